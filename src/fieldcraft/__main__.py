@@ -1,0 +1,3 @@
+from fieldcraft.cli.app import main
+
+main()

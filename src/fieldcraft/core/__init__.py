@@ -1,0 +1,1 @@
+"""What every layer builds on: kernels, tables, random numbers, settings, files and errors."""

@@ -1,0 +1,73 @@
+"""Where compiled kernels are kept.
+
+Numba notices a change to an entry point's own file, but not to a callee in another. So each module's
+machine code goes in a folder named by a hash of everything in Fieldcraft that the module imports.
+"""
+
+import ast
+import atexit
+import hashlib
+import os
+import shutil
+import tempfile
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import platformdirs
+
+VERSIONS_KEPT = 8  # per module, so that several checkouts and environments can share the cache
+
+_SOURCE_ROOT = Path(__file__).parents[2]
+
+
+@cache
+def cache_folder(module: str, flavour: str) -> Path:
+    """The folder for `module` as it now reads. `flavour` holds whatever else changes the machine code."""
+    folder = _cache_root() / f"{module}-{fingerprint(module, flavour)}"
+    with suppress(OSError):  # another process may be pruning too
+        folder.mkdir(exist_ok=True)
+        os.utime(folder)
+        versions = sorted(folder.parent.glob(f"{module}-*"), key=lambda path: -path.stat().st_mtime)
+        for stale in versions[VERSIONS_KEPT:]:
+            shutil.rmtree(stale)
+    return folder
+
+
+def fingerprint(module: str, flavour: str, root: Path = _SOURCE_ROOT) -> str:
+    """A hash of the source of `module` and of all that it imports from its own package, at any remove."""
+    sources: dict[str, bytes] = {}
+    waiting = [module]
+    while waiting:
+        name = waiting.pop()
+        if name not in sources:
+            sources[name], imports = _read_module(root, name)
+            waiting += imports
+    return hashlib.sha256(repr((flavour, sorted(sources.items()))).encode()).hexdigest()[:16]
+
+
+@cache
+def _read_module(root: Path, name: str) -> tuple[bytes, list[str]]:
+    path = root.joinpath(*name.split(".")).with_suffix(".py")
+    if not path.is_file():
+        return b"", []
+    source = path.read_bytes()
+    package = name.partition(".")[0]
+    imports = []
+    for statement in ast.parse(source).body:
+        if isinstance(statement, ast.ImportFrom) and (origin := statement.module or "").startswith(package):
+            imports += [origin, *(f"{origin}.{alias.name}" for alias in statement.names)]
+    return source, imports
+
+
+@cache
+def _cache_root() -> Path:
+    root = Path(os.environ.get("FIELDCRAFT_CACHE") or platformdirs.user_cache_path("fieldcraft")) / "kernels"
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=root).close()
+    except OSError:
+        # A private folder, not a shared one of known name: Numba runs the code that it finds there.
+        root = Path(tempfile.mkdtemp(prefix="fieldcraft-"))
+        atexit.register(shutil.rmtree, root, ignore_errors=True)
+    return root

@@ -1,0 +1,46 @@
+"""How bad input is reported: one message that names the file, the line, the cause and the cure."""
+
+import difflib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from os import PathLike
+
+_MOST_CHOICES_LISTED = 16
+
+
+class InputError(ValueError):
+    """Something that the user supplied cannot be used. The command line prints it and exits with 2."""
+
+    def __init__(self, cause: str, *, file: str | PathLike[str] | None = None, line: int | None = None):
+        super().__init__(cause)
+        self.cause = cause
+        self.file = None if file is None else str(file)
+        self.line = line
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line) if part is not None)
+        return f"{place}: {self.cause}" if place else self.cause
+
+
+class InputWarning(UserWarning):
+    """Input was accepted, but may not be what its author meant."""
+
+
+@contextmanager
+def blaming(file: str | PathLike[str]) -> Iterator[None]:
+    """Name `file` in any InputError that passes without one."""
+    try:
+        yield
+    except InputError as error:
+        error.file = error.file or str(file)
+        raise
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """The cure for an unknown word, to follow a sentence: the nearest known word, or else all of them."""
+    spellings = {name.casefold(): name for name in known}
+    if nearest := difflib.get_close_matches(word.casefold(), spellings, n=1, cutoff=0.65):
+        return f" Did you mean '{spellings[nearest[0]]}'?"
+    if 0 < len(spellings) <= _MOST_CHOICES_LISTED:
+        return f" Choose from: {', '.join(spellings.values())}."
+    return ""

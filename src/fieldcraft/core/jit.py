@@ -1,0 +1,53 @@
+"""The two decorators that turn Python into kernels. No other module imports Numba.
+
+Kernels run without reference counting, which is several times faster and means that they cannot
+allocate: the caller hands in every array. docs/architecture.md has the other conventions.
+"""
+
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+from numba.extending import register_jitable
+
+from fieldcraft.core.cache import cache_folder
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_log = logging.getLogger("fieldcraft")
+
+
+def kernel(function: F) -> F:
+    """Inline `function` into the entry points that call it. From Python it stays plain Python."""
+    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def entry_point(function: F) -> F:
+    """Compile `function` on its first call, keep it on disk, and run it without the GIL."""
+    flavour = f"numba {numba.__version__}, bounds checks {bool(numba.config.BOUNDSCHECK)}"
+    # Numba reads the folder as it decorates, so the user's own Numba code keeps the user's folder.
+    users_folder = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(cache_folder(function.__module__, flavour))
+    try:
+        return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = users_folder
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Explains the wait when an entry point is not in the cache."""
+
+    def on_start(self, started: Any) -> None:
+        dispatcher = started.data["dispatcher"]
+        module = dispatcher.py_func.__module__
+        if module.startswith("fieldcraft.") and dispatcher.targetoptions.get("nogil"):
+            _log.info("Compiling once: %s", module.removeprefix("fieldcraft."))
+
+    def on_end(self, ended: Any) -> None:
+        """Nothing to say."""
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,55 @@
+"""Typed tables: arrays of records that read as `me.health` in kernels, in Python and to mypy."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Annotated, Any, Protocol, TypeAlias, TypeVar, cast, get_type_hints
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.int64]
+Bools: TypeAlias = NDArray[np.bool_]
+
+# Narrow fields, for tables too big for the processor's cache. Pass them through int() before arithmetic,
+# or uncompiled code would overflow where compiled code does not.
+Int8: TypeAlias = Annotated[int, np.int8]
+Int16: TypeAlias = Annotated[int, np.int16]
+Int32: TypeAlias = Annotated[int, np.int32]
+
+Row = TypeVar("Row")
+Row_co = TypeVar("Row_co", covariant=True)
+
+_FIELD_TYPES = {float: np.float64, int: np.int64, bool: np.bool_}
+
+
+class Table(Protocol[Row_co]):
+    """A NumPy array whose rows have the fields of an annotated class."""
+
+    def __getitem__(self, index: Any, /) -> Row_co: ...
+
+    def __iter__(self) -> Iterator[Row_co]: ...
+
+    def __len__(self) -> int: ...
+
+
+def table(row: type[Row], shape: int | tuple[int, ...], **values: Any) -> Table[Row]:
+    """A table of `row`s, with the named columns filled in and zero elsewhere."""
+    rows = np.zeros(shape, _dtype(cast(type, row)))
+    for name, value in values.items():
+        rows[name] = value
+    return cast(Table[Row], rows)
+
+
+def columns(rows: Table[Any]) -> NDArray[Any]:
+    """The same table typed as an array, to read or write whole columns: `columns(bots)["health"]`."""
+    return cast(NDArray[Any], rows)
+
+
+@cache
+def _dtype(row: type) -> np.dtype[Any]:
+    fields = get_type_hints(row, include_extras=True)
+    if taken := [name for name in fields if hasattr(np.record, name)]:
+        raise TypeError(f"{row.__name__}.{taken[0]} would be hidden by the attribute of numpy.record")
+    layout = [(name, _FIELD_TYPES.get(hint) or hint.__metadata__[0]) for name, hint in fields.items()]
+    return np.dtype((np.record, np.dtype(layout, align=True)))
