@@ -1,0 +1,1 @@
+"""Levels: one reader per format, and the generator."""

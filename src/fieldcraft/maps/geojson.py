@@ -1,0 +1,169 @@
+"""GeoJSON, the native format: it holds everything that a Level does. docs/maps.md describes it."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import shapely
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from shapely.geometry import mapping, shape
+from shapely.geometry.base import BaseGeometry
+
+from fieldcraft.core.errors import InputError, suggest
+from fieldcraft.core.files import read_text
+from fieldcraft.maps.level import Bounds, CostRegion, Level, Marker, merge_areas
+
+FORMAT = 1
+ROLES = ("floor", "wall", "cost", "marker")
+
+
+class _Header(BaseModel):
+    """The document's optional "fieldcraft" member."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    format: Literal[1] = 1
+    name: str | None = None
+    cell_size: float | None = Field(None, gt=0)
+    bounds: Bounds | None = None
+    y_up: bool = True
+
+
+def read_geojson(path: Path) -> Level:
+    try:
+        document = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        fault = "The file is cut short" if not error.doc[error.pos :].strip() else "This is not valid JSON"
+        raise InputError(f"{fault}: {error.msg}, at column {error.colno}.", line=error.lineno) from None
+    except RecursionError:
+        raise InputError("This JSON is nested too deeply to be a map.") from None
+    features = _features_of(document)
+    header = _read_header(document.get("fieldcraft", {}))
+
+    parts = _Parts()
+    for number, feature in enumerate(features, 1):
+        try:
+            parts.add(feature)
+        except InputError as error:
+            raise InputError(f"Feature {number}: {error.cause}") from None
+    floor = merge_areas(parts.floors).difference(merge_areas(parts.walls))
+    level = Level.from_shape(floor, costs=parts.costs, markers=parts.markers, name=header.name or path.stem)
+    bounds = shapely.union(shapely.box(*level.bounds), shapely.box(*header.bounds or level.bounds)).bounds
+    return replace(level, cell_size=header.cell_size, bounds=bounds, y_up=header.y_up)
+
+
+def write_geojson(level: Level) -> bytes:
+    header = _Header(name=level.name, cell_size=level.cell_size, bounds=level.bounds, y_up=level.y_up)
+    features = [_feature(level.floor, role="floor")]
+    features += [_feature(region.geometry, role="cost", cost=region.cost) for region in level.costs]
+    for marker in level.markers:
+        names = {"name": marker.name, "class": marker.class_name}
+        feature = _feature(marker.geometry, role="marker", **names, properties=dict(marker.properties))
+        features.append(feature if marker.id is None else feature | {"id": marker.id})
+    try:
+        lines = ",\n".join(json.dumps(feature, ensure_ascii=False, allow_nan=False) for feature in features)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"A marker cannot be written as JSON: {error}.") from None
+    opening = f'{{"type": "FeatureCollection", "fieldcraft": {json.dumps(header.model_dump())}, "features": ['
+    return f"{opening}\n{lines}\n]}}\n".encode()
+
+
+def _feature(geometry: BaseGeometry, **properties: object) -> dict[str, object]:
+    return {
+        "type": "Feature",
+        "properties": properties,
+        "geometry": mapping(shapely.orient_polygons(geometry)),
+    }
+
+
+def _features_of(document: Any) -> list[Any]:
+    match document:
+        case {"type": "FeatureCollection", "features": list(features)}:
+            return features
+        case {"type": "Feature"}:
+            return [document]
+        case {"type": str(), "coordinates": _} | {"type": "GeometryCollection"}:
+            return [{"geometry": document}]
+    raise InputError("This is JSON but not GeoJSON: it needs a FeatureCollection, a Feature or a geometry.")
+
+
+def _read_header(member: Any) -> _Header:
+    match member:
+        case {"format": int(version)} if version > FORMAT:
+            raise InputError(f"This map has format {version}, newer than {FORMAT}. Upgrade Fieldcraft.")
+    try:
+        return _Header.model_validate(member)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InputError(f"{'.'.join(map(str, ('fieldcraft', *fault['loc'])))}: {fault['msg']}.") from None
+
+
+class _Parts:
+    """Features, sorted by role."""
+
+    def __init__(self) -> None:
+        self.floors: list[BaseGeometry] = []
+        self.walls: list[BaseGeometry] = []
+        self.costs: list[CostRegion] = []
+        self.markers: list[Marker] = []
+
+    def add(self, feature: Any) -> None:
+        if not isinstance(feature, dict) or not isinstance(feature.get("properties") or {}, dict):
+            raise InputError("A feature and its properties must be JSON objects.")
+        if feature.get("geometry") is None:
+            return
+        geometry = _read_geometry(feature["geometry"])
+        properties = feature.get("properties") or {}
+        is_area = shapely.get_dimensions(geometry) == 2
+        role = str(properties.get("role") or ("floor" if is_area else "marker")).strip().casefold()
+        if role not in ROLES:
+            raise InputError(f"There is no role '{role}'.{suggest(role, ROLES)}")
+        if role == "marker":
+            self.markers.append(_read_marker(geometry, feature.get("id"), properties))
+        elif not is_area:
+            raise InputError(f"A {role} must be a polygon, not a {geometry.geom_type}.")
+        elif role == "wall":
+            self.walls.append(geometry)
+        else:
+            if role == "floor":
+                self.floors.append(geometry)
+            if role == "cost" or properties.get("cost") is not None:
+                self.costs.append(CostRegion(merge_areas([geometry]), _read_cost(properties.get("cost"))))
+
+
+def _read_geometry(member: Any) -> BaseGeometry:
+    try:
+        with np.errstate(invalid="ignore"):
+            geometry = shape(member)
+    except (
+        ArithmeticError,
+        AttributeError,
+        LookupError,
+        TypeError,
+        ValueError,
+        shapely.errors.ShapelyError,
+    ) as error:
+        raise InputError(f"Its geometry is malformed: {error}.") from None
+    if not np.isfinite(shapely.get_coordinates(geometry)).all():
+        raise InputError("Its coordinates must be finite numbers.")
+    return shapely.force_2d(geometry)
+
+
+def _read_cost(value: Any) -> float:
+    try:
+        return float(value)
+    except (OverflowError, TypeError, ValueError):
+        raise InputError(f"Its 'cost' must be a number, not {json.dumps(value)}.") from None
+
+
+def _read_marker(geometry: BaseGeometry, identity: Any, properties: Mapping[str, Any]) -> Marker:
+    """Our files nest a marker's own properties, which may then have any name. Others' files lay them flat."""
+    own = {key: value for key, value in properties.items() if key not in ("role", "name", "class")}
+    if isinstance(own.get("properties"), dict):
+        own |= own.pop("properties")
+    return Marker(
+        geometry, str(properties.get("name") or ""), str(properties.get("class") or ""), identity, own
+    )
