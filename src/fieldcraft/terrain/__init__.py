@@ -1,0 +1,1 @@
+"""What the shape of a level means: skeleton, width, curvature and paths."""

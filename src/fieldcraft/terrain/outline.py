@@ -1,0 +1,86 @@
+"""The outline that the skeleton is drawn from: whole-numbered, free of contacts and of staircases.
+
+Boost's Voronoi diagram needs integer segments that meet only end to end, and is silently wrong otherwise.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from fieldcraft.core.tables import Floats
+from fieldcraft.maps.level import Level, polygons_of
+from fieldcraft.terrain.walls import Walls, norm
+
+_EXTENT = 2**26  # lattice units across a level: products of two differences stay exact in a float64
+_SNAP = 32  # lattice units; gaps narrower than this count as closed
+_PLUG = 16  # lattice units; the radius of the wall put where two walls touch
+_TOLERANCE = 0.45  # cells; under half a cell, so that a one-cell corridor or pillar keeps its shape
+
+
+@dataclass(frozen=True)
+class Outline:
+    walls: Walls  # on the lattice
+    origin: Floats
+    unit: float  # the length of one lattice unit in the level
+    grain: float  # lattice units; detail smaller than this means nothing
+    components: int
+    loops: int
+
+    def to_lattice(self, points: Floats) -> Floats:
+        return (points - self.origin) / self.unit
+
+    def to_level(self, points: Floats) -> Floats:
+        return points * self.unit + self.origin
+
+
+def trace_outline(level: Level) -> Outline:
+    origin = np.array(level.floor.bounds[:2])
+    extent = float(np.max(level.floor.bounds[2:] - origin))
+    grain = level.cell_size or extent / 1024
+    unit = grain / 2 ** math.floor(math.log2(_EXTENT * grain / extent))
+
+    scaled = shapely.transform(level.floor, lambda points: (points - origin) / unit)
+    floor = _plug_contacts(shapely.set_precision(scaled, _SNAP))
+    parts = polygons_of(floor)
+    walls = Walls.around(floor)
+    if level.cell_size:
+        walls = _smooth(walls, grain / unit)
+    is_corner = walls.turns != 0
+    walls = Walls.linking(walls.starts[is_corner], walls.ring[is_corner])
+    return Outline(
+        walls, origin, unit, grain / unit, len(parts), int(shapely.get_num_interior_rings(parts).sum())
+    )
+
+
+def _plug_contacts(floor: BaseGeometry) -> BaseGeometry:
+    """Nothing passes between walls that touch at a point, so join them with a speck of wall."""
+    corners, uses = np.unique(Walls.around(floor).starts @ (1, 1j), return_counts=True)
+    contacts = corners[uses > 1]
+    if len(contacts) == 0:
+        return floor
+    diamonds = contacts[:, None] + _PLUG * np.array([1, 1j, -1, -1j])
+    plugs = shapely.polygons(np.stack([diamonds.real, diamonds.imag], axis=-1))
+    return shapely.difference(floor, shapely.union_all(plugs), grid_size=1)
+
+
+def _smooth(walls: Walls, cell: float) -> Walls:
+    """Turn staircases back into the slopes that they stand for, and keep true corners square.
+
+    A step is an edge one cell long between a left turn and a right. The slope passes through its middle.
+    """
+    turns, vectors = walls.turns, walls.vectors
+    is_step = (turns * turns[walls.following] < 0) & (np.abs(norm(vectors) - cell) <= 2 * _PLUG)
+    is_kept = is_step | ~is_step[walls.preceding]
+    points = np.where(is_step[:, None], np.round(walls.starts + vectors / 2), walls.starts)
+    rings = shapely.multilinestrings(
+        np.asarray(shapely.linearrings(points[is_kept], indices=walls.ring[is_kept]))
+    )
+    for smoothed in (shapely.simplify(rings, _TOLERANCE * cell, preserve_topology=True), rings):
+        if shapely.is_simple(smoothed):  # shapes drawn off the grid can be too close for smoothing
+            points, ring = shapely.get_coordinates(shapely.get_parts(smoothed), return_index=True)
+            is_start = np.diff(ring, append=-1) == 0
+            return Walls.linking(points[is_start], ring[is_start])
+    return walls
