@@ -1,0 +1,1 @@
+"""The bot language: parser, checker, compiler and runtime. It knows no game."""

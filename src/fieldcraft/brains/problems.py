@@ -1,0 +1,48 @@
+"""What is wrong with a bot file, and where."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from fieldcraft.core.errors import InputError
+
+_MOST_SHOWN = 100  # characters of a line on each side of the fault
+
+
+@dataclass(frozen=True)
+class Problem:
+    severity: Literal["error", "warning"]
+    message: str
+    file: str
+    line: int | None = None
+    column: int | None = None
+    source: str = ""  # the line
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line, self.column) if part is not None)
+        if self.column is None:
+            return f"{place}: {self.severity}: {self.message}"
+        first = max(self.column - 1 - _MOST_SHOWN, 0)
+        shown = "".join(c if c.isprintable() else " " for c in self.source[first : self.column + _MOST_SHOWN])
+        pointer = " " * (self.column - 1 - first) + "^"
+        return f"{place}: {self.severity}: {self.message}\n    {shown.rstrip()}\n    {pointer}"
+
+
+class BotError(InputError):
+    """A bot file has errors. `problems` lists all of them."""
+
+    def __init__(self, problems: Sequence[Problem]) -> None:
+        super().__init__(problems[0].message, file=problems[0].file, line=problems[0].line)
+        self.problems = tuple(problems)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
+
+
+class LineError(Exception):
+    """Ends the reading of one line. The compiler records it and goes on to the next."""
+
+    def __init__(self, message: str, column: int | None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.column = column or 1
