@@ -1,0 +1,1 @@
+"""The Game protocol and the bundled games."""

@@ -1,0 +1,1 @@
+"""Capture the flag, after Morris 2009, chapters 3 to 5."""

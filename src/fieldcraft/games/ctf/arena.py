@@ -1,0 +1,119 @@
+"""A level made ready for capture the flag, and a match on it."""
+
+import hashlib
+import time
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from fieldcraft.brains.bot import Bot, program_of
+from fieldcraft.brains.program import Linked, link
+from fieldcraft.core.chance import derive_key
+from fieldcraft.core.tables import Bools, columns, table
+from fieldcraft.games.ctf.baking import bake
+from fieldcraft.games.ctf.crowd import NEIGHBOURS_PER_BOT
+from fieldcraft.games.ctf.engine import advance
+from fieldcraft.games.ctf.settings import CtfSettings
+from fieldcraft.games.ctf.state import (
+    CAPTURE,
+    NOBODY,
+    PLAYING,
+    TICKS_PER_SECOND,
+    TIME_UP,
+    WIPEOUT,
+    Fighter,
+    Neighbours,
+    Progress,
+    Team,
+    World,
+)
+from fieldcraft.games.ctf.vocabulary import VOCABULARY
+from fieldcraft.games.protocol import MatchResult
+from fieldcraft.maps.level import Level
+
+_ENDINGS = {PLAYING: "unfinished", CAPTURE: "capture", WIPEOUT: "wipeout", TIME_UP: "time"}
+_WIN_BONUS = 5  # in Morris's score
+_DIGESTED = ("x", "y", "health", "shots", "hits")  # play is chaotic, so the end state answers for all of it
+_FOR_EVER = 2**62
+
+
+class CtfArena:
+    def __init__(self, level: Level, settings: CtfSettings) -> None:
+        self.baked = bake(level, settings)
+        self._team_size = settings.team_size
+
+    def start(self, bots: Sequence[Bot], seed: int) -> "CtfMatch":
+        began = time.thread_time()
+        linked, needs = _link(*bots)
+        size, (base_x, base_y) = self._team_size, self.baked.landmarks[:2].T
+        world = World(
+            bots=table(Fighter, 2 * size),
+            teams=table(
+                Team,
+                2,
+                root=linked.roots,
+                first=(0, size),
+                end=(size, 2 * size),
+                base_x=base_x,
+                base_y=base_y,
+            ),
+            progress=table(Progress, 1, key=derive_key("ctf", seed)),
+            rules=self.baked.rules,
+            neighbours=table(Neighbours, 2 * size * min(size, NEIGHBOURS_PER_BOT)),
+            by_x=np.empty(2 * size, np.int64),
+            readings=linked.new_values(),
+            needs=needs,
+            brains=linked.brains,
+            board=self.baked.board,
+        )
+        return CtfMatch(world, time.thread_time() - began)
+
+
+class CtfMatch:
+    def __init__(self, world: World, seconds: float) -> None:
+        self.world = world
+        self._seconds = seconds
+
+    def advance(self, ticks: int | None = None) -> bool:
+        began = time.thread_time()
+        goes_on = advance(self.world, _FOR_EVER if ticks is None else ticks)
+        self._seconds += time.thread_time() - began
+        return bool(goes_on)
+
+    def result(self) -> MatchResult:
+        progress, bots = self.world.progress[0], columns(self.world.bots)
+        winner, ending, ticks = int(progress.winner), int(progress.ending), int(progress.tick)
+        alive, shots, hits = (
+            bots[name].reshape(2, -1).sum(axis=1).tolist() for name in ("alive", "shots", "hits")
+        )
+        deaths = [len(bots) // 2 - count for count in alive]
+        teams = tuple(
+            {
+                "kills": deaths[1 - team],
+                "deaths": deaths[team],
+                "alive": alive[team],
+                "shots": shots[team],
+                "hits": hits[team],
+                "morris_score": deaths[1 - team] + alive[team] + _WIN_BONUS * (team == winner),
+            }
+            for team in range(2)
+        )
+        story = repr((winner, ending, ticks, [bots[name].tolist() for name in _DIGESTED]))
+        return MatchResult(
+            winner=None if winner == NOBODY else winner,
+            ending=_ENDINGS[ending],
+            ticks=ticks,
+            game_seconds=ticks / TICKS_PER_SECOND,
+            teams=teams,
+            bot_ticks=int(progress.bot_ticks),
+            sim_seconds=self._seconds,
+            digest=hashlib.blake2b(story.encode(), digest_size=8).hexdigest(),
+        )
+
+
+@lru_cache(maxsize=64)
+def _link(*bots: Bot) -> tuple[Linked, Bools]:
+    programs = [program_of(bot) for bot in bots]
+    slots = np.arange(VOCABULARY.slot_count)
+    return link(programs), np.array([np.isin(slots, list(program.tree.slots_used())) for program in programs])

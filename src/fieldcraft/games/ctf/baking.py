@@ -1,0 +1,148 @@
+"""Turning a level and settings into the tables that matches read."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from fieldcraft.core.errors import InputError
+from fieldcraft.core.tables import Floats, Ints, Table, columns, table
+from fieldcraft.games.ctf.placement import named_places, place_landmarks, symmetries
+from fieldcraft.games.ctf.scale import WALL_MARGIN, Footing, find_footing
+from fieldcraft.games.ctf.settings import CtfSettings
+from fieldcraft.games.ctf.state import (
+    BOIDS,
+    FLAG_HOME,
+    NO_FLOCKING,
+    PARTICLES,
+    TICKS_PER_SECOND,
+    Board,
+    Ground,
+    Rules,
+)
+from fieldcraft.maps.level import Level
+from fieldcraft.terrain.analysis import Terrain, analyze
+from fieldcraft.terrain.field import Field, FieldSolver, Heading
+from fieldcraft.terrain.grid import Grid, centres_of, measure_room
+from fieldcraft.terrain.routes import build_routes
+
+_SPAWN_AREA, _LEAST_SPAWN_AREA = 6.0, 1.2  # square diameters for each bot
+_SHORTEST_MATCH = 120  # seconds, by default
+_WALKS_PER_MATCH = 10  # by default a match lasts as long as this many walks from a base to the flag
+
+
+@dataclass(frozen=True)
+class Baked:
+    grid: Grid
+    board: Board
+    rules: Table[Rules]
+    landmarks: Floats  # the bases and the flag, in grid coordinates
+
+
+def bake(level: Level, settings: CtfSettings) -> Baked:
+    terrain = analyze(level)
+    named = named_places(terrain, settings)
+    footing = find_footing(terrain, settings.bot_size, [*named.bases, *named.flag])
+    tolls = np.where(footing.standable, footing.grid.cost, math.inf)
+    solver = FieldSolver(tolls)
+    landmarks = place_landmarks(footing, solver, named)
+
+    fields = [solver.solve(x, y) for x, y in landmarks]
+    headings = table(Heading, (len(fields), tolls.size))
+    for landmark, field in enumerate(fields):
+        columns(headings)[landmark, field.cells] = columns(field.headings)
+    legroom = measure_room(footing.standable)
+    board = Board(
+        sight=measure_room(footing.grid.fits(0)),
+        legroom=legroom,
+        ground=_ground(terrain, footing, settings),
+        headings=headings,
+        routes=build_routes(tolls, legroom),
+        floor=np.flatnonzero(footing.standable),
+        spawns=_spawns(fields[:FLAG_HOME], footing.diameter, settings.team_size),
+    )
+    base_cells = [field.cells[0] for field in fields[:FLAG_HOME]]
+    walk = fields[FLAG_HOME].costs[np.isin(fields[FLAG_HOME].cells, base_cells)].max()
+    return Baked(
+        footing.grid, board, _rules(settings, footing.diameter, landmarks[FLAG_HOME], walk), landmarks
+    )
+
+
+def _ground(terrain: Terrain, footing: Footing, settings: CtfSettings) -> Table[Ground]:
+    grid, standable = footing.grid, footing.standable
+    centres = grid.to_level(centres_of(standable))
+    size = footing.diameter * grid.cell
+
+    def baked(values: Floats) -> Floats:
+        """Smoothing is not quite symmetric, and would let the sides of a fair level sense differently."""
+        cells = np.zeros(standable.shape)
+        cells[standable] = values
+        for axes in symmetries(footing):
+            cells = (cells + np.flip(cells, axes)) / 2
+        return np.round(cells.ravel(), 4)
+
+    width, curvature = baked(terrain.width(centres) / size), baked(terrain.curvature(centres) * size)
+    return table(
+        Ground,
+        standable.size,
+        pace=1 / grid.cost.ravel(),
+        width=width,
+        curvature=curvature,
+        clearance=baked(grid.clearance[standable] / footing.diameter),
+        width_class=(width >= settings.narrow_below).astype(int) + (width > settings.open_above),
+        curvature_class=(curvature <= 1 / settings.tight_below).astype(int)
+        + (curvature < 1 / settings.loose_above),
+    )
+
+
+def _spawns(fields: list[Field], diameter: float, team_size: int) -> Ints:
+    """The cells nearest to each base. A tie for the last place is left out whole, to favour no direction."""
+    cells_per_bot = max(diameter * diameter, 1 / _LEAST_SPAWN_AREA)
+    half = len(fields[0].cells) // 2
+    if team_size * _LEAST_SPAWN_AREA * cells_per_bot > half:
+        raise InputError(
+            f"Teams of {team_size} do not fit on this map. Use smaller teams or a smaller bot_size."
+        )
+    count = min(math.ceil(team_size * _SPAWN_AREA * cells_per_bot), half)
+    untied = np.flatnonzero(np.diff(fields[0].costs[: count + 1]) > 1e-6) + 1
+    return np.array([field.cells[: untied.max(initial=1)] for field in fields])
+
+
+def _rules(settings: CtfSettings, diameter: float, flag: Floats, walk: float) -> Table[Rules]:
+    speed = settings.speed * diameter / TICKS_PER_SECOND
+    natural_limit = max(_SHORTEST_MATCH * TICKS_PER_SECOND, _WALKS_PER_MATCH * walk / speed)
+    turn = math.radians(settings.turn_rate / TICKS_PER_SECOND)
+    unchanged = settings.model_dump(
+        include={
+            *(
+                "flag_known",
+                "backward_speed",
+                "carrier_speed",
+                "sneak_speed",
+                "sneak_visibility",
+                "weak_below",
+            ),
+            *("damage", "accuracy", "range_penalty", "moving_penalty", "dodging_penalty"),
+        }
+    )
+    return table(
+        Rules,
+        1,
+        time_limit=round(settings.duration * TICKS_PER_SECOND if settings.duration else natural_limit),
+        all_triggers=settings.triggers == "all",
+        flocking={"none": NO_FLOCKING, "boids": BOIDS, "particles": PARTICLES}[settings.flocking],
+        diameter=diameter,
+        wall_margin=min(diameter / 2, WALL_MARGIN),
+        speed=speed,
+        # Rounded, because the last bit of a sine differs from one platform to another.
+        turn_cos=round(math.cos(turn), 12),
+        turn_sin=round(math.sin(turn), 12),
+        view_cos=round(math.cos(math.radians(settings.field_of_view / 2)), 12),
+        sight=settings.sight * diameter,
+        hearing=settings.hearing * diameter,
+        weapon_range=settings.weapon_range * diameter,
+        reload=round(settings.reload * TICKS_PER_SECOND),
+        flag_x=flag[0],
+        flag_y=flag[1],
+        **unchanged,
+    )

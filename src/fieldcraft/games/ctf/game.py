@@ -1,0 +1,34 @@
+"""Capture the flag as a Game. It imports no kernel until a level is prepared, so that `check` is quick."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fieldcraft.brains.compiler import compile_bot
+from fieldcraft.games.ctf.settings import CtfSettings
+from fieldcraft.games.ctf.vocabulary import VOCABULARY
+from fieldcraft.maps.level import Level
+
+if TYPE_CHECKING:
+    from fieldcraft.games.ctf.arena import CtfArena
+
+
+class CaptureTheFlag:
+    vocabulary = VOCABULARY
+    summary = "Capture the flag: two teams, one neutral flag, and no respawning"
+    settings = CtfSettings
+    team_counts = range(2, 3)
+    default_map = "lanes"
+
+    @property
+    def bundled_bots(self) -> Mapping[str, Path]:
+        return {path.stem: path for path in sorted(Path(__file__).with_name("bots").glob("*.bot"))}
+
+    def prepare(self, level: Level, settings: CtfSettings) -> "CtfArena":
+        from fieldcraft.games.ctf.arena import CtfArena
+
+        arena = CtfArena(level, settings)
+        # Load or compile the engine now, so that no match is charged for it.
+        idler = compile_bot("ELSE Camp currentPoint", VOCABULARY, name="idler", file="idler")
+        arena.start([idler, idler], seed=0).advance(0)
+        return arena

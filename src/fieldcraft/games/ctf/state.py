@@ -1,0 +1,201 @@
+"""The tables that a match is made of. Lengths are in grid cells and times in ticks."""
+
+from typing import NamedTuple
+
+from fieldcraft.brains.runtime import Brains
+from fieldcraft.core.tables import Bools, Floats, Int8, Ints, Table
+from fieldcraft.terrain.field import Heading
+from fieldcraft.terrain.grid import Room
+from fieldcraft.terrain.routes import Routes
+
+TICKS_PER_SECOND = 10
+NOBODY = -1
+NOWHERE = -1
+FLAG_HOME = 2  # landmarks 0 and 1 are the teams' bases
+
+PLAYING, CAPTURE, WIPEOUT, TIME_UP = range(4)
+NO_FLOCKING, BOIDS, PARTICLES = range(3)
+
+
+class Fighter:
+    # The body.
+    x: float
+    y: float
+    step_x: float  # the last tick's movement
+    step_y: float
+    face_x: float  # a unit vector
+    face_y: float
+    health: float
+    alive: bool
+    team: int
+    index: int  # in the table; each team's bots are together
+    key: int  # with `draws`, its own random numbers
+    draws: int
+    handedness: float  # 1 or -1: which way it scans and sidesteps
+
+    # What it knows.
+    cell: int
+    pace: float  # the share of its speed that the ground allows
+    ground_class: int
+    nearest_enemy: int  # in view
+    enemies_in_view: int
+    in_view: int  # a bit for each enemy in view, to notice changes
+    sees_quarry: bool
+    sees_carrier: bool
+    seen_until: int
+    alert_until: int  # an enemy's shot was seen or heard
+    was_alert: bool
+    hurt_until: int
+    threat_x: float  # where the last shot came from
+    threat_y: float
+    triggered: bool  # one of Morris's triggers has fired
+    prompted: bool  # one of ours has
+
+    # Its plan.
+    rule: int  # the action node that made it
+    behaviour: int
+    target: int
+    quarry: int  # the target, if that is a bot
+    goal_x: float
+    goal_y: float
+    landmark: int  # the target, if that is one
+    arrived: bool
+    random_x: float
+    random_y: float
+    random_enemy: int
+    random_ally: int
+    nearest_ally: int
+
+    # What it means to do this tick.
+    foe: int  # whom to shoot
+    want_x: float
+    want_y: float
+    look_x: float
+    look_y: float
+
+    # Finding the way.
+    approaching: bool  # it has left the route table for the point `aim`
+    aim_x: float
+    aim_y: float
+    reaim_at: int
+
+    # Other bodies.
+    flockmates: int
+    sway_x: float
+    sway_y: float
+    shove_x: float
+    shove_y: float
+    headway: float  # the share of its step that they leave it
+    jostled: bool
+    stalled: int
+
+    # The weapon.
+    ready_at: int
+    flash_until: int  # it can be seen to have shot
+    masked: bool  # an ally is in the line of fire
+    wounds: float  # this tick's
+    shots: int
+    hits: int
+
+
+class Team:
+    root: int  # of its brain
+    first: int  # its bots are first to end - 1
+    end: int
+    alive: int
+    knows_flag: bool
+    base_x: float
+    base_y: float
+
+
+class Progress:
+    begun: bool
+    tick: int
+    bot_ticks: int
+    ending: int
+    winner: int
+    flag_x: float
+    flag_y: float
+    flag_moved: bool
+    carrier: int
+    upheaval: bool  # a bot has died or the flag has changed hands: everyone looks round and thinks again
+    neighbours: int  # how many rows of that table are in use
+    key: int
+    draws: int
+
+
+class Neighbours:
+    """Two living bots that are near each other."""
+
+    one: int
+    other: int
+    distance: float
+    toward_x: float  # the direction from one to the other
+    toward_y: float
+
+
+class Rules:
+    """The settings, in the units that kernels use. An angle is kept as its cosine and sine."""
+
+    time_limit: int
+    flag_known: bool
+    all_triggers: bool
+    flocking: int
+    diameter: float
+    wall_margin: float  # how far a bot's centre stays from a cell that it cannot stand in
+    speed: float
+    backward_speed: float
+    carrier_speed: float
+    sneak_speed: float
+    turn_cos: float
+    turn_sin: float
+    sight: float
+    view_cos: float
+    sneak_visibility: float
+    hearing: float
+    weapon_range: float
+    reload: int
+    damage: float
+    accuracy: float
+    range_penalty: float
+    moving_penalty: float
+    dodging_penalty: float
+    weak_below: float
+    flag_x: float
+    flag_y: float
+
+
+class Ground:
+    """One cell. Only `pace` enters the rules of the game; the rest is for bots to sense."""
+
+    pace: float
+    width: float
+    curvature: float
+    clearance: float
+    width_class: Int8
+    curvature_class: Int8
+
+
+class Board(NamedTuple):
+    """The level, baked. Cells are numbered row by row."""
+
+    sight: Room  # open where there is no wall
+    legroom: Room  # open where a bot's centre can be
+    ground: Table[Ground]
+    headings: Table[Heading]  # [landmark, cell]
+    routes: Routes
+    floor: Ints  # the cells that bots can reach
+    spawns: Ints  # [team, i]: cells near its base
+
+
+class World(NamedTuple):
+    bots: Table[Fighter]
+    teams: Table[Team]
+    progress: Table[Progress]  # one row
+    rules: Table[Rules]  # one row
+    neighbours: Table[Neighbours]
+    by_x: Ints  # the bots, from left to right
+    readings: Floats  # the brain's working row
+    needs: Bools  # [team, slot]: whether that team's brain reads the slot
+    brains: Brains
+    board: Board

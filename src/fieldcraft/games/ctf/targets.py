@@ -1,0 +1,84 @@
+"""What each of the vocabulary's targets means for one bot at one moment."""
+
+import math
+
+from fieldcraft.core.chance import pick
+from fieldcraft.core.jit import kernel
+from fieldcraft.core.tables import Table
+from fieldcraft.games.ctf.state import FLAG_HOME, NOBODY, NOWHERE, Board, Fighter, Team, World
+from fieldcraft.games.ctf.vocabulary import (
+    CURRENT_POINT,
+    ENEMY_BASE,
+    FLAG_CARRIER,
+    FLAG_POINT,
+    MY_BASE,
+    NEAREST_ALLY,
+    NEAREST_ENEMY,
+    RANDOM_ALLY,
+    RANDOM_ENEMY,
+    RANDOM_POINT,
+)
+
+
+@kernel
+def bot_meant(world: World, me: Fighter, target: int) -> int:
+    """The living bot that a target names, or NOBODY."""
+    index = NOBODY
+    if target == FLAG_CARRIER:
+        index = world.progress[0].carrier
+    elif target == NEAREST_ENEMY:
+        index = me.nearest_enemy
+    elif target == NEAREST_ALLY:
+        index = me.nearest_ally
+    elif target == RANDOM_ENEMY:
+        index = me.random_enemy
+    elif target == RANDOM_ALLY:
+        index = me.random_ally
+    return index if index != NOBODY and world.bots[index].alive else NOBODY
+
+
+@kernel
+def place_meant(world: World, me: Fighter, target: int) -> tuple[float, float, int]:
+    """Where a target is, and which landmark if it is one. One that does not exist is infinitely far."""
+    if target in (MY_BASE, ENEMY_BASE):
+        team = me.team if target == MY_BASE else 1 - me.team
+        return world.teams[team].base_x, world.teams[team].base_y, team
+    if target == FLAG_POINT and world.teams[me.team].knows_flag:
+        progress = world.progress[0]
+        return progress.flag_x, progress.flag_y, NOWHERE if progress.flag_moved else FLAG_HOME
+    if target == CURRENT_POINT:
+        return me.x, me.y, NOWHERE
+    if target == RANDOM_POINT:
+        return me.random_x, me.random_y, NOWHERE
+    index = bot_meant(world, me, target)
+    if index == NOBODY:
+        return math.inf, math.inf, NOWHERE
+    return world.bots[index].x, world.bots[index].y, NOWHERE
+
+
+@kernel
+def draw_point(board: Board, me: Fighter) -> None:
+    row, column = divmod(board.floor[pick(me, len(board.floor))], board.legroom.shape[1])
+    me.random_x, me.random_y = column + 0.5, row + 0.5
+
+
+@kernel
+def draw_bot(bots: Table[Fighter], team: Team, me: Fighter) -> int:
+    """Any living member of `team` but `me`, or NOBODY."""
+    skip = pick(me, team.alive - int(team.first <= me.index < team.end))
+    for index in range(team.first, team.end):
+        if bots[index].alive and index != me.index:
+            if skip == 0:
+                return index
+            skip -= 1
+    return NOBODY
+
+
+@kernel
+def find_nearest_ally(bots: Table[Fighter], team: Team, me: Fighter) -> int:
+    nearest, least = NOBODY, math.inf
+    for index in range(team.first, team.end):
+        dx, dy = bots[index].x - me.x, bots[index].y - me.y
+        if bots[index].alive and index != me.index and dx * dx + dy * dy < least:
+            nearest, least = index, dx * dx + dy * dy
+    return nearest
