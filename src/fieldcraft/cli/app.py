@@ -1,0 +1,56 @@
+"""The `fieldcraft` command."""
+
+import sys
+import warnings
+from typing import Annotated
+
+import typer
+
+from fieldcraft import __version__
+from fieldcraft.cli import analyze, check, compare, listing, match
+from fieldcraft.cli.options import BAD_INPUT
+from fieldcraft.cli.terminal import say, show_warning
+from fieldcraft.core.errors import InputError, InputWarning
+
+app = typer.Typer(
+    name="fieldcraft",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+app.command("compare")(compare.compare)
+app.command("match")(match.match)
+app.command("analyze")(analyze.analyze)
+app.command("check")(check.check)
+app.command("list")(listing.list_topics)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"fieldcraft {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _fieldcraft(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Analyse game levels, write bots in a few lines, and find out which bot is better.
+
+    Try: fieldcraft compare tactician rusher
+    """
+
+
+def main(arguments: list[str] | None = None) -> None:
+    with warnings.catch_warnings():
+        warnings.simplefilter("default", InputWarning)
+        warnings.showwarning = show_warning
+        try:
+            app(arguments, prog_name="fieldcraft")
+        except InputError as error:
+            say(str(error), file=sys.stderr)
+            sys.exit(BAD_INPUT)

@@ -1,0 +1,62 @@
+"""`fieldcraft list`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from fieldcraft.cli import options
+from fieldcraft.cli.terminal import say, say_json, say_table
+from fieldcraft.core.errors import InputError, suggest
+
+_TOPICS = {
+    "games": ("games",),
+    "bots": ("bots",),
+    "maps": ("maps",),
+    "words": ("senses", "actions", "targets"),
+    "senses": ("senses",),
+    "actions": ("actions",),
+    "targets": ("targets",),
+    "settings": ("settings",),
+}
+
+
+def list_topics(
+    topics: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[TOPIC]...", help="games, bots, maps, words (senses, actions, targets) or settings."
+        ),
+    ] = None,
+    game: options.Game = None,
+    json: options.Json = False,
+    markdown: Annotated[bool, Option("--markdown", help="Print a reference page.")] = False,
+) -> None:
+    """Show what is bundled, and the words and settings of a game."""
+    from fieldcraft.games.catalogue import catalogue
+
+    for topic in topics or ():
+        if topic not in _TOPICS:
+            raise InputError(f"There is no topic '{topic}'.{suggest(topic, _TOPICS)}")
+    everything = catalogue(game)
+    chosen = topics or (list(_TOPICS) if json else ["games", "bots", "maps"])
+    sections = {name: everything[name] for topic in chosen for name in _TOPICS[topic]}
+    if json:
+        say_json(sections)
+        return
+
+    for place, (title, entries) in enumerate(sections.items()):
+        rows = [list(entries[0]), *([_text(value) for value in entry.values()] for entry in entries)]
+        gap = "\n" * (place > 0)
+        if markdown:
+            say(f"{gap}## {title.capitalize()}\n")
+            for row in (rows[0], ["---"] * len(rows[0]), *([f"`{name}`", *rest] for name, *rest in rows[1:])):
+                say(f"| {' | '.join(row)} |")
+        else:
+            say(f"{gap}{title.capitalize()}")
+            say_table(rows)
+    if not topics and not markdown:
+        say("\n`fieldcraft list words` and `fieldcraft list settings` show more.")
+
+
+def _text(value: object) -> str:
+    return ("yes" if value else "") if isinstance(value, bool) else str(value)
