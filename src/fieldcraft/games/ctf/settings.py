@@ -30,7 +30,7 @@ class CtfSettings(Settings):
     bot_size: float | None = setting(None, "A bot's diameter; from the level's widths", "level units", gt=0)
     speed: float = setting(3.5, "Walking speed", f"{_BODIES}/s", ge=0.1, le=5)
     backward_speed: float = setting(0.75, "Speed when walking backwards", _SHARE, ge=0.1, le=1)
-    carrier_speed: float = setting(0.7, "Speed when carrying the flag", _SHARE, ge=0.1, le=1)
+    carrier_speed: float = setting(0.75, "Speed when carrying the flag", _SHARE, ge=0.1, le=1)
     sneak_speed: float = setting(0.7, "Speed when sneaking", _SHARE, ge=0.1, le=1)
     turn_rate: float = setting(360, "How fast a bot turns", "degrees/s", ge=30, le=1800)
 
@@ -40,14 +40,14 @@ class CtfSettings(Settings):
     hearing: float = setting(30, "How far a shot is heard, through walls too", _BODIES, ge=0, le=1000)
 
     weapon_range: float = setting(20, "How far a shot carries", _BODIES, ge=1, le=1000)
-    reload: float = setting(0.5, "The time between shots", "s", ge=0.1, le=60)
-    damage: float = setting(0.125, "The health that a hit takes, of 1", _SHARE, ge=0, le=1)
-    accuracy: float = setting(0.9, "The chance of a hit at point blank, both standing", _SHARE, ge=0, le=1)
+    reload: float = setting(0.8, "The time between shots", "s", ge=0.1, le=60)
+    damage: float = setting(0.2, "The health that a hit takes, of 1", _SHARE, ge=0, le=1)
+    accuracy: float = setting(0.8, "The chance of a hit at point blank, both standing", _SHARE, ge=0, le=1)
     range_penalty: float = setting(0.75, "The accuracy lost at full range", _SHARE, ge=0, le=1)
     moving_penalty: float = setting(0.5, "The accuracy lost by shooting at full speed", _SHARE, ge=0, le=1)
     dodging_penalty: float = setting(0.25, "The accuracy lost on an enemy at full speed", _SHARE, ge=0, le=1)
 
-    weak_below: float = setting(0.4, "The health under which a bot is weak", _SHARE, ge=0, le=1)
+    weak_below: float = setting(0.5, "The health under which a bot is weak", _SHARE, ge=0, le=1)
     narrow_below: float = setting(5.5, "The width under which ground is narrow", _BODIES, ge=0, le=1000)
     open_above: float = setting(11, "The width over which ground is open", _BODIES, ge=0, le=1000)
     tight_below: float = setting(9, "The radius under which a curve is tight", _BODIES, ge=0.1, le=1000)
