@@ -54,8 +54,8 @@ def medial_axis(outline: Outline) -> Axis:
 def feet(walls: Walls, sites: Ints, points: Floats) -> Floats:
     """The nearest place to each point on its site."""
     corners, heading = walls.starts[sites >> 1], directions(walls.vectors)[sites >> 1]
-    along: Floats = dot(points - corners, heading) * (sites & 1)
-    return corners + heading * along[:, None]
+    along = dot(points - corners, heading) * (sites & 1)
+    return np.asarray(corners + heading * along[:, None])
 
 
 def _voronoi_edges(walls: Walls) -> tuple[Floats, Ints, Ints]:

@@ -20,6 +20,8 @@ Room: TypeAlias = NDArray[np.int8]
 MAX_CELLS = 4_500_000  # in a grid, walls included
 MAX_FLOOR_CELLS = 1_200_000
 
+_FRACTION_BITS = 40
+_ONE = float(1 << _FRACTION_BITS)
 _TOUCHING = 1e-6  # cells; a body that just touches a wall still fits
 
 
@@ -84,25 +86,28 @@ def measure_room(is_open: Bools) -> Room:
 def is_clear(room: Room, x0: float, y0: float, x1: float, y1: float) -> bool:
     """Whether a segment crosses open cells only. It never slips between cells that touch at a corner.
 
-    This is the voxel traversal of Amanatides and Woo (1987), striding over the empty square round each cell.
+    It steps along the longer axis in fixed point, striding over the empty square round each cell. The
+    answer is the same from either end.
     """
-    dx, dy = x1 - x0, y1 - y0
-    column, row = int(x0), int(y0)
-    last_column, last_row = int(x1), int(y1)
+    is_steep = abs(y1 - y0) > abs(x1 - x0)
+    if is_steep:
+        x0, y0, x1, y1 = y0, x0, y1, x1
+    if x1 < x0:
+        x0, y0, x1, y1 = x1, y1, x0, y0
+    column, last_column, row = int(x0), int(x1), int(y0)
+    slope = (y1 - y0) / (x1 - x0) if x1 > x0 else 0.0
+    rise, height = int(slope * _ONE), int((y0 + (column - x0) * slope) * _ONE)  # at the column's near side
     while True:
-        reach = int(room[row, column]) - 1
-        if reach < 0:
+        reach = int(room[column, row] if is_steep else room[row, column])
+        if reach == 0:
             return False
-        if abs(last_column - column) <= reach and abs(last_row - row) <= reach:
+        if column + reach - 1 > last_column:
             return True
-        side = column + reach + 1 if dx > 0 else column - reach
-        end = row + reach + 1 if dy > 0 else row - reach
-        leaves_by_side = abs(last_row - row) <= reach or (
-            abs(last_column - column) > reach and abs((side - x0) * dy) < abs((end - y0) * dx)
-        )
-        if leaves_by_side:
-            row = min(max(int(y0 + (side - x0) * dy / dx), row - reach), row + reach)
-            column = side if dx > 0 else side - 1
-        else:
-            column = min(max(int(x0 + (end - y0) * dx / dy), column - reach), column + reach)
-            row = end if dy > 0 else end - 1
+        stride = max(reach - 1, 1)
+        height += stride * rise
+        row = height >> _FRACTION_BITS if column < last_column else int(y1)
+        if reach == 1 and (room[column, row] if is_steep else room[row, column]) == 0:
+            return False
+        column += stride
+        if column > last_column:
+            return True

@@ -84,10 +84,12 @@ class CtfMatch:
     def result(self) -> MatchResult:
         progress, bots = self.world.progress[0], columns(self.world.bots)
         winner, ending, ticks = int(progress.winner), int(progress.ending), int(progress.tick)
+        size = len(bots) // 2
         alive, shots, hits = (
-            bots[name].reshape(2, -1).sum(axis=1).tolist() for name in ("alive", "shots", "hits")
+            (sum(column[:size]), sum(column[size:]))
+            for column in (bots["alive"].tolist(), bots["shots"].tolist(), bots["hits"].tolist())
         )
-        deaths = [len(bots) // 2 - count for count in alive]
+        deaths = [size - count for count in alive]
         teams = tuple(
             {
                 "kills": deaths[1 - team],
@@ -99,7 +101,9 @@ class CtfMatch:
             }
             for team in range(2)
         )
-        story = repr((winner, ending, ticks, [bots[name].tolist() for name in _DIGESTED]))
+        story = b"".join(
+            [repr((winner, ending, ticks)).encode(), *(bots[name].tobytes() for name in _DIGESTED)]
+        )
         return MatchResult(
             winner=None if winner == NOBODY else winner,
             ending=_ENDINGS[ending],
@@ -108,7 +112,7 @@ class CtfMatch:
             teams=teams,
             bot_ticks=int(progress.bot_ticks),
             sim_seconds=self._seconds,
-            digest=hashlib.blake2b(story.encode(), digest_size=8).hexdigest(),
+            digest=hashlib.blake2b(story, digest_size=8).hexdigest(),
         )
 
 

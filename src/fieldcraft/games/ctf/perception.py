@@ -10,35 +10,32 @@ MEMORY = TICKS_PER_SECOND  # how long a shot or a hit stays news
 
 _LOOK_EVERY = 2  # ticks: a bot's reaction time
 _TOUCH = 1.5  # diameters; something this close is noticed in any direction
-_MOST_SIGHTINGS = 16  # lines of sight traced in one look, which bounds the cost of a crowd
+_CROWD = 16  # enemies in view; a bot that sees so many looks only for nearer ones, and for its quarry
 
 
 @kernel
 def perceive(world: World) -> None:
     progress = world.progress[0]
-    tick = progress.tick
+    is_looking = progress.tick % _LOOK_EVERY == 0 or progress.upheaval
+    if is_looking:
+        _look_for_enemies(world)
     for me in world.bots:
-        if not me.alive:
-            continue
-        _feel_ground(world, me)
-        if tick % _LOOK_EVERY == 0 or progress.upheaval:
-            _look_for_enemies(world, me)
-            _look_for_flag(world, me)
-        is_alert = tick < me.alert_until
-        me.prompted |= is_alert != me.was_alert
-        me.was_alert = is_alert
-        me.triggered |= progress.upheaval
+        if me.alive:
+            _feel_ground(world, me)
+            if is_looking:
+                _look_for_flag(world, me)
+            is_alert = progress.tick < me.alert_until
+            me.triggered |= progress.upheaval or me.in_view != me.was_in_view
+            me.prompted |= is_alert != me.was_alert
+            me.was_alert, me.was_in_view = is_alert, me.in_view
     progress.upheaval = False
 
 
 @kernel
-def faces(rules: Rules, me: Fighter, x: float, y: float, sight: float) -> bool:
-    """Whether a place is within `sight` and the field of view. Walls are another matter."""
-    dx, dy = x - me.x, y - me.y
-    if dx * dx + dy * dy > sight * sight:
-        return False
-    distance = length(dx, dy)
-    return dx * me.face_x + dy * me.face_y >= rules.view_cos * distance or distance < _TOUCH * rules.diameter
+def _faces(rules: Rules, me: Fighter, dx: float, dy: float, distance: float, sight: float) -> bool:
+    """Whether something at (dx, dy) is within `sight` and the field of view. Walls are another matter."""
+    is_ahead = dx * me.face_x + dy * me.face_y >= rules.view_cos * distance
+    return (distance <= sight) & (is_ahead | (distance < _TOUCH * rules.diameter))
 
 
 @kernel
@@ -49,7 +46,8 @@ def sight_of(rules: Rules, other: Fighter) -> float:
 
 @kernel
 def can_see(rules: Rules, walls: Room, me: Fighter, x: float, y: float, sight: float) -> bool:
-    return faces(rules, me, x, y, sight) and is_clear(walls, me.x, me.y, x, y)
+    dx, dy = x - me.x, y - me.y
+    return _faces(rules, me, dx, dy, length(dx, dy), sight) and is_clear(walls, me.x, me.y, x, y)
 
 
 @kernel
@@ -63,37 +61,46 @@ def _feel_ground(world: World, me: Fighter) -> None:
 
 
 @kernel
-def _look_for_enemies(world: World, me: Fighter) -> None:
-    rules, tick, enemies = world.rules[0], world.progress[0].tick, world.teams[1 - me.team]
-    count = enemies.end - enemies.first
-    # In a crowd, start from the enemy already being watched, or else from a different one each time.
-    index = (
-        me.nearest_enemy
-        if me.nearest_enemy != NOBODY
-        else enemies.first + (tick if count > _MOST_SIGHTINGS else 0) % count
-    )
-    view, traced, least = 0, 0, rules.sight * rules.sight + 1
-    me.nearest_enemy, me.enemies_in_view, me.sees_quarry = NOBODY, 0, False
-    for _ in range(count):
-        other = world.bots[index]
-        index = index + 1 if index + 1 < enemies.end else enemies.first
-        if not (other.alive and faces(rules, me, other.x, other.y, sight_of(rules, other))):
+def _look_for_enemies(world: World) -> None:
+    """One line of sight serves both bots of a pair."""
+    rules, bots = world.rules[0], world.bots
+    for me in bots:
+        me.nearest_enemy, me.enemies_in_view, me.in_view = NOBODY, 0, 0
+        me.sees_quarry = me.is_seen = False
+    for first in range(world.teams[0].first, world.teams[0].end):
+        one = bots[first]
+        if not one.alive:
             continue
-        traced += 1
-        if traced > _MOST_SIGHTINGS:
-            break
-        if not is_clear(world.board.sight, me.x, me.y, other.x, other.y):
-            continue
-        view |= 1 << ((other.index - enemies.first) & 31)
-        me.enemies_in_view += 1
-        me.sees_quarry |= other.index == me.quarry
-        me.alert_until = max(me.alert_until, other.flash_until)
-        other.seen_until = tick + _LOOK_EVERY - tick % _LOOK_EVERY
-        squared = (other.x - me.x) * (other.x - me.x) + (other.y - me.y) * (other.y - me.y)
-        if squared < least:
-            me.nearest_enemy, least = other.index, squared
-    me.triggered |= view != me.in_view
-    me.in_view = view
+        for second in range(world.teams[1].first, world.teams[1].end):
+            other = bots[second]
+            dx, dy = other.x - one.x, other.y - one.y
+            if dx * dx + dy * dy > rules.sight * rules.sight or not other.alive:
+                continue
+            distance = length(dx, dy)
+            one_looks = _would_notice(rules, one, other, dx, dy, distance)
+            other_looks = _would_notice(rules, other, one, -dx, -dy, distance)
+            if (one_looks or other_looks) and is_clear(world.board.sight, one.x, one.y, other.x, other.y):
+                if one_looks:
+                    _notice(one, other, distance)
+                if other_looks:
+                    _notice(other, one, distance)
+
+
+@kernel
+def _would_notice(rules: Rules, me: Fighter, other: Fighter, dx: float, dy: float, distance: float) -> bool:
+    matters = me.enemies_in_view < _CROWD or distance < me.nearest_distance or other.index == me.quarry
+    return matters and _faces(rules, me, dx, dy, distance, sight_of(rules, other))
+
+
+@kernel
+def _notice(me: Fighter, other: Fighter, distance: float) -> None:
+    if me.nearest_enemy == NOBODY or distance < me.nearest_distance:
+        me.nearest_enemy, me.nearest_distance = other.index, distance
+    me.in_view += other.key >> 16
+    me.enemies_in_view += 1
+    me.sees_quarry |= other.index == me.quarry
+    me.alert_until = max(me.alert_until, other.flash_until)
+    other.is_seen = True
 
 
 @kernel

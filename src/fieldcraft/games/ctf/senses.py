@@ -62,7 +62,7 @@ def read_senses(world: World, me: Fighter) -> None:
     readings[_ENEMY_SHOOTING] = progress.tick < me.alert_until
     readings[_ENEMIES_IN_VIEW] = me.enemies_in_view
     readings[_JUST_SHOT] = progress.tick < me.hurt_until
-    readings[_SEEN_BY_ENEMY] = progress.tick < me.seen_until
+    readings[_SEEN_BY_ENEMY] = me.is_seen
     readings[_HEALTH], readings[_WEAK] = me.health, me.health < rules.weak_below
     readings[_INDEX] = me.index - world.teams[me.team].first
     readings[_TIME] = progress.tick / TICKS_PER_SECOND

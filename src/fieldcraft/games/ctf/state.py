@@ -38,11 +38,13 @@ class Fighter:
     pace: float  # the share of its speed that the ground allows
     ground_class: int
     nearest_enemy: int  # in view
+    nearest_distance: float
     enemies_in_view: int
-    in_view: int  # a bit for each enemy in view, to notice changes
+    in_view: int  # a checksum of who they are, to notice changes
+    was_in_view: int
     sees_quarry: bool
     sees_carrier: bool
-    seen_until: int
+    is_seen: bool
     alert_until: int  # an enemy's shot was seen or heard
     was_alert: bool
     hurt_until: int

@@ -43,7 +43,7 @@ _SENSES = (
     Sense("alliesAlive", "Living allies, not counting this bot", NOT_NEGATIVE),
     Sense("enemiesAlive", "Living enemies", NOT_NEGATIVE),
     Sense("alliesInView", "Allies that this bot can see", NOT_NEGATIVE),
-    Sense("enemiesInView", "Enemies that this bot can see", NOT_NEGATIVE),
+    Sense("enemiesInView", "Enemies that this bot can see; exact up to 16", NOT_NEGATIVE),
     Sense("justShot", "This bot was hit in the last second", is_fact=True),
     Sense("seenByEnemy", "An enemy can see this bot", is_fact=True),
 )
