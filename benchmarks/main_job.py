@@ -90,9 +90,9 @@ def main(maps: list[str]) -> None:
         ours, theirs = (statistics.median(rates) for rates in zip(*rounds, strict=True))
         left, top, right, bottom = level.bounds
         print(
-            f"| {level.name} | {right - left:g} x {bottom - top:g} | {ours / 1e6:.1f} M | {theirs / 1e6:.1f} M "
-            f"| {ours / theirs:.2f} | {preparing:.1f} s | {seconds:.1f} s | {megabytes:.0f} MB "
-            f"| {megabytes / floor:.1f} |",
+            f"| {level.name} | {right - left:g} x {bottom - top:g} "
+            f"| {ours / 1e6:.1f} M | {theirs / 1e6:.1f} M | {ours / theirs:.2f} "
+            f"| {preparing:.1f} s | {seconds:.1f} s | {megabytes:.0f} MB | {megabytes / floor:.1f} |",
             flush=True,
         )
 

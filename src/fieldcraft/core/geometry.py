@@ -4,6 +4,8 @@ import math
 
 from fieldcraft.core.jit import kernel
 
+_TINY = 1e-300  # keeps a divisor from zero without a branch, which the processor could not predict
+
 
 @kernel
 def length(x: float, y: float) -> float:
@@ -13,18 +15,14 @@ def length(x: float, y: float) -> float:
 @kernel
 def unit(x: float, y: float) -> tuple[float, float]:
     """The direction of a vector; zero stays zero."""
-    size = length(x, y)
-    if size == 0.0:
-        return 0.0, 0.0
+    size = length(x, y) + _TINY
     return x / size, y / size
 
 
 @kernel
 def at_most(x: float, y: float, limit: float) -> tuple[float, float]:
     """The vector, shortened to `limit` if it is longer."""
-    if x * x + y * y <= limit * limit:
-        return x, y
-    scale = limit / length(x, y)
+    scale = limit / max(length(x, y) + _TINY, limit)
     return x * scale, y * scale
 
 

@@ -11,11 +11,12 @@ Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
 Bools: TypeAlias = NDArray[np.bool_]
 
-# Narrow fields, for tables too big for the processor's cache. Pass them through int() before arithmetic,
-# or uncompiled code would overflow where compiled code does not.
+# Narrow fields, for tables too big for the processor's cache. Pass them through int() or float() before
+# arithmetic, or uncompiled code would overflow and round where compiled code does not.
 Int8: TypeAlias = Annotated[int, np.int8]
 Int16: TypeAlias = Annotated[int, np.int16]
 Int32: TypeAlias = Annotated[int, np.int32]
+Float32: TypeAlias = Annotated[float, np.float32]
 
 Row = TypeVar("Row")
 Row_co = TypeVar("Row_co", covariant=True)
@@ -38,12 +39,18 @@ def table(row: type[Row], shape: int | tuple[int, ...], **values: Any) -> Table[
     rows = np.zeros(shape, _dtype(cast(type, row)))
     for name, value in values.items():
         rows[name] = value
-    return cast(Table[Row], rows)
+    return cast("Table[Row]", rows)  # quoted, since subscripting a generic takes microseconds
 
 
 def columns(rows: Table[Any]) -> NDArray[Any]:
     """The same table typed as an array, to read or write whole columns: `columns(bots)["health"]`."""
-    return cast(NDArray[Any], rows)
+    return cast("NDArray[Any]", rows)
+
+
+def as_dicts(rows: Table[Any]) -> list[dict[str, Any]]:
+    """The rows as plain Python values, which is several times quicker than reading their attributes."""
+    names = columns(rows).dtype.names or ()
+    return [dict(zip(names, values, strict=True)) for values in columns(rows).tolist()]
 
 
 @cache

@@ -103,15 +103,12 @@ def _prepare(game: Game, level: Level, settings: Settings) -> Arena:
 
 
 def _play_batch(fixtures: list[Fixture], stop: threading.Event) -> list[MatchResult]:
-    results = []
-    for fixture in fixtures:
-        match = fixture.arena.start(fixture.bots, fixture.seed)
+    """Each phase is done for all the matches in turn, which keeps its code in the processor's caches."""
+    matches = [fixture.arena.start(fixture.bots, fixture.seed) for fixture in fixtures]
+    for match in matches:
         while not stop.is_set() and match.advance(_SLICE):
             pass
-        if stop.is_set():
-            break
-        results.append(match.result())
-    return results
+    return [match.result() for match in matches]
 
 
 def _count_cores() -> int:

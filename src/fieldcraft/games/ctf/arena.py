@@ -3,6 +3,7 @@
 import hashlib
 import time
 from collections.abc import Sequence
+from copy import copy
 from functools import lru_cache
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from fieldcraft.brains.bot import Bot, program_of
 from fieldcraft.brains.program import Linked, link
 from fieldcraft.core.chance import derive_key
-from fieldcraft.core.tables import Bools, columns, table
+from fieldcraft.core.tables import Bools, as_dicts, columns, table
 from fieldcraft.games.ctf.baking import bake
 from fieldcraft.games.ctf.crowd import NEIGHBOURS_PER_BOT
 from fieldcraft.games.ctf.engine import advance
@@ -34,30 +35,24 @@ from fieldcraft.maps.level import Level
 
 _ENDINGS = {PLAYING: "unfinished", CAPTURE: "capture", WIPEOUT: "wipeout", TIME_UP: "time"}
 _WIN_BONUS = 5  # in Morris's score
-_DIGESTED = ("x", "y", "health", "shots", "hits")  # play is chaotic, so the end state answers for all of it
+_DIGESTED = ("x", "y", "health")  # play is chaotic, so the end state answers for all of it
 _FOR_EVER = 2**62
 
 
 class CtfArena:
     def __init__(self, level: Level, settings: CtfSettings) -> None:
         self.baked = bake(level, settings)
-        self._team_size = settings.team_size
+        self._team_size = size = settings.team_size
+        base_x, base_y = self.baked.landmarks[:2].T
+        self._teams = table(Team, 2, first=(0, size), end=(size, 2 * size), base_x=base_x, base_y=base_y)
 
     def start(self, bots: Sequence[Bot], seed: int) -> "CtfMatch":
         began = time.thread_time()
         linked, needs = _link(*bots)
-        size, (base_x, base_y) = self._team_size, self.baked.landmarks[:2].T
+        size = self._team_size
         world = World(
             bots=table(Fighter, 2 * size),
-            teams=table(
-                Team,
-                2,
-                root=linked.roots,
-                first=(0, size),
-                end=(size, 2 * size),
-                base_x=base_x,
-                base_y=base_y,
-            ),
+            teams=copy(self._teams),
             progress=table(Progress, 1, key=derive_key("ctf", seed)),
             rules=self.baked.rules,
             neighbours=table(Neighbours, 2 * size * min(size, NEIGHBOURS_PER_BOT)),
@@ -67,6 +62,8 @@ class CtfArena:
             brains=linked.brains,
             board=self.baked.board,
         )
+        columns(world.teams)["root"] = linked.roots
+        columns(world.teams)["is_aware"] = [bot.aware for bot in bots]
         return CtfMatch(world, time.thread_time() - began)
 
 
@@ -82,37 +79,32 @@ class CtfMatch:
         return bool(goes_on)
 
     def result(self) -> MatchResult:
-        progress, bots = self.world.progress[0], columns(self.world.bots)
-        winner, ending, ticks = int(progress.winner), int(progress.ending), int(progress.tick)
-        size = len(bots) // 2
-        alive, shots, hits = (
-            (sum(column[:size]), sum(column[size:]))
-            for column in (bots["alive"].tolist(), bots["shots"].tolist(), bots["hits"].tolist())
-        )
-        deaths = [size - count for count in alive]
-        teams = tuple(
+        (progress,), teams = as_dicts(self.world.progress), as_dicts(self.world.teams)
+        winner, ending, ticks = progress["winner"], progress["ending"], progress["tick"]
+        deaths = [team["end"] - team["first"] - team["alive"] for team in teams]
+        tallies = tuple(
             {
-                "kills": deaths[1 - team],
-                "deaths": deaths[team],
-                "alive": alive[team],
-                "shots": shots[team],
-                "hits": hits[team],
-                "morris_score": deaths[1 - team] + alive[team] + _WIN_BONUS * (team == winner),
+                "kills": deaths[1 - number],
+                "deaths": deaths[number],
+                "alive": team["alive"],
+                "shots": team["shots"],
+                "hits": team["hits"],
+                "morris_score": deaths[1 - number] + team["alive"] + _WIN_BONUS * (number == winner),
             }
-            for team in range(2)
+            for number, team in enumerate(teams)
         )
-        story = b"".join(
-            [repr((winner, ending, ticks)).encode(), *(bots[name].tobytes() for name in _DIGESTED)]
-        )
+        digest = hashlib.blake2b(b"%d %d %d" % (winner, ending, ticks), digest_size=8)
+        for name in _DIGESTED:
+            digest.update(columns(self.world.bots)[name].tobytes())
         return MatchResult(
             winner=None if winner == NOBODY else winner,
             ending=_ENDINGS[ending],
             ticks=ticks,
             game_seconds=ticks / TICKS_PER_SECOND,
-            teams=teams,
-            bot_ticks=int(progress.bot_ticks),
+            teams=tallies,
+            bot_ticks=progress["bot_ticks"],
             sim_seconds=self._seconds,
-            digest=hashlib.blake2b(story, digest_size=8).hexdigest(),
+            digest=digest.hexdigest(),
         )
 
 

@@ -19,6 +19,7 @@ from fieldcraft.games.ctf.state import (
     Board,
     Ground,
     Rules,
+    Survey,
 )
 from fieldcraft.maps.level import Level
 from fieldcraft.terrain.analysis import Terrain, analyze
@@ -52,10 +53,13 @@ def bake(level: Level, settings: CtfSettings) -> Baked:
     for landmark, field in enumerate(fields):
         columns(headings)[landmark, field.cells] = columns(field.headings)
     legroom = measure_room(footing.standable)
+    survey = _survey(terrain, footing, settings)
+    classes = 3 * columns(survey)["width_class"] + columns(survey)["curvature_class"]
     board = Board(
         sight=measure_room(footing.grid.fits(0)),
         legroom=legroom,
-        ground=_ground(terrain, footing, settings),
+        ground=table(Ground, tolls.size, pace=1 / footing.grid.cost.ravel(), terrain_class=classes),
+        survey=survey,
         headings=headings,
         routes=build_routes(tolls, legroom),
         floor=np.flatnonzero(footing.standable),
@@ -68,7 +72,7 @@ def bake(level: Level, settings: CtfSettings) -> Baked:
     )
 
 
-def _ground(terrain: Terrain, footing: Footing, settings: CtfSettings) -> Table[Ground]:
+def _survey(terrain: Terrain, footing: Footing, settings: CtfSettings) -> Table[Survey]:
     grid, standable = footing.grid, footing.standable
     centres = grid.to_level(centres_of(standable))
     size = footing.diameter * grid.cell
@@ -83,9 +87,8 @@ def _ground(terrain: Terrain, footing: Footing, settings: CtfSettings) -> Table[
 
     width, curvature = baked(terrain.width(centres) / size), baked(terrain.curvature(centres) * size)
     return table(
-        Ground,
+        Survey,
         standable.size,
-        pace=1 / grid.cost.ravel(),
         width=width,
         curvature=curvature,
         clearance=baked(grid.clearance[standable] / footing.diameter),

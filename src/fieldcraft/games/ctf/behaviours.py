@@ -21,14 +21,12 @@ _SCAN_COS, _SCAN_SIN = 0.96, 0.28  # about 16 degrees a tick
 @kernel
 def steer(world: World) -> None:
     for me in world.bots:
-        if me.alive:
-            me.want_x = me.want_y = me.look_x = me.look_y = 0.0
-            me.foe = NOBODY
-            if me.behaviour != IDLE:
-                _track_goal(world, me)
-                _choose_foe(world, me)
-                _choose_step(world, me)
-                _choose_look(world, me)
+        if me.alive and me.behaviour != IDLE:
+            me.way_x = me.way_y = 0.0
+            _track_goal(world, me)
+            _choose_foe(world, me)
+            _choose_step(world, me)
+            _choose_look(world, me)
 
 
 @kernel
@@ -57,16 +55,18 @@ def _track_goal(world: World, me: Fighter) -> None:
 
 @kernel
 def _choose_foe(world: World, me: Fighter) -> None:
-    if me.behaviour not in (MOVE, SNEAK):
+    if me.behaviour in (MOVE, SNEAK):
+        me.foe = NOBODY
+    else:
         me.foe = me.quarry if me.sees_quarry else me.nearest_enemy
 
 
 @kernel
 def _choose_step(world: World, me: Fighter) -> None:
     rules, progress = world.rules[0], world.progress[0]
-    speed = rules.speed * me.pace
-    speed *= rules.carrier_speed if progress.carrier == me.index else 1.0
-    speed *= rules.sneak_speed if me.behaviour == SNEAK else 1.0
+    me.stride = rules.speed * me.pace
+    me.stride *= rules.carrier_speed if progress.carrier == me.index else 1.0
+    me.stride *= rules.sneak_speed if me.behaviour == SNEAK else 1.0
 
     # An attacker stops for an enemy, unless it is hunting a different one.
     is_hunting = me.quarry != NOBODY and world.bots[me.quarry].team != me.team
@@ -75,17 +75,14 @@ def _choose_step(world: World, me: Fighter) -> None:
         dx, dy = foe.x - me.x, foe.y - me.y
         if length(dx, dy) <= _STANDOFF * rules.weapon_range:
             if me.masked:  # step out from behind the ally
-                dx, dy = unit(dx, dy)
-                me.want_x, me.want_y = -dy * me.handedness * speed, dx * me.handedness * speed
+                me.way_x, me.way_y = unit(-dy * me.handedness, dx * me.handedness)
             return
         if not is_hunting and is_clear(world.board.legroom, me.x, me.y, foe.x, foe.y):
-            dx, dy = unit(dx, dy)
-            me.want_x, me.want_y = dx * speed, dy * speed
+            me.way_x, me.way_y = unit(dx, dy)
             return
 
     if not me.arrived:
-        dx, dy = way_to_goal(world.board, me, progress.tick, speed)
-        me.want_x, me.want_y = dx * speed, dy * speed
+        me.way_x, me.way_y = way_to_goal(world.board, me, progress.tick)
 
 
 @kernel
@@ -93,17 +90,17 @@ def _choose_look(world: World, me: Fighter) -> None:
     tick, diameter = world.progress[0].tick, world.rules[0].diameter
     is_armed = me.behaviour not in (MOVE, SNEAK)
     if me.foe != NOBODY:
-        x, y = world.bots[me.foe].x - me.x, world.bots[me.foe].y - me.y
+        x, y = unit(world.bots[me.foe].x - me.x, world.bots[me.foe].y - me.y)
     elif is_armed and tick < me.hurt_until:
-        x, y = me.threat_x - me.x, me.threat_y - me.y
+        x, y = unit(me.threat_x - me.x, me.threat_y - me.y)
     elif me.arrived and me.behaviour in (CAMP, ATTACK):
         x, y = rotated(me.face_x, me.face_y, _SCAN_COS, _SCAN_SIN * me.handedness)
     elif me.arrived and me.behaviour == DEFEND:
-        x, y = me.x - me.goal_x, me.y - me.goal_y
+        x, y = unit(me.x - me.goal_x, me.y - me.goal_y)
     elif me.behaviour == FLEE or (
         me.behaviour == DEFEND and length(me.goal_x - me.x, me.goal_y - me.y) < _CATCHING_UP * diameter
     ):
-        x, y = -me.want_x, -me.want_y
+        x, y = -me.way_x, -me.way_y
     else:
-        x, y = me.want_x, me.want_y
-    me.look_x, me.look_y = unit(x, y)
+        x, y = me.way_x, me.way_y
+    me.look_x, me.look_y = x, y

@@ -22,7 +22,6 @@ def resolve_shots(world: World) -> None:
             me.health, me.wounds, me.triggered = me.health - me.wounds, 0.0, True
             if me.health <= _DEAD:
                 me.health, me.alive, world.progress[0].upheaval = 0.0, False, True
-                me.want_x = me.want_y = 0.0
                 world.teams[me.team].alive -= 1
 
 
@@ -46,7 +45,7 @@ def _shoot(world: World, me: Fighter, foe: Fighter) -> None:
     if me.masked or not is_clear(world.board.sight, me.x, me.y, victim.x, victim.y):
         return
 
-    me.shots += 1
+    world.teams[me.team].shots += 1
     me.ready_at, me.flash_until = tick + rules.reload, tick + 1 + MEMORY
     enemies = world.teams[1 - me.team]
     for index in range(enemies.first, enemies.end):
@@ -59,7 +58,7 @@ def _shoot(world: World, me: Fighter, foe: Fighter) -> None:
     if uniform(me) < hit_chance(
         rules, distance, length(me.step_x, me.step_y), length(victim.step_x, victim.step_y)
     ):
-        me.hits += 1
+        world.teams[me.team].hits += 1
         victim.wounds += rules.damage
         victim.hurt_until = me.flash_until
         victim.threat_x, victim.threat_y = me.x, me.y

@@ -2,43 +2,63 @@
 
 import math
 
-from fieldcraft.core.geometry import length, rotated
+from fieldcraft.core.geometry import at_most, length, rotated
 from fieldcraft.core.jit import kernel
-from fieldcraft.games.ctf.crowd import block_bodies, find_neighbours, flock, note_headway
-from fieldcraft.games.ctf.state import Fighter, Rules, World
+from fieldcraft.games.ctf.crowd import (
+    SURVEY_EVERY,
+    block_bodies,
+    find_neighbours,
+    measure_neighbours,
+    note_headway,
+)
+from fieldcraft.games.ctf.flocking import flock
+from fieldcraft.games.ctf.state import NO_FLOCKING, Fighter, Rules, World
 from fieldcraft.terrain.grid import Room
 
 
 @kernel
 def move(world: World) -> None:
-    rules = world.rules[0]
-    find_neighbours(world)
-    flock(world)
+    rules, legroom = world.rules[0], world.board.legroom
+    is_surveying = world.progress[0].tick % SURVEY_EVERY == 0
+    if is_surveying:
+        find_neighbours(world)
+    measure_neighbours(world)
+    if is_surveying and rules.flocking != NO_FLOCKING:
+        flock(world)
     for me in world.bots:
         if me.alive:
             _turn(rules, me)
+            _step_out(rules, legroom, me)
     block_bodies(world)
     for me in world.bots:
         if me.alive:
-            x, y = slide(world.board.legroom, me.x, me.y, me.step_x, me.step_y, rules.wall_margin)
+            x, y = slide(legroom, me.x, me.y, me.step_x, me.step_y, rules.wall_margin)
             me.step_x, me.step_y, me.x, me.y = x - me.x, y - me.y, x, y
             note_headway(me)
 
 
 @kernel
 def _turn(rules: Rules, me: Fighter) -> None:
-    """Turn towards the look, and slow the step by how far from forwards it is."""
-    if me.look_x * me.face_x + me.look_y * me.face_y >= rules.turn_cos and (me.look_x != 0 or me.look_y != 0):
+    if me.look_x == 0 and me.look_y == 0:
+        return
+    if me.look_x * me.face_x + me.look_y * me.face_y >= rules.turn_cos:
         me.face_x, me.face_y = me.look_x, me.look_y
-    elif me.look_x != 0 or me.look_y != 0:
+    else:
         side = me.face_x * me.look_y - me.face_y * me.look_x
         sine = math.copysign(rules.turn_sin, side if abs(side) > 1e-9 else me.handedness)
         me.face_x, me.face_y = rotated(me.face_x, me.face_y, rules.turn_cos, sine)
 
-    if me.want_x != 0 or me.want_y != 0:
-        forwards = (me.want_x * me.face_x + me.want_y * me.face_y) / length(me.want_x, me.want_y)
-        pace = 1 - (1 - rules.backward_speed) * (1 - forwards) / 2
-        me.want_x, me.want_y = me.want_x * pace, me.want_y * pace
+
+@kernel
+def _step_out(rules: Rules, legroom: Room, me: Fighter) -> None:
+    """A step is shorter the further it is from forwards. The flock bends it, if no wall is beside it."""
+    x, y = me.way_x, me.way_y
+    forwards = x * me.face_x + y * me.face_y
+    stride = me.stride * (1 - (1 - rules.backward_speed) * (1 - forwards) / 2)
+    if me.flockmates > 0 and (x != 0 or y != 0) and legroom[int(me.y), int(me.x)] > 1:
+        x, y = at_most(x + me.sway_x, y + me.sway_y, 1.0)
+    me.want_x, me.want_y = me.step_x, me.step_y = x * stride, y * stride
+    me.headway, me.jostled = 1.0, False
 
 
 @kernel

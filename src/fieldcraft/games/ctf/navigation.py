@@ -10,13 +10,13 @@ _REAIM_EVERY = 3  # ticks
 
 
 @kernel
-def way_to_goal(board: Board, me: Fighter, tick: int, speed: float) -> tuple[float, float]:
+def way_to_goal(board: Board, me: Fighter, tick: int) -> tuple[float, float]:
     """A unit vector: down a landmark's own field, or else by the route table."""
     if me.landmark != NOWHERE:
         heading = board.headings[me.landmark, me.cell]
         return _follow(board, me, int(heading.x), int(heading.y))
 
-    if tick >= me.reaim_at or (me.approaching and length(me.aim_x - me.x, me.aim_y - me.y) < speed):
+    if tick >= me.reaim_at or (me.approaching and length(me.aim_x - me.x, me.aim_y - me.y) < me.stride):
         me.approaching, me.aim_x, me.aim_y = final_approach(
             board.routes, board.legroom, me.x, me.y, me.goal_x, me.goal_y
         )
@@ -24,8 +24,11 @@ def way_to_goal(board: Board, me: Fighter, tick: int, speed: float) -> tuple[flo
     if me.approaching:
         return unit(me.aim_x - me.x, me.aim_y - me.y)
     goal_hub = nearest_hub(board.routes, int(me.goal_y) * board.legroom.shape[1] + int(me.goal_x))
-    signpost = best_signpost(board.routes, me.cell, goal_hub)
-    return _follow(board, me, int(signpost.x), int(signpost.y))
+    if me.cell != me.signpost_cell or goal_hub != me.signpost_hub:
+        signpost = best_signpost(board.routes, me.cell, goal_hub)
+        me.signpost_cell, me.signpost_hub = me.cell, goal_hub
+        me.signpost_x, me.signpost_y = signpost.x, signpost.y
+    return _follow(board, me, me.signpost_x, me.signpost_y)
 
 
 @kernel
@@ -34,8 +37,6 @@ def _follow(board: Board, me: Fighter, heading_x: int, heading_y: int) -> tuple[
         return unit(me.goal_x - me.x, me.goal_y - me.y)
     dx, dy = heading_x / HEADING_SCALE, heading_y / HEADING_SCALE
     column, row = int(me.x), int(me.y)
-    if (
-        board.legroom[row, column] == 1
-    ):  # beside a wall, only the line from the cell's centre is sure to be clear
+    if board.legroom[row, column] == 1:  # beside a wall, only the line from the centre is sure to be clear
         dx, dy = column + 0.5 + dx - me.x, row + 0.5 + dy - me.y
     return unit(dx, dy)

@@ -8,7 +8,7 @@ from fieldcraft.terrain.grid import Room, is_clear
 
 MEMORY = TICKS_PER_SECOND  # how long a shot or a hit stays news
 
-_LOOK_EVERY = 2  # ticks: a bot's reaction time
+_LOOK_EVERY = 3  # ticks: a bot's reaction time
 _TOUCH = 1.5  # diameters; something this close is noticed in any direction
 _CROWD = 16  # enemies in view; a bot that sees so many looks only for nearer ones, and for its quarry
 
@@ -55,9 +55,8 @@ def _feel_ground(world: World, me: Fighter) -> None:
     cell = int(me.y) * world.board.legroom.shape[1] + int(me.x)
     if cell != me.cell:
         ground = world.board.ground[cell]
-        ground_class = 3 * int(ground.width_class) + int(ground.curvature_class)
-        me.prompted |= ground_class != me.ground_class
-        me.cell, me.pace, me.ground_class = cell, ground.pace, ground_class
+        me.prompted |= ground.terrain_class != me.terrain_class
+        me.cell, me.pace, me.terrain_class = cell, ground.pace, ground.terrain_class
 
 
 @kernel

@@ -2,8 +2,9 @@
 
 from fieldcraft.core.geometry import length
 from fieldcraft.core.jit import kernel
+from fieldcraft.core.tables import Floats
 from fieldcraft.games.ctf.perception import can_see, sight_of
-from fieldcraft.games.ctf.state import NOBODY, TICKS_PER_SECOND, Fighter, World
+from fieldcraft.games.ctf.state import NOBODY, TICKS_PER_SECOND, Fighter, Survey, World
 from fieldcraft.games.ctf.targets import place_meant
 from fieldcraft.games.ctf.vocabulary import VOCABULARY
 
@@ -45,10 +46,8 @@ def read_senses(world: World, me: Fighter) -> None:
     if world.needs[me.team, _ALLIES_IN_VIEW]:
         readings[_ALLIES_IN_VIEW] = _count_allies_in_view(world, me)
 
-    ground = world.board.ground[me.cell]
-    readings[_WIDTH], readings[_WIDTH_CLASS] = ground.width, ground.width_class
-    readings[_CURVATURE], readings[_CURVATURE_CLASS] = ground.curvature, ground.curvature_class
-    readings[_CLEARANCE] = ground.clearance
+    if world.teams[me.team].is_aware:
+        _read_terrain(readings, world.board.survey[me.cell])
 
     if progress.carrier == NOBODY:
         readings[_TEAM_WITH_FLAG] = _NO_TEAM
@@ -68,6 +67,13 @@ def read_senses(world: World, me: Fighter) -> None:
     readings[_TIME] = progress.tick / TICKS_PER_SECOND
     readings[_ALLIES_ALIVE] = world.teams[me.team].alive - 1
     readings[_ENEMIES_ALIVE] = world.teams[1 - me.team].alive
+
+
+@kernel
+def _read_terrain(readings: Floats, here: Survey) -> None:
+    readings[_WIDTH], readings[_WIDTH_CLASS] = here.width, here.width_class
+    readings[_CURVATURE], readings[_CURVATURE_CLASS] = here.curvature, here.curvature_class
+    readings[_CLEARANCE] = here.clearance
 
 
 @kernel

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from fieldcraft.brains.runtime import Brains
-from fieldcraft.core.tables import Bools, Floats, Int8, Ints, Table
+from fieldcraft.core.tables import Bools, Float32, Floats, Int8, Ints, Table
 from fieldcraft.terrain.field import Heading
 from fieldcraft.terrain.grid import Room
 from fieldcraft.terrain.routes import Routes
@@ -36,7 +36,7 @@ class Fighter:
     # What it knows.
     cell: int
     pace: float  # the share of its speed that the ground allows
-    ground_class: int
+    terrain_class: int
     nearest_enemy: int  # in view
     nearest_distance: float
     enemies_in_view: int
@@ -70,7 +70,10 @@ class Fighter:
 
     # What it means to do this tick.
     foe: int  # whom to shoot
-    want_x: float
+    way_x: float  # a unit vector, or zero to stand still
+    way_y: float
+    stride: float  # how far it can walk
+    want_x: float  # its step, before other bodies and walls have their say
     want_y: float
     look_x: float
     look_y: float
@@ -80,13 +83,15 @@ class Fighter:
     aim_x: float
     aim_y: float
     reaim_at: int
+    signpost_cell: int  # where it last read the route table, for which hub, and what it read
+    signpost_hub: int
+    signpost_x: int
+    signpost_y: int
 
     # Other bodies.
     flockmates: int
-    sway_x: float
+    sway_x: float  # in strides
     sway_y: float
-    shove_x: float
-    shove_y: float
     headway: float  # the share of its step that they leave it
     jostled: bool
     stalled: int
@@ -96,15 +101,16 @@ class Fighter:
     flash_until: int  # it can be seen to have shot
     masked: bool  # an ally is in the line of fire
     wounds: float  # this tick's
-    shots: int
-    hits: int
 
 
 class Team:
     root: int  # of its brain
+    is_aware: bool  # of terrain
     first: int  # its bots are first to end - 1
     end: int
     alive: int
+    shots: int
+    hits: int
     knows_flag: bool
     base_x: float
     base_y: float
@@ -127,11 +133,11 @@ class Progress:
 
 
 class Neighbours:
-    """Two living bots that are near each other."""
+    """Two bots that are near each other."""
 
     one: int
     other: int
-    distance: float
+    distance: float  # infinite once either is dead
     toward_x: float  # the direction from one to the other
     toward_y: float
 
@@ -168,12 +174,18 @@ class Rules:
 
 
 class Ground:
-    """One cell. Only `pace` enters the rules of the game; the rest is for bots to sense."""
+    """One cell, as a bot feels it with every step. Only `pace` enters the rules of the game."""
 
-    pace: float
-    width: float
-    curvature: float
-    clearance: float
+    pace: Float32
+    terrain_class: Int8  # changes with the class of width or of curvature
+
+
+class Survey:
+    """One cell, as a brain senses it. Lengths are in bot diameters."""
+
+    width: Float32
+    curvature: Float32
+    clearance: Float32
     width_class: Int8
     curvature_class: Int8
 
@@ -184,6 +196,7 @@ class Board(NamedTuple):
     sight: Room  # open where there is no wall
     legroom: Room  # open where a bot's centre can be
     ground: Table[Ground]
+    survey: Table[Survey]
     headings: Table[Heading]  # [landmark, cell]
     routes: Routes
     floor: Ints  # the cells that bots can reach
