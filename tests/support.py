@@ -8,6 +8,8 @@ import pytest
 import shapely
 
 import fieldcraft as fc
+from fieldcraft.brains.compiler import compile_bot
+from fieldcraft.games.ctf.vocabulary import VOCABULARY
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "tests" / "samples"
@@ -49,3 +51,20 @@ def tiled(shape):
     _, _, right, bottom = shape.bounds
     y, x = np.mgrid[: int(bottom) + 2, : int(right) + 2] + 0.5
     return fc.Level.from_grid(shapely.contains_xy(shape, x, y))
+
+
+def random_obstacles(seed):
+    """A 40 x 30 room. Its obstacles overlap, and their whole-numbered corners make many of them touch."""
+    random = np.random.default_rng(seed)
+    obstacles = []
+    for _ in range(random.integers(5, 30)):
+        corners = random.integers((0, 0), (41, 31)) + random.integers(-5, 6, (random.integers(3, 6), 2))
+        hull = shapely.MultiPoint(corners).convex_hull
+        obstacles.append(hull.envelope if random.random() < 0.5 else hull)
+    solid = shapely.union_all([obstacle for obstacle in obstacles if obstacle.area > 0])
+    return fc.Level.from_shape(shapely.box(0, 0, 40, 30) - solid)
+
+
+def bot(source):
+    """A capture-the-flag bot from its text."""
+    return compile_bot(source, VOCABULARY, name="test", file="test.bot")

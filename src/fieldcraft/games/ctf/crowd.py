@@ -15,9 +15,9 @@ SURVEY_EVERY = 3  # ticks between searches for neighbours
 _RANGE = 4.0  # diameters; from further, two bots at the greatest speed cannot meet before the next search
 
 # No bot stays stuck: one that is held up for this many ticks squeezes past whoever is in its way.
-_PATIENCE_WITH_ALLIES, _PATIENCE_WITH_ENEMIES = 6, 34
+_PATIENCE_WITH_ALLIES, _PATIENCE_WITH_ENEMIES = 15, 40
 _SQUEEZE = 8  # ticks
-_HELD_UP = 0.4  # of the step that it wanted
+_HELD_UP = 0.2  # of the step that it wanted
 _PARTING = 0.15  # diameters a tick, at which overlapping bodies part
 
 

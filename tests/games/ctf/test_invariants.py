@@ -1,0 +1,84 @@
+"""What holds in every match."""
+
+import numpy as np
+import pytest
+import shapely
+from scipy.spatial import distance
+
+import fieldcraft as fc
+from fieldcraft.core.tables import columns
+from fieldcraft.games.ctf.arena import CtfArena
+from fieldcraft.games.ctf.settings import CtfSettings
+from fieldcraft.maps.generator import KINDS
+
+from support import bot, real_file
+
+MAPS = ["lanes", "keep", "marsh", *(f"{kind}:1" for kind in KINDS)]
+
+
+def arena_on(name, **settings):
+    level = fc.load_map(real_file(f"movingai/{name}") if name.endswith(".map") else name)
+    return level, CtfArena(level, CtfSettings.parse(settings))
+
+
+@pytest.mark.parametrize("name", ["lanes", "marsh", "rooms:2", "caves:2"])
+@pytest.mark.parametrize("player", ["rusher", "tactician"])
+def test_neither_side_of_a_symmetric_map_has_an_advantage(name, player):
+    _, arena = arena_on(name)
+    bots, winners = [fc.load_bot(player)] * 2, []
+    for seed in range(4000):
+        match = arena.start(bots, seed)
+        match.advance()
+        winners.append(match.result().winner)
+    assert winners.count(None) < 400
+    assert 0.47 < winners.count(0) / (winners.count(0) + winners.count(1)) < 0.53
+
+
+@pytest.mark.parametrize("name", MAPS)
+@pytest.mark.parametrize("settings", [{}, {"speed": 5, "team_size": 15, "flocking": "particles"}])
+def test_bots_stay_on_the_floor_keep_to_their_speed_and_seldom_overlap(name, settings):
+    level, arena = arena_on(name, **settings)
+    rules, match = arena.baked.rules[0], arena.start([fc.load_bot("rusher"), fc.load_bot("guard")], 1)
+    bots, trail, overlaps = columns(match.world.bots), [], []
+    while match.advance(1):
+        trail.append(np.column_stack([bots["x"], bots["y"]]))
+        overlaps.append((distance.pdist(trail[-1][bots["alive"]]) < 0.9 * rules.diameter).sum())
+    walks = shapely.linestrings(arena.baked.grid.to_level(np.swapaxes(trail, 0, 1)))
+    assert shapely.covers(level.floor, walks).all()
+    assert np.linalg.norm(np.diff(trail, axis=0), axis=2).max() < 1.2 * rules.speed  # a wall may nudge
+    assert np.mean(overlaps) < (0.1 if settings else 0.03) * len(bots)  # those that squeeze past
+
+
+@pytest.mark.parametrize("name", [*MAPS, "maze-100-1.map", "den312d.map"])
+@pytest.mark.parametrize("flocking", ["none", "boids", "particles"])
+def test_no_bot_gets_stuck_even_head_on_in_a_corridor(name, flocking):
+    _, arena = arena_on(name, flocking=flocking, team_size=8, duration=400, speed=5)
+    crossing = bot("ELSE Move enemyBase")
+    for seed in range(3):
+        match = arena.start([crossing, crossing], seed)
+        match.advance()
+        bots = columns(match.world.bots)
+        goals = arena.baked.landmarks[1 - bots["team"]]
+        gaps = np.hypot(bots["x"] - goals[:, 0], bots["y"] - goals[:, 1])
+        assert gaps.max() < 8 * arena.baked.rules[0].diameter
+
+
+def test_the_rules_of_the_game_never_read_the_survey_of_the_terrain():
+    _, arena = arena_on("lanes")
+
+    def digests(*names):
+        matches = [arena.start([fc.load_bot(name) for name in names], seed) for seed in range(10)]
+        return [match.advance() or match.result().digest for match in matches]
+
+    blind, aware = digests("rusher", "guard"), digests("rusher", "tactician")
+    np.random.default_rng(0).shuffle(columns(arena.baked.board.survey))
+    assert digests("rusher", "guard") == blind
+    assert digests("rusher", "tactician") != aware
+
+
+def test_each_class_of_terrain_covers_a_real_share_of_generated_maps():
+    boards = [arena_on(f"{kind}:{seed}")[1].baked.board for kind in KINDS for seed in range(3)]
+    for feature in ("width_class", "curvature_class"):
+        classes = [columns(board.survey)[feature][board.floor] for board in boards]
+        shares = np.mean([np.bincount(cells, minlength=3) / len(cells) for cells in classes], axis=0)
+        assert shares.min() > 0.15
