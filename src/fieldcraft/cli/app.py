@@ -8,6 +8,7 @@ import typer
 
 from fieldcraft import __version__
 from fieldcraft.cli import analyze, check, compare, listing, match
+from fieldcraft.cli.map import convert_map
 from fieldcraft.cli.options import BAD_INPUT
 from fieldcraft.cli.terminal import say, show_warning
 from fieldcraft.core.errors import InputError, InputWarning
@@ -23,6 +24,7 @@ app = typer.Typer(
 app.command("compare")(compare.compare)
 app.command("match")(match.match)
 app.command("analyze")(analyze.analyze)
+app.command("map")(convert_map)
 app.command("check")(check.check)
 app.command("list")(listing.list_topics)
 

@@ -20,6 +20,11 @@ def compare(
     maps: Annotated[
         list[str] | None, Option("--map", metavar="MAP", help=f"{options.MAP_HELP} Repeatable.")
     ] = None,
+    walls: options.Walls = None,
+    floor: options.Floor = None,
+    inside: options.Inside = None,
+    level: options.LevelName = None,
+    heightmap: options.Heightmap = None,
     generate: Annotated[
         int, Option(metavar="N", help="Play on N generated maps instead.", show_default=False)
     ] = 0,
@@ -42,11 +47,12 @@ def compare(
 
     settings = options.gather_settings(settings_file, assignments, team_size, duration, bases, flag)
     first, second = options.load_bots([a, b], game)
+    levels = options.load_maps(maps, walls, floor, inside, level, heightmap)
     with working("Analysing the map") as progress:
         result = comparison.compare(
             first,
             second,
-            maps=maps or (),
+            maps=levels,
             generate=generate,
             pairs=pairs,
             seed=seed,

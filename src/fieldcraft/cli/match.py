@@ -13,6 +13,11 @@ from fieldcraft.core.errors import InputError
 def match(
     bots: Annotated[list[str], Argument(metavar="BOT BOT...", help=f"One for each team. {options.BOT_HELP}")],
     maps: Annotated[list[str] | None, Option("--map", metavar="MAP", help=options.MAP_HELP)] = None,
+    walls: options.Walls = None,
+    floor: options.Floor = None,
+    inside: options.Inside = None,
+    level: options.LevelName = None,
+    heightmap: options.Heightmap = None,
     seed: options.Seed = 0,
     game: options.Game = None,
     team_size: options.TeamSize = None,
@@ -30,8 +35,9 @@ def match(
         raise InputError("A match is played on one map. Use `compare` for several.")
     settings = options.gather_settings(settings_file, assignments, team_size, duration, bases, flag)
     loaded = options.load_bots(bots, game)
+    levels = options.load_maps(maps, walls, floor, inside, level, heightmap)
     with working("Playing"):
-        result = play(*loaded, map=maps[0] if maps else None, seed=seed, game=game, settings=settings)
+        result = play(*loaded, map=levels[0] if levels else None, seed=seed, game=game, settings=settings)
 
     names = [bot.name for bot in loaded]
     if json:

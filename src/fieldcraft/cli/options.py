@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -12,6 +12,7 @@ from fieldcraft.core.errors import InputError
 
 if TYPE_CHECKING:
     from fieldcraft.brains.bot import Bot
+    from fieldcraft.maps.level import Level
 
 BAD_INPUT = 2  # the exit status
 
@@ -36,6 +37,30 @@ SettingsFile = Annotated[
 Assignments = Annotated[
     list[str] | None,
     Option("--set", metavar="NAME=VALUE", help="Change a setting; `list settings` shows them."),
+]
+Walls = Annotated[
+    list[str] | None,
+    Option(
+        "--walls",
+        metavar="WHAT",
+        help="The map's walls: a layer, class, value, property, colour or tile ids. Repeatable.",
+    ),
+]
+Floor = Annotated[
+    list[str] | None,
+    Option("--floor", metavar="WHAT", help="The map's only floor, named likewise. Repeatable."),
+]
+Inside = Annotated[
+    str | None, Option("--inside", metavar="X,Y|MARKER", help="Keep only the piece of floor that holds this.")
+]
+LevelName = Annotated[
+    str | None, Option("--level", metavar="NAME", help="A level or world of an LDtk project.")
+]
+Heightmap = Annotated[
+    float | None,
+    Option(
+        "--heightmap", metavar="HEIGHT", help="Read a picture as heights: black is HEIGHT pixels above white."
+    ),
 ]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 
@@ -71,6 +96,30 @@ def load_bots(sources: Sequence[str], game: str | None) -> list["Bot"]:
     for warning in dict.fromkeys(warning for bot in bots for warning in bot.warnings):
         say(str(warning), file=sys.stderr)
     return bots
+
+
+def load_maps(
+    sources: Sequence[str] | None,
+    walls: list[str] | None,
+    floor: list[str] | None,
+    inside: str | None,
+    level: str | None,
+    heightmap: float | None,
+) -> list["Level"]:
+    """Load each map as the flags say. Without a map to apply to, they are an error."""
+    from fieldcraft.maps.formats import load_map
+
+    flags: dict[str, Any] = {
+        "walls": walls,
+        "floor": floor,
+        "inside": inside,
+        "level": level,
+        "heightmap": heightmap,
+    }
+    given = {name: value for name, value in flags.items() if value not in (None, [])}
+    if given and not sources:
+        raise InputError(f"--{next(iter(given))} says how to read a map. Name one with --map.")
+    return [load_map(source, **given) for source in sources or ()]
 
 
 def _point(flag: str, text: str) -> tuple[float, float]:

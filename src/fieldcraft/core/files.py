@@ -6,32 +6,54 @@ import re
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from fieldcraft.core.errors import InputError
+from fieldcraft.core.errors import InputError, blaming
 
 FileName: TypeAlias = str | os.PathLike[str]
 
-MEGABYTE = 1 << 20
+KILOBYTE, MEGABYTE = 1 << 10, 1 << 20
 MAX_FILE_BYTES = 256 * MEGABYTE
 
 
-def read_text(
-    path: Path, *, limit: int = MAX_FILE_BYTES, errors: Literal["strict", "replace"] = "strict"
-) -> str:
-    """The text of a UTF-8, -16 or -32 file, with or without a byte-order mark, its lines ended by \\n."""
-    too_big = InputError(f"The file is over the limit of {limit // MEGABYTE} MB.", file=path)
+def read_bytes(path: Path, *, limit: int = MAX_FILE_BYTES) -> bytes:
+    allowed = f"{limit // MEGABYTE} MB" if limit >= MEGABYTE else f"{limit // KILOBYTE} KB"
+    too_big = InputError(f"The file is over the limit of {allowed}.", file=path)
     try:
         if path.stat().st_size > limit:
             raise too_big
         with path.open("rb") as stream:
             data = stream.read(limit + 1)  # a pipe has no size to ask for
-        if len(data) > limit:
-            raise too_big
-        return re.sub(r"\r+\n?", "\n", data.decode(json.detect_encoding(data), errors))
     except OSError as error:
         raise InputError(f"Cannot read it: {error.strerror}.", file=path) from None
+    if len(data) > limit:
+        raise too_big
+    return data
+
+
+def read_text(
+    path: Path, *, limit: int = MAX_FILE_BYTES, errors: Literal["strict", "replace"] = "strict"
+) -> str:
+    with blaming(path):
+        return decode_text(read_bytes(path, limit=limit), errors)
+
+
+def decode_text(data: bytes, errors: Literal["strict", "replace"] = "strict") -> str:
+    """The text of UTF-8, -16 or -32, with or without a byte-order mark, its lines ended by \\n."""
+    try:
+        text = data.decode(json.detect_encoding(data), errors)
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError("This is not Unicode text. Save it as UTF-8.", file=path, line=line) from None
+        raise InputError("This is not Unicode text. Save it as UTF-8.", line=line) from None
+    return re.sub(r"\r+\n?", "\n", text) if "\r" in text else text
+
+
+def beside(owner: Path, reference: str) -> Path:
+    """The file that `owner` refers to, perhaps with Windows separators. It need not exist."""
+    return Path(os.path.normpath(owner.parent / reference.replace("\\", "/")))
+
+
+def is_file(path: Path) -> bool:
+    """Like `Path.is_file`, but a name that no file could have is no error."""
+    return os.path.isfile(path)  # noqa: PTH113
 
 
 def write_whole(path: Path, data: bytes) -> None:

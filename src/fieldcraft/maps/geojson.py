@@ -1,7 +1,7 @@
 """GeoJSON, the native format: it holds everything that a Level does. docs/maps.md describes it."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
@@ -13,11 +13,14 @@ from shapely.geometry import mapping, shape
 from shapely.geometry.base import BaseGeometry
 
 from fieldcraft.core.errors import InputError, suggest
-from fieldcraft.core.files import read_text
+from fieldcraft.maps.choice import Choice
 from fieldcraft.maps.level import Bounds, CostRegion, Level, Marker, merge_areas
+from fieldcraft.maps.limits import check_wall_edges
 
 FORMAT = 1
 ROLES = ("floor", "wall", "cost", "marker")
+# What `fieldcraft analyze` adds to a level. They follow from its floor, so they are not read back.
+ANALYSIS_ROLES = ("skeleton", "chokepoint", "region", "dead_end", "junction", "cover", "ambush")
 
 
 class _Header(BaseModel):
@@ -32,46 +35,46 @@ class _Header(BaseModel):
     y_up: bool = True
 
 
-def read_geojson(path: Path) -> Level:
-    try:
-        document = json.loads(read_text(path))
-    except json.JSONDecodeError as error:
-        fault = "The file is cut short" if not error.doc[error.pos :].strip() else "This is not valid JSON"
-        raise InputError(f"{fault}: {error.msg}, at column {error.colno}.", line=error.lineno) from None
-    except RecursionError:
-        raise InputError("This JSON is nested too deeply to be a map.") from None
+def read_geojson(document: Any, path: Path, choice: Choice) -> Level:
+    choice.allow("GeoJSON, where each feature's role says what it is")
     features = _features_of(document)
     header = _read_header(document.get("fieldcraft", {}))
+    check_wall_edges(sum(map(_count_wall_edges, features)))
 
     parts = _Parts()
-    for number, feature in enumerate(features, 1):
+    for number, entry in enumerate(features, 1):
         try:
-            parts.add(feature)
+            parts.add(entry)
         except InputError as error:
             raise InputError(f"Feature {number}: {error.cause}") from None
     floor = merge_areas(parts.floors).difference(merge_areas(parts.walls))
     level = Level.from_shape(floor, costs=parts.costs, markers=parts.markers, name=header.name or path.stem)
     bounds = shapely.union(shapely.box(*level.bounds), shapely.box(*header.bounds or level.bounds)).bounds
-    return replace(level, cell_size=header.cell_size, bounds=bounds, y_up=header.y_up)
+    notes = [f"Walls: outside the floor polygons{', and the wall polygons' * bool(parts.walls)}."]
+    if parts.skipped:
+        notes.append(f"Ignored: {parts.skipped:,} features that are results of analysis or have no geometry.")
+    return replace(level, cell_size=header.cell_size, bounds=bounds, y_up=header.y_up, notes=tuple(notes))
 
 
-def write_geojson(level: Level) -> bytes:
+def write_geojson(level: Level, extra: Iterable[Mapping[str, object]] = ()) -> bytes:
+    """The level, then any `extra` features, which `feature` makes, each with one of `ANALYSIS_ROLES`."""
     header = _Header(name=level.name, cell_size=level.cell_size, bounds=level.bounds, y_up=level.y_up)
-    features = [_feature(level.floor, role="floor")]
-    features += [_feature(region.geometry, role="cost", cost=region.cost) for region in level.costs]
+    features = [feature(level.floor, role="floor")]
+    features += [feature(region.geometry, role="cost", cost=region.cost) for region in level.costs]
     for marker in level.markers:
         names = {"name": marker.name, "class": marker.class_name}
-        feature = _feature(marker.geometry, role="marker", **names, properties=dict(marker.properties))
-        features.append(feature if marker.id is None else feature | {"id": marker.id})
+        entry = feature(marker.geometry, role="marker", **names, properties=dict(marker.properties))
+        features.append(entry if marker.id is None else entry | {"id": marker.id})
+    features += map(dict, extra)
     try:
-        lines = ",\n".join(json.dumps(feature, ensure_ascii=False, allow_nan=False) for feature in features)
+        lines = ",\n".join(json.dumps(entry, allow_nan=False) for entry in features)
     except (TypeError, ValueError) as error:
-        raise InputError(f"A marker cannot be written as JSON: {error}.") from None
+        raise InputError(f"A property cannot be written as JSON: {error}.") from None
     opening = f'{{"type": "FeatureCollection", "fieldcraft": {json.dumps(header.model_dump())}, "features": ['
     return f"{opening}\n{lines}\n]}}\n".encode()
 
 
-def _feature(geometry: BaseGeometry, **properties: object) -> dict[str, object]:
+def feature(geometry: BaseGeometry, **properties: object) -> dict[str, object]:
     return {
         "type": "Feature",
         "properties": properties,
@@ -109,20 +112,22 @@ class _Parts:
         self.walls: list[BaseGeometry] = []
         self.costs: list[CostRegion] = []
         self.markers: list[Marker] = []
+        self.skipped = 0
 
-    def add(self, feature: Any) -> None:
-        if not isinstance(feature, dict) or not isinstance(feature.get("properties") or {}, dict):
+    def add(self, entry: Any) -> None:
+        if not isinstance(entry, dict) or not isinstance(entry.get("properties") or {}, dict):
             raise InputError("A feature and its properties must be JSON objects.")
-        if feature.get("geometry") is None:
+        if entry.get("geometry") is None or _role_of(entry) in ANALYSIS_ROLES:
+            self.skipped += 1
             return
-        geometry = _read_geometry(feature["geometry"])
-        properties = feature.get("properties") or {}
+        geometry = _read_geometry(entry["geometry"])
+        properties = entry.get("properties") or {}
         is_area = shapely.get_dimensions(geometry) == 2
-        role = str(properties.get("role") or ("floor" if is_area else "marker")).strip().casefold()
+        role = _role_of(entry) or ("floor" if is_area else "marker")
         if role not in ROLES:
             raise InputError(f"There is no role '{role}'.{suggest(role, ROLES)}")
         if role == "marker":
-            self.markers.append(_read_marker(geometry, feature.get("id"), properties))
+            self.markers.append(_read_marker(geometry, entry.get("id"), properties))
         elif not is_area:
             raise InputError(f"A {role} must be a polygon, not a {geometry.geom_type}.")
         elif role == "wall":
@@ -134,6 +139,26 @@ class _Parts:
                 self.costs.append(CostRegion(merge_areas([geometry]), _read_cost(properties.get("cost"))))
 
 
+def _role_of(entry: Any) -> str:
+    match entry:
+        case {"properties": {"role": role}} if role:
+            return str(role).strip().casefold()
+    return ""
+
+
+def _count_wall_edges(entry: Any) -> int:
+    """From the lengths of its lists, before any geometry is built."""
+    match entry:
+        case {"geometry": {"type": "Polygon", "coordinates": list(rings)}}:
+            pass
+        case {"geometry": {"type": "MultiPolygon", "coordinates": list(polygons)}}:
+            rings = [ring for polygon in polygons if isinstance(polygon, list) for ring in polygon]
+        case _:
+            return 0
+    is_boundary = _role_of(entry) in ("", "floor", "wall")
+    return sum(len(ring) - 1 for ring in rings if isinstance(ring, list)) if is_boundary else 0
+
+
 def _read_geometry(member: Any) -> BaseGeometry:
     try:
         with np.errstate(invalid="ignore"):
@@ -142,6 +167,7 @@ def _read_geometry(member: Any) -> BaseGeometry:
         ArithmeticError,
         AttributeError,
         LookupError,
+        RecursionError,
         TypeError,
         ValueError,
         shapely.errors.ShapelyError,

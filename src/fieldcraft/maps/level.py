@@ -14,7 +14,7 @@ from shapely.geometry.base import BaseGeometry
 
 from fieldcraft.core.errors import InputError, InputWarning
 from fieldcraft.core.tables import Floats
-from fieldcraft.maps.limits import check_grid_size, check_wall_edges
+from fieldcraft.maps.limits import check_crossings, check_grid_size, check_wall_edges, count_edges
 from fieldcraft.maps.tracing import trace_cells
 
 Bounds: TypeAlias = tuple[float, float, float, float]
@@ -56,6 +56,7 @@ class Level:
     markers: tuple[Marker, ...] = ()
     name: str = "level"
     y_up: bool = False  # which way up to draw it
+    notes: tuple[str, ...] = ()  # sentences from its reader: what counted as wall, and what was ignored
 
     def __repr__(self) -> str:
         return f"<Level {self.name!r}: floor of area {self.floor.area:g}>"
@@ -124,14 +125,20 @@ class Level:
 def merge_areas(shapes: Iterable[BaseGeometry]) -> Polygon | MultiPolygon:
     """The valid union of the polygons among `shapes`, which may overlap, touch or cross themselves."""
     polygons = polygons_of(shapely.GeometryCollection(list(shapes)))
-    check_wall_edges(int(shapely.get_num_coordinates(polygons).sum()) - len(shapely.get_rings(polygons)))
+    check_wall_edges(count_edges(polygons))
     if not (np.abs(shapely.get_coordinates(polygons)) <= MAX_COORDINATE).all():
         raise InputError(f"Coordinates must be finite numbers within {MAX_COORDINATE:g} of zero.")
+    check_crossings(polygons)
     for index in np.flatnonzero(~shapely.is_valid(polygons)):
         reason = shapely.is_valid_reason(polygons[index])
         warnings.warn(f"A polygon was repaired: {reason}.", InputWarning, stacklevel=2)
         polygons[index] = shapely.make_valid(polygons[index], method="structure", keep_collapsed=False)
-    parts = polygons_of(shapely.union_all(shapely.force_2d(polygons)))
+    return area_of(shapely.union_all(shapely.force_2d(polygons)))
+
+
+def area_of(shape: BaseGeometry) -> Polygon | MultiPolygon:
+    """A valid geometry without its points and lines."""
+    parts = polygons_of(shape)
     return parts[0] if len(parts) == 1 else MultiPolygon(list(parts))
 
 

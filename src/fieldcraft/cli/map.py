@@ -1,0 +1,51 @@
+"""`fieldcraft map`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from fieldcraft.cli import options
+from fieldcraft.cli.terminal import counted, say, say_json
+from fieldcraft.core.errors import InputError
+
+
+def convert_map(
+    source: Annotated[str, Argument(metavar="MAP", help=options.MAP_HELP)],
+    out: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Write .geojson, or for a tiled map .txt, .map or .png. Repeatable."),
+    ] = None,
+    walls: options.Walls = None,
+    floor: options.Floor = None,
+    inside: options.Inside = None,
+    level: options.LevelName = None,
+    heightmap: options.Heightmap = None,
+    json: options.Json = False,
+) -> None:
+    """Generate or convert a map, and show how it was read."""
+    from fieldcraft.core.files import is_file
+    from fieldcraft.maps.formats import save_map
+    from fieldcraft.maps.level import polygons_of
+
+    [loaded] = options.load_maps([source], walls, floor, inside, level, heightmap)
+    for path in out or ():
+        if is_file(path) and is_file(Path(source)) and path.samefile(source):
+            raise InputError("This is the map being read. Give --out another name.", file=path)
+        save_map(loaded, path)
+
+    pieces = len(polygons_of(loaded.floor))
+    if json:
+        facts = {"name": loaded.name, "bounds": loaded.bounds, "cell_size": loaded.cell_size}
+        counts = {"components": pieces, "markers": len(loaded.markers), "costs": len(loaded.costs)}
+        say_json(facts | {"walkable_area": loaded.floor.area} | counts | {"notes": loaded.notes})
+        return
+    left, top, right, bottom = loaded.bounds
+    made_of = f"in cells of {loaded.cell_size:g}" if loaded.cell_size else "drawn geometry"
+    say(f"{loaded.name}: {right - left:g} x {bottom - top:g}, {made_of}\n")
+    markers = counted(len(loaded.markers), "marker")
+    say(f"  Floor of area {loaded.floor.area:,.10g} in {counted(pieces, 'piece')}; {markers}.")
+    for note in loaded.notes:
+        say(f"  {note}")
+    for path in out or ():
+        say(f"\nWrote {path}")

@@ -1,0 +1,1 @@
+"""Drawings from Dia, in which Morris (2009) drew her levels."""
