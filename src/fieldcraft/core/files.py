@@ -18,10 +18,10 @@ def read_bytes(path: Path, *, limit: int = MAX_FILE_BYTES) -> bytes:
     allowed = f"{limit // MEGABYTE} MB" if limit >= MEGABYTE else f"{limit // KILOBYTE} KB"
     too_big = InputError(f"The file is over the limit of {allowed}.", file=path)
     try:
-        if path.stat().st_size > limit:
+        if (size := path.stat().st_size) > limit:
             raise too_big
         with path.open("rb") as stream:
-            data = stream.read(limit + 1)  # a pipe has no size to ask for
+            data = stream.read((size or limit) + 1)  # a pipe has no size to ask for
     except OSError as error:
         raise InputError(f"Cannot read it: {error.strerror}.", file=path) from None
     if len(data) > limit:

@@ -1,12 +1,14 @@
 """JSON, XML and compressed data, read within the limits and checked against a model of the format."""
 
+import gc
 import gzip
 import io
 import json
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias, TypeVar
+from typing import Annotated, Any, TypeAlias, TypeVar, cast
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
@@ -39,6 +41,19 @@ class Node(Element):
     line: int
 
 
+@contextmanager
+def _building() -> Iterator[None]:
+    """Pause the cycle collector, which more than doubles the time to build a big tree and finds nothing."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_building()
 def validate(model: type[ModelT], document: Any, what: str) -> ModelT:
     """Check a document. A fault is placed by the nearest "line" member above it, if it has any."""
     try:
@@ -59,6 +74,7 @@ def validate(model: type[ModelT], document: Any, what: str) -> ModelT:
     raise InputError(f"This is not a valid {what}: {cause}. Correct it, or save the file again.", line=line)
 
 
+@_building()
 def read_json(path: Path) -> Any:
     data = read_bytes(path)
     check_total(data.count(b"[") + data.count(b"{"), MAX_ELEMENTS, "JSON lists and objects")
@@ -78,8 +94,9 @@ def read_json(path: Path) -> Any:
         raise InputError("This JSON holds a number too long to read.") from None
 
 
+@_building()
 def parse_xml(data: bytes | bytearray) -> Node:
-    check_total(data.count(b"<") - data.count(b"</"), MAX_ELEMENTS, "XML elements")
+    check_total(data.count(b"<"), MAX_ELEMENTS, "XML tags")
     if not data:
         raise InputError("The file is empty.")
     parser, builder, depth = expat.ParserCreate(), TreeBuilder(element_factory=Node), 0
@@ -118,8 +135,7 @@ def parse_xml(data: bytes | bytearray) -> Node:
         raise
     except (LookupError, ValueError):
         raise InputError("Its encoding cannot be read. Save it as UTF-8.", line=1) from None
-    root: Any = builder.close()
-    return root  # type: ignore[no-any-return]
+    return cast(Node, builder.close())
 
 
 def inflate(data: bytes, method: str, limit: int) -> bytearray:

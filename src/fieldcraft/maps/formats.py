@@ -14,7 +14,6 @@ from fieldcraft.core.files import FileName, is_file, write_whole
 from fieldcraft.maps.choice import Choice
 from fieldcraft.maps.dia.reader import read_dia
 from fieldcraft.maps.documents import read_json
-from fieldcraft.maps.generator import KINDS, generate_map
 from fieldcraft.maps.geojson import read_geojson, write_geojson
 from fieldcraft.maps.grids import as_grid, is_mostly_cells
 from fieldcraft.maps.image import read_image, write_png
@@ -144,21 +143,24 @@ def _words(option: str, given: Any) -> tuple[str, ...]:
 
 def _find(source: FileName, choice: Choice) -> Level:
     path, name = Path(source), str(source)
-    if not is_file(path):
-        if name in BUNDLED_MAPS:
-            path = next(Path(__file__).with_name("bundled").glob(f"{name}.*"))
-        elif generated := re.fullmatch(r"([a-z]+):([0-9]{1,19})", name):
-            choice.allow("a generated map")
-            return generate_map(generated[1], seed=int(generated[2]))
-        elif not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long
-            neighbours = [str(file) for file in path.parent.glob("*.*") if file.suffix.lower() in _READERS]
-            cure = (
-                f" To generate one, add a seed: {name}:1."
-                if name in KINDS
-                else suggest(name, [*BUNDLED_MAPS, *neighbours])
-            )
-            raise InputError(f"There is no such file or bundled map.{cure}")
+    if name in BUNDLED_MAPS and not is_file(path):
+        path = next(Path(__file__).with_name("bundled").glob(f"{name}.*"))
+    if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long
+        return _generate(name, choice)
     if (reader := _READERS.get(path.suffix.lower())) is None:
         known = ", ".join(filter(None, _READERS))
         raise InputError(f"Fieldcraft cannot read {path.suffix} files as maps. It reads {known}.")
     return reader(path, choice)
+
+
+def _generate(name: str, choice: Choice) -> Level:
+    from fieldcraft.maps.generator import KINDS, generate_map  # slow to import, and files do not need it
+
+    if generated := re.fullmatch(r"([a-z]+):([0-9]{1,19})", name):
+        choice.allow("a generated map")
+        return generate_map(generated[1], seed=int(generated[2]))
+    folder = Path(name).parent
+    files = folder.glob("*.*") if os.path.isdir(folder) else ()  # noqa: PTH112
+    known = [*BUNDLED_MAPS, *(str(file) for file in files if file.suffix.lower() in _READERS)]
+    cure = f" To generate one, add a seed: {name}:1." if name in KINDS else suggest(name, known)
+    raise InputError(f"There is no such file or bundled map.{cure}")

@@ -148,15 +148,13 @@ def _role_of(entry: Any) -> str:
 
 def _count_wall_edges(entry: Any) -> int:
     """From the lengths of its lists, before any geometry is built."""
-    match entry:
-        case {"geometry": {"type": "Polygon", "coordinates": list(rings)}}:
-            pass
-        case {"geometry": {"type": "MultiPolygon", "coordinates": list(polygons)}}:
-            rings = [ring for polygon in polygons if isinstance(polygon, list) for ring in polygon]
-        case _:
-            return 0
-    is_boundary = _role_of(entry) in ("", "floor", "wall")
-    return sum(len(ring) - 1 for ring in rings if isinstance(ring, list)) if is_boundary else 0
+    try:
+        kind, members = entry["geometry"]["type"], entry["geometry"]["coordinates"]
+        polygons = [members] if kind == "Polygon" else members if kind == "MultiPolygon" else []
+        count = sum(len(ring) - 1 for rings in polygons for ring in rings)
+    except (LookupError, TypeError):
+        return 0  # it is refused later, by its number
+    return count if _role_of(entry) in ("", "floor", "wall") else 0
 
 
 def _read_geometry(member: Any) -> BaseGeometry:

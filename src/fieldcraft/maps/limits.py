@@ -11,7 +11,7 @@ from fieldcraft.core.tables import Floats
 MAX_SIDE = 8192  # cells
 MAX_WALL_EDGES = 500_000
 MAX_CELLS = MAX_SIDE**2  # in all layers together; at four bytes a tile, this is the limit on a file's size
-MAX_ELEMENTS = 3_000_000  # XML elements, or JSON lists and objects: each swells to 100 bytes or more
+MAX_ELEMENTS = 3_000_000  # XML tags, or JSON lists and objects: each swells to 100 bytes or more
 MAX_NESTING = 100
 
 _PAIRS_AT_A_TIME = 1 << 20

@@ -1,13 +1,10 @@
 """The shapes that editors draw, as valid geometry made of straight edges."""
 
-from collections.abc import Sequence
-from typing import Any
+from typing import cast
 
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike
-from scipy.sparse import coo_array, csgraph
-from scipy.spatial import KDTree
 from shapely.geometry.base import BaseGeometry
 
 from fieldcraft.core.tables import Floats
@@ -31,7 +28,7 @@ def polygon(*rings: ArrayLike) -> BaseGeometry:
     """What editors fill, by the even-odd rule, within rings that may cross. A line, if that is nothing."""
     areas = np.array([shapely.Polygon(ring) for ring in map(np.asarray, rings) if len(ring) >= 3])
     if len(areas) == 1 and areas[0].is_valid:
-        return areas[0]  # type: ignore[no-any-return]
+        return cast(BaseGeometry, areas[0])
     if len(areas):
         check_crossings(areas)
     filled: BaseGeometry = shapely.Polygon()
@@ -79,26 +76,3 @@ def thicken(shape: BaseGeometry, thickness: float) -> BaseGeometry:
     if len(points := shapely.get_coordinates(shape)) > 3:
         check_crossings([shapely.Polygon(points)])
     return shape.buffer(thickness / 2, cap_style="square", join_style="mitre", mitre_limit=2)
-
-
-def weld(shapes: Sequence[BaseGeometry], tolerance: float) -> list[BaseGeometry]:
-    """Close the hairline cracks that rounding leaves between shapes drawn edge to edge.
-
-    Corners within `tolerance` become one, and an edge bends to meet any corner as near as that.
-    """
-    points, uses = np.unique(shapely.get_coordinates(shapes), axis=0, return_inverse=True)
-    nearest = np.asarray(KDTree(points).query(points, k=2, distance_upper_bound=tolerance)[1])
-    close = np.flatnonzero(nearest[:, 1] < len(points))
-    links = coo_array((np.ones(len(close)), (close, nearest[close, 1])), shape=(len(points),) * 2)
-    _, firsts, groups = np.unique(
-        csgraph.connected_components(links)[1], return_index=True, return_inverse=True
-    )
-    welded: Any = shapely.transform(np.array(shapes), lambda _: points[firsts[groups[uses.ravel()]]])
-
-    corners = np.asarray(shapely.points(points[firsts]))
-    areas = np.flatnonzero(shapely.get_dimensions(welded) == 2)
-    area, corner = shapely.STRtree(corners).query(shapely.boundary(welded[areas]), "dwithin", tolerance)
-    if len(areas):
-        near = shapely.multipoints(corners[corner], indices=area)
-        welded[areas] = shapely.snap(welded[areas], near, tolerance)
-    return [shape if shape.is_valid else before for shape, before in zip(welded, shapes, strict=True)]

@@ -12,7 +12,7 @@ from fieldcraft.maps.assembly import Roles, assemble
 from fieldcraft.maps.cells import Block, Cells, Sheet, whole_grid
 from fieldcraft.maps.choice import Choice
 from fieldcraft.maps.level import Level
-from fieldcraft.maps.limits import check_grid_size
+from fieldcraft.maps.limits import MAX_SIDE, check_grid_size
 from fieldcraft.maps.parts import Part
 
 FLOOR = ".GS"
@@ -65,7 +65,8 @@ def _sheet_of(rows: list[str]) -> Sheet:
 
 def _read_rows(text: str) -> list[str]:
     first_line = text.count("\n", 0, len(text) - len(text.lstrip())) + 1
-    check_grid_size(0, max(text.strip().count("\n") - len(_HEADER_WORDS), 0))
+    if (height := text.strip().count("\n") + 1) > 2 * MAX_SIDE:  # too many lines even to split
+        check_grid_size(len(text.lstrip().partition("\n")[0]), height)
     lines = [line.rstrip() for line in text.rstrip().split("\n")][first_line - 1 :]
     if not any(lines):
         raise InputError("The file is empty.")

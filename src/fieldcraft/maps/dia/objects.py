@@ -55,10 +55,11 @@ class Item:
 
     def count_corners(self) -> int:
         """About how many its geometry will have."""
-        curves = len(self._attributes.get("bez_points", ())) // (1 if self.kind == "Path" else 3)
-        is_round = self.kind in ("Ellipse", "Arc") or "corner_radius" in self._attributes
+        controls = self._attributes.get("bez_points", ())
+        curves = sum("p3" in step.attrib for step in controls) if self.kind == "Path" else len(controls) // 3
+        is_round = self.kind in ("Ellipse", "Arc") or self._number("corner_radius", 0) > 0
         straight = sum(len(self._attributes.get(name, ())) for name in _LINES) + 4 * (self.kind == "Box")
-        return straight + curves * shapes.CURVE_EDGES + is_round * shapes.ROUND_EDGES
+        return straight + len(controls) + curves * shapes.CURVE_EDGES + is_round * shapes.ROUND_EDGES
 
     def fill(self) -> str:
         """Its colour inside, if it is drawn with one. Dia leaves out the defaults: filled, and white."""

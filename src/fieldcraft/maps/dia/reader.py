@@ -16,11 +16,11 @@ from fieldcraft.core.tables import Floats
 from fieldcraft.maps.assembly import Roles, assemble
 from fieldcraft.maps.choice import Choice, listed
 from fieldcraft.maps.dia.objects import WHITE, Item
+from fieldcraft.maps.dia.welding import weld
 from fieldcraft.maps.documents import Node, inflate, parse_xml
 from fieldcraft.maps.level import MAX_COORDINATE, Level, Marker, merge_areas
 from fieldcraft.maps.limits import check_wall_edges
 from fieldcraft.maps.parts import Part
-from fieldcraft.maps.shapes import weld
 
 _LINE_WIDTH = 0.1  # centimetres, Dia's default
 _ROUNDING = 2e-5  # of the largest coordinate: Dia writes six digits

@@ -18,7 +18,9 @@ _LAYER_TYPES = {
 
 
 def read_tmx(path: Path, expected: str = "map") -> dict[str, Any]:
-    root = parse_xml(read_bytes(path))
+    data = read_bytes(path)
+    check_wall_edges(4 * data.count(b"<object "))  # before the cost of parsing them
+    root = parse_xml(data)
     if root.tag != expected:
         raise InputError(f"This is not a Tiled {expected}: it starts with <{root.tag}>.", line=root.line)
     outlines = (node.get("points", "") for node in root.iter() if node.tag in ("polygon", "polyline"))

@@ -1,0 +1,54 @@
+import json
+
+import pytest
+
+import fieldcraft as fc
+
+from support import SAMPLES
+
+HALL = SAMPLES / "maps" / "hall.tmx"
+
+
+def test_a_generated_map_is_written_in_each_format_asked_for(run, tmp_path):
+    paths = [tmp_path / name for name in ("cave.geojson", "cave.png")]
+    status, _, err = run("map", "caves:7", "--out", paths[0], "--out", paths[1])
+    assert status == 0
+    assert "cave.png loses the markers" in err
+    assert all(fc.load_map(path).floor.equals(fc.generate_map("caves", seed=7).floor) for path in paths)
+
+
+def test_without_out_it_shows_how_the_map_was_read(run):
+    out = run("map", HALL).out
+    assert "Floor of area 3,072 in 2 pieces; 2 markers." in out
+    assert "Walls: layer 'Walls'." in out
+
+
+def test_the_flags_choose_as_load_map_does(run):
+    facts = json.loads(
+        run(
+            "map", HALL, "--walls", "Walls", "--walls", "3", "--floor", "Ground", "--inside", "70,8", "--json"
+        ).out
+    )
+    assert (facts["walkable_area"], facts["components"]) == (4 * 16 * 16, 1)
+
+
+@pytest.mark.parametrize(
+    "command", [["map"], ["match", "rusher", "rusher", "--map"], ["compare", "rusher", "guard", "--map"]]
+)
+@pytest.mark.parametrize("flag", ["--walls", "--floor", "--inside", "--level", "--heightmap"])
+def test_every_command_hands_every_flag_to_the_reader(run, command, flag):
+    status, out, err = run(*command, HALL, flag, "77")
+    assert (status, out) == (2, "")
+    assert f"hall.tmx: {flag}" in err
+
+
+def test_a_flag_without_a_map_is_refused(run):
+    status, _, err = run("compare", "rusher", "guard", "--generate", "2", "--walls", "rock")
+    assert status == 2
+    assert "Name one with --map" in err
+
+
+def test_a_map_is_never_converted_onto_itself(run, tmp_path):
+    (path := tmp_path / "room.txt").write_text("T.")
+    assert run("map", path, "--out", path).status == 2
+    assert path.read_text() == "T."
