@@ -199,6 +199,10 @@ def test_a_missing_tileset_is_refused_unless_the_walls_are_named(tmx, refusal):
         assert walls_of(path, walls="Walls").area == 100
 
 
+def test_the_default_walls_can_be_added_to_only_where_there_are_some(tmx, refusal):
+    assert "'default' matches nothing" in refusal(tmx(layer("0,1", "Rocks")), walls=["default", "Rocks"])
+
+
 def test_json_from_before_version_1_2_keeps_its_tile_properties(write):
     old = {"firstgid": 1, "tileproperties": {"1": {"solid": True}}}
     layers = [{"type": "tilelayer", "width": 2, "height": 1, "data": [1, 2]}]

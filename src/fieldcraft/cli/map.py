@@ -9,13 +9,12 @@ from fieldcraft.cli import options
 from fieldcraft.cli.terminal import counted, say, say_json
 from fieldcraft.core.errors import InputError
 
+_OUT_HELP = "Write .geojson, or for a tiled map .txt, .map or .png. Repeatable."
+
 
 def convert_map(
     source: Annotated[str, Argument(metavar="MAP", help=options.MAP_HELP)],
-    out: Annotated[
-        list[Path] | None,
-        Option(metavar="FILE", help="Write .geojson, or for a tiled map .txt, .map or .png. Repeatable."),
-    ] = None,
+    out: Annotated[list[Path] | None, Option(metavar="FILE", help=_OUT_HELP)] = None,
     walls: options.Walls = None,
     floor: options.Floor = None,
     inside: options.Inside = None,

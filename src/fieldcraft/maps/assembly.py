@@ -28,6 +28,8 @@ class Roles:
         named = pick(areas, "walls", [word for word in choice.walls if word != DEFAULT])
         if not choice.walls or DEFAULT in choice.walls:
             named |= {part for part in areas if part.wall_because and part not in floor}
+        if DEFAULT in choice.walls and not any(part.wall_because for part in areas):
+            raise InputError(f"--walls '{DEFAULT}' matches nothing in this map. {candidates(areas)}")
         self.walls = [part for part in areas if part in named]
         self.floor = [part for part in areas if part in floor]
         self.rest = [part for part in parts if part not in named and part not in floor]

@@ -22,7 +22,7 @@ def keep_piece(level: Level, inside: str | Sequence[float]) -> Level:
     if len(found) != 1:
         cause = f"touches {len(found)} separate pieces of floor" if len(found) else "is not on the floor"
         largest = sorted(pieces, key=lambda piece: -piece.area)[:_MOST_PIECES_LISTED]
-        spots = [f"{_spot(piece)} (area {piece.area:.4g})" for piece in largest]
+        spots = [f"{_spot(piece)} ({piece.area / level.floor.area:.1%})" for piece in largest]
         word = inside if isinstance(inside, str) else ",".join(map(str, inside))
         raise InputError(
             f"--inside '{word}' {cause}. The largest pieces hold these points: {'; '.join(spots)}."

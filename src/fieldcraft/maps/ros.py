@@ -96,6 +96,8 @@ def _in_map_frame(level: Level, described: _Description) -> Level:
 def _read_yaml(path: Path) -> Any:
     """Every scalar is left as text, for the model to convert."""
     text, depth = read_text(path, limit=_MAX_BYTES), 0
+    if not text.strip():
+        raise InputError("The file is empty.")
     try:
         for event in yaml.parse(text, yaml.BaseLoader):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
