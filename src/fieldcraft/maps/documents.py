@@ -17,7 +17,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import MEGABYTE, decode_text, read_bytes
-from fieldcraft.maps.limits import MAX_CELLS, MAX_ELEMENTS, MAX_NESTING, check_total
+from fieldcraft.maps.limits import MAX_CELLS, MAX_ELEMENTS, MAX_NESTING, MAX_SIDE, check_total
 
 Coordinate: TypeAlias = Annotated[float, Field(ge=-1e9, le=1e9)]
 Whole: TypeAlias = Annotated[int, Field(ge=-(2**31), le=2**31)]
@@ -78,7 +78,7 @@ def validate(model: type[ModelT], document: Any, what: str) -> ModelT:
 def read_json(path: Path) -> Any:
     data = read_bytes(path)
     check_total(data.count(b"[") + data.count(b"{"), MAX_ELEMENTS, "JSON lists and objects")
-    check_total(data.count(b","), MAX_CELLS + MAX_ELEMENTS, "values")
+    check_total(data.count(b","), MAX_CELLS + MAX_SIDE, "values")
     text = decode_text(data)
     del data
     if not text or text.isspace():
