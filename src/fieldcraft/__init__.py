@@ -12,14 +12,20 @@ __version__ = "0.1.0"
 _HOMES = {
     "Bot": "brains.bot",
     "BotError": "brains.problems",
+    "Chokepoint": "terrain.regions",
     "Comparison": "lab.comparison",
     "CostRegion": "maps.level",
+    "DeadEnd": "terrain.branches",
     "InputError": "core.errors",
     "InputWarning": "core.errors",
+    "Junction": "terrain.branches",
     "Level": "maps.level",
     "Marker": "maps.level",
     "MatchResult": "games.protocol",
-    "Path": "terrain.paths",
+    "Navigator": "terrain.paths.navigator",
+    "Path": "terrain.paths.path",
+    "Region": "terrain.regions",
+    "Spot": "terrain.spots",
     "Terrain": "terrain.analysis",
     "analyze": "terrain.analysis",
     "compare": "lab.comparison",
@@ -33,14 +39,20 @@ _HOMES = {
 __all__ = [
     "Bot",
     "BotError",
+    "Chokepoint",
     "Comparison",
     "CostRegion",
+    "DeadEnd",
     "InputError",
     "InputWarning",
+    "Junction",
     "Level",
     "Marker",
     "MatchResult",
+    "Navigator",
     "Path",
+    "Region",
+    "Spot",
     "Terrain",
     "analyze",
     "compare",
@@ -63,7 +75,11 @@ if TYPE_CHECKING:
     from fieldcraft.maps.generator import generate_map
     from fieldcraft.maps.level import CostRegion, Level, Marker
     from fieldcraft.terrain.analysis import Terrain, analyze
-    from fieldcraft.terrain.paths import Path
+    from fieldcraft.terrain.branches import DeadEnd, Junction
+    from fieldcraft.terrain.paths.navigator import Navigator
+    from fieldcraft.terrain.paths.path import Path
+    from fieldcraft.terrain.regions import Chokepoint, Region
+    from fieldcraft.terrain.spots import Spot
 else:
 
     def __getattr__(name: str) -> object:

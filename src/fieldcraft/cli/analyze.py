@@ -2,73 +2,105 @@
 
 import time
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from fieldcraft.cli import options
 from fieldcraft.cli.terminal import say, say_json, say_table, working
+from fieldcraft.core.errors import InputError
+
+if TYPE_CHECKING:
+    from fieldcraft.terrain.analysis import Terrain
 
 _QUANTILES = {"p10": 0.1, "median": 0.5, "p90": 0.9}
+_LISTS = ("regions", "chokepoints", "junctions", "dead_ends")
+_MEASURES = ("width", "curvature", "clearance")
+
+_OUT_HELP = (
+    "Write a picture (.png, .svg, .pdf), all features (.geojson), grids (.npz), a heightmap "
+    "(.heightmap.png), the mapping polygons (.off) or triangles (.obj). Repeatable."
+)
+_SHOW_HELP = (
+    "What a picture shows, or grids hold: width, curvature, bend, clearance, traffic, exposure, regions, "
+    "skeleton, chokepoints, junctions, dead_ends, cover, ambush, markers, triangles, mapping."
+)
 
 
 def analyze(
     source: Annotated[str, Argument(metavar="MAP", help=options.MAP_HELP)],
     radius: Annotated[float, Option(metavar="R", help="The agent's radius; 0 keeps every gap open.")] = 0.0,
-    out: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="Draw a .png or .svg picture. Repeatable.")
+    out: Annotated[list[Path] | None, Option(metavar="FILE", help=_OUT_HELP)] = None,
+    show: Annotated[list[str] | None, Option(metavar="A,B,...", help=_SHOW_HELP)] = None,
+    resolution: Annotated[
+        float | None, Option(metavar="LENGTH", help="The side of a cell in grids and heightmaps.")
     ] = None,
+    walls: options.Walls = None,
+    floor: options.Floor = None,
+    inside: options.Inside = None,
+    level: options.LevelName = None,
+    heightmap: options.Heightmap = None,
     json: options.Json = False,
 ) -> None:
-    """Find a level's skeleton, width and curvature."""
-    import numpy as np
-
-    from fieldcraft.maps.formats import load_map
-    from fieldcraft.maps.level import sample_area
+    """Find a level's skeleton, width, regions and chokepoints."""
     from fieldcraft.terrain import analysis
+
+    if (show or resolution is not None) and not out:
+        raise InputError("--show and --resolution describe a file. Name one with --out, such as level.png.")
+    exports = []
+    for path in out or ():
+        from fieldcraft.terrain.export.formats import prepare  # Matplotlib is slow to import
+
+        if path.exists() and Path(source).exists() and path.samefile(source):
+            raise InputError("That is the map itself. Choose another name.", file=path)
+        exports.append(prepare(path, show or (), resolution))
 
     with working("Analysing"):
         began = time.perf_counter()
-        level = load_map(source)
-        terrain = analysis.analyze(level, radius=radius)
-        seconds = time.perf_counter() - began
-        points = np.vstack([sample_area(level.floor), terrain.skeleton[:1, 0]])
-        spreads = {}
-        for name in ("width", "curvature", "clearance"):
-            values = getattr(terrain, name)(points)
-            values = values[np.isfinite(values)]
-            spreads[name] = {
-                label: float(np.quantile(values, share)) if len(values) else 0.0
-                for label, share in _QUANTILES.items()
-            }
-        for path in out or ():
-            terrain.save_picture(path)
-
+        [loaded] = options.load_maps([source], walls, floor, inside, level, heightmap)
+        terrain = analysis.analyze(loaded, radius=radius)
+        summary = _summarise(terrain) | {"seconds": time.perf_counter() - began}
+        for export in exports:
+            export(terrain)
     if json:
-        counts = {"components": terrain.components, "loops": terrain.loops}
-        facts = {
-            "name": level.name,
-            "bounds": level.bounds,
-            "cell_size": level.cell_size,
-            "walkable_area": level.floor.area,
+        say_json(summary)
+    else:
+        _report(summary)
+        for place, path in enumerate(out or ()):
+            say("\n" * (place == 0) + f"Wrote {path}")
+
+
+def _summarise(terrain: "Terrain") -> dict[str, Any]:
+    import numpy as np
+
+    from fieldcraft.maps.level import sample_area
+
+    level = terrain.level
+    summary = {name: getattr(level, name) for name in ("name", "bounds", "cell_size", "notes")}
+    summary |= {"walkable_area": level.floor.area, "components": terrain.components, "loops": terrain.loops}
+    summary |= {name: len(getattr(terrain, name)) for name in _LISTS} | {"markers": len(level.markers)}
+    points = np.vstack([sample_area(level.floor), terrain.skeleton[:1, 0]])
+    for name in _MEASURES:
+        values = getattr(terrain, name)(points)
+        values = values[np.isfinite(values)]
+        summary[name] = {
+            label: float(np.quantile(values, share)) if len(values) else 0.0
+            for label, share in _QUANTILES.items()
         }
-        say_json(facts | counts | spreads | {"seconds": seconds})
-        return
-    left, top, right, bottom = level.bounds
-    say(f"{level.name}: {right - left:g} x {bottom - top:g}, analysed in {seconds:.2f} s\n")
+    return summary
+
+
+def _report(summary: dict[str, Any]) -> None:
+    left, top, right, bottom = summary["bounds"]
+    say(f"{summary['name']}: {right - left:g} x {bottom - top:g}, analysed in {summary['seconds']:.2f} s")
+    say("".join(f"{note}\n" for note in summary["notes"]))
+    counts = ("walkable_area", "components", "loops", *_LISTS, "markers")
     say_table(
-        [
-            ("Walkable area", f"{level.floor.area:,.10g}"),
-            ("Components", f"{terrain.components:,}"),
-            ("Loops", f"{terrain.loops:,}"),
-        ],
+        [(name.replace("_", " ").capitalize(), f"{round(summary[name], 6):,.12g}") for name in counts],
         right_from=1,
     )
     say()
     rows = [
-        (name.capitalize(), *(f"{round(value, 6):.3g}" for value in spread.values()))
-        for name, spread in spreads.items()
+        (name.capitalize(), *(f"{round(at, 6):.3g}" for at in summary[name].values())) for name in _MEASURES
     ]
     say_table([("Over the floor", "10%", "median", "90%"), *rows], right_from=1)
-    for path in out or ():
-        say(f"\nWrote {path}")

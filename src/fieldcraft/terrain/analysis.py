@@ -1,34 +1,32 @@
 """`analyze`, and the Terrain that it returns."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from shapely.geometry.base import BaseGeometry
 
-from fieldcraft.core.errors import InputError, suggest
+from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import FileName
 from fieldcraft.core.tables import Floats
 from fieldcraft.maps.formats import as_level
 from fieldcraft.maps.level import Level
-from fieldcraft.terrain.axis import medial_axis
-from fieldcraft.terrain.features import measure_features
-from fieldcraft.terrain.mapping import Mapping
-from fieldcraft.terrain.outline import trace_outline
-from fieldcraft.terrain.paths import FieldPlanner, Path
-from fieldcraft.terrain.skeleton import build_skeleton
-from fieldcraft.terrain.walls import Walls, index_walls
-
-_BATCH = 1 << 16  # points at a time, to bound the memory that a query takes
+from fieldcraft.terrain.branches import DeadEnd, Junction
+from fieldcraft.terrain.paths.navigator import Method, Navigator
+from fieldcraft.terrain.points import as_points, in_batches, shaped
+from fieldcraft.terrain.regions import Chokepoint, Region
+from fieldcraft.terrain.spots import Spot
+from fieldcraft.terrain.stages import Stages
 
 
 class Terrain:
     """What the shape of a level means for an agent of some radius. Make one with `analyze`.
 
-    Each feature takes a point and gives a float, or an array of shape (..., 2) and gives an array. Lengths
-    are in the level's units. A point in a wall gives NaN.
+    Each measure takes a point and gives a float, or an array of shape (..., 2) and gives an array. Lengths
+    are in the level's units. A point in a wall gives NaN. What is costly is worked out when first asked for.
     """
 
     def __init__(self, level: Level, radius: float = 0.0) -> None:
@@ -36,12 +34,7 @@ class Terrain:
             raise InputError(f"The radius must be zero or more, not {radius}.")
         self.level = level
         self.radius = float(radius)
-        outline = trace_outline(level)
-        axis = medial_axis(outline)
-        self._skeleton, nodes = build_skeleton(outline, axis, radius)
-        self._features = measure_features(self._skeleton, is_tiled=level.cell_size is not None)
-        self._mapping = Mapping(outline, axis, nodes)
-        self._walls = index_walls(Walls.around(level.floor))
+        self._stages = Stages(level, self.radius)
 
     def __repr__(self) -> str:
         return f"<Terrain of {self.level.name!r}: components={self.components}, loops={self.loops}>"
@@ -49,69 +42,127 @@ class Terrain:
     @property
     def components(self) -> int:
         """How many separate pieces the skeleton has."""
-        return self._skeleton.components
+        return self._stages.skeleton.components
 
     @property
     def loops(self) -> int:
         """How many independent cycles the skeleton has: one for each obstacle that can be walked round."""
-        return self._skeleton.loops
+        return self._stages.skeleton.loops
 
     @property
     def skeleton(self) -> Floats:
         """The skeleton as short segments: an array of (segment, end, xy)."""
-        return self._skeleton.points[self._skeleton.edges]
+        return self._stages.skeleton.points[self._stages.skeleton.edges]
+
+    @property
+    def triangles(self) -> Floats:
+        """The floor as triangles: an array of (triangle, corner, xy)."""
+        return self._stages.chart.sight.triangles.copy()
+
+    @property
+    def chokepoints(self) -> tuple[Chokepoint, ...]:
+        """Those that the agent fits through, narrowest first."""
+        return self._stages.partition.chokepoints
+
+    @property
+    def regions(self) -> tuple[Region, ...]:
+        """Largest first."""
+        return self._stages.partition.regions
+
+    @property
+    def junctions(self) -> tuple[Junction, ...]:
+        """Roomiest first."""
+        return self._stages.branches.junctions
+
+    @property
+    def dead_ends(self) -> tuple[DeadEnd, ...]:
+        """Deepest first."""
+        return self._stages.branches.dead_ends
+
+    @property
+    def cover_spots(self) -> tuple[Spot, ...]:
+        """Places that are much less exposed than the ground near them, best first."""
+        return self._stages.spots[0]
+
+    @property
+    def ambush_spots(self) -> tuple[Spot, ...]:
+        """Cover with a view of a busy route, best first."""
+        return self._stages.spots[1]
 
     def clearance(self, xy: ArrayLike) -> Any:
         """The distance to the nearest wall."""
-        return self._query(xy, lambda _, clearance: clearance)
+        return self._query(xy, self._stages.clearance)
 
     def width(self, xy: ArrayLike, *, raw: bool = False) -> Any:
         """The distance from wall to wall, averaged over one width of skeleton unless `raw`."""
-        return self._on_skeleton(xy, self._features.raw_width if raw else self._features.width)
+        return self._on_skeleton(xy, self._stages.features.raw_width if raw else self._stages.features.width)
 
     def curvature(self, xy: ArrayLike) -> Any:
         """1 / the radius of the circle through three points of the skeleton, one width apart."""
-        return self._on_skeleton(xy, self._features.curvature)
+        return self._on_skeleton(xy, self._stages.features.curvature)
 
     def bend(self, xy: ArrayLike) -> Any:
         """Morris's curvature: the mean of 1 - a.b over adjacent unit normals, half a width apart."""
-        return self._on_skeleton(xy, self._features.bend)
+        return self._on_skeleton(xy, self._stages.features.bend)
 
-    def path(self, start: ArrayLike, goal: ArrayLike, *, method: Literal["field"] = "field") -> Path | None:
-        """A cheap way from `start` to `goal` by Field D*, or None if the agent has none."""
-        if method != "field":
-            raise InputError(f"There is no path method '{method}'.{suggest(method, ['field'])}")
-        ends = [_as_points(start), _as_points(goal)]
-        if any(end.ndim != 1 or not np.isfinite(end).all() for end in ends):
-            raise InputError("The start and the goal must each be one point of finite (x, y).")
-        return self._planner.path(*ends)
+    def traffic(self, xy: ArrayLike) -> Any:
+        """The share of shortest routes, between any two points of the floor, that pass this way."""
+        return self._on_skeleton(xy, self._stages.traffic)
 
-    def save_picture(self, path: FileName) -> None:
-        """Draw the skeleton, width and curvature to a .png or .svg file."""
-        from fieldcraft.terrain.picture import save_picture  # Matplotlib is slow to import
+    def exposure(self, xy: ArrayLike) -> Any:
+        """The share of the floor from which a point is seen."""
+        return self._query(xy, self._stages.exposure)
 
-        save_picture(self, path)
+    def region_at(self, xy: ArrayLike) -> Any:
+        """The index in `regions` of the one that holds a point, or -1 in a wall."""
+        points = as_points(xy)
+        return shaped(self._stages.partition.region_at(points.reshape(-1, 2)), points.shape[:-1])
+
+    def in_dead_end(self, xy: ArrayLike) -> Any:
+        """Whether a point is in one of `dead_ends`, clear of its entrance."""
+        return self._on_skeleton(xy, self._stages.branches.is_blind.astype(np.float64)) > 0.5
+
+    def visibility(self, xy: ArrayLike) -> BaseGeometry:
+        """The polygon that is seen from one point; empty in a wall."""
+        if (point := as_points(xy, finite=True)).ndim != 1:
+            raise InputError("Give one point, as (x, y).")
+        return self._stages.chart.sight.view(point)
+
+    def line_of_sight(self, start: ArrayLike, end: ArrayLike) -> Any:
+        """Whether no wall is between two points, or between each pair of two arrays."""
+        return self._navigator.line_of_sight(start, end)
+
+    def path(
+        self, start: ArrayLike, goal: ArrayLike, *, method: Method | None = None, snap: bool = False
+    ) -> Any:
+        """The Path from `start` to `goal`, or None if the agent has none. See `Navigator.path`."""
+        return self._navigator.path(start, goal, method=method, snap=snap)
+
+    def navigator(self) -> Navigator:
+        """A new Navigator, with every door open."""
+        return Navigator(self._stages.chart)
+
+    def save(
+        self, path: FileName, *, show: Sequence[str] | str = (), resolution: float | None = None
+    ) -> None:
+        """Write a picture, features, grids or a mesh, as the name ends. docs/terrain.md lists the formats.
+
+        `show` chooses what a picture or the grids hold. `resolution` is the side of a cell of the grids.
+        """
+        from fieldcraft.terrain.export.formats import prepare  # Matplotlib is slow to import
+
+        prepare(path, show, resolution)(self)
 
     @cached_property
-    def _planner(self) -> FieldPlanner:
-        return FieldPlanner(self.level, self.clearance, self.radius)
+    def _navigator(self) -> Navigator:
+        return self.navigator()
 
     def _on_skeleton(self, xy: ArrayLike, values: Floats) -> Any:
-        return self._query(xy, lambda points, _: self._mapping.read(values, points))
+        return self._query(xy, lambda points: self._stages.on_skeleton(values, points))
 
-    def _query(self, xy: ArrayLike, read: Callable[[Floats, Floats], Floats]) -> Any:
-        """Answer with `read(points, clearance)` for the points that are on the floor."""
-        given = _as_points(xy)
-        points = given.reshape(-1, 2)
-        answers = np.full(len(points), np.nan)
-        low, high = np.reshape(self.level.floor.bounds, (2, 2))
-        candidates = np.flatnonzero(((points >= low) & (points <= high)).all(axis=1))
-        for start in range(0, len(candidates), _BATCH):
-            batch = candidates[start : start + _BATCH]
-            clearance = self._walls.nearest(points[batch]).distance
-            on_floor = batch[clearance >= 0]
-            answers[on_floor] = read(points[on_floor], clearance[clearance >= 0])
-        return float(answers[0]) if given.ndim == 1 else answers.reshape(given.shape[:-1])
+    def _query(self, xy: ArrayLike, read: Callable[[Floats], Floats]) -> Any:
+        points = as_points(xy)
+        return shaped(in_batches(points.reshape(-1, 2), self.level.floor.bounds, read), points.shape[:-1])
 
 
 def analyze(level: Level | FileName, *, radius: float = 0.0) -> Terrain:
@@ -119,11 +170,6 @@ def analyze(level: Level | FileName, *, radius: float = 0.0) -> Terrain:
     return Terrain(as_level(level), radius)
 
 
-def _as_points(xy: ArrayLike) -> Floats:
-    try:
-        points = np.asarray(xy, dtype=np.float64)
-    except (TypeError, ValueError):
-        points = np.empty(0)
-    if points.shape[-1:] != (2,):
-        raise InputError("Give a point as (x, y), or several as an array of shape (n, 2).")
-    return points
+def stages_of(terrain: Terrain) -> Stages:
+    """For exports. How a terrain is worked out is no part of the public API."""
+    return terrain._stages

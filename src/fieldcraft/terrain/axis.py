@@ -44,7 +44,7 @@ def medial_axis(outline: Outline) -> Axis:
     has_waist = (waists > 0.01) & (waists < 0.99)
     axis = _cut(walls, axis, np.flatnonzero(has_waist), waists[has_waist])
 
-    longest = _SPACING * np.maximum(axis.clearance[axis.edges].mean(axis=1), outline.grain)
+    longest = _SPACING * np.maximum(axis.clearance[axis.edges].mean(axis=1), outline.lattice.grain)
     cuts = (axis.lengths / longest).astype(np.int64)
     cut_edges = np.repeat(np.arange(len(cuts)), cuts)
     ordinals = np.arange(len(cut_edges)) - (np.cumsum(cuts) - cuts)[cut_edges] + 1

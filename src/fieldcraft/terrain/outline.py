@@ -3,18 +3,17 @@
 Boost's Voronoi diagram needs integer segments that meet only end to end, and is silently wrong otherwise.
 """
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from fieldcraft.core.tables import Floats
 from fieldcraft.maps.level import Level, polygons_of
+from fieldcraft.terrain.lattice import Lattice
 from fieldcraft.terrain.walls import Walls, norm
 
-_EXTENT = 2**26  # lattice units across a level: products of two differences stay exact in a float64
+_BITS = 26  # of the lattice: products of two differences stay exact in a float64
 _SNAP = 32  # lattice units; gaps narrower than this count as closed
 _PLUG = 16  # lattice units; the radius of the wall put where two walls touch
 _TOLERANCE = 0.45  # cells; under half a cell, so that a one-cell corridor or pillar keeps its shape
@@ -23,36 +22,21 @@ _TOLERANCE = 0.45  # cells; under half a cell, so that a one-cell corridor or pi
 @dataclass(frozen=True)
 class Outline:
     walls: Walls  # on the lattice
-    origin: Floats
-    unit: float  # the length of one lattice unit in the level
-    grain: float  # lattice units; detail smaller than this means nothing
+    lattice: Lattice
     components: int
     loops: int
 
-    def to_lattice(self, points: Floats) -> Floats:
-        return (points - self.origin) / self.unit
-
-    def to_level(self, points: Floats) -> Floats:
-        return points * self.unit + self.origin
-
 
 def trace_outline(level: Level) -> Outline:
-    origin = np.array(level.floor.bounds[:2])
-    extent = float(np.max(level.floor.bounds[2:] - origin))
-    grain = level.cell_size or extent / 1024
-    unit = grain / 2 ** math.floor(math.log2(_EXTENT * grain / extent))
-
-    scaled = shapely.transform(level.floor, lambda points: (points - origin) / unit)
-    floor = _plug_contacts(shapely.set_precision(scaled, _SNAP))
+    lattice = Lattice.over(level, _BITS)
+    floor = _plug_contacts(shapely.set_precision(lattice.scaled(level.floor), _SNAP))
     parts = polygons_of(floor)
     walls = Walls.around(floor)
     if level.cell_size:
-        walls = _smooth(walls, grain / unit)
+        walls = _smooth(walls, lattice.grain)
     is_corner = walls.turns != 0
     walls = Walls.linking(walls.starts[is_corner], walls.ring[is_corner])
-    return Outline(
-        walls, origin, unit, grain / unit, len(parts), int(shapely.get_num_interior_rings(parts).sum())
-    )
+    return Outline(walls, lattice, len(parts), int(shapely.get_num_interior_rings(parts).sum()))
 
 
 def _plug_contacts(floor: BaseGeometry) -> BaseGeometry:

@@ -32,8 +32,8 @@ class _Point:
     kept: bool
 
 
-def prune(axis: Axis, is_open: Bools, grain: float) -> Bools:
-    """Which points of the axis to keep, among those that are open."""
+def prune(axis: Axis, is_open: Bools, peaks: Ints, grain: float) -> Bools:
+    """Which points of the axis to keep, among those that are open. The way to each of `peaks` is kept."""
     open_edges = np.flatnonzero(is_open[axis.edges].all(axis=1))
     ends, count = axis.edges[open_edges].ravel(), len(axis.points)
     degree = np.bincount(ends, minlength=count)
@@ -49,6 +49,7 @@ def prune(axis: Axis, is_open: Bools, grain: float) -> Bools:
         parent=_NONE,
         kept=is_open,
     )
+    columns(points)["leads_to_passage"][peaks] = True
     _burn(points, axis.edges, axis.lengths, grain, new_heap(count), np.empty(count, np.int64))
     return np.array(columns(points)["kept"])
 

@@ -1,7 +1,9 @@
 """The edges of a floor, and an index that finds the nearest one to a point."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,10 +12,10 @@ from shapely.geometry.base import BaseGeometry
 
 from fieldcraft.core.geometry import length, project
 from fieldcraft.core.jit import entry_point, kernel
-from fieldcraft.core.tables import Floats, Ints, Table, table
+from fieldcraft.core.tables import Bools, Floats, Ints, Table, table
 from fieldcraft.maps.level import polygons_of
+from fieldcraft.terrain.boxes import LEAF, Box, build_tree, meets_segment, new_stack, squared_gap
 
-_LEAF = 4  # walls in a leaf of the index
 _ROUNDING = 1e-12  # relative; a point on a wall counts as floor even if arithmetic puts it just outside
 
 
@@ -40,7 +42,13 @@ class Walls:
         following[np.diff(ring, append=-1) != 0] = np.flatnonzero(np.diff(ring, prepend=-1))
         return cls(points, ring, following, np.argsort(following))
 
-    @property
+    @classmethod
+    def joining(cls, parts: Sequence["Walls"]) -> Self:
+        offsets = np.cumsum([0, *(part.ring[-1] + 1 for part in parts[:-1])])
+        rings = [part.ring + offset for part, offset in zip(parts, offsets, strict=True)]
+        return cls.linking(np.concatenate([part.starts for part in parts]), np.concatenate(rings))
+
+    @cached_property
     def vectors(self) -> Floats:
         return self.starts[self.following] - self.starts
 
@@ -75,13 +83,6 @@ class _Edge:
     wall: int
 
 
-class _Box:
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-
 class Nearest(NamedTuple):
     """For each of some points, the nearest place on any wall."""
 
@@ -91,10 +92,8 @@ class Nearest(NamedTuple):
 
 
 class WallIndex(NamedTuple):
-    """A balanced tree of boxes, stored like a heap: the root is box 1, and box n holds 2n and 2n + 1."""
-
-    boxes: Table[_Box]
-    edges: Table[_Edge]
+    boxes: Table[Box]
+    edges: Table[_Edge]  # in the order of the leaves
     slack: float
 
     def nearest(self, points: Floats) -> Nearest:
@@ -104,44 +103,18 @@ class WallIndex(NamedTuple):
         found.distance[np.abs(found.distance) <= self.slack] = 0.0
         return found
 
-
-def new_stack() -> Ints:
-    """Scratch for a walk through a WallIndex."""
-    return np.empty(64, np.int64)
+    def are_crossed(self, starts: Floats, ends: Floats) -> Bools:
+        found = np.empty(len(starts), bool)
+        _find_crossings(self, np.array(starts, order="C"), np.array(ends, order="C"), new_stack(), found)
+        return found
 
 
 def index_walls(walls: Walls) -> WallIndex:
-    """Halve the walls again and again, each time across the longer side of their box."""
     starts, ends = walls.starts, walls.starts[walls.following]
-    depth = max(math.ceil(math.log2(len(starts) / _LEAF)), 0)
-    order = np.arange(_LEAF << depth) * len(starts) // (_LEAF << depth)  # repeats fill the leaves
-    middles = starts + ends
-    for level in range(depth):
-        groups = order.reshape(1 << level, -1)
-        x, y = middles[groups, 0], middles[groups, 1]
-        keys = np.where((np.ptp(x, axis=1) > np.ptp(y, axis=1))[:, None], x, y)
-        order = np.take_along_axis(groups, np.argsort(keys, axis=1, kind="stable"), axis=1).ravel()
-
-    def extremes(outermost: np.ufunc) -> Floats:
-        levels = [outermost.reduce(outermost(starts, ends)[order].reshape(-1, _LEAF, 2), axis=1)]
-        while len(levels[0]) > 1:
-            levels.insert(0, outermost(levels[0][::2], levels[0][1::2]))
-        return np.vstack([np.zeros(2), *levels])
-
-    (left, top), (right, bottom) = extremes(np.minimum).T, extremes(np.maximum).T
+    boxes, order = build_tree(np.minimum(starts, ends), np.maximum(starts, ends))
     (x0, y0), (x1, y1) = starts[order].T, ends[order].T
-    return WallIndex(
-        table(_Box, len(left), left=left, top=top, right=right, bottom=bottom),
-        table(_Edge, len(order), x0=x0, y0=y0, x1=x1, y1=y1, wall=order),
-        _ROUNDING * float(np.abs(starts).max()),
-    )
-
-
-@kernel
-def _squared_gap(box: _Box, x: float, y: float) -> float:
-    dx = max(box.left - x, x - box.right, 0.0)
-    dy = max(box.top - y, y - box.bottom, 0.0)
-    return dx * dx + dy * dy
+    edges = table(_Edge, len(order), x0=x0, y0=y0, x1=x1, y1=y1, wall=order)
+    return WallIndex(boxes, edges, _ROUNDING * float(np.abs(starts).max()))
 
 
 @kernel
@@ -158,7 +131,7 @@ def _leftness(edge: _Edge, x: float, y: float) -> float:
 
 @entry_point
 def _find_nearest(
-    boxes: Table[_Box], edges: Table[_Edge], points: Floats, stack: Ints, found: Nearest
+    boxes: Table[Box], edges: Table[_Edge], points: Floats, stack: Ints, found: Nearest
 ) -> None:
     first_leaf = len(boxes) // 2
     best = 0  # the last answer is a good first guess, since points often come in order
@@ -170,15 +143,15 @@ def _find_nearest(
         while height > 0:
             height -= 1
             node = stack[height]
-            if _squared_gap(boxes[node], x, y) > least:
+            if squared_gap(boxes[node], x, y) > least:
                 continue
             if node < first_leaf:
-                far_first = _squared_gap(boxes[2 * node], x, y) < _squared_gap(boxes[2 * node + 1], x, y)
+                far_first = squared_gap(boxes[2 * node], x, y) < squared_gap(boxes[2 * node + 1], x, y)
                 stack[height] = 2 * node + int(far_first)
                 stack[height + 1] = stack[height] ^ 1
                 height += 2
                 continue
-            for edge in range((node - first_leaf) * _LEAF, (node - first_leaf + 1) * _LEAF):
+            for edge in range((node - first_leaf) * LEAF, (node - first_leaf + 1) * LEAF):
                 place, squared = _project(edges[edge], x, y)
                 # Edges that share the nearest corner tie. The one seen most squarely knows the side.
                 if squared < least or (
@@ -191,25 +164,32 @@ def _find_nearest(
 
 
 @kernel
-def grazes_corner(
-    walls: WallIndex, stack: Ints, x0: float, y0: float, x1: float, y1: float, radius: float
-) -> bool:
-    """Whether a segment passes nearer than `radius` to the end of any wall."""
+def crosses(walls: WallIndex, stack: Ints, x0: float, y0: float, x1: float, y1: float) -> bool:
+    """Whether a segment crosses or touches any wall, other than by running along its line."""
     first_leaf = len(walls.boxes) // 2
     stack[0] = 1
     height = 1
     while height > 0:
         height -= 1
         node = stack[height]
-        box = walls.boxes[node]
-        _, squared = project((box.left + box.right) / 2, (box.top + box.bottom) / 2, x0, y0, x1, y1)
-        if math.sqrt(squared) >= radius + length(box.right - box.left, box.bottom - box.top) / 2:
+        if not meets_segment(walls.boxes[node], x0, y0, x1, y1):
             continue
         if node < first_leaf:
             stack[height], stack[height + 1] = 2 * node, 2 * node + 1
             height += 2
             continue
-        for edge in range((node - first_leaf) * _LEAF, (node - first_leaf + 1) * _LEAF):
-            if project(walls.edges[edge].x0, walls.edges[edge].y0, x0, y0, x1, y1)[1] < radius * radius:
+        for place in range((node - first_leaf) * LEAF, (node - first_leaf + 1) * LEAF):
+            edge = walls.edges[place]
+            one = (x1 - x0) * (edge.y0 - y0) - (y1 - y0) * (edge.x0 - x0)
+            other = (x1 - x0) * (edge.y1 - y0) - (y1 - y0) * (edge.x1 - x0)
+            if one != other and one * other <= 0 and _leftness(edge, x0, y0) * _leftness(edge, x1, y1) <= 0:
                 return True
     return False
+
+
+@entry_point
+def _find_crossings(walls: WallIndex, starts: Floats, ends: Floats, stack: Ints, found: Bools) -> None:
+    for index in range(len(starts)):
+        found[index] = crosses(
+            walls, stack, starts[index, 0], starts[index, 1], ends[index, 0], ends[index, 1]
+        )

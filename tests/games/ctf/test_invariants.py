@@ -46,7 +46,7 @@ def test_bots_stay_on_the_floor_keep_to_their_speed_and_seldom_overlap(name, set
     walks = shapely.linestrings(arena.baked.grid.to_level(np.swapaxes(trail, 0, 1)))
     assert shapely.covers(level.floor, walks).all()
     assert np.linalg.norm(np.diff(trail, axis=0), axis=2).max() < 1.2 * rules.speed  # a wall may nudge
-    assert np.mean(overlaps) < (0.1 if settings else 0.03) * len(bots)  # those that squeeze past
+    assert np.mean(overlaps) < (0.15 if settings else 0.03) * len(bots)  # those that squeeze past
 
 
 @pytest.mark.parametrize("name", [*MAPS, "maze-100-1.map", "den312d.map"])

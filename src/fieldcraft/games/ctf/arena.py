@@ -47,6 +47,8 @@ class CtfArena:
         self._teams = table(Team, 2, first=(0, size), end=(size, 2 * size), base_x=base_x, base_y=base_y)
 
     def start(self, bots: Sequence[Bot], seed: int) -> "CtfMatch":
+        for bot in bots:
+            self.baked.surveyor.provide(bot.terrain_words)
         began = time.thread_time()
         linked, needs = _link(*bots)
         size = self._team_size

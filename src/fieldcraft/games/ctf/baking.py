@@ -7,29 +7,39 @@ import numpy as np
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.tables import Floats, Ints, Table, columns, table
-from fieldcraft.games.ctf.placement import named_places, place_landmarks, symmetries
-from fieldcraft.games.ctf.scale import WALL_MARGIN, Footing, find_footing
+from fieldcraft.games.ctf.placement import named_places, place_landmarks
+from fieldcraft.games.ctf.scale import WALL_MARGIN, find_footing
 from fieldcraft.games.ctf.settings import CtfSettings
 from fieldcraft.games.ctf.state import (
     BOIDS,
+    FIRST_LANE,
     FLAG_HOME,
     NO_FLOCKING,
     PARTICLES,
+    POSTS_NEARBY,
     TICKS_PER_SECOND,
     Board,
     Ground,
+    Post,
     Rules,
     Survey,
 )
+from fieldcraft.games.ctf.surveying import Surveyor
+from fieldcraft.games.ctf.vocabulary import LANES, POST_KINDS
 from fieldcraft.maps.level import Level
-from fieldcraft.terrain.analysis import Terrain, analyze
-from fieldcraft.terrain.field import Field, FieldSolver, Heading
-from fieldcraft.terrain.grid import Grid, centres_of, measure_room
-from fieldcraft.terrain.routes import build_routes
+from fieldcraft.terrain.analysis import analyze
+from fieldcraft.terrain.grid import Grid, measure_room
+from fieldcraft.terrain.paths.field import Field, FieldSolver, Heading
+from fieldcraft.terrain.paths.routes import build_routes
 
 _SPAWN_AREA, _LEAST_SPAWN_AREA = 6.0, 1.2  # square diameters for each bot
 _SHORTEST_MATCH = 120  # seconds, by default
 _WALKS_PER_MATCH = 10  # by default a match lasts as long as this many walks from a base to the flag
+
+_UNCHANGED = {  # settings that kernels take as they are
+    *("flag_known", "backward_speed", "carrier_speed", "sneak_speed", "sneak_visibility", "weak_below"),
+    *("damage", "accuracy", "range_penalty", "moving_penalty", "dodging_penalty"),
+}
 
 
 @dataclass(frozen=True)
@@ -38,6 +48,7 @@ class Baked:
     board: Board
     rules: Table[Rules]
     landmarks: Floats  # the bases and the flag, in grid coordinates
+    surveyor: Surveyor
 
 
 def bake(level: Level, settings: CtfSettings) -> Baked:
@@ -49,52 +60,27 @@ def bake(level: Level, settings: CtfSettings) -> Baked:
     landmarks = place_landmarks(footing, solver, named)
 
     fields = [solver.solve(x, y) for x, y in landmarks]
-    headings = table(Heading, (len(fields), tolls.size))
+    headings = table(Heading, (FIRST_LANE + len(LANES), tolls.size))
     for landmark, field in enumerate(fields):
         columns(headings)[landmark, field.cells] = columns(field.headings)
     legroom = measure_room(footing.standable)
-    survey = _survey(terrain, footing, settings)
-    classes = 3 * columns(survey)["width_class"] + columns(survey)["curvature_class"]
+    routes = build_routes(tolls, legroom)
     board = Board(
         sight=measure_room(footing.grid.fits(0)),
         legroom=legroom,
-        ground=table(Ground, tolls.size, pace=1 / footing.grid.cost.ravel(), terrain_class=classes),
-        survey=survey,
+        ground=table(Ground, tolls.size, pace=1 / footing.grid.cost.ravel()),
+        survey=table(Survey, tolls.size),
         headings=headings,
-        routes=build_routes(tolls, legroom),
+        routes=routes,
+        posts=table(Post, (len(POST_KINDS), len(routes.between), POSTS_NEARBY)),
         floor=np.flatnonzero(footing.standable),
         spawns=_spawns(fields[:FLAG_HOME], footing.diameter, settings.team_size),
     )
     base_cells = [field.cells[0] for field in fields[:FLAG_HOME]]
     walk = fields[FLAG_HOME].costs[np.isin(fields[FLAG_HOME].cells, base_cells)].max()
+    rules = _rules(settings, footing.diameter, landmarks[FLAG_HOME], walk)
     return Baked(
-        footing.grid, board, _rules(settings, footing.diameter, landmarks[FLAG_HOME], walk), landmarks
-    )
-
-
-def _survey(terrain: Terrain, footing: Footing, settings: CtfSettings) -> Table[Survey]:
-    grid, standable = footing.grid, footing.standable
-    centres = grid.to_level(centres_of(standable))
-    size = footing.diameter * grid.cell
-
-    def baked(values: Floats) -> Floats:
-        """Smoothing is not quite symmetric, and would let the sides of a fair level sense differently."""
-        cells = np.zeros(standable.shape)
-        cells[standable] = values
-        for axes in symmetries(footing):
-            cells = (cells + np.flip(cells, axes)) / 2
-        return np.round(cells.ravel(), 4)
-
-    width, curvature = baked(terrain.width(centres) / size), baked(terrain.curvature(centres) * size)
-    return table(
-        Survey,
-        standable.size,
-        width=width,
-        curvature=curvature,
-        clearance=baked(grid.clearance[standable] / footing.diameter),
-        width_class=(width >= settings.narrow_below).astype(int) + (width > settings.open_above),
-        curvature_class=(curvature <= 1 / settings.tight_below).astype(int)
-        + (curvature < 1 / settings.loose_above),
+        footing.grid, board, rules, landmarks, Surveyor(terrain, footing, settings, board, landmarks)
     )
 
 
@@ -115,19 +101,7 @@ def _rules(settings: CtfSettings, diameter: float, flag: Floats, walk: float) ->
     speed = settings.speed * diameter / TICKS_PER_SECOND
     natural_limit = max(_SHORTEST_MATCH * TICKS_PER_SECOND, _WALKS_PER_MATCH * walk / speed)
     turn = math.radians(settings.turn_rate / TICKS_PER_SECOND)
-    unchanged = settings.model_dump(
-        include={
-            *(
-                "flag_known",
-                "backward_speed",
-                "carrier_speed",
-                "sneak_speed",
-                "sneak_visibility",
-                "weak_below",
-            ),
-            *("damage", "accuracy", "range_penalty", "moving_penalty", "dodging_penalty"),
-        }
-    )
+    unchanged = settings.model_dump(include=_UNCHANGED)
     return table(
         Rules,
         1,

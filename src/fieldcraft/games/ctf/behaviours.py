@@ -3,7 +3,7 @@
 from fieldcraft.core.geometry import length, rotated, unit
 from fieldcraft.core.jit import kernel
 from fieldcraft.games.ctf.navigation import way_to_goal
-from fieldcraft.games.ctf.state import NOBODY, NOWHERE, Fighter, World
+from fieldcraft.games.ctf.state import FIRST_LANE, NOBODY, NOWHERE, Fighter, World
 from fieldcraft.games.ctf.vocabulary import ATTACK, CAMP, DEFEND, FLAG_POINT, FLEE, MOVE, SNEAK
 from fieldcraft.terrain.grid import is_clear
 
@@ -41,7 +41,8 @@ def _track_goal(world: World, me: Fighter) -> None:
         me.goal_x, me.goal_y, me.landmark = progress.flag_x, progress.flag_y, NOWHERE
         reach = _AT_PLACE if progress.carrier == NOBODY else _BESIDE_BOT
 
-    must_touch = progress.carrier == me.index or (me.target == FLAG_POINT and progress.carrier == NOBODY)
+    is_after_flag = progress.carrier == NOBODY and (me.target == FLAG_POINT or me.landmark >= FIRST_LANE)
+    must_touch = is_after_flag or progress.carrier == me.index
     if me.behaviour == DEFEND or ((me.jostled or me.arrived) and reach == _AT_PLACE and not must_touch):
         reach = _ESCORT
     elif me.arrived:

@@ -5,7 +5,14 @@ from fieldcraft.core.chance import uniform
 from fieldcraft.core.jit import kernel
 from fieldcraft.games.ctf.senses import read_senses
 from fieldcraft.games.ctf.state import NOBODY, TICKS_PER_SECOND, Fighter, World
-from fieldcraft.games.ctf.targets import bot_meant, draw_bot, draw_point, find_nearest_ally, place_meant
+from fieldcraft.games.ctf.targets import (
+    bot_meant,
+    draw_bot,
+    draw_point,
+    find_nearest_ally,
+    place_meant,
+    post_meant,
+)
 from fieldcraft.games.ctf.vocabulary import (
     CURRENT_POINT,
     NEAREST_ALLY,
@@ -64,5 +71,6 @@ def _adopt(world: World, me: Fighter, rule: int) -> None:
     if quarry != me.quarry or node.target != me.target:
         me.arrived, me.reaim_at = False, 0
         me.sees_quarry = quarry != NOBODY and quarry == me.nearest_enemy
+    me.post = post_meant(world, me, node.target)
     me.rule, me.behaviour, me.target, me.quarry = rule, node.action, node.target, quarry
     me.goal_x, me.goal_y, me.landmark = place_meant(world, me, node.target)

@@ -3,8 +3,8 @@
 from fieldcraft.core.geometry import length, unit
 from fieldcraft.core.jit import kernel
 from fieldcraft.games.ctf.state import NOWHERE, Board, Fighter
-from fieldcraft.terrain.field import HEADING_SCALE
-from fieldcraft.terrain.routes import best_signpost, final_approach, nearest_hub
+from fieldcraft.terrain.paths.field import HEADING_SCALE
+from fieldcraft.terrain.paths.routes import best_signpost, final_approach, nearest_hub
 
 _REAIM_EVERY = 3  # ticks
 

@@ -14,8 +14,8 @@ from fieldcraft.games.ctf.scale import Footing, nearest_standable
 from fieldcraft.games.ctf.settings import CtfSettings, Point
 from fieldcraft.maps.level import Level
 from fieldcraft.terrain.analysis import Terrain
-from fieldcraft.terrain.field import FieldSolver
 from fieldcraft.terrain.grid import centres_of
+from fieldcraft.terrain.paths.field import FieldSolver
 
 _BASE_DEPTH = 0.85  # of the way from the flag to the ends of the level
 _FARTHEST_BASE = 150  # diameters from the flag, which keeps matches on huge levels short

@@ -14,6 +14,10 @@ _WIDTH_CLASS = VOCABULARY.slot("width", "narrow")
 _CURVATURE = VOCABULARY.slot("curvature")
 _CURVATURE_CLASS = VOCABULARY.slot("curvature", "tight")
 _CLEARANCE = VOCABULARY.slot("clearance")
+_EXPOSURE = VOCABULARY.slot("exposure")
+_TRAFFIC = VOCABULARY.slot("traffic")
+_AT_CHOKEPOINT = VOCABULARY.slot("atChokepoint")
+_IN_DEAD_END = VOCABULARY.slot("inDeadEnd")
 _TEAM_WITH_FLAG = VOCABULARY.slot("teamWithFlag", "noTeam")
 _ENEMY_VISIBLE = VOCABULARY.slot("enemyBot", "visible")
 _ENEMY_SHOOTING = VOCABULARY.slot("enemyBot", "shooting")
@@ -73,7 +77,12 @@ def read_senses(world: World, me: Fighter) -> None:
 def _read_terrain(readings: Floats, here: Survey) -> None:
     readings[_WIDTH], readings[_WIDTH_CLASS] = here.width, here.width_class
     readings[_CURVATURE], readings[_CURVATURE_CLASS] = here.curvature, here.curvature_class
-    readings[_CLEARANCE] = here.clearance
+    readings[_CLEARANCE], readings[_EXPOSURE], readings[_TRAFFIC] = (
+        here.clearance,
+        here.exposure,
+        here.traffic,
+    )
+    readings[_AT_CHOKEPOINT], readings[_IN_DEAD_END] = here.at_chokepoint, here.in_dead_end
 
 
 @kernel

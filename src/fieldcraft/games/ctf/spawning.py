@@ -35,7 +35,7 @@ def set_up(world: World) -> None:
 def _enlist(me: Fighter) -> None:
     me.alive, me.health, me.handedness = True, 1.0, 1.0 if uniform(me) < 0.5 else -1.0
     me.rule, me.behaviour, me.target = NONE, IDLE, NONE
-    me.cell = me.landmark = NOWHERE
+    me.cell = me.landmark = me.post = NOWHERE
     me.foe = me.quarry = me.nearest_enemy = me.nearest_ally = me.random_enemy = me.random_ally = NOBODY
 
 

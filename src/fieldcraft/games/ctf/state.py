@@ -4,14 +4,16 @@ from typing import NamedTuple
 
 from fieldcraft.brains.runtime import Brains
 from fieldcraft.core.tables import Bools, Float32, Floats, Int8, Ints, Table
-from fieldcraft.terrain.field import Heading
 from fieldcraft.terrain.grid import Room
-from fieldcraft.terrain.routes import Routes
+from fieldcraft.terrain.paths.field import Heading
+from fieldcraft.terrain.paths.routes import Routes
 
 TICKS_PER_SECOND = 10
 NOBODY = -1
 NOWHERE = -1
 FLAG_HOME = 2  # landmarks 0 and 1 are the teams' bases
+FIRST_LANE = 3  # and the rest are the flag's home again, by other ways
+POSTS_NEARBY = 8
 
 PLAYING, CAPTURE, WIPEOUT, TIME_UP = range(4)
 NO_FLOCKING, BOIDS, PARTICLES = range(3)
@@ -61,6 +63,7 @@ class Fighter:
     goal_x: float
     goal_y: float
     landmark: int  # the target, if that is one
+    post: int  # the cell of the target, if that is one
     arrived: bool
     random_x: float
     random_y: float
@@ -186,8 +189,19 @@ class Survey:
     width: Float32
     curvature: Float32
     clearance: Float32
+    exposure: Float32
+    traffic: Float32
     width_class: Int8
     curvature_class: Int8
+    at_chokepoint: bool
+    in_dead_end: bool
+
+
+class Post:
+    """A chokepoint, cover or an ambush spot."""
+
+    cell: int  # NOWHERE if there are no more
+    hub: int
 
 
 class Board(NamedTuple):
@@ -199,6 +213,7 @@ class Board(NamedTuple):
     survey: Table[Survey]
     headings: Table[Heading]  # [landmark, cell]
     routes: Routes
+    posts: Table[Post]  # [kind, hub, i]: those nearest to each hub
     floor: Ints  # the cells that bots can reach
     spawns: Ints  # [team, i]: cells near its base
 

@@ -3,21 +3,35 @@
 import math
 
 from fieldcraft.core.chance import pick
+from fieldcraft.core.geometry import length
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.tables import Table
-from fieldcraft.games.ctf.state import FLAG_HOME, NOBODY, NOWHERE, Board, Fighter, Team, World
+from fieldcraft.games.ctf.state import (
+    FIRST_LANE,
+    FLAG_HOME,
+    NOBODY,
+    NOWHERE,
+    POSTS_NEARBY,
+    Board,
+    Fighter,
+    Team,
+    World,
+)
 from fieldcraft.games.ctf.vocabulary import (
     CURRENT_POINT,
     ENEMY_BASE,
     FLAG_CARRIER,
     FLAG_POINT,
     MY_BASE,
+    NARROW_LANE,
     NEAREST_ALLY,
+    NEAREST_CHOKE,
     NEAREST_ENEMY,
     RANDOM_ALLY,
     RANDOM_ENEMY,
     RANDOM_POINT,
 )
+from fieldcraft.terrain.paths.routes import least_walk, nearest_hub
 
 
 @kernel
@@ -50,10 +64,40 @@ def place_meant(world: World, me: Fighter, target: int) -> tuple[float, float, i
         return me.x, me.y, NOWHERE
     if target == RANDOM_POINT:
         return me.random_x, me.random_y, NOWHERE
+    if target >= NARROW_LANE and world.teams[me.team].knows_flag and not world.progress[0].flag_moved:
+        return world.rules[0].flag_x, world.rules[0].flag_y, FIRST_LANE + target - NARROW_LANE
+    post = post_meant(world, me, target)
+    if post != NOWHERE:
+        row, column = divmod(post, world.board.legroom.shape[1])
+        return column + 0.5, row + 0.5, NOWHERE
     index = bot_meant(world, me, target)
     if index == NOBODY:
         return math.inf, math.inf, NOWHERE
     return world.bots[index].x, world.bots[index].y, NOWHERE
+
+
+@kernel
+def post_meant(world: World, me: Fighter, target: int) -> int:
+    """The cell of the chokepoint, cover or ambush spot that a target names, or NOWHERE."""
+    if not NEAREST_CHOKE <= target < NARROW_LANE:
+        return NOWHERE
+    if target == me.target:
+        return me.post
+    kind, must_be_free = divmod(target - NEAREST_CHOKE, 2)
+    routes, team = world.board.routes, world.teams[me.team]
+    hub = nearest_hub(routes, me.cell)
+    nearest, least = NOWHERE, math.inf
+    for place in range(POSTS_NEARBY):
+        post = world.board.posts[kind, hub, place]
+        row, column = divmod(post.cell, world.board.legroom.shape[1])
+        walk = max(length(column + 0.5 - me.x, row + 0.5 - me.y), least_walk(routes, hub, post.hub))
+        is_open = post.cell != NOWHERE and walk < least
+        for index in range(team.first, team.end if is_open and must_be_free else 0):
+            ally = world.bots[index]
+            is_open &= ally.post != post.cell or not ally.alive or index == me.index
+        if is_open:
+            nearest, least = post.cell, walk
+    return nearest
 
 
 @kernel

@@ -1,5 +1,7 @@
 """The words of capture the flag: Morris's (listing 4.6, sections 3.4.3 and 3.4.4), and some of ours."""
 
+from functools import partial
+
 from fieldcraft.brains.vocabulary import NOT_NEGATIVE, Action, Sense, Target, Vocabulary
 
 _PLACE, _ENEMY, _ALLY, _ANYONE = "place", "enemy", "ally", "bot"
@@ -21,6 +23,10 @@ _SENSES = (
         terrain=True,
     ),
     Sense("clearance", "The distance to the nearest wall, in bot diameters", NOT_NEGATIVE, terrain=True),
+    Sense("exposure", "The share of the floor from which this place is seen", (0.0, 1.0), terrain=True),
+    Sense("traffic", "The share of shortest routes that pass this way", (0.0, 1.0), terrain=True),
+    Sense("atChokepoint", "This bot is within two diameters of a chokepoint", is_fact=True, terrain=True),
+    Sense("inDeadEnd", "This bot is in a branch that leads nowhere", is_fact=True, terrain=True),
     Sense("teamWithFlag", "Which team carries the flag", labels=(("noTeam", "thisTeam", "otherTeam"),)),
     Sense(
         "enemyBot",
@@ -47,6 +53,8 @@ _SENSES = (
     Sense("justShot", "This bot was hit in the last second", is_fact=True),
     Sense("seenByEnemy", "An enemy can see this bot", is_fact=True),
 )
+
+_terrain = partial(Target, kind=_PLACE, optional=True, terrain=True)
 
 _TARGETS = (
     Target("myBase", "This team's base", _PLACE),
@@ -76,6 +84,15 @@ _TARGETS = (
     ),
     Target("randomAlly", "Any living ally, kept while the same rule fires", _ALLY, optional=True),
     Target("nearestAlly", "The nearest living ally, seen or not", _ALLY, optional=True),
+    _terrain("nearestChoke", "The chokepoint that is the shortest walk away; kept while it is the target"),
+    _terrain("freeChoke", "The same, among the nearest eight, that is no ally's target"),
+    _terrain("nearestCover", "The nearest place that is much less exposed than the ground round it"),
+    _terrain("freeCover", "The same, that is no ally's target"),
+    _terrain("ambushPoint", "The nearest cover with a view of a busy route"),
+    _terrain("freeAmbush", "The same, that is no ally's target"),
+    _terrain("narrowLane", "The flag, by way of narrow ground; only until the flag is first taken"),
+    _terrain("wideLane", "The same, by way of open ground"),
+    _terrain("sideLane", "The same, keeping off the direct way"),
 )
 
 _ACTIONS = (
@@ -121,3 +138,8 @@ RANDOM_ENEMY = VOCABULARY.slot("randomEnemy")
 NEAREST_ENEMY = VOCABULARY.slot("nearestEnemy")
 RANDOM_ALLY = VOCABULARY.slot("randomAlly")
 NEAREST_ALLY = VOCABULARY.slot("nearestAlly")
+
+# These are declared together, in this order.
+POST_KINDS = (("nearestChoke", "freeChoke"), ("nearestCover", "freeCover"), ("ambushPoint", "freeAmbush"))
+LANES = ("narrowLane", "wideLane", "sideLane")
+NEAREST_CHOKE, NARROW_LANE = VOCABULARY.slot(POST_KINDS[0][0]), VOCABULARY.slot(LANES[0])

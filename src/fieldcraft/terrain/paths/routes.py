@@ -16,8 +16,8 @@ from scipy.sparse import csgraph
 from fieldcraft.core.geometry import length
 from fieldcraft.core.jit import entry_point, kernel
 from fieldcraft.core.tables import Floats, Int8, Int16, Int32, Ints, Table, columns, table
-from fieldcraft.terrain.field import Field, FieldSolver, next_cell
 from fieldcraft.terrain.grid import Room, is_clear
+from fieldcraft.terrain.paths.field import Field, FieldSolver, next_cell
 
 _WANTED_HUBS = 900
 _MOST_HUBS = 3000  # a maze needs many more hubs than open ground of the same area
@@ -145,6 +145,12 @@ def _costs_between(hubs: Ints, first: NDArray[np.int32], signposts: Table[Signpo
 @kernel
 def nearest_hub(routes: Routes, cell: int) -> int:
     return int(routes.signposts[routes.first[cell]].hub)
+
+
+@kernel
+def least_walk(routes: Routes, one: int, other: int) -> float:
+    """About the least that it costs to walk from near one hub to near another."""
+    return int(routes.between[other, one]) / _COST_SCALE - routes.reach / 2
 
 
 @kernel

@@ -1,0 +1,210 @@
+"""A triangulation that has every wall as an edge: Delaunay's by Lawson's flips, with the walls flipped in.
+
+Which side of a line a point is on is decided exactly, in integers, so it cannot go wrong on the collinear
+and touching walls that levels are full of. (GEOS's fails on some, and takes quadratic time in the holes.)
+
+Triangle t is the half-edges 3t, 3t + 1 and 3t + 2, each with the triangle on its left.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fieldcraft.core.jit import entry_point, kernel
+from fieldcraft.core.tables import Ints
+from fieldcraft.terrain.boxes import spatial_order
+
+NO_EDGE = -1
+
+_CLEARLY = 1e-9  # relative; only the triangles' shapes depend on the test of the circle
+
+
+class Triangulation(NamedTuple):
+    x: Ints
+    y: Ints
+    origin: Ints  # of each half-edge: a point
+    twin: Ints  # of each half-edge: its reverse, or NO_EDGE
+    leaving: Ints  # of each point: a half-edge that starts there
+
+
+def triangulate(points: Ints, walls: Ints) -> tuple[Triangulation, Ints]:
+    """Triangles over a frame round distinct `points` from 0 to 2 ** 30, and the half-edge of each wall.
+
+    Walls are pairs of points, and meet only end to end. One that does not gets NO_EDGE.
+    """
+    count = len(points)
+    low, high = points.min() - 1, points.max() + 1
+    x, y = np.vstack([points, [[low, low], [high, low], [high, high], [low, high]]]).T.copy()
+    origin, twin = np.full((2, 6 * count + 6), NO_EDGE)
+    mesh = Triangulation(x, y, origin, twin, np.zeros(count + 4, np.int64))
+    mesh.origin[:6] = count + np.array([0, 1, 2, 0, 2, 3])
+    mesh.twin[[2, 3]] = 3, 2
+
+    # Coarse to fine, so that few flips are needed, and near to near, so that walks are short.
+    nearby = spatial_order(points.astype(np.float64))
+    nearby = nearby[np.sort(np.unique(nearby, return_index=True)[1])]
+    places = np.arange(1, count + 1)
+    order = nearby[np.argsort(-(places & -places), kind="stable")]
+    edges = np.empty(len(walls), np.int64)
+    _build(mesh, order, np.ascontiguousarray(walls), np.empty(len(mesh.origin), np.int64), edges)
+    return mesh, edges
+
+
+@kernel
+def following(edge: int) -> int:
+    return edge - 2 if edge % 3 == 2 else edge + 1
+
+
+@kernel
+def preceding(edge: int) -> int:
+    return edge + 2 if edge % 3 == 0 else edge - 1
+
+
+@kernel
+def _side(mesh: Triangulation, a: int, b: int, c: int) -> int:
+    """1 if c is left of the line from a to b, -1 if it is right of it, and otherwise 0."""
+    x, y = mesh.x, mesh.y
+    area = (x[b] - x[a]) * (y[c] - y[a]) - (y[b] - y[a]) * (x[c] - x[a])
+    return int(area > 0) - int(area < 0)
+
+
+@kernel
+def _quad(mesh: Triangulation, edge: int) -> tuple[int, int, int, int]:
+    """An inner edge's start and end, and the points to its left and right."""
+    origin, twin = mesh.origin, mesh.twin[edge]
+    return origin[edge], origin[twin], origin[preceding(edge)], origin[preceding(twin)]
+
+
+@kernel
+def _set(mesh: Triangulation, edge: int, origin: int, twin: int) -> None:
+    mesh.origin[edge], mesh.twin[edge], mesh.leaving[origin] = origin, twin, edge
+    if twin != NO_EDGE:
+        mesh.twin[twin] = edge
+
+
+@kernel
+def _flip(mesh: Triangulation, edge: int) -> None:
+    """Swap an edge for its quadrilateral's other diagonal. `edge` then runs from `right` to `end`."""
+    start, end, left, right = _quad(mesh, edge)
+    twin = mesh.twin[edge]
+    beyond_left, beyond_right = mesh.twin[preceding(edge)], mesh.twin[preceding(twin)]
+    _set(mesh, edge, right, beyond_right)
+    _set(mesh, twin, left, beyond_left)
+    _set(mesh, preceding(edge), left, preceding(twin))
+    mesh.leaving[start], mesh.leaving[end] = following(twin), following(edge)
+
+
+@kernel
+def _can_flip(mesh: Triangulation, edge: int) -> bool:
+    start, end, left, right = _quad(mesh, edge)
+    return _side(mesh, left, right, start) * _side(mesh, left, right, end) < 0
+
+
+@kernel
+def _should_flip(mesh: Triangulation, edge: int) -> bool:
+    """Whether the triangle to the left has no area, or the point to the right is inside its circle."""
+    start, end, left, right = _quad(mesh, edge)
+    ax, ay = float(mesh.x[start] - mesh.x[right]), float(mesh.y[start] - mesh.y[right])
+    bx, by = float(mesh.x[end] - mesh.x[right]), float(mesh.y[end] - mesh.y[right])
+    cx, cy = float(mesh.x[left] - mesh.x[right]), float(mesh.y[left] - mesh.y[right])
+    a = (ax * ax + ay * ay) * (bx * cy - by * cx)
+    b = (bx * bx + by * by) * (cx * ay - cy * ax)
+    c = (cx * cx + cy * cy) * (ax * by - ay * bx)
+    is_inside = a + b + c > _CLEARLY * (abs(a) + abs(b) + abs(c))
+    return (is_inside or _side(mesh, start, end, left) == 0) and _can_flip(mesh, edge)
+
+
+@kernel
+def _locate(mesh: Triangulation, edge: int, point: int) -> int:
+    """Walk from `edge` to a half-edge of the triangle that holds `point`. Dice keep it from circling."""
+    passed, dice = 0, point
+    while passed < 3:
+        if _side(mesh, mesh.origin[edge], mesh.origin[following(edge)], point) < 0:
+            dice = (dice * 75 + 74) % 65537
+            edge, passed = mesh.twin[edge], 0
+            edge = following(edge) if dice & 8 else preceding(edge)
+        else:
+            edge, passed = following(edge), passed + 1
+    return edge
+
+
+@kernel
+def _insert_point(mesh: Triangulation, first: int, point: int, new: int, suspects: Ints) -> None:
+    """Split the triangle of the half-edge `first` in three, using six half-edges from `new` on."""
+    second, third = following(first), preceding(first)
+    a, b, c = mesh.origin[first], mesh.origin[second], mesh.origin[third]
+    _set(mesh, new, b, mesh.twin[second])
+    _set(mesh, new + 3, c, mesh.twin[third])
+    mesh.origin[new + 2] = mesh.origin[new + 5] = mesh.origin[third] = point
+    _set(mesh, second, b, new + 2)
+    _set(mesh, new + 1, c, new + 5)
+    _set(mesh, new + 4, a, third)
+    mesh.leaving[point] = third
+
+    suspects[0], suspects[1], suspects[2] = first, new, new + 3
+    count = 3
+    while count > 0:
+        count -= 1
+        edge = suspects[count]
+        twin = mesh.twin[edge]
+        if twin != NO_EDGE and _should_flip(mesh, edge):
+            _flip(mesh, edge)
+            suspects[count + 1] = following(twin)
+            count += 2
+
+
+@kernel
+def _edge_towards(mesh: Triangulation, start: int, end: int) -> int:
+    """The half-edge from `start` that leads to `end`, or whose triangle opens towards it, or NO_EDGE."""
+    edge = mesh.leaving[start]
+    while True:
+        right, left = mesh.origin[following(edge)], mesh.origin[preceding(edge)]
+        if right == end or (_side(mesh, start, end, right) < 0 < _side(mesh, start, end, left)):
+            return int(edge)
+        edge = mesh.twin[preceding(edge)]
+        if edge == mesh.leaving[start]:
+            return NO_EDGE
+
+
+@kernel
+def _insert_wall(mesh: Triangulation, start: int, end: int, queue: Ints) -> None:
+    """Flip the edges that cross a wall, in turn, until none does. They are queued as pairs of points."""
+    edge, points = _edge_towards(mesh, start, end), len(mesh.x)
+    if edge == NO_EDGE or mesh.origin[following(edge)] == end:
+        return
+    edge = following(edge)
+    head = tail = 0
+    while True:
+        right, left, _, ahead = _quad(mesh, edge)
+        queue[tail] = right * points + left
+        tail += 1
+        if ahead == end:
+            break
+        if _side(mesh, start, end, ahead) == 0:
+            return
+        twin = mesh.twin[edge]
+        edge = following(twin) if _side(mesh, start, end, ahead) > 0 else preceding(twin)
+
+    while head < tail:
+        one, other = divmod(queue[head % len(queue)], points)
+        head += 1
+        edge = _edge_towards(mesh, min(one, other), max(one, other))  # never from the frame
+        if _can_flip(mesh, edge):
+            _, _, one, other = _quad(mesh, edge)
+            _flip(mesh, edge)
+        if _side(mesh, start, end, one) * _side(mesh, start, end, other) < 0:
+            queue[tail % len(queue)] = one * points + other
+            tail += 1
+
+
+@entry_point
+def _build(mesh: Triangulation, order: Ints, walls: Ints, scratch: Ints, edges: Ints) -> None:
+    edge = 0
+    for index in range(len(order)):
+        _insert_point(mesh, _locate(mesh, edge, order[index]), order[index], 6 * index + 6, scratch)
+        edge = mesh.leaving[order[index]]
+    for wall in range(len(walls)):
+        _insert_wall(mesh, walls[wall, 0], walls[wall, 1], scratch)
+    for wall in range(len(walls)):
+        edge = _edge_towards(mesh, walls[wall, 0], walls[wall, 1])
+        edges[wall] = edge if edge != NO_EDGE and mesh.origin[following(edge)] == walls[wall, 1] else NO_EDGE

@@ -1,0 +1,1 @@
+"""Writing a terrain out: as a picture, as features, as grids and as meshes."""

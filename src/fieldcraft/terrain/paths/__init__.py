@@ -1,0 +1,1 @@
+"""Ways across a level: exact shortest paths, Field D*, route tables, and doors."""

@@ -1,0 +1,131 @@
+"""Where the centre of an agent can be. For a point that is the floor itself, and so what sight crosses."""
+
+import math
+import threading
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from fieldcraft.core.errors import InputError
+from fieldcraft.core.tables import Bools, Floats, columns
+from fieldcraft.maps.level import Level, polygons_of
+from fieldcraft.terrain.lattice import Lattice
+from fieldcraft.terrain.mesh import BITS, build_mesh
+from fieldcraft.terrain.sight import measure_views, new_eye, trace_lines, trace_view
+from fieldcraft.terrain.walls import WallIndex, Walls, cross, directions, dot, index_walls
+
+ARC_STEP = math.pi / 8  # the widest turn in the polygon that stands for an arc round a corner
+
+_SLACK = 2.0  # lattice units off the radius, so that a gap exactly as wide as the agent stays open
+
+
+class Space:
+    """Points go in and come out in the level's coordinates."""
+
+    def __init__(self, level: Level, radius: float) -> None:
+        self.lattice = lattice = Lattice.over(level, BITS)
+        self.radius = max(radius / lattice.unit - _SLACK, 0.0)  # lattice units
+        floor = lattice.scaled(level.floor)
+        if self.radius > 0:
+            floor = shapely.difference(floor, shapely.union_all(_margins(Walls.around(floor), self.radius)))
+        floor = shapely.set_precision(floor, 1.0)
+        if floor.is_empty:
+            raise InputError(f"An agent of radius {radius:g} fits nowhere.")
+        self._walls = Walls.around(floor)
+        self._area = floor.area
+        self.mesh = build_mesh(self._walls)
+        self._eye, self._lock = new_eye(self.mesh), threading.Lock()
+
+        # Give corners back as the level had them, not as the lattice rounded them.
+        corners = columns(self.mesh.corners)
+        rounded, exact = corners["x"] + 1j * corners["y"], shapely.get_coordinates(level.floor)
+        known, first = np.unique(np.floor(lattice.to_lattice(exact) + 0.5) @ (1, 1j), return_index=True)
+        match = np.searchsorted(known, rounded).clip(max=len(known) - 1)
+        fallback = lattice.to_level(np.column_stack([rounded.real, rounded.imag]))
+        self.corners: Floats = np.where((known[match] == rounded)[:, None], exact[first[match]], fallback)
+
+    @cached_property
+    def triangles(self) -> Floats:
+        return np.reshape(self.corners[columns(self.mesh.edges)["corner"]], (-1, 3, 2))
+
+    def are_clear(self, starts: Floats, ends: Floats) -> Bools:
+        is_clear = np.empty(len(starts), bool)
+        with self._lock:
+            trace_lines(self.mesh, self._eye, self._on_lattice(starts), self._on_lattice(ends), is_clear)
+        return is_clear
+
+    def nearest(self, points: Floats) -> Floats:
+        """Each point if it is in the space, or else the nearest that is."""
+        wall, along, distance = self._index.nearest(self._on_lattice(points))
+        feet = self._walls.starts[wall] + self._walls.vectors[wall] * along[:, None]
+        return np.where((distance >= 0)[:, None], points, self.lattice.to_level(feet))
+
+    def triangles_near(self, spot: shapely.Point, reach: float) -> Any:
+        """Polygons, like the arguments in lattice units."""
+        return self._tree.geometries[self._tree.query(spot, "dwithin", reach)]
+
+    def share_seen(self, points: Floats) -> Floats:
+        areas = np.empty(len(points))
+        with self._lock:
+            measure_views(self.mesh, self._eye, self._on_lattice(points), areas)
+        return np.clip(areas / self._area, 0, 1)
+
+    def view(self, point: Floats) -> BaseGeometry:
+        """All that can be seen from a point."""
+        x, y = self.lattice.to_lattice(point).tolist()
+        ends = np.empty((len(self._eye.walls), 2, 2))
+        with self._lock:
+            ends = ends[: trace_view(self.mesh, self._eye, x, y, ends)]
+        if len(ends) == 0:
+            return shapely.Polygon()
+        middles = directions(ends[:, 0]) + directions(ends[:, 1])
+        ends = ends[np.argsort(np.arctan2(middles[:, 1], middles[:, 0]))]
+        # Between one wall and the next the outline runs along a ray, unless the eye itself is on a wall.
+        gaps = directions(ends[:, 1]) - directions(np.roll(ends[:, 0], -1, axis=0))
+        is_used = np.column_stack([np.ones((len(ends), 2), bool), dot(gaps, gaps) > 1e-18])
+        outline = np.concatenate([ends, np.zeros((len(ends), 1, 2))], axis=1)[is_used]
+        shape = shapely.Polygon(point + outline * self.lattice.unit)
+        parts = polygons_of(shapely.make_valid(shape, method="structure", keep_collapsed=False))
+        return parts[0] if len(parts) == 1 else shapely.MultiPolygon(list(parts))
+
+    @cached_property
+    def _index(self) -> WallIndex:
+        return index_walls(self._walls)
+
+    @cached_property
+    def _tree(self) -> Any:
+        edges = columns(self.mesh.edges)
+        corners = np.column_stack([edges["x"], edges["y"]]).reshape(-1, 3, 2)
+        return shapely.STRtree(np.asarray(shapely.polygons(corners)))
+
+    def _on_lattice(self, points: Floats) -> Floats:
+        return np.ascontiguousarray(self.lattice.to_lattice(points))
+
+
+def _margins(walls: Walls, radius: float) -> Any:
+    """For each wall, the floor within `radius` of it, and of its first corner if that juts.
+
+    The arc round a corner is drawn outside its circle. A buffer draws it inside, and lets an agent clip it.
+    """
+    vectors = walls.vectors
+    normals = directions(vectors) @ (1j, -1)  # as complex numbers
+    turns = np.where(
+        walls.turns < 0, np.arctan2(*(f(vectors, vectors[walls.preceding]) for f in (cross, dot))), 0
+    )
+    steps = np.ceil(turns / ARC_STEP - 1e-9).astype(np.int64)
+
+    counts = steps + 4 + (steps > 0)
+    wall = np.repeat(np.arange(len(counts)), counts)
+    place = np.arange(len(wall)) - (np.cumsum(counts) - counts)[wall]
+    step = (turns / np.maximum(steps, 1))[wall]
+    offsets = np.select(
+        [place < 2, place < 4, place < 4 + steps[wall]],
+        [0, normals[wall], normals[wall] * np.exp(1j * step * (place - 3.5)) / np.cos(step / 2)],
+        normals[walls.preceding[wall]],
+    )
+    anchors = walls.starts[np.where((place == 1) | (place == 2), walls.following[wall], wall)]
+    points = anchors + radius * np.column_stack([offsets.real, offsets.imag])
+    return shapely.polygons(shapely.linearrings(points, indices=wall))

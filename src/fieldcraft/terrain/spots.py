@@ -1,0 +1,104 @@
+"""Cover and ambush spots: places that are hidden, compared with the ground round them.
+
+Candidates are spread over the floor and along its walls. The best are taken in turn, each ruling out the
+others that it sees nearby, so that a pillar can have a spot on more than one side.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from fieldcraft.core.tables import Floats, Ints
+from fieldcraft.terrain.points import Point, as_tuples
+from fieldcraft.terrain.space import Space
+from fieldcraft.terrain.walls import Walls, directions, norm
+
+_WALL_SAMPLES = 4000
+_HIDDEN = 0.55  # a spot's exposure is at most this share of that of the open ground near it
+_OPEN_GROUND = 0.75  # the quantile of the exposure nearby that stands for open ground
+_NEAREST = 64  # samples that stand for the ground round a spot
+_BUSY = 0.5  # of the greatest traffic on the level
+_WATCHED = 24  # busy places that a spot is tried against
+
+
+@dataclass(frozen=True)
+class Spot:
+    position: Point
+    exposure: float
+    traffic: float  # the most that it overlooks on the busy routes near it, or 0
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What the search for spots needs to know of a terrain."""
+
+    sight: Space
+    walls: Walls
+    floor: Floats  # points spread evenly over it
+    reach: float  # how far "near" is
+    standoff: float  # from a wall
+    fits: Callable[[Floats], Floats]  # the clearance less the agent's radius
+    route: Floats  # points of the skeleton
+    traffic: Floats  # at each
+
+
+def find_spots(survey: Survey) -> tuple[tuple[Spot, ...], tuple[Spot, ...]]:
+    """The cover and the ambush spots, best first."""
+    points = np.vstack([_along_walls(survey.walls, survey.standoff), survey.floor])
+    points = points[survey.fits(points) >= 0]
+    exposure = survey.sight.share_seen(points)
+
+    # Thin the floor until its nearest few samples span the ground near a spot.
+    ground = survey.floor[: _count_for_reach(survey)]
+    _, nearby = KDTree(ground).query(points, range(1, min(_NEAREST, len(ground)) + 1))
+    contrast = exposure / np.quantile(survey.sight.share_seen(ground)[nearby], _OPEN_GROUND, axis=1)
+    hidden = contrast <= _HIDDEN
+    points, exposure, contrast = points[hidden], exposure[hidden], contrast[hidden]
+    overlooked = _overlooked(survey, points)
+
+    def spots(merit: Floats) -> tuple[Spot, ...]:
+        best = _thin(survey, points, merit)
+        return tuple(map(Spot, as_tuples(points[best]), exposure[best].tolist(), overlooked[best].tolist()))
+
+    return spots(1 - contrast), spots((1 - contrast) * overlooked)
+
+
+def _count_for_reach(survey: Survey) -> int:
+    spacing = KDTree(survey.floor).query(survey.floor, [min(_NEAREST, len(survey.floor))])[0]
+    share = (np.median(spacing) / (2 * survey.reach)) ** 2
+    return int(max(len(survey.floor) * share, _NEAREST))
+
+
+def _along_walls(walls: Walls, standoff: float) -> Floats:
+    lengths = norm(walls.vectors)
+    ends = np.cumsum(lengths)
+    places = np.linspace(0, ends[-1], _WALL_SAMPLES, endpoint=False) + ends[-1] / _WALL_SAMPLES / 2
+    wall = np.searchsorted(ends, places)
+    heading = directions(walls.vectors)[wall]
+    offset = (places - ends[wall] + lengths[wall])[:, None]
+    return np.asarray(walls.starts[wall] + heading * offset + heading[:, ::-1] * (-1, 1) * standoff)
+
+
+def _overlooked(survey: Survey, points: Floats) -> Floats:
+    busy = np.flatnonzero(survey.traffic >= _BUSY * survey.traffic.max())
+    distance, nearest = KDTree(survey.route[busy]).query(points, range(1, min(_WATCHED, len(busy)) + 1))
+    watched = busy[nearest]
+    is_seen = survey.sight.are_clear(
+        np.repeat(points, watched.shape[1], axis=0), survey.route[watched.ravel()]
+    )
+    is_watched = is_seen.reshape(watched.shape) & (distance <= 2 * survey.reach)
+    return np.asarray((survey.traffic[watched] * is_watched).max(axis=1))
+
+
+def _thin(survey: Survey, points: Floats, merit: Floats) -> Ints:
+    tree, is_left, taken = KDTree(points), merit > 0, []
+    for index in np.argsort(-merit, kind="stable").tolist():
+        if is_left[index]:
+            taken.append(index)
+            rivals = np.array(tree.query_ball_point(points[index], survey.reach))
+            is_close = norm(points[rivals] - points[index]) < survey.reach / 2
+            is_seen = survey.sight.are_clear(np.broadcast_to(points[index], (len(rivals), 2)), points[rivals])
+            is_left[rivals[is_seen | is_close]] = False
+    return np.array(taken, np.int64)
