@@ -68,3 +68,9 @@ def random_obstacles(seed):
 def bot(source):
     """A capture-the-flag bot from its text."""
     return compile_bot(source, VOCABULARY, name="test", file="test.bot")
+
+
+def two_rooms(door=3.0, wall=2.0, room=20.0):
+    """Two square rooms, side by side from the origin, and a door in the middle of the wall between them."""
+    rooms = shapely.box(0, 0, room, room) | shapely.box(room + wall, 0, 2 * room + wall, room)
+    return rooms | shapely.box(room - 1, (room - door) / 2, room + wall + 1, (room + door) / 2)

@@ -8,7 +8,7 @@ from shapely import affinity
 import fieldcraft as fc
 from fieldcraft.maps.level import polygons_of, sample_area
 
-from support import MOVING_AI, grid, random_obstacles, real_file, tiled
+from support import MOVING_AI, grid, random_obstacles, real_file, tiled, two_rooms
 
 ANGLES = [0, 7, 20, 33, 45, 61, 90]
 
@@ -78,7 +78,12 @@ def test_averaging_widens_a_pinch_and_the_raw_width_does_not():
     floor = shapely.box(0, 0, 60, 8) - shapely.Polygon([(29, 0), (30, 4), (31, 0)])
     terrain = fc.analyze(fc.Level.from_shape(floor))
     assert terrain.width((30, 6), raw=True) == pytest.approx(4, rel=0.01)
-    assert 4.1 < terrain.width((30, 6)) < 5
+    assert 4.005 < terrain.width((30, 6)) < 4.5
+
+
+def test_a_room_reads_nearly_as_wide_as_it_is_whatever_its_doors():
+    terrain = fc.analyze(fc.Level.from_shape(two_rooms()))
+    assert terrain.width([(10, 10), (2, 2), (40, 18)]) == pytest.approx([20] * 3, rel=0.2)
 
 
 def test_a_point_is_never_mapped_through_a_wall():
@@ -147,3 +152,25 @@ def test_far_from_the_origin_and_at_any_scale_the_answers_are_the_same():
         moved = affinity.affine_transform(floor, [scale, 0, 0, scale, shift, shift])
         width = fc.analyze(fc.Level.from_shape(moved)).width(centre * scale + shift)
         assert width == pytest.approx(8 * scale, rel=0.01)
+
+
+def test_monzas_track_is_as_wide_as_a_distance_transform_says():
+    centre = np.loadtxt(real_file("ros/Monza_centerline.csv"), delimiter=",")[:, :2]
+    terrain = fc.analyze(fc.load_map(real_file("ros/Monza_map.yaml"), inside=centre[0]))
+    assert np.median(terrain.width(centre)) == pytest.approx(1.94, rel=0.1)
+    assert (terrain.loops, terrain.chokepoints) == (1, ())
+
+
+def test_a_point_reads_the_same_alone_and_among_a_hundred_thousand():
+    terrain = fc.analyze("caves:3")
+    points = np.random.default_rng(0).uniform(-2, 100, (100_000, 2))
+    alone = [terrain.width(point) for point in points[:200]]
+    assert terrain.width(points)[:200] == pytest.approx(alone, nan_ok=True)
+    assert (np.isfinite(terrain.width(points)) == shapely.intersects_xy(terrain.level.floor, *points.T)).all()
+
+
+@pytest.mark.parametrize("angle", range(1, 90, 4))
+def test_floor_straight_out_from_the_end_of_a_wall_is_floor(angle):
+    points = shapely.MultiPoint([(x, y) for x in np.linspace(11, 19.9, 30) for y in (8.5, 11.5)])
+    floor, points = (affinity.rotate(shape, angle, origin=(0, 0)) for shape in (two_rooms(), points))
+    assert (fc.analyze(fc.Level.from_shape(floor)).clearance(shapely.get_coordinates(points)) > 0).all()

@@ -94,7 +94,7 @@ class Terrain:
         return self._query(xy, self._stages.clearance)
 
     def width(self, xy: ArrayLike, *, raw: bool = False) -> Any:
-        """The distance from wall to wall, averaged over one width of skeleton unless `raw`."""
+        """The distance from wall to wall, averaged over a short stretch of skeleton unless `raw`."""
         return self._on_skeleton(xy, self._stages.features.raw_width if raw else self._stages.features.width)
 
     def curvature(self, xy: ArrayLike) -> Any:

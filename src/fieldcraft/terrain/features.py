@@ -15,6 +15,8 @@ from fieldcraft.terrain.skeleton import Skeleton
 from fieldcraft.terrain.walls import cross, directions, dot, norm
 
 _SAMPLES = 5  # along a stretch, as in Morris's figure 4.4
+_WIDTH_STRETCH = 0.2  # widths; over more, a room would read as narrow as its doors
+_RIPPLE = 3  # cells; but a stretch this long is needed to smooth out tiles
 _DEAD_END = -1
 _MOST_STEPS = 1000  # in one walk; only a loop of no length could need more
 
@@ -29,17 +31,18 @@ class Features:
     bend: Floats
 
 
-def measure_features(skeleton: Skeleton, *, is_tiled: bool) -> Features:
+def measure_features(skeleton: Skeleton, cell_size: float | None) -> Features:
     raw_width = 2 * skeleton.clearance  # the walls on the two sides of a skeleton are equally far
     if len(skeleton.edges) == 0:
         return Features(raw_width, raw_width, np.zeros_like(raw_width), np.zeros_like(raw_width))
     stretches = _Stretches(skeleton)
-    nearby = stretches.sample(raw_width)
 
-    def averaged(values: Floats) -> Floats:
-        return np.asarray(np.mean([stretches.read(values, place) for place in nearby], axis=0))
+    def averaged(values: Floats, length: Floats) -> Floats:
+        return np.asarray(
+            np.mean([stretches.read(values, place) for place in stretches.sample(length)], axis=0)
+        )
 
-    width = averaged(raw_width)
+    width = averaged(raw_width, np.clip(_RIPPLE * (cell_size or 0), _WIDTH_STRETCH * raw_width, raw_width))
     x, y = np.ascontiguousarray(skeleton.points.T)
     points = [
         np.column_stack([stretches.read(x, at), stretches.read(y, at)]) for at in stretches.sample(2 * width)
@@ -52,8 +55,8 @@ def measure_features(skeleton: Skeleton, *, is_tiled: bool) -> Features:
         2 * np.abs(cross(middle - back, front - back)), sides, np.zeros(len(x)), where=is_long
     )
 
-    if is_tiled:  # tiles leave a ripple in the skeleton
-        curvature = averaged(curvature)
+    if cell_size:  # tiles leave a ripple in the skeleton
+        curvature = averaged(curvature, raw_width)
 
     headings = [directions(step) for step in np.diff(points, axis=0)]  # they turn just as the normals do
     bend = np.mean([1 - dot(a, b) for a, b in pairwise(headings)], axis=0)

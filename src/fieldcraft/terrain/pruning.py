@@ -1,8 +1,8 @@
 """Which parts of the medial axis are routes, and which only lead to a corner or a bump in a wall.
 
-A fire is lit at every leaf and burns inward (the erosion thickness of Liu, Chambers, Letscher and Ju
-2011). The time at which it reaches a point, less the clearance there, is how far the burnt branch reaches
-beyond that point's clearance disc. Loops never burn, so pruning cannot change the topology.
+A fire is lit at every leaf and burns inward. The time at which it reaches a point, less the clearance
+there, is how far the burnt branch reaches beyond that point's clearance disc: its erosion thickness. Loops
+never burn, so pruning cannot change the topology.
 """
 
 import numpy as np

@@ -16,7 +16,8 @@ from fieldcraft.terrain.space import Space
 from fieldcraft.terrain.walls import Walls, directions, norm
 
 _WALL_SAMPLES = 4000
-_HIDDEN = 0.55  # a spot's exposure is at most this share of that of the open ground near it
+# A spot's exposure is at most this share of that of the open ground near it. To have a view is to be seen.
+_COVER, _AMBUSH = 0.55, 0.8
 _OPEN_GROUND = 0.75  # the quantile of the exposure nearby that stands for open ground
 _NEAREST = 64  # samples that stand for the ground round a spot
 _BUSY = 0.5  # of the greatest traffic on the level
@@ -54,7 +55,7 @@ def find_spots(survey: Survey) -> tuple[tuple[Spot, ...], tuple[Spot, ...]]:
     ground = survey.floor[: _count_for_reach(survey)]
     _, nearby = KDTree(ground).query(points, range(1, min(_NEAREST, len(ground)) + 1))
     contrast = exposure / np.quantile(survey.sight.share_seen(ground)[nearby], _OPEN_GROUND, axis=1)
-    hidden = contrast <= _HIDDEN
+    hidden = contrast <= _AMBUSH
     points, exposure, contrast = points[hidden], exposure[hidden], contrast[hidden]
     overlooked = _overlooked(survey, points)
 
@@ -62,7 +63,7 @@ def find_spots(survey: Survey) -> tuple[tuple[Spot, ...], tuple[Spot, ...]]:
         best = _thin(survey, points, merit)
         return tuple(map(Spot, as_tuples(points[best]), exposure[best].tolist(), overlooked[best].tolist()))
 
-    return spots(1 - contrast), spots((1 - contrast) * overlooked)
+    return spots((1 - contrast) * (contrast <= _COVER)), spots((1 - contrast) * overlooked)
 
 
 def _count_for_reach(survey: Survey) -> int:

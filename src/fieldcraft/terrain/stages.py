@@ -41,7 +41,7 @@ class Stages:
 
     @cached_property
     def features(self) -> Features:
-        return measure_features(self.skeleton, is_tiled=self._is_tiled)
+        return measure_features(self.skeleton, self._level.cell_size)
 
     @cached_property
     def partition(self) -> Partition:

@@ -16,6 +16,7 @@ from fieldcraft.core.tables import Bools, Floats, Ints, Table, table
 from fieldcraft.maps.level import polygons_of
 from fieldcraft.terrain.boxes import LEAF, Box, build_tree, meets_segment, new_stack, squared_gap
 
+_TIE = 1 + 1e-9  # squared distances within this ratio are equal
 _ROUNDING = 1e-12  # relative; a point on a wall counts as floor even if arithmetic puts it just outside
 
 
@@ -143,7 +144,7 @@ def _find_nearest(
         while height > 0:
             height -= 1
             node = stack[height]
-            if squared_gap(boxes[node], x, y) > least:
+            if squared_gap(boxes[node], x, y) > least * _TIE:
                 continue
             if node < first_leaf:
                 far_first = squared_gap(boxes[2 * node], x, y) < squared_gap(boxes[2 * node + 1], x, y)
@@ -154,8 +155,9 @@ def _find_nearest(
             for edge in range((node - first_leaf) * LEAF, (node - first_leaf + 1) * LEAF):
                 place, squared = _project(edges[edge], x, y)
                 # Edges that share the nearest corner tie. The one seen most squarely knows the side.
-                if squared < least or (
-                    squared == least and abs(_leftness(edges[edge], x, y)) > abs(_leftness(edges[best], x, y))
+                if squared * _TIE < least or (
+                    squared <= least * _TIE
+                    and abs(_leftness(edges[edge], x, y)) > abs(_leftness(edges[best], x, y))
                 ):
                     best, along, least = edge, place, squared
         found.wall[index] = edges[best].wall

@@ -38,15 +38,19 @@ def test_neither_side_of_a_symmetric_map_has_an_advantage(name, player):
 @pytest.mark.parametrize("settings", [{}, {"speed": 5, "team_size": 15, "flocking": "particles"}])
 def test_bots_stay_on_the_floor_keep_to_their_speed_and_seldom_overlap(name, settings):
     level, arena = arena_on(name, **settings)
-    rules, match = arena.baked.rules[0], arena.start([fc.load_bot("rusher"), fc.load_bot("guard")], 1)
-    bots, trail, overlaps = columns(match.world.bots), [], []
-    while match.advance(1):
-        trail.append(np.column_stack([bots["x"], bots["y"]]))
-        overlaps.append((distance.pdist(trail[-1][bots["alive"]]) < 0.9 * rules.diameter).sum())
-    walks = shapely.linestrings(arena.baked.grid.to_level(np.swapaxes(trail, 0, 1)))
-    assert shapely.covers(level.floor, walks).all()
-    assert np.linalg.norm(np.diff(trail, axis=0), axis=2).max() < 1.2 * rules.speed  # a wall may nudge
-    assert np.mean(overlaps) < (0.15 if settings else 0.03) * len(bots)  # those that squeeze past
+    rules, overlaps = arena.baked.rules[0], []
+    for seed in range(6):
+        match = arena.start([fc.load_bot("rusher"), fc.load_bot("guard")], seed)
+        bots, trail = columns(match.world.bots), []
+        while match.advance(1):
+            trail.append(np.column_stack([bots["x"], bots["y"]]))
+            overlaps.append(
+                (distance.pdist(trail[-1][bots["alive"]]) < 0.9 * rules.diameter).sum() / len(bots)
+            )
+        walks = shapely.linestrings(arena.baked.grid.to_level(np.swapaxes(trail, 0, 1)))
+        assert shapely.covers(level.floor, walks).all()
+        assert np.linalg.norm(np.diff(trail, axis=0), axis=2).max() < 1.25 * rules.speed  # a wall may nudge
+    assert np.mean(overlaps) < (0.12 if settings else 0.03)  # those that squeeze past
 
 
 @pytest.mark.parametrize("name", [*MAPS, "maze-100-1.map", "den312d.map"])

@@ -16,7 +16,7 @@ from fieldcraft.terrain.analysis import Terrain
 from fieldcraft.terrain.export.drawing import filled, rings_of
 
 _DARKEST = 0.68  # of a palette; beyond it the skeleton and the walls would not stand out
-_PASTELS = ("#f7e3b2", "#c5e0d3", "#c9d9f0", "#f3cfc6", "#ddd0ea", "#dfe8b9", "#e6dccf", "#bfe3ea")
+_PASTELS = ("#f7e3b2", "#c5e0d3", "#c9d9f0", "#f3cfc6", "#ddd0ea", "#dfe8b9", "#e6dccf", "#f7d4e6")
 
 
 @dataclass(frozen=True)

@@ -148,8 +148,7 @@ class Navigator:
             for shape in self._blocked:
                 self._field.obstruct(shape, 1)
             for region in self._costs:
-                if region not in self._chart.level.costs:
-                    self._field.set_cost(region.geometry, region.cost)
+                self._field.set_cost(region.geometry, region.cost)
         return self._field
 
     def _door_moved(self, shape: BaseGeometry, change: int) -> None:

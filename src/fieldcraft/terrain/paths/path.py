@@ -28,6 +28,7 @@ class Path:
         left: BaseGeometry = shapely.LineString(self.points)
         for region in reversed(self._costs):
             if region.geometry.intersects(left):
-                cost += (region.cost - 1) * left.intersection(region.geometry).length
+                inside = left.intersection(region.geometry).difference(region.geometry.boundary)
+                cost += (region.cost - 1) * inside.length
                 left = left.difference(region.geometry)
         return cost

@@ -24,7 +24,10 @@ _CELLS_ACROSS = 512  # of the grid, where the level's own cells do not say other
 _JOIN = (
     np.mgrid[-3:4, -3:4].reshape(2, -1).T
 )  # the cells round an end of a path, by which it may join the grid
-_PULLS = 4  # from each end in turn
+_CORNERS = 0.49 * np.array([[-1, -1], [-1, 1], [1, -1], [1, 1]])  # of a cell, from its centre
+# How many points each pull may skip. A staircase is so much longer than its slope that a long first pull
+# would pay for a short cut through dear ground.
+_PULLS = (3, 3, 4, 4, 2**31, 2**31, 2**31, 2**31)
 _HALVINGS = 10  # to find how far along a segment a line stays clear
 
 
@@ -57,18 +60,29 @@ class FieldPlanner:
         # Two neighbouring centres this clear leave room for the body all the way between them.
         self._berth = math.hypot(space.radius * space.lattice.unit / grid.cell, 0.5)
         self._obstacles = (~grid.fits(self._berth)).astype(np.int32)  # a wall, and each door, count one
-        self._costs, self._is_plain = grid.cost.copy(), bool((grid.cost == 1).all())
+        self._costs: Floats = np.ones_like(grid.cost)
+        self._is_plain = True
+        self._corner_costs = np.zeros((grid.cost.size, len(_CORNERS)), np.float32)  # less 1
         self.plan = Plan(np.where(self._obstacles, math.inf, self._costs))
 
     def obstruct(self, shape: BaseGeometry, change: int) -> None:
         """Close a door with a `change` of 1, or open it with -1."""
-        cells = self._cells_near(shape, self._berth)
+        # A door just so far from two centres is beside them if it has any thickness, or else between them.
+        reach = (
+            self._berth * self._grid.cell * (1 - 1e-6 if shape.geom_type.endswith("Polygon") else 1 + 1e-6)
+        )
+        cells = self._cells_round(shape, self._berth)
+        cells = cells[np.flatnonzero(shapely.dwithin(shape, shapely.points(self._centres(cells)), reach))]
         self._obstacles.flat[cells] += change
         self._update(cells)
 
     def set_cost(self, shape: BaseGeometry, cost: float) -> None:
-        cells = self._cells_near(shape, 0)
-        self._costs.flat[cells] = cost
+        """A cell costs the most that any of its corners does, so that no path skims dear ground."""
+        cells = self._cells_round(shape, 1)
+        for corner, offset in enumerate(_CORNERS * self._grid.cell):
+            is_inside = shapely.intersects_xy(shape, *(self._centres(cells) + offset).T)
+            self._corner_costs[cells[np.flatnonzero(is_inside)], corner] = cost - 1
+        self._costs.flat[cells] = 1 + self._corner_costs[cells].max(axis=1)
         self._is_plain &= cost == 1
         self._update(cells)
 
@@ -90,9 +104,9 @@ class FieldPlanner:
             grid.cell / lattice.unit,
         )
         points = lattice.to_lattice(np.vstack([ends[0], self._centres(trail), ends[1]]))
-        for _ in range(_PULLS):
+        for most in _PULLS:  # from each end in turn
             taut = np.empty_like(points)
-            points = taut[: _pull_taut(ground, points, np.empty(len(points)), taut)][::-1].copy()
+            points = taut[: _pull_taut(ground, points, most, np.empty(len(points)), taut)][::-1].copy()
         return np.vstack([ends[0], lattice.to_level(points[1:-1]), ends[1]])
 
     def _update(self, cells: Ints) -> None:
@@ -101,18 +115,13 @@ class FieldPlanner:
     def _centres(self, cells: Ints) -> Floats:
         return self._grid.to_level(np.column_stack(np.divmod(cells, self._costs.shape[1])[::-1]) + 0.5)
 
-    def _cells_near(self, shape: BaseGeometry, reach: float) -> Ints:
-        """The cells whose centres are within `reach` cells of a shape."""
+    def _cells_round(self, shape: BaseGeometry, reach: float) -> Ints:
+        """The cells within `reach` cells of a shape's bounds. Readies the shape for many tests."""
         rows, columns = self._costs.shape
         corners = self._grid.to_grid(np.reshape(shape.bounds, (2, 2))) + np.array([[-reach], [reach + 1]])
         (left, top), (right, bottom) = corners.clip(0, (columns, rows)).astype(np.int64)
-        cells: Ints = np.add.outer(np.arange(top, bottom) * columns, np.arange(left, right)).ravel()
         shapely.prepare(shape)
-        if reach == 0:
-            return cells[np.flatnonzero(shapely.intersects_xy(shape, *self._centres(cells).T))]
-        # A wall that is just so far from two centres is beside them if it has any thickness, or else between.
-        distance = reach * self._grid.cell * (1 - 1e-6 if shape.geom_type.endswith("Polygon") else 1 + 1e-6)
-        return cells[np.flatnonzero(shapely.dwithin(shape, shapely.points(self._centres(cells)), distance))]
+        return np.ravel(np.add.outer(np.arange(top, bottom) * columns, np.arange(left, right)))
 
     def _join(self, point: Floats, doors: Doors) -> int | None:
         """The nearest open cell whose centre the body can reach from `point` in a straight line."""
@@ -157,7 +166,7 @@ def _is_shortcut(
 
 
 @entry_point
-def _pull_taut(ground: _Ground, points: Floats, spent: Floats, taut: Floats) -> int:
+def _pull_taut(ground: _Ground, points: Floats, most: int, spent: Floats, taut: Floats) -> int:
     """From each bend, go straight to the furthest place on the path that a clear line reaches for no more.
 
     Returns how many points are left.
@@ -172,11 +181,12 @@ def _pull_taut(ground: _Ground, points: Floats, spent: Floats, taut: Floats) -> 
     count, reached = 1, 0
     while reached < len(points) - 1:
         standing = stand(ground.mesh, ground.eye, x, y)
+        last = min(reached + most, len(points) - 1)
         reached += 1
         stride = 1
         while stride > 0:  # gallop while that works, then creep
             ahead = reached + stride
-            if ahead < len(points) and _is_shortcut(
+            if ahead <= last and _is_shortcut(
                 ground, standing, x, y, points[ahead, 0], points[ahead, 1], spent[ahead] - paid
             ):
                 reached, stride = ahead, 2 * stride

@@ -1,0 +1,62 @@
+import math
+
+import numpy as np
+import pytest
+import shapely
+from scipy import optimize
+
+import fieldcraft as fc
+from fieldcraft.terrain.paths.field import FieldSolver
+from fieldcraft.terrain.paths.repair import Plan
+
+
+def open_ground(rows=60, columns=80):
+    return np.pad(np.ones((rows - 2, columns - 2)), 1, constant_values=math.inf)
+
+
+def test_on_open_ground_the_cost_is_the_distance_at_every_heading():
+    y, x = np.mgrid[1:59, 1:79]
+    costs, straight = FieldSolver(open_ground()).cost_map(40.5, 30.5)[1:-1, 1:-1], np.hypot(x - 40, y - 30)
+    assert (costs >= straight - 1e-9).all()
+    assert (costs <= 1.01 * straight + 0.1).all()  # eight headings would be up to 8% longer
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_repaired_plan_is_the_fresh_plan(seed):
+    random, tolls = np.random.default_rng(seed), open_ground()
+    tolls[random.random(tolls.shape) < 0.1] = math.inf
+    plan, cells = Plan(tolls), np.arange(tolls.size).reshape(tolls.shape)
+    goal = int(random.choice(cells[tolls == 1]))
+    for _ in range(15):
+        (row, column), (height, width) = random.integers(1, 45, 2), random.integers(1, 14, 2)
+        changed = cells[row : row + height, column : column + width].ravel()
+        tolls.flat[changed] = random.choice([1, 1, 3, math.inf])
+        plan.change(changed, tolls.flat[changed])
+        start = int(random.choice(cells[tolls < math.inf]))
+        assert np.array_equal(plan.trail(start, goal), Plan(tolls).trail(start, goal))
+
+
+def test_a_repair_near_the_walker_is_a_small_part_of_the_work():
+    tolls = open_ground(200, 200)
+    plan, start, goal = Plan(tolls), 100 * 200 + 10, 100 * 200 + 190
+    plan.trail(start, goal)
+    fresh = plan.expansions
+    door = np.arange(97, 104) * 200 + 15
+    plan.change(door, np.full(len(door), math.inf))
+    assert not np.isin(plan.trail(start + 1, goal), door).any()
+    assert plan.expansions - fresh < fresh / 5
+
+
+def test_a_path_bends_into_slow_ground_as_light_does():
+    mud = fc.CostRegion(shapely.box(50, 0, 100, 100), 2)
+    terrain = fc.analyze(fc.Level.from_grid(np.ones((100, 100)), costs=[mud]))
+    least = optimize.minimize_scalar(lambda y: math.hypot(40, y - 10) + 2 * math.hypot(40, 90 - y)).fun
+    assert terrain.path((10, 10), (90, 90)).cost == pytest.approx(least, rel=0.005)
+    assert terrain.path((10, 10), (90, 90), method="shortest").cost == pytest.approx(3 * math.hypot(40, 40))
+
+
+@pytest.mark.parametrize(("cost", "expected"), [(1.2, 84), (9, 20 + 2 * math.hypot(30, 20))])
+def test_a_pond_is_waded_or_skirted_as_its_cost_says(cost, expected):
+    pond = fc.CostRegion(shapely.box(40, 30, 60, 70), cost)
+    terrain = fc.analyze(fc.Level.from_shape(shapely.box(0, 0, 100, 100), costs=[pond]))
+    assert terrain.path((10, 50), (90, 50)).cost == pytest.approx(expected, rel=0.02)

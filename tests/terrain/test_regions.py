@@ -1,0 +1,103 @@
+import numpy as np
+import pytest
+import shapely
+from shapely import affinity
+
+import fieldcraft as fc
+from fieldcraft.maps.level import polygons_of, sample_area
+
+from support import random_obstacles, real_file, tiled, two_rooms
+
+ANGLES = [0, 11, 30, 45, 58, 90, 133]
+
+
+def turned(shape, angle):
+    shape = affinity.rotate(shape, angle, origin=(0, 0))
+    return affinity.translate(shape, 2.3 - shape.bounds[0], 2.6 - shape.bounds[1])
+
+
+@pytest.mark.parametrize("angle", ANGLES)
+@pytest.mark.parametrize("scale", [1e-3, 1, 1e4])
+@pytest.mark.parametrize(("door", "wall"), [(3, 2), (0.5, 0.05), (10, 1), (4, 30)])
+def test_a_door_between_two_drawn_rooms_is_one_chokepoint_of_its_width(door, wall, scale, angle):
+    floor = affinity.scale(turned(two_rooms(door, wall), angle), scale, scale, origin=(0, 0))
+    terrain = fc.analyze(fc.Level.from_shape(floor))
+    [gap] = terrain.chokepoints
+    assert gap.width == pytest.approx(door * scale, rel=0.02)
+    assert gap.position == pytest.approx(floor.centroid.coords[0], abs=0.02 * door * scale)
+    assert [region.area for region in terrain.regions] == pytest.approx([floor.area / 2] * 2, rel=1e-3)
+    assert [(region.chokepoints, region.neighbours) for region in terrain.regions] == [
+        ((0,), (1,)),
+        ((0,), (0,)),
+    ]
+
+
+@pytest.mark.parametrize("angle", ANGLES)
+@pytest.mark.parametrize(
+    ("door", "wall", "room"), [(3, 2, 12), (3, 8, 20), (5, 2, 20), (8, 3, 30), (60, 9, 200)]
+)
+def test_so_is_a_door_between_two_tiled_rooms(door, wall, room, angle):
+    terrain = fc.analyze(tiled(turned(two_rooms(door, wall, room), angle)))
+    assert [gap.width for gap in terrain.chokepoints] == pytest.approx([door], abs=1.5)
+    assert len(terrain.regions) == 2
+
+
+@pytest.mark.parametrize("angle", ANGLES)
+@pytest.mark.parametrize("make_level", [fc.Level.from_shape, tiled])
+@pytest.mark.parametrize("size", [(90, 2), (90, 3), (90, 8), (30, 30), (40, 25)])
+def test_a_plain_corridor_or_an_empty_room_has_none(size, make_level, angle):
+    terrain = fc.analyze(make_level(turned(shapely.box(0, 0, *size), angle)))
+    assert (terrain.chokepoints, len(terrain.regions)) == ((), 1)
+
+
+def test_two_doors_between_the_same_rooms_are_both_found_unless_the_agent_is_too_big():
+    level = fc.Level.from_shape(two_rooms() | shapely.box(19, 2, 23, 3))
+    assert [gap.width for gap in fc.analyze(level).chokepoints] == pytest.approx([1, 3])
+    for radius, widths in ((1, [3]), (2, [])):
+        terrain = fc.analyze(level, radius=radius)
+        assert [gap.width for gap in terrain.chokepoints] == pytest.approx(widths)
+        assert len(terrain.regions) == 2
+
+
+def test_the_gap_behind_a_pillar_parts_no_regions():
+    assert (
+        fc.analyze(fc.Level.from_shape(shapely.box(0, 0, 30, 30) - shapely.box(14, 1, 16, 3))).chokepoints
+        == ()
+    )
+
+
+def test_a_closet_off_a_great_hall_is_a_region_that_the_skeleton_reaches():
+    floor = shapely.box(0, 0, 200, 200) | shapely.box(201, 98, 205, 102) | shapely.box(199, 99, 202, 101)
+    terrain = fc.analyze(fc.Level.from_shape(floor))
+    assert [gap.width for gap in terrain.chokepoints] == pytest.approx([2])
+    assert terrain.width((203, 100)) < 5
+    assert terrain.region_at([(5, 5), (203, 100), (203, 5), (np.nan, 0)]).tolist() == [0, 1, -1, -1]
+
+
+def assert_regions_tile_the_floor(terrain):
+    floor, shapes = terrain.level.floor, [region.geometry for region in terrain.regions]
+    assert shapely.is_valid(shapes).all()
+    assert sum(region.area for region in terrain.regions) == pytest.approx(floor.area, rel=1e-9)
+    assert shapely.union_all(shapes).symmetric_difference(floor).area < 1e-9 * floor.area
+    assert (terrain.region_at(sample_area(floor, 500)) >= 0).all()
+    for gap in terrain.chokepoints:
+        assert shapely.distance(floor.boundary, shapely.points(gap.ends)).max() < 1e-9
+        assert all(shapes[side].distance(shapely.Point(gap.position)) < 1e-9 for side in gap.regions)
+    # Each piece of floor hangs together through its chokepoints, so no region is a stray sliver.
+    piece = list(range(len(shapes)))
+    for one, other in (gap.regions for gap in terrain.chokepoints):
+        piece = [piece[one] if label == piece[other] else label for label in piece]
+    assert len(set(piece)) == len(polygons_of(floor))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_regions_tile_a_random_floor(seed):
+    assert_regions_tile_the_floor(fc.analyze(random_obstacles(seed)))
+    assert_regions_tile_the_floor(
+        fc.analyze(fc.Level.from_grid(np.random.default_rng(seed).random((40, 40)) > 0.15))
+    )
+
+
+@pytest.mark.parametrize("name", ["den520d", "lak303d", "Berlin_0_256", "32room_000", "Aftershock"])
+def test_regions_tile_a_real_floor(name):
+    assert_regions_tile_the_floor(fc.analyze(real_file(f"movingai/{name}.map")))

@@ -1,0 +1,61 @@
+import math
+
+import numpy as np
+import pytest
+import shapely
+
+import fieldcraft as fc
+from fieldcraft.maps.level import sample_area
+
+from support import grid, random_obstacles, real_file
+
+
+def scattered_cells(seed):
+    return fc.Level.from_grid(np.random.default_rng(seed).random((30, 30)) > 0.2)
+
+
+def are_clear(level, start, ends):
+    shapely.prepare(level.floor)
+    return shapely.covers(
+        level.floor, shapely.linestrings(np.stack(np.broadcast_arrays(start, ends), axis=1))
+    )
+
+
+@pytest.mark.parametrize("make_level", [random_obstacles, scattered_cells])
+@pytest.mark.parametrize("seed", [*range(15), 79])
+def test_triangles_lines_of_sight_and_views_agree_with_shapely(make_level, seed):
+    level = make_level(seed)
+    terrain, points = fc.analyze(level), sample_area(level.floor, 1500)[:-1]
+    assert shapely.area(shapely.polygons(terrain.triangles)).sum() == pytest.approx(level.floor.area)
+    for eye in points[:3] + 1e-4:
+        seen, view = are_clear(level, eye, points), terrain.visibility(eye)
+        assert terrain.line_of_sight(eye, points).tolist() == seen.tolist()
+        assert shapely.intersects_xy(view, *points.T).tolist() == seen.tolist()
+        assert np.nan_to_num(terrain.exposure(eye)) == pytest.approx(view.area / level.floor.area)
+
+
+@pytest.mark.parametrize("name", ["lanes", "marsh", "arena.map", "den312d.map", "den520d.map"])
+def test_exposure_is_within_two_points_of_a_count(name):
+    level = fc.load_map(real_file(f"movingai/{name}") if name.endswith(".map") else name)
+    watchers = sample_area(level.floor, 3000)
+    points = watchers[:12] + 1e-4
+    counted = [are_clear(level, point, watchers).mean() for point in points]
+    assert fc.analyze(level).exposure(points) == pytest.approx(counted, abs=0.02)
+
+
+def test_from_a_corner_a_wall_or_the_inside_of_an_l():
+    terrain = fc.analyze(grid(".# .."))
+    assert terrain.exposure([(0, 2), (1, 1), (0, 0), (2, 1), (1, 0.5)]) == pytest.approx(
+        [1, 1, 5 / 6, 2 / 3, 2 / 3]
+    )
+    assert terrain.visibility((1, 0.5)).equals(shapely.box(0, 0, 1, 2))
+    assert math.isnan(terrain.exposure((1.5, 0.5)))
+    assert terrain.visibility((1.5, 0.5)).is_empty
+
+
+def test_sight_grazes_corners_and_walls_but_does_not_slip_between_walls_that_touch():
+    terrain = fc.analyze(grid(".#.. .... .... ..#."))
+    assert terrain.line_of_sight((0.5, 0.5), (3.5, 3.5))
+    assert terrain.line_of_sight((0, 1), (4, 1))
+    assert not terrain.line_of_sight((0, 0), (4, 0))
+    assert not fc.analyze(grid(".... .#.. ..#. ....")).line_of_sight((1.5, 2.5), (2.5, 1.5))
