@@ -18,6 +18,7 @@ lint: .venv/installed-dev
 
 bench: .venv/installed-bench
 	$(BIN)/python benchmarks/main_job.py $(MAPS)
+	$(BIN)/python benchmarks/terrain.py $(MAPS)
 
 docs: .venv/installed
 	$(BIN)/fieldcraft list words settings --markdown > docs/ctf-reference.md

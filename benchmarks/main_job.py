@@ -11,7 +11,6 @@ import os
 os.environ["OMP_NUM_THREADS"] = "1"  # MAgent2's idle threads would spin, and be counted against it
 
 import statistics
-import subprocess
 import sys
 import time
 
@@ -21,17 +20,22 @@ from magent2.environments.battle import battle
 
 import fieldcraft as fc
 
-ROUNDS = 5
+from measuring import ROUNDS, run_alone
+
 BATTLE_SIZE, BATTLE_STEPS, BATTLE_EPISODES = 45, 1000, 4
 
 
-def battle_rate() -> float:
-    """Agent-steps per CPU second in MAgent2's C++ battle: 162 agents, random actions, nothing observed."""
+def battle_rate(*, is_drawing: bool) -> float:
+    """Agent-steps per CPU second in MAgent2's C++ battle: 162 agents, random actions, nothing observed.
+
+    Drawing the actions is its counterpart of deciding. Otherwise they are drawn before the clock starts.
+    """
     config = battle.get_config(BATTLE_SIZE, False, 0, **battle.default_reward_args)
     world = magent2.GridWorld(config, map_size=BATTLE_SIZE)
     teams = world.get_handles()
     choices = world.get_action_space(teams[0])[0]
-    actions = np.random.default_rng(0).integers(choices, size=(BATTLE_STEPS, 2, 81), dtype=np.int32)
+    random = np.random.default_rng(0)
+    actions = random.integers(choices, size=(BATTLE_STEPS, 2, 81), dtype=np.int32)
     steps, seconds = 0, 0.0
     for _ in range(BATTLE_EPISODES):
         world.reset()
@@ -42,7 +46,8 @@ def battle_rate() -> float:
         for orders in actions:
             for team, order in zip(teams, orders, strict=True):
                 alive = world.get_num(team)
-                world.set_action(team, order[:alive])
+                chosen = random.integers(choices, size=alive, dtype=np.int32) if is_drawing else order[:alive]
+                world.set_action(team, chosen)
                 steps += alive
             world.step()
             world.clear_dead()
@@ -57,42 +62,30 @@ def match_rate(level: fc.Level) -> float:
     return result.bot_ticks / (time.process_time() - began)
 
 
-def run_alone(*arguments: str) -> tuple[float, float]:
-    """The seconds and the peak megabytes of a fresh Python process."""
-    began = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        sys.exit(f"{' '.join(arguments)} failed")
-    return time.perf_counter() - began, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-
-
 def main(maps: list[str]) -> None:
-    # Children first: on Linux a child's peak memory starts from its parent's.
-    run_alone("-m", "fieldcraft", "match", "rusher", "rusher")  # compiles, if need be
+    run_alone("-m", "fieldcraft", "match", "tactician", "rusher")  # compiles, if need be
     _, floor = run_alone("-c", "import numba, scipy.sparse, shapely; numba.njit(lambda: 0)()")
     commands = [
         run_alone("-m", "fieldcraft", "compare", "tactician", "rusher", "--map", name) for name in maps
     ]
-    fc.play("rusher", "rusher")
+    fc.play("tactician", "rusher")
 
-    print(
-        "| Map | Size | Bot-ticks/s | MAgent2 | Ratio | Preparing | Command | Peak memory | To bare Numba |"
-    )
-    print("|---|---|--:|--:|--:|--:|--:|--:|--:|")
+    print("| Map | Bot-ticks/s | MAgent2 | Ratio | Drawn beforehand | Ratio | Preparing | Command | Memory |")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|--:|")
     for name, (seconds, megabytes) in zip(maps, commands, strict=True):
         began = time.perf_counter()
         level = fc.load_map(name)
-        fc.play("rusher", "rusher", map=level)
+        fc.play("tactician", "rusher", map=level)
         preparing = time.perf_counter() - began
-        rounds = [(match_rate(level), battle_rate()) for _ in range(ROUNDS)]
-        ours, theirs = (statistics.median(rates) for rates in zip(*rounds, strict=True))
-        left, top, right, bottom = level.bounds
+        rounds = [
+            (match_rate(level), battle_rate(is_drawing=True), battle_rate(is_drawing=False))
+            for _ in range(ROUNDS)
+        ]
+        ours, *theirs = (statistics.median(rates) for rates in zip(*rounds, strict=True))
         print(
-            f"| {level.name} | {right - left:g} x {bottom - top:g} "
-            f"| {ours / 1e6:.1f} M | {theirs / 1e6:.1f} M | {ours / theirs:.2f} "
-            f"| {preparing:.1f} s | {seconds:.1f} s | {megabytes:.0f} MB | {megabytes / floor:.1f} |",
+            f"| {level.name} | {ours / 1e6:.1f} M |",
+            *(f"{rate / 1e6:.1f} M | {ours / rate:.2f} |" for rate in theirs),
+            f"{preparing:.1f} s | {seconds:.1f} s | {megabytes:.0f} MB ({megabytes / floor:.1f}) |",
             flush=True,
         )
 

@@ -1,0 +1,36 @@
+"""What the benchmarks share."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+
+ROUNDS = 5
+
+
+def seconds_each(*jobs: Callable[[], object]) -> list[float]:
+    """The median CPU seconds of each job. They take turns, so that a slow spell of the machine slows all."""
+
+    def timed(job: Callable[[], object]) -> float:
+        began = time.process_time()
+        job()
+        return time.process_time() - began
+
+    rounds = [[timed(job) for job in jobs] for _ in range(1 + ROUNDS)]
+    return [statistics.median(times) for times in zip(*rounds[1:], strict=True)]
+
+
+def run_alone(*arguments: str) -> tuple[float, float]:
+    """The seconds and the peak megabytes of a fresh Python process.
+
+    Call it before this process grows: on Linux a child's peak memory starts from its parent's.
+    """
+    began = time.perf_counter()
+    process = subprocess.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        sys.exit(f"{' '.join(arguments)} failed")
+    return time.perf_counter() - began, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
