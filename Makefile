@@ -19,9 +19,11 @@ lint: .venv/installed-dev
 bench: .venv/installed-bench
 	$(BIN)/python benchmarks/main_job.py $(MAPS)
 	$(BIN)/python benchmarks/terrain.py $(MAPS)
+	$(BIN)/python benchmarks/brains.py
 
 docs: .venv/installed
 	$(BIN)/fieldcraft list words settings --markdown > docs/ctf-reference.md
+	$(BIN)/fieldcraft list --textmate > editors/vscode/bot.tmLanguage.json
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -c "import sys; sys.version_info >= (3, 11) or sys.exit('Fieldcraft needs Python 3.11+: make PYTHON=python3.11')"

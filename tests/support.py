@@ -8,8 +8,6 @@ import pytest
 import shapely
 
 import fieldcraft as fc
-from fieldcraft.brains.compiler import compile_bot
-from fieldcraft.games.ctf.vocabulary import VOCABULARY
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "tests" / "samples"
@@ -63,11 +61,6 @@ def random_obstacles(seed):
         obstacles.append(hull.envelope if random.random() < 0.5 else hull)
     solid = shapely.union_all([obstacle for obstacle in obstacles if obstacle.area > 0])
     return fc.Level.from_shape(shapely.box(0, 0, 40, 30) - solid)
-
-
-def bot(source):
-    """A capture-the-flag bot from its text."""
-    return compile_bot(source, VOCABULARY, name="test", file="test.bot")
 
 
 def two_rooms(door=3.0, wall=2.0, room=20.0):

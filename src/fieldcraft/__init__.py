@@ -10,12 +10,16 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 _HOMES = {
+    "Agent": "brains.agents.agent",
     "Bot": "brains.bot",
     "BotError": "brains.problems",
     "Chokepoint": "terrain.regions",
     "Comparison": "lab.comparison",
     "CostRegion": "maps.level",
+    "Crowd": "brains.agents.crowd",
+    "CrowdOrders": "brains.agents.crowd",
     "DeadEnd": "terrain.branches",
+    "Decision": "lab.tracing",
     "InputError": "core.errors",
     "InputWarning": "core.errors",
     "Junction": "terrain.branches",
@@ -23,26 +27,38 @@ _HOMES = {
     "Marker": "maps.level",
     "MatchResult": "games.protocol",
     "Navigator": "terrain.paths.navigator",
+    "Order": "brains.agents.orders",
+    "Orders": "brains.agents.orders",
     "Path": "terrain.paths.path",
+    "Reason": "brains.explaining",
     "Region": "terrain.regions",
+    "Senses": "brains.pilots",
     "Spot": "terrain.spots",
     "Terrain": "terrain.analysis",
+    "Vocabulary": "brains.vocabulary",
     "analyze": "terrain.analysis",
     "compare": "lab.comparison",
+    "compile_bot": "api",
+    "explain": "lab.tracing",
     "generate_map": "maps.generator",
-    "load_bot": "games.registry",
+    "load_bot": "api",
     "load_map": "maps.formats",
     "play": "lab.matches",
     "save_map": "maps.formats",
+    "warm_up": "api",
 }
 
 __all__ = [
+    "Agent",
     "Bot",
     "BotError",
     "Chokepoint",
     "Comparison",
     "CostRegion",
+    "Crowd",
+    "CrowdOrders",
     "DeadEnd",
+    "Decision",
     "InputError",
     "InputWarning",
     "Junction",
@@ -50,27 +66,42 @@ __all__ = [
     "Marker",
     "MatchResult",
     "Navigator",
+    "Order",
+    "Orders",
     "Path",
+    "Reason",
     "Region",
+    "Senses",
     "Spot",
     "Terrain",
+    "Vocabulary",
     "analyze",
     "compare",
+    "compile_bot",
+    "explain",
     "generate_map",
     "load_bot",
     "load_map",
     "play",
     "save_map",
+    "warm_up",
 ]
 
 if TYPE_CHECKING:
+    from fieldcraft.api import compile_bot, load_bot, warm_up
+    from fieldcraft.brains.agents.agent import Agent
+    from fieldcraft.brains.agents.crowd import Crowd, CrowdOrders
+    from fieldcraft.brains.agents.orders import Order, Orders
     from fieldcraft.brains.bot import Bot
+    from fieldcraft.brains.explaining import Reason
+    from fieldcraft.brains.pilots import Senses
     from fieldcraft.brains.problems import BotError
+    from fieldcraft.brains.vocabulary import Vocabulary
     from fieldcraft.core.errors import InputError, InputWarning
     from fieldcraft.games.protocol import MatchResult
-    from fieldcraft.games.registry import load_bot
     from fieldcraft.lab.comparison import Comparison, compare
     from fieldcraft.lab.matches import play
+    from fieldcraft.lab.tracing import Decision, explain
     from fieldcraft.maps.formats import load_map, save_map
     from fieldcraft.maps.generator import generate_map
     from fieldcraft.maps.level import CostRegion, Level, Marker

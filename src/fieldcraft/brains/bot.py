@@ -1,38 +1,120 @@
 """A bot that has been read and checked."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from fieldcraft.brains.problems import Problem
-from fieldcraft.brains.program import Program
+from numpy.typing import ArrayLike
 
+from fieldcraft.brains.diagram import draw_diagram
+from fieldcraft.brains.language.blocks import read_source
+from fieldcraft.brains.language.compiler import compile_program
+from fieldcraft.brains.linking import Linked, link
+from fieldcraft.brains.problems import Line, Problem
+from fieldcraft.brains.program import Parameter, Program
+from fieldcraft.brains.vocabulary import Vocabulary, layout_of
+from fieldcraft.core.errors import InputError
+from fieldcraft.core.files import FileName
 
-@dataclass(frozen=True)
-class Parameter:
-    """A number that a bot declares with PARAM, and the range that it may be tuned in."""
-
-    value: float
-    limits: tuple[float, float] | None
+if TYPE_CHECKING:
+    from fieldcraft.brains.agents.agent import Agent
+    from fieldcraft.brains.agents.crowd import Crowd
 
 
 @dataclass(frozen=True, eq=False)
 class Bot:
-    """Make one with `load_bot`."""
+    """Make one with `load_bot` or `compile_bot`."""
 
     name: str
-    game: str
     source: str = field(repr=False)
-    parameters: Mapping[str, Parameter] = field(repr=False)
-    terrain_words: frozenset[str] = field(repr=False)  # the terrain senses and targets that it uses
     warnings: tuple[Problem, ...] = field(repr=False)
     _program: Program = field(repr=False)
+    _python: type | None = field(default=None, repr=False)
+
+    @property
+    def game(self) -> str:
+        return self._program.vocabulary.game
+
+    @property
+    def parameters(self) -> Mapping[str, Parameter]:
+        return self._program.parameters
+
+    @cached_property
+    def terrain_words(self) -> frozenset[str]:
+        """The terrain senses and targets that it uses."""
+        senses = layout_of(self._program.vocabulary).senses
+        return frozenset(name for name in self._program.senses if senses[name].terrain)
 
     @property
     def aware(self) -> bool:
         """Whether it uses any knowledge of the terrain. A bot that does not is blind."""
         return bool(self.terrain_words)
 
+    @property
+    def lines(self) -> tuple[Line, ...]:
+        """The lines that can fire. Counts of firings come in this order."""
+        return () if self._python else self._program.lines
 
-def program_of(bot: Bot) -> Program:
-    """For games. How a bot is compiled is no part of the public API."""
-    return bot._program
+    def diagram(self) -> str:
+        """A Mermaid flowchart."""
+        return draw_diagram(self._runnable, self.name)
+
+    def spawn(
+        self, *, seed: int = 0, ally: "Agent | None" = None, state: Mapping[str, Any] | None = None
+    ) -> "Agent":
+        """One agent for your own game loop. It joins the team of `ally`, and carries on from `state`."""
+        from fieldcraft.brains.agents.agent import spawn  # checking a bot needs no Numba
+
+        return spawn(self._runnable, self._linked, seed, ally, state)
+
+    def spawn_many(self, count: int, *, seed: int = 0, team: ArrayLike = 0) -> "Crowd":
+        """Agents that are stepped together, from arrays. `team` is one number for all, or one for each."""
+        from fieldcraft.brains.agents.crowd import Crowd
+
+        crowd = Crowd(self._runnable, self._linked, seed)
+        crowd.add(count, team=team)
+        return crowd
+
+    @property
+    def _runnable(self) -> Program:
+        if self._python:
+            raise InputError(f"{self.name} is a Python class, which only a bundled game can run.")
+        return self._program
+
+    @cached_property
+    def _linked(self) -> Linked:
+        return link([self._program])
+
+
+def compile_text(source: str, vocabulary: Vocabulary, *, name: str, file: str) -> Bot:
+    """Raises BotError with all the errors. `file` is named in them, and is where USE starts from."""
+    program, warnings = compile_program(source, file, vocabulary)
+    return Bot(name, source, warnings, program)
+
+
+def read_bot(path: Path, vocabulary: Vocabulary) -> Bot:
+    return compile_text(read_source(path), vocabulary, name=path.stem, file=str(path))
+
+
+def named(source: FileName, load: Callable[[FileName], Bot]) -> Bot:
+    """Load a source, which may be written `name=source`."""
+    name, equals, rest = str(source).partition("=")
+    if equals and name and rest and not Path(source).exists():
+        return replace(load(rest), name=name)
+    return load(source)
+
+
+def python_bot(make: type, vocabulary: Vocabulary) -> Bot:
+    from fieldcraft.brains.pilots import obedient_source
+
+    if not callable(getattr(make, "decide", None)):
+        raise InputError(f"The class {make.__name__} needs a method decide(self, senses).")
+    source = obedient_source(layout_of(vocabulary), is_aware=getattr(make, "aware", True))
+    return Bot(make.__name__, "", (), compile_program(source, make.__name__, vocabulary)[0], make)
+
+
+def parts_of(bot: Bot) -> tuple[Program, type | None]:
+    """For games: its program, and its class if it is written in Python. Neither is part of the public API."""
+    return bot._program, bot._python

@@ -1,12 +1,24 @@
 """What is wrong with a bot file, and where."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
 
 from fieldcraft.core.errors import InputError
 
 _MOST_SHOWN = 100  # characters of a line on each side of the fault
+
+
+@dataclass(frozen=True, order=True)
+class Line:
+    file: str
+    number: int
+    text: str
+
+    @property
+    def code(self) -> str:
+        return " ".join(self.text.partition("#")[0].split())
 
 
 @dataclass(frozen=True)
@@ -40,9 +52,33 @@ class BotError(InputError):
 
 
 class LineError(Exception):
-    """Ends the reading of one line. The compiler records it and goes on to the next."""
+    """Ends the reading of one line. The Report records it, and the compiler goes on to the next."""
 
-    def __init__(self, message: str, column: int | None) -> None:
+    def __init__(self, message: str, column: int | None = None) -> None:
         super().__init__(message)
         self.message = message
-        self.column = column or 1
+        self.column = column
+
+
+class Report:
+    """Gathers problems, each once, though a named tree is compiled wherever it is used."""
+
+    def __init__(self) -> None:
+        self._problems: dict[Problem, None] = {}
+
+    def of(self, severity: Literal["error", "warning"]) -> tuple[Problem, ...]:
+        chosen = (problem for problem in self._problems if problem.severity == severity)
+        return tuple(sorted(chosen, key=lambda problem: (problem.file, problem.line, problem.column)))
+
+    def add(
+        self, severity: Literal["error", "warning"], line: Line, message: str, column: int | None = None
+    ) -> None:
+        column = column or len(line.text) - len(line.text.lstrip()) + 1
+        self._problems[Problem(severity, message, line.file, line.number, column, line.text)] = None
+
+    @contextmanager
+    def reading(self, line: Line) -> Iterator[None]:
+        try:
+            yield
+        except LineError as error:
+            self.add("error", line, error.message, error.column)

@@ -1,78 +1,119 @@
-"""Programs: trees of checked parts, and their flattening into the runtime's tables."""
+"""A program: what the compiler makes of a bot, as trees of checked parts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cached_property
 
-import numpy as np
-
-from fieldcraft.brains import runtime
-from fieldcraft.brains.expressions import Expression
-from fieldcraft.brains.runtime import NONE, Brains, Instruction, Node
-from fieldcraft.core.tables import Floats, table
+from fieldcraft.brains.language.expressions import PLACES, Expression, Type
+from fieldcraft.brains.problems import Line
+from fieldcraft.brains.runtime.model import AIM, DISTANCE, HAS_LABEL, PLACE_SIZE, READ, SELF, Kind
+from fieldcraft.brains.vocabulary import Vocabulary, layout_of
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Branch:
-    """A node before it is flattened."""
+    """A node before it is flattened. `status`, `number` and `channel` are as in a Node."""
 
-    kind: int
-    line: int
+    kind: Kind
+    line: Line
     children: tuple["Branch", ...] = ()
     expression: Expression | None = None
-    slot: int = NONE
-    action: int = NONE
-    target: int = NONE
+    status: int = 0
+    number: int = 0
+    channel: int = 0
+    name: str = ""  # of an action, state, goal or tree, or of where a GOTO leads
+    target: Expression | None = None  # of an action
+    destination: tuple[int, int] | None = None  # of a GOTO: the machine, from the outermost, and its state
+    is_hidden: bool = False  # the compiler added it
 
-    def slots_used(self) -> set[int]:
-        """The readings that this tree looks at, and the targets that it aims at."""
-        code = self.expression.instructions() if self.expression else ()
-        own = {slot for operation, slot, _ in code if runtime.CONSTANT < operation < runtime.FIRST_UNARY}
-        return own.union({self.target} - {NONE}, *(child.slots_used() for child in self.children))
+    def walk(self) -> Iterator["Branch"]:
+        waiting = [self]
+        while waiting:
+            yield (branch := waiting.pop())
+            waiting += reversed(branch.children)
 
 
 @dataclass(frozen=True)
+class Parameter:
+    """A number that a bot declares with PARAM, and the range that it may be tuned in."""
+
+    value: float
+    limits: tuple[float, float] | None
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    slot: int
+    type: Type
+
+    @property
+    def end(self) -> int:
+        return self.slot + (PLACE_SIZE if self.type in PLACES else 1)
+
+
+@dataclass(frozen=True)
+class Message:
+    name: str
+    inbox: int
+    outbox: int
+    parts: tuple[Variable, ...]  # in the inbox: the sender, and then the fields
+    lifetime: float
+    prefers_nearest: bool
+
+
+@dataclass(frozen=True, eq=False)
 class Program:
-    tree: Branch
-    slot_count: int  # the readings and the bot's own names
+    vocabulary: Vocabulary
+    always: Branch | None
+    interrupts: Branch | None
+    plan: Branch | None
+    blank: tuple[float, ...]  # the values of a new agent
+    parameters: Mapping[str, Parameter]
+    variables: tuple[Variable, ...]
+    messages: tuple[Message, ...]
+    ranks: tuple[tuple[Expression, int], ...]  # each key, and its slot
 
+    @property
+    def roots(self) -> tuple[Branch, ...]:
+        return tuple(root for root in (self.always, self.interrupts, self.plan) if root)
 
-@dataclass(frozen=True)
-class Linked:
-    brains: Brains
-    roots: tuple[int, ...]  # one for each program
-    value_count: int
+    @cached_property
+    def branches(self) -> tuple[Branch, ...]:
+        """In the order of their nodes."""
+        return tuple(branch for root in self.roots for branch in root.walk())
 
-    def new_values(self) -> Floats:
-        """The working row for one thread: readings, names and stack."""
-        return np.zeros(self.value_count)
+    @cached_property
+    def lines(self) -> tuple[Line, ...]:
+        """Those that can fire."""
+        return tuple(sorted({branch.line for branch in self.branches if not branch.is_hidden}))
 
+    @cached_property
+    def place_names(self) -> dict[int, str]:
+        """By slot."""
+        layout = layout_of(self.vocabulary)
+        names = {SELF: "self"} | {layout.slot(place): place for place in layout.places}
+        names |= {variable.slot: variable.name for variable in self.variables}
+        return names | {
+            part.slot: f"{message.name}.{part.name}" for message in self.messages for part in message.parts
+        }
 
-def link(programs: Sequence[Program]) -> Linked:
-    """Flatten programs into one pair of tables, so that a kernel can run any of them."""
-    nodes: list[dict[str, int]] = []
-    code: list[tuple[int, int, float]] = []
+    @cached_property
+    def slots_read(self) -> frozenset[int]:
+        """Those of numbers, facts and labels; and the agent's own place, if a distance depends on it."""
+        waiting = [*(branch.expression for branch in self.branches), *(key for key, _ in self.ranks)]
+        slots = {SELF} if any(message.prefers_nearest for message in self.messages) else set()
+        while waiting:
+            if part := waiting.pop():
+                waiting += part.operands
+                if part.operation in (READ, HAS_LABEL):
+                    slots.add(part.slot)
+                elif part.operation in (DISTANCE, AIM) and any(
+                    place.number == SELF for place in part.operands
+                ):
+                    slots.add(SELF)
+        return frozenset(slots)
 
-    def flatten(branch: Branch, parent: int) -> int:
-        index, start = len(nodes), len(code)
-        code.extend(branch.expression.instructions() if branch.expression else ())
-        own = {name: getattr(branch, name) for name in ("kind", "line", "slot", "action", "target")}
-        nodes.append(
-            own | {"parent": parent, "next_sibling": NONE, "code_start": start, "code_end": len(code)}
-        )
-        children = [flatten(child, index) for child in branch.children]
-        for child, sibling in pairwise(children):
-            nodes[child]["next_sibling"] = sibling
-        return index
-
-    roots = tuple(flatten(program.tree, NONE) for program in programs)
-    operations, slots, numbers = np.reshape(code, (-1, 3)).T
-    heights = np.cumsum((operations < runtime.FIRST_UNARY).astype(int) - (operations >= runtime.FIRST_BINARY))
-    stack_base = max(program.slot_count for program in programs)
-    brains = Brains(
-        table(Node, len(nodes), **{name: [node[name] for node in nodes] for name in nodes[0]}),
-        table(Instruction, len(code), operation=operations, slot=slots, number=numbers),
-        stack_base,
-    )
-    # Each node leaves its answer uncounted on the stack, so this height errs on the safe side.
-    return Linked(brains, roots, stack_base + int(heights.max(initial=0)))
+    @cached_property
+    def senses(self) -> frozenset[str]:
+        return frozenset().union(*(branch.expression.senses for branch in self.branches if branch.expression))

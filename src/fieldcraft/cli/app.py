@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from fieldcraft import __version__
-from fieldcraft.cli import analyze, check, compare, listing, match
+from fieldcraft.cli import analyze, check, compare, listing, match, new
 from fieldcraft.cli.map import convert_map
 from fieldcraft.cli.options import BAD_INPUT
 from fieldcraft.cli.terminal import say, show_warning
@@ -26,6 +26,7 @@ app.command("match")(match.match)
 app.command("analyze")(analyze.analyze)
 app.command("map")(convert_map)
 app.command("check")(check.check)
+app.command("new")(new.new)
 app.command("list")(listing.list_topics)
 
 

@@ -14,17 +14,22 @@ from fieldcraft.core.errors import InputError
 def check(
     bots: Annotated[list[str], typer.Argument(metavar="BOT...", help=options.BOT_HELP)],
     game: options.Game = None,
+    vocabulary: options.VocabularyFile = None,
+    diagram: Annotated[
+        bool, typer.Option("--diagram", help="Print each bot as a Mermaid flowchart.")
+    ] = False,
     json: options.Json = False,
 ) -> None:
-    """Find errors, and rules that can never fire, in bot files. Exits with 2 if there is an error."""
+    """Find errors, and lines that can never fire, in bot files. Exits with 2 if there is an error."""
+    from fieldcraft.api import load_bot
     from fieldcraft.brains.problems import BotError, Problem
-    from fieldcraft.games.registry import load_bot
 
+    words = options.load_vocabulary(vocabulary, game)
     problems: list[Problem] = []
     passed = []
     for source in bots:
         try:
-            bot = load_bot(source, game=game)
+            bot = load_bot(source, game=game, vocabulary=words)
         except BotError as error:
             problems += error.problems
         except InputError as error:
@@ -34,15 +39,22 @@ def check(
             passed.append(bot)
 
     if json:
-        summaries = [{"name": bot.name, "game": bot.game, "aware": bot.aware} for bot in passed]
+        summaries = [
+            {"name": bot.name, "game": bot.game, "aware": bot.aware}
+            | ({"diagram": bot.diagram()} if diagram else {})
+            for bot in passed
+        ]
         say_json({"problems": [asdict(problem) for problem in problems], "bots": summaries})
     else:
         for problem in problems:
-            say(str(problem), file=sys.stderr if problem.severity == "error" else sys.stdout)
+            say(str(problem), file=sys.stderr if problem.severity == "error" or diagram else sys.stdout)
         for bot in passed:
             kind = (
                 f"terrain-aware ({', '.join(sorted(bot.terrain_words))})" if bot.aware else "blind to terrain"
             )
-            say(f"{bot.name}: no errors, {counted(len(bot.warnings), 'warning')}; a {bot.game} bot, {kind}.")
+            summary = (
+                f"{bot.name}: no errors, {counted(len(bot.warnings), 'warning')}; a {bot.game} bot, {kind}."
+            )
+            say(bot.diagram() if diagram else summary)
     if len(passed) < len(bots):
         raise typer.Exit(options.BAD_INPUT)

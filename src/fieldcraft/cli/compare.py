@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from fieldcraft.cli import options
+from fieldcraft.cli.firings import firings_as_json, say_firings
 from fieldcraft.cli.terminal import counted, say, say_json, say_table, working
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ def compare(
     settings_file: options.SettingsFile = None,
     assignments: options.Assignments = None,
     workers: Annotated[int | None, Option(metavar="N", help="Threads; by default one for each core.")] = None,
+    lines: options.Lines = False,
     json: options.Json = False,
 ) -> None:
     """Find out which of two bots is better, by how much and how surely."""
@@ -62,9 +64,12 @@ def compare(
             progress=progress,
         )
     if json:
-        say_json(asdict(result))
-    else:
-        _report(result)
+        facts = {key: value for key, value in asdict(result).items() if key != "fired"}
+        say_json(facts | ({"fired": firings_as_json([first, second], result.fired)} if lines else {}))
+        return
+    _report(result)
+    if lines:
+        say_firings([first, second], result.fired)
 
 
 def _report(result: "Comparison") -> None:

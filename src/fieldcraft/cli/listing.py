@@ -28,18 +28,29 @@ def list_topics(
         ),
     ] = None,
     game: options.Game = None,
+    vocabulary: options.VocabularyFile = None,
     json: options.Json = False,
     markdown: Annotated[bool, Option("--markdown", help="Print a reference page.")] = False,
+    textmate: Annotated[
+        bool, Option("--textmate", help="Print a grammar with which editors colour bots.")
+    ] = False,
 ) -> None:
     """Show what is bundled, and the words and settings of a game."""
+    from fieldcraft.brains.highlighting import textmate_grammar
     from fieldcraft.games.catalogue import catalogue
+    from fieldcraft.games.registry import DEFAULT_GAME, find_game
 
+    words = options.load_vocabulary(vocabulary, game)
+    if textmate:
+        say_json(textmate_grammar(words or find_game(game or DEFAULT_GAME).vocabulary))
+        return
+    topics = topics or (["words"] if words else None)
     for topic in topics or ():
         if topic not in _TOPICS:
             raise InputError(f"There is no topic '{topic}'.{suggest(topic, _TOPICS)}")
-    everything = catalogue(game)
+    everything = catalogue(game, words)
     chosen = topics or (list(_TOPICS) if json else ["games", "bots", "maps"])
-    sections = {name: everything[name] for topic in chosen for name in _TOPICS[topic]}
+    sections = {name: everything[name] for topic in chosen for name in _TOPICS[topic] if everything[name]}
     if json:
         say_json(sections)
         return

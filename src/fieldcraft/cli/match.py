@@ -1,11 +1,12 @@
 """`fieldcraft match`."""
 
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from fieldcraft.cli import options
+from fieldcraft.cli.firings import firings_as_json, say_firings
 from fieldcraft.cli.terminal import say, say_json, say_table, working
 from fieldcraft.core.errors import InputError
 
@@ -26,9 +27,15 @@ def match(
     flag: options.Flag = None,
     settings_file: options.SettingsFile = None,
     assignments: options.Assignments = None,
+    explain: Annotated[
+        int | None,
+        Option(metavar="BOT_INDEX", help="Trace one bot's plans. Bots count from 0, first team first."),
+    ] = None,
+    lines: options.Lines = False,
     json: options.Json = False,
 ) -> None:
     """Play one match."""
+    from fieldcraft.lab import tracing
     from fieldcraft.lab.matches import play
 
     if maps and len(maps) > 1:
@@ -36,15 +43,31 @@ def match(
     settings = options.gather_settings(settings_file, assignments, team_size, duration, bases, flag)
     loaded = options.load_bots(bots, game)
     levels = options.load_maps(maps, walls, floor, inside, level, heightmap)
+    terms: dict[str, Any] = {
+        "map": levels[0] if levels else None,
+        "seed": seed,
+        "game": game,
+        "settings": settings,
+    }
     with working("Playing"):
-        result = play(*loaded, map=levels[0] if levels else None, seed=seed, game=game, settings=settings)
+        decisions = None if explain is None else tracing.explain(*loaded, index=explain, **terms)
+        result = play(*loaded, **terms)
 
     names = [bot.name for bot in loaded]
     if json:
-        say_json({"bots": names} | asdict(result))
+        facts = {"bots": names} | {key: value for key, value in asdict(result).items() if key != "fired"}
+        facts |= {"fired": firings_as_json(loaded, result.fired)} if lines else {}
+        say_json(facts | ({"decisions": list(map(asdict, decisions))} if decisions else {}))
         return
+    for decision in decisions or ():
+        for place, reason in enumerate(decision.reasons or ["no plan"]):
+            say(f"{'' if place else f'{decision.game_seconds:.1f} s':>8}  {reason}")
+    if decisions:
+        say()
     outcome = "A draw" if result.winner is None else f"{names[result.winner]} (team {result.winner}) wins"
     say(f"{outcome} by {result.ending} after {result.game_seconds:g} s.\n")
     rows = [(team, name, *result.teams[team].values()) for team, name in enumerate(names)]
     say_table([("team", "bot", *result.teams[0]), *rows], right_from=2)
     say(f"\n  Digest {result.digest}")
+    if lines:
+        say_firings(loaded, result.fired)

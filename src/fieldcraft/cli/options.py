@@ -12,11 +12,12 @@ from fieldcraft.core.errors import InputError
 
 if TYPE_CHECKING:
     from fieldcraft.brains.bot import Bot
+    from fieldcraft.brains.vocabulary import Vocabulary
     from fieldcraft.maps.level import Level
 
 BAD_INPUT = 2  # the exit status
 
-BOT_HELP = "A bot file, a bundled bot's name, or name=file."
+BOT_HELP = "A bot file, a bundled bot's name, file.py:Class, or name=file."
 MAP_HELP = "A map file, a bundled map's name, or a generated one's such as caves:7."
 
 Game = Annotated[
@@ -62,6 +63,10 @@ Heightmap = Annotated[
         "--heightmap", metavar="HEIGHT", help="Read a picture as heights: black is HEIGHT pixels above white."
     ),
 ]
+VocabularyFile = Annotated[
+    Path | None, Option("--vocabulary", metavar="FILE", help="The words of your own game, in TOML.")
+]
+Lines = Annotated[bool, Option("--lines", help="Show how often each line of each bot fired.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 
 
@@ -90,12 +95,20 @@ def gather_settings(
 
 def load_bots(sources: Sequence[str], game: str | None) -> list["Bot"]:
     """Load each bot, and pass on its warnings."""
-    from fieldcraft.games.registry import load_bot
+    from fieldcraft.api import load_bot
 
     bots = [load_bot(source, game=game) for source in sources]
     for warning in dict.fromkeys(warning for bot in bots for warning in bot.warnings):
         say(str(warning), file=sys.stderr)
     return bots
+
+
+def load_vocabulary(file: Path | None, game: str | None) -> "Vocabulary | None":
+    from fieldcraft.brains.vocabulary import Vocabulary
+
+    if file and game:
+        raise InputError("Give --game or --vocabulary, not both.")
+    return Vocabulary.load(file) if file else None
 
 
 def load_maps(

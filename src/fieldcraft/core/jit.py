@@ -1,4 +1,4 @@
-"""The two decorators that turn Python into kernels. No other module imports Numba.
+"""The decorators that turn Python into kernels. No other module imports Numba.
 
 Kernels run without reference counting, which is several times faster and means that they cannot
 allocate: the caller hands in every array. docs/architecture.md has the other conventions.
@@ -35,6 +35,17 @@ def entry_point(function: F) -> F:
         return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
     finally:
         numba.config.CACHE_DIR = users_folder
+
+
+def specialised(function: F, *example: Any) -> F:
+    """An entry point that is only ever given these types, less the microseconds that checking them takes."""
+    if numba.config.DISABLE_JIT:
+        return function
+    dispatcher: Any = function
+    if not dispatcher.overloads:
+        dispatcher.compile(tuple(map(numba.typeof, example)))
+    [compiled] = dispatcher.overloads.values()
+    return cast(F, compiled.entry_point)
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

@@ -1,19 +1,19 @@
 """What is bundled, as plain rows. Each description is read from the one place that declares the thing."""
 
-from fieldcraft.brains.vocabulary import Sense
-from fieldcraft.games.registry import DEFAULT_GAME, GAMES, find_game, load_bot
+from fieldcraft.brains.vocabulary import Action, Sense, Vocabulary, layout_of
+from fieldcraft.games.registry import DEFAULT_GAME, GAMES, as_bot, find_game
 from fieldcraft.maps.formats import BUNDLED_MAPS
 from fieldcraft.maps.generator import KINDS
 
 Entry = dict[str, str | bool]
 
 
-def catalogue(game_name: str | None) -> dict[str, list[Entry]]:
-    """Rows by topic. The words and settings are those of one game."""
+def catalogue(game_name: str | None, vocabulary: Vocabulary | None) -> dict[str, list[Entry]]:
+    """Rows by topic. The settings are one game's, and so are the words unless a vocabulary is given."""
     game = find_game(game_name or DEFAULT_GAME)
-    words = game.vocabulary
+    layout = layout_of(vocabulary or game.vocabulary)
     bots = [
-        load_bot(path)
+        as_bot(path, None)
         for owner in ([game] if game_name else GAMES.values())
         for path in owner.bundled_bots.values()
     ]
@@ -33,18 +33,24 @@ def catalogue(game_name: str | None) -> dict[str, list[Entry]]:
         ],
         "maps": [{"name": name, "about": about} for name, about in maps.items()],
         "senses": [
-            {"name": sense.name, "values": _values(sense), "terrain": sense.terrain, "about": sense.help}
-            for sense in words.senses
+            {"name": name, "values": _values(sense), "terrain": sense.terrain, "about": sense.help}
+            for name, sense in layout.senses.items()
+            if not sense.is_place
         ],
-        "actions": [{"name": action.name, "about": action.help} for action in words.actions],
         "targets": [
             {
-                "name": target.name,
-                "optional": target.optional,
-                "terrain": target.terrain,
-                "about": target.help,
+                "name": name,
+                "type": str(sense.type),
+                "optional": sense.optional,
+                "terrain": sense.terrain,
+                "about": sense.help,
             }
-            for target in words.targets
+            for name, sense in layout.senses.items()
+            if sense.is_place
+        ],
+        "actions": [
+            {"name": name, "takes": _takes(action), "channel": action.channel, "about": action.help}
+            for name, action in layout.actions.items()
         ],
         "settings": [
             dict(zip(("name", "default", "unit", "limits", "about"), row, strict=True))
@@ -54,5 +60,9 @@ def catalogue(game_name: str | None) -> dict[str, list[Entry]]:
 
 
 def _values(sense: Sense) -> str:
-    kinds = ["number"] * bool(sense.number) + ["fact"] * sense.is_fact
-    return "; ".join(kinds + [", ".join(group) for group in sense.labels])
+    return "; ".join(filter(None, [sense.type, *(", ".join(group) for group in sense.labels)]))
+
+
+def _takes(action: Action) -> str:
+    arguments = (f"{name}={default:g}" for name, default in action.arguments.items())
+    return "; ".join(filter(None, [", ".join(action.target), *arguments]))

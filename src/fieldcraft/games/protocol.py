@@ -3,12 +3,15 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from fieldcraft.brains.bot import Bot
 from fieldcraft.brains.vocabulary import Vocabulary
 from fieldcraft.core.settings import Settings
 from fieldcraft.maps.level import Level
+
+if TYPE_CHECKING:
+    from fieldcraft.brains.explaining import Reason
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,7 @@ class MatchResult:
     ticks: int
     game_seconds: float
     teams: tuple[Mapping[str, float], ...]  # the game's columns, which include "kills" and "deaths"
+    fired: tuple[tuple[int, ...], ...]  # for each team, how often each of its `Bot.lines` did
     bot_ticks: int  # of living bots
     sim_seconds: float  # CPU time
     digest: str  # of what happened: no names, paths or times
@@ -30,6 +34,12 @@ class Match(Protocol):
 
     def advance(self, ticks: int | None = None) -> bool:
         """Play this many ticks, or to the end. Returns whether the match goes on."""
+
+    @property
+    def game_seconds(self) -> float: ...
+
+    def explain(self, index: int) -> "tuple[Reason, ...] | None":
+        """Why one bot is doing what it does, or None if it is out of the match."""
 
     def result(self) -> MatchResult: ...
 
@@ -56,6 +66,14 @@ class Game(Hashable, Protocol):
 
     @property
     def bundled_bots(self) -> Mapping[str, Path]: ...
+
+    @property
+    def starters(self) -> Mapping[str, Path]:
+        """For `fieldcraft new`, by style."""
+
+    @property
+    def baseline(self) -> str:
+        """The bundled bot for a new one to beat."""
 
     @property
     def default_map(self) -> str: ...

@@ -1,17 +1,21 @@
 """Finding games and bots by name."""
 
-from dataclasses import replace
+import re
+from functools import partial
 from pathlib import Path
 
-from fieldcraft.brains.bot import Bot
-from fieldcraft.brains.compiler import compile_bot, declared_game, read_source
-from fieldcraft.core.errors import InputError, blaming, suggest
+from fieldcraft.brains.bot import Bot, compile_text, named, python_bot
+from fieldcraft.brains.language.blocks import declared_game, read_source
+from fieldcraft.brains.vocabulary import Vocabulary
+from fieldcraft.core.errors import InputError, suggest
 from fieldcraft.core.files import FileName
 from fieldcraft.games.ctf.game import CaptureTheFlag
 from fieldcraft.games.protocol import Game
 
 GAMES: dict[str, Game] = {"ctf": CaptureTheFlag()}
 DEFAULT_GAME = "ctf"
+
+BotLike = Bot | FileName | type
 
 
 def find_game(name: str) -> Game:
@@ -20,29 +24,31 @@ def find_game(name: str) -> Game:
     return GAMES[name.casefold()]
 
 
-def load_bot(source: FileName, *, game: str | None = None) -> Bot:
-    """Read and check a bot, given as a file, a bundled name or `name=file`.
-
-    The game is the one that the bot declares, or else capture the flag. Raises BotError if it has errors.
-    """
-    name, equals, rest = str(source).partition("=")
-    if equals and name and rest and not Path(source).exists():
-        return replace(_load(rest, game), name=name)
-    return _load(source, game)
+def as_bot(source: BotLike, game: str | None) -> Bot:
+    if isinstance(source, Bot):
+        return source
+    if isinstance(source, type):
+        return python_bot(source, find_game(game or getattr(source, "game", DEFAULT_GAME)).vocabulary)
+    return named(source, partial(_load, game=game))
 
 
-def as_bot(source: Bot | FileName, game: str | None) -> Bot:
-    return source if isinstance(source, Bot) else load_bot(source, game=game)
+def vocabulary_for(text: str, file: str, game: str | None) -> Vocabulary:
+    """That of `game`, or else of the one that the bot declares."""
+    declared, line = declared_game(text) or (DEFAULT_GAME, None)
+    if game is None and declared not in GAMES:
+        cure = f"{suggest(declared, GAMES)} For a game of your own, give its vocabulary."
+        raise InputError(f"There is no game '{declared}'.{cure}", file=file, line=line)
+    return find_game(game or declared).vocabulary
 
 
 def _load(source: FileName, game: str | None) -> Bot:
+    if python := re.fullmatch(r"(.*\.py)(?::(\w+))?", str(source), re.IGNORECASE):
+        from fieldcraft.brains.pilots import import_class  # checking a bot file needs no Numba
+
+        return as_bot(import_class(Path(python[1]), python[2]), game)
     path = _find(source)
     text = read_source(path)
-    with blaming(path):
-        declared, line = declared_game(text) or (DEFAULT_GAME, None)
-    if game is None and declared not in GAMES:
-        raise InputError(f"There is no game '{declared}'.{suggest(declared, GAMES)}", file=path, line=line)
-    return compile_bot(text, find_game(game or declared).vocabulary, name=path.stem, file=str(path))
+    return compile_text(text, vocabulary_for(text, str(path), game), name=path.stem, file=str(path))
 
 
 def _find(source: FileName) -> Path:

@@ -7,14 +7,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import cycle
+from operator import add
 from typing import Literal
 
 import numpy as np
 
-from fieldcraft.brains.bot import Bot
 from fieldcraft.core.chance import derive_key
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import FileName
+from fieldcraft.games.registry import BotLike
 from fieldcraft.lab.matches import Contest, Fixture, arrange, play_all, whole_number
 from fieldcraft.lab.statistics import CONFIDENCE, Verdict, estimate_on_such_maps, estimate_on_these_maps
 from fieldcraft.maps.formats import as_level
@@ -50,6 +51,7 @@ class Comparison:
     side_wins: tuple[int, int]  # of the first and of the second team
     draws: int
     endings: Mapping[str, int]
+    fired: tuple[tuple[int, ...], ...]  # for A and for B, how often each of its `Bot.lines` did
     bot_ticks: int
     sim_seconds: float  # CPU time in matches
     digest: str
@@ -79,8 +81,8 @@ class Comparison:
 
 
 def compare(
-    a: Bot | FileName,
-    b: Bot | FileName,
+    a: BotLike,
+    b: BotLike,
     *,
     maps: Iterable[Level | FileName] | Level | FileName = (),
     generate: int = 0,
@@ -112,11 +114,14 @@ def compare(
     names: list[str] = []
     points = np.empty((map_count, pairs, 2), np.int8)  # A's half points, as first and as second team
     endings: Counter[str] = Counter()
+    fired = [[0] * len(bot.lines) for bot in contest.bots]
     digest, bot_ticks, sim_seconds = hashlib.blake2b(digest_size=8), 0, 0.0
     with closing(play_all(_fixtures(contest, levels, pairs, seed, names), workers)) as results:
         for index, result in enumerate(results):
             points.flat[index] = 1 if result.winner is None else 2 * (result.winner == index % 2)
             endings[result.ending] += 1
+            for side, counts in enumerate(result.fired):
+                fired[side ^ index % 2][:] = map(add, fired[side ^ index % 2], counts)
             digest.update(result.digest.encode())
             bot_ticks, sim_seconds = bot_ticks + result.bot_ticks, sim_seconds + result.sim_seconds
             if progress:
@@ -139,6 +144,7 @@ def compare(
         side_wins=(won[0] + lost[1], lost[0] + won[1]),
         draws=points.size - sum(won) - sum(lost),
         endings=dict(endings.most_common()),
+        fired=tuple(map(tuple, fired)),
         bot_ticks=bot_ticks,
         sim_seconds=sim_seconds,
         digest=digest.hexdigest(),

@@ -15,7 +15,7 @@ from fieldcraft.core.errors import InputError, blaming
 from fieldcraft.core.files import FileName
 from fieldcraft.core.settings import Settings
 from fieldcraft.games.protocol import Arena, Game, MatchResult
-from fieldcraft.games.registry import as_bot, find_game
+from fieldcraft.games.registry import BotLike, as_bot, find_game
 from fieldcraft.maps.formats import as_level
 from fieldcraft.maps.level import Level
 
@@ -44,9 +44,7 @@ class Fixture:
     seed: int
 
 
-def arrange(
-    bots: Sequence[Bot | FileName], game: str | None, settings: Mapping[str, object] | None
-) -> Contest:
+def arrange(bots: Sequence[BotLike], game: str | None, settings: Mapping[str, object] | None) -> Contest:
     loaded = tuple(as_bot(bot, game) for bot in bots)
     if not loaded:
         raise InputError("A match needs bots: one for each team.")
@@ -62,7 +60,7 @@ def arrange(
 
 
 def play(
-    *bots: Bot | FileName,
+    *bots: BotLike,
     map: Level | FileName | None = None,
     seed: int = 0,
     game: str | None = None,

@@ -5,8 +5,6 @@ import fieldcraft as fc
 from fieldcraft.games.ctf.arena import CtfArena
 from fieldcraft.games.ctf.settings import CtfSettings
 
-from support import bot
-
 HALL = fc.Level.from_grid([[True] * 100] * 40)
 
 
@@ -16,7 +14,7 @@ class Scene:
     def __init__(self, first, second, level=HALL, seed=0, **settings):
         places = {"bases": ((5.5, 20.5), (94.5, 20.5)), "flag": (50.0, 20.5)} if level is HALL else {}
         self.arena = CtfArena(level, CtfSettings.parse({"bot_size": 0.8, "team_size": 1} | places | settings))
-        self._brains = [bot(first), bot(second)]
+        self._brains = [fc.compile_bot(first), fc.compile_bot(second)]
         self.restart(seed)
 
     def restart(self, seed):

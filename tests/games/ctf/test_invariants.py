@@ -11,7 +11,7 @@ from fieldcraft.games.ctf.arena import CtfArena
 from fieldcraft.games.ctf.settings import CtfSettings
 from fieldcraft.maps.generator import KINDS
 
-from support import bot, real_file
+from support import real_file
 
 MAPS = ["lanes", "keep", "marsh", *(f"{kind}:1" for kind in KINDS)]
 
@@ -57,7 +57,7 @@ def test_bots_stay_on_the_floor_keep_to_their_speed_and_seldom_overlap(name, set
 @pytest.mark.parametrize("flocking", ["none", "boids", "particles"])
 def test_no_bot_gets_stuck_even_head_on_in_a_corridor(name, flocking):
     _, arena = arena_on(name, flocking=flocking, team_size=8, duration=400, speed=5)
-    crossing = bot("ELSE Move enemyBase")
+    crossing = fc.compile_bot("ELSE Move enemyBase")
     for seed in range(3):
         match = arena.start([crossing, crossing], seed)
         match.advance()

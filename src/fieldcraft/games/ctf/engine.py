@@ -8,30 +8,34 @@ from fieldcraft.games.ctf.flag import judge, settle_flag
 from fieldcraft.games.ctf.motion import move
 from fieldcraft.games.ctf.perception import perceive
 from fieldcraft.games.ctf.spawning import set_up
-from fieldcraft.games.ctf.state import PLAYING, World
+from fieldcraft.games.ctf.state import NOBODY, PLAYING, World
 
 
 @kernel
-def tick(world: World) -> None:
-    """All sense, then all decide, then all effects resolve together, so order gives no advantage."""
-    perceive(world)
-    decide(world)
+def tick(world: World) -> bool:
+    """All sense, then all decide, then all effects resolve together, so order gives no advantage.
+
+    Returns False if it has stopped halfway to ask a Python bot, and then carries on when it is next called.
+    """
+    if world.progress[0].asking == NOBODY:
+        perceive(world)
+    if not decide(world):
+        return False
+    world.progress[0].bot_ticks += world.teams[0].alive + world.teams[1].alive
     steer(world)
     move(world)
     resolve_shots(world)
     settle_flag(world)
     judge(world)
+    return True
 
 
 @entry_point
-def advance(world: World, ticks: int) -> bool:
-    """Play up to `ticks` ticks, setting up first if need be. Returns whether the match goes on."""
+def advance(world: World, until: int) -> int:
+    """Play until a tick or the end, setting up first if need be. Returns the Python bot to ask, or NOBODY."""
     progress = world.progress[0]
     if not progress.begun:
         set_up(world)
-    for _ in range(ticks):
-        if progress.ending != PLAYING:
-            break
-        progress.bot_ticks += world.teams[0].alive + world.teams[1].alive
-        tick(world)
-    return progress.ending == PLAYING
+    while progress.tick < until and progress.ending == PLAYING and tick(world):
+        pass
+    return progress.asking

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fieldcraft.brains.compiler import compile_bot
+from fieldcraft.brains.bot import compile_text
 from fieldcraft.games.ctf.settings import CtfSettings
 from fieldcraft.games.ctf.vocabulary import VOCABULARY
 from fieldcraft.maps.level import Level
@@ -19,16 +19,21 @@ class CaptureTheFlag:
     settings = CtfSettings
     team_counts = range(2, 3)
     default_map = "lanes"
+    baseline = "rusher"
 
     @property
     def bundled_bots(self) -> Mapping[str, Path]:
         return {path.stem: path for path in sorted(Path(__file__).with_name("bots").glob("*.bot"))}
+
+    @property
+    def starters(self) -> Mapping[str, Path]:
+        return {path.stem: path for path in sorted(Path(__file__).with_name("starters").glob("*.*"))}
 
     def prepare(self, level: Level, settings: CtfSettings) -> "CtfArena":
         from fieldcraft.games.ctf.arena import CtfArena
 
         arena = CtfArena(level, settings)
         # Load or compile the engine now, so that no match is charged for it.
-        idler = compile_bot("ELSE Camp currentPoint", VOCABULARY, name="idler", file="idler")
-        arena.start([idler, idler], seed=0).advance(0)
+        idler = compile_text("ELSE Camp currentPoint", VOCABULARY, name="idler", file="idler")
+        arena.start([idler, idler], seed=0)
         return arena

@@ -1,55 +1,53 @@
 """Filling in the row of readings that a brain decides from."""
 
-from fieldcraft.core.geometry import length
+import math
+
+from fieldcraft.brains.runtime.model import FIRST_SENSE, ID, PLACE_SIZE, SELF
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.tables import Floats
 from fieldcraft.games.ctf.perception import can_see, sight_of
 from fieldcraft.games.ctf.state import NOBODY, TICKS_PER_SECOND, Fighter, Survey, World
-from fieldcraft.games.ctf.targets import place_meant
-from fieldcraft.games.ctf.vocabulary import VOCABULARY
+from fieldcraft.games.ctf.targets import bot_meant, find_nearest_ally, place_meant
+from fieldcraft.games.ctf.vocabulary import LAYOUT, NEAREST_ALLY, TARGET_COUNT
 
-_TARGET_COUNT = len(VOCABULARY.targets)
-_WIDTH = VOCABULARY.slot("width")
-_WIDTH_CLASS = VOCABULARY.slot("width", "narrow")
-_CURVATURE = VOCABULARY.slot("curvature")
-_CURVATURE_CLASS = VOCABULARY.slot("curvature", "tight")
-_CLEARANCE = VOCABULARY.slot("clearance")
-_EXPOSURE = VOCABULARY.slot("exposure")
-_TRAFFIC = VOCABULARY.slot("traffic")
-_AT_CHOKEPOINT = VOCABULARY.slot("atChokepoint")
-_IN_DEAD_END = VOCABULARY.slot("inDeadEnd")
-_TEAM_WITH_FLAG = VOCABULARY.slot("teamWithFlag", "noTeam")
-_ENEMY_VISIBLE = VOCABULARY.slot("enemyBot", "visible")
-_ENEMY_SHOOTING = VOCABULARY.slot("enemyBot", "shooting")
-_CARRYING = VOCABULARY.slot("thisBot", "carryingFlag")
-_WEAK = VOCABULARY.slot("thisBot", "weak")
-_CARRIER_VISIBLE = VOCABULARY.slot("flagBot", "visible")
-_HEALTH = VOCABULARY.slot("health")
-_INDEX = VOCABULARY.slot("index")
-_TIME = VOCABULARY.slot("time")
-_ALLIES_ALIVE = VOCABULARY.slot("alliesAlive")
-_ENEMIES_ALIVE = VOCABULARY.slot("enemiesAlive")
-_ALLIES_IN_VIEW = VOCABULARY.slot("alliesInView")
-_ENEMIES_IN_VIEW = VOCABULARY.slot("enemiesInView")
-_JUST_SHOT = VOCABULARY.slot("justShot")
-_SEEN_BY_ENEMY = VOCABULARY.slot("seenByEnemy")
+COSTLY_WORDS = (*LAYOUT.places, "alliesInView")  # read only for a brain that uses them
+
+_WIDTH = LAYOUT.slot("width")
+_WIDTH_CLASS = LAYOUT.slot("width", "narrow")
+_CURVATURE = LAYOUT.slot("curvature")
+_CURVATURE_CLASS = LAYOUT.slot("curvature", "tight")
+_CLEARANCE = LAYOUT.slot("clearance")
+_EXPOSURE = LAYOUT.slot("exposure")
+_TRAFFIC = LAYOUT.slot("traffic")
+_AT_CHOKEPOINT = LAYOUT.slot("atChokepoint")
+_IN_DEAD_END = LAYOUT.slot("inDeadEnd")
+_TEAM_WITH_FLAG = LAYOUT.slot("teamWithFlag", "noTeam")
+_ENEMY_VISIBLE = LAYOUT.slot("enemyBot", "visible")
+_ENEMY_SHOOTING = LAYOUT.slot("enemyBot", "shooting")
+_CARRYING = LAYOUT.slot("thisBot", "carryingFlag")
+_WEAK = LAYOUT.slot("thisBot", "weak")
+_CARRIER_VISIBLE = LAYOUT.slot("flagBot", "visible")
+_HEALTH = LAYOUT.slot("health")
+_INDEX = LAYOUT.slot("index")
+_TIME = LAYOUT.slot("time")
+_ALLIES_ALIVE = LAYOUT.slot("alliesAlive")
+_ENEMIES_ALIVE = LAYOUT.slot("enemiesAlive")
+_ALLIES_IN_VIEW = LAYOUT.slot("alliesInView")
+_ENEMIES_IN_VIEW = LAYOUT.slot("enemiesInView")
+_JUST_SHOT = LAYOUT.slot("justShot")
+_SEEN_BY_ENEMY = LAYOUT.slot("seenByEnemy")
 
 _NO_TEAM, _THIS_TEAM, _OTHER_TEAM = (
-    VOCABULARY.label_index("teamWithFlag", label) for label in ("noTeam", "thisTeam", "otherTeam")
+    LAYOUT.label_index("teamWithFlag", label) for label in ("noTeam", "thisTeam", "otherTeam")
 )
 
 
 @kernel
-def read_senses(world: World, me: Fighter) -> None:
-    """Costly readings are taken only for a brain that needs them."""
-    readings, rules, progress = world.readings, world.rules[0], world.progress[0]
-    for target in range(_TARGET_COUNT):
-        if world.needs[me.team, target]:
-            x, y, _ = place_meant(world, me, target)
-            readings[target] = length(x - me.x, y - me.y) / rules.diameter
-    if world.needs[me.team, _ALLIES_IN_VIEW]:
+def read_senses(world: World, me: Fighter, readings: Floats) -> None:
+    rules, progress = world.rules[0], world.progress[0]
+    _read_places(world, me, readings)
+    if world.needs[me.team, TARGET_COUNT]:
         readings[_ALLIES_IN_VIEW] = _count_allies_in_view(world, me)
-
     if world.teams[me.team].is_aware:
         _read_terrain(readings, world.board.survey[me.cell])
 
@@ -71,6 +69,25 @@ def read_senses(world: World, me: Fighter) -> None:
     readings[_TIME] = progress.tick / TICKS_PER_SECOND
     readings[_ALLIES_ALIVE] = world.teams[me.team].alive - 1
     readings[_ENEMIES_ALIVE] = world.teams[1 - me.team].alive
+
+
+@kernel
+def _read_places(world: World, me: Fighter, readings: Floats) -> None:
+    """A bot that the brain remembers is known, seen or not, for as long as it lives."""
+    readings[SELF], readings[SELF + 1] = me.x, me.y
+    if world.needs[me.team, NEAREST_ALLY]:
+        me.nearest_ally = find_nearest_ally(world.bots, world.teams[me.team], me)
+    for target in range(TARGET_COUNT):
+        if world.needs[me.team, target]:
+            slot = FIRST_SENSE + PLACE_SIZE * target
+            readings[slot], readings[slot + 1], _ = place_meant(world, me, target)
+            readings[slot + ID] = bot_meant(world, me, target)
+    header = world.brains.headers[me.team]
+    for index in range(header.first_tracked, header.end_tracked):
+        slot = world.brains.tracked[index].slot
+        if readings[slot + ID] != NOBODY:
+            other = world.bots[int(readings[slot + ID])]
+            readings[slot], readings[slot + 1] = other.x if other.alive else math.inf, other.y
 
 
 @kernel

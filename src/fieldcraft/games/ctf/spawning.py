@@ -1,6 +1,7 @@
 """Setting a match up."""
 
-from fieldcraft.brains.runtime import NONE
+from fieldcraft.brains.runtime.model import ID, NONE, SCALE, SELF
+from fieldcraft.brains.runtime.thinking import memory_of, reset
 from fieldcraft.core.chance import pick, split_key, uniform
 from fieldcraft.core.geometry import length, unit
 from fieldcraft.core.jit import kernel
@@ -18,7 +19,7 @@ def set_up(world: World) -> None:
     progress, rules = world.progress[0], world.rules[0]
     progress.begun = True
     progress.flag_x, progress.flag_y = rules.flag_x, rules.flag_y
-    progress.carrier, progress.winner, progress.upheaval = NOBODY, NOBODY, True
+    progress.carrier, progress.winner, progress.asking, progress.upheaval = NOBODY, NOBODY, NOBODY, True
     for number in range(2):
         team = world.teams[number]
         team.alive, team.knows_flag = team.end - team.first, rules.flag_known
@@ -29,6 +30,10 @@ def set_up(world: World) -> None:
             _enlist(me)
             _place(world, team, me)
             draw_point(world.board, me)
+            memory = memory_of(world.minds, index)
+            reset(world.brains, memory, number)
+            memory.mind[0].key = split_key(me.key, 0)
+            memory.values[SCALE], memory.values[SELF + ID] = 1 / rules.diameter, index
 
 
 @kernel

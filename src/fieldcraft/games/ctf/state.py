@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from fieldcraft.brains.runtime import Brains
-from fieldcraft.core.tables import Bools, Float32, Floats, Int8, Ints, Table
+from fieldcraft.brains.runtime.model import Brains, Minds
+from fieldcraft.core.tables import Bools, Float32, Int8, Ints, Table
 from fieldcraft.terrain.grid import Room
 from fieldcraft.terrain.paths.field import Heading
 from fieldcraft.terrain.paths.routes import Routes
@@ -107,7 +107,8 @@ class Fighter:
 
 
 class Team:
-    root: int  # of its brain
+    is_python: bool
+    ranked_until: int
     is_aware: bool  # of terrain
     first: int  # its bots are first to end - 1
     end: int
@@ -122,6 +123,7 @@ class Team:
 class Progress:
     begun: bool
     tick: int
+    asking: int  # the Python bot whose choice the match is waiting for
     bot_ticks: int
     ending: int
     winner: int
@@ -225,7 +227,7 @@ class World(NamedTuple):
     rules: Table[Rules]  # one row
     neighbours: Table[Neighbours]
     by_x: Ints  # the bots, from left to right
-    readings: Floats  # the brain's working row
-    needs: Bools  # [team, slot]: whether that team's brain reads the slot
-    brains: Brains
+    needs: Bools  # [team, word]: whether that team's brain uses each of the costly words
+    brains: Brains  # a program for each team
+    minds: Minds  # a row for each bot
     board: Board

@@ -7,19 +7,20 @@ condemns a live one.
 
 import math
 import operator
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypeAlias
 
-from fieldcraft.brains import runtime
-from fieldcraft.brains.expressions import Expression, constant
-from fieldcraft.brains.vocabulary import Vocabulary
+from fieldcraft.brains.language.expressions import PLACES, Expression, reading
+from fieldcraft.brains.language.names import SELF
+from fieldcraft.brains.runtime import model
+from fieldcraft.brains.vocabulary import Layout
 
 _EFFORT = 300_000  # steps for one bot, after which everything is presumed possible
 _DEEPEST = 150  # levels of formula, and cases within cases
 
-_COMPARISONS = {runtime.LESS: operator.lt, runtime.AT_MOST: operator.le, runtime.EQUAL: operator.eq}
+_COMPARISONS = {model.LESS: operator.lt, model.AT_MOST: operator.le, model.EQUAL: operator.eq}
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,19 +44,19 @@ class _TooHardError(Exception):
 
 
 class Reasoner:
-    def __init__(self, vocabulary: Vocabulary, definitions: Mapping[int, Expression]) -> None:
-        """`definitions` gives the expression behind each slot that LET fills."""
-        self._definitions = definitions
+    def __init__(self, layout: Layout) -> None:
         self._effort = _EFFORT
         self._choices: dict[Hashable, list[float]] = {}
         self._ranges: dict[Hashable, tuple[float, float]] = {}
-        for target in vocabulary.targets:
-            self._ranges[vocabulary.slot(target.name)] = (0.0, math.inf)
-        for sense in vocabulary.senses:
-            if sense.number:
-                self._ranges[vocabulary.slot(sense.name)] = sense.number
+        for name, sense in layout.senses.items():
+            if sense.type == "number":
+                self._ranges[layout.slot(name)] = sense.range
             for group in sense.labels:
-                self._choices[vocabulary.slot(sense.name, group[0])] = list(range(len(group)))
+                self._choices[layout.slot(name, group[0])] = list(range(len(group)))
+
+    @property
+    def is_exhausted(self) -> bool:
+        return self._effort < 0
 
     def is_possible(self, condition: Expression) -> bool:
         try:
@@ -71,30 +72,41 @@ class Reasoner:
     def _formula(self, condition: Expression, depth: int) -> _Formula:
         self._spend(depth)
         operation, slot, number = condition.operation, condition.slot, condition.number
-        if operation in (runtime.NOT, runtime.AND, runtime.OR):
+        if operation in (model.NOT, model.AND, model.OR):
             return _Gate(operation, [self._formula(part, depth + 1) for part in condition.operands])
-        if operation == runtime.CONSTANT:
+        if operation == model.CONSTANT:
             return number != 0
-        if operation == runtime.HAS_LABEL:
+        if operation == model.HAS_LABEL:
+            self._choices.setdefault(slot, [math.nan])  # a variable's labels are learnt as they are met
+            if number not in self._choices[slot]:
+                self._choices[slot].append(number)
             return _Test(slot, lambda value: value == number)
-        if operation == runtime.IS_KNOWN:
-            return _Test(slot, math.isfinite)
-        if operation == runtime.READ:
-            known = self._definitions.get(slot)
-            return self._formula(known, depth + 1) if known else _Test(slot, bool)
+        if operation == model.IS_KNOWN and condition.operands[0].operation == model.CONSTANT:
+            return _Test(self._as_reading(condition.operands[0]).slot, math.isfinite)
+        if operation == model.READ:
+            return _Test(slot, bool)
         if operation in _COMPARISONS:
             compare = _COMPARISONS[operation]
-            left, right = map(_folded, condition.operands)
+            left, right = map(self._as_reading, condition.operands)
             match left.operation, right.operation:
-                case runtime.CONSTANT, runtime.CONSTANT:
+                case model.CONSTANT, model.CONSTANT:
                     return bool(compare(left.number, right.number))
-                case runtime.READ, runtime.CONSTANT:
+                case model.READ, model.CONSTANT:
                     return _Test(left.slot, lambda value: compare(value, right.number), right.number)
-                case runtime.CONSTANT, runtime.READ:
+                case model.CONSTANT, model.READ:
                     return _Test(right.slot, lambda value: compare(left.number, value), left.number)
         # The same test written twice has one answer, unless it rolls the dice.
-        is_random = any(step[0] == runtime.CHANCE for step in condition.instructions())
+        is_random = model.CHANCE in condition.operations
         return _Test(("opaque", id(condition) if is_random else condition), bool)
+
+    def _as_reading(self, value: Expression) -> Expression:
+        """A place stands for its distance, which is infinite just when it is missing."""
+        if value.operation == model.DISTANCE and value.operands[0] == SELF:
+            value = value.operands[1] if value.operands[1].operation == model.CONSTANT else value
+        if value.operation != model.CONSTANT or value.type not in PLACES:
+            return value
+        self._ranges[int(value.number)] = (0.0, math.inf)
+        return reading(int(value.number), "number")
 
     def _search(self, formula: _Formula, depth: int) -> bool:
         """Try each value of one variable that the formula can tell apart."""
@@ -124,9 +136,9 @@ class Reasoner:
         if isinstance(formula, _Test):
             return formula.holds(value) if formula.variable == variable else formula
         parts = [self._substitute(part, variable, value) for part in formula.parts]
-        if formula.operation == runtime.NOT:
-            return not parts[0] if isinstance(parts[0], bool) else _Gate(runtime.NOT, parts)
-        decisive = formula.operation == runtime.OR
+        if formula.operation == model.NOT:
+            return not parts[0] if isinstance(parts[0], bool) else _Gate(model.NOT, parts)
+        decisive = formula.operation == model.OR
         if any(part is decisive for part in parts):
             return decisive
         parts = [part for part in parts if not isinstance(part, bool)]
@@ -139,9 +151,3 @@ def _tests_in(formula: _Formula) -> Iterator[_Test]:
     elif isinstance(formula, _Gate):
         for part in formula.parts:
             yield from _tests_in(part)
-
-
-def _folded(number: Expression) -> Expression:
-    if number.operation == runtime.NEGATE and number.operands[0].operation == runtime.CONSTANT:
-        return constant(-number.operands[0].number)
-    return number

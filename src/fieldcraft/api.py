@@ -1,0 +1,66 @@
+"""The public functions that span layers. A user's own game loads nothing of the bundled ones."""
+
+from pathlib import Path
+
+from fieldcraft.brains.bot import Bot, compile_text, named, read_bot
+from fieldcraft.brains.vocabulary import Vocabulary
+from fieldcraft.core.errors import InputError
+from fieldcraft.core.files import FileName
+
+
+def load_bot(
+    source: FileName | type, *, game: str | None = None, vocabulary: Vocabulary | None = None
+) -> Bot:
+    """Read and check a bot: a file, a bundled name, `file.py:Class`, a class, or `name=` and one of those.
+
+    It is for the game that it declares, or else capture the flag, unless you give the `vocabulary` of your
+    own game. Raises BotError if it has errors.
+    """
+    if vocabulary is None:
+        from fieldcraft.games.registry import as_bot
+
+        return as_bot(source, game)
+    _check_one_game(game, vocabulary)
+    if isinstance(source, type):
+        raise InputError("A Python bot is for the bundled games. In your own, call the class yourself.")
+    return named(source, lambda path: read_bot(Path(path), vocabulary))
+
+
+def compile_bot(
+    text: str, *, name: str = "bot", game: str | None = None, vocabulary: Vocabulary | None = None
+) -> Bot:
+    """Like `load_bot`, from the text of a bot. USE starts from the current folder."""
+    text, file = text.replace("\r\n", "\n"), f"<{name}>"
+    if vocabulary is None:
+        from fieldcraft.games.registry import vocabulary_for
+
+        return compile_text(text, vocabulary_for(text, file, game), name=name, file=file)
+    _check_one_game(game, vocabulary)
+    return compile_text(text, vocabulary, name=name, file=file)
+
+
+def warm_up() -> None:
+    """Compile or load all that brains, terrain and paths need, so that no frame waits for it."""
+    from fieldcraft.maps.level import Level
+    from fieldcraft.terrain.analysis import analyze
+
+    vocabulary = Vocabulary({"actions": {"Rest": {}}})
+    crowd = compile_bot("MESSAGE hello\nIF rank(0) == 0 THEN SAY hello", vocabulary=vocabulary).spawn_many(2)
+    crowd.step(0, {})
+    crowd.done(0)
+
+    terrain, here, there = analyze(Level.from_grid([[1, 1, 1], [1, 0, 1], [1, 1, 1]])), (0.5, 0.5), (2.5, 2.5)
+    for query in (terrain.width, terrain.traffic, terrain.exposure, terrain.visibility):
+        query(here)
+    navigator = terrain.navigator()
+    for _ in range(2):  # the second time, there is a door to go round and a plan to repair
+        navigator.path(here, there, method="field")
+        navigator.block((1, 0, 2, 1))
+    navigator.path(here, (0.5, 2.5), method="field")
+
+
+def _check_one_game(game: str | None, vocabulary: object) -> None:
+    if not isinstance(vocabulary, Vocabulary):
+        raise InputError("The vocabulary must be a Vocabulary. Read one with Vocabulary.load('game.toml').")
+    if game is not None:
+        raise InputError("Give a game or a vocabulary, not both.")

@@ -1,0 +1,146 @@
+"""Thousands of agents, stepped together from arrays."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fieldcraft.brains.agents import stepping
+from fieldcraft.brains.agents.agent import Agent
+from fieldcraft.brains.agents.roster import GONE, Roster, checked_time
+from fieldcraft.brains.linking import Linked
+from fieldcraft.brains.problems import Line
+from fieldcraft.brains.program import Program
+from fieldcraft.brains.runtime.model import FIRST_ARGUMENT, ID, NONE, TARGET
+from fieldcraft.core.chance import derive_key
+from fieldcraft.core.errors import InputError, suggest
+from fieldcraft.core.tables import Bools, Floats, Ints, columns
+
+
+@dataclass(frozen=True, eq=False)
+class CrowdOrders:
+    """The orders on one channel, a row for each agent. Deal with `ended` before `started`."""
+
+    action: Ints  # an index of `Vocabulary.actions`, or -1
+    started: Bools
+    ended: Bools  # the action that it had before
+    _values: Floats = field(repr=False)
+    _roster: Roster = field(repr=False)
+
+    @cached_property
+    def position(self) -> Floats:
+        """Of the target; NaN where there is none."""
+        places = self._values[:, TARGET : TARGET + self._roster.program.vocabulary.dimensions]
+        return np.where(self._has_target[:, None], places, np.nan)
+
+    @cached_property
+    def entity(self) -> Ints:
+        """The target's id, or -1."""
+        return np.where(self._has_target, self._values[:, TARGET + ID], NONE).clip(min=NONE).astype(np.int64)
+
+    def argument(self, name: str) -> Floats:
+        """NaN where the action has no such argument."""
+        lists = [list(action.arguments) for action in self._roster.layout.actions.values()]
+        if not any(name in names for names in lists):
+            raise InputError(
+                f"No action has an argument '{name}'.{suggest(name, (key for keys in lists for key in keys))}"
+            )
+        place = np.array([names.index(name) if name in names else NONE for names in [*lists, []]])[
+            self.action
+        ]
+        return np.where(place == NONE, np.nan, self._values[np.arange(len(place)), FIRST_ARGUMENT + place])
+
+    @property
+    def _has_target(self) -> Bools:
+        aims = [bool(action.target) for action in self._roster.layout.actions.values()]
+        return np.asarray(np.array([*aims, False])[self.action])
+
+
+class Crowd:
+    """Make one with `Bot.spawn_many`. An agent keeps its row until it is removed; a new one may take it."""
+
+    def __init__(self, program: Program, linked: Linked, seed: int) -> None:
+        self._roster = Roster(program, linked)
+        self._random = np.random.RandomState(derive_key("crowd", seed) % 2**32)
+        self._running = np.empty((0, linked.channel_count), np.int64)  # the serials last given out, or 0
+
+    def __len__(self) -> int:
+        """The number of rows, empty ones included, which is how long arrays of senses must be."""
+        return len(self._roster.teams)
+
+    def __getitem__(self, row: int) -> Agent:
+        """One agent: to explain it, to read its variables, or to save and restore it."""
+        return Agent(self._roster, int(self._checked(row)[0]))
+
+    @property
+    def alive(self) -> Bools:
+        return np.asarray(self._roster.teams != GONE)
+
+    @property
+    def fired(self) -> dict[Line, int]:
+        """How often each line has fired, in all the agents."""
+        return self._roster.firings()
+
+    def add(self, count: int = 1, *, team: ArrayLike = 0) -> Ints:
+        """Returns the new agents' rows."""
+        teams = np.asarray(team)
+        if not isinstance(count, Integral) or count < 0:
+            raise InputError(f"The count must be a whole number, 0 or more, not {count!r}.")
+        if teams.dtype.kind not in "iu" or teams.shape not in ((), (count,)) or (teams < 0).any():
+            raise InputError(
+                "A team is a whole number, 0 or more. Give one for all the agents, or one for each."
+            )
+        self._roster.check_room(count)
+        rows = self._roster.enrol(
+            np.broadcast_to(teams, count), self._random.randint(2**63 - 1, size=count, dtype=np.int64)
+        )
+        self._running = np.pad(self._running, ((0, len(self) - len(self._running)), (0, 0)))
+        return rows
+
+    def remove(self, agents: ArrayLike) -> None:
+        """`agents` are rows, or a mask. The next step reports their orders as ended."""
+        self._roster.dismiss(self._checked(agents))
+
+    def step(
+        self, dt: float, senses: Mapping[str, ArrayLike | None], entities: ArrayLike | None = None
+    ) -> dict[str, CrowdOrders]:
+        """Think, and give the orders on each channel. `entities[id]` is a position, or NaN."""
+        roster, dt = self._roster, checked_time(dt)
+        roster.inputs.write_many(roster.minds.values, senses, entities)
+        roster.step(np.flatnonzero(self.alive), dt)
+
+        channels = columns(roster.minds.channels)
+        action = channels["action"].copy()
+        before, self._running = self._running, channels["serial"] * (action != NONE)
+        is_changed = before != self._running
+        started, ended = is_changed & (action != NONE), is_changed & (before != 0)
+        orders = {}
+        for index, name in enumerate(roster.layout.channels):
+            start = roster.layout.order_slot(index)
+            values = roster.minds.values[:, start : start + roster.layout.order_size].copy()
+            orders[name] = CrowdOrders(action[:, index], started[:, index], ended[:, index], values, roster)
+        return orders
+
+    def done(self, agents: ArrayLike, ok: ArrayLike = True, *, channel: str | None = None) -> None:
+        """Say that these agents' orders on a channel, by default the first, have succeeded or failed."""
+        channels, rows = self._roster.layout.channels, self._checked(agents)
+        if channel is not None and channel not in channels:
+            raise InputError(f"There is no channel '{channel}'.{suggest(channel, channels)}")
+        outcomes: Any = np.asarray(ok, bool)
+        if outcomes.shape not in ((), rows.shape):
+            raise InputError(f"Give one value of `ok`, or one for each of these {len(rows):,} agents.")
+        index = channels.index(channel) if channel else 0
+        stepping.finish_all(self._roster.minds, rows, index, np.array(np.broadcast_to(outcomes, len(rows))))
+
+    def _checked(self, agents: ArrayLike) -> Ints:
+        given = np.atleast_1d(agents)
+        if given.dtype.kind == "b" and given.shape == (len(self),):
+            return np.flatnonzero(given & self.alive)
+        is_rows = given.ndim == 1 and (given.dtype.kind in "iu" or given.size == 0)
+        if not (is_rows and np.isin(given, np.flatnonzero(self.alive)).all()):
+            raise InputError(f"Give the rows of living agents, or a mask of length {len(self):,}.")
+        return given.astype(np.int64)

@@ -1,0 +1,38 @@
+"""A TextMate grammar, which most editors can use to colour bot files."""
+
+from collections.abc import Iterable
+
+from fieldcraft.brains.language.names import BUILT_IN
+from fieldcraft.brains.language.scope import FUNCTIONS
+from fieldcraft.brains.language.syntax import KEYWORDS
+from fieldcraft.brains.vocabulary import Vocabulary, layout_of
+
+_OPERATORS = ("AND", "OR", "NOT", "IS")
+
+
+def textmate_grammar(vocabulary: Vocabulary) -> dict[str, object]:
+    layout = layout_of(vocabulary)
+    labels = (label for sense in layout.senses.values() for group in sense.labels for label in group)
+    scopes = {
+        "comment.line.number-sign": "#.*$",
+        "string.quoted.double": '"[^"]*"',
+        "constant.numeric": r"(?i)(?<!\w)([0-9]+(\.[0-9]+)?|(?<!\.)\.[0-9]+)(e[+-]?[0-9]+)?(m?s\b)?",
+        "support.function": _any_of(FUNCTIONS) + r"(?=\s*\()",
+        "entity.name.function": _any_of(layout.actions),
+        "variable.other": _any_of([*layout.senses, *BUILT_IN]),
+        "constant.language": _any_of([*labels, "known"]),
+        "keyword.operator.word": _any_of(_OPERATORS),
+        "keyword.control": _any_of(word for word in KEYWORDS if word not in _OPERATORS),
+        "storage.type": _any_of(("number", "fact", "point", "entity")),
+        "keyword.operator": r"[-+*/|]|[<>=!]=?|\.\.",
+    }
+    return {
+        "name": "Fieldcraft bot",
+        "scopeName": "source.fieldcraft",
+        "fileTypes": ["bot", "rules"],
+        "patterns": [{"name": f"{scope}.fieldcraft", "match": match} for scope, match in scopes.items()],
+    }
+
+
+def _any_of(words: Iterable[str]) -> str:
+    return rf"(?i)\b({'|'.join(dict.fromkeys(words))})\b"

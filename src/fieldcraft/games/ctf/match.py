@@ -1,0 +1,101 @@
+"""One match of capture the flag, as Python sees it."""
+
+import hashlib
+import time
+from collections.abc import Sequence
+from functools import partial
+
+from fieldcraft.brains.bot import Bot, parts_of
+from fieldcraft.brains.explaining import Reason, explain
+from fieldcraft.brains.linking import Linked
+from fieldcraft.brains.pilots import Pilot
+from fieldcraft.brains.runtime.thinking import memory_of
+from fieldcraft.core.errors import InputError
+from fieldcraft.core.jit import specialised
+from fieldcraft.core.tables import as_dicts, columns
+from fieldcraft.games.ctf.engine import advance
+from fieldcraft.games.ctf.state import CAPTURE, NOBODY, PLAYING, TICKS_PER_SECOND, TIME_UP, WIPEOUT, World
+from fieldcraft.games.protocol import MatchResult
+
+_ENDINGS = {PLAYING: "unfinished", CAPTURE: "capture", WIPEOUT: "wipeout", TIME_UP: "time"}
+_WIN_BONUS = 5  # in Morris's score
+_DIGESTED = ("x", "y", "health")  # play is chaotic, so the end state answers for all of it
+_FOR_EVER = 2**40
+
+
+class CtfMatch:
+    def __init__(self, world: World, linked: Linked, bots: Sequence[Bot], seed: int, began: float) -> None:
+        self.world, self._linked, self._bots, self._seed = world, linked, bots, seed
+        self._pilots: dict[int, Pilot] = {}
+        size = len(world.bots) // 2
+        for team, (program, make) in enumerate(map(parts_of, bots)):
+            if make:
+                world.teams[team].is_python = True
+                for index in range(team * size, (team + 1) * size):
+                    whereabouts = partial(self._whereabouts, team, index)
+                    self._pilots[index] = Pilot(make, program, memory_of(world.minds, index), whereabouts)
+        self._seconds = time.thread_time() - began
+        self._advance, self._until = specialised(advance, world, 0), 0
+
+    def advance(self, ticks: int | None = None) -> bool:
+        began = time.thread_time()
+        self._until += _FOR_EVER if ticks is None else ticks
+        while (asking := self._advance(self.world, self._until)) != NOBODY:
+            self._pilots[asking].decide()
+        self._seconds += time.thread_time() - began
+        return bool(self.world.progress[0].ending == PLAYING)
+
+    @property
+    def game_seconds(self) -> float:
+        return int(self.world.progress[0].tick) / TICKS_PER_SECOND
+
+    def explain(self, index: int) -> tuple[Reason, ...] | None:
+        if not 0 <= index < len(self.world.bots):
+            raise InputError(
+                f"There is no bot {index}. They are 0 to {len(self.world.bots) - 1}, first team first."
+            )
+        if not self.world.bots[index].alive:
+            return None
+        if index in self._pilots:
+            return self._pilots[index].explain()
+        return explain(self._linked, memory_of(self.world.minds, index))
+
+    def result(self) -> MatchResult:
+        (progress,), teams = as_dicts(self.world.progress), as_dicts(self.world.teams)
+        winner, ending, ticks = progress["winner"], progress["ending"], progress["tick"]
+        deaths = [team["end"] - team["first"] - team["alive"] for team in teams]
+        tallies = tuple(
+            {
+                "kills": deaths[1 - number],
+                "deaths": deaths[number],
+                "alive": team["alive"],
+                "shots": team["shots"],
+                "hits": team["hits"],
+                "morris_score": deaths[1 - number] + team["alive"] + _WIN_BONUS * (number == winner),
+            }
+            for number, team in enumerate(teams)
+        )
+        digest = hashlib.blake2b(b"%d %d %d" % (winner, ending, ticks), digest_size=8)
+        for name in _DIGESTED:
+            digest.update(columns(self.world.bots)[name].tobytes())
+        fired = self.world.minds.fired.tolist()
+        return MatchResult(
+            winner=None if winner == NOBODY else winner,
+            ending=_ENDINGS[ending],
+            ticks=ticks,
+            game_seconds=ticks / TICKS_PER_SECOND,
+            teams=tallies,
+            fired=tuple(
+                tuple(fired[span][: len(bot.lines)])
+                for bot, span in zip(self._bots, self._linked.counters, strict=True)
+            ),
+            bot_ticks=progress["bot_ticks"],
+            sim_seconds=self._seconds,
+            digest=digest.hexdigest(),
+        )
+
+    def _whereabouts(self, team: int, index: int) -> str:
+        tick = self.world.progress[0].tick
+        return (
+            f"{self._bots[team].name}, as bot {index} of team {team} at tick {tick} with seed {self._seed},"
+        )
