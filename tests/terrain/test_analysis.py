@@ -174,3 +174,14 @@ def test_floor_straight_out_from_the_end_of_a_wall_is_floor(angle):
     points = shapely.MultiPoint([(x, y) for x in np.linspace(11, 19.9, 30) for y in (8.5, 11.5)])
     floor, points = (affinity.rotate(shape, angle, origin=(0, 0)) for shape in (two_rooms(), points))
     assert (fc.analyze(fc.Level.from_shape(floor)).clearance(shapely.get_coordinates(points)) > 0).all()
+
+
+@pytest.mark.parametrize("angle", ANGLES)
+def test_a_needle_of_wall_that_touches_another_parts_the_floor(angle):
+    needle = shapely.Polygon([(0, 15), (40, 14.8), (40, 15.2)])
+    halves = [
+        affinity.rotate(half, angle, (0, 0)) for half in polygons_of(shapely.box(0, 0, 40, 30) - needle)
+    ]
+    terrain = fc.analyze(fc.Level.from_shape(shapely.MultiPolygon(halves)))
+    assert (terrain.components, terrain.loops) == (2, 0)
+    assert terrain.width([half.centroid.coords[0] for half in halves]) == pytest.approx([14.9] * 2, rel=0.01)

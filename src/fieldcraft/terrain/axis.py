@@ -36,7 +36,8 @@ def medial_axis(outline: Outline) -> Axis:
     """The whole axis, in short edges, with a point wherever the clearance is least."""
     walls = outline.walls
     points, edges, sites = _voronoi_edges(walls)
-    on_floor = _is_on_floor(walls, points[edges].mean(axis=1), sites[:, 0])
+    middles = points[edges].mean(axis=1)
+    on_floor = _is_on_floor(walls, middles, sites[:, 0]) & _is_on_floor(walls, middles, sites[:, 1])
     used, edges = np.unique(edges[on_floor], return_inverse=True)
     axis = _measured(walls, points[used], edges.reshape(-1, 2), sites[on_floor])
 

@@ -7,13 +7,12 @@ import numpy as np
 from fieldcraft.core.tables import Bools, Floats, Ints
 from fieldcraft.terrain.axis import Axis, feet
 from fieldcraft.terrain.graphs import group_by
-from fieldcraft.terrain.outline import Outline
+from fieldcraft.terrain.outline import ROUNDING, Outline
 from fieldcraft.terrain.skeleton import Skeleton
 from fieldcraft.terrain.walls import WallIndex, Walls, dot, norm
 
 _LEVEL = 0.01  # of the clearance: a passage no wider than this beyond its narrowest is all equally narrow
 _LEVEL_ON_TILES = 0.25  # cells of clearance
-_ROUNDING = 64  # lattice units; the outline's snapping moves a corner less than this
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ def place_gaps(
         ).clip(0, 1)
 
     # A place at either end of a wall becomes the very start of one.
-    hair = _ROUNDING * outline.lattice.unit / norm(vectors)
+    hair = ROUNDING * outline.lattice.unit / norm(vectors)
     wall = np.where(along >= 1 - hair, walls.following[wall], wall)
     along[(along >= 1 - hair) | (along <= hair)] = 0
     ends = (walls.starts[wall] + walls.vectors[wall] * along[:, None]).reshape(-1, 2, 2)

@@ -13,9 +13,12 @@ from fieldcraft.maps.level import Level, polygons_of
 from fieldcraft.terrain.lattice import Lattice
 from fieldcraft.terrain.walls import Walls, norm
 
+ROUNDING = 64  # lattice units; snapping and plugging move a wall less than this
+
 _BITS = 26  # of the lattice: products of two differences stay exact in a float64
 _SNAP = 32  # lattice units; gaps narrower than this count as closed
 _PLUG = 16  # lattice units; the radius of the wall put where two walls touch
+_MOST_PLUGGINGS = 5
 _TOLERANCE = 0.45  # cells; under half a cell, so that a one-cell corridor or pillar keeps its shape
 
 
@@ -40,14 +43,23 @@ def trace_outline(level: Level) -> Outline:
 
 
 def _plug_contacts(floor: BaseGeometry) -> BaseGeometry:
-    """Nothing passes between walls that touch at a point, so join them with a speck of wall."""
-    corners, uses = np.unique(Walls.around(floor).starts @ (1, 1j), return_counts=True)
-    contacts = corners[uses > 1]
-    if len(contacts) == 0:
-        return floor
-    diamonds = contacts[:, None] + _PLUG * np.array([1, 1j, -1, -1j])
-    plugs = shapely.polygons(np.stack([diamonds.real, diamonds.imag], axis=-1))
-    return shapely.difference(floor, shapely.union_all(plugs), grid_size=1)
+    """Nothing passes between walls that touch at a point, so join them with a speck of wall.
+
+    A needle of wall is still a point where it leaves its speck. Later rounds thicken it from end to end.
+    """
+    diamond = _PLUG * np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
+    for attempt in range(_MOST_PLUGGINGS):
+        walls = Walls.around(floor)
+        _, corner, uses = np.unique(walls.starts @ (1, 1j), return_inverse=True, return_counts=True)
+        contacts = np.flatnonzero(uses[corner] > 1)
+        if len(contacts) == 0:
+            break
+        ends = np.column_stack([contacts, walls.following[contacts] if attempt else contacts])
+        plugs = shapely.convex_hull(
+            shapely.multipoints((walls.starts[ends, None] + diamond).reshape(-1, 8, 2))
+        )
+        floor = shapely.difference(floor, shapely.union_all(plugs), grid_size=1)
+    return floor
 
 
 def _smooth(walls: Walls, cell: float) -> Walls:
