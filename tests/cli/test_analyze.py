@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import shapely
 
@@ -34,3 +36,12 @@ def test_a_picture_never_replaces_the_map_that_it_is_of(run, tmp_path):
 
 def test_show_without_a_file_says_what_is_missing(run):
     assert "--out" in run("analyze", "keep", "--show", "traffic").err
+
+
+def test_a_bad_map_is_refused_before_the_slow_imports(tmp_path):
+    (tmp_path / "vast.pgm").write_text("P5 9000 9000 255\n")
+    script = "from fieldcraft.cli.app import main; main(['analyze', 'vast.pgm', '--out', 'a.png'])"
+    command = [sys.executable, "-X", "importtime", "-c", script]
+    said = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False).stderr
+    assert "over the limit" in said
+    assert not {"numba", "matplotlib"} & set(said.split())

@@ -43,10 +43,14 @@ def analyze(
     json: options.Json = False,
 ) -> None:
     """Find a level's skeleton, width, regions and chokepoints."""
-    from fieldcraft.terrain import analysis
-
     if (show or resolution is not None) and not out:
         raise InputError("--show and --resolution describe a file. Name one with --out, such as level.png.")
+    began = time.perf_counter()
+    [loaded] = options.load_maps([source], walls, floor, inside, level, heightmap)
+    loading = time.perf_counter() - began
+
+    from fieldcraft.terrain import analysis  # slow to import, so a bad map is refused first
+
     exports = []
     for path in out or ():
         from fieldcraft.terrain.export.formats import prepare  # Matplotlib is slow to import
@@ -57,9 +61,8 @@ def analyze(
 
     with working("Analysing"):
         began = time.perf_counter()
-        [loaded] = options.load_maps([source], walls, floor, inside, level, heightmap)
         terrain = analysis.analyze(loaded, radius=radius)
-        summary = _summarise(terrain) | {"seconds": time.perf_counter() - began}
+        summary = _summarise(terrain) | {"seconds": loading + time.perf_counter() - began}
         for export in exports:
             export(terrain)
     if json:
