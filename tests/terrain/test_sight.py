@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 import shapely
+from shapely import affinity
 
 import fieldcraft as fc
 from fieldcraft.maps.level import sample_area
@@ -59,3 +60,12 @@ def test_sight_grazes_corners_and_walls_but_does_not_slip_between_walls_that_tou
     assert terrain.line_of_sight((0, 1), (4, 1))
     assert not terrain.line_of_sight((0, 0), (4, 0))
     assert not fc.analyze(grid(".... .#.. ..#. ....")).line_of_sight((1.5, 2.5), (2.5, 1.5))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_views_on_a_turned_level_are_valid_and_whole(seed):
+    level = fc.Level.from_shape(affinity.rotate(random_obstacles(seed).floor, 23 + 50 * seed))
+    terrain, eyes = fc.analyze(level), sample_area(level.floor, 300)
+    views = [terrain.visibility(eye) for eye in eyes]
+    assert shapely.is_valid(views).all()
+    assert shapely.area(views) / level.floor.area == pytest.approx(terrain.exposure(eyes))

@@ -132,8 +132,17 @@ def merge_areas(shapes: Iterable[BaseGeometry]) -> Polygon | MultiPolygon:
     for index in np.flatnonzero(~shapely.is_valid(polygons)):
         reason = shapely.is_valid_reason(polygons[index])
         warnings.warn(f"A polygon was repaired: {reason}.", InputWarning, stacklevel=2)
-        polygons[index] = shapely.make_valid(polygons[index], method="structure", keep_collapsed=False)
+        polygons[index] = repaired(polygons[index])
     return area_of(shapely.union_all(shapely.force_2d(polygons)))
+
+
+def repaired(polygon: Polygon) -> Polygon | MultiPolygon:
+    """What the outer ring encloses and no hole does, each by the even-odd rule.
+
+    GEOS's own "structure" repair can lose the whole of a polygon that has two nearly equal vertices.
+    """
+    outer, *holes = (area_of(shapely.make_valid(Polygon(ring))) for ring in shapely.get_rings(polygon))
+    return area_of(outer - shapely.union_all(holes)) if holes else outer
 
 
 def area_of(shape: BaseGeometry) -> Polygon | MultiPolygon:

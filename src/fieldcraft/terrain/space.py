@@ -11,7 +11,7 @@ from shapely.geometry.base import BaseGeometry
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.tables import Bools, Floats, columns
-from fieldcraft.maps.level import Level, polygons_of
+from fieldcraft.maps.level import Level, repaired
 from fieldcraft.terrain.lattice import Lattice
 from fieldcraft.terrain.mesh import BITS, build_mesh
 from fieldcraft.terrain.sight import measure_views, new_eye, trace_lines, trace_view
@@ -87,9 +87,7 @@ class Space:
         gaps = directions(ends[:, 1]) - directions(np.roll(ends[:, 0], -1, axis=0))
         is_used = np.column_stack([np.ones((len(ends), 2), bool), dot(gaps, gaps) > 1e-18])
         outline = np.concatenate([ends, np.zeros((len(ends), 1, 2))], axis=1)[is_used]
-        shape = shapely.Polygon(point + outline * self.lattice.unit)
-        parts = polygons_of(shapely.make_valid(shape, method="structure", keep_collapsed=False))
-        return parts[0] if len(parts) == 1 else shapely.MultiPolygon(list(parts))
+        return repaired(shapely.Polygon(point + outline * self.lattice.unit))
 
     @cached_property
     def _index(self) -> WallIndex:
