@@ -101,3 +101,12 @@ def test_regions_tile_a_random_floor(seed):
 @pytest.mark.parametrize("name", ["den520d", "lak303d", "Berlin_0_256", "32room_000", "Aftershock"])
 def test_regions_tile_a_real_floor(name):
     assert_regions_tile_the_floor(fc.analyze(real_file(f"movingai/{name}.map")))
+
+
+@pytest.mark.parametrize("angle", [0, 30])
+@pytest.mark.parametrize("scale", [0.1, 0.3, 1.1])
+def test_a_door_exactly_as_wide_as_the_agent_is_open_to_the_skeleton_as_to_paths(scale, angle):
+    level = fc.Level.from_shape(turned(affinity.scale(two_rooms(door=3), scale, scale), angle))
+    terrain = fc.analyze(level, radius=1.5 * scale)
+    assert (terrain.components, len(terrain.chokepoints)) == (1, 1)
+    assert terrain.path(*(region.geometry.centroid.coords[0] for region in terrain.regions))

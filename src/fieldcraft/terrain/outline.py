@@ -29,6 +29,10 @@ class Outline:
     components: int
     loops: int
 
+    def least_clearance(self, radius: float) -> float:
+        """For an agent to fit, on the lattice. A gap exactly as wide as it is stays open after rounding."""
+        return radius / self.lattice.unit - ROUNDING
+
 
 def trace_outline(level: Level) -> Outline:
     lattice = Lattice.over(level, _BITS)

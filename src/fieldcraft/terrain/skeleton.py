@@ -42,9 +42,7 @@ def build_skeleton(outline: Outline, axis: Axis, radius: float, peaks: Ints) -> 
     if (pieces, len(axis.edges) - len(axis.points) + pieces) != (outline.components, outline.loops):
         raise InputError("The floor has slivers too thin to trace. Snap its vertices to a coarser grid.")
 
-    is_kept = prune(
-        axis, axis.clearance * outline.lattice.unit >= radius * (1 - 1e-9), peaks, outline.lattice.grain
-    )
+    is_kept = prune(axis, axis.clearance >= outline.least_clearance(radius), peaks, outline.lattice.grain)
     if not is_kept.any():
         most = axis.clearance.max() * outline.lattice.unit
         raise InputError(f"An agent of radius {radius:g} fits nowhere: the greatest clearance is {most:.3g}.")

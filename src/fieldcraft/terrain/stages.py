@@ -32,7 +32,7 @@ class Stages:
         self._level, self._radius, self._is_tiled = level, radius, level.cell_size is not None
         self._outline = outline = trace_outline(level)
         self._axis = axis = medial_axis(outline)
-        self._basins = find_basins(axis, radius / outline.lattice.unit, outline.lattice.grain)
+        self._basins = find_basins(axis, outline.least_clearance(radius), outline.lattice.grain)
         self.skeleton, nodes = build_skeleton(outline, axis, radius, self._basins.peaks)
         self.mapping = Mapping(outline, axis, nodes)
         self.walls = Walls.around(level.floor)

@@ -98,3 +98,10 @@ def test_a_bad_request_is_explained_and_writes_nothing(terrain, tmp_path, name, 
     with pytest.raises(fc.InputError, match=cause):
         terrain.save(tmp_path / name, **options)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_an_agent_one_cell_wide_can_walk_on_every_floor_cell(tmp_path):
+    cells = np.random.default_rng(0).random((20, 20)) > 0.3
+    fc.analyze(fc.Level.from_grid(cells, cell_size=0.05), radius=0.025).save(tmp_path / "out.npz")
+    with np.load(tmp_path / "out.npz") as grids:
+        assert np.array_equal(grids["walkable"], cells)

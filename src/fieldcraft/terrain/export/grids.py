@@ -16,13 +16,14 @@ FORMAT = 1
 MEASURES = ("clearance", "width", "curvature", "bend", "traffic", "exposure")
 
 _CELLS_ACROSS = 512  # a drawn level, by default
+_ROUNDING = 1e-6  # cells
 _WALL_FOOT = 100  # of 255: the grey at which a wall starts, dark enough to read back as a wall
 _WALL_SLOPE = 25  # greys for each cell into it
 
 
 def write_grids(terrain: Terrain, request: Request) -> bytes:
     side, centres = _cells(terrain.level, request.resolution)
-    grids = {"walkable": terrain.clearance(centres) >= terrain.radius}
+    grids = {"walkable": terrain.clearance(centres) >= terrain.radius - _ROUNDING * side}
     for name in MEASURES:
         if name in request.show or not request.show:
             grids[name] = getattr(terrain, name)(centres).astype(np.float32)
@@ -47,6 +48,6 @@ def _cells(level: Level, resolution: float | None) -> tuple[float, Floats]:
     """The side of a cell, and the centres [y, x] of those that cover the level."""
     low, high = np.reshape(level.bounds, (2, 2))
     side = resolution or level.cell_size or float((high - low).max()) / _CELLS_ACROSS
-    columns, rows = (int(min(count, 1e15)) for count in np.ceil((high - low) / side - 1e-6).clip(min=1))
+    columns, rows = (int(min(count, 1e15)) for count in np.ceil((high - low) / side - _ROUNDING).clip(min=1))
     check_grid_size(columns, rows)
     return side, low + side * (np.stack(np.meshgrid(np.arange(columns), np.arange(rows)), axis=-1) + 0.5)
