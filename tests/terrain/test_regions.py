@@ -110,3 +110,14 @@ def test_a_door_exactly_as_wide_as_the_agent_is_open_to_the_skeleton_as_to_paths
     terrain = fc.analyze(level, radius=1.5 * scale)
     assert (terrain.components, len(terrain.chokepoints)) == (1, 1)
     assert terrain.path(*(region.geometry.centroid.coords[0] for region in terrain.regions))
+
+
+def test_a_point_on_a_slanting_wall_is_in_a_region():
+    terrain = fc.analyze(fc.Level.from_shape(turned(two_rooms(), 30)))
+    points = shapely.get_coordinates(terrain.level.floor.segmentize(0.37))
+    regions = terrain.region_at(points)
+    assert regions.min() == 0
+    assert shapely.dwithin(
+        [terrain.regions[at].geometry for at in regions], shapely.points(points), 1e-9
+    ).all()
+    assert terrain.region_at([(np.nan, 0), (np.inf, 0), (1e300, 0)]).tolist() == [-1] * 3

@@ -69,3 +69,11 @@ def test_views_on_a_turned_level_are_valid_and_whole(seed):
     views = [terrain.visibility(eye) for eye in eyes]
     assert shapely.is_valid(views).all()
     assert shapely.area(views) / level.floor.area == pytest.approx(terrain.exposure(eyes))
+
+
+def test_sight_between_corners_is_the_same_in_any_units():
+    level = scattered_cells(0)
+    starts, ends = np.random.default_rng(0).integers(0, 31, (2, 20_000, 2))
+    metres = fc.analyze(level.transformed((0.05, -0.05), (-7.14, 3.3)))
+    seen = metres.line_of_sight(*(points * (0.05, -0.05) + (-7.14, 3.3) for points in (starts, ends)))
+    assert np.array_equal(seen, fc.analyze(level).line_of_sight(starts, ends))

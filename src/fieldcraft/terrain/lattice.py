@@ -32,6 +32,10 @@ class Lattice:
     def to_lattice(self, points: Floats) -> Floats:
         return (points - self.origin) / self.unit
 
+    def rounded(self, points: Floats) -> Floats:
+        """As GEOS rounds walls, so that a point given at a corner is exactly at it."""
+        return np.ascontiguousarray(np.floor(self.to_lattice(points) + 0.5))
+
     def to_level(self, points: Floats) -> Floats:
         return points * self.unit + self.origin
 

@@ -43,7 +43,7 @@ class Partition:
         faces = shapely.get_parts(shapely.polygonize([shapely.node(_linework(walls, gaps))]))
         faces = faces[index.nearest(shapely.get_coordinates(shapely.point_on_surface(faces))).distance > 0]
         faces = faces[np.argsort(-shapely.area(faces), kind="stable")]
-        self._tree = shapely.STRtree(faces)
+        self._tree, self._index = shapely.STRtree(faces), index
 
         across = gaps.ends[:, 1] - gaps.ends[:, 0]
         middles, aside = gaps.ends.mean(axis=1), _ASIDE * across[:, ::-1] * (1, -1)
@@ -77,7 +77,13 @@ class Partition:
         is_inside = shapely.intersects_xy(self._tree.geometries[region], *points[point].T)
         found = np.full(len(points), len(self._tree.geometries))
         np.minimum.at(found, point[is_inside], region[is_inside])
-        return np.where(found == len(self._tree.geometries), NO_REGION, found)
+        found[found == len(self._tree.geometries)] = NO_REGION
+
+        # A point on a slanting wall is floor, though rounding may put it just outside every region.
+        missed = np.flatnonzero((found == NO_REGION) & np.isfinite(points).all(axis=1))
+        missed = missed[self._index.nearest(points[missed]).distance >= 0]
+        found[missed] = self._tree.nearest(shapely.points(points[missed]))
+        return found
 
 
 def _linework(walls: Walls, gaps: Gaps) -> Any:

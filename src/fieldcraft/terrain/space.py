@@ -42,7 +42,7 @@ class Space:
         # Give corners back as the level had them, not as the lattice rounded them.
         corners = columns(self.mesh.corners)
         rounded, exact = corners["x"] + 1j * corners["y"], shapely.get_coordinates(level.floor)
-        known, first = np.unique(np.floor(lattice.to_lattice(exact) + 0.5) @ (1, 1j), return_index=True)
+        known, first = np.unique(lattice.rounded(exact) @ (1, 1j), return_index=True)
         match = np.searchsorted(known, rounded).clip(max=len(known) - 1)
         fallback = lattice.to_level(np.column_stack([rounded.real, rounded.imag]))
         self.corners: Floats = np.where((known[match] == rounded)[:, None], exact[first[match]], fallback)
@@ -54,7 +54,7 @@ class Space:
     def are_clear(self, starts: Floats, ends: Floats) -> Bools:
         is_clear = np.empty(len(starts), bool)
         with self._lock:
-            trace_lines(self.mesh, self._eye, self._on_lattice(starts), self._on_lattice(ends), is_clear)
+            trace_lines(self.mesh, self._eye, *map(self.lattice.rounded, (starts, ends)), is_clear)
         return is_clear
 
     def nearest(self, points: Floats) -> Floats:

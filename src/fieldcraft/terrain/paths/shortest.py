@@ -65,7 +65,7 @@ class ShortestPlanner:
     def path(self, ends: Floats) -> Floats | None:
         """The points of the path between `ends`, neither of which is inside a door."""
         self._searches += 1
-        count = _find_path(self._search, self._searches, self._lattice.to_lattice(ends), self._route)
+        count = _find_path(self._search, self._searches, self._lattice.rounded(ends), self._route)
         self._places[-2:] = ends
         return self._places[self._route[count - 1 :: -1]] if count else None
 
