@@ -28,10 +28,15 @@ class Part:
     marker: Marker | None = None  # what it is when neither wall nor floor
 
 
+def words_of(name: str) -> list[str]:
+    """In lower case: "CTFBase_2" has "ctf" and "base"."""
+    return [word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+
+
 @lru_cache(maxsize=4096)
 def sounds_like_wall(name: str) -> bool:
     """True of "Collisions", "outer_walls" and "SolidTiles2", but not of "Wallpaper" or "non-solid"."""
-    words = [word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
+    words = words_of(name)
     return any(map(_WALL_WORD.fullmatch, words)) and not any(map(_HARMLESS_WORD.fullmatch, words))
 
 

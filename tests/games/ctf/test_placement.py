@@ -30,7 +30,7 @@ def test_on_a_symmetric_level_each_base_is_the_image_of_the_other():
 
 
 def test_markers_name_the_places_and_the_user_overrides_them():
-    named = {"red_base": (5, 5), "BlueBase": (70, 30), "flag": (30, 10), "baseball": (9, 9)}
+    named = {"red_base": (5, 5), "BlueBase": (70, 30), "CTFFlag": (30, 10), "baseball": (9, 9)}
     level = fc.Level.from_grid(
         ROOM, markers=[fc.Marker(shapely.Point(at), name) for name, at in named.items()]
     )
@@ -62,3 +62,25 @@ def test_places_that_cannot_be_played_are_explained(settings, cause):
 def test_bases_in_separate_rooms_are_refused():
     with pytest.raises(fc.InputError, match="cannot walk between"):
         places(grid("........#........ " * 8), bases=((2, 2), (14, 2)))
+
+
+@pytest.mark.parametrize(
+    ("name", "spots", "cause"),
+    [
+        ("base", [(5, 5)], "needs 2 and the map has 1"),
+        ("flag", [(5, 5), (9, 9), (20, 9)], "needs 1 and the map has 3"),
+        ("flag", [(70.5, 5)], "not on the floor"),
+        ("base", [(5, 5), (75, 5)], "no way would lead"),
+    ],
+)
+def test_markers_that_do_not_suit_the_game_are_ignored_with_a_warning(name, spots, cause):
+    rooms = ROOM & (np.arange(80) != 70)
+    level = fc.Level.from_grid(rooms, markers=[fc.Marker(shapely.Point(at), name) for at in spots])
+    with pytest.warns(fc.InputWarning, match=cause):
+        assert np.array_equal(places(level), places(fc.Level.from_grid(rooms)))
+
+
+def test_a_good_flag_is_kept_when_the_bases_are_ignored():
+    markers = [fc.Marker(shapely.Point(30, 10), "flag"), fc.Marker(shapely.Point(5, 5), "base")]
+    with pytest.warns(fc.InputWarning, match="named 'base' are ignored"):
+        assert places(fc.Level.from_grid(ROOM, markers=markers))[2].tolist() == [30, 10]

@@ -1,18 +1,20 @@
 """Where the bases and the flag stand: where they are told to, or else at fair walking distances."""
 
-import re
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import shapely
 from numpy.typing import NDArray
 
-from fieldcraft.core.errors import InputError
+from fieldcraft.core.errors import InputError, InputWarning
 from fieldcraft.core.tables import Floats
 from fieldcraft.games.ctf.scale import Footing, nearest_standable
 from fieldcraft.games.ctf.settings import CtfSettings, Point
-from fieldcraft.maps.level import Level
+from fieldcraft.maps.level import Level, polygons_of
+from fieldcraft.maps.parts import words_of
 from fieldcraft.terrain.analysis import Terrain
 from fieldcraft.terrain.grid import centres_of
 from fieldcraft.terrain.paths.field import FieldSolver
@@ -33,27 +35,43 @@ class Named:
 
 
 def named_places(terrain: Terrain, settings: CtfSettings) -> Named:
-    bases = settings.bases or _marked(terrain.level, "base", 2)
-    flag = [settings.flag] if settings.flag else _marked(terrain.level, "flag", 1)
-    for word, places in (("base", bases), ("flag", flag)):
-        for x, y in places:
+    """The user's places must be usable. A map's markers were perhaps meant for another game, so need not."""
+    places = {"base": list(settings.bases or ()), "flag": [settings.flag] if settings.flag else []}
+    for word, given in places.items():
+        for x, y in given:
             if np.isnan(terrain.clearance((x, y))):
                 raise InputError(f"The {word} at {x:g},{y:g} is not on the floor. Move it with --{word} X,Y.")
-    return Named([np.array(place) for place in bases], [np.array(place) for place in flag])
+
+    for word, count in (("base", 2), ("flag", 1)):
+        if places[word] or not (marked := _marked(terrain.level, word)):
+            continue
+        if fault := _fault(terrain.level, marked, count, [*places["base"], *places["flag"]]):
+            cause = f"{terrain.level.name}: markers named '{word}' are ignored, because {fault}."
+            cure = f"The game chooses instead, unless you give --{word} X,Y."
+            warnings.warn(f"{cause} {cure}", InputWarning, stacklevel=2)
+        else:
+            places[word] = marked
+    return Named(*([np.array(place) for place in group] for group in places.values()))
 
 
-def _marked(level: Level, word: str, count: int) -> list[Point]:
+def _marked(level: Level, word: str) -> list[Point]:
     """The markers with `word` in their name or class, as in "base", "red_base" or "BlueBase2"."""
     spots = [
         marker.geometry.representative_point()
         for marker in level.markers
-        if word in map(str.lower, re.findall("[A-Z]?[a-z]+|[A-Z]+", f"{marker.name} {marker.class_name}"))
-        and not marker.geometry.is_empty
+        if word in words_of(f"{marker.name} {marker.class_name}") and not marker.geometry.is_empty
     ]
-    if len(spots) not in (0, count):
-        cause = f"The game needs {count} markers named '{word}' or none, and the map has {len(spots)}."
-        raise InputError(f"{cause} Choose the places with --{word} X,Y.")
     return [(spot.x, spot.y) for spot in spots]
+
+
+def _fault(level: Level, marked: list[Point], count: int, settled: list[Point]) -> str:
+    """Why markers cannot join the places that are already settled, or else nothing."""
+    if len(marked) != count:
+        return f"the game needs {count} and the map has {len(marked)}"
+    holds = shapely.intersects(polygons_of(level.floor)[:, None], shapely.points([*marked, *settled]))
+    if not holds[:, :count].any(axis=0).all():
+        return "one is not on the floor"
+    return "" if holds.all(axis=1).any() else "no way would lead between the bases and the flag"
 
 
 def symmetries(footing: Footing) -> Iterator[tuple[int, ...]]:
