@@ -60,3 +60,13 @@ def test_a_pond_is_waded_or_skirted_as_its_cost_says(cost, expected):
     pond = fc.CostRegion(shapely.box(40, 30, 60, 70), cost)
     terrain = fc.analyze(fc.Level.from_shape(shapely.box(0, 0, 100, 100), costs=[pond]))
     assert terrain.path((10, 50), (90, 50)).cost == pytest.approx(expected, rel=0.02)
+
+
+def test_a_gap_too_narrow_for_the_grid_is_taken_unless_it_is_dear():
+    cells = np.ones((40, 21), bool)
+    cells[:30, 10] = False
+    cells[4:6, 10] = True
+    navigator = fc.analyze(fc.Level.from_grid(cells), radius=1).navigator()
+    assert navigator.path((5, 5), (15, 5), method="field").cost == pytest.approx(10)
+    navigator.set_cost((9, 3, 12, 7), 100)
+    assert navigator.path((5, 5), (15, 5)).points[:, 1].max() > 30

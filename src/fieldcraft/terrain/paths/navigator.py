@@ -135,11 +135,9 @@ class Navigator:
             return None
         if self._shortest is None:
             self._shortest = ShortestPlanner(doors, self._chart.links)
-        # This also spares the field a hopeless search, and stands in where a gap is too narrow for its grid.
-        points = self._shortest.path(ends)
+        points = self._shortest.path(ends)  # which also spares the field a hopeless search
         if points is not None and method == "field":
-            cheap = self._field_planner().path(ends, doors)
-            points = points if cheap is None else cheap
+            points = self._field_planner().improve(points, doors)
         return None if points is None else Path(points, self._costs)
 
     def _field_planner(self) -> FieldPlanner:

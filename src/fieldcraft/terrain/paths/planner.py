@@ -21,13 +21,13 @@ from fieldcraft.terrain.space import Space
 from fieldcraft.terrain.walls import WallIndex, crosses, norm
 
 _CELLS_ACROSS = 512  # of the grid, where the level's own cells do not say otherwise
-_JOIN = (
-    np.mgrid[-3:4, -3:4].reshape(2, -1).T
-)  # the cells round an end of a path, by which it may join the grid
+# The cells round an end of a path, by which it may join the grid.
+_JOIN = np.mgrid[-3:4, -3:4].reshape(2, -1).T
 _CORNERS = 0.49 * np.array([[-1, -1], [-1, 1], [1, -1], [1, 1]])  # of a cell, from its centre
 # How many points each pull may skip. A staircase is so much longer than its slope that a long first pull
 # would pay for a short cut through dear ground.
 _PULLS = (3, 3, 4, 4, 2**31, 2**31, 2**31, 2**31)
+_DETOUR = 1.05  # a plan this much dearer than the shortest path has missed a gap too narrow for the grid
 _HALVINGS = 10  # to find how far along a segment a line stays clear
 
 
@@ -86,11 +86,12 @@ class FieldPlanner:
         self._is_plain &= cost == 1
         self._update(cells)
 
-    def path(self, ends: Floats, doors: Doors) -> Floats | None:
-        """None may also mean that the only way is too narrow for the grid."""
+    def improve(self, shortest: Floats, doors: Doors) -> Floats:
+        """The cheap path between the ends of the shortest, or that itself if the grid misses a good gap."""
+        ends = shortest[[0, -1]]
         first, last = self._join(ends[0], doors), self._join(ends[1], doors)
         if first is None or last is None or (trail := self.plan.trail(first, last)) is None:
-            return None
+            return shortest
         grid, lattice = self._grid, self._space.lattice
         left, top = lattice.to_lattice(grid.origin).tolist()
         ground = _Ground(
@@ -106,7 +107,12 @@ class FieldPlanner:
         points = lattice.to_lattice(np.vstack([ends[0], self._centres(trail), ends[1]]))
         for most in _PULLS:  # from each end in turn
             taut = np.empty_like(points)
-            points = taut[: _pull_taut(ground, points, most, np.empty(len(points)), taut)][::-1].copy()
+            points = taut[: _pull_taut(ground, points, most, _costs_along(ground, points), taut)][::-1].copy()
+        if (
+            _costs_along(ground, points)[-1]
+            > _DETOUR * _costs_along(ground, lattice.to_lattice(shortest))[-1]
+        ):
+            return shortest
         return np.vstack([ends[0], lattice.to_level(points[1:-1]), ends[1]])
 
     def _update(self, cells: Ints) -> None:
@@ -154,6 +160,21 @@ def _cost_of_line(ground: _Ground, x0: float, y0: float, x1: float, y1: float) -
     return distance * total
 
 
+def _costs_along(ground: _Ground, points: Floats) -> Floats:
+    """What it costs to reach each point of a path."""
+    spent = np.zeros(len(points))
+    _add_up_costs(ground, points, spent)
+    return spent
+
+
+@entry_point
+def _add_up_costs(ground: _Ground, points: Floats, spent: Floats) -> None:
+    for index in range(1, len(points)):
+        spent[index] = spent[index - 1] + _cost_of_line(
+            ground, points[index - 1, 0], points[index - 1, 1], points[index, 0], points[index, 1]
+        )
+
+
 @kernel
 def _is_shortcut(
     ground: _Ground, standing: int, x0: float, y0: float, x1: float, y1: float, cost: float
@@ -171,11 +192,6 @@ def _pull_taut(ground: _Ground, points: Floats, most: int, spent: Floats, taut: 
 
     Returns how many points are left.
     """
-    spent[0] = 0.0
-    for index in range(1, len(points)):
-        spent[index] = spent[index - 1] + _cost_of_line(
-            ground, points[index - 1, 0], points[index - 1, 1], points[index, 0], points[index, 1]
-        )
     x, y, paid = points[0, 0], points[0, 1], 0.0
     taut[0, 0], taut[0, 1] = x, y
     count, reached = 1, 0
