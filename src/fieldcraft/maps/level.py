@@ -43,6 +43,12 @@ class CostRegion:
     def __post_init__(self) -> None:
         if not 1 <= self.cost <= 1000:
             raise InputError(f"A travel cost must be from 1 (plain ground) to 1000, not {self.cost:g}.")
+        if not isinstance(self.geometry, BaseGeometry):
+            raise InputError(f"Costly ground must be a shapely polygon, not {type(self.geometry).__name__}.")
+        if not (isinstance(self.geometry, Polygon | MultiPolygon) and self.geometry.is_valid):
+            object.__setattr__(self, "geometry", merge_areas([self.geometry]))
+            if self.geometry.is_empty:
+                raise InputError("Only something with an area can have a cost.")
 
 
 @dataclass(frozen=True, eq=False)

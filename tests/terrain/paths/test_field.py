@@ -70,3 +70,30 @@ def test_a_gap_too_narrow_for_the_grid_is_taken_unless_it_is_dear():
     assert navigator.path((5, 5), (15, 5), method="field").cost == pytest.approx(10)
     navigator.set_cost((9, 3, 12, 7), 100)
     assert navigator.path((5, 5), (15, 5)).points[:, 1].max() > 30
+
+
+@pytest.mark.filterwarnings("ignore:A polygon was repaired")
+@pytest.mark.parametrize(
+    ("ground", "crossed"),
+    [
+        (shapely.Polygon([(2, 0), (6, 4), (6, 0), (2, 4)]), 2),
+        (
+            shapely.GeometryCollection(
+                [shapely.box(2, 0, 5, 4), shapely.box(4, 0, 7, 4), shapely.Point(0, 0)]
+            ),
+            5,
+        ),
+        (shapely.Polygon(), 0),
+    ],
+)
+def test_costly_ground_may_cross_itself_overlap_or_be_empty(ground, crossed):
+    terrain = fc.analyze(fc.Level.from_shape(shapely.box(0, 0, 10, 4), costs=[fc.CostRegion(ground, 2)]))
+    straight = terrain.path((0, 1), (10, 1), method="shortest")
+    assert straight.cost == pytest.approx(10 + crossed)
+    assert terrain.path((0, 1), (10, 1), method="field").cost < 1.02 * straight.cost
+
+
+@pytest.mark.parametrize(("ground", "cause"), [((0, 0, 1, 1), "not tuple"), (shapely.Point(1, 1), "an area")])
+def test_costly_ground_must_be_an_area(ground, cause):
+    with pytest.raises(fc.InputError, match=cause):
+        fc.CostRegion(ground, 2)

@@ -61,7 +61,8 @@ class Navigator:
         self._chart, self._lock = chart, threading.RLock()
         self._blocked: dict[BaseGeometry, dict[Space, Door]] = {}
         self._doors: dict[Space, Doors] = {}
-        self._costs = tuple(sorted(chart.level.costs, key=lambda region: region.cost))
+        costs = (region for region in chart.level.costs if not region.geometry.is_empty)
+        self._costs = tuple(sorted(costs, key=lambda region: region.cost))
         self._shortest: ShortestPlanner | None = None
         self._field: FieldPlanner | None = None
 
@@ -85,8 +86,6 @@ class Navigator:
     def set_cost(self, area: Area, cost: float) -> None:
         """Make `area` take `cost` times as long to cross as plain ground, whatever it took before."""
         region = CostRegion(_as_shape(area), cost)
-        if region.geometry.area == 0:
-            raise InputError("Only something with an area can have a cost.")
         with self._lock:
             self._costs = (*(old for old in self._costs if old.geometry != region.geometry), region)
             if self._field:
