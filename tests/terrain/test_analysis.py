@@ -185,3 +185,16 @@ def test_a_needle_of_wall_that_touches_another_parts_the_floor(angle):
     terrain = fc.analyze(fc.Level.from_shape(shapely.MultiPolygon(halves)))
     assert (terrain.components, terrain.loops) == (2, 0)
     assert terrain.width([half.centroid.coords[0] for half in halves]) == pytest.approx([14.9] * 2, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        (shapely.box(0, 0, 1, 1), "Level.from_shape"),
+        (np.ones((3, 3)), "Level.from_grid"),
+        (fc.Level.from_shape(shapely.box(0, 0, 1e8, 1)), "nowhere wider than a millionth"),
+    ],
+)
+def test_what_cannot_be_analysed_is_explained(source, cause):
+    with pytest.raises(fc.InputError, match=cause):
+        fc.analyze(source)

@@ -80,6 +80,9 @@ def load_map(
     Coordinates are the file's own, unless `units="cells"` measures them in cells or `y_up=True` flips a
     level whose y runs down. A point given as `inside` is in the coordinates that result.
     """
+    if not isinstance(source, str | os.PathLike):
+        cure = "Make a level with Level.from_grid or Level.from_shape."
+        raise InputError(f"A map is named by a path or a string, not {type(source).__name__}. {cure}")
     if units not in ("file", "cells"):
         raise InputError(f"There are no units '{units}'.{suggest(str(units), ('file', 'cells'))}")
     if heightmap is not None and not (isinstance(heightmap, Real) and 0 < heightmap <= _HIGHEST):

@@ -9,6 +9,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from fieldcraft.core.errors import InputError
 from fieldcraft.maps.level import Level, polygons_of
 from fieldcraft.terrain.lattice import Lattice
 from fieldcraft.terrain.walls import Walls, norm
@@ -36,7 +37,10 @@ class Outline:
 
 def trace_outline(level: Level) -> Outline:
     lattice = Lattice.over(level, _BITS)
-    floor = _plug_contacts(shapely.set_precision(lattice.scaled(level.floor), _SNAP))
+    floor = shapely.set_precision(lattice.scaled(level.floor), _SNAP)
+    if floor.is_empty:
+        raise InputError("The floor is nowhere wider than a millionth of its extent. Analyse a part of it.")
+    floor = _plug_contacts(floor)
     parts = polygons_of(floor)
     walls = Walls.around(floor)
     if level.cell_size:
