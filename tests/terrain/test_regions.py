@@ -121,3 +121,11 @@ def test_a_point_on_a_slanting_wall_is_in_a_region():
         [terrain.regions[at].geometry for at in regions], shapely.points(points), 1e-9
     ).all()
     assert terrain.region_at([(np.nan, 0), (np.inf, 0), (1e300, 0)]).tolist() == [-1] * 3
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_among_scattered_cells_no_chokepoint_runs_through_a_wall(seed):
+    level = fc.Level.from_grid(np.random.default_rng(seed).random((150, 150)) > 0.2)
+    lines = shapely.linestrings([gap.ends for gap in fc.analyze(level).chokepoints])
+    shapely.prepare(level.floor)
+    assert shapely.covers(level.floor, lines).all()

@@ -9,7 +9,7 @@ from fieldcraft.terrain.axis import Axis, feet
 from fieldcraft.terrain.graphs import group_by
 from fieldcraft.terrain.outline import ROUNDING, Outline
 from fieldcraft.terrain.skeleton import Skeleton
-from fieldcraft.terrain.walls import WallIndex, Walls, dot, norm
+from fieldcraft.terrain.walls import WallIndex, Walls, cross, dot, norm
 
 _LEVEL = 0.01  # of the clearance: a passage no wider than this beyond its narrowest is all equally narrow
 _LEVEL_ON_TILES = 0.25  # cells of clearance
@@ -52,8 +52,12 @@ def place_gaps(
             sites[gap] = axis.sites[step]
             middles[gap] = axis.points[head] + share * (axis.points[tail] - axis.points[head])
 
-    ends = outline.lattice.to_level(feet(outline.walls, sites.ravel(), np.repeat(middles, 2, axis=0)))
-    wall, along, _ = index.nearest(ends)
+    middles = np.repeat(middles, 2, axis=0)
+    ends, middles = map(outline.lattice.to_level, (feet(outline.walls, sites.ravel(), middles), middles))
+    wall, _, _ = index.nearest(ends)
+    # Smoothing can sink an end so deep into a thin wall that the far face is nearer. Step back from those.
+    is_sunk = cross(walls.vectors[wall], middles - walls.starts[wall]) < 0
+    wall, along, _ = index.nearest(np.where(is_sunk[:, None] & is_tiled, (ends + middles) / 2, ends))
     starts, vectors = walls.starts[wall], walls.vectors[wall]
     for side in (0, 1) * is_tiled:  # smoothing leaves the line askew: slide each end along its wall
         opposite = (starts + vectors * along[:, None])[1 - side :: 2]
