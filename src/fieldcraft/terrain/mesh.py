@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fieldcraft.core.errors import InputError
+from fieldcraft.core.geometry import length
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.tables import Floats, Ints, Table, table
 from fieldcraft.terrain.boxes import LEAF, Box, build_tree, squared_gap
@@ -16,6 +17,7 @@ BITS = 30  # of the lattice
 TOLERANCE = 1.0  # lattice units; rounding may have moved a wall this far
 
 _FLAT = 1e-9  # radians
+_HAIR = 1e-3  # lattice units
 
 
 class HalfEdge:
@@ -140,6 +142,20 @@ def locate(mesh: Mesh, stack: Ints, x: float, y: float, found: Ints) -> int:
                 found[count] = triangle
                 count += 1
     return count
+
+
+@kernel
+def step_inside(mesh: Mesh, found: Ints, count: int, x: float, y: float) -> tuple[float, float]:
+    """Move a point that `locate` placed only by its tolerance out of the wall, which would hide corners."""
+    for place in range(3 * count):
+        start = mesh.edges[3 * found[place // 3] + place % 3]
+        end = mesh.edges[start.following]
+        side = length(end.x - start.x, end.y - start.y)
+        depth = -leftness(start, end, x, y) / side
+        if start.twin == NO_EDGE and depth > 0:
+            share = (depth + _HAIR) / side
+            x, y = x - share * (end.y - start.y), y + share * (end.x - start.x)
+    return x, y
 
 
 @kernel

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import shapely
 from scipy.sparse import csgraph
+from shapely import affinity
 
 import fieldcraft as fc
 from fieldcraft.maps.level import sample_area
@@ -137,3 +138,14 @@ def test_corners_past_the_budget_for_links_are_linked_as_they_are_reached(monkey
 def test_bad_queries_are_explained(start, options, cause):
     with pytest.raises(fc.InputError, match=cause):
         fc.analyze(grid("... ...")).path(start, np.ones((2, 2)), **options)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_an_end_snapped_to_a_slanting_wall_has_the_path_of_a_point_just_off_it(seed):
+    level = fc.Level.from_shape(affinity.rotate(random_obstacles(seed).floor, 17 + 31 * seed))
+    terrain = fc.analyze(level, radius=0.5)
+    points = sample_area(level.floor.envelope.difference(level.floor), 600)
+    on = terrain.navigator().nearest_floor(points)
+    off = on + 1e-5 * (on - points) / np.linalg.norm(on - points, axis=1, keepdims=True)
+    for snapped, free in zip(terrain.path(on, on[::-1]), terrain.path(off, off[::-1]), strict=True):
+        assert free is None or snapped.length == pytest.approx(free.length, abs=1e-3)

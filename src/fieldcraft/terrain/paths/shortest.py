@@ -13,7 +13,7 @@ from fieldcraft.core.heap import ABSENT, Heap, new_heap, pop, push
 from fieldcraft.core.jit import entry_point, kernel
 from fieldcraft.core.tables import Floats, Ints, Table, columns, table
 from fieldcraft.terrain.graphs import group_by
-from fieldcraft.terrain.mesh import TOLERANCE, Corner, Mesh, fan
+from fieldcraft.terrain.mesh import TOLERANCE, Corner, Mesh, fan, step_inside
 from fieldcraft.terrain.paths.corners import Links, find_links, is_tangent
 from fieldcraft.terrain.paths.doors import Doors
 from fieldcraft.terrain.sight import Eye, new_eye, sees, stand
@@ -161,7 +161,9 @@ def _find_path(search: _Search, number: int, ends: Floats, route: Ints) -> int:
     """Returns how many nodes the route has, or 0 if there is none."""
     start, goal, frontier = len(search.nodes) - 2, len(search.nodes) - 1, search.frontier
     for end in range(2):
-        search.nodes[start + end].x, search.nodes[start + end].y = ends[end, 0], ends[end, 1]
+        node, x, y = search.nodes[start + end], ends[end, 0], ends[end, 1]
+        standing = stand(search.mesh, search.eye, x, y)
+        node.x, node.y = step_inside(search.mesh, search.eye.triangles, standing, x, y)
     if not _mark_goal(search, number, search.nodes[start], search.nodes[goal]):
         return 0
     search.visits[start].search, search.visits[start].distance = number, 0.0
