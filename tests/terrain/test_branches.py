@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import shapely
 from shapely import affinity
@@ -41,3 +42,10 @@ def test_a_crossroads_is_one_junction_of_four_branches(angle):
 def test_a_passage_off_a_lone_room_is_a_dead_end():
     [end] = fc.analyze(fc.Level.from_shape(shapely.box(0, 0, 20, 20) | shapely.box(20, 9, 60, 11))).dead_ends
     assert (end.entrance, end.depth) == (pytest.approx((10, 10), abs=0.1), pytest.approx(50, abs=0.1))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_among_scattered_cells_every_dead_end_and_junction_is_on_the_floor(seed):
+    terrain = fc.analyze(fc.Level.from_grid(np.random.default_rng(seed).random((150, 150)) > 0.3))
+    places = [feature.position for feature in (*terrain.dead_ends, *terrain.junctions)]
+    assert (terrain.clearance(places) >= 0).all()

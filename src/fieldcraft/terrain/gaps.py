@@ -60,7 +60,7 @@ def place_gaps(
     wall, along, _ = index.nearest(np.where(is_sunk[:, None] & is_tiled, (ends + middles) / 2, ends))
     starts, vectors = walls.starts[wall], walls.vectors[wall]
     for side in (0, 1) * is_tiled:  # smoothing leaves the line askew: slide each end along its wall
-        opposite = (starts + vectors * along[:, None])[1 - side :: 2]
+        opposite = walls.at(wall, along)[1 - side :: 2]
         along[side::2] = (
             dot(opposite - starts[side::2], vectors[side::2]) / norm(vectors[side::2]) ** 2
         ).clip(0, 1)
@@ -69,7 +69,7 @@ def place_gaps(
     hair = ROUNDING * outline.lattice.unit / norm(vectors)
     wall = np.where(along >= 1 - hair, walls.following[wall], wall)
     along[(along >= 1 - hair) | (along <= hair)] = 0
-    ends = (walls.starts[wall] + walls.vectors[wall] * along[:, None]).reshape(-1, 2, 2)
+    ends = walls.at(wall, along).reshape(-1, 2, 2)
     return Gaps(ends, wall.reshape(-1, 2), along.reshape(-1, 2), is_passable)
 
 

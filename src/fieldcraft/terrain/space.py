@@ -60,8 +60,7 @@ class Space:
     def nearest(self, points: Floats) -> Floats:
         """Each point if it is in the space, or else the nearest that is."""
         wall, along, distance = self._index.nearest(self._on_lattice(points))
-        feet = self._walls.starts[wall] + self._walls.vectors[wall] * along[:, None]
-        return np.where((distance >= 0)[:, None], points, self.lattice.to_level(feet))
+        return np.where((distance >= 0)[:, None], points, self.lattice.to_level(self._walls.at(wall, along)))
 
     def triangles_near(self, spot: shapely.Point, reach: float) -> Any:
         """Polygons, like the arguments in lattice units."""

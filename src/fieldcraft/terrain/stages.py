@@ -1,6 +1,7 @@
 """The stages of an analysis, and what each needs from the others. Only the skeleton is made at once."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -58,7 +59,10 @@ class Stages:
 
     @cached_property
     def branches(self) -> Branches:
-        return Branches(self.skeleton)
+        """Smoothing can leave a node just inside a wall, which is no place to send an agent."""
+        wall, along, distance = self._index.nearest(self.skeleton.points)
+        points = np.where((distance < 0)[:, None], self.walls.at(wall, along), self.skeleton.points)
+        return Branches(replace(self.skeleton, points=points))
 
     @cached_property
     def traffic(self) -> Floats:

@@ -58,6 +58,10 @@ class Walls:
         """At each wall's start: 1 at a corner of a room, -1 at a corner that juts into it, 0 if straight."""
         return np.sign(cross(self.vectors[self.preceding], self.vectors))
 
+    def at(self, wall: Ints, along: Floats) -> Floats:
+        """The point that is a share of the way `along` each wall."""
+        return np.asarray(self.starts[wall] + self.vectors[wall] * along[:, None])
+
 
 def cross(a: Floats, b: Floats) -> Floats:
     return a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0]
