@@ -9,7 +9,7 @@ from fieldcraft.cli import options
 from fieldcraft.cli.terminal import counted, say, say_json
 from fieldcraft.core.errors import InputError
 
-_OUT_HELP = "Write .geojson, or for a tiled map .txt, .map or .png. Repeatable."
+_OUT_HELP = "Write .geojson, or for a map of cells .txt, .map or .png. Repeatable."
 
 
 def convert_map(

@@ -113,7 +113,7 @@ def as_level(source: Level | FileName) -> Level:
 
 
 def save_map(level: Level, path: FileName) -> None:
-    """Write a level as .geojson, which keeps everything, or a tiled one as .txt, .map or .png.
+    """Write a level as .geojson, which keeps everything, or one of cells as .txt, .map or .png.
 
     Those three keep only which cells are floor; an `InputWarning` says what that leaves out.
     """
@@ -128,17 +128,15 @@ def save_map(level: Level, path: FileName) -> None:
                 message = f"{path} loses {'; '.join(losses)}. A .geojson file keeps everything."
                 warnings.warn(message, InputWarning, stacklevel=2)
         else:
-            raise InputError(f"End the name in .geojson, or for a tiled map in {', '.join(_GRID_WRITERS)}.")
+            raise InputError(
+                f"End the name in .geojson, or for a map of cells in {', '.join(_GRID_WRITERS)}."
+            )
 
 
 def _words(option: str, given: Any) -> tuple[str, ...]:
-    words = (
-        []
-        if given is None
-        else [given]
-        if isinstance(given, str) or not isinstance(given, Iterable)
-        else list(given)
-    )
+    if given is None:
+        return ()
+    words = [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
     if not all(isinstance(word, str | Integral) for word in words):
         raise InputError(f"{option} takes names or ids, or a list of them, not {given!r}.")
     return tuple(map(str, words))

@@ -1,4 +1,4 @@
-"""GeoJSON, the native format: it holds everything that a Level does. docs/maps.md describes it."""
+"""GeoJSON, the native format: it holds all of a Level but its notes. docs/maps.md describes it."""
 
 import json
 from collections.abc import Iterable, Mapping

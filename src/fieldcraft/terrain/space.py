@@ -54,7 +54,9 @@ class Space:
     def are_clear(self, starts: Floats, ends: Floats) -> Bools:
         is_clear = np.empty(len(starts), bool)
         with self._lock:
-            trace_lines(self.mesh, self._eye, *map(self.lattice.rounded, (starts, ends)), is_clear)
+            trace_lines(
+                self.mesh, self._eye, self.lattice.rounded(starts), self.lattice.rounded(ends), is_clear
+            )
         return is_clear
 
     def nearest(self, points: Floats) -> Floats:
@@ -107,11 +109,9 @@ def _margins(walls: Walls, radius: float) -> Any:
 
     The arc round a corner is drawn outside its circle. A buffer draws it inside, and lets an agent clip it.
     """
-    vectors = walls.vectors
+    vectors, before = walls.vectors, walls.vectors[walls.preceding]
     normals = directions(vectors) @ (1j, -1)  # as complex numbers
-    turns = np.where(
-        walls.turns < 0, np.arctan2(*(f(vectors, vectors[walls.preceding]) for f in (cross, dot))), 0
-    )
+    turns = np.where(walls.turns < 0, np.arctan2(cross(vectors, before), dot(vectors, before)), 0)
     steps = np.ceil(turns / ARC_STEP - 1e-9).astype(np.int64)
 
     counts = steps + 4 + (steps > 0)

@@ -40,7 +40,7 @@ class Survey:
     floor: Floats  # points spread evenly over it
     reach: float  # how far "near" is
     standoff: float  # from a wall
-    fits: Callable[[Floats], Floats]  # the clearance less the agent's radius
+    clearance: Callable[[Floats], Floats]
     route: Floats  # points of the skeleton
     traffic: Floats  # at each
 
@@ -48,7 +48,7 @@ class Survey:
 def find_spots(survey: Survey) -> tuple[tuple[Spot, ...], tuple[Spot, ...]]:
     """The cover and the ambush spots, best first."""
     points = np.vstack([_along_walls(survey.walls, survey.standoff), survey.floor])
-    points = points[survey.fits(points) >= 0]
+    points = points[survey.clearance(points) >= 0.99 * survey.standoff]  # give or take rounding
     exposure = survey.sight.share_seen(points)
 
     # Thin the floor until its nearest few samples span the ground near a spot.

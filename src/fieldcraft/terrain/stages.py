@@ -82,7 +82,7 @@ class Stages:
             floor,
             reach,
             standoff,
-            lambda points: self.clearance(points) - 0.99 * standoff,
+            self.clearance,
             self.skeleton.points,
             self.traffic,
         )

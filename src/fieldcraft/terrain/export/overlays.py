@@ -77,7 +77,9 @@ def _markers(axes: Axes, terrain: Terrain) -> Line2D | None:
     (dots,) = axes.plot(
         x, y, "o", color=PAPER, ms=weight(2 * len(x), 6), mec=INK, mew=0.8, zorder=5, label="marker"
     )
-    for marker, *place in zip(markers * (len(markers) <= _MOST_LABELS), x, y, strict=False):
+    if len(markers) > _MOST_LABELS:
+        return dots
+    for marker, *place in zip(markers, x, y, strict=True):
         axes.annotate(
             (marker.name or marker.class_name)[:30],
             tuple(place),

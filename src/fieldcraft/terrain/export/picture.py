@@ -22,6 +22,7 @@ LAYERS = (*FILLS, *OVERLAYS)
 
 _DEFAULT = ("width", "regions", "skeleton", "chokepoints", "markers")
 _PANEL = 7.0  # inches along a panel's longer side
+_LABELS = (1.1, 0.6)  # inches across and down, for a panel's scales and title
 _MARGIN = 0.025  # of the longer side
 _HATCH = "////"
 
@@ -44,10 +45,8 @@ def _draw(terrain: Terrain, show: tuple[str, ...]) -> Figure:
     count = max(len(fills), 1)
     columns = min(count, 1 if size[1] < 0.55 * size[0] else math.ceil(math.sqrt(count)))
     rows = math.ceil(count / columns)
-    inches = (np.maximum(size / size.max(), 0.2) * _PANEL * (1.4 if count == 1 else 1) + (1.1, 0.6)) * (
-        columns,
-        rows,
-    )
+    panel = np.maximum(size / size.max(), 0.2) * _PANEL * (1.4 if count == 1 else 1)
+    inches = (panel + _LABELS) * (columns, rows)
     figure = Figure(figsize=(max(inches[0], 6), inches[1] + 0.9), layout="compressed")
 
     key: dict[str, Artist | None] = {}
