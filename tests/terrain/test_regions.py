@@ -129,3 +129,9 @@ def test_among_scattered_cells_no_chokepoint_runs_through_a_wall(seed):
     lines = shapely.linestrings([gap.ends for gap in fc.analyze(level).chokepoints])
     shapely.prepare(level.floor)
     assert shapely.covers(level.floor, lines).all()
+
+
+@pytest.mark.parametrize("radius", [0.6, 0.75, 1])
+def test_among_scattered_cells_the_agent_fits_through_every_chokepoint(radius):
+    level = fc.Level.from_grid(np.random.default_rng(0).random((150, 150)) > 0.2)
+    assert fc.analyze(level, radius=radius).chokepoints[0].width >= 2 * radius

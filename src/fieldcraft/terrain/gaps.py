@@ -33,6 +33,7 @@ def place_gaps(
     walls: Walls,
     index: WallIndex,
     *,
+    radius: float,
     is_tiled: bool,
 ) -> Gaps:
     """`edges` are the axis's at the gaps. `walls` and `index` are the level's own, not the outline's."""
@@ -70,6 +71,8 @@ def place_gaps(
     wall = np.where(along >= 1 - hair, walls.following[wall], wall)
     along[(along >= 1 - hair) | (along <= hair)] = 0
     ends = walls.at(wall, along).reshape(-1, 2, 2)
+    # The smoothed outline may have let the agent through where the true walls do not.
+    is_passable &= norm(ends[:, 1] - ends[:, 0]) / outline.lattice.unit >= 2 * outline.least_clearance(radius)
     return Gaps(ends, wall.reshape(-1, 2), along.reshape(-1, 2), is_passable)
 
 

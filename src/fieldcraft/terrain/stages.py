@@ -53,6 +53,7 @@ class Stages:
             self._basins.gaps,
             self.walls,
             self._index,
+            radius=self._radius,
             is_tiled=self._is_tiled,
         )
         return Partition(self.walls, self._index, gaps)
