@@ -135,3 +135,9 @@ def test_among_scattered_cells_no_chokepoint_runs_through_a_wall(seed):
 def test_among_scattered_cells_the_agent_fits_through_every_chokepoint(radius):
     level = fc.Level.from_grid(np.random.default_rng(0).random((150, 150)) > 0.2)
     assert fc.analyze(level, radius=radius).chokepoints[0].width >= 2 * radius
+
+
+def test_a_room_is_a_region_though_a_wall_runs_almost_exactly_along_its_middle():
+    room = shapely.Polygon([(0, 0), (10, 0), (10, 5), (10, 5 + 1e-7), (1, 5 + 1e-7), (1, 10), (0, 10)])
+    terrain = fc.analyze(fc.Level.from_shape(affinity.translate(room, 1e6, 1e6)))
+    assert sum(region.area for region in terrain.regions) == pytest.approx(55)

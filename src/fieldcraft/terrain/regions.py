@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from fieldcraft.core.tables import Floats, Ints
+from fieldcraft.core.tables import Bools, Floats, Ints
 from fieldcraft.terrain.gaps import Gaps
 from fieldcraft.terrain.points import Point, as_tuples
 from fieldcraft.terrain.walls import WallIndex, Walls, norm
@@ -41,7 +41,7 @@ class Partition:
 
     def __init__(self, walls: Walls, index: WallIndex, gaps: Gaps) -> None:
         faces = shapely.get_parts(shapely.polygonize([shapely.node(_linework(walls, gaps))]))
-        faces = faces[index.nearest(shapely.get_coordinates(shapely.point_on_surface(faces))).distance > 0]
+        faces = faces[_are_floor(faces, index)]
         faces = faces[np.argsort(-shapely.area(faces), kind="stable")]
         self._tree, self._index = shapely.STRtree(faces), index
 
@@ -84,6 +84,14 @@ class Partition:
         missed = missed[self._index.nearest(points[missed]).distance >= 0]
         found[missed] = self._tree.nearest(shapely.points(points[missed]))
         return found
+
+
+def _are_floor(faces: Any, index: WallIndex) -> Bools:
+    """Any point in a face tells, unless it happens to be too near a wall. Then the deepest point does."""
+    distance = index.nearest(shapely.get_coordinates(shapely.point_on_surface(faces))).distance
+    radii = shapely.maximum_inscribed_circle(faces[distance == 0])
+    distance[distance == 0] = index.nearest(shapely.get_coordinates(radii)[::2]).distance
+    return distance > 0
 
 
 def _linework(walls: Walls, gaps: Gaps) -> Any:
