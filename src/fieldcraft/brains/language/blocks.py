@@ -111,9 +111,9 @@ class Reader:
         outermost: list[Block] = []
         owners: list[Block] = []
         for block in blocks:
-            while owners and not (is_inside := _is_deeper(block, owners[-1]))[0]:
+            while owners and not any(_is_deeper(block, owners[-1])):
                 owners.pop()
-            if owners and not all(is_inside):
+            if owners and not all(_is_deeper(block, owners[-1])):
                 self._report.add(
                     "error", block.line, "Whose line this is depends on how wide a tab is. Use spaces."
                 )

@@ -137,7 +137,7 @@ class Cell:
     """What one agent remembers of one node."""
 
     time: float  # a deadline, or when a machine last changed state
-    amount: float  # that a decorator or a parallel was given; a goal's score; how long a machine's last state lasted
+    amount: float  # given to a decorator or a parallel; a goal's score; how long the last state lasted
     count: Int32  # of repeats or successes; the status of an action, or of a state's behaviour
     child: Int32  # the one that is running, or 0
     other: Int32  # a parallel's failures; the GOTO that a machine took last

@@ -1,0 +1,179 @@
+import json
+import math
+import random
+
+import numpy as np
+import pytest
+
+import fieldcraft as fc
+
+from support import SAMPLES
+
+EVERYTHING = (SAMPLES / "brains" / "everything.bot").read_text()
+
+
+def test_an_order_carries_its_target_and_arguments_and_keeps_them_up_to_date(script):
+    bot = script("# chase\nMove player speed=2 * health")
+    bot(player=(1, 2), player_id=7)
+    assert bot.orders == (fc.Order("Move", "player", (1, 2), 7, {"speed": 2}, "movement", 2, 1),)
+    bot(player=np.array([5.0, 6.0]), health=0.25)
+    assert (bot.orders[0].position, bot.orders[0].arguments, bot.orders.started) == (
+        (5, 6),
+        {"speed": 0.5},
+        (),
+    )
+
+
+def test_word_that_an_old_order_has_ended_is_ignored(script):
+    bot = script("IF a THEN Hide\nELSE Eat")
+    bot()
+    [old] = bot.orders
+    bot(a=True)
+    bot.agent.done(old)
+    assert (bot(), bot.orders.ended) == ("Hide", ())
+
+
+def test_an_entity_in_a_variable_is_followed_by_its_id(script):
+    bot = script("VAR foe: entity\nSET foe = player\nFollow foe")
+    bot(player=(1, 1), player_id=7)
+    bot(player=(2, 2))
+    assert bot.orders[0].position == (2, 2)
+    bot(player=(9, 9), player_id=8, entities={7: (3, 3)})
+    assert (bot.orders[0].entity, bot.orders[0].position) == (7, (3, 3))
+    bot()
+    assert ([order.entity for order in bot.orders.ended], bot.orders[0].entity) == ([7], 8)
+
+
+def squad(script, text, size):
+    leader = script(text)
+    return [leader, *(script(leader.bot, ally=leader.agent) for _ in range(size - 1))]
+
+
+def test_a_message_reaches_allies_but_not_its_sender_and_expires(script):
+    text = """
+        MESSAGE call(at: point) EXPIRES 2s
+        ALWAYS
+          IF a THEN SAY call(home)
+        REACTIVE FALLBACK
+          Move call.at
+          Eat
+        """
+    (caller, ally), stranger = squad(script, text, 2), script(text)
+    assert [caller(a=True, home=(8, 9)), caller(a=False), ally(), stranger()] == ["Eat", "Eat", "Move", "Eat"]
+    assert (ally.orders[0].target, ally.orders[0].position) == ("call.at", (8, 9))
+    assert [ally(1.9), ally(0.1)] == ["Move", "Eat"]
+
+
+@pytest.mark.parametrize(("policy", "heard"), [("", (9, 0)), ("FROM NEAREST", (2, 0))])
+def test_of_two_messages_the_later_or_the_nearer_is_kept(script, policy, heard):
+    me, near, far = squad(script, f"MESSAGE call {policy}\nIF a THEN SAY call\nELSE Move call.sender", 3)
+    near(a=True, position=(2, 0)), far(a=True, position=(9, 0)), me()
+    assert me.orders[0].position == heard
+
+
+def test_a_message_can_be_for_one_ally(script):
+    boss, *others = squad(script, "MESSAGE go\nIF a THEN SAY go TO player\nIF go is known THEN Eat", 3)
+    boss(a=True, player=(0, 0), player_id=2)
+    assert [other() for other in others] == ["", "Eat"]
+
+
+def test_a_role_outlives_its_holder(script):
+    team = squad(script, "IF rank(-health) == 0 THEN Look\nELSE Hide", 3)
+    for _ in range(2):
+        roles = [member(health=health) for member, health in zip(team, (0.5, 0.9, 0.5), strict=True)]
+    assert roles == ["Hide", "Look", "Hide"]
+    assert [order.action for order in team[1].agent.remove()] == ["Look"]
+    assert [team[0](), team[2]()] == ["Look", "Hide"]
+    with pytest.raises(fc.InputError, match="removed"):
+        team[1]()
+
+
+def live(bot, seed, steps):
+    dice, story = random.Random(seed), []
+    for _ in range(steps):
+        story.append(
+            bot(
+                dice.random(),
+                a=dice.random() < 0.5,
+                b=dice.random() < 0.1,
+                player=dice.choice([None] * 4 + [(1, 1)]),
+            )
+        )
+        if bot.orders and dice.random() < 0.3:
+            bot.agent.done(bot.orders[0], ok=dice.random() < 0.8)
+    return story
+
+
+@pytest.mark.parametrize("steps", range(0, 60, 3))
+def test_a_restored_agent_goes_on_as_the_saved_one_would(script, steps):
+    saved = script(EVERYTHING, seed=5)
+    live(saved, 0, steps)
+    loaded = script(
+        "# now with a comment\n" + EVERYTHING,
+        state=json.loads(json.dumps(saved.agent.state(), allow_nan=False)),
+    )
+    assert live(loaded, 1, 40) == live(saved, 1, 40)
+    assert loaded.agent.state() == saved.agent.state()
+
+
+def test_a_state_of_format_1_still_opens(script):
+    bot = script(EVERYTHING, state=json.loads((SAMPLES / "brains" / "everything-1.json").read_text()))
+    assert bot.agent.variables == {"count": 2, "mood": "calm", "foe": None, "far": math.inf}
+    assert [bot(1), len(bot.orders.started), bot(0.8), bot(0.2)] == ["Reload", 1, "Reload", "Eat"]
+
+
+def test_after_an_edit_the_variables_are_kept_and_the_plan_starts_again(script):
+    bot = script("VAR n: number\nSET n = n + 1\nEat\nHide")
+    bot(), bot.done()
+    with pytest.warns(fc.InputWarning, match="has changed"):
+        edited = script("VAR n: number\nSET n = n + 1\nEat\nLook", state=bot.agent.state())
+    assert (edited(), edited.agent.variables) == ("Eat", {"n": 2})
+
+
+def test_an_agent_explains_itself_and_counts_what_fired(script):
+    bot = script(
+        "LET hurt = health < 0.5\nIF a THEN Eat\nIF hurt AND light is dark AND distance(home) > 1 THEN Hide"
+    )
+    bot(health=0.25, light="dark"), bot()
+    [reason] = bot.agent.explain()
+    assert (reason.line.number, reason.values) == (
+        3,
+        {"hurt": True, "health": 0.25, "light": "dark", "distance(home)": 5},
+    )
+    assert {line.number: count for line, count in bot.agent.fired.items()} == {2: 0, 3: 1}
+
+
+def test_a_transition_is_explained_by_the_values_that_caused_it(script):
+    bot = script("STATES\n  STATE A\n    IF stateTime > 1 THEN GOTO B\n  STATE B\n    Eat")
+    bot(0), bot(2)
+    assert [reason.values for reason in bot.agent.explain() if reason.line.number == 3] == [{"stateTime": 2}]
+    bot()
+    assert [reason.values for reason in bot.agent.explain() if reason.line.number == 3] == [{}]
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"health": "full"}, "'health' must be a number.*, not 'full'"),
+        ({"health": math.nan}, "'health' must be a number"),
+        ({"a": "no"}, "true or false"),
+        ({"light": "drak"}, "a label from dark, dim, bright"),
+        ({"home": (1, 2, 3)}, r"\(x, y\), or None"),
+        ({"position": None}, r"'position' must be \(x, y\)"),
+        ({"player": (1, 1), "player.id": "bob"}, "'player.id' must be a whole number"),
+    ],
+)
+def test_a_bad_sense_is_named_for_one_agent_and_for_many(compile_, calm, changes, cause):
+    bot = compile_("IF a AND health > 0 AND light is dim AND distance(home) < 9 THEN Follow player")
+    for stepper in (bot.spawn(), bot.spawn_many(2)):
+        with pytest.raises(fc.InputError, match=cause):
+            stepper.step(0.1, calm | changes)
+
+
+def test_only_the_senses_that_a_bot_uses_are_needed(compile_):
+    agent = compile_("IF health > 0 THEN Eat").spawn()
+    assert agent.step(0, {"health": 1})[0].action == "Eat"
+    with pytest.raises(fc.InputError, match=r"needs the sense 'health'.*Did you mean 'helth'"):
+        agent.step(0, {"helth": 1})
+    with pytest.raises(fc.InputError, match="dt is"):
+        agent.step(-1, {"health": 1})

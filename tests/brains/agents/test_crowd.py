@@ -1,0 +1,104 @@
+import numpy as np
+import pytest
+
+import fieldcraft as fc
+
+from support import SAMPLES
+
+
+def test_a_crowd_does_what_its_agents_would_do_alone(compile_, vocabulary):
+    text = (SAMPLES / "brains" / "everything.bot").read_text().replace("chance(0.5)", "light is dark")
+    bot, random, count = compile_(text), np.random.default_rng(0), 30
+    crowd, agents = bot.spawn_many(count, team=np.arange(count)), [bot.spawn() for _ in range(count)]
+    for _ in range(60):
+        senses = {
+            "a": random.random(count) < 0.5,
+            "b": random.random(count) < 0.1,
+            "light": random.choice(["dark", "dim"], count),
+            "position": random.random((count, 2)),
+            "home": random.random((count, 2)),
+            "player": np.where(random.random((count, 1)) < 0.2, random.random((count, 2)), np.nan),
+            "player.id": random.integers(3, size=count),
+        }
+        entities, is_done = random.random((2, 2)), random.random(count) < 0.3
+        channels = crowd.step(0.4, senses, entities)
+        crowd.done(is_done)
+        for row, agent in enumerate(agents):
+            orders = agent.step(
+                0.4, {name: values[row] for name, values in senses.items()}, dict(enumerate(entities))
+            )
+            for name, many in channels.items():
+                order = orders.on(name)
+                assert many.action[row] == (vocabulary.actions.index(order.action) if order else -1)
+                assert many.started[row] == (order in orders.started)
+                assert many.ended[row] == any(old.channel == name for old in orders.ended)
+                assert np.array_equal(
+                    many.position[row], (order and order.position) or [np.nan] * 2, equal_nan=True
+                )
+                assert many.entity[row] == (-1 if not order or order.entity is None else order.entity)
+                seconds = order.arguments.get("seconds", np.nan) if order else np.nan
+                assert np.array_equal(many.argument("seconds")[row], seconds, equal_nan=True)
+            if is_done[row] and orders.on("movement"):
+                agent.done(orders.on("movement"))
+
+
+def test_ranks_and_messages_stay_within_a_team(compile_, vocabulary):
+    bot = compile_(
+        """
+        MESSAGE hi
+        IF rank(health) == 0 AND a THEN SAY hi
+        IF hi is known THEN Eat
+        IF rank(health) == 0 THEN Hide
+        """
+    )
+    crowd, senses = (
+        bot.spawn_many(5, team=[7, 7, 7, 2, 2]),
+        {"health": [0.3, 0.1, 0.3, 0.9, 0.8], "a": [1, 1, 1, 0, 0]},
+    )
+    crowd.step(0.1, senses)
+    eat, hide = map(vocabulary.actions.index, ("Eat", "Hide"))
+    assert crowd.step(0.1, senses)["movement"].action.tolist() == [eat, -1, eat, -1, hide]
+
+
+def test_agents_come_and_go_and_a_newcomer_remembers_nothing(compile_):
+    crowd = compile_("VAR n: number\nSET n = n + 1\nEat").spawn_many(3)
+    crowd.step(0, {})
+    crowd.done([0, 1, 2])
+    crowd.step(0, {})
+    crowd.remove([1])
+    orders = crowd.step(0, {})["movement"]
+    assert (orders.ended.tolist(), orders.action[1], crowd.alive.tolist()) == (
+        [False, True, False],
+        -1,
+        [True, False, True],
+    )
+    assert crowd.add(2).tolist() == [1, 3]
+    assert crowd.step(0, {})["movement"].started.tolist() == [False, True, False, True]
+    assert [crowd[row].variables["n"] for row in range(4)] == [2, 1, 2, 1]
+    crowd[3].restore(crowd[0].state())
+    assert crowd[3].variables["n"] == 2
+
+
+def test_each_agent_has_its_own_luck_which_repeats_with_the_seed(compile_):
+    bot = compile_("IF chance(0.5) THEN Eat")
+    first, again, other = (
+        bot.spawn_many(1000, seed=seed).step(0, {})["movement"].started for seed in (1, 1, 2)
+    )
+    assert (first.mean(), (first == other).mean()) == pytest.approx((0.5, 0.5), abs=0.06)
+    assert np.array_equal(first, again)
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda crowd: crowd.step(0, {"health": [1, 1]}), "for each of 3"),
+        (lambda crowd: crowd.done([3]), "rows of living agents"),
+        (lambda crowd: crowd.done([-1]), "rows of living agents"),
+        (lambda crowd: crowd.done([0], channel="wepon"), "Did you mean 'weapon'"),
+        (lambda crowd: crowd.add(10**9), "over the limit"),
+        (lambda crowd: crowd.add(2, team=[1, 2, 3]), "one for each"),
+    ],
+)
+def test_a_bad_call_is_explained(compile_, call, cause):
+    with pytest.raises(fc.InputError, match=cause):
+        call(compile_("IF health > 0 THEN Eat").spawn_many(3))

@@ -1,0 +1,206 @@
+import pytest
+
+
+def test_the_first_rule_that_holds_wins_and_with_none_the_plan_is_kept(script):
+    bot = script("IF a THEN Hide\nIF b THEN Eat")
+    assert [bot(), bot(b=True), bot(a=True), bot(a=False, b=False), bot.done()] == [
+        "",
+        "Eat",
+        "Hide",
+        "Hide",
+        "",
+    ]
+
+
+def test_a_rule_whose_target_is_missing_does_not_fire(script):
+    bot = script("IF true THEN Follow player\nELSE Eat")
+    assert [bot(), bot(player=(1, 1)), bot(player=None)] == ["Eat", "Follow", "Eat"]
+
+
+def test_rules_of_which_none_holds_are_passed_over(script):
+    assert script("SEQUENCE\n  IF a THEN Hide\n  Eat")() == "Eat"
+    assert script("FALLBACK\n  IF a THEN Hide\n  Eat")() == "Eat"
+
+
+def test_a_guard_that_turns_false_interrupts_its_action(script):
+    bot = script("REACTIVE SEQUENCE\n  CHECK a\n  Eat")
+    assert [bot(a=True), bot(a=False)] == ["Eat", ""]
+    assert [order.action for order in bot.orders.ended] == ["Eat"]
+
+
+def test_two_actions_never_run_at_once_under_a_reactive_node(script):
+    bot = script("REACTIVE FALLBACK\n  IF a THEN Fire\n  Eat")
+    assert [bot(), bot(a=True)] == ["Eat", "Fire"]
+    assert [[order.action for order in orders] for orders in (bot.orders.ended, bot.orders.started)] == [
+        ["Eat"],
+        ["Fire"],
+    ]
+    assert (bot(), bot.orders.ended, bot.orders.started) == ("Fire", (), ())
+
+
+def test_a_sequence_inside_a_parallel_keeps_its_place(script):
+    bot = script("PARALLEL\n  SEQUENCE\n    Eat\n    Hide\n    Look\n  Fire")
+    assert [bot(), bot.done(), bot(), bot.done(channel="weapon"), bot.done()] == [
+        *("Eat Fire", "Hide Fire", "Hide Fire", "Hide", "Look")
+    ]
+
+
+def test_states_that_loop_on_entry_take_one_transition_a_step(script):
+    bot = script(
+        "STATES\n  STATE A\n    Eat\n    IF true THEN GOTO B\n  STATE B\n    Hide\n    IF true THEN GOTO A"
+    )
+    assert [bot() for _ in range(4)] == ["Hide", "Eat", "Hide", "Eat"]
+    bot = script("STATES\n  STATE A\n    GOTO B\n  STATE B\n    ON DONE GOTO C\n  STATE C\n    GOTO A")
+    assert [bot() or bot.agent.active[0] for _ in range(4)] == ["B", "C", "A", "B"]
+
+
+def test_any_goes_first_and_never_enters_the_state_again(script):
+    bot = script(
+        """
+        STATES
+          ANY IF a THEN GOTO C
+          STATE A
+            Eat
+            IF b THEN GOTO B
+          STATE B
+          STATE C
+            Hide
+            Look
+        """
+    )
+    assert [bot(), bot(a=True, b=True), bot.done(), bot()] == ["Eat", "Hide", "Look", "Look"]
+
+
+def test_a_state_knows_its_time_and_how_its_behaviour_ended(script):
+    bot = script(
+        """
+        STATES
+          STATE Try
+            Eat
+            ON SUCCESS GOTO Won
+            ON FAILURE GOTO Lost
+          STATE Won
+            Look
+            IF stateTime >= 1s THEN GOTO Try
+          STATE Lost
+            Hide
+        """
+    )
+    assert [bot(), bot.done(), bot(0.5), bot(0.5), bot.done(ok=False), bot.done()] == [
+        *("Eat", "Look", "Look", "Eat", "Hide", "Hide")
+    ]
+
+
+def test_an_inner_machine_can_leave_for_an_outer_state_and_starts_over_on_return(script):
+    bot = script(
+        """
+        STATES
+          STATE Work
+            STATES
+              STATE First
+                Eat
+                ON DONE GOTO Second
+              STATE Second
+                Look
+                IF a THEN GOTO Rest
+          STATE Rest
+            Hide
+            ON DONE GOTO Work
+        """
+    )
+    assert [bot(), bot.done(), bot.agent.active] == ["Eat", "Look", ("Work", "Second")]
+    assert [bot(a=True), bot.done()] == ["Hide", "Eat"]
+
+
+def test_a_set_that_opens_a_state_follows_its_value_and_keeps_the_last_known(script):
+    bot = script("VAR seen: point\nSTATES\n  STATE Watch\n    SET seen = position(player)\n    Eat")
+    assert [bot(player=place) and bot.agent.variables["seen"] for place in (None, (1, 2), (5, 6), None)] == [
+        *(None, (1, 2), (5, 6), (5, 6))
+    ]
+
+
+GOALS = "\n  GOAL Low = 1 - health\n    Hide\n  GOAL High = health\n    Eat\n    Look"
+
+
+def test_a_goal_stands_until_it_ends_and_the_earlier_wins_a_tie(script):
+    bot = script("GOALS" + GOALS)
+    assert [bot(), bot(health=0.5), bot.done(), bot.done()] == ["Eat", "Eat", "Look", "Hide"]
+
+
+def test_goals_on_a_timer_reconsider_and_do_not_restart_the_winner(script):
+    bot = script("GOALS EVERY 1s" + GOALS)
+    assert [bot(), bot.done(), bot(1), bot.orders.started] == ["Eat", "Look", "Look", ()]
+    assert [bot(0.5, health=0), bot(0.5), bot(1, health=1)] == ["Look", "Hide", "Eat"]
+
+
+def test_a_goal_that_is_ruled_out_or_fails_at_once_gives_way(script):
+    bot = script(
+        """
+        GOALS EVERY 0s
+          GOAL A = 3 WHEN a
+            Hide
+          GOAL B = 2
+            Follow player
+          GOAL C = -1
+            Eat
+        """
+    )
+    assert [bot(), bot(), bot.orders.started, bot(player=(0, 0)), bot(a=True)] == [
+        "Eat",
+        "Eat",
+        (),
+        "Follow",
+        "Hide",
+    ]
+
+
+def test_an_interrupt_suspends_the_plan_and_its_timers(script):
+    bot = script("INTERRUPT WHILE a\n  Hide\nEat\nTIMEOUT 2s Look")
+    assert [bot(), bot.done(), bot(1, a=True), bot(60), bot(a=False), bot(0.9), bot(0.2)] == [
+        *("Eat", "Look", "Hide", "Hide", "Look", "Look", "Eat")
+    ]
+
+
+def test_what_ended_just_as_an_interrupt_began_is_not_done_again(script):
+    bot = script("INTERRUPT WHILE a\n  Hide\nEat\nLook")
+    assert [bot(), bot.done(a=True), bot(a=False)] == ["Eat", "Hide", "Look"]
+
+
+def test_always_runs_beside_the_plan_only_while_it_holds_and_has_first_call_on_a_channel(script):
+    bot = script("ALWAYS\n  IF a THEN Fire\n  IF b THEN Hide\nPARALLEL\n  Eat\n  Reload")
+    assert [bot(), bot(a=True), bot(b=True), bot(a=False, b=False)] == [
+        "Eat Reload",
+        "Eat Fire",
+        "Hide Fire",
+        "Eat Reload",
+    ]
+
+
+def test_every_counts_from_the_start_and_cooldown_from_the_end(script):
+    for word, expected in (("EVERY", "Eat"), ("COOLDOWN", "")):
+        bot = script(f"{word} 3s Eat")
+        assert [bot(), bot(2), bot.done(), bot(1), bot(2)] == ["Eat", "Eat", "", expected, "Eat"]
+
+
+def test_ten_tenths_make_a_second(script):
+    bot = script("WAIT 1000ms\nEat")
+    assert [bot() for _ in range(11)] == [""] * 10 + ["Eat"]
+
+
+def test_each_use_of_a_named_tree_has_its_own_place(script):
+    bot = script("DO Meal\nHide\nDO Meal\nTREE Meal\n  Eat\n  Look")
+    assert [bot(), bot.agent.active, *(bot.done() for _ in range(4))] == [
+        "Eat",
+        ("Meal",),
+        "Look",
+        "Hide",
+        "Eat",
+        "Look",
+    ]
+
+
+@pytest.mark.parametrize(
+    "text", ["REPEAT REPEAT RETRY CHECK false", "REPEAT 1e18 TIMES WAIT 0", "REPEAT 0 TIMES Eat"]
+)
+def test_no_loop_hangs(script, text):
+    assert script(text)() == ""

@@ -1,0 +1,48 @@
+"""Every example and every Python snippet of the docs is run."""
+
+import re
+import runpy
+import subprocess
+import sys
+
+import pytest
+
+from support import ROOT
+
+EXPECTED = {
+    "01_first_bot.py": "interceptor is better than wanderer",
+    "02_terrain.py": r"5\.0 at 33\.0, 26\.5: 6\d\.\d",
+    "03_why.py": "STATE Advance",
+    "04_python_bot.py": "Flanker",
+    "05_guard/game.py": "(?s)Patrol.*Chase.*the door slams.*Search.*Return.*Patrol",
+    "06_crowd.py": r"Run: [1-9]\d+ sheep",
+    "07_spaceships/ask.py": "dragon would Seek",
+}
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "examples").rglob("*.py")), ids=lambda path: path.name)
+def test_an_example_prints_what_it_promises(path, capsys):
+    runpy.run_path(str(path), run_name="__main__")
+    assert re.search(EXPECTED[path.relative_to(ROOT / "examples").as_posix()], capsys.readouterr().out)
+
+
+def test_after_warming_up_the_guards_game_loads_no_kernel_and_no_bundled_game():
+    script = f"""
+import runpy, sys
+import fieldcraft as fc
+from numba.core.dispatcher import Dispatcher
+
+def loaded():
+    modules = [module for name, module in sys.modules.items() if name.startswith("fieldcraft.")]
+    values = [value for module in modules for value in vars(module).values()]
+    return sum(len(value.overloads) for value in values if isinstance(value, Dispatcher))
+
+fc.warm_up()
+before = loaded()
+runpy.run_path({str(ROOT / "examples" / "05_guard" / "game.py")!r})["main"](False)
+runpy.run_path({str(ROOT / "examples" / "06_crowd.py")!r})
+runpy.run_path({str(ROOT / "examples" / "02_terrain.py")!r})
+print(before > 0, loaded() - before, "fieldcraft.games" in sys.modules)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert done.stdout.splitlines()[-1] == "True 0 False"
