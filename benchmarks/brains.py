@@ -105,7 +105,7 @@ def with_clips() -> Decider:
 def changing_senses(steps: int, agents: int) -> np.ndarray:
     """[step, fact, agent]. Each fact holds for about a third of the time."""
     random = np.random.default_rng(0)
-    scenes = random.random((steps, len(FACTS), agents)) < 0.3
+    scenes = random.random((steps + 1, len(FACTS), agents)) < 0.3
     scene = np.cumsum(random.random((steps, 1, agents)) < 1 / STEADY, axis=0)
     return np.take_along_axis(scenes, scene, axis=0)
 

@@ -15,8 +15,8 @@ def length(x: float, y: float) -> float:
 @kernel
 def unit(x: float, y: float) -> tuple[float, float]:
     """The direction of a vector; zero stays zero."""
-    size = length(x, y) + _TINY
-    return x / size, y / size
+    scale = 1 / (length(x, y) + _TINY)
+    return x * scale, y * scale
 
 
 @kernel

@@ -202,8 +202,10 @@ class Survey:
 class Post:
     """A chokepoint, cover or an ambush spot."""
 
-    cell: int  # NOWHERE if there are no more
-    hub: int
+    cell: int
+    x: float
+    y: float
+    walk: float  # about the least from near the hub that lists it; infinite if there are no more
 
 
 class Board(NamedTuple):
@@ -215,7 +217,7 @@ class Board(NamedTuple):
     survey: Table[Survey]
     headings: Table[Heading]  # [landmark, cell]
     routes: Routes
-    posts: Table[Post]  # [kind, hub, i]: those nearest to each hub
+    posts: Table[Post]  # [kind, hub, i]: those nearest to each hub, in order
     floor: Ints  # the cells that bots can reach
     spawns: Ints  # [team, i]: cells near its base
 

@@ -18,11 +18,12 @@ from fieldcraft.core.tables import Bools, Floats, columns
 from fieldcraft.games.ctf.placement import symmetries
 from fieldcraft.games.ctf.scale import Footing
 from fieldcraft.games.ctf.settings import CtfSettings
-from fieldcraft.games.ctf.state import FIRST_LANE, FLAG_HOME, NOWHERE, POSTS_NEARBY, Board
+from fieldcraft.games.ctf.state import FIRST_LANE, FLAG_HOME, POSTS_NEARBY, Board
 from fieldcraft.games.ctf.vocabulary import LANES, POST_KINDS
 from fieldcraft.terrain.analysis import Terrain
 from fieldcraft.terrain.grid import centres_of
 from fieldcraft.terrain.paths.field import FieldSolver
+from fieldcraft.terrain.paths.routes import least_walks
 
 _EXPOSURE_SAMPLES = 12_000  # at most, about; other cells take a neighbour's
 _AT_CHOKEPOINT = 2.0  # diameters from its line
@@ -118,12 +119,11 @@ class Surveyor:
             is_post |= np.flip(is_post, axes)
 
         cells, posts = np.flatnonzero(is_post), columns(self._board.posts)[kind]
-        hubs = columns(routes.signposts)["hub"][routes.first[cells]]
-        order = np.argsort(routes.between[hubs], axis=0, kind="stable")[:POSTS_NEARBY].T
-        posts["hub"][:, : order.shape[1]] = hubs[order]
-        posts["cell"] = np.pad(
-            cells[order], ((0, 0), (0, POSTS_NEARBY - order.shape[1])), constant_values=NOWHERE
-        )
+        walks = least_walks(routes, cells)
+        order = np.argsort(walks, axis=1, kind="stable")[:, :POSTS_NEARBY]
+        posts["walk"], listed = math.inf, posts[:, : order.shape[1]]
+        listed["cell"], listed["walk"] = cells[order], np.take_along_axis(walks, order, axis=1)
+        listed["x"], listed["y"] = centres_of(is_post).T[:, order]
 
     def _bake_lane(self, lane: str) -> None:
         """A field to the flag's home, on which unwanted ground is dearer."""

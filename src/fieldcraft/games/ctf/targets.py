@@ -31,7 +31,7 @@ from fieldcraft.games.ctf.vocabulary import (
     RANDOM_ENEMY,
     RANDOM_POINT,
 )
-from fieldcraft.terrain.paths.routes import least_walk, nearest_hub
+from fieldcraft.terrain.paths.routes import nearest_hub
 
 
 @kernel
@@ -84,17 +84,17 @@ def post_meant(world: World, me: Fighter, target: int) -> int:
     if target == me.target:
         return me.post
     kind, must_be_free = divmod(target - NEAREST_CHOKE, 2)
-    routes, team = world.board.routes, world.teams[me.team]
-    hub = nearest_hub(routes, me.cell)
+    hub, team = nearest_hub(world.board.routes, me.cell), world.teams[me.team]
     nearest, least = NOWHERE, math.inf
     for place in range(POSTS_NEARBY):
         post = world.board.posts[kind, hub, place]
-        row, column = divmod(post.cell, world.board.legroom.shape[1])
-        walk = max(length(column + 0.5 - me.x, row + 0.5 - me.y), least_walk(routes, hub, post.hub))
-        is_open = post.cell != NOWHERE and walk < least
+        if post.walk >= least:
+            break
+        walk = max(length(post.x - me.x, post.y - me.y), post.walk)
+        is_open = walk < least
         for index in range(team.first, team.end if is_open and must_be_free else 0):
             ally = world.bots[index]
-            is_open &= ally.post != post.cell or not ally.alive or index == me.index
+            is_open &= (ally.post != post.cell) | (not ally.alive) | (index == me.index)
         if is_open:
             nearest, least = post.cell, walk
     return nearest

@@ -142,15 +142,15 @@ def _costs_between(hubs: Ints, first: NDArray[np.int32], signposts: Table[Signpo
     return np.minimum(csgraph.dijkstra(graph), _MOST_COST).astype(np.int32)
 
 
+def least_walks(routes: Routes, cells: Ints) -> Floats:
+    """[hub, i]: about the least that it costs to walk from near each hub to each of `cells`."""
+    hubs = columns(routes.signposts)["hub"][routes.first[cells]]
+    return np.asarray(routes.between[hubs].T / _COST_SCALE - routes.reach / 2)
+
+
 @kernel
 def nearest_hub(routes: Routes, cell: int) -> int:
     return int(routes.signposts[routes.first[cell]].hub)
-
-
-@kernel
-def least_walk(routes: Routes, one: int, other: int) -> float:
-    """About the least that it costs to walk from near one hub to near another."""
-    return int(routes.between[other, one]) / _COST_SCALE - routes.reach / 2
 
 
 @kernel
