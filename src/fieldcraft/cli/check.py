@@ -52,9 +52,7 @@ def check(
             kind = (
                 f"terrain-aware ({', '.join(sorted(bot.terrain_words))})" if bot.aware else "blind to terrain"
             )
-            summary = (
-                f"{bot.name}: no errors, {counted(len(bot.warnings), 'warning')}; a {bot.game} bot, {kind}."
-            )
-            say(bot.diagram() if diagram else summary)
+            summary = f"{bot.name}: no errors, {counted(len(bot.warnings), 'warning')}; a {bot.game} bot"
+            say(bot.diagram() if diagram else f"{summary}." if words else f"{summary}, {kind}.")
     if len(passed) < len(bots):
         raise typer.Exit(options.BAD_INPUT)

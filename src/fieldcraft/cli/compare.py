@@ -45,11 +45,11 @@ def compare(
     json: options.Json = False,
 ) -> None:
     """Find out which of two bots is better, by how much and how surely."""
-    from fieldcraft.lab import comparison
-
     settings = options.gather_settings(settings_file, assignments, team_size, duration, bases, flag)
-    first, second = options.load_bots([a, b], game)
     levels = options.load_maps(maps, walls, floor, inside, level, heightmap)
+    first, second = options.load_bots([a, b], game)
+    from fieldcraft.lab import comparison  # only now, so that bad input is refused without loading Numba
+
     with working("Analysing the map") as progress:
         result = comparison.compare(
             first,

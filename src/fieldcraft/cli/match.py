@@ -35,14 +35,14 @@ def match(
     json: options.Json = False,
 ) -> None:
     """Play one match."""
-    from fieldcraft.lab import tracing
-    from fieldcraft.lab.matches import play
-
     if maps and len(maps) > 1:
         raise InputError("A match is played on one map. Use `compare` for several.")
     settings = options.gather_settings(settings_file, assignments, team_size, duration, bases, flag)
-    loaded = options.load_bots(bots, game)
     levels = options.load_maps(maps, walls, floor, inside, level, heightmap)
+    loaded = options.load_bots(bots, game)
+    from fieldcraft.lab import tracing  # only now, so that bad input is refused without loading Numba
+    from fieldcraft.lab.matches import play
+
     terms: dict[str, Any] = {
         "map": levels[0] if levels else None,
         "seed": seed,

@@ -101,12 +101,15 @@ def _prepare(game: Game, level: Level, settings: Settings) -> Arena:
 
 
 def _play_batch(fixtures: list[Fixture], stop: threading.Event) -> list[MatchResult]:
-    """Each phase is done for all the matches in turn, which keeps its code in the processor's caches."""
-    matches = [fixture.arena.start(fixture.bots, fixture.seed) for fixture in fixtures]
-    for match in matches:
+    results = []
+    for fixture in fixtures:
+        match = fixture.arena.start(fixture.bots, fixture.seed)
         while not stop.is_set() and match.advance(_SLICE):
             pass
-    return [match.result() for match in matches]
+        if stop.is_set():
+            break
+        results.append(match.result())
+    return results
 
 
 def _count_cores() -> int:

@@ -49,6 +49,16 @@ def new_stack() -> Ints:
 
 
 @kernel
+def open_box(boxes: Table[Box], stack: Ints, height: int, node: int) -> tuple[int, int, int]:
+    """Stack a box's children. Returns the new height, and the span of its items, which only a leaf has."""
+    first = (node - len(boxes) // 2) * LEAF
+    if first >= 0:
+        return height, first, first + LEAF
+    stack[height], stack[height + 1] = 2 * node, 2 * node + 1
+    return height + 2, 0, 0
+
+
+@kernel
 def squared_gap(box: Box, x: float, y: float) -> float:
     dx = max(box.left - x, x - box.right, 0.0)
     dy = max(box.top - y, y - box.bottom, 0.0)

@@ -8,7 +8,7 @@ from fieldcraft.core.errors import InputError
 from fieldcraft.core.geometry import length
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.tables import Floats, Ints, Table, table
-from fieldcraft.terrain.boxes import LEAF, Box, build_tree, squared_gap
+from fieldcraft.terrain.boxes import Box, build_tree, open_box, squared_gap
 from fieldcraft.terrain.delaunay import NO_EDGE, triangulate
 from fieldcraft.terrain.graphs import label_pieces
 from fieldcraft.terrain.walls import Walls, cross, directions
@@ -124,7 +124,6 @@ def _is_within(start: HalfEdge, end: HalfEdge, x: float, y: float) -> bool:
 @kernel
 def locate(mesh: Mesh, stack: Ints, x: float, y: float, found: Ints) -> int:
     """List the triangles that hold a point: several on an edge, none in a wall. Returns how many."""
-    first_leaf = len(mesh.boxes) // 2
     stack[0] = 1
     height, count = 1, 0
     while height > 0:
@@ -132,11 +131,8 @@ def locate(mesh: Mesh, stack: Ints, x: float, y: float, found: Ints) -> int:
         node = stack[height]
         if not squared_gap(mesh.boxes[node], x, y) <= 2 * TOLERANCE * TOLERANCE:
             continue
-        if node < first_leaf:
-            stack[height], stack[height + 1] = 2 * node, 2 * node + 1
-            height += 2
-            continue
-        for place in range((node - first_leaf) * LEAF, (node - first_leaf + 1) * LEAF):
+        height, first, end = open_box(mesh.boxes, stack, height, node)
+        for place in range(first, end):
             triangle = mesh.leaves[place]
             if holds(mesh, triangle, x, y) and not is_listed(found, count, triangle):
                 found[count] = triangle

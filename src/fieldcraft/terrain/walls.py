@@ -14,7 +14,7 @@ from fieldcraft.core.geometry import length, project
 from fieldcraft.core.jit import entry_point, kernel
 from fieldcraft.core.tables import Bools, Floats, Ints, Table, table
 from fieldcraft.maps.level import polygons_of
-from fieldcraft.terrain.boxes import LEAF, Box, build_tree, meets_segment, new_stack, squared_gap
+from fieldcraft.terrain.boxes import LEAF, Box, build_tree, meets_segment, new_stack, open_box, squared_gap
 
 _TIE = 1 + 1e-9  # squared distances within this ratio are equal
 _ROUNDING = 1e-12  # relative; a point on a wall counts as floor even if arithmetic puts it just outside
@@ -172,7 +172,6 @@ def _find_nearest(
 @kernel
 def crosses(walls: WallIndex, stack: Ints, x0: float, y0: float, x1: float, y1: float) -> bool:
     """Whether a segment crosses or touches any wall, other than by running along its line."""
-    first_leaf = len(walls.boxes) // 2
     stack[0] = 1
     height = 1
     while height > 0:
@@ -180,11 +179,8 @@ def crosses(walls: WallIndex, stack: Ints, x0: float, y0: float, x1: float, y1: 
         node = stack[height]
         if not meets_segment(walls.boxes[node], x0, y0, x1, y1):
             continue
-        if node < first_leaf:
-            stack[height], stack[height + 1] = 2 * node, 2 * node + 1
-            height += 2
-            continue
-        for place in range((node - first_leaf) * LEAF, (node - first_leaf + 1) * LEAF):
+        height, first, end = open_box(walls.boxes, stack, height, node)
+        for place in range(first, end):
             edge = walls.edges[place]
             one = (x1 - x0) * (edge.y0 - y0) - (y1 - y0) * (edge.x0 - x0)
             other = (x1 - x0) * (edge.y1 - y0) - (y1 - y0) * (edge.x1 - x0)

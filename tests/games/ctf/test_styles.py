@@ -25,10 +25,12 @@ def test_rules_and_a_reactive_tree_play_identical_matches(triggers):
     tree = "REACTIVE FALLBACK" + "".join(
         f"\n REACTIVE SEQUENCE\n  CHECK {test}\n  {order}" for test, order in STRATEGY
     )
-    terms = {"generate": 4, "pairs": 15, "settings": {"triggers": triggers}}
-    one, other = (fc.compare(fc.compile_bot(text), "rusher", **terms) for text in (rules, tree))
-    assert one.digest == other.digest
-    assert sum(map(bool, one.fired[0])) >= len(STRATEGY) - 1
+    terms, fired = {"generate": 4, "pairs": 10, "settings": {"triggers": triggers}}, []
+    for opponent in ("rusher", "wanderer"):
+        one, other = (fc.compare(fc.compile_bot(text), opponent, **terms) for text in (rules, tree))
+        assert one.digest == other.digest
+        fired.append(one.fired[0])
+    assert all(map(any, zip(*fired, strict=True)))  # every rule had its turn
 
 
 @pytest.mark.parametrize("name", ["sentry", "raider", "opportunist"])
