@@ -198,3 +198,8 @@ def test_a_needle_of_wall_that_touches_another_parts_the_floor(angle):
 def test_what_cannot_be_analysed_is_explained(source, cause):
     with pytest.raises(fc.InputError, match=cause):
         fc.analyze(source)
+
+
+def test_one_jog_in_a_tiled_wall_does_not_tilt_it():
+    terrain = fc.analyze(tiled(shapely.box(0, 0, 80, 2) | shapely.box(0, 0, 40, 3)))
+    assert terrain.width([(10, 1), (34, 1), (46, 1), (70, 1)]) == pytest.approx([3, 3, 2, 2])

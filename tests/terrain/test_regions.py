@@ -141,3 +141,12 @@ def test_a_room_is_a_region_though_a_wall_runs_almost_exactly_along_its_middle()
     room = shapely.Polygon([(0, 0), (10, 0), (10, 5), (10, 5 + 1e-7), (1, 5 + 1e-7), (1, 10), (0, 10)])
     terrain = fc.analyze(fc.Level.from_shape(affinity.translate(room, 1e6, 1e6)))
     assert sum(region.area for region in terrain.regions) == pytest.approx(55)
+
+
+@pytest.mark.parametrize("jamb", ["#", "##"])
+@pytest.mark.parametrize("door", [1, 2, 3])
+def test_jambs_one_tile_long_make_a_door(jamb, door):
+    rows = [f"......{jamb}......", *["." * (12 + len(jamb))] * door, f"......{jamb}......"]
+    terrain = fc.analyze(fc.Level.from_grid([[cell == "." for cell in row] for row in rows]))
+    assert [gap.width for gap in terrain.chokepoints] == pytest.approx([door])
+    assert terrain.width(terrain.chokepoints[0].position, raw=True) == pytest.approx(door)

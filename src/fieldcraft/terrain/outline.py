@@ -12,7 +12,7 @@ from shapely.geometry.base import BaseGeometry
 from fieldcraft.core.errors import InputError
 from fieldcraft.maps.level import Level, polygons_of
 from fieldcraft.terrain.lattice import Lattice
-from fieldcraft.terrain.walls import Walls, norm
+from fieldcraft.terrain.walls import Walls, dot, norm
 
 ROUNDING = 64  # lattice units; snapping and plugging move a wall less than this
 
@@ -74,9 +74,14 @@ def _smooth(walls: Walls, cell: float) -> Walls:
     """Turn staircases back into the slopes that they stand for, and keep true corners square.
 
     A step is an edge one cell long between a left turn and a right. The slope passes through its middle.
+    One with no like step before or after it, such as a jog in a wall or a door's jamb, is no staircase.
     """
     turns, vectors = walls.turns, walls.vectors
     is_step = (turns * turns[walls.following] < 0) & (np.abs(norm(vectors) - cell) <= 2 * _PLUG)
+    is_stair = np.zeros_like(is_step)
+    for neighbour in (walls.preceding[walls.preceding], walls.following[walls.following]):
+        is_stair |= is_step[neighbour] & (dot(vectors, vectors[neighbour]) > cell * cell / 2)
+    is_step &= is_stair
     is_kept = is_step | ~is_step[walls.preceding]
     points = np.where(is_step[:, None], np.round(walls.starts + vectors / 2), walls.starts)
     rings = shapely.multilinestrings(
