@@ -1,3 +1,5 @@
+from textwrap import indent
+
 import pytest
 
 
@@ -204,3 +206,14 @@ def test_each_use_of_a_named_tree_has_its_own_place(script):
 )
 def test_no_loop_hangs(script, text):
     assert script(text)() == ""
+
+
+def test_nested_machines_that_start_themselves_over_do_not_double_the_work(script):
+    text = "SET n = n + 1"
+    for _ in range(12):
+        text = "STATES\n  STATE A\n" + indent(f"{text}\nIF true THEN GOTO A", "    ")
+    bot = script(f"VAR n: number\n{text}")
+    bot()
+    assert bot.agent.variables == {"n": 1}
+    bot()
+    assert bot.agent.variables == {"n": 1 + 12}  # once more for each machine

@@ -40,7 +40,11 @@ def continue_machine(nodes: Table[Node], memory: Memory, index: int, child: int)
 
 @kernel
 def go_to(nodes: Table[Node], memory: Memory, index: int, holds: bool) -> Move:
-    """A transition that waits for RUNNING is an ON DONE: it takes any status but that."""
+    """A transition that waits for RUNNING is an ON DONE: it takes any status but that.
+
+    A machine that has just started does not start its first state over until the next step. Otherwise each
+    level of nested machines could double the work of a step.
+    """
     node = nodes[index]
     owner = nodes[node.number].parent
     machine, ended = memory.cells[owner], memory.cells[node.parent].count
@@ -48,7 +52,7 @@ def go_to(nodes: Table[Node], memory: Memory, index: int, holds: bool) -> Move:
         holds = ended != RUNNING if node.status == RUNNING else ended == node.status
     if not holds or (node.parent == owner and node.number == machine.child):
         return index, FAILURE
-    if machine.mark == _STAYING:
+    if machine.mark == _STAYING and (machine.running or node.number != machine.child):
         machine.mark, machine.other = _LEAVING, index
         return index, RUNNING
     wake_at_once(memory)

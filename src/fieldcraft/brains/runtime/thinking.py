@@ -22,7 +22,6 @@ _ALWAYS, _INTERRUPTS, _PLAN = range(3)
 
 @kernel
 def memory_of(minds: Minds, agent: int) -> Memory:
-
     return Memory(
         minds.minds[agent], minds.values[agent], minds.cells[agent], minds.channels[agent], minds.fired
     )
@@ -32,13 +31,8 @@ def memory_of(minds: Minds, agent: int) -> Memory:
 def reset(brains: Brains, memory: Memory, program: int) -> None:
     """Give an agent the memory of a new one. Its random numbers and its serials carry on."""
     mind = memory.mind[0]
-    mind.program, mind.plan_clock, mind.wake_at, mind.interrupted, mind.status = (
-        program,
-        0.0,
-        0.0,
-        False,
-        RUNNING,
-    )
+    mind.program, mind.plan_clock, mind.wake_at = program, 0.0, 0.0
+    mind.interrupted, mind.status = False, RUNNING
     for slot in range(len(memory.values)):
         memory.values[slot] = brains.blanks[program, slot]
     for cell in memory.cells:
