@@ -217,3 +217,21 @@ def test_nested_machines_that_start_themselves_over_do_not_double_the_work(scrip
     assert bot.agent.variables == {"n": 1}
     bot()
     assert bot.agent.variables == {"n": 1 + 12}  # once more for each machine
+
+
+@pytest.mark.parametrize(
+    ("rules", "expected"),
+    [
+        ("IF a THEN GOTO B; ELSE GOTO C", "B"),
+        ("IF b THEN GOTO B; ELSE GOTO C", "C"),
+        ("IF a THEN GOTO B; IF b THEN Eat; ELSE GOTO C", "B"),
+        ("IF a THEN Eat; ELSE IF true THEN GOTO C", "A"),
+        ("Eat; IF b THEN GOTO B; ELSE IF a THEN GOTO C", "C"),
+        ("IF a THEN Eat; ELSE Hide; IF a THEN GOTO B", "B"),
+    ],
+)
+def test_an_else_in_a_state_gives_way_to_the_rules_above_it(script, rules, expected):
+    body = indent(rules.replace("; ", "\n"), "    ")
+    bot = script(f"STATES\n  STATE A\n{body}\n  STATE B\n    WAIT\n  STATE C\n    WAIT")
+    bot(a=True)
+    assert bot.agent.active == (expected,)

@@ -33,6 +33,10 @@ class Block:
         return self.syntax.data if self.syntax else "error"
 
     @property
+    def is_else(self) -> bool:
+        return self.form in ("rule", "otherwise") and bool(self.syntax and self.syntax.children[0])
+
+    @property
     def is_open(self) -> bool:
         """Whether the lines that are indented under it belong to it."""
         step = self.syntax

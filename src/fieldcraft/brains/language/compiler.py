@@ -69,8 +69,7 @@ def _always(steps: Steps, definitions: Definitions, blocks: Sequence[Block], rep
             report.add("error", block.line, "Indent at least one step under this line.")
         groups: list[list[Block]] = []
         for child in block.children:
-            is_else = child.syntax and child.form in ("rule", "otherwise") and child.syntax.children[0]
-            if is_else and groups and groups[-1][-1].form == "rule":
+            if child.is_else and groups and groups[-1][-1].form == "rule":
                 groups[-1].append(child)
             else:
                 groups.append([child])

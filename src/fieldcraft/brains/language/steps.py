@@ -176,7 +176,7 @@ class Steps:
     def _state(self, block: Block, name: str) -> Branch:
         """The SETs that open a state are kept up to date on every step."""
         line = block.line
-        steps = [child for child in block.children if not _is_transition(child)]
+        steps, exits = _behaviour_and_transitions(block.children)
         upkeep = list(takewhile(lambda child: child.form == "set", steps))
         rest = steps[len(upkeep) :]
         behaviour = self.body(line, rest) if rest else Branch(Kind.CHECK, line, is_hidden=True)
@@ -184,8 +184,7 @@ class Steps:
             sets = [self._step(child, child.syntax, SUCCESS) for child in upkeep]
             forced = [Branch(Kind.FORCE, step.line, (step,), status=SUCCESS, is_hidden=True) for step in sets]
             behaviour = Branch(Kind.REACTIVE_SEQUENCE, line, (*forced, behaviour), is_hidden=True)
-        transitions = [self._transition(child) for child in block.children if _is_transition(child)]
-        return Branch(Kind.STATE, line, (behaviour, *transitions), name=name)
+        return Branch(Kind.STATE, line, (behaviour, *map(self._transition, exits)), name=name)
 
     def _transition(self, block: Block) -> Branch:
         assert block.syntax
@@ -250,7 +249,21 @@ def _is_rule(block: Block) -> bool:
     return block.form in ("rule", "otherwise")
 
 
+def _behaviour_and_transitions(blocks: Sequence[Block]) -> tuple[list[Block], list[Block]]:
+    """Transitions are tested apart from the behaviour, but an ELSE is never parted from the rules above."""
+    behaviour: list[Block] = []
+    transitions: list[Block] = []
+    for _, group in groupby(blocks, _is_rule):
+        lines = list(group)
+        bound = max((count for count, block in enumerate(lines, 1) if block.is_else), default=0)
+        if all(map(_is_transition, lines[:bound])):
+            bound = 0
+        for index, block in enumerate(lines):
+            (transitions if index >= bound and _is_transition(block) else behaviour).append(block)
+    return behaviour, transitions
+
+
 def _is_transition(block: Block) -> bool:
-    """A rule whose whole step is a GOTO. An ELSE stays with the rules above it."""
+    """An ON, or a rule whose whole step is a GOTO."""
     step = block.syntax.children[-1] if block.syntax and block.form == "rule" else None
     return block.form == "on" or (step is not None and step.data == "goto")
