@@ -101,6 +101,8 @@ def test_what_cannot_be_meant_gets_a_warning(compile_, text, line, cause):
     [
         "IF chance(0.5) THEN Eat\nIF chance(0.5) THEN Hide\nELSE Look",
         "IF a THEN Follow player\nIF a THEN Eat",
+        "IF a == true THEN Eat\nIF NOT a THEN Hide",
+        "VAR m: x | y\nIF m is x THEN Eat\nIF m == y THEN SET m = x",
         "IF a THEN COOLDOWN 2s Eat\nIF a THEN Hide",
         "VAR m: x | y | z\nIF m is x THEN Eat\nIF m is y THEN Eat\nELSE SET m = x",
     ],

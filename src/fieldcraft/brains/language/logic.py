@@ -7,7 +7,7 @@ condemns a live one.
 
 import math
 import operator
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypeAlias
@@ -46,13 +46,13 @@ class _TooHardError(Exception):
 class Reasoner:
     def __init__(self, layout: Layout) -> None:
         self._effort = _EFFORT
-        self._choices: dict[Hashable, list[float]] = {}
+        self._choices: dict[Hashable, range] = {}
         self._ranges: dict[Hashable, tuple[float, float]] = {}
         for name, sense in layout.senses.items():
             if sense.type == "number":
                 self._ranges[layout.slot(name)] = sense.range
             for group in sense.labels:
-                self._choices[layout.slot(name, group[0])] = list(range(len(group)))
+                self._choices[layout.slot(name, group[0])] = range(len(group))
 
     @property
     def is_exhausted(self) -> bool:
@@ -77,17 +77,19 @@ class Reasoner:
         if operation == model.CONSTANT:
             return number != 0
         if operation == model.HAS_LABEL:
-            self._choices.setdefault(slot, [math.nan])  # a variable's labels are learnt as they are met
-            if number not in self._choices[slot]:
-                self._choices[slot].append(number)
+            if condition.subject:
+                self._learn_choices(condition.subject)
             return _Test(slot, lambda value: value == number)
         if operation == model.IS_KNOWN and condition.operands[0].operation == model.CONSTANT:
             return _Test(self._as_reading(condition.operands[0]).slot, math.isfinite)
         if operation == model.READ:
+            self._learn_choices(condition)
             return _Test(slot, bool)
         if operation in _COMPARISONS:
             compare = _COMPARISONS[operation]
             left, right = map(self._as_reading, condition.operands)
+            self._learn_choices(left)
+            self._learn_choices(right)
             match left.operation, right.operation:
                 case model.CONSTANT, model.CONSTANT:
                     return bool(compare(left.number, right.number))
@@ -98,6 +100,11 @@ class Reasoner:
         # The same test written twice has one answer, unless it rolls the dice.
         is_random = model.CHANCE in condition.operations
         return _Test(("opaque", id(condition) if is_random else condition), bool)
+
+    def _learn_choices(self, value: Expression) -> None:
+        """A fact or a label has few values, however it is tested."""
+        if value.operation == model.READ and (value.type == "fact" or isinstance(value.type, tuple)):
+            self._choices[value.slot] = range(2 if value.type == "fact" else len(value.type))
 
     def _as_reading(self, value: Expression) -> Expression:
         """A place stands for its distance, which is infinite just when it is missing."""
@@ -119,7 +126,7 @@ class Reasoner:
         cases = self._cases(variable, [point for point in points if point is not None])
         return any(self._search(self._substitute(formula, variable, value), depth + 1) for value in cases)
 
-    def _cases(self, variable: Hashable, turning_points: list[float]) -> list[float]:
+    def _cases(self, variable: Hashable, turning_points: list[float]) -> Sequence[float]:
         if variable in self._choices:
             return self._choices[variable]
         if variable not in self._ranges and not turning_points:

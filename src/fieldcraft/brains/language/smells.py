@@ -18,7 +18,7 @@ def report_smells(program: Program, report: Report) -> None:
         findings = list(_unreachable_states(root, 0))
         for branch in root.walk():
             findings += dead_rules.among(branch)
-            findings += _misused_children(branch, is_root=branch is root)
+            findings += _misused_children(branch)
         for branch, message in findings:
             report.add("warning", branch.line, message)
 
@@ -50,7 +50,7 @@ def _unreachable_states(branch: Branch, depth: int) -> Iterator[_Finding]:
         yield from _unreachable_states(child, depth + (branch.kind == Kind.STATES))
 
 
-def _misused_children(branch: Branch, *, is_root: bool) -> Iterator[_Finding]:
+def _misused_children(branch: Branch) -> Iterator[_Finding]:
     children = branch.children
     if branch.kind == Kind.REACTIVE_SEQUENCE:
         for child in children[:-1]:
@@ -63,7 +63,7 @@ def _misused_children(branch: Branch, *, is_root: bool) -> Iterator[_Finding]:
         for child, following in pairwise(children):
             if child.kind in (Kind.STATES, Kind.GOTO):
                 yield following, f"This never runs, because line {child.line.number} never ends."
-    if branch.kind == Kind.PARALLEL and not is_root:
+    if branch.kind == Kind.PARALLEL:
         first: dict[int, Branch] = {}
         for child in children:
             if child.kind == Kind.ACTION and (rival := first.setdefault(child.channel, child)) is not child:
