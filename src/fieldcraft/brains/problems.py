@@ -8,6 +8,7 @@ from typing import Literal
 from fieldcraft.core.errors import InputError
 
 _MOST_SHOWN = 100  # characters of a line on each side of the fault
+_MOST_ERRORS = 100  # each may search all the names for a cure
 
 
 @dataclass(frozen=True, order=True)
@@ -82,3 +83,6 @@ class Report:
             yield
         except LineError as error:
             self.add("error", line, error.message, error.column)
+            if len(errors := self.of("error")) >= _MOST_ERRORS:
+                last = Problem("error", f"Checking stopped at the limit of {_MOST_ERRORS} errors.", line.file)
+                raise BotError([*errors, last]) from None

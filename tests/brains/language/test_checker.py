@@ -180,3 +180,22 @@ def test_a_games_own_action_wins_over_a_keyword():
 def test_a_bot_past_a_limit_is_refused_by_name(compile_, text):
     with pytest.raises(fc.InputError, match="limit"):
         compile_(text)
+
+
+DOUBLING = "LET x0 = health + health\n" + "".join(f"LET x{n + 1} = x{n} + x{n}\n" for n in range(11))
+RULES_IN_RULES = "".join(f"{' ' * level}IF a THEN\n" for level in range(1, 50)) + " " * 50
+
+
+@pytest.mark.parametrize(
+    ("text", "limit"),
+    [
+        ("".join(f"TREE T{n}\n{RULES_IN_RULES}DO T{n + 1}\n" for n in range(20)) + "DO T0", "64 levels"),
+        (DOUBLING + "".join(f"CHECK rank(x11 + {n}) > 0\n" for n in range(1000)), "300,000 parts"),
+        (DOUBLING + "".join(f"LET c{n} = chance(x11)\n" for n in range(1000)), "300,000 parts"),
+        ("CHECK nothing\n" * 1000, "100 errors"),
+    ],
+    ids=["rules in trees", "ranks", "chances", "errors"],
+)
+def test_what_grows_as_it_is_written_out_meets_a_limit(compile_, text, limit):
+    with pytest.raises(fc.InputError, match=f"limit of {limit}"):
+        compile_(text)

@@ -89,6 +89,7 @@ class Definitions:
     def _let(self, name: Token, value: Expression, line: Line) -> None:
         """A `chance` is rolled once a step, so that it is the same wherever the name is used."""
         if model.CHANCE in value.operations:
+            self._scope.set_aside(value)
             slot = self._names.allot("number")  # of a place, this keeps the number of its slot
             self.dice.append(
                 Branch(Kind.CHECK, line, expression=storing(slot, "number", value), is_hidden=True)

@@ -34,6 +34,8 @@ FUNCTIONS = {
     "rank": "rank(x)",
 }
 
+MAX_PARTS = 300_000  # of all the expressions in a bot's steps, written out; and of all those set aside
+
 _ARITHMETIC = {"+": model.ADD, "-": model.SUBTRACT, "*": model.MULTIPLY, "/": model.DIVIDE}
 _ORDERINGS = {"<": model.LESS, ">": model.LESS, "<=": model.AT_MOST, ">=": model.AT_MOST}
 
@@ -42,6 +44,13 @@ class Scope:
     def __init__(self, names: Names) -> None:
         self.names = names
         self.ranks: dict[Expression, int] = {}  # the slot of each key
+        self._parts_aside = 0
+
+    def set_aside(self, value: Expression) -> None:
+        """Count an expression that is worked out before the steps: a rank's key, or a roll of the dice."""
+        self._parts_aside += value.size
+        if self._parts_aside > MAX_PARTS:
+            raise LineError(f"Written out, the ranks and chances are over the limit of {MAX_PARTS:,} parts.")
 
     def condition(self, tree: Syntax) -> Expression:
         return self.typed(tree, "fact")
@@ -132,6 +141,7 @@ class Scope:
                 limits = limits or [constant(0), constant(1)]
                 return Expression(model.MAX, "number", (value, *limits), joints=(model.MAX, model.MIN))
             case "rank", (key,):
+                self.set_aside(key)
                 if key not in self.ranks:
                     self.ranks[key] = self.names.allot("number", math.inf)
                     self.names.allot("number")

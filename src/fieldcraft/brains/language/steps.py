@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from itertools import groupby, takewhile
 from typing import Any
@@ -20,7 +20,7 @@ from fieldcraft.brains.language.expressions import (
     either,
 )
 from fieldcraft.brains.language.leaves import Leaves
-from fieldcraft.brains.language.scope import Scope, read_number
+from fieldcraft.brains.language.scope import MAX_PARTS, Scope, read_number
 from fieldcraft.brains.language.syntax import MAX_NESTING, Syntax
 from fieldcraft.brains.problems import Line, LineError, Report
 from fieldcraft.brains.program import Branch
@@ -32,7 +32,6 @@ _HOMES = {"state": "directly under STATES", "any": "directly under STATES", "on"
 _HOMES |= {"goal": "directly under GOALS"} | dict.fromkeys(
     (*DEFINITIONS, "always", "interrupt"), "at the left margin"
 )
-_MOST_PARTS = 30 * MAX_NODES  # of all expressions, written out
 
 
 class Steps:
@@ -58,7 +57,8 @@ class Steps:
             assert block.syntax
             *head, step = block.syntax.children
             test = self.condition(block.line, head[1]) if block.form == "rule" else None
-            rules.append(Branch(Kind.RULE, block.line, (self._inner(block, step, SUCCESS),), test))
+            with nullcontext() if step else self._deeper(block.line):  # a step counts its own level
+                rules.append(Branch(Kind.RULE, block.line, (self._inner(block, step, SUCCESS),), test))
         return Branch(kind, blocks[0].line, tuple(rules), status=skipped, is_hidden=True)
 
     def condition(self, line: Line, tree: Syntax) -> Expression:
@@ -238,10 +238,10 @@ class Steps:
 
     def _spend(self, line: Line, expression: Expression | None) -> None:
         self._nodes, self._parts = self._nodes + 1, self._parts + (expression.size if expression else 0)
-        if self._nodes > MAX_NODES or self._parts > _MOST_PARTS:
+        if self._nodes > MAX_NODES or self._parts > MAX_PARTS:
             cause = f"With its trees and names written out, the bot is over the limit of {MAX_NODES:,} nodes"
             raise InputError(
-                f"{cause} or {_MOST_PARTS:,} parts of expressions.", file=line.file, line=line.number
+                f"{cause} or {MAX_PARTS:,} parts of expressions.", file=line.file, line=line.number
             )
 
 
