@@ -199,3 +199,20 @@ RULES_IN_RULES = "".join(f"{' ' * level}IF a THEN\n" for level in range(1, 50)) 
 def test_what_grows_as_it_is_written_out_meets_a_limit(compile_, text, limit):
     with pytest.raises(fc.InputError, match=f"limit of {limit}"):
         compile_(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("WAIT 2 s", "Expected a comparison, AND, OR or the end of the line, not 's'."),
+        ("IF 0 < health < 1 THEN Eat", "Expected THEN, AND or OR, not '<'."),
+        ("Eat()", "not ')'."),
+        ("IF a THEN Eat ELSE Hide", "The ELSE of a rule starts a line of its own."),
+        ("GOALS\n  GOAL Dine\n    Eat", "The line ends too soon: expected '='."),
+    ],
+)
+def test_a_slip_of_syntax_gets_one_true_message(compile_, text, message):
+    with pytest.raises(fc.BotError) as raised:
+        compile_(text)
+    [problem] = raised.value.problems
+    assert problem.message.endswith(message)

@@ -221,7 +221,7 @@ class Steps:
                 self._report.add(
                     "error", child.line, f"Only {allowed} lines belong directly under {form.upper()}S."
                 )
-        if not members:
+        if not members and all(child.syntax for child in block.children):
             raise LineError(f"Indent at least one {form.upper()} under this line.")
         return members
 

@@ -5,7 +5,7 @@ game may have a sense called `goal`, and a keyword that is added later breaks no
 """
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container
 from functools import cache
 from itertools import zip_longest
 from pathlib import Path
@@ -45,6 +45,7 @@ _HABITS = {
     ",": "A decimal point is written as a full stop.",
     "/": "A comment starts with #.",
     ":": "A block needs no colon: just indent it.",
+    "ELSE": "The ELSE of a rule starts a line of its own.",
     "\ufffd": "Save the file as UTF-8.",
 }
 
@@ -70,12 +71,13 @@ def parse_line(code: str, actions: Container[str] = ()) -> Syntax:
             is_own = "NAME" in wanted and (
                 following == "=" or ("_DO" in wanted and token.casefold() in actions)
             )
-            if keyword and keyword in wanted and not is_own:
+            if keyword and (keyword == "ELSE" or (keyword in wanted and not is_own)):
                 token = Token.new_borrow_pos(keyword, str(token), token)
             parser.feed_token(token)
         tree = cast(Syntax, parser.feed_eof(tokens[-1]))
     except UnexpectedToken as error:
-        raise _explain(code, tokens, error.token, error.expected) from None
+        # The error's own list is LALR's, which has tokens that could follow only in other kinds of line.
+        raise _explain(code, tokens, error.token, parser.accepts(), actions) from None
     _check_nesting(code, tree)
     return tree
 
@@ -92,13 +94,16 @@ def _parser() -> Lark:
     return Lark(_GRAMMAR, parser="lalr", lexer="basic")
 
 
-def _explain(code: str, tokens: list[Token], token: Token, expected: Iterable[str]) -> LineError:
-    first, accepted = tokens[0], set(expected)
+def _explain(
+    code: str, tokens: list[Token], token: Token, accepted: Container[str], actions: Container[str]
+) -> LineError:
+    first = tokens[0]
     if token is first:
         return LineError(
             f"A line cannot start with '{token}'. {_HABITS.get(token, '')}".strip(), token.column
         )
-    if first.upper() not in KEYWORDS and (cure := suggest(first, KEYWORDS)).endswith("?"):
+    is_familiar = first.upper() in KEYWORDS or first.casefold() in actions
+    if not is_familiar and (cure := suggest(first, KEYWORDS)).endswith("?"):
         return LineError(f"A line like this cannot start with '{first}'.{cure}", first.column)
 
     keywords = [word for word, terminal in _TERMINALS.items() if terminal in accepted]
@@ -116,7 +121,7 @@ def _explain(code: str, tokens: list[Token], token: Token, expected: Iterable[st
         return LineError(f"The line ends too soon: expected {choices}.", len(code) + 1)
     cure = suggest(token, keywords) if token.type == "NAME" else ""
     if not cure.endswith("?"):
-        cure = f" {_HABITS[token]}" if token in _HABITS else ""
+        cure = f" {_HABITS.get(token.upper(), '')}".rstrip()
     return LineError(f"Expected {choices}, not '{token}'.{cure}", token.column)
 
 
