@@ -6,7 +6,19 @@ from functools import cached_property
 
 from fieldcraft.brains.language.expressions import PLACES, Expression, Type
 from fieldcraft.brains.problems import Line
-from fieldcraft.brains.runtime.model import AIM, DISTANCE, HAS_LABEL, PLACE_SIZE, READ, SELF, Kind
+from fieldcraft.brains.runtime.model import (
+    CONSTANT,
+    HAS_LABEL,
+    IS_KNOWN,
+    IS_SAME,
+    PLACE_SIZE,
+    READ,
+    RECIPIENT,
+    SELF,
+    SENDER,
+    STORE_ENTITY,
+    Kind,
+)
 from fieldcraft.brains.vocabulary import Vocabulary, layout_of
 
 
@@ -100,17 +112,21 @@ class Program:
 
     @cached_property
     def slots_read(self) -> frozenset[int]:
-        """Those of numbers, facts and labels; and the agent's own place, if a distance depends on it."""
+        """Those of numbers, facts and labels; and the agent's own place, if where it is matters."""
+        senders = {message.inbox + SENDER for message in self.messages}
+        addresses = {message.outbox + part for message in self.messages for part in (SENDER, RECIPIENT)}
         waiting = [*(branch.expression for branch in self.branches), *(key for key, _ in self.ranks)]
         slots = {SELF} if any(message.prefers_nearest for message in self.messages) else set()
         while waiting:
             if part := waiting.pop():
-                waiting += part.operands
+                is_address = part.operation == STORE_ENTITY and part.slot in addresses
+                asks_only_who = is_address or part.operation in (IS_KNOWN, IS_SAME)
+                waiting += [
+                    inner for inner in part.operands if inner.operation != CONSTANT or not asks_only_who
+                ]
                 if part.operation in (READ, HAS_LABEL):
                     slots.add(part.slot)
-                elif part.operation in (DISTANCE, AIM) and any(
-                    place.number == SELF for place in part.operands
-                ):
+                elif part.operation == CONSTANT and part.type in PLACES and part.number in (SELF, *senders):
                     slots.add(SELF)
         return frozenset(slots)
 

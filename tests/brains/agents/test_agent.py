@@ -1,6 +1,7 @@
 import json
 import math
 import random
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -177,3 +178,21 @@ def test_only_the_senses_that_a_bot_uses_are_needed(compile_):
         agent.step(0, {"helth": 1})
     with pytest.raises(fc.InputError, match="dt is"):
         agent.step(-1, {"health": 1})
+
+
+@pytest.mark.parametrize(
+    ("text", "is_needed"),
+    [
+        ("VAR post: point\nSET post = position(self)", True),
+        ("MESSAGE help(at: point)\nSAY help(self)", True),
+        ("MESSAGE help\nALWAYS\n  SAY help\nMove help.sender", True),
+        ("MESSAGE help\nIF help is known THEN SAY help TO help.sender\nELSE SAY help", False),
+        ("Move (IF a THEN home ELSE player)", False),
+        ("IF player == self THEN Eat", False),
+    ],
+)
+def test_the_position_is_needed_just_when_the_bot_uses_it(compile_, calm, text, is_needed):
+    agent = compile_(text).spawn()
+    del calm["position"]
+    with pytest.raises(fc.InputError, match="'position'") if is_needed else nullcontext():
+        agent.step(0.1, calm)
