@@ -96,7 +96,8 @@ def _is_test(branch: Branch) -> bool:
 def _named_parts(expression: Expression | None) -> Iterator[Expression]:
     if expression is None:
         return
-    if expression.name and (expression.operation != model.CONSTANT or expression.type in PLACES):
+    varies = expression.operation != model.CONSTANT or expression.type in PLACES
+    if expression.name and varies and model.CHANCE not in expression.operations:  # that would roll the dice
         yield expression
     if expression.operation not in (model.DISTANCE, model.AIM):
         for part in (*expression.operands, expression.subject):
@@ -106,9 +107,7 @@ def _named_parts(expression: Expression | None) -> Iterator[Expression]:
 def _value_of(part: Expression, linked: Linked, memory: Memory) -> float | bool | str:
     code, values = part.code(), memory.values.copy()
     stack = int(linked.brains.headers[memory.mind[0].program].stack)
-    value = evaluate(
-        as_table(code), 0, len(code), values, stack, memory.mind[0]
-    )  # a name never rolls the dice
+    value = evaluate(as_table(code), 0, len(code), values, stack, memory.mind[0])
     if isinstance(part.type, tuple):
         return part.type[int(value)]
     if part.type in PLACES:

@@ -196,3 +196,11 @@ def test_the_position_is_needed_just_when_the_bot_uses_it(compile_, calm, text, 
     del calm["position"]
     with pytest.raises(fc.InputError, match="'position'") if is_needed else nullcontext():
         agent.step(0.1, calm)
+
+
+def test_explaining_changes_nothing(script):
+    bot = script("IF distance(IF chance(0.5) THEN home ELSE self) < 9 THEN Eat")
+    bot()
+    before = bot.agent.state()
+    bot.agent.explain()
+    assert bot.agent.state() == before
