@@ -204,3 +204,12 @@ def test_explaining_changes_nothing(script):
     before = bot.agent.state()
     bot.agent.explain()
     assert bot.agent.state() == before
+
+
+def test_a_restored_team_keeps_its_ranks(script):
+    strong = script("IF rank(health) == 0 THEN Hide\nELSE Eat")
+    weak = script(strong.bot, ally=strong.agent)
+    assert [weak(health=0.1), strong()] == ["Hide", "Eat"]
+    loaded = script(strong.bot, state=strong.agent.state())
+    strong.bot.spawn(ally=loaded.agent, state=json.loads(json.dumps(weak.agent.state())))
+    assert loaded() == "Eat"

@@ -59,23 +59,17 @@ class _State(BaseModel):
     variables: dict[str, _Value]
     messages: dict[str, _Message]
     nodes: dict[str, _Node]
+    rank_keys: list[float] = []
 
 
 def shown(variable: Variable, values: Floats, program: Program) -> Any:
     value = float(values[variable.slot])
     if variable.type in PLACES:
-        return (
-            tuple(values[variable.slot :][: program.vocabulary.dimensions].tolist())
-            if value < math.inf
-            else None
-        )
-    return (
-        variable.type[int(value)]
-        if isinstance(variable.type, tuple)
-        else bool(value)
-        if variable.type == "fact"
-        else value
-    )
+        position = values[variable.slot : variable.slot + program.vocabulary.dimensions]
+        return tuple(position.tolist()) if value < math.inf else None
+    if isinstance(variable.type, tuple):
+        return variable.type[int(value)]
+    return bool(value) if variable.type == "fact" else value
 
 
 def save(roster: Roster, memory: Memory) -> dict[str, Any]:
@@ -116,6 +110,7 @@ def save(roster: Roster, memory: Memory) -> dict[str, Any]:
             for message in program.messages
         },
         "nodes": nodes,
+        "rank_keys": [float(values[slot]) for _, slot in program.ranks],
     }
     return dict(_finite(state))
 
@@ -133,6 +128,8 @@ def restore(roster: Roster, memory: Memory, given: Mapping[str, Any]) -> None:
             values[message.inbox + ARRIVED] = heard.arrived
     if state.plan == _fingerprint(program):
         _write_nodes(roster, scratch, state.nodes, names)
+        for (_, slot), key in zip(program.ranks, state.rank_keys, strict=False):
+            values[slot] = key
     else:
         is_whole = False
     if not is_whole:
