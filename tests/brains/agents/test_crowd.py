@@ -102,3 +102,27 @@ def test_each_agent_has_its_own_luck_which_repeats_with_the_seed(compile_):
 def test_a_bad_call_is_explained(compile_, call, cause):
     with pytest.raises(fc.InputError, match=cause):
         call(compile_("IF health > 0 THEN Eat").spawn_many(3))
+
+
+@pytest.mark.parametrize("identity", [-2, 1.5, np.nan])
+def test_only_an_entity_that_is_there_needs_a_proper_id(compile_, identity):
+    crowd, players = compile_("Follow player").spawn_many(2), [(1, 1), (np.nan, np.nan)]
+    orders = crowd.step(0.1, {"player": players, "player.id": [7, identity]})["movement"]
+    assert orders.entity.tolist() == [7, -1]
+    with pytest.raises(fc.InputError, match="must be a whole number"):
+        crowd.step(0.1, {"player": players, "player.id": [identity, 7]})
+
+
+def test_an_ally_of_a_member_joins_the_crowd(compile_):
+    bot = compile_("Eat")
+    crowd = bot.spawn_many(2)
+    bot.spawn(ally=crowd[0])
+    assert crowd.step(0.1, {})["movement"].started.tolist() == [True] * 3
+
+
+@pytest.mark.parametrize("row", [-1, 1, 2, [0], [False, False]])
+def test_an_agent_is_found_only_by_its_own_row(compile_, row):
+    crowd = compile_("Eat").spawn_many(2)
+    crowd.remove(1)
+    with pytest.raises(fc.InputError, match="living agent"):
+        crowd[row]

@@ -72,9 +72,13 @@ class Crowd:
         """The number of rows, empty ones included, which is how long arrays of senses must be."""
         return len(self._roster.teams)
 
+    __iter__ = None  # some rows are empty: go through those that are `alive`
+
     def __getitem__(self, row: int) -> Agent:
         """One agent: to explain it, to read its variables, or to save and restore it."""
-        return Agent(self._roster, int(self._checked(row)[0]))
+        if not (isinstance(row, Integral) and 0 <= row < len(self) and self._roster.teams[row] != GONE):
+            raise InputError(f"There is no living agent in row {row!r}.")
+        return Agent(self._roster, int(row))
 
     @property
     def alive(self) -> Bools:
@@ -95,11 +99,8 @@ class Crowd:
                 "A team is a whole number, 0 or more. Give one for all the agents, or one for each."
             )
         self._roster.check_room(count)
-        rows = self._roster.enrol(
-            np.broadcast_to(teams, count), self._random.randint(2**63 - 1, size=count, dtype=np.int64)
-        )
-        self._running = np.pad(self._running, ((0, len(self) - len(self._running)), (0, 0)))
-        return rows
+        keys = self._random.randint(2**63 - 1, size=count, dtype=np.int64)
+        return self._roster.enrol(np.broadcast_to(teams, count), keys)
 
     def remove(self, agents: ArrayLike) -> None:
         """`agents` are rows, or a mask. The next step reports their orders as ended."""
@@ -113,6 +114,8 @@ class Crowd:
         roster.inputs.write_many(roster.minds.values, senses, entities)
         roster.step(np.flatnonzero(self.alive), dt)
 
+        if added := len(self) - len(self._running):
+            self._running = np.pad(self._running, ((0, added), (0, 0)))
         channels = columns(roster.minds.channels)
         action = channels["action"].copy()
         before, self._running = self._running, channels["serial"] * (action != NONE)
@@ -140,7 +143,8 @@ class Crowd:
         given = np.atleast_1d(agents)
         if given.dtype.kind == "b" and given.shape == (len(self),):
             return np.flatnonzero(given & self.alive)
-        is_rows = given.ndim == 1 and (given.dtype.kind in "iu" or given.size == 0)
-        if not (is_rows and np.isin(given, np.flatnonzero(self.alive)).all()):
-            raise InputError(f"Give the rows of living agents, or a mask of length {len(self):,}.")
-        return given.astype(np.int64)
+        if given.ndim == 1 and (given.dtype.kind in "iu" or given.size == 0):
+            rows = given.astype(np.int64)
+            if ((rows >= 0) & (rows < len(self))).all() and (self._roster.teams[rows] != GONE).all():
+                return rows
+        raise InputError(f"Give the rows of living agents, or a mask of length {len(self):,}.")

@@ -109,10 +109,11 @@ class Inputs:
                 values[:, SELF + ID] = _whole(senses[name], 2**53)
             for name, slot, key, anonymous in self._places:
                 self._place_many(values, slot, senses[name])
-                if anonymous is not None:
-                    values[:, slot + ID] = (
-                        np.asarray(senses[name := key], np.int64) if key in senses else anonymous
-                    )
+                if anonymous is not None and key in senses:  # that of a missing entity may be anything
+                    is_there = values[:, slot] < math.inf
+                    values[:, slot + ID] = _whole(np.where(is_there, senses[name := key], 0), 2**53)
+                elif anonymous is not None:
+                    values[:, slot + ID] = anonymous
             name = "entities"
             known = np.empty((0, self._dimensions)) if entities is None else np.asarray(entities, np.float64)
             for slot in self._tracked:
@@ -143,11 +144,8 @@ class Inputs:
         if places.shape[-1:] != (self._dimensions,):
             raise ValueError
         values[:, slot : slot + self._dimensions] = places
-        values[~np.isfinite(values[:, slot : slot + self._dimensions].sum(axis=1)), slot : slot + ID] = (
-            math.inf,
-            0,
-            0,
-        )
+        is_missing = ~np.isfinite(values[:, slot : slot + self._dimensions].sum(axis=1))
+        values[is_missing, slot : slot + ID] = math.inf, 0, 0
 
     def _error(self, name: str, given: Mapping[str, Any], how_many: str) -> InputError:
         place = "(x, y)" if self._dimensions == 2 else "(x, y, z)"
