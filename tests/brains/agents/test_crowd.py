@@ -126,3 +126,12 @@ def test_an_agent_is_found_only_by_its_own_row(compile_, row):
     crowd.remove(1)
     with pytest.raises(fc.InputError, match="living agent"):
         crowd[row]
+
+
+def test_outcomes_may_be_as_long_as_the_mask(compile_, vocabulary):
+    crowd = compile_("SEQUENCE\n  Eat\n  Hide").spawn_many(3)
+    crowd.step(0.1, {})
+    crowd.done([False, True, True], ok=[True, False, True])
+    orders = crowd.step(0.1, {})["movement"]
+    assert [vocabulary.actions[action] for action in orders.action] == ["Eat", "Eat", "Hide"]
+    assert orders.started.tolist() == [False, True, True]

@@ -129,11 +129,16 @@ class Crowd:
         return orders
 
     def done(self, agents: ArrayLike, ok: ArrayLike = True, *, channel: str | None = None) -> None:
-        """Say that these agents' orders on a channel, by default the first, have succeeded or failed."""
+        """Say that these agents' orders on a channel, by default the first, have succeeded or failed.
+
+        `ok` is one value, or one for each of these agents, or beside a mask one for each row.
+        """
         channels, rows = self._roster.layout.channels, self._checked(agents)
         if channel is not None and channel not in channels:
             raise InputError(f"There is no channel '{channel}'.{suggest(channel, channels)}")
         outcomes: Any = np.asarray(ok, bool)
+        if outcomes.shape == (len(self),) and np.asarray(agents).dtype.kind == "b":
+            outcomes = outcomes[rows]
         if outcomes.shape not in ((), rows.shape):
             raise InputError(f"Give one value of `ok`, or one for each of these {len(rows):,} agents.")
         index = channels.index(channel) if channel else 0
