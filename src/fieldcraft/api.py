@@ -30,7 +30,7 @@ def compile_bot(
     text: str, *, name: str = "bot", game: str | None = None, vocabulary: Vocabulary | None = None
 ) -> Bot:
     """Like `load_bot`, from the text of a bot. USE starts from the current folder."""
-    text, file = text.replace("\r\n", "\n"), f"<{name}>"
+    text, file = text.replace("\r\n", "\n").replace("\r", "\n"), f"<{name}>"
     if vocabulary is None:
         from fieldcraft.games.registry import vocabulary_for
 

@@ -213,3 +213,22 @@ def test_a_restored_team_keeps_its_ranks(script):
     loaded = script(strong.bot, state=strong.agent.state())
     strong.bot.spawn(ally=loaded.agent, state=json.loads(json.dumps(weak.agent.state())))
     assert loaded() == "Eat"
+
+
+@pytest.mark.parametrize(
+    ("call", "cure"),
+    [
+        (lambda bot: bot.spawn().step(0.1, None), "senses are a dict"),
+        (lambda bot: bot.spawn_many(2).step(0.1, [(1, 1)]), "senses are a dict"),
+        (lambda bot: bot.spawn_many(2).step(0.1, {"home": [(1, 1), None]}), "NaN if missing"),
+        (lambda bot: bot.spawn(ally=bot), "living agent"),
+        (lambda bot: bot.spawn(state=json.dumps(bot.spawn().state())), "not a str"),
+    ],
+)
+def test_a_value_of_the_wrong_sort_is_refused_with_its_cure(compile_, call, cure):
+    with pytest.raises(fc.InputError, match=cure):
+        call(compile_("Move home"))
+
+
+def test_a_text_may_end_its_lines_as_a_file_may(compile_):
+    assert [line.code for line in compile_("Eat\rHide\r\nLook").lines] == ["Eat", "Hide", "Look"]

@@ -141,7 +141,9 @@ class Agent:
 def spawn(
     program: Program, linked: Linked, seed: int, ally: Agent | None, state: Mapping[str, Any] | None
 ) -> Agent:
-    if ally is not None and (ally._roster.program is not program or ally._row == GONE):
+    if ally is not None and (
+        not isinstance(ally, Agent) or ally._roster.program is not program or ally._row == GONE
+    ):
         raise InputError("An ally must be a living agent of the same bot.")
     roster = ally._roster if ally else Roster(program, linked)
     team = roster.teams[ally._rows] if ally else np.zeros(1, np.int64)

@@ -89,7 +89,7 @@ class Inputs:
                 identity = int(flat[base + slot + ID])
                 self._place_one(flat, base + slot, entities.get(identity) if entities is not None else None)
         except _FAULTS:
-            raise self._error(name, {**senses, "entities": entities}, "") from None
+            raise self._error(name, senses, entities) from None
 
     def write_many(self, values: Floats, senses: Mapping[str, Any], entities: Any) -> None:
         name = "position"
@@ -123,9 +123,7 @@ class Inputs:
                 places[is_listed] = known[identity[is_listed]]
                 self._place_many(values, slot, places)
         except _FAULTS:
-            raise self._error(
-                name, {**senses, "entities": entities}, f", for all or for each of {len(values):,}"
-            ) from None
+            raise self._error(name, senses, entities, len(values)) from None
 
     def _place_one(self, flat: Any, slot: int, place: Any) -> None:
         if place is None:
@@ -147,7 +145,11 @@ class Inputs:
         is_missing = ~np.isfinite(values[:, slot : slot + self._dimensions].sum(axis=1))
         values[is_missing, slot : slot + ID] = math.inf, 0, 0
 
-    def _error(self, name: str, given: Mapping[str, Any], how_many: str) -> InputError:
+    def _error(self, name: str, senses: object, entities: object, rows: int | None = None) -> InputError:
+        if not isinstance(senses, Mapping):
+            return InputError(f"The senses are a dict from names to values, not {repr(senses)[:60]}.")
+        given = {**senses, "entities": entities}
+        missing, how_many = ("None", "") if rows is None else ("NaN", f", for all or for each of {rows:,}")
         place = "(x, y)" if self._dimensions == 2 else "(x, y, z)"
         labels = [label for key, _, indices in self._groups if key == name for label in indices]
         sense = self._senses.get(name)
@@ -159,7 +161,7 @@ class Inputs:
             )
         else:
             wanted = {"number": "a number", "fact": "true or false"}.get(
-                str(sense.type), f"{place}, or None if missing"
+                str(sense.type), f"{place}, or {missing} if missing"
             )
         if name not in given:
             cure = suggest(name, map(str, given))

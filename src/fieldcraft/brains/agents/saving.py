@@ -145,7 +145,9 @@ def restore(roster: Roster, memory: Memory, given: Mapping[str, Any]) -> None:
 
 
 def _parse(given: Mapping[str, Any]) -> _State:
-    if isinstance(given, Mapping) and isinstance(version := given.get("format"), int) and version > FORMAT:
+    if not isinstance(given, Mapping):
+        raise InputError(f"An agent's state is the dict that `state()` gave, not a {type(given).__name__}.")
+    if isinstance(version := given.get("format"), int) and version > FORMAT:
         raise InputError(f"This state has format {version}, newer than {FORMAT}. Upgrade Fieldcraft.")
     try:
         return _State.model_validate(given)
