@@ -159,7 +159,7 @@ def test_a_transition_is_explained_by_the_values_that_caused_it(script):
         ({"health": math.nan}, "'health' must be a number"),
         ({"a": "no"}, "true or false"),
         ({"light": "drak"}, "a label from dark, dim, bright"),
-        ({"home": (1, 2, 3)}, r"\(x, y\), or None"),
+        ({"home": (1, 2, 3)}, r"\(x, y\), or (None|NaN) if missing"),
         ({"position": None}, r"'position' must be \(x, y\)"),
         ({"player": (1, 1), "player.id": "bob"}, "'player.id' must be a whole number"),
     ],
