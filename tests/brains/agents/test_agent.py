@@ -232,3 +232,10 @@ def test_a_value_of_the_wrong_sort_is_refused_with_its_cure(compile_, call, cure
 
 def test_a_text_may_end_its_lines_as_a_file_may(compile_):
     assert [line.code for line in compile_("Eat\rHide\r\nLook").lines] == ["Eat", "Hide", "Look"]
+
+
+def test_a_recruit_does_not_take_the_id_of_a_restored_ally(compile_):
+    bot = compile_("Eat")
+    survivor = bot.spawn(state=bot.spawn(ally=bot.spawn()).state())
+    recruit = bot.spawn(ally=survivor)
+    assert survivor.state()["id"] == 1 != recruit.state()["id"]

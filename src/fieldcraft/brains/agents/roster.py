@@ -44,7 +44,8 @@ class Roster:
         rows = np.concatenate([rows, np.arange(len(self.teams), size)])
         self._resize(size)
         stepping.reset_all(self.linked.brains, self.minds, rows)
-        self.teams[rows], self.minds.values[rows, SELF + ID] = teams, rows
+        self.minds.values[rows, SELF + ID] = self._free_ids(rows)
+        self.teams[rows] = teams
         dice = columns(self.minds.minds)[:, 0]
         dice["key"][rows], dice["draws"][rows] = keys, 0
         return rows
@@ -73,6 +74,11 @@ class Roster:
                 spans = np.searchsorted(self.teams[by_team], self.teams[speakers, None] + (0, 1))
                 stepping.post_all(brains, self.minds, speakers, by_team, spans)
         return is_changed
+
+    def _free_ids(self, rows: Ints) -> Ints:
+        """An agent's id is its row, unless a restored one has brought that id to another row."""
+        held = self.minds.values[self.teams != GONE, SELF + ID].astype(np.int64)
+        return np.where(np.isin(rows, held), held.max(initial=len(self.teams)) + 1 + rows, rows)
 
     def _rank(self) -> None:
         values = self.minds.values
