@@ -17,6 +17,7 @@ from fieldcraft.terrain.walls import cross, directions, dot, norm
 _SAMPLES = 5  # along a stretch, as in Morris's figure 4.4
 _WIDTH_STRETCH = 0.2  # widths; over more, a room would read as narrow as its doors
 _RIPPLE = 3  # cells; but a stretch this long is needed to smooth out tiles
+_SWELL = 8  # cells; and this long to smooth out their ripple in its course
 _DEAD_END = -1
 _MOST_STEPS = 1000  # in one walk; only a loop of no length could need more
 
@@ -44,6 +45,8 @@ def measure_features(skeleton: Skeleton, cell_size: float | None) -> Features:
 
     width = averaged(raw_width, np.clip(_RIPPLE * (cell_size or 0), _WIDTH_STRETCH * raw_width, raw_width))
     x, y = np.ascontiguousarray(skeleton.points.T)
+    if cell_size:  # tiles leave a ripple in the skeleton
+        x, y = (averaged(values, np.minimum(_SWELL * cell_size, width)) for values in (x, y))
     points = [
         np.column_stack([stretches.read(x, at), stretches.read(y, at)]) for at in stretches.sample(2 * width)
     ]
@@ -55,7 +58,7 @@ def measure_features(skeleton: Skeleton, cell_size: float | None) -> Features:
         2 * np.abs(cross(middle - back, front - back)), sides, np.zeros(len(x)), where=is_long
     )
 
-    if cell_size:  # tiles leave a ripple in the skeleton
+    if cell_size:
         curvature = averaged(curvature, raw_width)
 
     headings = [directions(step) for step in np.diff(points, axis=0)]  # they turn just as the normals do
