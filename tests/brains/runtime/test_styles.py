@@ -235,3 +235,8 @@ def test_an_else_in_a_state_gives_way_to_the_rules_above_it(script, rules, expec
     bot = script(f"STATES\n  STATE A\n{body}\n  STATE B\n    WAIT\n  STATE C\n    WAIT")
     bot(a=True)
     assert bot.agent.active == (expected,)
+
+
+def test_of_two_anys_that_hold_the_first_keeps_the_machine(script):
+    bot = script("STATES\n ANY IF a THEN GOTO A\n ANY IF b THEN GOTO B\n STATE B\n  Eat\n STATE A\n  Hide")
+    assert [bot(a=True, b=True), bot(), bot(), bot(a=False)] == ["Hide", "Hide", "Hide", "Eat"]

@@ -25,7 +25,7 @@ def enter_machine(nodes: Table[Node], memory: Memory, index: int) -> Move:
 
 
 @kernel
-def continue_machine(nodes: Table[Node], memory: Memory, index: int, child: int) -> Move:
+def continue_machine(nodes: Table[Node], memory: Memory, index: int, child: int, status: int) -> Move:
     cell = memory.cells[index]
     if cell.mark == _LEAVING:
         halt(nodes, memory, index + 1, nodes[index].end)
@@ -33,7 +33,7 @@ def continue_machine(nodes: Table[Node], memory: Memory, index: int, child: int)
         cell.amount, memory.values[nodes[index].number] = memory.values[nodes[index].number], 0.0
     elif nodes[child].kind == Kind.STATE:
         return index, RUNNING
-    elif nodes[child + 1].kind == Kind.GOTO:
+    elif status == FAILURE and nodes[child + 1].kind == Kind.GOTO:
         return child + 1, ENTERING
     return int(cell.child), ENTERING
 
@@ -50,8 +50,10 @@ def go_to(nodes: Table[Node], memory: Memory, index: int, holds: bool) -> Move:
     machine, ended = memory.cells[owner], memory.cells[node.parent].count
     if node.status != ENTERING:
         holds = ended != RUNNING if node.status == RUNNING else ended == node.status
-    if not holds or (node.parent == owner and node.number == machine.child):
+    if not holds:
         return index, FAILURE
+    if node.parent == owner and node.number == machine.child:  # an ANY: it outranks those below it
+        return index, SKIPPED
     if machine.mark == _STAYING and (machine.running or node.number != machine.child):
         machine.mark, machine.other = _LEAVING, index
         return index, RUNNING

@@ -109,7 +109,7 @@ def _continue(nodes: Table[Node], memory: Memory, index: int, child: int, status
     if kind == Kind.STATE:
         return continue_state(nodes, memory, index, child, status)
     if kind == Kind.STATES:
-        return continue_machine(nodes, memory, index, child)
+        return continue_machine(nodes, memory, index, child, status)
     if kind == Kind.GOALS:
         return continue_goals(nodes, memory, index, child, status)
     return continue_parallel(nodes, memory, index, child, status)
