@@ -17,6 +17,7 @@ from fieldcraft.core.cache import cache_folder
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_specialised: dict[Callable[..., Any], Any] = {}
 _log = logging.getLogger("fieldcraft")
 
 
@@ -41,11 +42,10 @@ def specialised(function: F, *example: Any) -> F:
     """An entry point that is only ever given these types, less the microseconds that checking them takes."""
     if numba.config.DISABLE_JIT:
         return function
-    dispatcher: Any = function
-    if not dispatcher.overloads:
-        dispatcher.compile(tuple(map(numba.typeof, example)))
-    [compiled] = dispatcher.overloads.values()
-    return cast(F, compiled.entry_point)
+    if function not in _specialised:
+        dispatcher: Any = function
+        _specialised[function] = dispatcher.compile(tuple(map(numba.typeof, example)))
+    return cast(F, _specialised[function])
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]
