@@ -34,6 +34,25 @@ def test_neither_side_of_a_symmetric_map_has_an_advantage(name, player):
     assert 0.47 < winners.count(0) / (winners.count(0) + winners.count(1)) < 0.53
 
 
+@pytest.mark.parametrize("name", ["lanes", "marsh", "caves:2"])
+def test_on_a_symmetric_map_the_two_teams_take_mirrored_routes(scene, name):
+    play = scene(
+        *["VAR there: point\nSET there = enemyBase\nMove there\nWAIT"] * 2, fc.load_map(name), bot_size=None
+    )
+    total = play.arena.baked.landmarks[:2].sum(axis=0)
+
+    def image(x, y):
+        return [total[0] - x, total[1] - y if 0 in play.arena.baked.mirror else y]
+
+    one, other = play.bots
+    other.x, other.y = image(one.x, one.y)
+    other.face_x, other.face_y = np.subtract(image(one.face_x, one.face_y), image(0, 0))
+    start = one.x
+    play.play(80)
+    assert one.x > start + 5
+    assert [other.x, other.y] == pytest.approx(image(one.x, one.y), abs=0.01)
+
+
 @pytest.mark.parametrize("name", MAPS)
 @pytest.mark.parametrize("settings", [{}, {"speed": 5, "team_size": 15, "flocking": "particles"}])
 def test_bots_stay_on_the_floor_keep_to_their_speed_and_seldom_overlap(name, settings):

@@ -26,6 +26,7 @@ class CtfArena:
         self._team_size = size = settings.team_size
         base_x, base_y = self.baked.landmarks[:2].T
         self._teams = table(Team, 2, first=(0, size), end=(size, 2 * size), base_x=base_x, base_y=base_y)
+        self._teams[1].flips_x, self._teams[1].flips_y = 1 in self.baked.mirror, 0 in self.baked.mirror
 
     def start(self, bots: Sequence[Bot], seed: int) -> CtfMatch:
         for bot in bots:

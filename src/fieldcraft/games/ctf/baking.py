@@ -7,8 +7,8 @@ import numpy as np
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.tables import Floats, Ints, Table, columns, table
-from fieldcraft.games.ctf.placement import named_places, place_landmarks
-from fieldcraft.games.ctf.scale import WALL_MARGIN, find_footing
+from fieldcraft.games.ctf.placement import named_places, place_landmarks, symmetries
+from fieldcraft.games.ctf.scale import WALL_MARGIN, Footing, find_footing
 from fieldcraft.games.ctf.settings import CtfSettings
 from fieldcraft.games.ctf.state import (
     BOIDS,
@@ -48,6 +48,7 @@ class Baked:
     board: Board
     rules: Table[Rules]
     landmarks: Floats  # the bases and the flag, in grid coordinates
+    mirror: tuple[int, ...]  # the flip, as array axes, that takes each base to the other, if there is one
     surveyor: Surveyor
 
 
@@ -80,8 +81,23 @@ def bake(level: Level, settings: CtfSettings) -> Baked:
     walk = fields[FLAG_HOME].costs[np.isin(fields[FLAG_HOME].cells, base_cells)].max()
     rules = _rules(settings, footing.diameter, landmarks[FLAG_HOME], walk)
     return Baked(
-        footing.grid, board, rules, landmarks, Surveyor(terrain, footing, settings, board, landmarks)
+        footing.grid,
+        board,
+        rules,
+        landmarks,
+        _mirror(footing, landmarks),
+        Surveyor(terrain, footing, settings, board, landmarks),
     )
+
+
+def _mirror(footing: Footing, landmarks: Floats) -> tuple[int, ...]:
+    one, other, _ = landmarks
+    for axes in symmetries(footing):
+        if np.allclose(
+            np.where([1 in axes, 0 in axes], footing.standable.shape[::-1] - one, one), other, atol=1
+        ):
+            return axes
+    return ()
 
 
 def _spawns(fields: list[Field], diameter: float, team_size: int) -> Ints:

@@ -83,7 +83,7 @@ def _choose_step(world: World, me: Fighter) -> None:
             return
 
     if not me.arrived:
-        me.way_x, me.way_y = way_to_goal(world.board, me, progress.tick)
+        me.way_x, me.way_y = way_to_goal(world.board, world.teams[me.team], me, progress.tick)
 
 
 @kernel

@@ -118,6 +118,8 @@ class Team:
     knows_flag: bool
     base_x: float
     base_y: float
+    flips_x: bool  # it reads the route table through the symmetry that swaps the bases
+    flips_y: bool
 
 
 class Progress:
