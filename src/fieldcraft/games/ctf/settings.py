@@ -50,7 +50,7 @@ class CtfSettings(Settings):
     weak_below: float = setting(0.5, "The health under which a bot is weak", _SHARE, ge=0, le=1)
     narrow_below: float = setting(5.5, "The width under which ground is narrow", _BODIES, ge=0, le=1000)
     open_above: float = setting(11, "The width over which ground is open", _BODIES, ge=0, le=1000)
-    tight_below: float = setting(11, "The radius under which a curve is tight", _BODIES, ge=0.1, le=1000)
+    tight_below: float = setting(13, "The radius under which a curve is tight", _BODIES, ge=0.1, le=1000)
     loose_above: float = setting(24, "The radius over which a curve is loose", _BODIES, ge=0.1, le=1000)
 
     @model_validator(mode="after")
