@@ -1,0 +1,1 @@
+"""Simulated links, and the overlays by which players learn of each other."""
