@@ -1,9 +1,11 @@
 """What a game offers to the rest of Fieldcraft. Nothing above this layer knows one game from another."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+
+from numpy.typing import NDArray
 
 from fieldcraft.brains.bot import Bot
 from fieldcraft.brains.vocabulary import Vocabulary
@@ -12,6 +14,17 @@ from fieldcraft.maps.level import Level
 
 if TYPE_CHECKING:
     from fieldcraft.brains.explaining import Reason
+
+Columns: TypeAlias = Mapping[str, NDArray[Any]]  # by name, with a row for each bot, first team first
+
+
+@dataclass(frozen=True)
+class BrainCost:
+    """What one team's brains took. The times are sampled, and vary from run to run."""
+
+    steps: int
+    seconds_per_step: float
+    bytes_per_bot: int
 
 
 @dataclass(frozen=True)
@@ -27,6 +40,33 @@ class MatchResult:
     bot_ticks: int  # of living bots
     sim_seconds: float  # CPU time
     digest: str  # of what happened: no names, paths or times
+    deaths_at: tuple[tuple[int, float, float], ...] = ()  # team, x and y, in a game that has a map
+    series_seconds: tuple[float, ...] = ()  # when the series were sampled
+    series: Mapping[str, tuple[tuple[float, ...], ...]] = field(default_factory=dict)  # [name][team][sample]
+    network: Mapping[str, float] = field(default_factory=dict)  # how the overlay did, if there was one
+    costs: tuple[BrainCost, ...] = field(default=(), compare=False)  # for each team, if the game measures it
+
+
+@dataclass(frozen=True)
+class Event:
+    """Something that a bot did or underwent. Each game's page lists its kinds."""
+
+    kind: str
+    bot: int
+    other: int | None = None  # the other bot in it, such as the killer
+    detail: str = ""  # such as the cause of a death
+
+
+@dataclass(frozen=True, eq=False)
+class Tick:
+    """One tick: the controls that the bots gave, what came of them, and how that left the bots."""
+
+    number: int  # from 1
+    game_seconds: float  # at its end
+    states: Columns  # at least team, alive, health, x, y, vx and vy
+    controls: Columns
+    events: tuple[Event, ...]
+    result: MatchResult | None  # in the last tick
 
 
 class Match(Protocol):
@@ -34,6 +74,9 @@ class Match(Protocol):
 
     def advance(self, ticks: int | None = None) -> bool:
         """Play this many ticks, or to the end. Returns whether the match goes on."""
+
+    def step(self) -> Tick:
+        """Play one tick of a match that goes on, and describe it. It plays as `advance` would."""
 
     @property
     def game_seconds(self) -> float: ...
@@ -59,6 +102,10 @@ class Game(Hashable, Protocol):
     def summary(self) -> str: ...
 
     @property
+    def rules_version(self) -> int:
+        """Raised whenever the same bots, settings and seed may come to give a different match."""
+
+    @property
     def settings(self) -> type[Settings]: ...
 
     @property
@@ -76,7 +123,8 @@ class Game(Hashable, Protocol):
         """The bundled bot for a new one to beat."""
 
     @property
-    def default_map(self) -> str: ...
+    def default_map(self) -> str | None:
+        """None if the game takes no map. Its level is then None too, and each seed draws its own world."""
 
-    def prepare(self, level: Level, settings: Any) -> Arena:
+    def prepare(self, level: Level | None, settings: Any) -> Arena:
         """Do all the slow work, compiling included. `settings` is an instance of `self.settings`."""

@@ -18,7 +18,6 @@ from fieldcraft.core.files import FileName
 from fieldcraft.games.registry import BotLike
 from fieldcraft.lab.matches import Contest, Fixture, arrange, play_all, whole_number
 from fieldcraft.lab.statistics import CONFIDENCE, Verdict, estimate_on_such_maps, estimate_on_these_maps
-from fieldcraft.maps.formats import as_level
 from fieldcraft.maps.generator import KINDS, generate_map
 from fieldcraft.maps.level import Level
 
@@ -99,12 +98,12 @@ def compare(
     """
     contest, seed = arrange([a, b], game, settings), whole_number("seed", seed, least=0)
     listed = [
-        as_level(source) for source in ([maps] if isinstance(maps, Level | str | os.PathLike) else maps)
+        contest.level(source) for source in ([maps] if isinstance(maps, Level | str | os.PathLike) else maps)
     ]
     generate = whole_number("generate", generate, least=0)
     if listed and generate:
         raise InputError("Give maps or generate them, not both: the two support different claims.")
-    levels = _generated(generate, seed) if generate else listed or [as_level(contest.game.default_map)]
+    levels = map(contest.level, _generated(generate, seed)) if generate else listed or [contest.level(None)]
     default_pairs = PAIRS_ON_GENERATED_MAP if generate else PAIRS_ON_LISTED_MAP
     pairs = default_pairs if pairs is None else whole_number("pairs", pairs, least=1)
     map_count = generate or len(listed) or 1
@@ -158,11 +157,11 @@ def _generated(count: int, seed: int) -> Iterator[Level]:
 
 
 def _fixtures(
-    contest: Contest, levels: Iterable[Level], pairs: int, seed: int, names: list[str]
+    contest: Contest, levels: Iterable[Level | None], pairs: int, seed: int, names: list[str]
 ) -> Iterator[Fixture]:
     """Levels are prepared as their turn comes, so that few are in memory at once. Adds each to `names`."""
     for index, level in enumerate(levels):
-        names.append(level.name)
+        names.append(level.name if level else "random worlds")
         arena = contest.arena(level)
         for pair in range(pairs):
             match_seed = derive_key("pair", seed, index, pair)

@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Generator, Iterable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
@@ -32,8 +33,17 @@ class Contest:
     bots: tuple[Bot, ...]
     settings: Settings
 
-    def arena(self, level: Level) -> Arena:
-        with blaming(level.name):
+    def level(self, source: Level | FileName | None) -> Level | None:
+        """The level that is named, or else the game's own, if it has any."""
+        if self.game.default_map is not None:
+            return as_level(self.game.default_map if source is None else source)
+        if source is not None:
+            name = self.game.vocabulary.game
+            raise InputError(f"The game '{name}' takes no map: each seed draws its own world.")
+        return None
+
+    def arena(self, level: Level | None) -> Arena:
+        with blaming(level.name) if level else nullcontext():
             return _prepare(self.game, level, self.settings)
 
 
@@ -68,7 +78,7 @@ def play(
 ) -> MatchResult:
     """Play one match, with one bot for each team. The same arguments always give the same match."""
     contest, seed = arrange(bots, game, settings), whole_number("seed", seed, least=0)
-    arena = contest.arena(as_level(contest.game.default_map if map is None else map))
+    arena = contest.arena(contest.level(map))
     return _play_batch([Fixture(arena, contest.bots, seed)], threading.Event())[0]
 
 
@@ -96,7 +106,7 @@ def whole_number(name: str, value: object, *, least: int) -> int:
 
 
 @lru_cache(maxsize=1)  # so that a loop over seeds on one Level prepares it once
-def _prepare(game: Game, level: Level, settings: Settings) -> Arena:
+def _prepare(game: Game, level: Level | None, settings: Settings) -> Arena:
     return game.prepare(level, settings)
 
 

@@ -7,7 +7,6 @@ from fieldcraft.brains.explaining import Reason
 from fieldcraft.core.files import FileName
 from fieldcraft.games.registry import BotLike
 from fieldcraft.lab.matches import arrange, whole_number
-from fieldcraft.maps.formats import as_level
 from fieldcraft.maps.level import Level
 
 
@@ -29,9 +28,7 @@ def explain(
 ) -> list[Decision]:
     """Each change of plan of one bot in the match that `play` gives. Bots count from 0, first team first."""
     contest, seed = arrange(bots, game, settings), whole_number("seed", seed, least=0)
-    match = contest.arena(as_level(contest.game.default_map if map is None else map)).start(
-        contest.bots, seed
-    )
+    match = contest.arena(contest.level(map)).start(contest.bots, seed)
     index, goes_on = whole_number("index", index, least=0), True
     decisions: list[Decision] = []
     while goes_on:

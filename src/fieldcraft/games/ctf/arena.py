@@ -46,7 +46,7 @@ class CtfArena:
             board=self.baked.board,
         )
         columns(world.teams)["is_aware"] = [bot.aware for bot in bots]
-        return CtfMatch(world, linked, bots, seed, began)
+        return CtfMatch(world, self.baked.grid, linked, bots, seed, began)
 
 
 @lru_cache(maxsize=64)

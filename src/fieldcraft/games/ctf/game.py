@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 class CaptureTheFlag:
     vocabulary = VOCABULARY
     summary = "Capture the flag: two teams, one neutral flag, and no respawning"
+    rules_version = 1
     settings = CtfSettings
     team_counts = range(2, 3)
     default_map = "lanes"
@@ -29,9 +30,10 @@ class CaptureTheFlag:
     def starters(self) -> Mapping[str, Path]:
         return {path.stem: path for path in sorted(Path(__file__).with_name("starters").glob("*.*"))}
 
-    def prepare(self, level: Level, settings: CtfSettings) -> "CtfArena":
+    def prepare(self, level: Level | None, settings: CtfSettings) -> "CtfArena":
         from fieldcraft.games.ctf.arena import CtfArena
 
+        assert level is not None
         arena = CtfArena(level, settings)
         # Load or compile the engine now, so that no match is charged for it.
         idler = compile_text("ELSE Camp currentPoint", VOCABULARY, name="idler", file="idler")

@@ -15,7 +15,9 @@ from fieldcraft.core.jit import specialised
 from fieldcraft.core.tables import as_dicts, columns
 from fieldcraft.games.ctf.engine import advance
 from fieldcraft.games.ctf.state import CAPTURE, NOBODY, PLAYING, TICKS_PER_SECOND, TIME_UP, WIPEOUT, World
-from fieldcraft.games.protocol import MatchResult
+from fieldcraft.games.ctf.watching import controls_of, deaths_of, events_of, states_of
+from fieldcraft.games.protocol import MatchResult, Tick
+from fieldcraft.terrain.grid import Grid
 
 _ENDINGS = {PLAYING: "unfinished", CAPTURE: "capture", WIPEOUT: "wipeout", TIME_UP: "time"}
 _WIN_BONUS = 5  # in Morris's score
@@ -24,8 +26,11 @@ _FOR_EVER = 2**40
 
 
 class CtfMatch:
-    def __init__(self, world: World, linked: Linked, bots: Sequence[Bot], seed: int, began: float) -> None:
+    def __init__(
+        self, world: World, grid: Grid, linked: Linked, bots: Sequence[Bot], seed: int, began: float
+    ) -> None:
         self.world, self._linked, self._bots, self._seed = world, linked, bots, seed
+        self._grid = grid
         self._pilots: dict[int, Pilot] = {}
         size = len(world.bots) // 2
         for team, (program, make) in enumerate(map(parts_of, bots)):
@@ -36,6 +41,7 @@ class CtfMatch:
                     self._pilots[index] = Pilot(make, program, memory_of(world.minds, index), whereabouts)
         self._seconds = time.thread_time() - began
         self._advance, self._until = specialised(advance, world, 0), 0
+        self.advance(0)  # which puts the bots in their places
 
     def advance(self, ticks: int | None = None) -> bool:
         began = time.thread_time()
@@ -44,6 +50,19 @@ class CtfMatch:
             self._pilots[asking].decide()
         self._seconds += time.thread_time() - began
         return bool(self.world.progress[0].ending == PLAYING)
+
+    def step(self) -> Tick:
+        world, progress = self.world, self.world.progress[0]
+        before, carrier = columns(world.bots).copy(), int(progress.carrier)
+        goes_on = self.advance(1)
+        return Tick(
+            int(progress.tick),
+            self.game_seconds,
+            states_of(world, self._grid),
+            controls_of(world, before),
+            tuple(events_of(world, before, carrier)),
+            None if goes_on else self.result(),
+        )
 
     @property
     def game_seconds(self) -> float:
@@ -92,6 +111,7 @@ class CtfMatch:
             bot_ticks=progress["bot_ticks"],
             sim_seconds=self._seconds,
             digest=digest.hexdigest(),
+            deaths_at=deaths_of(self.world, self._grid),
         )
 
     def _whereabouts(self, team: int, index: int) -> str:
