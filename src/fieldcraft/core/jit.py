@@ -5,12 +5,15 @@ allocate: the caller hands in every array. docs/architecture.md has the other co
 """
 
 import logging
+import sys
+import time
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
-from numba.extending import register_jitable
+from llvmlite import ir
+from numba.core import cgutils, event
+from numba.extending import intrinsic, overload, register_jitable
 
 from fieldcraft.core.cache import cache_folder
 
@@ -46,6 +49,26 @@ def specialised(function: F, *example: Any) -> F:
         dispatcher: Any = function
         _specialised[function] = dispatcher.compile(tuple(map(numba.typeof, example)))
     return cast(F, _specialised[function])
+
+
+def nanoseconds() -> int:
+    """Python's performance counter, which kernels can read too."""
+    return time.perf_counter_ns()
+
+
+def _call_counter(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """Python's C function needs no GIL, and is found by name, so the machine code can still be cached."""
+    whole = ir.IntType(64)
+    if sys.version_info < (3, 13):
+        kind, name = ir.FunctionType(whole, []), "_PyTime_GetPerfCounter"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [])
+    reading, kind = cgutils.alloca_once(builder, whole), ir.FunctionType(ir.IntType(32), [whole.as_pointer()])
+    builder.call(cgutils.get_or_insert_function(builder.module, kind, "PyTime_PerfCounterRaw"), [reading])
+    return builder.load(reading)
+
+
+_read_counter = intrinsic(lambda typing_context: (numba.int64(), _call_counter))
+overload(nanoseconds, jit_options=_OPTIONS)(lambda: lambda: _read_counter())
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]
