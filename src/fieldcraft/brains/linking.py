@@ -36,6 +36,10 @@ class Linked:
     counters: tuple[slice, ...]  # for each program, where the firings of its lines are counted
     channel_count: int
 
+    @property
+    def bytes_per_agent(self) -> int:
+        return sum(np.asarray(rows).nbytes for rows in self.new_minds(1)[:-1])
+
     def new_minds(self, count: int) -> Minds:
         """Each must be `reset` before it thinks."""
         return Minds(

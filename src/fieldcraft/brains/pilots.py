@@ -1,6 +1,6 @@
 """Bots that are Python classes.
 
-A game runs one as a small program that obeys a variable, which the class sets. So a game needs to know
+A game runs one as a small program that obeys its variables, which the class sets. So a game needs to know
 only when to stop and ask.
 """
 
@@ -10,10 +10,12 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from fieldcraft.brains.explaining import Reason
+from fieldcraft.brains.obedience import CARRY_ON, STOP, Command, Menu
 from fieldcraft.brains.problems import Line
 from fieldcraft.brains.program import Program
 from fieldcraft.brains.runtime import model
@@ -71,38 +73,31 @@ class Pilot:
 
     def __init__(self, make: type, program: Program, memory: Memory, whereabouts: Callable[[], str]) -> None:
         self._make, self._whereabouts, self._memory = make, whereabouts, memory
-        self._senses, self._layout = Senses(program, memory), layout_of(program.vocabulary)
-        self._slot, self._taken = program.variables[0].slot, model.NONE
-        self._choices = choices(self._layout, is_aware=getattr(make, "aware", True))
+        self._senses, self._slots = Senses(program, memory), [variable.slot for variable in program.variables]
+        self._menu = _menu(layout_of(program.vocabulary), getattr(make, "aware", True))
+        self._commands: list[Command] = []
         with self._blamed():
             self._instance = make()
 
     def decide(self) -> None:
+        values, slots, width = self._memory.values, self._slots, self._menu.width
         with self._blamed():
-            answer = self._instance.decide(self._senses)
-            self._memory.values[self._slot] = number = (
-                model.NONE if answer is None else self._number_of(answer)
-            )
-        self._taken = self._taken if answer is None else number
+            if (answer := self._instance.decide(self._senses)) is None:
+                values[slots[0]] = CARRY_ON
+                return
+            self._commands = self._menu.read(answer)
+        values[slots[::width]] = STOP
+        for command in self._commands:
+            for part, value in enumerate((command.number, *command.arguments.values())):
+                values[slots[command.channel * width + part]] = value
 
     def explain(self) -> tuple[Reason, ...]:
-        """Only its order is known, and not why it gave it."""
-        node = self._memory.channels[0].node
-        order = [
-            order for order, number in self._choices.items() if number == self._taken and node != model.NONE
-        ]
-        return tuple(Reason(Line(self._make.__name__, 0, text), {}) for text in order)
-
-    def _number_of(self, answer: object) -> int:
-        words = answer.split() if isinstance(answer, str) else answer
-        if not isinstance(words, tuple | list) or not all(isinstance(word, str) for word in words):
-            raise TypeError(
-                f"decide must return an action and a target, such as ('Move', 'myBase'), not {answer!r}"
-            )
-        order = " ".join(words)
-        if order not in self._choices:
-            raise ValueError(f"There is no order '{order}'.{suggest(order, self._choices)}")
-        return self._choices[order]
+        """Only its orders are known, and not why it gave them."""
+        return tuple(
+            Reason(Line(self._make.__name__, 0, command.text), command.arguments)
+            for command in self._commands
+            if self._memory.channels[command.channel].node != model.NONE
+        )
 
     @contextmanager
     def _blamed(self) -> Iterator[None]:
@@ -113,32 +108,13 @@ class Pilot:
             raise _failure(error, file, f"{self._whereabouts()} raised") from error
 
 
-def choices(layout: Layout, *, is_aware: bool) -> dict[str, int]:
-    """Every order that can be given, and its number."""
-    places = [place for place in layout.places if is_aware or not layout.senses[place].terrain]
-    orders = (
-        f"{name} {place}".strip()
-        for name, action in layout.actions.items()
-        for place in (places if action.target else [""])
-    )
-    return {order: number for number, order in enumerate(orders)}
+@lru_cache(maxsize=8)
+def _menu(layout: Layout, is_aware: bool) -> Menu:
+    return Menu(layout, is_aware=is_aware)
 
 
 def obedient_source(layout: Layout, *, is_aware: bool) -> str:
-    """Its last rule never fires, but makes the game supply every sense."""
-    tests = [
-        f"{name} is known"
-        if sense.is_place
-        else f"{name} is {sense.labels[0][0]}"
-        if sense.labels
-        else f"{name} == {name}"
-        for name, sense in layout.senses.items()
-        if is_aware or not sense.terrain
-    ]
-    rules = [
-        f"IF _choice == {number} THEN {order}" for order, number in choices(layout, is_aware=is_aware).items()
-    ]
-    return "\n".join(["VAR _choice: number = -1", *rules, f"IF false AND {' AND '.join(tests)} THEN WAIT"])
+    return _menu(layout, is_aware).source()
 
 
 def import_class(path: Path, name: str | None) -> type:

@@ -108,6 +108,7 @@ class _Document(BaseModel):
     format: Literal[1] = 1
     game: _Word = "game"
     dimensions: Literal[2, 3] = 2
+    ranks: bool = True  # whether bots may use rank()
     senses: Mapping[_Word, Sense] = {}
     actions: Mapping[_Word, Action] = Field(min_length=1)
 
@@ -177,16 +178,15 @@ class Vocabulary:
 
     @cached_property
     def _layout(self) -> "Layout":
-        return Layout(self._document.senses, self._document.actions, self.channels)
+        return Layout(self._document, self.channels)
 
 
 class Layout:
     """Where a vocabulary's words are among an agent's values. Places come first, in their declared order."""
 
-    def __init__(
-        self, senses: Mapping[str, Sense], actions: Mapping[str, Action], channels: tuple[str, ...]
-    ) -> None:
-        self.senses, self.actions, self.channels = senses, actions, channels
+    def __init__(self, document: _Document, channels: tuple[str, ...]) -> None:
+        self.senses, self.actions = senses, actions = document.senses, document.actions
+        self.channels, self.has_ranks = channels, document.ranks
         self.places = tuple(name for name, sense in senses.items() if sense.is_place)
         self._slots: dict[tuple[str, str | None], int] = {
             (name, None): FIRST_SENSE + PLACE_SIZE * index for index, name in enumerate(self.places)

@@ -140,6 +140,9 @@ class Scope:
             case "clamp", (value, *limits) if len(limits) in (0, 2):
                 limits = limits or [constant(0), constant(1)]
                 return Expression(model.MAX, "number", (value, *limits), joints=(model.MAX, model.MIN))
+            case "rank", _ if not self.names.layout.has_ranks:
+                cure = "A bot learns of its allies only by seeing them, and from messages."
+                raise LineError(f"This game has no ranks. {cure}", name.column)
             case "rank", (key,):
                 self.set_aside(key)
                 if key not in self.ranks:
