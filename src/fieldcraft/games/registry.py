@@ -11,8 +11,9 @@ from fieldcraft.core.errors import InputError, suggest
 from fieldcraft.core.files import FileName
 from fieldcraft.games.ctf.game import CaptureTheFlag
 from fieldcraft.games.protocol import Game
+from fieldcraft.games.space.game import Space
 
-GAMES: dict[str, Game] = {"ctf": CaptureTheFlag()}
+GAMES: dict[str, Game] = {"ctf": CaptureTheFlag(), "space": Space()}
 DEFAULT_GAME = "ctf"
 
 BotLike = Bot | FileName | type

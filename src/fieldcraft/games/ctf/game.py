@@ -1,10 +1,10 @@
 """Capture the flag as a Game. It imports no kernel until a level is prepared, so that `check` is quick."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fieldcraft.brains.bot import compile_text
+from fieldcraft.games.bundled import BundledGame
 from fieldcraft.games.ctf.settings import CtfSettings
 from fieldcraft.games.ctf.vocabulary import VOCABULARY
 from fieldcraft.maps.level import Level
@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from fieldcraft.games.ctf.arena import CtfArena
 
 
-class CaptureTheFlag:
+class CaptureTheFlag(BundledGame):
+    folder = Path(__file__).parent
     vocabulary = VOCABULARY
     summary = "Capture the flag: two teams, one neutral flag, and no respawning"
     rules_version = 1
@@ -21,14 +22,6 @@ class CaptureTheFlag:
     team_counts = range(2, 3)
     default_map = "lanes"
     baseline = "rusher"
-
-    @property
-    def bundled_bots(self) -> Mapping[str, Path]:
-        return {path.stem: path for path in sorted(Path(__file__).with_name("bots").glob("*.bot"))}
-
-    @property
-    def starters(self) -> Mapping[str, Path]:
-        return {path.stem: path for path in sorted(Path(__file__).with_name("starters").glob("*.*"))}
 
     def prepare(self, level: Level | None, settings: CtfSettings) -> "CtfArena":
         from fieldcraft.games.ctf.arena import CtfArena

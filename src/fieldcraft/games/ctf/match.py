@@ -3,16 +3,13 @@
 import hashlib
 import time
 from collections.abc import Sequence
-from functools import partial
 
 from fieldcraft.brains.bot import Bot, parts_of
-from fieldcraft.brains.explaining import Reason, explain
+from fieldcraft.brains.explaining import Reason
 from fieldcraft.brains.linking import Linked
-from fieldcraft.brains.pilots import Pilot
-from fieldcraft.brains.runtime.thinking import memory_of
-from fieldcraft.core.errors import InputError
 from fieldcraft.core.jit import specialised
 from fieldcraft.core.tables import as_dicts, columns
+from fieldcraft.games.crew import Crew
 from fieldcraft.games.ctf.engine import advance
 from fieldcraft.games.ctf.state import CAPTURE, NOBODY, PLAYING, TICKS_PER_SECOND, TIME_UP, WIPEOUT, World
 from fieldcraft.games.ctf.watching import controls_of, deaths_of, events_of, states_of
@@ -29,16 +26,11 @@ class CtfMatch:
     def __init__(
         self, world: World, grid: Grid, linked: Linked, bots: Sequence[Bot], seed: int, began: float
     ) -> None:
-        self.world, self._linked, self._bots, self._seed = world, linked, bots, seed
-        self._grid = grid
-        self._pilots: dict[int, Pilot] = {}
-        size = len(world.bots) // 2
-        for team, (program, make) in enumerate(map(parts_of, bots)):
-            if make:
+        self.world, self._grid, self._linked, self._bots = world, grid, linked, bots
+        self._crew = Crew(bots, linked, world.minds, seed, lambda: int(world.progress[0].tick))
+        for team, bot in enumerate(bots):
+            if parts_of(bot)[1]:
                 world.teams[team].is_python = True
-                for index in range(team * size, (team + 1) * size):
-                    whereabouts = partial(self._whereabouts, team, index)
-                    self._pilots[index] = Pilot(make, program, memory_of(world.minds, index), whereabouts)
         self._seconds = time.thread_time() - began
         self._advance, self._until = specialised(advance, world, 0), 0
         self.advance(0)  # which puts the bots in their places
@@ -47,7 +39,7 @@ class CtfMatch:
         began = time.thread_time()
         self._until += _FOR_EVER if ticks is None else ticks
         while (asking := self._advance(self.world, self._until)) != NOBODY:
-            self._pilots[asking].decide()
+            self._crew.ask(asking)
         self._seconds += time.thread_time() - began
         return bool(self.world.progress[0].ending == PLAYING)
 
@@ -69,15 +61,8 @@ class CtfMatch:
         return int(self.world.progress[0].tick) / TICKS_PER_SECOND
 
     def explain(self, index: int) -> tuple[Reason, ...] | None:
-        if not 0 <= index < len(self.world.bots):
-            raise InputError(
-                f"There is no bot {index}. They are 0 to {len(self.world.bots) - 1}, first team first."
-            )
-        if not self.world.bots[index].alive:
-            return None
-        if index in self._pilots:
-            return self._pilots[index].explain()
-        return explain(self._linked, memory_of(self.world.minds, index))
+        self._crew.check(index)
+        return self._crew.explain(index) if self.world.bots[index].alive else None
 
     def result(self) -> MatchResult:
         (progress,), teams = as_dicts(self.world.progress), as_dicts(self.world.teams)
@@ -112,10 +97,4 @@ class CtfMatch:
             sim_seconds=self._seconds,
             digest=digest.hexdigest(),
             deaths_at=deaths_of(self.world, self._grid),
-        )
-
-    def _whereabouts(self, team: int, index: int) -> str:
-        tick = self.world.progress[0].tick
-        return (
-            f"{self._bots[team].name}, as bot {index} of team {team} at tick {tick} with seed {self._seed},"
         )

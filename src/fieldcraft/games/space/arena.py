@@ -1,0 +1,130 @@
+"""Setting out a match."""
+
+import math
+import time
+from collections.abc import Sequence
+from typing import cast
+
+import numpy as np
+
+from fieldcraft.brains.bot import Bot, parts_of
+from fieldcraft.core.chance import derive_key
+from fieldcraft.core.tables import Floats, Ints, Table, columns, table
+from fieldcraft.games.space import state
+from fieldcraft.games.space.field import draw_field
+from fieldcraft.games.space.grid import empty_grid
+from fieldcraft.games.space.lineup import Lineup, line_up
+from fieldcraft.games.space.match import SpaceMatch
+from fieldcraft.games.space.routing import MOST_WAYPOINTS
+from fieldcraft.games.space.rules import MOST_SAMPLES, plan_for, rules_for, ticks
+from fieldcraft.games.space.settings import SpaceSettings
+from fieldcraft.games.space.state import (
+    NOBODY,
+    TICK,
+    VIEW_SIZE,
+    Blip,
+    Field,
+    Ledger,
+    Post,
+    Radar,
+    Sample,
+    Ship,
+    Team,
+    World,
+)
+from fieldcraft.net.port import new_port
+
+
+class SpaceArena:
+    def __init__(self, settings: SpaceSettings) -> None:
+        self._settings = settings
+
+    def start(self, bots: Sequence[Bot], seed: int) -> SpaceMatch:
+        settings, lineup, began = self._settings, line_up(*bots), time.thread_time()
+        plan = plan_for(settings, len(bots))
+        rules, random = rules_for(settings, plan), np.random.default_rng(derive_key("belt", seed))
+        field, bases = draw_field(plan, random)
+        seats = np.argsort(
+            random.random(plan.teams)
+        )  # each team's base and turn to join, so none is favoured
+        ships, ledger = _ships(settings, seats), _ledger(settings, lineup, bases[seats], seed)
+        if settings.victory == "knockout":
+            _give_home_points(field, ledger.teams, np.argsort(seats))
+
+        count, minds = len(ships), lineup.linked.new_minds(len(ships))
+        flight = math.ceil(settings.weapon_range / (settings.bullet_speed * TICK))
+        letters = max(count * lineup.most_messages, 1)
+        world = World(
+            rules=rules,
+            ships=ships,
+            bullets=table(state.Bullet, count * (flight // ticks(settings.reload) + 1)),
+            field=field,
+            radar=Radar(table(Blip, count), empty_grid(count, plan.radius)),
+            ledger=ledger,
+            in_view=table(Blip, VIEW_SIZE + 1),
+            beliefs=np.zeros((count, plan.points), np.int8),
+            waypoints=table(state.Waypoint, MOST_WAYPOINTS),
+            post=Post(
+                table(state.Letter, letters),
+                np.empty((letters, lineup.longest_message)),
+                lineup.kinds,
+                lineup.slots,
+            ),
+            port=new_port(0, known=0, said=0, heard=0),
+            brains=lineup.linked.brains,
+            minds=minds,
+            fired=np.zeros((plan.teams, len(minds.fired)), np.int64),
+        )
+        return SpaceMatch(world, lineup, settings, seed, began)
+
+
+def _ships(settings: SpaceSettings, seats: Ints) -> Table[Ship]:
+    size, squads = settings.team_size, math.ceil(settings.team_size / settings.squad_size)
+    index = np.arange(len(seats) * size)
+    team, number = np.divmod(index, size)
+    squad = number * squads // size
+    group = team * squads + squad
+    return table(
+        Ship,
+        len(index),
+        index=index,
+        team=team,
+        squad=squad,
+        first_mate=np.searchsorted(group, group, "left"),
+        end_mate=np.searchsorted(group, group, "right"),
+        spawn_at=np.round((number * len(seats) + seats[team]) * settings.join_interval / TICK),
+        full_shield=1.0,
+        full_energy=1.0,
+        lock=NOBODY,
+    )
+
+
+def _ledger(settings: SpaceSettings, lineup: Lineup, bases: Floats, seed: int) -> Ledger:
+    count, (x, y, z) = len(bases), bases.T
+    first, is_python = settings.team_size * np.arange(count), [bool(parts_of(bot)[1]) for bot in lineup.bots]
+    return Ledger(
+        progress=table(state.Progress, 1, asking=NOBODY, winner=NOBODY, key=derive_key("space", seed)),
+        teams=table(
+            Team,
+            count,
+            first=first,
+            end=first + settings.team_size,
+            program=lineup.programs,
+            is_python=is_python,
+            x=x,
+            y=y,
+            z=z,
+        ),
+        losses=np.zeros((count, state.ASTEROID + 1), np.int64),
+        samples=cast("Table[Table[Sample]]", table(Sample, (MOST_SAMPLES + 1, count))),
+        happenings=table(state.Happening, 0),
+    )
+
+
+def _give_home_points(field: Field, teams: Table[Team], order: Ints) -> None:
+    points = columns(field.points)
+    for number in order:
+        team = teams[number]
+        gaps = (points["x"] - team.x) ** 2 + (points["y"] - team.y) ** 2
+        points["owner"][np.where(points["owner"] == NOBODY, gaps, np.inf).argmin()] = number
+        team.points = 1

@@ -1,0 +1,32 @@
+"""The space game as a Game. It imports no kernel until it is prepared, so that `check` is quick."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fieldcraft.brains.bot import compile_text
+from fieldcraft.games.bundled import BundledGame
+from fieldcraft.games.space.settings import SpaceSettings
+from fieldcraft.games.space.vocabulary import VOCABULARY
+from fieldcraft.maps.level import Level
+
+if TYPE_CHECKING:
+    from fieldcraft.games.space.arena import SpaceArena
+
+
+class Space(BundledGame):
+    folder = Path(__file__).parent
+    vocabulary = VOCABULARY
+    summary = "Planet Pi4: any number of teams of ships fight for kills and upgrades in an asteroid belt"
+    rules_version = 1
+    settings = SpaceSettings
+    team_counts = range(2, 257)
+    default_map = None
+    baseline = "fsm"
+
+    def prepare(self, level: Level | None, settings: SpaceSettings) -> "SpaceArena":
+        from fieldcraft.games.space.arena import SpaceArena
+
+        # Load or compile the engine now, so that no match is charged for it.
+        idler = compile_text("WAIT", VOCABULARY, name="idler", file="idler")
+        SpaceArena(SpaceSettings(team_size=1)).start([idler, idler], seed=0)
+        return SpaceArena(settings)

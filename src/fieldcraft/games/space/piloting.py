@@ -1,0 +1,103 @@
+"""From a brain's orders to the ship's controls."""
+
+from fieldcraft.brains.runtime.model import FIRST_ARGUMENT, ID, TARGET, Memory
+from fieldcraft.brains.runtime.thinking import finish
+from fieldcraft.core.jit import kernel
+from fieldcraft.core.tables import Floats, Table
+from fieldcraft.games.space.flight import heading_of, starboard_of, steer_toward
+from fieldcraft.games.space.routing import next_waypoint
+from fieldcraft.games.space.senses import find_entity
+from fieldcraft.games.space.state import NOBODY, NOTHING, Blip, Rock, Rules, Ship, World
+from fieldcraft.games.space.surveying import ARRIVAL, PROBE_MARGIN
+from fieldcraft.games.space.vectors import Vector, along, dot, length, minus, place_of, unit, velocity_of
+from fieldcraft.games.space.views import find
+from fieldcraft.games.space.vocabulary import (
+    EVADE,
+    FIRE,
+    FLY,
+    LAYOUT,
+    MOVEMENT,
+    NAVIGATE,
+    PURSUE,
+    SEEK,
+    WEAPON,
+)
+
+_ORDER = LAYOUT.order_slot(MOVEMENT)
+_ARGUMENTS = _ORDER + FIRST_ARGUMENT  # in the order in which the vocabulary declares them
+
+_ON_COURSE = 0.8  # a cosine; boost in a sharper turn would swing the ship round its goal for ever
+_BRAKING = 50.0  # metres, over which a pursuer eases from full thrust to none
+_BERTH = 1.5 * PROBE_MARGIN
+
+
+@kernel
+def obey(world: World, me: Ship, memory: Memory) -> None:
+    """With no order, a ship comes to rest."""
+    rules, values, movement = world.rules[0], memory.values, memory.channels[MOVEMENT]
+    me.accelerate = me.slide = me.steer_right = me.steer_up = 0.0
+    me.boost, me.fire, me.lock = False, memory.channels[WEAPON].action == FIRE, NOBODY
+    goal = values[_ORDER + TARGET], values[_ORDER + TARGET + 1], values[_ORDER + TARGET + 2]
+
+    if movement.action == SEEK or movement.action == NAVIGATE:
+        if length(minus(goal, place_of(me))) <= ARRIVAL:
+            finish(memory, MOVEMENT, True)
+            return
+        if movement.action == NAVIGATE:
+            goal = next_waypoint(
+                world.field, world.waypoints, me, goal, movement.serial, world.ledger.progress[0].tick
+            )
+        way = unit(minus(goal, place_of(me)))
+        steer_toward(rules, me, way)
+        me.accelerate, me.boost = 1.0, values[_ARGUMENTS] > 0 and dot(way, heading_of(me)) > _ON_COURSE
+    elif movement.action == PURSUE:
+        _pursue(rules, me, world.in_view, goal, values)
+    elif movement.action == EVADE:
+        me.accelerate = 1.0
+        if me.threat != NOTHING:
+            _evade(rules, me, world.field.rocks[me.threat])
+    elif movement.action == FLY:
+        me.accelerate, me.boost, me.slide = (
+            values[_ARGUMENTS],
+            values[_ARGUMENTS + 1] > 0,
+            values[_ARGUMENTS + 2],
+        )
+        me.steer_right, me.steer_up = values[_ARGUMENTS + 3], values[_ARGUMENTS + 4]
+
+
+@kernel
+def lock_on(rules: Rules, me: Ship, view: Table[Blip]) -> None:
+    """Steer to where a bullet would meet the target, if it is where it seems to be and holds its course."""
+    seen = NOTHING if me.lock == NOBODY else find(view, me, me.lock)
+    if seen == NOTHING:
+        me.lock = NOBODY
+        return
+    offset = lead = minus(place_of(view[seen]), place_of(me))
+    for _ in range(2):
+        lead = along(offset, velocity_of(view[seen]), length(lead) / rules.bullet_speed)
+    steer_toward(rules, me, lead)
+
+
+@kernel
+def _pursue(rules: Rules, me: Ship, view: Table[Blip], goal: Vector, values: Floats) -> None:
+    """A ship that is only known from a report cannot be locked on; head for where it was."""
+    way, seen = minus(goal, place_of(me)), find_entity(view, me, int(values[_ORDER + TARGET + ID]))
+    me.boost, me.slide, gap = values[_ARGUMENTS] > 0, values[_ARGUMENTS + 1], values[_ARGUMENTS + 2]
+    me.accelerate = min(max((length(way) - gap) / _BRAKING, -1.0), 1.0)
+    if seen == NOTHING:
+        steer_toward(rules, me, way)
+    else:
+        me.lock = view[seen].ship
+
+
+@kernel
+def _evade(rules: Rules, me: Ship, rock: Rock) -> None:
+    """Head past the asteroid, on the side to which the nose already leans."""
+    offset, heading = minus(place_of(rock), place_of(me)), heading_of(me)
+    toward = unit(offset)
+    lean = along(along(heading, toward, -dot(heading, toward)), starboard_of(me), 1e-6)
+    steer_toward(
+        rules,
+        me,
+        along(offset, unit(lean), rock.radius + _BERTH) if length(offset) > rock.radius + _BERTH else lean,
+    )

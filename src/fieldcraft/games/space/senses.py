@@ -1,0 +1,153 @@
+"""Writing what a ship knows into its brain's values."""
+
+import math
+
+from fieldcraft.brains.runtime.model import ID, NONE, SCALE, SELF, Brains
+from fieldcraft.core.jit import kernel
+from fieldcraft.core.tables import Floats, Table
+from fieldcraft.games.space.flight import heading_of
+from fieldcraft.games.space.state import (
+    NOTHING,
+    SHIP_RADIUS,
+    TICKS_PER_SECOND,
+    Blip,
+    Field,
+    Landmark,
+    Rules,
+    Ship,
+    Team,
+)
+from fieldcraft.games.space.vectors import (
+    NEVER,
+    Vector,
+    dot,
+    length,
+    minus,
+    place_of,
+    scaled,
+    time_of_impact,
+    velocity_of,
+)
+from fieldcraft.games.space.views import find
+from fieldcraft.games.space.vocabulary import LAYOUT, WHOLE_AREA, WHOLE_TEAM
+from fieldcraft.games.space.weapons import is_drained
+
+_AHEAD = 0.933  # the square of the cosine of 15 degrees
+_CLOSE_SHAVE = 2 * SHIP_RADIUS
+_MISSING = (math.inf, 0.0, 0.0)
+
+_SHIELD, _ENERGY, _SPEED, _DRAINED, _INVULNERABLE, _JUST_SHOT, _COLLISION_AHEAD = map(
+    LAYOUT.slot, ("shield", "energy", "speed", "drained", "invulnerable", "justShot", "collisionAhead")
+)
+_ENEMY_AHEAD, _ENEMY_IN_SIGHTS, _ALLY_IN_SIGHTS, _ENEMIES, _ALLIES = map(
+    LAYOUT.slot, ("enemyAhead", "enemyInSights", "allyInSights", "enemiesInView", "alliesInView")
+)
+_POINTS_HELD, _POINT_SHARE, _TEAM, _SQUAD, _SEAT, _TIME, _VISION, _RANGE = map(
+    LAYOUT.slot, ("pointsHeld", "pointShare", "team", "squad", "seat", "time", "vision", "range")
+)
+_NEAREST_ENEMY, _WEAKEST_ENEMY, _NEAREST_ALLY, _MY_TEAM, _EVERYONE_NEAR = map(
+    LAYOUT.slot, ("nearestEnemy", "weakestEnemy", "nearestAlly", "myTeam", "everyoneNear")
+)
+_GENERATOR, _ENEMY_POINT, _FREE_POINT, _MY_POINT, _MY_BASE, _CENTRE, _RANDOM_POINT = map(
+    LAYOUT.slot, ("nearestGenerator", "enemyPoint", "freePoint", "myPoint", "myBase", "centre", "randomPoint")
+)
+
+LIVES_APART = 1 << 17  # an entity's id is its ship's index, plus this for each life: the dead stay dead
+
+
+@kernel
+def sense_self(values: Floats, rules: Rules, me: Ship, team: Team, tick: int) -> None:
+    _write(values, SELF, place_of(me), me.index + LIVES_APART * me.life)
+    _write(values, _MY_TEAM, place_of(me), WHOLE_TEAM)
+    _write(values, _EVERYONE_NEAR, place_of(me), WHOLE_AREA)
+    values[_SHIELD], values[_ENERGY] = me.shield / me.full_shield, me.energy / me.full_energy
+    values[_SPEED], values[_DRAINED] = length(velocity_of(me)), is_drained(rules, me)
+    values[_INVULNERABLE], values[_JUST_SHOT] = tick < me.safe_until, tick < me.shot_until
+    values[_TEAM], values[_SQUAD], values[_SEAT] = me.team, me.squad, me.index - me.first_mate
+    values[_TIME], values[_POINTS_HELD] = tick / TICKS_PER_SECOND, team.points
+    values[SCALE], values[_VISION], values[_RANGE] = 1.0, rules.vision, rules.weapon_range
+
+
+@kernel
+def sense_field(values: Floats, field: Field, me: Ship, team: Team) -> None:
+    values[_COLLISION_AHEAD], values[_POINT_SHARE] = (
+        me.threat != NOTHING,
+        team.points / max(len(field.points), 1),
+    )
+    _write_landmark(values, _GENERATOR, field.generators, me.generator)
+    _write_landmark(values, _ENEMY_POINT, field.points, me.enemy_point)
+    _write_landmark(values, _FREE_POINT, field.points, me.free_point)
+    _write_landmark(values, _MY_POINT, field.points, me.own_point)
+    _write(values, _MY_BASE, place_of(team), NONE)
+    _write(values, _CENTRE, (0.0, 0.0, 0.0), NONE)
+    _write(values, _RANDOM_POINT, (me.random_x, me.random_y, me.random_z), NONE)
+
+
+@kernel
+def sense_ships(values: Floats, rules: Rules, me: Ship, view: Table[Blip]) -> None:
+    here, heading, flight = place_of(me), heading_of(me), rules.weapon_range / rules.bullet_speed
+    enemy = weakest = ally = NOTHING
+    to_enemy = to_ally = least_health = math.inf
+    enemy_hit = ally_hit = NEVER
+    enemies, is_ahead = 0, False
+    for index in range(me.seen):
+        blip = view[index]
+        offset, is_enemy = minus(place_of(blip), here), blip.team != me.team
+        gap, ahead = dot(offset, offset), dot(offset, heading)
+        enemies += int(is_enemy)
+        if is_enemy & (gap < to_enemy):
+            enemy, to_enemy = index, gap
+        if is_enemy & (blip.health + gap * 1e-12 < least_health):  # of equals, the nearest
+            weakest, least_health = index, blip.health + gap * 1e-12
+        if (not is_enemy) & (gap < to_ally):
+            ally, to_ally = index, gap
+        if (ahead > 0) & (gap <= rules.weapon_range * rules.weapon_range):
+            is_ahead |= is_enemy & (ahead * ahead >= _AHEAD * gap)
+            shot = minus(scaled(heading, rules.weapon_range), scaled(velocity_of(blip), flight))
+            time = time_of_impact(offset, shot, _CLOSE_SHAVE)
+            enemy_hit, ally_hit = (
+                (min(enemy_hit, time), ally_hit) if is_enemy else (enemy_hit, min(ally_hit, time))
+            )
+    values[_ENEMIES], values[_ALLIES], values[_ENEMY_AHEAD] = enemies, me.seen - enemies, is_ahead
+    values[_ENEMY_IN_SIGHTS], values[_ALLY_IN_SIGHTS] = enemy_hit < NEVER, ally_hit < enemy_hit
+    _write_ship(values, _NEAREST_ENEMY, view, enemy)
+    _write_ship(values, _WEAKEST_ENEMY, view, weakest)
+    _write_ship(values, _NEAREST_ALLY, view, ally)
+
+
+@kernel
+def follow_entities(values: Floats, brains: Brains, program: int, me: Ship, view: Table[Blip]) -> None:
+    """A ship that the brain remembers is known while it is in view."""
+    header = brains.headers[program]
+    for index in range(header.first_tracked, header.end_tracked):
+        slot = brains.tracked[index].slot
+        entity = int(values[slot + ID])
+        if entity >= 0 and not brains.tracked[index].is_report:
+            seen = find_entity(view, me, entity)
+            here = place_of(me) if entity == values[SELF + ID] else _MISSING
+            _write(values, slot, here if seen == NOTHING else place_of(view[seen]), entity)
+
+
+@kernel
+def find_entity(view: Table[Blip], me: Ship, entity: int) -> int:
+    """Where an entity is in the view, or NOTHING."""
+    seen = find(view, me, entity % LIVES_APART)
+    return seen if seen != NOTHING and view[seen].life == entity // LIVES_APART else NOTHING
+
+
+@kernel
+def _write(values: Floats, slot: int, place: Vector, entity: int) -> None:
+    values[slot], values[slot + 1], values[slot + 2], values[slot + ID] = place[0], place[1], place[2], entity
+
+
+@kernel
+def _write_landmark(values: Floats, slot: int, landmarks: Table[Landmark], index: int) -> None:
+    _write(values, slot, _MISSING if index == NOTHING else place_of(landmarks[index]), NONE)
+
+
+@kernel
+def _write_ship(values: Floats, slot: int, view: Table[Blip], index: int) -> None:
+    if index == NOTHING:
+        _write(values, slot, _MISSING, NONE)
+    else:
+        _write(values, slot, place_of(view[index]), view[index].ship + LIVES_APART * view[index].life)

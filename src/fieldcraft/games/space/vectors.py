@@ -1,0 +1,98 @@
+"""Vectors in space, as tuples. Only + - * / and sqrt, which give the same bits compiled or not."""
+
+import math
+from typing import Protocol, TypeAlias
+
+from fieldcraft.core.jit import kernel
+
+Vector: TypeAlias = tuple[float, float, float]
+
+NEVER = math.inf
+
+_TINY = 1e-300  # keeps a divisor from zero
+
+
+class Placed(Protocol):
+    x: float
+    y: float
+    z: float
+
+
+class Moving(Protocol):
+    vx: float
+    vy: float
+    vz: float
+
+
+@kernel
+def place_of(row: Placed) -> Vector:
+    return row.x, row.y, row.z
+
+
+@kernel
+def velocity_of(row: Moving) -> Vector:
+    return row.vx, row.vy, row.vz
+
+
+@kernel
+def minus(a: Vector, b: Vector) -> Vector:
+    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
+
+
+@kernel
+def scaled(a: Vector, factor: float) -> Vector:
+    return a[0] * factor, a[1] * factor, a[2] * factor
+
+
+@kernel
+def along(start: Vector, way: Vector, times: float) -> Vector:
+    return start[0] + way[0] * times, start[1] + way[1] * times, start[2] + way[2] * times
+
+
+@kernel
+def dot(a: Vector, b: Vector) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@kernel
+def cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@kernel
+def length(a: Vector) -> float:
+    return math.sqrt(dot(a, a))
+
+
+@kernel
+def squared_gap(a: Vector, b: Vector) -> float:
+    gap = minus(a, b)
+    return dot(gap, gap)
+
+
+@kernel
+def unit(a: Vector) -> Vector:
+    """Zero stays zero."""
+    return scaled(a, 1 / (length(a) + _TINY))
+
+
+@kernel
+def at_most(a: Vector, limit: float) -> Vector:
+    return a if dot(a, a) <= limit * limit else scaled(a, limit / length(a))
+
+
+@kernel
+def time_of_impact(offset: Vector, step: Vector, radius: float) -> float:
+    """When, from 0 to 1, a point that makes a step enters the sphere at `offset` from it; or else NEVER.
+
+    A point that is inside already meets it at once, unless it is on its way out.
+    """
+    closing = dot(offset, step)
+    if closing <= 0:
+        return NEVER
+    outside = dot(offset, offset) - radius * radius
+    discriminant = closing * closing - dot(step, step) * outside
+    if discriminant < 0:
+        return NEVER
+    time = max(outside, 0.0) / (closing + math.sqrt(discriminant))
+    return time if time <= 1 else NEVER
