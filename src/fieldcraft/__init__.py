@@ -13,6 +13,7 @@ _HOMES = {
     "Agent": "brains.agents.agent",
     "Bot": "brains.bot",
     "BotError": "brains.problems",
+    "BrainCost": "games.protocol",
     "Chokepoint": "terrain.regions",
     "Comparison": "lab.comparison",
     "CostRegion": "maps.level",
@@ -20,6 +21,7 @@ _HOMES = {
     "CrowdOrders": "brains.agents.crowd",
     "DeadEnd": "terrain.branches",
     "Decision": "lab.tracing",
+    "Event": "games.protocol",
     "InputError": "core.errors",
     "InputWarning": "core.errors",
     "Junction": "terrain.branches",
@@ -35,6 +37,7 @@ _HOMES = {
     "Senses": "brains.pilots",
     "Spot": "terrain.spots",
     "Terrain": "terrain.analysis",
+    "Tick": "games.protocol",
     "Vocabulary": "brains.vocabulary",
     "analyze": "terrain.analysis",
     "compare": "lab.comparison",
@@ -45,6 +48,7 @@ _HOMES = {
     "load_map": "maps.formats",
     "play": "lab.matches",
     "save_map": "maps.formats",
+    "simulate": "lab.simulation",
     "warm_up": "api",
 }
 
@@ -52,6 +56,7 @@ __all__ = [
     "Agent",
     "Bot",
     "BotError",
+    "BrainCost",
     "Chokepoint",
     "Comparison",
     "CostRegion",
@@ -59,6 +64,7 @@ __all__ = [
     "CrowdOrders",
     "DeadEnd",
     "Decision",
+    "Event",
     "InputError",
     "InputWarning",
     "Junction",
@@ -74,6 +80,7 @@ __all__ = [
     "Senses",
     "Spot",
     "Terrain",
+    "Tick",
     "Vocabulary",
     "analyze",
     "compare",
@@ -84,6 +91,7 @@ __all__ = [
     "load_map",
     "play",
     "save_map",
+    "simulate",
     "warm_up",
 ]
 
@@ -98,9 +106,10 @@ if TYPE_CHECKING:
     from fieldcraft.brains.problems import BotError
     from fieldcraft.brains.vocabulary import Vocabulary
     from fieldcraft.core.errors import InputError, InputWarning
-    from fieldcraft.games.protocol import MatchResult
+    from fieldcraft.games.protocol import BrainCost, Event, MatchResult, Tick
     from fieldcraft.lab.comparison import Comparison, compare
     from fieldcraft.lab.matches import play
+    from fieldcraft.lab.simulation import simulate
     from fieldcraft.lab.tracing import Decision, explain
     from fieldcraft.maps.formats import load_map, save_map
     from fieldcraft.maps.generator import generate_map
