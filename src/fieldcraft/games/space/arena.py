@@ -17,6 +17,7 @@ from fieldcraft.games.space.lineup import Lineup, line_up
 from fieldcraft.games.space.match import SpaceMatch
 from fieldcraft.games.space.routing import MOST_WAYPOINTS
 from fieldcraft.games.space.rules import MOST_SAMPLES, plan_for, rules_for, ticks
+from fieldcraft.games.space.senses import OTHER_WORDS, SIGHT_WORDS
 from fieldcraft.games.space.settings import SpaceSettings
 from fieldcraft.games.space.state import (
     NOBODY,
@@ -59,7 +60,9 @@ class SpaceArena:
             ships=ships,
             bullets=table(state.Bullet, count * (flight // ticks(settings.reload) + 1)),
             field=field,
-            radar=Radar(table(Blip, count), empty_grid(count, plan.radius)),
+            radar=Radar(
+                table(Blip, count), empty_grid(count, plan.radius), np.empty(VIEW_SIZE + 1, np.int64)
+            ),
             ledger=ledger,
             in_view=table(Blip, VIEW_SIZE + 1),
             beliefs=np.zeros((count, plan.points), np.int8),
@@ -101,7 +104,7 @@ def _ships(settings: SpaceSettings, seats: Ints) -> Table[Ship]:
 
 def _ledger(settings: SpaceSettings, lineup: Lineup, bases: Floats, seed: int) -> Ledger:
     count, (x, y, z) = len(bases), bases.T
-    first, is_python = settings.team_size * np.arange(count), [bool(parts_of(bot)[1]) for bot in lineup.bots]
+    first, parts = settings.team_size * np.arange(count), list(map(parts_of, lineup.bots))
     return Ledger(
         progress=table(state.Progress, 1, asking=NOBODY, winner=NOBODY, key=derive_key("space", seed)),
         teams=table(
@@ -110,7 +113,9 @@ def _ledger(settings: SpaceSettings, lineup: Lineup, bases: Floats, seed: int) -
             first=first,
             end=first + settings.team_size,
             program=lineup.programs,
-            is_python=is_python,
+            is_python=[make is not None for _, make in parts],
+            reads_sights=[not program.senses.isdisjoint(SIGHT_WORDS) for program, _ in parts],
+            reads_others=[not program.senses.isdisjoint(OTHER_WORDS) for program, _ in parts],
             x=x,
             y=y,
             z=z,

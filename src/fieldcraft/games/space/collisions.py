@@ -43,12 +43,12 @@ def collide(radar: Radar, field: Field, rules: Rules, ships: Table[Ship], tick: 
     for index in range(radar.grid.starts[-1]):
         blip = radar.blips[index]
         blip.vx, blip.vy, blip.vz = velocity_of(ships[blip.ship])
-    for me in ships:
-        if me.alive:
-            if tick >= me.safe_until:  # new ships are ghosts, or they would jam the spawn
-                _meet_ships(radar, rules, ships, me, tick)
-            _meet_rock(field, rules, me, tick)
-            _keep_inside(rules, me)
+    for index in range(radar.grid.starts[-1]):
+        me = ships[radar.blips[index].ship]
+        if tick >= me.safe_until:  # new ships are ghosts, or they would jam the spawn
+            _meet_ships(radar, rules, ships, me, tick)
+        _meet_rock(field, rules, me, tick)
+        _keep_inside(rules, me)
 
 
 @kernel

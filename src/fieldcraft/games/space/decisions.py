@@ -18,17 +18,18 @@ _INTERRUPTED = 200_000  # nanoseconds; the system must have run something else d
 @kernel
 def decide(world: World) -> bool:
     """Returns False if it has stopped to let a Python bot choose; then call it again."""
-    progress = world.ledger.progress[0]
-    for index in range(max(progress.asking, 0), len(world.ships)):
+    progress, radar = world.ledger.progress[0], world.radar
+    for turn in range(
+        progress.turn, radar.grid.starts[-1]
+    ):  # neighbours in turn find their data in the cache
+        index = radar.blips[turn].ship
         me = world.ships[index]
-        if not me.alive:
-            continue
         team, own = world.ledger.teams[me.team], memory_of(world.minds, index)
         memory = Memory(own.mind, own.values, own.cells, own.channels, world.fired[me.team])
         if progress.asking != index:
             _brief(world, me, team, memory.values)
             if team.is_python and not me.is_manual:
-                progress.asking = index
+                progress.turn, progress.asking = turn, index
                 return False
         progress.asking = NOBODY
         if not me.is_manual:
@@ -36,6 +37,7 @@ def decide(world: World) -> bool:
             post_letters(world, me, memory.values)
             obey(world, me, memory)
         lock_on(world.rules[0], me, world.in_view)
+    progress.turn = 0
     return True
 
 
@@ -46,7 +48,7 @@ def _brief(world: World, me: Ship, team: Team, values: Floats) -> None:
     survey(world.field, rules, me, world.beliefs[me.index], tick)
     sense_self(values, rules, me, team, tick)
     sense_field(values, world.field, me, team)
-    sense_ships(values, rules, me, world.in_view)
+    sense_ships(values, rules, me, team, world.in_view)
     follow_entities(values, world.brains, team.program, me, world.in_view)
     team.ship_ticks += 1
     team.sightings += me.seen

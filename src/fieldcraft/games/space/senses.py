@@ -20,11 +20,13 @@ from fieldcraft.games.space.state import (
 from fieldcraft.games.space.vectors import (
     NEVER,
     Vector,
+    along,
     dot,
     length,
     minus,
     place_of,
     scaled,
+    squared_gap,
     time_of_impact,
     velocity_of,
 )
@@ -32,6 +34,10 @@ from fieldcraft.games.space.views import find
 from fieldcraft.games.space.vocabulary import LAYOUT, WHOLE_AREA, WHOLE_TEAM
 from fieldcraft.games.space.weapons import is_drained
 
+# These take a pass of their own over the view, so they are worked out only for a brain that uses them.
+SIGHT_WORDS, OTHER_WORDS = ("enemyInSights", "allyInSights"), ("nearestAlly", "weakestEnemy")
+
+_OUT_OF_THE_QUESTION = 1e30  # added to a distance, in place of a branch that could not be predicted
 _AHEAD = 0.933  # the square of the cosine of 15 degrees
 _CLOSE_SHAVE = 2 * SHIP_RADIUS
 _MISSING = (math.inf, 0.0, 0.0)
@@ -84,35 +90,55 @@ def sense_field(values: Floats, field: Field, me: Ship, team: Team) -> None:
 
 
 @kernel
-def sense_ships(values: Floats, rules: Rules, me: Ship, view: Table[Blip]) -> None:
-    here, heading, flight = place_of(me), heading_of(me), rules.weapon_range / rules.bullet_speed
-    enemy = weakest = ally = NOTHING
-    to_enemy = to_ally = least_health = math.inf
-    enemy_hit = ally_hit = NEVER
-    enemies, is_ahead = 0, False
+def sense_ships(values: Floats, rules: Rules, me: Ship, team: Team, view: Table[Blip]) -> None:
+    here, heading, squared_range = place_of(me), heading_of(me), rules.weapon_range * rules.weapon_range
+    nearest, least, enemies, is_ahead = NOTHING, math.inf, 0, False
     for index in range(me.seen):
-        blip = view[index]
-        offset, is_enemy = minus(place_of(blip), here), blip.team != me.team
+        offset, is_enemy = minus(place_of(view[index]), here), view[index].team != me.team
         gap, ahead = dot(offset, offset), dot(offset, heading)
         enemies += int(is_enemy)
-        if is_enemy & (gap < to_enemy):
-            enemy, to_enemy = index, gap
-        if is_enemy & (blip.health + gap * 1e-12 < least_health):  # of equals, the nearest
-            weakest, least_health = index, blip.health + gap * 1e-12
-        if (not is_enemy) & (gap < to_ally):
-            ally, to_ally = index, gap
-        if (ahead > 0) & (gap <= rules.weapon_range * rules.weapon_range):
-            is_ahead |= is_enemy & (ahead * ahead >= _AHEAD * gap)
-            shot = minus(scaled(heading, rules.weapon_range), scaled(velocity_of(blip), flight))
-            time = time_of_impact(offset, shot, _CLOSE_SHAVE)
-            enemy_hit, ally_hit = (
-                (min(enemy_hit, time), ally_hit) if is_enemy else (enemy_hit, min(ally_hit, time))
-            )
+        is_ahead |= is_enemy & (gap <= squared_range) & (ahead * abs(ahead) >= _AHEAD * gap)
+        gap += _OUT_OF_THE_QUESTION * (1 - int(is_enemy))
+        nearest, least = index if gap < least else nearest, min(gap, least)
     values[_ENEMIES], values[_ALLIES], values[_ENEMY_AHEAD] = enemies, me.seen - enemies, is_ahead
-    values[_ENEMY_IN_SIGHTS], values[_ALLY_IN_SIGHTS] = enemy_hit < NEVER, ally_hit < enemy_hit
-    _write_ship(values, _NEAREST_ENEMY, view, enemy)
-    _write_ship(values, _WEAKEST_ENEMY, view, weakest)
+    _write_ship(values, _NEAREST_ENEMY, view, nearest if enemies > 0 else NOTHING)
+    if team.reads_others:
+        _sense_others(values, me, view)
+    if team.reads_sights:
+        _sense_sights(values, rules, me, view)
+
+
+@kernel
+def _sense_others(values: Floats, me: Ship, view: Table[Blip]) -> None:
+    """Of enemies that are equally weak, the nearest counts."""
+    ally = weakest = NOTHING
+    to_ally = to_weakest = least_health = math.inf
+    for index in range(me.seen):
+        blip = view[index]
+        gap = squared_gap(place_of(blip), place_of(me))
+        if (blip.team == me.team) & (gap < to_ally):
+            ally, to_ally = index, gap
+        is_weaker = (blip.health < least_health) | (blip.health == least_health) & (gap < to_weakest)
+        if (blip.team != me.team) & is_weaker:
+            weakest, to_weakest, least_health = index, gap, blip.health
     _write_ship(values, _NEAREST_ALLY, view, ally)
+    _write_ship(values, _WEAKEST_ENEMY, view, weakest)
+
+
+@kernel
+def _sense_sights(values: Floats, rules: Rules, me: Ship, view: Table[Blip]) -> None:
+    shot, flight = scaled(heading_of(me), rules.weapon_range), rules.weapon_range / rules.bullet_speed
+    enemy_hit = ally_hit = NEVER
+    for index in range(me.seen):
+        blip = view[index]
+        time = time_of_impact(
+            minus(place_of(blip), place_of(me)), along(shot, velocity_of(blip), -flight), _CLOSE_SHAVE
+        )
+        if time < NEVER and blip.team == me.team:
+            ally_hit = min(ally_hit, time)
+        elif time < NEVER:
+            enemy_hit = min(enemy_hit, time)
+    values[_ENEMY_IN_SIGHTS], values[_ALLY_IN_SIGHTS] = enemy_hit < NEVER, ally_hit < enemy_hit
 
 
 @kernel

@@ -155,6 +155,8 @@ class Team:
     end: int
     program: int
     is_python: bool
+    reads_sights: bool  # its brain uses the senses that take a loop of their own
+    reads_others: bool
     is_out: bool
     x: float  # its base
     y: float
@@ -195,6 +197,7 @@ class Happening:
 class Progress:
     begun: bool
     tick: int
+    turn: int  # the blip of the ship that is to decide next
     asking: int  # the Python bot whose choice the match is waiting for
     ending: int
     winner: int  # of a match that ends before its time
@@ -277,6 +280,7 @@ class Radar(NamedTuple):
 
     blips: Table[Blip]
     grid: Grid
+    picks: Ints  # scratch
 
 
 class Post(NamedTuple):

@@ -27,8 +27,7 @@ from fieldcraft.games.space.vectors import dot, length, minus, place_of, scaled,
 ARRIVAL = 100.0  # metres
 PROBE_MARGIN = 2 * SHIP_RADIUS
 
-_SURVEY_PERIOD = TICKS_PER_SECOND // 2
-_PROBE_PERIOD = TICKS_PER_SECOND
+_SURVEY_PERIOD = _PROBE_PERIOD = TICKS_PER_SECOND
 _PROBE_LENGTH = 1.6  # seconds of flight: to the next probe, and time to turn
 _REDRAW_PERIOD = 30 * TICKS_PER_SECOND
 _NEARBY = 4  # times the vision
@@ -39,7 +38,7 @@ def survey(field: Field, rules: Rules, me: Ship, beliefs: NDArray[np.int8], tick
     _probe(field, me, tick)
     if tick >= me.survey_at:
         me.survey_at = tick + _SURVEY_PERIOD
-        _find_generator(field, me, rules.vision)
+        _find_generator(field, me)
         _find_points(field, me, beliefs, rules.vision)
     has_arrived = squared_gap(place_of(me), (me.random_x, me.random_y, me.random_z)) <= ARRIVAL * ARRIVAL
     if has_arrived or tick >= me.redraw_at:
@@ -70,8 +69,8 @@ def _probe(field: Field, me: Ship, tick: int) -> None:
 
 
 @kernel
-def _find_generator(field: Field, me: Ship, reach: float) -> None:
-    here, least = place_of(me), math.inf
+def _find_generator(field: Field, me: Ship) -> None:
+    here, least, reach = place_of(me), math.inf, 1 / field.generator_grid.scale / 2
     me.generator = NOTHING
     while len(field.generators) > 0 and least > reach * reach:
         reach *= 2

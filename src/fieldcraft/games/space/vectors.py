@@ -87,12 +87,9 @@ def time_of_impact(offset: Vector, step: Vector, radius: float) -> float:
 
     A point that is inside already meets it at once, unless it is on its way out.
     """
-    closing = dot(offset, step)
-    if closing <= 0:
-        return NEVER
-    outside = dot(offset, offset) - radius * radius
+    closing, outside = dot(offset, step), dot(offset, offset) - radius * radius
     discriminant = closing * closing - dot(step, step) * outside
-    if discriminant < 0:
+    if min(discriminant, closing - _TINY) < 0:  # one test, which nearly always holds, is quicker than two
         return NEVER
     time = max(outside, 0.0) / (closing + math.sqrt(discriminant))
     return time if time <= 1 else NEVER

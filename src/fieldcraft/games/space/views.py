@@ -66,23 +66,15 @@ def find(view: Table[Blip], me: Ship, ship: int) -> int:
 @kernel
 def _watch(radar: Radar, me: Ship, view: Table[Blip]) -> int:
     """The ideal overlay. Like `_recall`, it gives up at one more than the view holds."""
-    here, count = place_of(me), 0
+    here, picks, count = place_of(me), radar.picks, 0
     for row in rows(radar.grid, here, me.focus):
         for index in strip(radar.grid, row, here, me.focus):
-            blip, seen = radar.blips[index], view[count]
-            # Copying each is quicker than a branch that the processor cannot predict.
-            seen.x, seen.y, seen.z, seen.vx, seen.vy, seen.vz = (
-                blip.x,
-                blip.y,
-                blip.z,
-                blip.vx,
-                blip.vy,
-                blip.vz,
-            )
-            seen.health, seen.ship, seen.life, seen.team = blip.health, blip.ship, blip.life, blip.team
+            blip, picks[count] = radar.blips[index], index  # with no branch for the processor to mispredict
             count += int((squared_gap(place_of(blip), here) <= me.focus * me.focus) & (blip.ship != me.index))
             if count > VIEW_SIZE:
                 return count
+    for index in range(count):
+        view[index] = radar.blips[picks[index]]
     return count
 
 
