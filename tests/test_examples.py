@@ -20,7 +20,7 @@ EXPECTED = {
     "04_python_bot.py": "Flanker",
     "05_guard/game.py": "(?s)Patrol.*Chase.*the door slams.*Search.*Return.*Patrol",
     "06_crowd.py": r"Run: [1-9]\d+ sheep",
-    "07_spaceships/ask.py": "dragon would Seek",
+    "07_space.py": r"(?s)shoots down.*fsm: \d+ kills",
 }
 
 

@@ -36,9 +36,9 @@ def draw_field(plan: Plan, random: np.random.Generator) -> tuple[Field, Floats]:
     bases = _polar(np.full(plan.teams, _BASE_REACH * plan.radius), turns, np.zeros(plan.teams))
     rocks = _strew(plan, np.vstack([points, generators, bases, np.zeros(3)]), random)
     field = Field(
-        *_filed(Rock, rocks, plan.radius, radius=rocks[:, 3]),
-        *_filed(Landmark, points, plan.radius, owner=NOBODY, visitor=NOBODY, claimant=NOBODY),
-        *_filed(Landmark, generators, plan.radius),
+        *filed(Rock, rocks, plan.radius, radius=rocks[:, 3]),
+        *filed(Landmark, points, plan.radius, owner=NOBODY, visitor=NOBODY, claimant=NOBODY),
+        *filed(Landmark, generators, plan.radius),
     )
     return field, bases
 
@@ -70,7 +70,7 @@ def _strew(plan: Plan, landmarks: Floats, random: np.random.Generator) -> Floats
     return np.column_stack([centres[is_kept], radii[is_kept]])
 
 
-def _filed(
+def filed(
     row: type[Row], places: Floats, half_width: float, **values: Floats | int
 ) -> tuple[Table[Row], Grid]:
     grid, order = filled_grid(places, half_width)
