@@ -1,0 +1,108 @@
+"""The players that a peer knows of. A full table keeps the nearest."""
+
+import math
+
+from fieldcraft.core.jit import kernel
+from fieldcraft.core.tables import Table
+from fieldcraft.net.port import Sighting
+from fieldcraft.net.sightings import copy_sighting, squared_distance
+from fieldcraft.net.state import MILLISECOND, NOBODY, NOTHING, Candidate, Net
+from fieldcraft.net.wheel import release
+
+
+@kernel
+def find(net: Net, peer: int, player: int) -> int:
+    """The player's place in the peer's table, or NOBODY."""
+    for place in range(net.port.known_counts[peer]):
+        if net.contact_ids[peer, place] == player:
+            return place
+    return NOBODY
+
+
+@kernel
+def remember(net: Net, peer: int, news: Sighting) -> int:
+    """Store a sighting, unless a newer one is there. Returns its place, or NOBODY if it was crowded out."""
+    place = find(net, peer, news.player)
+    if place == NOBODY:
+        place = _make_room(net, peer, news)
+        if place == NOBODY:
+            return NOBODY
+        contact = net.contacts[peer][place]
+        contact.stamp, contact.held, contact.is_pinned = -1, NOTHING, False
+        net.contact_ids[peer, place] = news.player
+    elif news.sent_at < net.port.known[peer][place].sent_at:
+        return place
+    copy_sighting(news, net.port.known[peer][place])
+    return place
+
+
+@kernel
+def _make_room(net: Net, peer: int, news: Sighting) -> int:
+    known, count = net.port.known[peer], int(net.port.known_counts[peer])
+    if count < len(known):
+        net.port.known_counts[peer] += 1
+        return count
+    net.ledger[0].crowded_out += 1
+    me = net.avatars[peer]
+    loser, furthest = NOBODY, squared_distance(me, news)
+    for place in range(count):
+        distance = squared_distance(me, known[place])
+        if distance > furthest and not net.contacts[peer][place].is_pinned:
+            loser, furthest = place, distance
+    if loser != NOBODY:
+        release(net, net.contacts[peer][loser].held)
+    return loser
+
+
+@kernel
+def forget(net: Net, peer: int, place: int) -> None:
+    """The last contact takes the place, so loops that forget must run backwards."""
+    net.port.known_counts[peer] -= 1
+    last = net.port.known_counts[peer]
+    gone, moved = net.contacts[peer][place], net.contacts[peer][last]
+    release(net, gone.held)
+    gone.stamp, gone.held, gone.hops, gone.is_pinned = moved.stamp, moved.held, moved.hops, moved.is_pinned
+    net.contact_ids[peer, place] = net.contact_ids[peer, last]
+    copy_sighting(net.port.known[peer][last], net.port.known[peer][place])
+
+
+@kernel
+def forget_silent(net: Net, peer: int) -> None:
+    """Go by when a sighting was sent, not heard, or peers could keep a dead one alive by passing it round."""
+    oldest = net.clock[0].now // MILLISECOND - net.rules[0].patience
+    for place in range(net.port.known_counts[peer] - 1, -1, -1):
+        if net.port.known[peer][place].sent_at < oldest:
+            forget(net, peer, place)
+
+
+@kernel
+def shortlist(nearest: Table[Candidate], count: int, player: int, distance: float) -> int:
+    """Insert a player in a sorted list, whose furthest drops off when it is full. Returns the new count."""
+    if count == len(nearest):
+        if distance >= nearest[count - 1].distance:
+            return count
+        count -= 1
+    place = count
+    while place > 0 and nearest[place - 1].distance > distance:
+        nearest[place].player, nearest[place].distance = (
+            nearest[place - 1].player,
+            nearest[place - 1].distance,
+        )
+        place -= 1
+    nearest[place].player, nearest[place].distance = player, distance
+    return count + 1
+
+
+@kernel
+def radius_holding(net: Net, peer: int, most: int, radius: float) -> float:
+    """`radius`, or a smaller one if more than `most` of the peer's contacts are inside it."""
+    if net.port.known_counts[peer] <= most:
+        return radius
+    count = 0
+    for place in range(net.port.known_counts[peer]):
+        distance = squared_distance(net.avatars[peer], net.port.known[peer][place])
+        if distance <= radius * radius:
+            count = shortlist(net.shortlist, count, place, distance)
+    if count <= most:
+        return radius
+    return math.sqrt((net.shortlist[most - 1].distance + net.shortlist[most].distance) / 2)

@@ -1,0 +1,104 @@
+"""Measuring the network by gossip, which also keeps the links alive.
+
+Every peer starts an epoch with its own sums, a mass of 1 and a random tag, and hands out shares. Sums always
+add, but only the mass with the largest tag survives. So sums over mass tend to the totals of the network.
+"""
+
+from fieldcraft.core.chance import pick
+from fieldcraft.core.jit import kernel
+from fieldcraft.net.overlays.bubblestorm.sizes import bubble_sizes
+from fieldcraft.net.overlays.bubblestorm.state import GOSSIP, GOSSIP_BYTES, Storm
+from fieldcraft.net.overlays.bubblestorm.topology import degree_of, send_along
+from fieldcraft.net.state import NOBODY, Net, Packet
+from fieldcraft.net.wheel import new_message
+
+ROUNDS_PER_CYCLE = 8  # in which a peer has gossiped through each of its ends
+_TOLERANCE = 0.01  # an estimate that moves by less is steady
+_SETTLED = 12  # steady rounds, after which a peer opens a new epoch
+_USABLE = 3  # steady rounds, after which it trusts its estimate if another peer opens one
+_TAGS = 1 << 31
+
+
+@kernel
+def open_epoch(net: Net, storm: Storm, peer: int, epoch: int, degree: int) -> None:
+    census = storm.censuses[peer]
+    census.epoch, census.tag, census.mass = epoch, 1 + pick(net.avatars[peer], _TAGS), 1.0
+    census.peers, census.degrees, census.squares, census.largest = 1.0, degree, degree * degree, degree
+    storm.nodes[peer].steady = 0
+
+
+@kernel
+def gossip(net: Net, storm: Storm, peer: int) -> None:
+    node, census = storm.nodes[peer], storm.censuses[peer]
+    census.degree = degree_of(storm, peer)
+    estimate = census.peers / census.mass if census.mass > 0 else 0.0
+    if census.degree > 0 and abs(estimate - node.anchor) < _TOLERANCE * node.anchor:
+        node.steady += 1
+    else:
+        node.steady, node.anchor = 0, estimate
+    if node.steady >= _SETTLED:
+        _close_epoch(net, storm, peer, census.epoch + 1)
+    for _ in range((node.ends + ROUNDS_PER_CYCLE - 1) // ROUNDS_PER_CYCLE):
+        node.turn = (node.turn + 1) % node.ends
+        if storm.links[peer][node.turn].peer != NOBODY:
+            _hand_out(net, storm, peer, node.turn)
+
+
+@kernel
+def _close_epoch(net: Net, storm: Storm, peer: int, following: int) -> None:
+    census = storm.censuses[peer]
+    if storm.nodes[peer].steady >= _USABLE:
+        census.population = census.peers / census.mass
+        census.unstored_size, census.stored_size = bubble_sizes(
+            census.degrees / census.mass,
+            census.squares / census.mass,
+            census.largest,
+            storm.tuning[0].certainty,
+        )
+    is_late = following > census.epoch + 1
+    open_epoch(net, storm, peer, following, max(census.degree, 1))
+    if is_late:  # a winning tag so late would set everyone's estimate swinging
+        census.tag, census.mass = 0, 0.0
+
+
+@kernel
+def _hand_out(net: Net, storm: Storm, peer: int, end: int) -> None:
+    census, link, message = storm.censuses[peer], storm.links[peer][end], new_message(net)
+    share, part = storm.shares[message], int(link.degree) / (census.degree + int(link.degree))
+    share.mass, share.peers = part * census.mass, part * census.peers
+    share.degrees, share.squares = part * census.degrees, part * census.squares
+    census.mass -= share.mass
+    census.peers -= share.peers
+    census.degrees -= share.degrees
+    census.squares -= share.squares
+    share.epoch, share.tag, share.largest, share.degree = (
+        census.epoch,
+        census.tag,
+        census.largest,
+        census.degree,
+    )
+    share.population = census.population
+    share.stored_size, share.unstored_size = census.stored_size, census.unstored_size
+    send_along(net, peer, link, GOSSIP, message, GOSSIP_BYTES)
+
+
+@kernel
+def receive_gossip(net: Net, storm: Storm, packet: Packet) -> None:
+    peer = int(packet.receiver)
+    census, share = storm.censuses[peer], storm.shares[packet.message]
+    storm.links[peer][packet.tag].degree = share.degree
+    if census.population == 0 and share.population > 0:
+        census.population = share.population
+        census.stored_size, census.unstored_size = share.stored_size, share.unstored_size
+    if share.epoch > census.epoch:
+        _close_epoch(net, storm, peer, share.epoch)
+    if share.epoch < census.epoch:
+        return
+    census.peers += share.peers
+    census.degrees += share.degrees
+    census.squares += share.squares
+    census.largest = max(census.largest, share.largest)
+    if share.tag > census.tag:
+        census.tag, census.mass = share.tag, share.mass
+    elif share.tag == census.tag:
+        census.mass += share.mass

@@ -1,0 +1,126 @@
+"""Updates: a peer's own, those that it forwards, and the cap on their bytes.
+
+They are drafted first and sent last, because each copy lists who is getting one. An addressee whom the cap
+drops is left off that list, so that other peers will forward the update to it.
+"""
+
+from fieldcraft.core.chance import pick
+from fieldcraft.core.jit import kernel
+from fieldcraft.net.contacts import remember
+from fieldcraft.net.links import send
+from fieldcraft.net.overlays.psense.state import FORWARDED_BYTES, ID_BYTES, UPDATE, UPDATE_BYTES, Draft, Swarm
+from fieldcraft.net.sightings import compose, squared, squared_distance
+from fieldcraft.net.state import HEADER_BYTES, NOBODY, NOTHING, Net, Packet
+from fieldcraft.net.wheel import hold, release
+
+
+@kernel
+def receive_update(net: Net, packet: Packet) -> None:
+    """Store it, and hold it for the next round if it is the newest of its originator's to forward.
+
+    The contact's stamp tracks that apart from the sighting, which a suggestion may have brought first.
+    """
+    update = net.messages[packet.message]
+    place = remember(net, packet.receiver, update)
+    if place == NOBODY or packet.hops == 0:
+        return
+    contact = net.contacts[packet.receiver][place]
+    if update.sent_at > contact.stamp:
+        release(net, contact.held)
+        hold(net, packet.message)
+        contact.stamp, contact.held, contact.hops = update.sent_at, packet.message, packet.hops
+
+
+@kernel
+def draft_own_update(net: Net, swarm: Swarm, peer: int, message: int) -> None:
+    """Begin the round's drafts with this one. Its addressees are still to be added."""
+    plan, draft = swarm.plan[0], swarm.drafts[0]
+    plan.drafts, plan.copies = 1, 0
+    plan.mark += 1
+    swarm.receivers[message, 0], net.messages[message].entries = peer, 1
+    draft.message, draft.hops, draft.copies = message, plan.hops, 0
+    draft.length = UPDATE_BYTES + net.rules[0].update_bytes + ID_BYTES
+
+
+@kernel
+def address(swarm: Swarm, draft: int, addressee: int) -> None:
+    plan = swarm.plan[0]
+    swarm.copies[plan.copies].draft, swarm.copies[plan.copies].addressee = draft, addressee
+    swarm.drafts[draft].copies += 1
+    swarm.marks[addressee] = plan.mark
+    plan.copies += 1
+
+
+@kernel
+def draft_forwards(net: Net, swarm: Swarm, peer: int) -> None:
+    for place in range(net.port.known_counts[peer]):
+        contact = net.contacts[peer][place]
+        if contact.held != NOTHING:
+            _draft_forward(net, swarm, peer, contact.held, contact.hops - 1)
+            release(net, contact.held)
+            contact.held = NOTHING
+
+
+@kernel
+def _draft_forward(net: Net, swarm: Swarm, peer: int, held: int, hops: int) -> None:
+    """To those in the originator's radius that it missed; if nobody is in there, to someone closer to it."""
+    plan, update, known = swarm.plan[0], net.messages[held], net.port.known[peer]
+    draft, listed = swarm.drafts[plan.drafts], int(update.entries)
+    room, reach = swarm.receivers.shape[1] - listed, squared(update.radius)
+    mark = plan.mark = plan.mark + 1
+    for entry in range(listed):
+        swarm.marks[swarm.receivers[held, entry]] = mark
+
+    draft.copies = inside = 0
+    closer, least = NOBODY, squared_distance(update, net.avatars[peer])
+    for place in range(net.port.known_counts[peer]):
+        other, distance = known[place].player, squared_distance(update, known[place])
+        is_inside, is_missing = distance <= reach, swarm.marks[other] != mark
+        inside += int(is_inside & (other != update.player))
+        if is_missing & ((distance < least) & (inside == 0) | is_inside):
+            if not is_inside:
+                closer, least = other, distance
+            elif draft.copies < room:
+                address(swarm, plan.drafts, other)
+    if inside == 0 and closer != NOBODY and room > 0:
+        address(swarm, plan.drafts, closer)
+
+    if draft.copies > 0:
+        draft.message, draft.hops = compose(net, update, update.radius), hops
+        draft.length = FORWARDED_BYTES + net.rules[0].update_bytes + ID_BYTES * listed
+        net.messages[draft.message].entries = listed
+        for entry in range(listed):
+            swarm.receivers[draft.message, entry] = swarm.receivers[held, entry]
+        plan.drafts += 1
+
+
+@kernel
+def _copy_bytes(draft: Draft) -> int:
+    return draft.length + ID_BYTES * draft.copies
+
+
+@kernel
+def apply_cap(net: Net, swarm: Swarm, peer: int) -> None:
+    """Drop copies at random until the rest fit the budget."""
+    plan, total = swarm.plan[0], 0
+    for index in range(plan.drafts):
+        total += swarm.drafts[index].copies * _copy_bytes(swarm.drafts[index])
+    while total > plan.budget:
+        dropped, last = swarm.copies[pick(net.avatars[peer], plan.copies)], swarm.copies[plan.copies - 1]
+        draft = swarm.drafts[dropped.draft]
+        total -= _copy_bytes(draft) + ID_BYTES * (draft.copies - 1)
+        draft.copies -= 1
+        dropped.draft, dropped.addressee = last.draft, last.addressee
+        plan.copies -= 1
+        net.ledger[0].updates_capped += 1
+
+
+@kernel
+def send_drafts(net: Net, swarm: Swarm, peer: int) -> None:
+    for index in range(swarm.plan[0].copies):
+        addressee, draft = int(swarm.copies[index].addressee), swarm.drafts[swarm.copies[index].draft]
+        if draft.message != NOTHING:
+            update = net.messages[draft.message]
+            swarm.receivers[draft.message, update.entries] = addressee
+            update.entries += 1
+        send(net, peer, addressee, UPDATE, draft.message, _copy_bytes(draft) - HEADER_BYTES).hops = draft.hops
