@@ -8,10 +8,10 @@ from typing import cast
 import numpy as np
 
 from fieldcraft.core.chance import derive_key
-from fieldcraft.core.tables import Floats, Ints, Table, table
+from fieldcraft.core.tables import Floats, Ints, Table, columns, table
 from fieldcraft.net import state
 from fieldcraft.net.links import MAX_BACKLOG
-from fieldcraft.net.port import new_port
+from fieldcraft.net.port import Port, new_port
 from fieldcraft.net.settings import FAST_HOST_FACTOR, NetworkSettings
 from fieldcraft.net.state import MILLISECOND, Net
 from fieldcraft.net.wheel import SLOTS, new_packet, schedule
@@ -42,7 +42,7 @@ class Population:
         return len(self.teams)
 
 
-def build(settings: NetworkSettings, population: Population, seed: int) -> Net:
+def build(settings: NetworkSettings, population: Population, seed: int) -> tuple[Net, Port]:
     peers = len(population)
     random = np.random.default_rng(derive_key("network", seed))
     rules = _rules(settings, population.radius)
@@ -51,6 +51,8 @@ def build(settings: NetworkSettings, population: Population, seed: int) -> Net:
         int((peers + 1) * _MESSAGES_PER_ROUND * (1 + flight / rules[0].round_time)), _MOST_MESSAGES
     )
     room = min(settings.max_contacts, peers)
+    port = new_port(peers, known=room, said=peers * _SAID_PER_STEP, heard=peers * _HEARD_PER_STEP)
+    columns(port.players)["team"], columns(port.players)["squad"] = population.teams, population.squads
     net = Net(
         clock=table(state.Clock, 1, packets_used=1, messages_used=1),
         rules=rules,
@@ -58,7 +60,6 @@ def build(settings: NetworkSettings, population: Population, seed: int) -> Net:
         hosts=_hosts(settings, peers, random),
         packets=table(state.Packet, messages * _PACKETS_PER_MESSAGE),
         messages=table(state.Message, messages),
-        letters=table(state.Letter, messages),
         wheel=table(state.Queue, SLOTS + 1),
         jitter=np.exp(settings.jitter * _normal_quantiles()),
         directory=np.zeros(peers, np.int64),
@@ -75,11 +76,15 @@ def build(settings: NetworkSettings, population: Population, seed: int) -> Net:
         contacts=cast("Table[Table[state.Contact]]", table(state.Contact, (peers, room))),
         contact_ids=np.zeros((peers, room), np.int32),
         shortlist=table(state.Candidate, room),
-        port=new_port(peers, known=room, said=peers * _SAID_PER_STEP, heard=peers * _HEARD_PER_STEP),
+        players=port.players,
+        known=port.known,
+        known_counts=port.known_counts,
+        heard=port.heard,
+        tally=port.tally,
     )
     for host, phase in enumerate(random.integers(rules[0].round_time, size=peers + 1).tolist()):
         schedule(net, new_packet(net, state.ROUND, host, state.NOTHING), phase)
-    return net
+    return net, port
 
 
 def _rules(settings: NetworkSettings, radius: float) -> Table[state.Rules]:

@@ -5,6 +5,7 @@ from fieldcraft.net.links import send
 from fieldcraft.net.port import TO_AREA, TO_ONE, TO_SQUAD, Chat
 from fieldcraft.net.sightings import squared, squared_distance
 from fieldcraft.net.state import CHAT, HEADER_BYTES, Net
+from fieldcraft.net.wheel import widen
 
 CHAT_BYTES = 10  # before the payload: kind, audience, speaker and serial number
 
@@ -14,13 +15,13 @@ def next_listener(net: Net, speaker: int, audience: int, addressee: int, last: i
     """Go round a roster, starting from the speaker and ending there. The area has no roster."""
     if audience == TO_ONE:
         return addressee if last == speaker else speaker
-    return int(net.avatars[last].next_in_squad if audience == TO_SQUAD else net.avatars[last].next_in_team)
+    return widen(net.avatars[last].next_in_squad if audience == TO_SQUAD else net.avatars[last].next_in_team)
 
 
 @kernel
 def tell(net: Net, sender: int, listener: int, message: int) -> int:
     """Returns the bytes that it takes."""
-    payload = CHAT_BYTES + net.letters[message].payload
+    payload = CHAT_BYTES + net.messages[message].payload
     send(net, sender, listener, CHAT, message, payload)
     return HEADER_BYTES + payload
 
@@ -28,7 +29,7 @@ def tell(net: Net, sender: int, listener: int, message: int) -> int:
 @kernel
 def tell_roster(net: Net, sender: int, message: int) -> None:
     """Send a copy to each of a squad, a team or one player, if the directory lists them."""
-    letter, speaker = net.letters[message], int(net.messages[message].player)
+    letter, speaker = net.messages[message], widen(net.messages[message].player)
     listener = next_listener(net, speaker, letter.audience, letter.addressee, speaker)
     while listener != speaker:
         if net.hosts[listener].listed_until > net.clock[0].now:
@@ -39,26 +40,26 @@ def tell_roster(net: Net, sender: int, message: int) -> None:
 @kernel
 def say_directly(net: Net, peer: int, message: int) -> int:
     """Send chat to its roster, or to the contacts in range. Returns the bytes that went to the area."""
-    if net.letters[message].audience != TO_AREA:
+    if net.messages[message].audience != TO_AREA:
         tell_roster(net, peer, message)
         return 0
     spent = 0
-    for place in range(net.port.known_counts[peer]):
-        other = net.port.known[peer][place]
+    for place in range(net.known_counts[peer]):
+        other = net.known[peer][place]
         if squared_distance(net.avatars[peer], other) <= squared(net.rules[0].radius):
-            spent += tell(net, peer, int(other.player), message)
+            spent += tell(net, peer, widen(other.player), message)
     return spent
 
 
 @kernel
 def hear(net: Net, peer: int, message: int) -> None:
     """Pass chat up to the game."""
-    tally = net.port.tally[0]
-    if tally.heard == len(net.port.heard):
+    tally = net.tally[0]
+    if tally.heard == len(net.heard):
         net.ledger[0].crowded_out += 1
         return
-    delivery = net.port.heard[tally.heard]
-    delivery.receiver, delivery.letter = peer, net.letters[message].letter
+    delivery = net.heard[tally.heard]
+    delivery.receiver, delivery.letter = peer, net.messages[message].letter
     tally.heard += 1
     net.ledger[0].chats_heard += 1
 
@@ -66,7 +67,7 @@ def hear(net: Net, peer: int, message: int) -> None:
 @kernel
 def count_audience(net: Net, chat: Chat) -> int:
     """How many should hear it. This reads the true world, so it is for the metrics alone."""
-    count, players = 0, net.port.players
+    count, players = 0, net.players
     if chat.audience == TO_AREA:
         for other in range(len(players)):
             if squared_distance(players[chat.sender], players[other]) <= squared(net.rules[0].radius):

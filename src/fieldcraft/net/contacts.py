@@ -7,13 +7,13 @@ from fieldcraft.core.tables import Table
 from fieldcraft.net.port import Sighting
 from fieldcraft.net.sightings import copy_sighting, squared_distance
 from fieldcraft.net.state import MILLISECOND, NOBODY, NOTHING, Candidate, Net
-from fieldcraft.net.wheel import release
+from fieldcraft.net.wheel import release, widen
 
 
 @kernel
 def find(net: Net, peer: int, player: int) -> int:
     """The player's place in the peer's table, or NOBODY."""
-    for place in range(net.port.known_counts[peer]):
+    for place in range(net.known_counts[peer]):
         if net.contact_ids[peer, place] == player:
             return place
     return NOBODY
@@ -22,7 +22,7 @@ def find(net: Net, peer: int, player: int) -> int:
 @kernel
 def remember(net: Net, peer: int, news: Sighting) -> int:
     """Store a sighting, unless a newer one is there. Returns its place, or NOBODY if it was crowded out."""
-    place = find(net, peer, news.player)
+    place = find(net, peer, widen(news.player))
     if place == NOBODY:
         place = _make_room(net, peer, news)
         if place == NOBODY:
@@ -30,17 +30,17 @@ def remember(net: Net, peer: int, news: Sighting) -> int:
         contact = net.contacts[peer][place]
         contact.stamp, contact.held, contact.is_pinned = -1, NOTHING, False
         net.contact_ids[peer, place] = news.player
-    elif news.sent_at < net.port.known[peer][place].sent_at:
+    elif news.sent_at < net.known[peer][place].sent_at:
         return place
-    copy_sighting(news, net.port.known[peer][place])
+    copy_sighting(news, net.known[peer][place])
     return place
 
 
 @kernel
 def _make_room(net: Net, peer: int, news: Sighting) -> int:
-    known, count = net.port.known[peer], int(net.port.known_counts[peer])
+    known, count = net.known[peer], int(net.known_counts[peer])
     if count < len(known):
-        net.port.known_counts[peer] += 1
+        net.known_counts[peer] += 1
         return count
     net.ledger[0].crowded_out += 1
     me = net.avatars[peer]
@@ -50,28 +50,28 @@ def _make_room(net: Net, peer: int, news: Sighting) -> int:
         if distance > furthest and not net.contacts[peer][place].is_pinned:
             loser, furthest = place, distance
     if loser != NOBODY:
-        release(net, net.contacts[peer][loser].held)
+        release(net, widen(net.contacts[peer][loser].held))
     return loser
 
 
 @kernel
 def forget(net: Net, peer: int, place: int) -> None:
     """The last contact takes the place, so loops that forget must run backwards."""
-    net.port.known_counts[peer] -= 1
-    last = net.port.known_counts[peer]
+    net.known_counts[peer] -= 1
+    last = net.known_counts[peer]
     gone, moved = net.contacts[peer][place], net.contacts[peer][last]
-    release(net, gone.held)
+    release(net, widen(gone.held))
     gone.stamp, gone.held, gone.hops, gone.is_pinned = moved.stamp, moved.held, moved.hops, moved.is_pinned
     net.contact_ids[peer, place] = net.contact_ids[peer, last]
-    copy_sighting(net.port.known[peer][last], net.port.known[peer][place])
+    copy_sighting(net.known[peer][last], net.known[peer][place])
 
 
 @kernel
 def forget_silent(net: Net, peer: int) -> None:
     """Go by when a sighting was sent, not heard, or peers could keep a dead one alive by passing it round."""
     oldest = net.clock[0].now // MILLISECOND - net.rules[0].patience
-    for place in range(net.port.known_counts[peer] - 1, -1, -1):
-        if net.port.known[peer][place].sent_at < oldest:
+    for place in range(net.known_counts[peer] - 1, -1, -1):
+        if net.known[peer][place].sent_at < oldest:
             forget(net, peer, place)
 
 
@@ -96,11 +96,11 @@ def shortlist(nearest: Table[Candidate], count: int, player: int, distance: floa
 @kernel
 def radius_holding(net: Net, peer: int, most: int, radius: float) -> float:
     """`radius`, or a smaller one if more than `most` of the peer's contacts are inside it."""
-    if net.port.known_counts[peer] <= most:
+    if net.known_counts[peer] <= most:
         return radius
     count = 0
-    for place in range(net.port.known_counts[peer]):
-        distance = squared_distance(net.avatars[peer], net.port.known[peer][place])
+    for place in range(net.known_counts[peer]):
+        distance = squared_distance(net.avatars[peer], net.known[peer][place])
         if distance <= radius * radius:
             count = shortlist(net.shortlist, count, place, distance)
     if count <= most:

@@ -8,16 +8,16 @@ from itertools import count
 from random import Random
 
 from fieldcraft.core.chance import derive_key
-from fieldcraft.core.tables import columns
+from fieldcraft.core.tables import Bools, Table, columns
 from fieldcraft.net.settings import NetworkSettings
-from fieldcraft.net.state import Net
+from fieldcraft.net.state import Host
 
 
 class Mishaps:
     """Times are in seconds. Each mishap takes effect at the start of the first step that is not before it."""
 
-    def __init__(self, settings: NetworkSettings, net: Net, seed: int) -> None:
-        self._settings, self._net = settings, net
+    def __init__(self, settings: NetworkSettings, hosts: Table[Host], online: Bools, seed: int) -> None:
+        self._settings, self._hosts, self._online = settings, hosts, online
         self._random = Random(derive_key("churn", seed))
         self._agenda: list[tuple[float, int, Callable[[float], None]]] = []
         self._order = count()
@@ -28,7 +28,7 @@ class Mishaps:
         if settings.partition_at is not None:
             self._plan(settings.partition_at, self._split)
         if settings.churn:
-            for peer in range(len(net.avatars)):
+            for peer in range(len(online)):
                 self._arrive(peer, 0.0)
 
     def strike(self, now: float) -> None:
@@ -43,7 +43,7 @@ class Mishaps:
 
     def _arrive(self, peer: int, now: float) -> None:
         if peer not in self._lost:
-            self._net.port.online[peer] = True
+            self._online[peer] = True
             stay = self._random.weibullvariate(self._settings.churn_scale, self._settings.churn_shape)
             self._plan(now + stay, partial(self._depart, peer))
 
@@ -57,16 +57,16 @@ class Mishaps:
             self._take_down(peer, has_crashed=True)
 
     def _split(self, now: float) -> None:
-        columns(self._net.hosts)["is_cut_off"][self._choose(self._settings.partition_share)] = True
+        columns(self._hosts)["is_cut_off"][self._choose(self._settings.partition_share)] = True
         self._plan(now + self._settings.partition_for, self._heal)
 
     def _heal(self, now: float) -> None:
-        columns(self._net.hosts)["is_cut_off"] = False
+        columns(self._hosts)["is_cut_off"] = False
 
     def _take_down(self, peer: int, *, has_crashed: bool) -> None:
-        self._net.port.online[peer] = False
-        self._net.hosts[peer].has_crashed = has_crashed
+        self._online[peer] = False
+        self._hosts[peer].has_crashed = has_crashed
 
     def _choose(self, share: float) -> list[int]:
-        peers = len(self._net.avatars)
+        peers = len(self._online)
         return self._random.sample(range(peers), round(share * peers))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fieldcraft.core.jit import specialised
-from fieldcraft.core.tables import Ints, columns
+from fieldcraft.core.tables import Ints
 from fieldcraft.net.building import Population, build
 from fieldcraft.net.membership import begin_step
 from fieldcraft.net.metrics import Reading, accounts, bandwidth, count_components, quality, read
@@ -34,17 +34,15 @@ class Network:
         overlay: OverlayMaker | None = None,
     ) -> None:
         population = Population(np.asarray(teams), np.asarray(squads), float(radius), top_speed, is_flat)
-        self.net = build(settings, population, seed)
-        self.port = self.net.port
-        columns(self.port.players)["team"], columns(self.port.players)["squad"] = teams, squads
+        self.net, self.port = build(settings, population, seed)
         self.overlay = (overlay or find_overlay(settings.overlay))(self.net, settings, population)
         self.milliseconds = 0
         self._radius = population.radius
-        self._mishaps = Mishaps(settings, self.net, seed)
+        self._mishaps = Mishaps(settings, self.net.hosts, self.port.online, seed)
         self._survey = new_survey(len(population), settings.network_observers, seed)
         self._warm_up = round(settings.network_warm_up * 1000)
         self._baseline = self._last_sample = read(self.net, self._survey)
-        self._begin_step = specialised(begin_step, self.net, 0)
+        self._begin_step = specialised(begin_step, self.net, self.port.online, self.port.said, 0)
         self._take_survey = specialised(take_survey, self._survey, self.port, 0.0, 0)
 
     def advance(self, milliseconds: int) -> None:
@@ -53,7 +51,7 @@ class Network:
             self._baseline, self._warm_up = read(self.net, self._survey), 0
         if self._mishaps.next_at * 1000 <= self.milliseconds:
             self._mishaps.strike(self.milliseconds / 1000)
-        self._begin_step(self.net, milliseconds * MILLISECOND)
+        self._begin_step(self.net, self.port.online, self.port.said, milliseconds * MILLISECOND)
         self.overlay.run()
         self.milliseconds += milliseconds
         self._take_survey(self._survey, self.port, self._radius, self.milliseconds)

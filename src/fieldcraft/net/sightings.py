@@ -44,7 +44,7 @@ def copy_sighting(source: Sighting, target: Sighting) -> None:
 @kernel
 def locate(net: Net, peer: int) -> None:
     """Let a peer read its own player. The game gives the end of the step, so go back along the velocity."""
-    player, me, clock = net.port.players[peer], net.avatars[peer], net.clock[0]
+    player, me, clock = net.players[peer], net.avatars[peer], net.clock[0]
     early = (clock.until - clock.now) / SECOND
     me.life, me.sent_at, me.health = player.life, clock.now // MILLISECOND, player.health
     me.x, me.y, me.z = (

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fieldcraft.core.tables import Float32, Floats, Int8, Int32, Ints, Table
-from fieldcraft.net.port import Port, Sighting
+from fieldcraft.net.port import Delivery, Player, Sighting, Tally
 
 MILLISECOND = 1_000_000
 SECOND = 1000 * MILLISECOND
@@ -24,14 +24,14 @@ class Packet:
     """A datagram, or else an event on the receiver's own machine."""
 
     due: int
+    sender: int
+    receiver: int
+    message: int
+    kind: int
+    tag: int  # this and `hops` mean what the overlay likes. In a LEAVE, the tag is 0 after a crash
+    hops: int
     next: Int32  # in whichever list holds it
-    sender: Int32
-    receiver: Int32
-    message: Int32
     length: Int32  # bytes, with the header
-    tag: Int32  # this and `hops` mean what the overlay likes. In a LEAVE, the tag is 0 after a crash
-    hops: Int32
-    kind: Int8
     stage: Int8
 
 
@@ -43,10 +43,7 @@ class Message(Sighting):
     radius: Float32
     entries: Int32  # how much of such a row is in use
 
-
-class Letter:
-    """The chat in a message."""
-
+    # Of chat alone.
     serial: int  # unique
     letter: int
     audience: int
@@ -162,12 +159,17 @@ class Net(NamedTuple):
     hosts: Table[Host]
     packets: Table[Packet]
     messages: Table[Message]
-    letters: Table[Letter]  # beside the messages
     wheel: Table[Queue]  # one for each slot, and then the outbox
     jitter: Floats  # equally likely factors of a delay
     directory: Ints  # the peers that a newcomer may be told of
     avatars: Table[Avatar]
-    contacts: Table[Table[Contact]]  # beside `port.known`
+    contacts: Table[Table[Contact]]  # beside `known`
     contact_ids: NDArray[np.int32]  # its column of players again, close together for searching
     shortlist: Table[Candidate]  # scratch
-    port: Port
+
+    # The part of the port that peers use. Kernels compile faster for every table that they are not given.
+    players: Table[Player]
+    known: Table[Table[Sighting]]
+    known_counts: Ints
+    heard: Table[Delivery]
+    tally: Table[Tally]

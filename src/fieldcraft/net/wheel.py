@@ -11,6 +11,12 @@ SLOTS = 8192  # a power of two
 
 
 @kernel
+def widen(number: int) -> int:
+    """Compiled, int() keeps a number 32 bits wide, and a kernel is compiled anew for each width."""
+    return int(number) + 0
+
+
+@kernel
 def append(net: Net, queue: int, index: int) -> None:
     waiting = net.wheel[queue]
     net.packets[index].next = NOTHING
@@ -24,7 +30,7 @@ def append(net: Net, queue: int, index: int) -> None:
 @kernel
 def take(net: Net, queue: int) -> int:
     """The first packet of a queue, or NOTHING."""
-    index = int(net.wheel[queue].first)
+    index = widen(net.wheel[queue].first)
     if index != NOTHING:
         net.wheel[queue].first = net.packets[index].next
     return index
@@ -64,6 +70,15 @@ def new_packet(net: Net, kind: int, receiver: int, message: int) -> int:
     packet.kind, packet.stage, packet.receiver, packet.message = kind, LOCAL, receiver, message
     packet.tag = packet.hops = 0
     hold(net, message)
+    return index
+
+
+@kernel
+def raise_event(net: Net, kind: int, peer: int, message: int) -> int:
+    """Make something happen on a peer's own machine, now. Returns its packet, or NOTHING."""
+    index = new_packet(net, kind, peer, message)
+    if index != NOTHING:
+        schedule(net, index, net.clock[0].now)
     return index
 
 

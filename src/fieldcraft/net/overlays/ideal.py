@@ -34,7 +34,7 @@ class Ideal:
 def _run(net: Net, grid: Grid) -> None:
     while next_event(net):
         if current_event(net).kind == SAY:
-            _say(net, int(current_event(net).receiver), current_event(net).message)
+            _say(net, current_event(net).receiver, current_event(net).message)
     for peer in range(len(net.avatars)):
         locate(net, peer)
         copy_sighting(net.avatars[peer], grid.states[peer])
@@ -43,14 +43,14 @@ def _run(net: Net, grid: Grid) -> None:
     fill_grid(net, grid)
     for peer in range(len(net.avatars)):
         if net.hosts[peer].is_up:
-            net.port.known_counts[peer] = find_near(net, grid, grid.states[peer])
-            for place in range(net.port.known_counts[peer]):
-                copy_sighting(grid.states[net.shortlist[place].player], net.port.known[peer][place])
+            net.known_counts[peer] = find_near(net, grid, grid.states[peer])
+            for place in range(net.known_counts[peer]):
+                copy_sighting(grid.states[net.shortlist[place].player], net.known[peer][place])
 
 
 @kernel
 def _say(net: Net, speaker: int, message: int) -> None:
-    letter, players = net.letters[message], net.port.players
+    letter, players = net.messages[message], net.players
     if letter.audience == TO_AREA:
         for other in range(len(players)):
             is_near = squared_distance(players[speaker], players[other]) <= squared(net.rules[0].radius)

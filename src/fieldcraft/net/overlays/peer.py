@@ -1,6 +1,5 @@
 """The class from which to derive an overlay in plain Python."""
 
-from collections.abc import Callable
 from numbers import Integral
 from random import Random
 from typing import Any, NamedTuple, Protocol
@@ -32,10 +31,14 @@ class Machine(Protocol):
 
     peers: int
     radius: float
-    now: Callable[[], int]
-    state_of: Callable[[int], PlayerState]
-    post: Callable[[int, int, object, int], None]
-    listed: Callable[[], list[int]]
+
+    def now(self) -> int: ...
+
+    def state_of(self, peer: int) -> PlayerState: ...
+
+    def post(self, sender: int, receiver: int, body: object, size: int) -> None: ...
+
+    def listed(self) -> list[int]: ...
 
 
 class Peer:

@@ -32,8 +32,8 @@ OverlayMaker: TypeAlias = Callable[[Net, NetworkSettings, Population], Overlay]
 
 def contact_edges(net: Net) -> tuple[Ints, Ints]:
     """From each peer to each of its contacts."""
-    players = columns(net.port.known)["player"]
-    peers, places = np.nonzero(np.arange(players.shape[1]) < net.port.known_counts[:, None])
+    players = columns(net.known)["player"]
+    peers, places = np.nonzero(np.arange(players.shape[1]) < net.known_counts[:, None])
     return peers, players[peers, places].astype(np.int64)
 
 

@@ -88,9 +88,9 @@ class Scripted:
             net.ledger[0].crowded_out += len(states) - room
             here = peer.state.position
             states = sorted(states, key=lambda state: math.dist(here, state.position))[:room]
-        known = columns(net.port.known)
+        known = columns(net.known)
         known[peer.id, : len(states)] = np.array(states, known.dtype)
-        net.port.known_counts[peer.id] = len(states)
+        net.known_counts[peer.id] = len(states)
 
 
 @entry_point
@@ -99,11 +99,11 @@ def _pull(net: Net) -> tuple[int, int, int, int, int]:
     while next_event(net):
         event = current_event(net)
         if event.kind == SAY:
-            say_directly(net, int(event.receiver), event.message)
+            say_directly(net, event.receiver, event.message)
         elif event.kind == CHAT:
-            hear(net, int(event.receiver), event.message)
+            hear(net, event.receiver, event.message)
         else:
-            return int(event.kind), int(event.receiver), int(event.sender), int(event.message), int(event.tag)
+            return event.kind, event.receiver, event.sender, event.message, event.tag
     return _END_OF_STEP, 0, 0, 0, 0
 
 

@@ -77,7 +77,7 @@ def _run(net: Net, service: Service) -> None:
 
 @kernel
 def _be_client(net: Net, service: Service, event: Packet) -> None:
-    peer, server = int(event.receiver), len(net.avatars)
+    peer, server = event.receiver, len(net.avatars)
     if event.kind == ROUND:
         forget_silent(net, peer)
         report = compose(net, net.avatars[peer], net.rules[0].radius)
@@ -85,7 +85,7 @@ def _be_client(net: Net, service: Service, event: Packet) -> None:
     elif event.kind == BATCH:
         _take_batch(net, service, event)
     elif event.kind == SAY:
-        send(net, peer, server, RELAYED_CHAT, event.message, CHAT_BYTES + net.letters[event.message].payload)
+        send(net, peer, server, RELAYED_CHAT, event.message, CHAT_BYTES + net.messages[event.message].payload)
     elif event.kind == CHAT:
         hear(net, peer, event.message)
     elif event.kind == LEAVE and event.tag:
@@ -104,7 +104,7 @@ def _take_batch(net: Net, service: Service, part: Packet) -> None:
         if place != NOBODY:
             net.contacts[peer][place].stamp = part.tag
     if client.parts == part.hops:
-        for place in range(net.port.known_counts[peer] - 1, -1, -1):
+        for place in range(net.known_counts[peer] - 1, -1, -1):
             if net.contacts[peer][place].stamp != part.tag:
                 forget(net, peer, place)
 
@@ -119,7 +119,7 @@ def _serve(net: Net, service: Service, event: Packet) -> None:
     elif event.kind == REPORT:
         if message.sent_at >= states[event.sender].sent_at:
             copy_sighting(message, states[event.sender])
-    elif net.letters[event.message].audience != TO_AREA:
+    elif net.messages[event.message].audience != TO_AREA:
         tell_roster(net, server, event.message)
     else:
         for place in range(find_near(net, service.grid, message)):

@@ -20,15 +20,24 @@ from fieldcraft.net.overlays.bubblestorm.state import (
 from fieldcraft.net.overlays.bubblestorm.topology import random_end, send_along
 from fieldcraft.net.port import TO_SQUAD
 from fieldcraft.net.sightings import squared, squared_distance
-from fieldcraft.net.state import MILLISECOND, NOBODY, Net
-from fieldcraft.net.wheel import new_message
+from fieldcraft.net.state import MILLISECOND, NOBODY, NOTHING, Net, Packet
+from fieldcraft.net.wheel import new_message, raise_event, widen
 
 LIFETIME = 2.5  # of a subscription, in periods
 
 
 @kernel
-def bubblecast(net: Net, storm: Storm, peer: int, kind: int, message: int, weight: int, came_by: int) -> None:
+def begin_bubble(net: Net, peer: int, kind: int, message: int, weight: int) -> None:
+    """Begin a bubble, as though its message had reached this peer by no link."""
+    if message != NOTHING:
+        event = net.packets[raise_event(net, kind, peer, message)]
+        event.tag, event.hops = NOBODY, weight
+
+
+@kernel
+def bubblecast(net: Net, storm: Storm, packet: Packet) -> None:
     """Process a message here, and split the rest of its weight between two other links."""
+    peer, kind, message = packet.receiver, packet.kind, packet.message
     if kind == SUBSCRIPTION:
         _store(net, storm, peer, message)
         payload = SUBSCRIPTION_BYTES
@@ -37,15 +46,14 @@ def bubblecast(net: Net, storm: Storm, peer: int, kind: int, message: int, weigh
         payload = PUBLICATION_BYTES
     else:
         _pass_on_chat(net, storm, peer, message)
-        payload = CHAT_BYTES + net.letters[message].payload
-    rest = weight - 1
-    one = random_end(net, storm, peer, came_by, NOBODY) if rest > 0 else NOBODY
-    other = random_end(net, storm, peer, came_by, one) if rest > 1 else NOBODY
-    half = 0 if other == NOBODY else rest // 2
-    if one != NOBODY:
-        send_along(net, peer, storm.links[peer][one], kind, message, payload).hops = rest - half
-    if other != NOBODY:
-        send_along(net, peer, storm.links[peer][other], kind, message, payload).hops = half
+        payload = CHAT_BYTES + net.messages[message].payload
+    rest, taken = packet.hops - 1, NOBODY
+    for branches in range(2, 0, -1):
+        end = random_end(net, storm, peer, packet.tag, taken) if rest > 0 else NOBODY
+        if end != NOBODY:
+            weight = (rest + branches - 1) // branches
+            send_along(net, peer, storm.links[peer][end], kind, message, payload).hops = weight
+            rest, taken = rest - weight, end
 
 
 @kernel
@@ -85,24 +93,24 @@ def _introduce(net: Net, storm: Storm, peer: int, message: int) -> None:
             count += 1
     if count > 0:
         net.messages[answer].entries = count
-        send(net, peer, int(publisher.player), INTRODUCTION, answer, INTRODUCTION_BYTES + ID_BYTES * count)
+        send(net, peer, widen(publisher.player), INTRODUCTION, answer, INTRODUCTION_BYTES + ID_BYTES * count)
 
 
 @kernel
 def _pass_on_chat(net: Net, storm: Storm, peer: int, message: int) -> None:
     node, store, speaker = storm.nodes[peer], storm.stores[peer], net.avatars[net.messages[message].player]
-    is_for_squad = net.letters[message].audience == TO_SQUAD
+    is_for_squad = net.messages[message].audience == TO_SQUAD
     for index in range(node.expired, node.stored):
         listener = net.avatars[store[index % len(store)].player]  # for its roster alone
         is_with = listener.squad == speaker.squad if is_for_squad else listener.team == speaker.team
         if is_with and listener.player != speaker.player:
-            tell(net, peer, int(listener.player), message)
+            tell(net, peer, widen(listener.player), message)
 
 
 @kernel
 def hear_once(net: Net, storm: Storm, peer: int, message: int) -> None:
     """Chat comes from every peer at which the bubbles met."""
-    node, serial = storm.nodes[peer], net.letters[message].serial
+    node, serial = storm.nodes[peer], net.messages[message].serial
     for recent in storm.recent_chats[peer]:
         if recent == serial:
             return

@@ -84,7 +84,7 @@ def _hand_out(net: Net, storm: Storm, peer: int, end: int) -> None:
 
 @kernel
 def receive_gossip(net: Net, storm: Storm, packet: Packet) -> None:
-    peer = int(packet.receiver)
+    peer = packet.receiver
     census, share = storm.censuses[peer], storm.shares[packet.message]
     storm.links[peer][packet.tag].degree = share.degree
     if census.population == 0 and share.population > 0:

@@ -13,7 +13,13 @@ from fieldcraft.net.building import Population
 from fieldcraft.net.chat import say_directly
 from fieldcraft.net.links import current_event, next_event
 from fieldcraft.net.overlays.bubblestorm import state
-from fieldcraft.net.overlays.bubblestorm.bubbles import LIFETIME, bubblecast, expire_subscriptions, hear_once
+from fieldcraft.net.overlays.bubblestorm.bubbles import (
+    LIFETIME,
+    begin_bubble,
+    bubblecast,
+    expire_subscriptions,
+    hear_once,
+)
 from fieldcraft.net.overlays.bubblestorm.gossip import ROUNDS_PER_CYCLE, gossip, open_epoch, receive_gossip
 from fieldcraft.net.overlays.bubblestorm.partners import (
     advertise,
@@ -73,7 +79,7 @@ class BubbleStorm:
     def edges(self) -> tuple[Ints, Ints]:
         others = columns(self.storm.links)["peer"]
         peers, ends = np.nonzero(others != NOBODY)
-        return peers, others[peers, ends].astype(np.int64)
+        return peers, others[peers, ends]
 
     def metrics(self) -> dict[str, float]:
         """Medians over the peers that are up, as things now stand."""
@@ -121,12 +127,12 @@ def _new_storm(net: Net, settings: NetworkSettings, population: Population) -> S
 def _run(net: Net, storm: Storm) -> None:
     while next_event(net):
         event = current_event(net)
-        peer = int(event.receiver)
+        peer = event.receiver
         if event.kind == UPDATE:
             receive_update(net, storm, event)
         elif RELAYED_CHAT <= event.kind <= PUBLICATION:
             note_traffic(net, storm, event)
-            bubblecast(net, storm, peer, int(event.kind), event.message, int(event.hops), int(event.tag))
+            bubblecast(net, storm, event)
         elif event.kind == INTRODUCTION:
             note_introduction(net, storm, event)
         elif event.kind == CHAT:
@@ -156,8 +162,8 @@ def _run(net: Net, storm: Storm) -> None:
 
 @kernel
 def _say(net: Net, storm: Storm, peer: int, message: int) -> None:
-    if TO_SQUAD <= net.letters[message].audience <= TO_TEAM:
-        bubblecast(net, storm, peer, RELAYED_CHAT, message, storm.censuses[peer].unstored_size, NOBODY)
+    if TO_SQUAD <= net.messages[message].audience <= TO_TEAM:
+        begin_bubble(net, peer, RELAYED_CHAT, message, storm.censuses[peer].unstored_size)
     else:
         say_directly(net, peer, message)
 
@@ -179,7 +185,7 @@ def _join(net: Net, storm: Storm, peer: int) -> None:
 
 @kernel
 def _leave(net: Net, storm: Storm, event: Packet) -> None:
-    peer = int(event.receiver)
+    peer = event.receiver
     for place in range(storm.nodes[peer].ends // 2):
         if event.tag:
             give_up(net, storm, peer, place)

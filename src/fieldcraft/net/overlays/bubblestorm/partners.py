@@ -8,10 +8,11 @@ on they are partners, and exchange updates directly until they are far apart.
 from fieldcraft.core.jit import kernel
 from fieldcraft.net.contacts import find, forget, forget_silent, radius_holding, remember
 from fieldcraft.net.links import send
-from fieldcraft.net.overlays.bubblestorm.bubbles import bubblecast
+from fieldcraft.net.overlays.bubblestorm.bubbles import begin_bubble
 from fieldcraft.net.overlays.bubblestorm.state import PUBLICATION, SUBSCRIPTION, UPDATE, UPDATE_BYTES, Storm
 from fieldcraft.net.sightings import compose, squared, squared_distance
 from fieldcraft.net.state import NOBODY, Net, Packet
+from fieldcraft.net.wheel import widen
 
 _PARTING = 1.2  # times the radius of a subscription
 
@@ -25,8 +26,8 @@ def advertise(net: Net, storm: Storm, peer: int) -> None:
     node.cast_at += ((net.clock[0].now - node.cast_at) // tuning.period + 1) * tuning.period
     node.reach = radius_holding(net, peer, tuning.most_partners, tuning.reach)
     message = compose(net, net.avatars[peer], node.reach)
-    for kind, size in ((SUBSCRIPTION, census.stored_size), (PUBLICATION, census.unstored_size)):
-        bubblecast(net, storm, peer, kind, message, size, NOBODY)
+    begin_bubble(net, peer, SUBSCRIPTION, message, census.stored_size)
+    begin_bubble(net, peer, PUBLICATION, message, census.unstored_size)
 
 
 @kernel
@@ -34,7 +35,7 @@ def note_introduction(net: Net, storm: Storm, packet: Packet) -> None:
     peer = packet.receiver
     node, strangers = storm.nodes[peer], storm.strangers[peer]
     for entry in range(net.messages[packet.message].entries):
-        other = storm.introduced[packet.message, entry]
+        other = widen(storm.introduced[packet.message, entry])
         if find(net, peer, other) != NOBODY:
             continue
         place = 0
@@ -53,13 +54,13 @@ def send_updates(net: Net, storm: Storm, peer: int) -> None:
     node, me, payload = storm.nodes[peer], net.avatars[peer], UPDATE_BYTES + net.rules[0].update_bytes
     forget_silent(net, peer)
     message = compose(net, me, node.reach)
-    for place in range(net.port.known_counts[peer] - 1, -1, -1):
-        partner = net.port.known[peer][place]
-        send(net, peer, int(partner.player), UPDATE, message, payload)
+    for place in range(net.known_counts[peer] - 1, -1, -1):
+        partner = net.known[peer][place]
+        send(net, peer, widen(partner.player), UPDATE, message, payload)
         if squared_distance(me, partner) > squared(_PARTING * node.reach):
             forget(net, peer, place)
     for place in range(node.strangers):
-        send(net, peer, int(storm.strangers[peer, place]), UPDATE, message, payload)
+        send(net, peer, widen(storm.strangers[peer, place]), UPDATE, message, payload)
     node.strangers = 0
 
 
@@ -68,5 +69,8 @@ def receive_update(net: Net, storm: Storm, packet: Packet) -> None:
     """A stranger that is out of both their reaches is ignored, or last updates would answer each other."""
     peer, update = packet.receiver, net.messages[packet.message]
     limit = _PARTING * _PARTING * max(squared(storm.nodes[peer].reach), squared(update.radius))
-    if squared_distance(net.avatars[peer], update) <= limit or find(net, peer, update.player) != NOBODY:
+    if (
+        squared_distance(net.avatars[peer], update) <= limit
+        or find(net, peer, widen(update.player)) != NOBODY
+    ):
         remember(net, peer, update)

@@ -1,4 +1,4 @@
-"""How long a walk and how large a bubble must be. Only + - * / are used, for the same bits compiled or not."""
+"""How long a walk and how large a bubble must be. There is no exp or log, so that the bits never vary."""
 
 import math
 

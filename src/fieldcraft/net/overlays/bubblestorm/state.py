@@ -26,8 +26,8 @@ RECENT_CHATS = 64
 class Link:
     """One end, as its own peer sees it. The peer at the far end may see things otherwise for a while."""
 
-    peer: Int32  # NOBODY if the end is loose
-    end: Int32
+    peer: int  # NOBODY if the end is loose
+    end: int
     heard_at: Int32  # milliseconds
     degree: Int32  # the far peer's, when it last said
 
@@ -69,9 +69,9 @@ class Node:
 class Splice:
     """The body of a WALK or a RELINK."""
 
-    peer: Int32  # with `end`: where the walk is from, or where the link is to lead
-    end: Int32
-    was: Int32  # a RELINK is ignored unless the link leads to this peer
+    peer: int  # with `end`: where the walk is from, or where the link is to lead
+    end: int
+    was: int  # a RELINK is ignored unless the link leads to this peer
     is_mending: bool  # the walk looks for a loose end, not for a link to split
 
 

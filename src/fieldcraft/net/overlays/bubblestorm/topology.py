@@ -49,7 +49,7 @@ def random_end(net: Net, storm: Storm, peer: int, not_this: int, nor_this: int) 
 
 @kernel
 def send_along(net: Net, peer: int, link: Link, kind: int, message: int, payload: int) -> Packet:
-    packet = send(net, peer, int(link.peer), kind, message, payload)
+    packet = send(net, peer, link.peer, kind, message, payload)
     packet.tag = link.end
     return packet
 
@@ -57,9 +57,9 @@ def send_along(net: Net, peer: int, link: Link, kind: int, message: int, payload
 @kernel
 def note_traffic(net: Net, storm: Storm, packet: Packet) -> None:
     """Anything that comes along a link shows that it is alive."""
-    link = storm.links[packet.receiver][packet.tag]
-    if link.peer == packet.sender:
-        link.heard_at = net.clock[0].now // MILLISECOND
+    links = storm.links[packet.receiver]
+    if packet.tag != NOBODY and links[packet.tag].peer == packet.sender:
+        links[packet.tag].heard_at = net.clock[0].now // MILLISECOND
 
 
 @kernel
@@ -105,7 +105,7 @@ def _ask_to_relink(
     message = new_message(net)
     splice = storm.splices[message]
     splice.peer, splice.end, splice.was = to, to_end, was
-    send(net, peer, int(owner), RELINK, message, RELINK_BYTES).tag = end
+    send(net, peer, owner, RELINK, message, RELINK_BYTES).tag = end
 
 
 @kernel
@@ -139,8 +139,8 @@ def _start_walk(net: Net, storm: Storm, peer: int, place: int) -> None:
 @kernel
 def continue_walk(net: Net, storm: Storm, packet: Packet) -> None:
     """The first peer sets its length, which a newcomer cannot know. Any loose end will do for mending."""
-    peer, walk = int(packet.receiver), storm.splices[packet.message]
-    hops = walk_length(storm.censuses[peer].population) if packet.kind == ENTRY else int(packet.hops) - 1
+    peer, walk = packet.receiver, storm.splices[packet.message]
+    hops = walk_length(storm.censuses[peer].population) if packet.kind == ENTRY else packet.hops - 1
     end = random_end(net, storm, peer, NOBODY, NOBODY)
     if peer != walk.peer:
         if walk.is_mending:
@@ -160,7 +160,7 @@ def _split(net: Net, storm: Storm, peer: int, message: int) -> bool:
     for turn in range(places):
         place = (first + turn) % places
         if storm.walking_until[peer, place] <= net.clock[0].now:
-            link, before = storm.links[peer][2 * place + 1], int(walk.end) - 1
+            link, before = storm.links[peer][2 * place + 1], walk.end - 1
             _ask_to_relink(net, storm, peer, walk.peer, before, NOBODY, peer, 2 * place + 1)
             _ask_to_relink(net, storm, peer, walk.peer, walk.end, NOBODY, link.peer, link.end)
             if link.peer != NOBODY:

@@ -38,6 +38,7 @@ from fieldcraft.net.overlays.psense.updates import (
 from fieldcraft.net.settings import NetworkSettings
 from fieldcraft.net.sightings import compose, squared_distance
 from fieldcraft.net.state import CHAT, JOIN, JUMP, NOBODY, ROUND, SAY, SECOND, Net
+from fieldcraft.net.wheel import widen
 
 _BOOTSTRAP_PEERS = 8
 _MOST_LONELY_ROUNDS = 5
@@ -76,7 +77,7 @@ class PSense:
 def _run(net: Net, swarm: Swarm) -> None:
     while next_event(net):
         event = current_event(net)
-        peer = int(event.receiver)
+        peer = event.receiver
         node = swarm.nodes[peer]
         if event.kind == UPDATE:
             receive_update(net, event)
@@ -109,12 +110,12 @@ def _play_round(net: Net, swarm: Swarm, peer: int) -> None:
     own_state = compose(net, net.avatars[peer], radius)
 
     draft_own_update(net, swarm, peer, own_state)
-    for place in range(net.port.known_counts[peer]):
+    for place in range(net.known_counts[peer]):
         if node.is_joining or _is_wanted(net, peer, place, radius):
-            address(swarm, 0, net.contact_ids[peer, place])
+            address(swarm, 0, widen(net.contact_ids[peer, place]))
     for index in range(len(swarm.sectors)):
         if swarm.sectors[index].sensor != NOBODY:
-            sensor = int(net.contact_ids[peer, swarm.sectors[index].sensor])
+            sensor = widen(net.contact_ids[peer, swarm.sectors[index].sensor])
             request_sensor(net, swarm, peer, sensor, own_state, index)
     _approach_strangers(net, swarm, peer, own_state)
     answer_requests(net, swarm, peer, own_state)
@@ -122,7 +123,7 @@ def _play_round(net: Net, swarm: Swarm, peer: int) -> None:
     apply_cap(net, swarm, peer)
     send_drafts(net, swarm, peer)
 
-    for place in range(net.port.known_counts[peer] - 1, -1, -1):
+    for place in range(net.known_counts[peer] - 1, -1, -1):
         if not _is_wanted(net, peer, place, radius):
             forget(net, peer, place)
 
@@ -130,14 +131,14 @@ def _play_round(net: Net, swarm: Swarm, peer: int) -> None:
 @kernel
 def _is_wanted(net: Net, peer: int, place: int, radius: float) -> bool:
     """Whether a contact is a near node or a sensor."""
-    is_near = squared_distance(net.avatars[peer], net.port.known[peer][place]) <= radius * radius
+    is_near = squared_distance(net.avatars[peer], net.known[peer][place]) <= radius * radius
     return is_near | net.contacts[peer][place].is_pinned
 
 
 @kernel
 def _approach_strangers(net: Net, swarm: Swarm, peer: int, own_state: int) -> None:
     node, now = swarm.nodes[peer], net.clock[0].now
-    node.lonely_rounds = node.lonely_rounds + 1 if net.port.known_counts[peer] == 0 else 0
+    node.lonely_rounds = node.lonely_rounds + 1 if net.known_counts[peer] == 0 else 0
     is_joining = node.is_joining or node.lonely_rounds > _MOST_LONELY_ROUNDS
     if not is_joining and now < node.probe_at:
         return

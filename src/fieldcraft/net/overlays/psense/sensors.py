@@ -19,6 +19,7 @@ from fieldcraft.net.overlays.psense.state import (
 )
 from fieldcraft.net.sightings import Point, compose, offset, squared
 from fieldcraft.net.state import HEADER_BYTES, NOBODY, Net, Packet
+from fieldcraft.net.wheel import widen
 
 
 def new_sectors(*, is_flat: bool) -> Table[Sector]:
@@ -49,7 +50,7 @@ def _from_rim(sector: Sector, radius: float, x: float, y: float, z: float) -> fl
 @kernel
 def choose_sensors(net: Net, swarm: Swarm, peer: int, radius: float) -> None:
     """Fill in the sectors, and pin the sensors among the contacts."""
-    me, known, count = net.avatars[peer], net.port.known[peer], net.port.known_counts[peer]
+    me, known, count = net.avatars[peer], net.known[peer], net.known_counts[peer]
     for sector in swarm.sectors:
         sector.sensor, sector.distance = NOBODY, math.inf
     for place in range(count):
@@ -97,13 +98,13 @@ def answer_requests(net: Net, swarm: Swarm, peer: int, own_state: int) -> None:
     for index in range(min(node.requests, plan.budget // SUGGESTION_BYTES)):
         request = swarm.requests[peer][index]
         best, least = NOBODY, _unfitness(swarm.sectors, request, net.avatars[peer], math.inf)
-        for place in range(net.port.known_counts[peer]):
-            candidate = net.port.known[peer][place]
+        for place in range(net.known_counts[peer]):
+            candidate = net.known[peer][place]
             unfitness = _unfitness(swarm.sectors, request, candidate, least)
             if unfitness < least and candidate.player != request.player:
                 best, least = place, unfitness
-        message = own_state if best == NOBODY else compose(net, net.port.known[peer][best], 0.0)
-        send(net, peer, int(request.player), SUGGESTION, message, SUGGESTION_BYTES - HEADER_BYTES)
+        message = own_state if best == NOBODY else compose(net, net.known[peer][best], 0.0)
+        send(net, peer, widen(request.player), SUGGESTION, message, SUGGESTION_BYTES - HEADER_BYTES)
         plan.budget -= SUGGESTION_BYTES
     node.requests = 0
 

@@ -54,8 +54,8 @@ class Draft:
 
 
 class Copy:
-    draft: Int32
-    addressee: Int32
+    draft: int
+    addressee: int
 
 
 class Plan:

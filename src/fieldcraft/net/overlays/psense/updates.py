@@ -11,7 +11,7 @@ from fieldcraft.net.links import send
 from fieldcraft.net.overlays.psense.state import FORWARDED_BYTES, ID_BYTES, UPDATE, UPDATE_BYTES, Draft, Swarm
 from fieldcraft.net.sightings import compose, squared, squared_distance
 from fieldcraft.net.state import HEADER_BYTES, NOBODY, NOTHING, Net, Packet
-from fieldcraft.net.wheel import hold, release
+from fieldcraft.net.wheel import hold, release, widen
 
 
 @kernel
@@ -26,7 +26,7 @@ def receive_update(net: Net, packet: Packet) -> None:
         return
     contact = net.contacts[packet.receiver][place]
     if update.sent_at > contact.stamp:
-        release(net, contact.held)
+        release(net, widen(contact.held))
         hold(net, packet.message)
         contact.stamp, contact.held, contact.hops = update.sent_at, packet.message, packet.hops
 
@@ -53,18 +53,18 @@ def address(swarm: Swarm, draft: int, addressee: int) -> None:
 
 @kernel
 def draft_forwards(net: Net, swarm: Swarm, peer: int) -> None:
-    for place in range(net.port.known_counts[peer]):
+    for place in range(net.known_counts[peer]):
         contact = net.contacts[peer][place]
         if contact.held != NOTHING:
-            _draft_forward(net, swarm, peer, contact.held, contact.hops - 1)
-            release(net, contact.held)
+            _draft_forward(net, swarm, peer, widen(contact.held), contact.hops - 1)
+            release(net, widen(contact.held))
             contact.held = NOTHING
 
 
 @kernel
 def _draft_forward(net: Net, swarm: Swarm, peer: int, held: int, hops: int) -> None:
     """To those in the originator's radius that it missed; if nobody is in there, to someone closer to it."""
-    plan, update, known = swarm.plan[0], net.messages[held], net.port.known[peer]
+    plan, update, known = swarm.plan[0], net.messages[held], net.known[peer]
     draft, listed = swarm.drafts[plan.drafts], int(update.entries)
     room, reach = swarm.receivers.shape[1] - listed, squared(update.radius)
     mark = plan.mark = plan.mark + 1
@@ -73,8 +73,8 @@ def _draft_forward(net: Net, swarm: Swarm, peer: int, held: int, hops: int) -> N
 
     draft.copies = inside = 0
     closer, least = NOBODY, squared_distance(update, net.avatars[peer])
-    for place in range(net.port.known_counts[peer]):
-        other, distance = known[place].player, squared_distance(update, known[place])
+    for place in range(net.known_counts[peer]):
+        other, distance = widen(known[place].player), squared_distance(update, known[place])
         is_inside, is_missing = distance <= reach, swarm.marks[other] != mark
         inside += int(is_inside & (other != update.player))
         if is_missing & ((distance < least) & (inside == 0) | is_inside):
@@ -118,7 +118,7 @@ def apply_cap(net: Net, swarm: Swarm, peer: int) -> None:
 @kernel
 def send_drafts(net: Net, swarm: Swarm, peer: int) -> None:
     for index in range(swarm.plan[0].copies):
-        addressee, draft = int(swarm.copies[index].addressee), swarm.drafts[swarm.copies[index].draft]
+        addressee, draft = swarm.copies[index].addressee, swarm.drafts[swarm.copies[index].draft]
         if draft.message != NOTHING:
             update = net.messages[draft.message]
             swarm.receivers[draft.message, update.entries] = addressee
