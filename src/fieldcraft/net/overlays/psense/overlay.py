@@ -19,6 +19,7 @@ from fieldcraft.net.links import current_event, next_event
 from fieldcraft.net.membership import bootstrap_peer
 from fieldcraft.net.overlays.protocol import contact_edges
 from fieldcraft.net.overlays.psense import state
+from fieldcraft.net.overlays.psense.chart import draw, erase, new_chart
 from fieldcraft.net.overlays.psense.sensors import (
     answer_requests,
     choose_sensors,
@@ -32,6 +33,7 @@ from fieldcraft.net.overlays.psense.updates import (
     apply_cap,
     draft_forwards,
     draft_own_update,
+    is_addressed,
     receive_update,
     send_drafts,
 )
@@ -61,7 +63,7 @@ class PSense:
             ),
             drafts=table(state.Draft, 1 + contacts),
             copies=table(state.Copy, (1 + contacts) * longest_list),
-            marks=np.zeros(peers, np.int64),
+            chart=new_chart(peers, contacts),
         )
         self.run = partial(specialised(_run, net, swarm), net, swarm)
         self.swarm, self._net = swarm, net
@@ -106,6 +108,7 @@ def _play_round(net: Net, swarm: Swarm, peer: int) -> None:
 
     forget_silent(net, peer)
     radius = radius_holding(net, peer, plan.most_near, rules.radius)
+    draw(net, swarm.chart, peer)
     choose_sensors(net, swarm, peer, radius)
     own_state = compose(net, net.avatars[peer], radius)
 
@@ -122,6 +125,7 @@ def _play_round(net: Net, swarm: Swarm, peer: int) -> None:
     draft_forwards(net, swarm, peer)
     apply_cap(net, swarm, peer)
     send_drafts(net, swarm, peer)
+    erase(net, swarm.chart, peer)
 
     for place in range(net.known_counts[peer] - 1, -1, -1):
         if not _is_wanted(net, peer, place, radius):
@@ -144,7 +148,7 @@ def _approach_strangers(net: Net, swarm: Swarm, peer: int, own_state: int) -> No
         return
     for _ in range(_BOOTSTRAP_PEERS if is_joining else 1):
         stranger = bootstrap_peer(net, peer)
-        if stranger != NOBODY and swarm.marks[stranger] != swarm.plan[0].mark:
+        if stranger != NOBODY and not is_addressed(swarm, stranger):
             request_sensor(net, swarm, peer, stranger, own_state, pick(net.avatars[peer], len(swarm.sectors)))
             if is_joining:
                 address(swarm, 0, stranger)

@@ -8,18 +8,21 @@ import numpy as np
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.tables import Table, table
 from fieldcraft.net.links import send
+from fieldcraft.net.overlays.psense.chart import SCORE, Chart, X, Y, Z, lowest, strike_out
 from fieldcraft.net.overlays.psense.state import (
     REQUEST,
     REQUEST_BYTES,
     SUGGESTION,
     SUGGESTION_BYTES,
-    Request,
     Sector,
     Swarm,
 )
-from fieldcraft.net.sightings import Point, compose, offset, squared
+from fieldcraft.net.sightings import Point, compose
 from fieldcraft.net.state import HEADER_BYTES, NOBODY, Net, Packet
 from fieldcraft.net.wheel import widen
+
+_ROUNDING = 1 + 1e-12
+_TINY = 1e-300  # keeps a divisor from zero
 
 
 def new_sectors(*, is_flat: bool) -> Table[Sector]:
@@ -27,47 +30,38 @@ def new_sectors(*, is_flat: bool) -> Table[Sector]:
     steps = np.array([step for step in itertools.product((-1, 0, 1), repeat=3) if any(step)])
     steps = steps[steps[:, 2] == 0] if is_flat else steps[np.count_nonzero(steps, axis=1) != 2]
     x, y, z = (steps / np.linalg.norm(steps, axis=1, keepdims=True)).T
-    return table(Sector, len(steps), x=x, y=y, z=z)
+    return table(Sector, len(steps), x=x, y=y, z=z, depth=not is_flat)
 
 
 @kernel
-def sector_of(sectors: Table[Sector], x: float, y: float, z: float) -> int:
-    best, most = 0, -math.inf
-    for index in range(len(sectors)):
-        along = x * sectors[index].x + y * sectors[index].y + z * sectors[index].z
-        best = index if along > most else best
-        most = max(along, most)
-    return best
+def _score_as_sensors(chart: Chart, count: int, centre: Point, radius: float, sector: Sector) -> None:
+    """Those in the sector and beyond the radius score below 0, the closest lowest.
 
-
-@kernel
-def _from_rim(sector: Sector, radius: float, x: float, y: float, z: float) -> float:
-    """The squared distance from where the sector's bisector meets the vision circle."""
-    x, y, z = x - radius * sector.x, y - radius * sector.y, z - radius * sector.z
-    return x * x + y * y + z * z
+    The rest score their squared distance from where the sector's bisector meets the vision circle.
+    """
+    xs, ys, zs, scores = chart.columns[X], chart.columns[Y], chart.columns[Z], chart.columns[SCORE]
+    centre_x, centre_y, centre_z = centre.x, centre.y, centre.z
+    ahead_x, ahead_y, ahead_z, depth = sector.x, sector.y, sector.z, sector.depth
+    slant = 1 / math.sqrt(2 + depth)
+    for place in range(count):
+        x, y, z = xs[place] - centre_x, ys[place] - centre_y, zs[place] - centre_z
+        distance, along = x * x + y * y + z * z, x * ahead_x + y * ahead_y + z * ahead_z
+        # A point is in the sector along whose bisector it lies furthest: that of an axis or of a diagonal.
+        x, y, z, bound = abs(x), abs(y), abs(z) * depth, along * _ROUNDING
+        is_in = (bound >= x) & (bound >= y) & (bound >= z) & (bound >= (x + y + z) * slant)
+        from_rim = distance + radius * (radius - 2 * along)
+        scores[place] = -1 / (distance + _TINY) if is_in & (distance > radius * radius) else abs(from_rim)
 
 
 @kernel
 def choose_sensors(net: Net, swarm: Swarm, peer: int, radius: float) -> None:
     """Fill in the sectors, and pin the sensors among the contacts."""
-    me, known, count = net.avatars[peer], net.known[peer], net.known_counts[peer]
-    for sector in swarm.sectors:
-        sector.sensor, sector.distance = NOBODY, math.inf
+    count = net.known_counts[peer]
     for place in range(count):
         net.contacts[peer][place].is_pinned = False
-        x, y, z = offset(me, known[place])
-        distance = x * x + y * y + z * z
-        if distance > radius * radius:
-            sector = swarm.sectors[sector_of(swarm.sectors, x, y, z)]
-            if distance < sector.distance:
-                sector.sensor, sector.distance = place, distance
     for sector in swarm.sectors:
-        if sector.sensor == NOBODY:
-            for place in range(count):
-                x, y, z = offset(me, known[place])
-                distance = _from_rim(sector, radius, x, y, z)
-                if distance < sector.distance:
-                    sector.sensor, sector.distance = place, distance
+        _score_as_sensors(swarm.chart, count, net.avatars[peer], radius, sector)
+        sector.sensor = lowest(swarm.chart, count)
         if sector.sensor != NOBODY:
             net.contacts[peer][sector.sensor].is_pinned = True
 
@@ -94,30 +88,15 @@ def note_request(net: Net, swarm: Swarm, packet: Packet) -> None:
 @kernel
 def answer_requests(net: Net, swarm: Swarm, peer: int, own_state: int) -> None:
     """Suggest to each asker the best sensor that this peer knows of, which may be itself."""
-    node, plan = swarm.nodes[peer], swarm.plan[0]
+    node, plan, count = swarm.nodes[peer], swarm.plan[0], net.known_counts[peer]
     for index in range(min(node.requests, plan.budget // SUGGESTION_BYTES)):
         request = swarm.requests[peer][index]
-        best, least = NOBODY, _unfitness(swarm.sectors, request, net.avatars[peer], math.inf)
-        for place in range(net.known_counts[peer]):
-            candidate = net.known[peer][place]
-            unfitness = _unfitness(swarm.sectors, request, candidate, least)
-            if unfitness < least and candidate.player != request.player:
-                best, least = place, unfitness
-        message = own_state if best == NOBODY else compose(net, net.known[peer][best], 0.0)
+        _score_as_sensors(
+            swarm.chart, count + 1, request, np.float64(request.radius), swarm.sectors[request.sector]
+        )
+        strike_out(swarm.chart, request.player)
+        best = lowest(swarm.chart, count + 1)
+        message = own_state if best == count else compose(net, net.known[peer][best], 0.0)
         send(net, peer, widen(request.player), SUGGESTION, message, SUGGESTION_BYTES - HEADER_BYTES)
         plan.budget -= SUGGESTION_BYTES
     node.requests = 0
-
-
-@kernel
-def _unfitness(sectors: Table[Sector], request: Request, candidate: Point, to_beat: float) -> float:
-    """Less is better. It is negative for those in the sector and beyond the radius, who beat all others."""
-    sector = sectors[request.sector]
-    x, y, z = offset(request, candidate)
-    distance = x * x + y * y + z * z
-    along = x * sector.x + y * sector.y + z * sector.z
-    # No sector reaches 45 degrees from its bisector, which spares most candidates the exact test.
-    may_do = (distance > squared(request.radius)) & (along > 0) & (2 * along * along > distance)
-    if may_do and -1 / distance < to_beat and sector_of(sectors, x, y, z) == request.sector:
-        return -1 / distance
-    return _from_rim(sector, request.radius, x, y, z)

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fieldcraft.core.tables import Float32, Int32, Ints, Table
+from fieldcraft.core.tables import Float32, Int32, Table
+from fieldcraft.net.overlays.psense.chart import Chart
 from fieldcraft.net.state import FIRST_OWN_KIND
 
 UPDATE, REQUEST, SUGGESTION = range(FIRST_OWN_KIND, FIRST_OWN_KIND + 3)
@@ -40,8 +41,8 @@ class Sector:
     x: float  # its bisector, a unit vector
     y: float
     z: float
+    depth: float  # 1 in space, and 0 where the sectors are level
     sensor: int  # scratch: a place among the contacts
-    distance: float  # scratch: the sensor's, squared
 
 
 class Draft:
@@ -66,7 +67,6 @@ class Plan:
     budget: int  # bytes
     drafts: int
     copies: int
-    mark: int  # the value in `marks` of those on the receiver list at hand
 
 
 class Swarm(NamedTuple):
@@ -77,4 +77,4 @@ class Swarm(NamedTuple):
     plan: Table[Plan]  # one row
     drafts: Table[Draft]  # this and the rest are scratch
     copies: Table[Copy]
-    marks: Ints  # for each player
+    chart: Chart

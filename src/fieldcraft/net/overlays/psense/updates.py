@@ -8,8 +8,9 @@ from fieldcraft.core.chance import pick
 from fieldcraft.core.jit import kernel
 from fieldcraft.net.contacts import remember
 from fieldcraft.net.links import send
+from fieldcraft.net.overlays.psense.chart import SCORE, count_within, lowest, score_by_distance, strike_out
 from fieldcraft.net.overlays.psense.state import FORWARDED_BYTES, ID_BYTES, UPDATE, UPDATE_BYTES, Draft, Swarm
-from fieldcraft.net.sightings import compose, squared, squared_distance
+from fieldcraft.net.sightings import compose, squared
 from fieldcraft.net.state import HEADER_BYTES, NOBODY, NOTHING, Net, Packet
 from fieldcraft.net.wheel import hold, release, widen
 
@@ -36,7 +37,6 @@ def draft_own_update(net: Net, swarm: Swarm, peer: int, message: int) -> None:
     """Begin the round's drafts with this one. Its addressees are still to be added."""
     plan, draft = swarm.plan[0], swarm.drafts[0]
     plan.drafts, plan.copies = 1, 0
-    plan.mark += 1
     swarm.receivers[message, 0], net.messages[message].entries = peer, 1
     draft.message, draft.hops, draft.copies = message, plan.hops, 0
     draft.length = UPDATE_BYTES + net.rules[0].update_bytes + ID_BYTES
@@ -47,8 +47,16 @@ def address(swarm: Swarm, draft: int, addressee: int) -> None:
     plan = swarm.plan[0]
     swarm.copies[plan.copies].draft, swarm.copies[plan.copies].addressee = draft, addressee
     swarm.drafts[draft].copies += 1
-    swarm.marks[addressee] = plan.mark
     plan.copies += 1
+
+
+@kernel
+def is_addressed(swarm: Swarm, player: int) -> bool:
+    """Whether any copy so far is for this player."""
+    found = False
+    for index in range(swarm.plan[0].copies):
+        found |= swarm.copies[index].addressee == player
+    return found
 
 
 @kernel
@@ -64,26 +72,23 @@ def draft_forwards(net: Net, swarm: Swarm, peer: int) -> None:
 @kernel
 def _draft_forward(net: Net, swarm: Swarm, peer: int, held: int, hops: int) -> None:
     """To those in the originator's radius that it missed; if nobody is in there, to someone closer to it."""
-    plan, update, known = swarm.plan[0], net.messages[held], net.known[peer]
-    draft, listed = swarm.drafts[plan.drafts], int(update.entries)
-    room, reach = swarm.receivers.shape[1] - listed, squared(update.radius)
-    mark = plan.mark = plan.mark + 1
-    for entry in range(listed):
-        swarm.marks[swarm.receivers[held, entry]] = mark
+    plan, chart, update, count = swarm.plan[0], swarm.chart, net.messages[held], net.known_counts[peer]
+    draft, listed, reach = swarm.drafts[plan.drafts], widen(update.entries), squared(update.radius)
+    score_by_distance(chart, count + 1, update)
+    strike_out(chart, update.player)
+    is_anyone_inside = count_within(chart, count, reach) > 0
+    for receiver in swarm.receivers[held, :listed]:
+        strike_out(chart, receiver)
 
-    draft.copies = inside = 0
-    closer, least = NOBODY, squared_distance(update, net.avatars[peer])
-    for place in range(net.known_counts[peer]):
-        other, distance = widen(known[place].player), squared_distance(update, known[place])
-        is_inside, is_missing = distance <= reach, swarm.marks[other] != mark
-        inside += int(is_inside & (other != update.player))
-        if is_missing & ((distance < least) & (inside == 0) | is_inside):
-            if not is_inside:
-                closer, least = other, distance
-            elif draft.copies < room:
-                address(swarm, plan.drafts, other)
-    if inside == 0 and closer != NOBODY and room > 0:
-        address(swarm, plan.drafts, closer)
+    draft.copies, room = 0, swarm.receivers.shape[1] - listed
+    if not is_anyone_inside:
+        closest = lowest(chart, count + 1)
+        if closest != count and room > 0:
+            address(swarm, plan.drafts, widen(net.contact_ids[peer, closest]))
+    elif count_within(chart, count, reach) > 0:
+        for place in range(count):
+            if chart.columns[SCORE, place] <= reach and draft.copies < room:
+                address(swarm, plan.drafts, widen(net.contact_ids[peer, place]))
 
     if draft.copies > 0:
         draft.message, draft.hops = compose(net, update, update.radius), hops
