@@ -30,8 +30,9 @@ def remember(net: Net, peer: int, news: Sighting) -> int:
         contact = net.contacts[peer][place]
         contact.stamp, contact.held, contact.is_pinned = -1, NOTHING, False
         net.contact_ids[peer, place] = news.player
-    elif news.sent_at < net.known[peer][place].sent_at:
+    elif news.sent_at <= net.contacts[peer][place].sent_at:
         return place
+    net.contacts[peer][place].sent_at = news.sent_at
     copy_sighting(news, net.known[peer][place])
     return place
 
@@ -61,7 +62,8 @@ def forget(net: Net, peer: int, place: int) -> None:
     last = net.known_counts[peer]
     gone, moved = net.contacts[peer][place], net.contacts[peer][last]
     release(net, widen(gone.held))
-    gone.stamp, gone.held, gone.hops, gone.is_pinned = moved.stamp, moved.held, moved.hops, moved.is_pinned
+    gone.sent_at, gone.stamp, gone.is_pinned = moved.sent_at, moved.stamp, moved.is_pinned
+    gone.held, gone.hops = moved.held, moved.hops
     net.contact_ids[peer, place] = net.contact_ids[peer, last]
     copy_sighting(net.known[peer][last], net.known[peer][place])
 

@@ -87,6 +87,7 @@ class Avatar(Sighting):
 class Contact:
     """What a peer keeps beside a sighting."""
 
+    sent_at: Int32  # the sighting's, so that a newer one can replace it without fetching it from memory
     stamp: Int32  # the overlay's own
     held: Int32  # a message, which is released when the contact is forgotten
     hops: Int8  # that the message has left
@@ -106,6 +107,7 @@ class Clock:
     now: int
     until: int  # the end of this step, which is when the game's truth holds
     slot: int  # of the wheel, counted from the start
+    touched: int  # of no use, but it keeps the compiler from dropping the loads that fetch
     event: int  # the packet that the overlay is handling
     drafts: int  # the messages that it has composed meanwhile
     free_packets: int

@@ -51,7 +51,7 @@ class Waypoints:
         return arrived
 
     def _next_goals(self, random: np.random.Generator, reached: Floats, step: int) -> Floats:
-        return self._side * self._axes * random.random(reached.shape)
+        return np.multiply(self._side * self._axes, random.random(reached.shape))
 
     def _steady_state(self, random: np.random.Generator, count: int) -> tuple[Floats, Floats]:
         """Positions and goals in a world of side 1. A player is likelier to be found on a long leg."""

@@ -14,6 +14,8 @@ from fieldcraft.net.sightings import compose, squared
 from fieldcraft.net.state import HEADER_BYTES, NOBODY, NOTHING, Net, Packet
 from fieldcraft.net.wheel import hold, release, widen
 
+_IDS_PER_LINE, _LINES_FETCHED = 16, 3  # of the processor's cache
+
 
 @kernel
 def receive_update(net: Net, packet: Packet) -> None:
@@ -60,7 +62,20 @@ def is_addressed(swarm: Swarm, player: int) -> bool:
 
 
 @kernel
+def _fetch_held(net: Net, swarm: Swarm, peer: int) -> None:
+    """Touch the held updates in one tight loop, so that the processor waits for all of them at once."""
+    touched, width = 0, swarm.receivers.shape[1]
+    for place in range(net.known_counts[peer]):
+        held = net.contacts[peer][place].held
+        touched += widen(net.messages[held].player) + widen(net.messages[held].entries)
+        for line in range(_LINES_FETCHED):
+            touched += widen(swarm.receivers[held, min(line * _IDS_PER_LINE, width - 1)])
+    net.clock[0].touched = touched
+
+
+@kernel
 def draft_forwards(net: Net, swarm: Swarm, peer: int) -> None:
+    _fetch_held(net, swarm, peer)
     for place in range(net.known_counts[peer]):
         contact = net.contacts[peer][place]
         if contact.held != NOTHING:
