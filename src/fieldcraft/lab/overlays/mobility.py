@@ -51,7 +51,7 @@ class Waypoints:
         return arrived
 
     def _next_goals(self, random: np.random.Generator, reached: Floats, step: int) -> Floats:
-        return np.multiply(self._side * self._axes, random.random(reached.shape))
+        return random.uniform(0, self._side * self._axes, reached.shape)
 
     def _steady_state(self, random: np.random.Generator, count: int) -> tuple[Floats, Floats]:
         """Positions and goals in a world of side 1. A player is likelier to be found on a long leg."""
@@ -70,7 +70,7 @@ class Waypoints:
 
     def _around(self, random: np.random.Generator, centres: Floats) -> Floats:
         """Points scattered about these, most of them within V."""
-        return centres + self._axes * random.normal(0, self.population.radius / 2, centres.shape)
+        return random.normal(centres, self._axes * self.population.radius / 2)
 
 
 class PointsOfInterest(Waypoints):

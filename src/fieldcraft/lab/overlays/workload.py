@@ -11,6 +11,7 @@ from fieldcraft.net.port import Chat, Player
 
 STEP = 100  # milliseconds
 MOST_PEERS = 100_000
+CHAT_PAYLOAD = 30  # bytes, where a recording does not say
 
 
 class Frame(NamedTuple):

@@ -1,0 +1,105 @@
+"""`fieldcraft net`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from fieldcraft.cli import options
+from fieldcraft.cli.terminal import counted, say, say_json, say_table, working
+from fieldcraft.core.errors import InputError
+
+if TYPE_CHECKING:
+    from fieldcraft.lab.overlays.comparison import OverlayComparison
+
+_OVERLAY_HELP = "psense, bubblestorm, server, ideal or file.py:Class. By default the first three."
+_LINK_HELP = "lan, regional (the default), global-2011, dsl-2008 or bad-wifi."
+_WORKLOAD_HELP = "waypoint, poi, crowd, bots or a trace in CSV."
+_BOT_HELP = "A team's bot, for the workload bots; dragon by default. Repeatable."
+_ALWAYS = dict.fromkeys(("recall", "precision", "neighbours", "bytes_up"))  # null for a game with no network
+
+
+def net(
+    overlay: Annotated[list[str] | None, Option(metavar="A,B,...", help=_OVERLAY_HELP)] = None,
+    peers: Annotated[list[str] | None, Option(metavar="N,N,...", help="Populations; 100 by default.")] = None,
+    link: Annotated[str | None, Option(metavar="NAME", help=_LINK_HELP)] = None,
+    workload: Annotated[str, Option(metavar="NAME|FILE", help=_WORKLOAD_HELP)] = "waypoint",
+    bot: Annotated[list[str] | None, Option("--bot", metavar="BOT", help=_BOT_HELP)] = None,
+    live: Annotated[bool, Option("--live", help="Let the bots play over each overlay, unrecorded.")] = False,
+    duration: options.Duration = None,
+    seed: options.Seed = 0,
+    settings: options.SettingsFile = None,
+    assignments: options.Assignments = None,
+    out: Annotated[Path | None, Option(metavar="FILE.html", help="Write a report with charts.")] = None,
+    save_trace: Annotated[
+        Path | None, Option(metavar="FILE.csv", help="Write the workload as a trace.")
+    ] = None,
+    json: options.Json = False,
+) -> None:
+    """Run overlays on the same workload, and compare what peers know and what that costs."""
+    values = options.gather_settings(settings, assignments, None, duration, None, None)
+    counts = [_count(text) for text in _items(peers)] if peers else None
+    for flag, path, ending in (("--out", out, ".html"), ("--save-trace", save_trace, ".csv")):
+        if path and path.suffix.casefold() != ending:
+            raise InputError(f"{flag} takes a name that ends in {ending}.", file=path)
+        if path and not path.parent.is_dir():
+            raise InputError("Its folder does not exist. Make that first.", file=path)
+
+    from fieldcraft.lab.overlays.comparison import compare_overlays
+
+    with working("Simulating"):
+        comparison = compare_overlays(
+            *_items(overlay),
+            peers=counts,
+            workload=workload,
+            bots=options.load_bots(bot or (), None),
+            live=live,
+            seed=seed,
+            settings=values | ({"link": link} if link else {}),
+            save_trace=save_trace,
+        )
+        if out:
+            comparison.save_report(out)
+    if json:
+        say_json(_summarise(comparison))
+        return
+    _report(comparison)
+    for place, path in enumerate(filter(None, (out, save_trace))):
+        say("\n" * (place == 0) + f"Wrote {path}")
+
+
+def _items(flags: list[str] | None) -> list[str]:
+    return [item.strip() for flag in flags or () for item in flag.split(",") if item.strip()]
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or text.startswith("0"):  # as "1,000" would be
+        raise InputError(f"--peers takes whole numbers from 1, such as 100,1000, not '{text}'.")
+    return int(text)
+
+
+def _summarise(comparison: "OverlayComparison") -> dict[str, Any]:
+    runs = [
+        {name: getattr(run, name) for name in ("overlay", "peers", "game_seconds", "sim_seconds", "recovery")}
+        | _ALWAYS
+        | dict(run.metrics)
+        for run in comparison.runs
+    ]
+    return {
+        "workload": comparison.workload,
+        "link": comparison.settings.link,
+        "seed": comparison.seed,
+        "runs": runs,
+    }
+
+
+def _report(comparison: "OverlayComparison") -> None:
+    from fieldcraft.lab.overlays.figures import by_population, describe_span, side_by_side
+
+    span = describe_span(comparison.runs[0].game_seconds, comparison.settings.network_warm_up)
+    say(f"{comparison.workload} on {comparison.settings.link}: {span}")
+    for peers, runs in by_population(comparison.runs).items():
+        say()
+        say_table(
+            [[counted(peers, "peer"), *(run.overlay for run in runs)], *side_by_side(runs)], right_from=1
+        )

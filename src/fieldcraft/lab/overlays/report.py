@@ -1,0 +1,120 @@
+"""The overlay benchmark as one HTML page."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from markupsafe import Markup
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+
+from fieldcraft.lab.overlays.figures import FIGURES, by_population, describe_span, side_by_side
+from fieldcraft.lab.overlays.running import RECALL_TOLERANCE, OverlayRun, mishap_times
+from fieldcraft.lab.overlays.settings import BenchmarkSettings
+from fieldcraft.lab.pages.charts import inline_svg, new_figure
+from fieldcraft.lab.pages.palette import MUTED, RULE, colour
+from fieldcraft.lab.pages.rendering import render
+
+_QUALITY = ("recall", "precision", "update_age", "neighbours")
+_BANDWIDTH = ("bytes_up", "bytes_up_max", "bytes_down", "server_bytes_up")
+_PLAY = ("kill_rate", "hit_rate")
+_OVER_TIME = {
+    "recall": "Recall",
+    "precision": "Precision",
+    "components": "Components",
+    "neighbours": "Neighbours",
+}
+_MARKERS = "os^Dv"
+_FIGURES = {figure.key: figure for figure in FIGURES}
+
+
+def render_report(runs: Sequence[OverlayRun], workload: str, seed: int, settings: BenchmarkSettings) -> str:
+    groups = by_population(runs)
+    charts = {"Quality": _QUALITY, "Bandwidth": _BANDWIDTH, "The effect on play": _PLAY}
+    return render(
+        Path(__file__).with_name("report.html"),
+        headline=_headline(groups[max(groups)]),
+        workload=workload,
+        seed=seed,
+        link_name=settings.link,
+        link=settings.link_model,
+        span=describe_span(runs[0].game_seconds, settings.network_warm_up),
+        changed=settings.model_dump(exclude_defaults=True, exclude={"overlay", "link", "duration"}),
+        charts={
+            title: _against_population(runs, keys, title)
+            for title, keys in charts.items()
+            if any(keys[0] in run.metrics for run in runs)
+        },
+        populations=[
+            (peers, [run.overlay for run in group], side_by_side(group), _over_time(group, settings))
+            for peers, group in groups.items()
+        ],
+        tolerance=RECALL_TOLERANCE if runs[0].recovery else None,
+    )
+
+
+def _headline(runs: Sequence[OverlayRun]) -> str:
+    measured = [run for run in runs if "recall" in run.metrics]
+    if not measured:
+        return f"{runs[0].peers:,} players, with no network in the way"
+    recalls = ", ".join(f"{run.metrics['recall']:.1%} over {run.overlay}" for run in measured)
+    neighbours = sum(run.metrics["neighbours"] for run in measured) / len(measured)
+    return f"Of its {neighbours:.0f} neighbours among {runs[0].peers:,} peers, a peer knows {recalls}"
+
+
+def _against_population(runs: Sequence[OverlayRun], keys: Sequence[str], title: str) -> Markup:
+    names, populations = list(dict.fromkeys(run.overlay for run in runs)), list(by_population(runs))
+    with new_figure(height=2.9) as figure:
+        for axes, key in zip(figure.subplots(1, len(keys)), keys, strict=True):
+            for index, name in enumerate(names):
+                own = [run for run in runs if run.overlay == name and key in run.metrics]
+                values = [run.metrics[key] * _FIGURES[key].scale for run in own]
+                marker = _MARKERS[index % len(_MARKERS)]
+                axes.plot(
+                    [run.peers for run in own],
+                    values,
+                    marker=marker,
+                    color=colour(index),
+                    clip_on=False,
+                    fillstyle="none",
+                )
+            axes.set(title=_FIGURES[key].label, xlabel="Peers", xscale="log")
+            axes.set_xticks(
+                populations, [f"{peers:,}" for peers in populations], rotation=45 * (len(populations) > 3)
+            )
+            axes.minorticks_off()
+            _frame(axes, key)
+        _add_legend(figure, names)
+        return inline_svg(figure, f"{title} against the number of peers")
+
+
+def _over_time(runs: Sequence[OverlayRun], settings: BenchmarkSettings) -> Markup | None:
+    if not runs[0].series:
+        return None
+    with new_figure(height=2.7) as figure:
+        for axes, (key, title) in zip(figure.subplots(1, len(_OVER_TIME)), _OVER_TIME.items(), strict=True):
+            for index, run in enumerate(runs):
+                axes.plot(run.series["seconds"], run.series[key], color=colour(index), linewidth=1.3)
+            for start, end in mishap_times(settings).values():
+                axes.axvspan(start, end, facecolor=RULE, edgecolor=MUTED, linestyle=":", alpha=0.7)
+            axes.set(title=title, xlabel="Seconds", xlim=(0, runs[0].game_seconds))
+            _frame(axes, key)
+        _add_legend(figure, [run.overlay for run in runs])
+        return inline_svg(
+            figure, f"Recall, precision, components and neighbours over time, with {runs[0].peers} peers"
+        )
+
+
+def _frame(axes: Axes, key: str) -> None:
+    """Shares are seen from 1 downwards, and amounts from 0 upwards."""
+    low, high = axes.get_ylim()
+    if key in ("recall", "precision"):
+        axes.set_ylim(min(low, 0.95), 1.0 + (1.0 - min(low, 0.95)) / 50)
+    else:
+        axes.set_ylim(0, max(1.1 * high, 1))
+        axes.yaxis.set_major_locator(MaxNLocator(5, integer=key == "components"))
+        axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
+
+
+def _add_legend(figure: Figure, names: Sequence[str]) -> None:
+    figure.legend(figure.axes[0].lines, names, loc="outside upper left", ncols=min(len(names), 6))

@@ -1,0 +1,95 @@
+"""One workload over one overlay."""
+
+import math
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+
+from fieldcraft.core.tables import columns
+from fieldcraft.lab.overlays.workload import STEP, Frame, Workload
+from fieldcraft.net.network import Network
+from fieldcraft.net.overlays.protocol import OverlayMaker
+from fieldcraft.net.settings import NetworkSettings
+
+SERIES = ("recall", "precision", "components", "neighbours", "bytes_up")
+RECALL_TOLERANCE = 0.01  # how close to its earlier recall an overlay must come to have recovered
+
+_LEAST_SAMPLE, _MOST_SAMPLES = 1000 // STEP, 600  # steps in one; samples in a run
+_EARLIER = 5  # samples that give the earlier recall
+_STEADY, _LEAST_STEADY = 10, 3  # samples for which a recovery must hold; if the run ends first
+
+
+@dataclass(frozen=True)
+class OverlayRun:
+    overlay: str
+    peers: int
+    game_seconds: float
+    sim_seconds: float = field(compare=False)  # CPU time in the network, and in the game if that is live
+    metrics: Mapping[str, float]  # docs/networks.md lists them
+    series: Mapping[str, Sequence[float]] = field(default_factory=dict)  # "seconds", and figures up to each
+    recovery: Mapping[str, float | None] = field(default_factory=dict)  # seconds after each mishap, or never
+
+
+def connect(
+    workload: Workload, settings: NetworkSettings, seed: int, overlay: OverlayMaker | None = None
+) -> Network:
+    return Network(settings, **vars(workload.population), seed=seed, overlay=overlay)
+
+
+def feed(network: Network, frame: Frame) -> None:
+    """Do as a game would before a step."""
+    port = network.port
+    players, truth = columns(port.players), columns(frame.players)
+    for name in ("x", "y", "z", "vx", "vy", "vz", "health", "life", "present"):
+        players[name] = truth[name]
+    said = min(len(frame.chats), len(port.said))
+    columns(port.said)[:said] = columns(frame.chats)[:said]
+    port.tally[0].said, port.tally[0].heard = said, 0
+
+
+def run_overlay(
+    label: str, overlay: OverlayMaker, workload: Workload, settings: NetworkSettings, steps: int, seed: int
+) -> OverlayRun:
+    network = connect(workload, settings, seed, overlay)
+    every, seconds = max(_LEAST_SAMPLE, math.ceil(steps / _MOST_SAMPLES)), 0.0
+    series: dict[str, list[float]] = {name: [] for name in ("seconds", *SERIES)}
+    for step, frame in enumerate(workload.frames(steps), 1):
+        feed(network, frame)
+        began = time.thread_time()
+        network.advance(STEP)
+        seconds += time.thread_time() - began
+        if step % every == 0 or step == steps:
+            sample = network.sample() | {"seconds": step * STEP / 1000}
+            for figure, values in series.items():
+                values.append(sample[figure])
+    recovery = {
+        mishap: recovery_time(series, start, end)
+        for mishap, (start, end) in mishap_times(settings).items()
+        if 0 < start <= end < steps * STEP / 1000
+    }
+    return OverlayRun(
+        label, len(workload.population), steps * STEP / 1000, seconds, network.metrics(), series, recovery
+    )
+
+
+def mishap_times(settings: NetworkSettings) -> dict[str, tuple[float, float]]:
+    """When each begins and ends."""
+    times = {}
+    if settings.crash_at is not None:
+        times["crash"] = settings.crash_at, settings.crash_at
+    if settings.partition_at is not None:
+        times["partition"] = settings.partition_at, settings.partition_at + settings.partition_for
+    return times
+
+
+def recovery_time(series: Mapping[str, Sequence[float]], start: float, end: float) -> float | None:
+    """The seconds from `end` until there is one component and the recall of before `start`, to stay."""
+    samples = list(zip(series["seconds"], series["recall"], series["components"], strict=True))
+    earlier = [recall for seconds, recall, _ in samples if seconds <= start][-_EARLIER:] or [1.0]
+    steady: list[float] = []
+    for seconds, recall, components in samples:
+        if seconds > end and len(steady) < _STEADY:
+            is_well = components == 1 and recall >= fmean(earlier) - RECALL_TOLERANCE
+            steady = [*steady, seconds] if is_well else []
+    return round(steady[0] - end, 3) if len(steady) >= _LEAST_STEADY else None
