@@ -33,7 +33,10 @@ from fieldcraft.games.space.state import (
     Team,
     World,
 )
+from fieldcraft.net.network import Network
 from fieldcraft.net.port import new_port
+
+_LONGEST_POST = 40  # ticks for which a letter outlasts even ships that say all that they can in every one
 
 
 class SpaceArena:
@@ -54,7 +57,8 @@ class SpaceArena:
 
         count, minds = len(ships), lineup.linked.new_minds(len(ships))
         flight = math.ceil(settings.weapon_range / (settings.bullet_speed * TICK))
-        letters = max(count * lineup.most_messages, 1)
+        network = _network(settings, ships, rules[0].top_speed, seed) if rules[0].is_networked else None
+        letters = max(count * lineup.most_messages * (_LONGEST_POST if network else 1), 1)
         world = World(
             rules=rules,
             ships=ships,
@@ -73,12 +77,26 @@ class SpaceArena:
                 lineup.kinds,
                 lineup.slots,
             ),
-            port=new_port(0, known=0, said=0, heard=0),
+            port=network.port if network else new_port(0, known=0, said=0, heard=0),
             brains=lineup.linked.brains,
             minds=minds,
             fired=np.zeros((plan.teams, len(minds.fired)), np.int64),
         )
-        return SpaceMatch(world, lineup, settings, seed, began)
+        return SpaceMatch(world, network, lineup, settings, seed, began)
+
+
+def _network(settings: SpaceSettings, ships: Table[Ship], top_speed: float, seed: int) -> Network:
+    _, squads = np.unique(columns(ships)["first_mate"], return_inverse=True)
+    teams = columns(ships)["team"].copy()
+    return Network(
+        settings,
+        teams=teams,
+        squads=squads,
+        radius=settings.vision,
+        top_speed=top_speed,
+        is_flat=True,
+        seed=seed,
+    )
 
 
 def _ships(settings: SpaceSettings, seats: Ints) -> Table[Ship]:

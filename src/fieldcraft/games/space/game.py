@@ -28,5 +28,5 @@ class Space(BundledGame):
 
         # Load or compile the engine now, so that no match is charged for it.
         idler = compile_text("WAIT", VOCABULARY, name="idler", file="idler")
-        SpaceArena(SpaceSettings(team_size=1)).start([idler, idler], seed=0)
+        SpaceArena(SpaceSettings(team_size=1, overlay=settings.overlay)).start([idler, idler], seed=0)
         return SpaceArena(settings)

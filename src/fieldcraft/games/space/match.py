@@ -1,6 +1,7 @@
 """One match of the space game, as Python sees it."""
 
 import time
+from dataclasses import replace
 
 from fieldcraft.brains.explaining import Reason
 from fieldcraft.core.jit import specialised
@@ -12,27 +13,40 @@ from fieldcraft.games.space.results import result_of
 from fieldcraft.games.space.settings import SpaceSettings
 from fieldcraft.games.space.state import NOBODY, PLAYING, TICKS_PER_SECOND, World
 from fieldcraft.games.space.watching import controls_of, events_of, states_of, watched
+from fieldcraft.net.network import Network
 
 _FOR_EVER = 2**40
 
 
 class SpaceMatch:
     def __init__(
-        self, world: World, lineup: Lineup, settings: SpaceSettings, seed: int, began: float
+        self,
+        world: World,
+        network: Network | None,
+        lineup: Lineup,
+        settings: SpaceSettings,
+        seed: int,
+        began: float,
     ) -> None:
         self.world, self._lineup, self._settings = world, lineup, settings
-        self._progress = world.ledger.progress[0]
+        self._network, self._progress = network, world.ledger.progress[0]
         self._crew = Crew(lineup.bots, lineup.linked, world.minds, seed, lambda: int(self._progress.tick))
         self._seconds = time.thread_time() - began
         self._advance = specialised(advance, world, 0)
-        self.advance(0)  # which puts the first ships in their places
+        self._play(0)  # which puts the first ships in their places
 
     def advance(self, ticks: int | None = None) -> bool:
-        began, until = time.thread_time(), int(self._progress.tick) + (_FOR_EVER if ticks is None else ticks)
-        while (asking := self._advance(self.world, until)) != NOBODY:
-            self._crew.ask(asking)
+        """A network, if there is one, takes its turn after each tick."""
+        began, progress, network = time.thread_time(), self._progress, self._network
+        now = int(progress.tick)
+        until = now + (_FOR_EVER if ticks is None else ticks)
+        if network is None:
+            self._play(until)
+        while network and now < until and progress.ending == PLAYING:
+            self._play(now := now + 1)
+            network.advance(1000 // TICKS_PER_SECOND)
         self._seconds += time.thread_time() - began
-        return bool(self._progress.ending == PLAYING)
+        return bool(progress.ending == PLAYING)
 
     def step(self) -> Tick:
         world = self.world = watched(self.world)
@@ -59,4 +73,9 @@ class SpaceMatch:
         return self._crew.explain(index) if me.alive else ()
 
     def result(self) -> MatchResult:
-        return result_of(self.world, self._lineup, self._settings, self._seconds, self._crew.seconds)
+        result = result_of(self.world, self._lineup, self._settings, self._seconds, self._crew.seconds)
+        return replace(result, network=self._network.metrics()) if self._network else result
+
+    def _play(self, until: int) -> None:
+        while (asking := self._advance(self.world, until)) != NOBODY:
+            self._crew.ask(asking)

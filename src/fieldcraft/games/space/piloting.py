@@ -1,5 +1,7 @@
 """From a brain's orders to the ship's controls."""
 
+import math
+
 from fieldcraft.brains.runtime.model import FIRST_ARGUMENT, ID, TARGET, Memory
 from fieldcraft.brains.runtime.thinking import finish
 from fieldcraft.core.jit import kernel
@@ -9,7 +11,17 @@ from fieldcraft.games.space.routing import next_waypoint
 from fieldcraft.games.space.senses import find_entity
 from fieldcraft.games.space.state import NOBODY, NOTHING, Blip, Rock, Rules, Ship, World
 from fieldcraft.games.space.surveying import ARRIVAL, PROBE_MARGIN
-from fieldcraft.games.space.vectors import Vector, along, dot, length, minus, place_of, unit, velocity_of
+from fieldcraft.games.space.vectors import (
+    Vector,
+    along,
+    dot,
+    length,
+    minus,
+    place_of,
+    scaled,
+    unit,
+    velocity_of,
+)
 from fieldcraft.games.space.views import find
 from fieldcraft.games.space.vocabulary import (
     EVADE,
@@ -29,6 +41,7 @@ _ARGUMENTS = _ORDER + FIRST_ARGUMENT  # in the order in which the vocabulary dec
 _ON_COURSE = 0.8  # a cosine; boost in a sharper turn would swing the ship round its goal for ever
 _BRAKING = 50.0  # metres, over which a pursuer eases from full thrust to none
 _BERTH = 1.5 * PROBE_MARGIN
+_TIE_BREAK = 1e-6  # dead ahead, it passes to starboard
 
 
 @kernel
@@ -92,12 +105,9 @@ def _pursue(rules: Rules, me: Ship, view: Table[Blip], goal: Vector, values: Flo
 
 @kernel
 def _evade(rules: Rules, me: Ship, rock: Rock) -> None:
-    """Head past the asteroid, on the side to which the nose already leans."""
+    """Head along a tangent to the asteroid, on the side to which the nose already leans."""
     offset, heading = minus(place_of(rock), place_of(me)), heading_of(me)
     toward = unit(offset)
-    lean = along(along(heading, toward, -dot(heading, toward)), starboard_of(me), 1e-6)
-    steer_toward(
-        rules,
-        me,
-        along(offset, unit(lean), rock.radius + _BERTH) if length(offset) > rock.radius + _BERTH else lean,
-    )
+    aside = unit(along(along(heading, toward, -dot(heading, toward)), starboard_of(me), _TIE_BREAK))
+    sine = min((rock.radius + _BERTH) / length(offset), 1.0)
+    steer_toward(rules, me, along(scaled(toward, math.sqrt(1 - sine * sine)), aside, sine))

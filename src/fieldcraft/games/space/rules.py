@@ -61,6 +61,7 @@ def rules_for(settings: SpaceSettings, plan: Plan) -> Table[Rules]:
         invulnerability=ticks(settings.invulnerability),
         spawn_radius=plan.radius if respawn == "scattered" else min(settings.spawn_radius, plan.radius),
         base_radius=max(AURA, _BASE_ROOM * math.sqrt(settings.team_size)),
+        is_networked=settings.overlay != "ideal",
         radius=plan.radius,
         capture_time=ticks(settings.capture_time),
         upgrade=upgrade,

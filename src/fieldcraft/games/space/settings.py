@@ -4,7 +4,8 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
-from fieldcraft.core.settings import Settings, setting
+from fieldcraft.core.settings import setting
+from fieldcraft.net.settings import NetworkSettings
 
 MOST_POINTS = 4096  # each ship remembers who holds each
 
@@ -12,7 +13,7 @@ _LONGEST_SHOT = 10  # seconds
 _SHIELDS, _TANKS = "basic shields", "basic tanks"
 
 
-class SpaceSettings(Settings):
+class SpaceSettings(NetworkSettings):
     team_size: int = setting(5, "Ships in each team", "ships", ge=1, le=50_000)
     squad_size: int = setting(
         20, "The most ships in a squad; squads are as equal as can be", "ships", ge=1, le=20

@@ -28,7 +28,7 @@ ARRIVAL = 100.0  # metres
 PROBE_MARGIN = 2 * SHIP_RADIUS
 
 _SURVEY_PERIOD = _PROBE_PERIOD = TICKS_PER_SECOND
-_PROBE_LENGTH = 1.6  # seconds of flight: to the next probe, and time to turn
+_PROBE_LENGTH = 2.0  # seconds of flight: to the next probe, and time to turn
 _REDRAW_PERIOD = 30 * TICKS_PER_SECOND
 _NEARBY = 4  # times the vision
 
