@@ -1,3 +1,4 @@
+from functools import cache
 from textwrap import dedent
 
 import numpy as np
@@ -38,9 +39,11 @@ class Scene:
             )
 
     @staticmethod
+    @cache
     def _bot(bot):
-        is_text = isinstance(bot, str) and not bot.islower()
-        return fc.compile_bot(dedent(bot), game="space") if is_text else bot
+        if not isinstance(bot, str):
+            return bot
+        return fc.load_bot(bot) if bot.islower() else fc.compile_bot(dedent(bot), game="space")
 
     def put(self, index, place=None, **fields):
         """Given a place, the ship is left there at rest, facing along x."""

@@ -155,7 +155,8 @@ def test_in_a_crowd_a_ship_still_sees_its_nearest_enemy():
 @pytest.mark.parametrize("teams", [2, 3])
 def test_no_teams_index_gives_an_advantage(teams):
     settings = {"team_size": 1, "duration": 15, "damage": 0.5, "radius": 1000, "invulnerability": 0}
-    wins = Counter(fc.play(*["dragon"] * teams, seed=seed, settings=settings).winner for seed in range(900))
+    bots = [fc.load_bot("dragon")] * teams
+    wins = Counter(fc.play(*bots, seed=seed, settings=settings).winner for seed in range(900))
     decided = 900 - wins[None]
     assert decided > 300
     assert all(abs(wins[team] - decided / teams) < 3.5 * np.sqrt(decided) / 2 for team in range(teams))
