@@ -40,7 +40,8 @@ def enlist(bots: Sequence[BotLike], peers: int, settings: Mapping[str, object]) 
 def record_match(contest: Contest, seed: int) -> Trace:
     ticks = _ticks(_start(contest, seed))
     first = next(ticks)
-    teams, squads = (first.states[name].astype(np.int64) for name in ("team", "squad"))
+    teams = first.states["team"].astype(np.int64)
+    _, squads = np.unique(teams * len(teams) + first.states["squad"], return_inverse=True)  # across all teams
     return record(
         _frames(chain([first], ticks), len(teams)), teams, squads, contest.settings.model_dump()["vision"]
     )

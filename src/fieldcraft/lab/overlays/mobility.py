@@ -1,6 +1,7 @@
 """Players who walk from waypoint to waypoint: at random, between points of interest, or into one crowd."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from fieldcraft.net.port import Player
 _VISION = 100.0  # unless it is set
 _SQUAD_SIZE = 20
 _LEGS_TRIED = 16  # for each that is kept, in drawing a start
-_SIZING_PAIRS = 1_000_000
+_PROBES, _PARTNERS = 10_000, 100  # players drawn to size a world, and the others that each is paired with
 _LINGERING = 0.8  # the chance that a player's next waypoint is at the same point of interest
 
 
@@ -25,8 +26,9 @@ class Waypoints:
         radius, squads = settings.vision or _VISION, np.arange(peers) // _SQUAD_SIZE
         self.population = Population(squads % 2, squads, radius, settings.pace * radius, settings.flat)
         self._settings, self._key = settings, derive_key("workload", seed)
-        self._axes = np.array([1.0, 1.0, 0.0 if settings.flat else 1.0])
-        self._side = radius / self._unit_radius(min(settings.neighbours / max(peers - 1, 1), 1))
+        self._axes = _axes(settings.flat)
+        in_range = min(settings.neighbours / max(peers - 1, 1), 1)  # of all pairs
+        self._side = radius / _pair_distances(settings.flat)[round(in_range * (_PROBES * _PARTNERS - 1))]
 
     def frames(self, steps: int) -> Iterator[Frame]:
         random, speed = np.random.default_rng(self._key), self.population.top_speed
@@ -44,7 +46,7 @@ class Waypoints:
             yield Frame(players)
 
     def _start(self, random: np.random.Generator) -> tuple[Floats, Floats]:
-        positions, goals = self._steady_state(random, len(self.population))
+        positions, goals = _steady_state(random, len(self.population), self.population.is_flat)
         return self._side * positions, self._side * goals
 
     def _turning(self, step: int, arrived: Bools) -> Bools:
@@ -52,21 +54,6 @@ class Waypoints:
 
     def _next_goals(self, random: np.random.Generator, reached: Floats, step: int) -> Floats:
         return random.uniform(0, self._side * self._axes, reached.shape)
-
-    def _steady_state(self, random: np.random.Generator, count: int) -> tuple[Floats, Floats]:
-        """Positions and goals in a world of side 1. A player is likelier to be found on a long leg."""
-        starts, goals = self._axes * random.random((2, _LEGS_TRIED * count, 3))
-        lengths = np.linalg.norm(goals - starts, axis=1)
-        legs = random.choice(len(lengths), count, replace=False, p=lengths / lengths.sum())
-        return starts[legs] + random.random((count, 1)) * (goals - starts)[legs], goals[legs]
-
-    def _unit_radius(self, share: float) -> float:
-        """The distance within which this share of pairs are, in a world of side 1."""
-        positions, _ = self._steady_state(np.random.default_rng(0), _SIZING_PAIRS // 100)
-        distances = [
-            np.linalg.norm(positions - np.roll(positions, 1 + shift, 0), axis=1) for shift in range(100)
-        ]
-        return float(np.quantile(distances, share))
 
     def _around(self, random: np.random.Generator, centres: Floats) -> Floats:
         """Points scattered about these, most of them within V."""
@@ -111,6 +98,26 @@ class FlashCrowd(Waypoints):
         if step < self._alarm:
             return super()._next_goals(random, reached, step)
         return self._around(random, np.broadcast_to(self._side * self._axes / 2, reached.shape))
+
+
+def _axes(is_flat: bool) -> Floats:
+    return np.array([1.0, 1.0, 0.0 if is_flat else 1.0])
+
+
+def _steady_state(random: np.random.Generator, count: int, is_flat: bool) -> tuple[Floats, Floats]:
+    """Positions and goals in a world of side 1. A player is likelier to be found on a long leg."""
+    starts, goals = _axes(is_flat) * random.random((2, _LEGS_TRIED * count, 3))
+    lengths = np.linalg.norm(goals - starts, axis=1)
+    legs = random.choice(len(lengths), count, replace=False, p=lengths / lengths.sum())
+    return starts[legs] + random.random((count, 1)) * (goals - starts)[legs], goals[legs]
+
+
+@cache
+def _pair_distances(is_flat: bool) -> Floats:
+    """A sorted sample of them, in a world of side 1."""
+    positions, _ = _steady_state(np.random.default_rng(0), _PROBES, is_flat)
+    offsets = [positions - np.roll(positions, 1 + shift, axis=0) for shift in range(_PARTNERS)]
+    return np.sort(np.linalg.norm(offsets, axis=2), axis=None)
 
 
 MOBILITY: dict[str, type[Waypoints]] = {"waypoint": Waypoints, "poi": PointsOfInterest, "crowd": FlashCrowd}

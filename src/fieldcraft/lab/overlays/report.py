@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from fieldcraft.lab.overlays.figures import FIGURES, by_population, describe_span, side_by_side
-from fieldcraft.lab.overlays.running import RECALL_TOLERANCE, OverlayRun, mishap_times
+from fieldcraft.lab.overlays.running import TOLERANCE, OverlayRun, mishap_times
 from fieldcraft.lab.overlays.settings import BenchmarkSettings
 from fieldcraft.lab.pages.charts import inline_svg, new_figure
 from fieldcraft.lab.pages.palette import MUTED, RULE, colour
@@ -49,7 +49,7 @@ def render_report(runs: Sequence[OverlayRun], workload: str, seed: int, settings
             (peers, [run.overlay for run in group], side_by_side(group), _over_time(group, settings))
             for peers, group in groups.items()
         ],
-        tolerance=RECALL_TOLERANCE if runs[0].recovery else None,
+        tolerance=TOLERANCE if runs[0].recovery else None,
     )
 
 
@@ -59,7 +59,7 @@ def _headline(runs: Sequence[OverlayRun]) -> str:
         return f"{runs[0].peers:,} players, with no network in the way"
     recalls = ", ".join(f"{run.metrics['recall']:.1%} over {run.overlay}" for run in measured)
     neighbours = sum(run.metrics["neighbours"] for run in measured) / len(measured)
-    return f"Of its {neighbours:.0f} neighbours among {runs[0].peers:,} peers, a peer knows {recalls}"
+    return f"With {runs[0].peers:,} peers of {neighbours:.0f} neighbours each, recall is {recalls}"
 
 
 def _against_population(runs: Sequence[OverlayRun], keys: Sequence[str], title: str) -> Markup:
@@ -112,7 +112,7 @@ def _frame(axes: Axes, key: str) -> None:
         axes.set_ylim(min(low, 0.95), 1.0 + (1.0 - min(low, 0.95)) / 50)
     else:
         axes.set_ylim(0, max(1.1 * high, 1))
-        axes.yaxis.set_major_locator(MaxNLocator(5, integer=key == "components"))
+        axes.yaxis.set_major_locator(MaxNLocator(5, steps=(1, 2, 5, 10), integer=key == "components"))
         axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
 
 

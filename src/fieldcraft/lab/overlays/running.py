@@ -4,7 +4,8 @@ import math
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from statistics import fmean
+
+import numpy as np
 
 from fieldcraft.core.tables import columns
 from fieldcraft.lab.overlays.workload import STEP, Frame, Workload
@@ -13,10 +14,10 @@ from fieldcraft.net.overlays.protocol import OverlayMaker
 from fieldcraft.net.settings import NetworkSettings
 
 SERIES = ("recall", "precision", "components", "neighbours", "bytes_up")
-RECALL_TOLERANCE = 0.01  # how close to its earlier recall an overlay must come to have recovered
+TOLERANCE = 0.01  # how close to its earlier recall and precision an overlay must come to have recovered
 
 _LEAST_SAMPLE, _MOST_SAMPLES = 1000 // STEP, 600  # steps in one; samples in a run
-_EARLIER = 5  # samples that give the earlier recall
+_EARLIER = 5  # samples that give the earlier quality
 _STEADY, _LEAST_STEADY = 10, 3  # samples for which a recovery must hold; if the run ends first
 
 
@@ -84,12 +85,15 @@ def mishap_times(settings: NetworkSettings) -> dict[str, tuple[float, float]]:
 
 
 def recovery_time(series: Mapping[str, Sequence[float]], start: float, end: float) -> float | None:
-    """The seconds from `end` until there is one component and the recall of before `start`, to stay."""
-    samples = list(zip(series["seconds"], series["recall"], series["components"], strict=True))
-    earlier = [recall for seconds, recall, _ in samples if seconds <= start][-_EARLIER:] or [1.0]
-    steady: list[float] = []
-    for seconds, recall, components in samples:
-        if seconds > end and len(steady) < _STEADY:
-            is_well = components == 1 and recall >= fmean(earlier) - RECALL_TOLERANCE
-            steady = [*steady, seconds] if is_well else []
-    return round(steady[0] - end, 3) if len(steady) >= _LEAST_STEADY else None
+    """The seconds from `end` until there is one component, with the quality of before `start`, to stay."""
+    times = np.array(series["seconds"])
+    is_well = np.array(series["components"]) == 1
+    for figure in ("recall", "precision"):
+        values = np.array(series[figure])
+        earlier = values[times <= start][-_EARLIER:]
+        is_well &= values >= (earlier.mean() if len(earlier) else 1) - TOLERANCE
+    for index in np.flatnonzero(times > end):
+        following = is_well[index : index + _STEADY]
+        if following.all() and len(following) >= _LEAST_STEADY:
+            return round(float(times[index]) - end, 3)
+    return None

@@ -50,8 +50,11 @@ class _Reader:
             for cells in self._rows(text):
                 self.cells = cells
                 self._take_row()
-        except (InputError, csv.Error) as error:
-            raise InputError(str(error), line=self.line or None) from None
+        except InputError as error:
+            raise InputError(error.cause, line=self.line) from None
+        except csv.Error as error:
+            cause = f"This is not valid CSV: {error}. Check the quotes."
+            raise InputError(cause, line=self.line + 1) from None
 
     def finish(self, vision: float | None) -> Trace:
         layout = columns(table(Entry, 0)).dtype

@@ -81,7 +81,7 @@ class Scripted:
     def _show(self, peer: Peer) -> None:
         """Copy what a peer knows to where the game reads it: the nearest, if there is no room for all."""
         net, room = self._net, self._net.contact_ids.shape[1]
-        states = [state for state in peer.known.values() if state.player != peer.id]
+        states = [state for player, state in peer.known.items() if player != peer.id]
         if not all(isinstance(state, PlayerState) and 0 <= state.player < self.peers for state in states):
             raise TypeError("`known` may hold only the states of other peers.")
         if len(states) > room:

@@ -1,0 +1,167 @@
+"""The quality, recovery, speed and memory of the overlays, the speed beside SimPy's in the same run.
+
+    python benchmarks/networks.py [quality] [scaling] [bubbles] [recovery] [speed] [live] [memory]
+
+With no word it does them all, in about half an hour. Run nothing else meanwhile. It prints the tables that
+docs/networks.md holds.
+"""
+
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterator
+
+import simpy
+
+import fieldcraft as fc
+from fieldcraft.lab.overlays.meetings import count_meetings
+from fieldcraft.lab.overlays.mobility import Waypoints
+from fieldcraft.lab.overlays.running import connect, feed
+from fieldcraft.lab.overlays.settings import BenchmarkSettings
+from fieldcraft.lab.overlays.workload import STEP
+from fieldcraft.net.network import Network
+
+from measuring import ROUNDS, run_alone
+
+OVERLAYS = ("server", "psense", "bubblestorm")
+PEERS = 1000
+SIMPY_EVENTS = 200_000
+
+
+def show(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def head(*titles: str) -> None:
+    print()
+    show(*titles)
+    print("|---" + "|--:" * (len(titles) - 1) + "|")
+
+
+def warmed(
+    overlay: str, peers: int, seconds: int, **values: object
+) -> tuple[Network, Callable[[int], float]]:
+    """A network that has run so long, and a function that runs it on and gives the CPU seconds taken."""
+    settings = BenchmarkSettings.parse({"overlay": overlay} | values)
+    workload = Waypoints(settings, peers, seed=0)
+    network, frames = connect(workload, settings, seed=0), workload.frames(sys.maxsize)
+
+    def run_on(seconds: int) -> float:
+        spent = 0.0
+        for _ in range(seconds * 1000 // STEP):
+            feed(network, next(frames))
+            began = time.process_time()
+            network.advance(STEP)
+            spent += time.process_time() - began
+        return spent
+
+    run_on(seconds)
+    return network, run_on
+
+
+def quality() -> None:
+    head("Overlay", "Link", "Neighbours", "Recall", "Precision", "Age (ms)", "Up (kB/s)", "Most (kB/s)")
+    for name, values in (("lan", {}), ("dsl-2008", {"link": "dsl-2008"}), ("total loss", {"packet_loss": 1})):
+        for run in fc.compare_overlays(*OVERLAYS, peers=PEERS, settings={"link": "lan"} | values).runs:
+            text = "{neighbours:.1f} | {recall:.3f} | {precision:.3f} | {update_age:.0f}".format_map(
+                run.metrics
+            )
+            show(
+                run.overlay,
+                name,
+                text,
+                *(f"{run.metrics[key] / 1e3:.1f}" for key in ("bytes_up", "bytes_up_max")),
+            )
+
+
+def scaling() -> None:
+    head("Peers", "Neighbours", "pSense, each (kB/s)", "Ratio", "The server (kB/s)", "Ratio")
+    runs = fc.compare_overlays(
+        "psense", "server", peers=(100, 300, 1000, 2000), settings={"link": "lan"}
+    ).runs
+    for psense, server in zip(runs[::2], runs[1::2], strict=True):
+        each, central = psense.metrics["bytes_up"], server.metrics["server_bytes_up"]
+        show(
+            f"{psense.peers:,} | {psense.metrics['neighbours']:.1f}",
+            f"{each / 1e3:.1f} | {each / runs[0].metrics['bytes_up']:.2f}",
+            f"{central / 1e3:,.0f} | {central / runs[1].metrics['server_bytes_up']:.1f}",
+        )
+
+
+def bubbles() -> None:
+    head("Peers", "Estimate", "Sizes", "Pairs that met", "Standard error")
+    for peers in (100, PEERS):
+        network, _ = warmed("bubblestorm", peers, 40, packet_loss=0)
+        meetings, figures = count_meetings(network, 4000, glimpse=3), network.metrics()
+        sizes = "{bubble_population:.1f} | {bubble_unstored_size:.0f} and {bubble_stored_size:.0f}"
+        show(f"{peers:,}", sizes.format_map(figures), f"{meetings.share:.2%} | {meetings.error:.2%}")
+
+
+def recovery() -> None:
+    head("Mishap", "pSense (s)", "BubbleStorm (s)")
+    for name, values in (
+        ("crash", {"crash_at": 30, "duration": 70}),
+        ("partition", {"partition_at": 30, "duration": 100}),
+    ):
+        runs = fc.compare_overlays("psense", "bubblestorm", peers=PEERS, settings=values).runs
+        show(name, *(run.recovery[name] for run in runs))
+
+
+def simpy_rate() -> float:
+    """Events per CPU second, when a thousand processes do nothing but wait."""
+    world = simpy.Environment()
+
+    def wait(phase: float) -> Iterator[simpy.Event]:
+        yield world.timeout(phase)
+        while True:
+            yield world.timeout(1)
+
+    for process in range(PEERS):
+        world.process(wait(process / PEERS))
+    began = time.process_time()
+    world.run(until=SIMPY_EVENTS / PEERS)
+    return SIMPY_EVENTS / (time.process_time() - began)
+
+
+def speed() -> None:
+    """All take turns, so that a slow spell of the machine slows all."""
+    cases = [
+        ("psense", PEERS),
+        ("psense", 10 * PEERS),
+        ("bubblestorm", PEERS),
+        ("server", PEERS),
+        ("psense", 20),
+    ]
+    networks = [warmed(overlay, peers, 20 if overlay == "bubblestorm" else 8) for overlay, peers in cases]
+    sent = [int(network.net.ledger[0].packets_sent) for network, _ in networks]
+    rounds = [[*(run_on(2) / 2 for _, run_on in networks), simpy_rate()] for _ in range(ROUNDS)]
+    *costs, theirs = (statistics.median(figures) for figures in zip(*rounds, strict=True))
+    head(
+        "Overlay", "Peers", "Times real time", "Cost, to the first", "Packets/s", "SimPy's events/s", "Ratio"
+    )
+    for (overlay, peers), (network, _), before, cost in zip(cases, networks, sent, costs, strict=True):
+        ours = (network.net.ledger[0].packets_sent - before) / (2 * ROUNDS) / cost
+        rates = f"{ours / 1e6:.2f} M | {theirs / 1e6:.2f} M | {ours / theirs:.1f}"
+        show(overlay, f"{peers:,} | {1 / cost:,.1f} | {cost / costs[0]:.3g}", rates)
+
+
+def live() -> None:
+    head("Live dragons over", "Times real time", "Neighbours", "Recall", "Shots that hit")
+    for run in fc.compare_overlays(*OVERLAYS, peers=PEERS, workload="bots", live=True).runs:
+        text = "{neighbours:.1f} | {recall:.3f} | {hit_rate:.1%}".format_map(run.metrics)
+        show(run.overlay, f"{run.game_seconds / run.sim_seconds:.1f}", text)
+
+
+def memory() -> None:
+    head("Minutes of live dragons over pSense", "Peak memory (MB)")
+    command = f"-m fieldcraft net --overlay psense --peers {PEERS} --workload bots --live --duration".split()
+    run_alone(*command, "1")  # compiles, if need be
+    for minutes in (1, 100):
+        show(minutes, f"{run_alone(*command, str(60 * minutes))[1]:.0f}")
+
+
+if __name__ == "__main__":
+    # Memory comes first, while this process is still small.
+    parts = {part.__name__: part for part in (memory, quality, scaling, bubbles, recovery, speed, live)}
+    for word in sys.argv[1:] or parts:
+        parts[word]()

@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+from scipy.spatial import KDTree
+
+import fieldcraft as fc
+from fieldcraft.core.tables import columns
+from fieldcraft.lab.overlays.mobility import MOBILITY
+from fieldcraft.lab.overlays.running import recovery_time
+from fieldcraft.lab.overlays.settings import BenchmarkSettings
+
+
+def walk(name, peers, steps, **values):
+    """[step, player, axis], in units of the radius."""
+    workload = MOBILITY[name](BenchmarkSettings(**values), peers, seed=0)
+    places = [[columns(frame.players)[axis].copy() for axis in "xyz"] for frame in workload.frames(steps)]
+    return np.transpose(places, (0, 2, 1)) / workload.population.radius
+
+
+def neighbours(places):
+    return 2 * len(KDTree(places).query_pairs(1)) / len(places)
+
+
+@pytest.mark.parametrize("flat", [True, False])
+def test_random_waypoint_has_its_neighbours_and_its_pace_from_the_start(flat):
+    places = walk("waypoint", 1500, 300, flat=flat, pace=0.5)
+    assert [neighbours(places[0]), neighbours(places[-1])] == pytest.approx([20, 20], rel=0.08)
+    assert np.allclose(np.linalg.norm(np.diff(places, axis=0), axis=2), 0.05)
+
+
+def test_players_gather_at_points_of_interest_and_most_of_all_in_a_crowd():
+    ends = [walk(name, 400, 300, pace=1, network_warm_up=1)[-1] for name in ("waypoint", "poi", "crowd")]
+    scattered, gathered, crowded = map(neighbours, ends)
+    assert 1.5 * scattered < gathered < crowded / 2
+
+
+def test_recovery_must_last_and_takes_one_component_and_the_earlier_quality():
+    series = {"seconds": range(1, 11), "recall": [0.9] * 10, "precision": [1.0] * 10, "components": [1] * 10}
+    assert recovery_time(series, 2, 3) == 1
+    assert recovery_time(series | {"components": [1, 1, 2, 2, 2, 1, 1, 1, 1, 1]}, 2, 3) == 3
+    assert recovery_time(series | {"recall": [0.9, 0.9, 0.5, 0.9, 0.9, 0.8, 0.9, 0.9, 0.9, 0.9]}, 2, 3) == 4
+    assert recovery_time(series | {"precision": [1, 1, *[0.9] * 7, 1]}, 2, 3) is None
+
+
+def test_recorded_bots_load_every_overlay_alike_and_again_from_their_file(tmp_path):
+    settings, file = {"duration": 20, "network_warm_up": 5}, tmp_path / "dragons.csv"
+    runs = fc.compare_overlays(
+        "psense", "server", peers=12, workload="bots", settings=settings, save_trace=file
+    ).runs
+    assert runs[0].metrics["neighbours"] == runs[1].metrics["neighbours"] > 1
+    assert runs[0].metrics["chat_bytes_up"] > 0
+    assert all(f",{event}," in file.read_text() for event in ("join", "move", "shot", "chat"))
+    assert fc.compare_overlays("psense", "server", workload=file, settings=settings).runs == runs
+
+
+def test_the_report_charts_each_population_and_keeps_names_as_text(tmp_path):
+    quiet = type("<b>&", (fc.Peer,), {})
+    settings = {"duration": 12, "network_warm_up": 1, "crash_at": 4}
+    fc.compare_overlays("psense", quiet, peers=[10, 20], settings=settings).save_report(tmp_path / "r.html")
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert page.count("<svg") == 4
+    assert "Recovery from the crash" in page
+    assert "<b>&" not in page
+    assert "&lt;b&gt;&amp;" in page

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+from fieldcraft.core.tables import columns
+from fieldcraft.lab.overlays.mobility import Waypoints
+from fieldcraft.lab.overlays.running import connect, feed
+from fieldcraft.lab.overlays.settings import BenchmarkSettings
+
+
+class World:
+    """Players on random waypoints, over a network. Once `place` has been called, they stand still."""
+
+    def __init__(self, overlay, peers, *, seed=0, maker=None, **values):
+        self.settings = BenchmarkSettings.parse(
+            {"overlay": overlay, "link": "lan", "network_warm_up": 0} | values
+        )
+        workload = Waypoints(self.settings, peers, seed)
+        self.network = connect(workload, self.settings, seed, maker)
+        self.net, self.port, self.radius = self.network.net, self.network.port, workload.population.radius
+        self.players = columns(self.port.players)
+        self._frames = workload.frames(10**6)
+
+    def run(self, seconds):
+        """Returns the figures of just this time."""
+        self.network.sample()
+        for _ in range(round(seconds * 10)):
+            if self._frames:
+                feed(self.network, next(self._frames))
+            self.network.advance(100)
+        return self.network.sample()
+
+    def place(self, positions):
+        """In units of the radius."""
+        self._frames = None
+        self.players["x"], self.players["y"] = self.radius * np.array(positions, float).T
+        self.players["vx"] = self.players["vy"] = 0
+        self.players["present"] = True
+        return self
+
+    def positions(self):
+        return np.stack([self.players[name] for name in "xyz"], axis=1)
+
+    def known(self, peer):
+        return set(columns(self.port.known)["player"][peer, : self.port.known_counts[peer]].tolist())
+
+    def near(self, peer):
+        distances = np.linalg.norm(self.positions() - self.positions()[peer], axis=1)
+        return set(np.flatnonzero(distances <= self.radius).tolist()) - {peer}
+
+    def say(self, sender, audience, addressee=0, letter=7):
+        columns(self.port.said)[self.port.tally[0].said] = sender, audience, addressee, letter, 30
+        self.port.tally[0].said += 1
+
+    def heard(self):
+        return sorted(columns(self.port.heard)[: self.port.tally[0].heard].tolist())
+
+
+@pytest.fixture
+def world():
+    return World

@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+
+from fieldcraft.core.tables import columns
+from fieldcraft.net.overlays.psense.state import UPDATE
+from fieldcraft.net.state import TRAVELLING
+
+
+@pytest.mark.parametrize(("flat", "sectors"), [(True, 8), (False, 14)])
+def test_each_sensor_is_the_closest_player_beyond_the_radius_in_its_sector(world, flat, sectors):
+    game = world("psense", 150, flat=flat, pace=0, neighbours=10)
+    game.run(8)
+    table = columns(game.network.overlay.swarm.sectors)
+    directions = np.stack([table[name] for name in "xyz"])
+    assert directions.shape == (3, sectors)
+    found = []
+    for peer, position in enumerate(game.positions()):
+        offsets = game.positions() - position
+        distances, sector_of = np.linalg.norm(offsets, axis=1), (offsets @ directions).argmax(axis=1)
+        for sector in range(sectors):
+            beyond = np.flatnonzero((sector_of == sector) & (distances > game.radius))
+            if len(beyond):
+                found.append(beyond[distances[beyond].argmin()] in game.known(peer))
+    assert np.mean(found) > 0.97
+
+
+def test_a_pair_costs_what_the_packet_sizes_add_up_to(world):
+    game = world("psense", 2).place([(0, 0), (0.5, 0)])
+    game.run(1)
+    update, requests, suggestions = 48 + 2 * 4 + 32, 8 * 49, 8 * 57
+    assert game.run(10)["bytes_up"] == 5 * (update + requests + suggestions)
+
+
+def test_the_byte_cap_holds_in_every_round(world):
+    game = world("psense", 80, link="dsl-2008", neighbours=30)
+    most = max(game.run(0.2)["bytes_up_max"] for _ in range(40))
+    assert 0.98 * 0.9 * 16_000 < most <= 0.9 * 16_000 + 1e-6
+    assert game.network.metrics()["updates_capped"] > 0
+    assert game.network.metrics()["dropped_uplink"] == 0
+
+
+def test_an_update_lists_just_those_who_were_sent_it_in_spite_of_the_cap(world):
+    game = world("psense", 60, uplink=128, round_trip=4000, psense_hops=0, neighbours=40)
+    game.run(12)
+    packets, messages = columns(game.net.packets), columns(game.net.messages)
+    packets = packets[(packets["stage"] == TRAVELLING) & (packets["kind"] == UPDATE)]
+    fresh = [message for message in set(packets["message"]) if messages["sent_at"][message] > 11_800]
+    assert len(fresh) > 50
+    assert game.network.metrics()["updates_capped"] > 0
+    for message in fresh:
+        listed = game.network.overlay.swarm.receivers[message, : messages["entries"][message]]
+        receivers = packets["receiver"][packets["message"] == message]
+        assert sorted(listed) == sorted([messages["player"][message], *receivers])
+
+
+def test_forwarding_is_how_strangers_meet(world):
+    recalls = []
+    for hops in (0, 3):
+        game = world("psense", 100, psense_hops=hops)
+        game.run(2)
+        recalls.append(game.run(2)["recall"])
+    assert recalls[0] < 0.9 < 0.98 < recalls[1]

@@ -1,0 +1,199 @@
+"""What holds for every overlay."""
+
+import json
+import math
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from fieldcraft.core.tables import columns
+from fieldcraft.net.metrics import count_components
+from fieldcraft.net.port import TO_AREA, TO_ONE, TO_SQUAD, TO_TEAM
+from fieldcraft.net.settings import OVERLAYS
+from fieldcraft.net.state import UNUSED
+
+REAL = ["server", "psense", "bubblestorm"]
+
+
+@pytest.mark.parametrize("flat", [True, False])
+@pytest.mark.parametrize("overlay", OVERLAYS)
+def test_peers_on_a_lan_know_their_neighbours(world, overlay, flat):
+    game = world(overlay, 80, neighbours=10, flat=flat)
+    game.run(10)
+    figures = game.run(3)
+    assert min(figures["recall"], figures["precision"]) >= (1 if overlay == "ideal" else 0.95)
+    assert figures["components"] == 1
+
+
+@pytest.mark.parametrize("overlay", REAL)
+def test_recall_falls_on_a_poor_link_and_is_nothing_without_packets(world, overlay):
+    recalls = []
+    for link in ({}, {"link": "dsl-2008"}, {"packet_loss": 1}):
+        game = world(overlay, 50, **link)
+        game.run(8)
+        recalls.append(game.run(4)["recall"])
+    assert recalls[0] > recalls[1] > recalls[2] == 0
+
+
+@pytest.mark.parametrize("overlay", REAL)
+def test_no_peer_looks_at_the_true_world(world, overlay):
+    """Scramble all the others. Until a packet can bring the news, a peer knows and does just the same."""
+    games = [world(overlay, 30, round_trip=800, jitter=0, network_round=50) for _ in range(2)]
+    for game in games:
+        game.run(15)
+    for name in ("x", "y", "vx", "vy", "health"):
+        games[1].players[name][1:] = np.random.default_rng(0).uniform(0, 300, 29)
+
+    def traces(milliseconds):
+        for game in games:
+            game.network.advance(milliseconds)
+        return [(game.port.known[0].tolist(), game.net.hosts[0].tolist()) for game in games]
+
+    same, scrambled = traces(99)  # the last hops alone take 100
+    assert games[0].known(0)
+    assert same == scrambled
+    same, scrambled = traces(4000)
+    assert same != scrambled
+
+
+@pytest.mark.parametrize("overlay", OVERLAYS)
+def test_chat_reaches_its_audience_once(world, overlay):
+    game = world(overlay, 60, neighbours=8)
+    game.run(1)
+    game.place(game.positions()[:, :2] / game.radius).run(15)
+    for letter, audience in enumerate((TO_SQUAD, TO_TEAM, TO_AREA, TO_ONE)):
+        game.say(0, audience, addressee=33, letter=letter)
+    assert game.run(0.5)["chat_reach"] == 1
+    audiences = range(1, 20), [*range(1, 20), *range(40, 60)], game.near(0), [33]
+    assert game.heard() == sorted((peer, letter) for letter, peers in enumerate(audiences) for peer in peers)
+
+
+@pytest.mark.parametrize("overlay", OVERLAYS)
+def test_in_a_crowd_a_peer_keeps_the_nearest_and_counts_the_rest(world, overlay):
+    spots = np.random.default_rng(1).uniform(0, 0.5, (120, 2))
+    game = world(overlay, 120, max_contacts=32).place(spots)
+    game.run(14)
+    nearest = np.argsort(np.linalg.norm(spots[:, None] - spots, axis=2), axis=1)[:, 1:7]
+    assert np.mean([other in game.known(peer) for peer in range(120) for other in nearest[peer]]) > 0.97
+    assert game.network.metrics()["crowded_out"] > 0
+    assert game.network.metrics()["dropped_no_room"] == 0
+
+
+@pytest.mark.parametrize("overlay", REAL)
+def test_a_respawned_player_is_found_there_and_not_left_as_a_ghost(world, overlay):
+    game = world(overlay, 64).place([(0.6 * x, 0.6 * y) for x in range(8) for y in range(8)])
+    game.run(15)
+    game.players["x"][0] = game.players["y"][0] = 3.9 * game.radius
+    game.players["life"][0] += 1
+    game.run(0.6)
+    assert game.run(0.1)["precision"] == 1
+    game.run(3)
+    assert game.known(0) >= game.near(0)
+    assert all(0 in game.known(other) for other in game.near(0))
+
+
+@pytest.mark.parametrize("overlay", REAL)
+def test_players_may_join_one_by_one_from_nobody(world, overlay):
+    game = world(overlay, 12).place([(0.4 * index, 0) for index in range(12)])
+    game.players["present"] = False
+    assert all(map(math.isfinite, game.run(1).values()))
+    for peer in range(12):
+        game.players["present"][peer] = True
+        game.run(3)
+    game.run(3)
+    assert game.run(1)["recall"] == 1
+
+
+@pytest.mark.parametrize("mishap", [{"crash_at": 15}, {"partition_at": 10, "partition_for": 7}])
+@pytest.mark.parametrize("overlay", REAL)
+def test_an_overlay_comes_back_from_a_mishap(world, overlay, mishap):
+    game = world(overlay, 80, neighbours=12, **mishap)
+    game.run(15)
+    during = game.run(1.5)
+    assert during["precision"] < 0.7 if "crash_at" in mishap else during["components"] > 1
+    game.run(15)
+    after = game.run(3)
+    assert after["components"] == 1
+    assert min(after["recall"], after["precision"]) > 0.95
+
+
+@pytest.mark.parametrize("overlay", REAL)
+def test_under_churn_no_packet_or_message_goes_astray(world, overlay):
+    game = world(overlay, 40, link="bad-wifi", churn=True, churn_scale=10)
+    game.run(20)
+    figures = game.network.metrics()
+    dropped = sum(count for name, count in figures.items() if name.startswith("dropped"))
+    assert figures["packets_sent"] == figures["packets_delivered"] + dropped + figures["packets_in_flight"]
+    assert figures["recall"] > 0.5
+
+    game.place(np.zeros((40, 2))).players["present"] = False
+    game.run(3)
+    assert not columns(game.net.messages)["holders"].any()
+    assert np.count_nonzero(columns(game.net.packets)["stage"] != UNUSED) == 41  # the hosts' timers
+
+
+def test_play_times_are_weibull_and_a_tenth_end_in_a_crash(world):
+    game = world("ideal", 2000, churn=True, churn_scale=2, churn_gap=100, neighbours=1, network_observers=1)
+    game.run(8)
+    assert game.port.online.mean() == pytest.approx(math.exp(-math.sqrt(8 / 2)), abs=0.02)
+    assert columns(game.net.hosts)["has_crashed"][:-1][~game.port.online].mean() == pytest.approx(
+        0.1, abs=0.02
+    )
+
+
+def test_the_figures_are_those_of_a_count_by_hand(world):
+    game = world("psense", 40, link="dsl-2008", pace=0.4)
+    game.run(3)
+    figures, truth = game.run(0.1), game.positions()
+    near, believed, errors, ages = 0, 0, [], []
+    for peer in range(40):
+        near += len(game.near(peer))
+        for player, _, sent_at, *place in columns(game.port.known)[
+            peer, : game.port.known_counts[peer]
+        ].tolist():
+            if math.dist(place[:3], truth[peer]) <= game.radius:
+                believed += 1
+                if player in game.near(peer):
+                    errors.append(math.dist(place[:3], truth[player]) / game.radius)
+                    ages.append(3100 - sent_at)
+    expected = near / 40, len(ages) / near, len(ages) / believed, np.mean(errors), np.mean(ages)
+    names = "neighbours", "recall", "precision", "position_error", "update_age"
+    assert [figures[name] for name in names] == pytest.approx(expected)
+
+
+def test_the_time_to_find_a_neighbour_runs_from_when_it_came_in_range(world):
+    game = world("server", 2, round_trip=2000).place([(0, 0), (5, 0)])
+    game.run(5)
+    game.place([(0, 0), (0.5, 0)])
+    waits = []
+    for step in range(40):
+        game.network.advance(100)
+        waits += [100 * step] * (len(game.known(0)) + len(game.known(1)) - len(waits))
+    assert len(waits) == 2
+    assert game.network.metrics()["discovery_time"] == np.mean(waits) > 500
+
+
+def test_components_are_counted_as_scipy_counts_them(world):
+    game = world("ideal", 200)
+    game.run(0.1)
+    for edges in (0, 80, 150, 400):
+        starts, ends = np.random.default_rng(edges).integers(200, size=(2, edges))
+        graph = coo_array((np.ones(edges), (starts, ends)), shape=(200, 200))
+        assert count_components(game.net, starts, ends) == connected_components(graph, directed=False)[0]
+
+
+def test_the_seed_fixes_a_run_whether_compiled_or_not(run):
+    flags = "net --overlay server,psense,bubblestorm,ideal --peers 6 --duration 4 --link bad-wifi --json"
+    flags += " --set neighbours=2 --set flat=false --set churn=true --set churn_scale=9 --seed"
+    command = [sys.executable, "-m", "fieldcraft", *flags.split(), "1"]
+    plain = subprocess.check_output(command, env=os.environ | {"NUMBA_DISABLE_JIT": "1"})
+    printed = plain, run(*flags.split(), 1).out, run(*flags.split(), 2).out
+    uncompiled, compiled, other = (
+        [row | {"sim_seconds": 0} for row in json.loads(text)["runs"]] for text in printed
+    )
+    assert uncompiled == compiled != other
