@@ -61,3 +61,17 @@ def test_the_report_charts_each_population_and_keeps_names_as_text(tmp_path):
     assert "Recovery from the crash" in page
     assert "<b>&" not in page
     assert "&lt;b&gt;&amp;" in page
+
+
+def test_live_bots_that_get_no_packets_hit_nobody():
+    def play(**settings):
+        settings |= {"duration": 30, "network_warm_up": 2}
+        return fc.compare_overlays(
+            "ideal", "psense", peers=12, workload="bots", live=True, settings=settings
+        ).runs
+
+    (ideal, connected), (_, cut_off) = play(), play(packet_loss=1)
+    assert "recall" not in ideal.metrics
+    assert min(ideal.metrics["hit_rate"], connected.metrics["hit_rate"]) > 0
+    assert connected.metrics["recall"] > 0.9
+    assert cut_off.metrics["recall"] == cut_off.metrics["hit_rate"] == 0

@@ -57,3 +57,11 @@ def test_leavers_join_their_neighbours_but_links_to_the_crashed_must_time_out(wo
     assert links_to_the_gone(rude) == 0
     assert rude.network.metrics()["bubble_degree"] == 16
     assert rude.network.metrics()["bubble_population"] == pytest.approx(50, rel=0.05)
+
+
+def test_neither_newcomers_nor_bursts_of_loss_send_the_estimate_wild(world):
+    game = world("bubblestorm", 100, link="bad-wifi", neighbours=2, churn=True, churn_scale=60)
+    game.run(40)
+    for _ in range(16):
+        game.run(5)
+        assert 50 < game.network.metrics()["bubble_population"] < 250

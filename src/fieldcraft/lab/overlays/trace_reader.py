@@ -169,9 +169,8 @@ class _Reader:
         except ValueError:
             raise InputError(f"The column '{column}' needs a number such as 12.5, not '{text}'.") from None
         if not abs(value) < limit:
-            raise InputError(
-                f"The column '{column}' cannot be {text}. Give a number of a size under {limit:g}."
-            )
+            cure = f"Keep its size under {limit:g}." if math.isfinite(value) else "Give a finite number."
+            raise InputError(f"The column '{column}' cannot be {text}. {cure}")
         return value
 
 

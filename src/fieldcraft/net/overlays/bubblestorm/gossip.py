@@ -7,15 +7,16 @@ add, but only the mass with the largest tag survives. So sums over mass tend to 
 from fieldcraft.core.chance import pick
 from fieldcraft.core.jit import kernel
 from fieldcraft.net.overlays.bubblestorm.sizes import bubble_sizes
-from fieldcraft.net.overlays.bubblestorm.state import GOSSIP, GOSSIP_BYTES, Storm
+from fieldcraft.net.overlays.bubblestorm.state import GOSSIP, GOSSIP_BYTES, Census, Node, Storm
 from fieldcraft.net.overlays.bubblestorm.topology import degree_of, send_along
 from fieldcraft.net.state import NOBODY, Net, Packet
 from fieldcraft.net.wheel import new_message
 
 ROUNDS_PER_CYCLE = 8  # in which a peer has gossiped through each of its ends
 _TOLERANCE = 0.01  # an estimate that moves by less is steady
-_SETTLED = 12  # steady rounds, after which a peer opens a new epoch
-_USABLE = 3  # steady rounds, after which it trusts its estimate if another peer opens one
+_SETTLED = 24  # shares that leave it steady, after which a peer opens a new epoch
+_USABLE = 6  # and after which it trusts its estimate if another peer opens one
+_LEAP = 2.5  # times the last estimate; a healed partition may double it
 _TAGS = 1 << 31
 
 
@@ -31,11 +32,6 @@ def open_epoch(net: Net, storm: Storm, peer: int, epoch: int, degree: int) -> No
 def gossip(net: Net, storm: Storm, peer: int) -> None:
     node, census = storm.nodes[peer], storm.censuses[peer]
     census.degree = degree_of(storm, peer)
-    estimate = census.peers / census.mass if census.mass > 0 else 0.0
-    if census.degree > 0 and abs(estimate - node.anchor) < _TOLERANCE * node.anchor:
-        node.steady += 1
-    else:
-        node.steady, node.anchor = 0, estimate
     if node.steady >= _SETTLED:
         _close_epoch(net, storm, peer, census.epoch + 1)
     for _ in range((node.ends + ROUNDS_PER_CYCLE - 1) // ROUNDS_PER_CYCLE):
@@ -46,19 +42,24 @@ def gossip(net: Net, storm: Storm, peer: int) -> None:
 
 @kernel
 def _close_epoch(net: Net, storm: Storm, peer: int, following: int) -> None:
-    census = storm.censuses[peer]
-    if storm.nodes[peer].steady >= _USABLE:
-        census.population = census.peers / census.mass
-        census.unstored_size, census.stored_size = bubble_sizes(
-            census.degrees / census.mass,
-            census.squares / census.mass,
-            census.largest,
-            storm.tuning[0].certainty,
-        )
+    node, census = storm.nodes[peer], storm.censuses[peer]
+    if node.steady >= _USABLE:
+        _adopt_estimate(node, census, storm.tuning[0].certainty)
     is_late = following > census.epoch + 1
     open_epoch(net, storm, peer, following, max(census.degree, 1))
     if is_late:  # a winning tag so late would set everyone's estimate swinging
         census.tag, census.mass = 0, 0.0
+
+
+@kernel
+def _adopt_estimate(node: Node, census: Census, certainty: float) -> None:
+    """Ours: a leap must come twice running, since losing the winning mass early inflates one epoch's."""
+    estimate = census.peers / census.mass
+    node.is_doubting = not node.is_doubting and 0 < _LEAP * census.population < estimate
+    if not node.is_doubting:
+        degrees, squares = census.degrees / census.mass, census.squares / census.mass
+        census.population = estimate
+        census.unstored_size, census.stored_size = bubble_sizes(degrees, squares, census.largest, certainty)
 
 
 @kernel
@@ -102,3 +103,14 @@ def receive_gossip(net: Net, storm: Storm, packet: Packet) -> None:
         census.tag, census.mass = share.tag, share.mass
     elif share.tag == census.tag:
         census.mass += share.mass
+    _note_steadiness(storm.nodes[peer], census)
+
+
+@kernel
+def _note_steadiness(node: Node, census: Census) -> None:
+    """It is counted in shares received, not in time, or a peer that hears nothing would be surest of all."""
+    estimate = census.peers / census.mass if census.mass > 0 else 0.0
+    if abs(estimate - node.anchor) < _TOLERANCE * node.anchor:
+        node.steady += 1
+    else:
+        node.steady, node.anchor = 0, estimate

@@ -55,8 +55,9 @@ class Node:
 
     ends: int
     turn: int  # the end that it last gossiped through
-    steady: int  # for how many rounds its estimate has stayed near `anchor`
+    steady: int  # over how many shares its estimate has stayed near `anchor`
     anchor: float
+    is_doubting: bool  # it has refused the last epoch's estimate
     move_at: int  # when it next gives up a place, to take another
     cast_at: int  # when it next subscribes and publishes
     reach: float  # the radius of its subscription
