@@ -5,7 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from fieldcraft.brains.bot import Bot, compile_text, named, python_bot
-from fieldcraft.brains.language.blocks import declared_game, read_source
+from fieldcraft.brains.language.blocks import declared_game
+from fieldcraft.brains.language.library import read_source
 from fieldcraft.brains.vocabulary import Vocabulary
 from fieldcraft.core.errors import InputError, suggest
 from fieldcraft.core.files import FileName
@@ -42,11 +43,17 @@ def vocabulary_for(text: str, file: str, game: str | None) -> Vocabulary:
     return find_game(game or declared).vocabulary
 
 
+def python_class(source: FileName) -> tuple[Path, str | None] | None:
+    """The file and the class's name, if the source is written `file.py` or `file.py:Class`."""
+    found = re.fullmatch(r"(.*\.py)(?::(\w+))?", str(source), re.IGNORECASE)
+    return (Path(found[1]), found[2]) if found else None
+
+
 def _load(source: FileName, game: str | None) -> Bot:
-    if python := re.fullmatch(r"(.*\.py)(?::(\w+))?", str(source), re.IGNORECASE):
+    if python := python_class(source):
         from fieldcraft.brains.pilots import import_class  # checking a bot file needs no Numba
 
-        return as_bot(import_class(Path(python[1]), python[2]), game)
+        return as_bot(import_class(*python), game)
     path = _find(source)
     text = read_source(path)
     return compile_text(text, vocabulary_for(text, str(path), game), name=path.stem, file=str(path))

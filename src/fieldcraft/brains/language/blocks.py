@@ -5,12 +5,11 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from fieldcraft.brains.language.library import MAX_BOT_BYTES, Library
 from fieldcraft.brains.language.syntax import MAX_NESTING, Syntax, parse_line
 from fieldcraft.brains.problems import Line, LineError, Report
 from fieldcraft.core.errors import InputError
-from fieldcraft.core.files import MEGABYTE, read_text
 
-MAX_BOT_BYTES = MEGABYTE
 MAX_NODES = 10_000
 
 DEFINITIONS = ("game", "use", "param", "let", "fact", "var", "message", "tree")
@@ -45,11 +44,6 @@ class Block:
         return step is None or step.data in _HEADS
 
 
-def read_source(path: Path) -> str:
-    """A bot file's text. A stray byte is harmless in a comment, and is reported at its place in code."""
-    return read_text(path, limit=MAX_BOT_BYTES, errors="replace")
-
-
 def declared_game(source: str) -> tuple[str, int] | None:
     """The game that a bot names, and the line on which it does, if it does."""
     for number, text in enumerate(source.split("\n"), 1):
@@ -59,14 +53,12 @@ def declared_game(source: str) -> tuple[str, int] | None:
 
 
 class Reader:
-    def __init__(self, actions: Container[str], report: Report) -> None:
-        self._actions, self._report = actions, report
-        self._seen: set[Path] = set()
+    def __init__(self, actions: Container[str], report: Report, library: Library) -> None:
+        self._actions, self._report, self._library = actions, report, library
         self._words = self._bytes = 0
 
     def read(self, source: str, file: str, depth: int = 0) -> list[Block]:
         """The outermost blocks. Those of a file that is used stand in the place of its USE."""
-        self._seen.add(Path(file).resolve())
         self._bytes += len(source)
         if self._bytes > MAX_BOT_BYTES or depth > MAX_NESTING:
             raise InputError(
@@ -89,14 +81,8 @@ class Reader:
         path = Path(user).parent / name.replace("\\", "/")
         if path.suffix.lower() not in (".bot", ".rules") or "\0" in name:
             raise LineError("The name of a file to use must end in .bot or .rules.")
-        try:
-            if not path.is_file():
-                raise LineError(f"There is no file {path}.")
-            if path.resolve() in self._seen:
-                return []
-        except OSError as error:
-            raise LineError(f"Cannot read that file: {error.strerror}.") from None
-        return self.read(read_source(path), str(path), depth + 1)
+        source = self._library.fetch(path)
+        return [] if source is None else self.read(source, str(path), depth + 1)
 
     def _parse(self, source: str, file: str) -> Iterator[Block]:
         for number, text in enumerate(source.split("\n"), 1):

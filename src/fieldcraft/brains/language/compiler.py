@@ -1,10 +1,11 @@
 """From the text of a bot file to a Program, reporting every error at once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from fieldcraft.brains.language.blocks import DEFINITIONS, Block, Reader
 from fieldcraft.brains.language.definitions import Definitions
 from fieldcraft.brains.language.expressions import constant
+from fieldcraft.brains.language.library import Library
 from fieldcraft.brains.language.names import Names
 from fieldcraft.brains.language.scope import Scope
 from fieldcraft.brains.language.smells import report_smells
@@ -18,12 +19,14 @@ from fieldcraft.core.errors import InputError
 _LAYERS = ("always", "interrupt")
 
 
-def compile_program(source: str, file: str, vocabulary: Vocabulary) -> tuple[Program, tuple[Problem, ...]]:
-    """The program and its warnings. Raises BotError with all the errors."""
+def compile_program(
+    source: str, file: str, vocabulary: Vocabulary, library: Library, overrides: Mapping[str, float]
+) -> tuple[Program, tuple[Problem, ...]]:
+    """The program and its warnings. Raises BotError with all the errors. `overrides` are for PARAMs."""
     report, layout = Report(), layout_of(vocabulary)
-    blocks = Reader({name.casefold() for name in layout.actions}, report).read(source, file)
+    blocks = Reader({name.casefold() for name in layout.actions}, report, library).read(source, file)
     scope = Scope(Names(layout))
-    definitions = Definitions(scope, vocabulary.game)
+    definitions = Definitions(scope, vocabulary.game, overrides)
     for block in sorted(blocks, key=lambda block: block.form != "fact"):  # facts hold everywhere in the file
         if block.syntax and block.form in DEFINITIONS:
             with report.reading(block.line):

@@ -1,7 +1,7 @@
 """The lines that give a bot names of its own."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -32,8 +32,8 @@ _TYPES: dict[str, Type] = {"number": "number", "fact": "fact", "point": "point",
 class Definitions:
     """Each is keyed by its name in lower case."""
 
-    def __init__(self, scope: Scope, game: str) -> None:
-        self._scope, self._names, self._game = scope, scope.names, game
+    def __init__(self, scope: Scope, game: str, overrides: Mapping[str, float]) -> None:
+        self._scope, self._names, self._game, self._overrides = scope, scope.names, game, overrides
         self.parameters: dict[str, Parameter] = {}  # by their own spelling
         self.variables: dict[str, Variable] = {}
         self.messages: dict[str, Message] = {}
@@ -83,6 +83,7 @@ class Definitions:
         limits = (_signed(low), _signed(high)) if low and high else None
         if limits and not limits[0] <= number <= limits[1]:
             raise LineError(f"{number:g} is not in the range {limits[0]:g}..{limits[1]:g}.", column_of(value))
+        number = self._overrides.get(str(name), number)
         self.parameters[str(name)] = Parameter(number, limits)
         self._names.define(name, constant(number).named(name))
 
