@@ -2,13 +2,11 @@
 
 import os
 import threading
-from collections import deque
-from collections.abc import Generator, Iterable, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
 from numbers import Integral
 
 from fieldcraft.brains.bot import Bot
@@ -17,12 +15,12 @@ from fieldcraft.core.files import FileName
 from fieldcraft.core.settings import Settings
 from fieldcraft.games.protocol import Arena, Game, MatchResult
 from fieldcraft.games.registry import BotLike, as_bot, find_game
+from fieldcraft.lab.batching import Result, in_batches
 from fieldcraft.maps.formats import as_level
 from fieldcraft.maps.level import Level
 
-_BATCH = 10  # matches handed to a thread at once
-_BATCHES_AHEAD = 4  # for each thread; more would only hold results in memory
-_SLICE = 1000  # ticks between chances to be interrupted
+_BATCH_SECONDS = 0.04  # of play, handed to a thread at once
+_SLICE = 200  # ticks between chances to be interrupted
 
 
 @dataclass(frozen=True)
@@ -58,15 +56,22 @@ def arrange(bots: Sequence[BotLike], game: str | None, settings: Mapping[str, ob
     loaded = tuple(as_bot(bot, game) for bot in bots)
     if not loaded:
         raise InputError("A match needs bots: one for each team.")
-    name = (game or loaded[0].game).casefold()
-    rules = find_game(name)
+    rules = find_game(game or loaded[0].game)
     for bot in loaded:
-        if bot.game != name:
-            raise InputError(f"{bot.name} is a bot for '{bot.game}', but the game is '{name}'.")
-    if len(loaded) not in (counts := rules.team_counts):
-        wanted = " to ".join(map(str, sorted({counts[0], counts[-1]})))
-        raise InputError(f"The game '{name}' takes {wanted} bots, one for each team, not {len(loaded)}.")
+        check_game(rules, bot)
+    check_teams(rules, len(loaded))
     return Contest(rules, loaded, rules.settings.parse(settings or {}))
+
+
+def check_game(game: Game, bot: Bot) -> None:
+    if bot.game != (name := game.vocabulary.game):
+        raise InputError(f"{bot.name} is a bot for '{bot.game}', but the game is '{name}'.")
+
+
+def check_teams(game: Game, count: int) -> None:
+    if count not in (counts := game.team_counts):
+        name, wanted = game.vocabulary.game, " to ".join(map(str, sorted({counts[0], counts[-1]})))
+        raise InputError(f"The game '{name}' takes {wanted} bots, one for each team, not {count}.")
 
 
 def play(
@@ -79,24 +84,44 @@ def play(
     """Play one match, with one bot for each team. The same arguments always give the same match."""
     contest, seed = arrange(bots, game, settings), whole_number("seed", seed, least=0)
     arena = contest.arena(contest.level(map))
-    return _play_batch([Fixture(arena, contest.bots, seed)], threading.Event())[0]
+    return play_out(Fixture(arena, contest.bots, seed), threading.Event())
+
+
+def play_out(fixture: Fixture, stop: threading.Event) -> MatchResult:
+    """Play to the end. Raises CancelledError soon after `stop` is set."""
+    match = fixture.arena.start(fixture.bots, fixture.seed)
+    while not stop.is_set():
+        if not match.advance(_SLICE):
+            return match.result()
+    raise CancelledError
 
 
 def play_all(fixtures: Iterable[Fixture], workers: int | None) -> Generator[MatchResult, None, None]:
     """Results in the order of the fixtures, however the threads finish. By default, one thread a core."""
-    workers = _count_cores() if workers is None else whole_number("workers", workers, least=1)
-    waiting, stop = iter(fixtures), threading.Event()
-    running: deque[Future[list[MatchResult]]] = deque()
-    with ThreadPoolExecutor(workers, thread_name_prefix="fieldcraft") as pool:
+    return on_threads(play_out, fixtures, workers)
+
+
+def on_threads(
+    referee: Callable[[Fixture, threading.Event], Result], fixtures: Iterable[Fixture], workers: int | None
+) -> Generator[Result, None, None]:
+    """Like `play_all`, with each match played by `referee`."""
+    count, stop = count_workers(workers), threading.Event()
+
+    def submit(batch: list[Fixture]) -> Callable[[], list[Result]]:
+        return pool.submit(lambda: [referee(fixture, stop) for fixture in batch]).result
+
+    with ThreadPoolExecutor(count, thread_name_prefix="fieldcraft") as pool:
         try:
-            while batch := list(islice(waiting, _BATCH)):
-                running.append(pool.submit(_play_batch, batch, stop))
-                if len(running) > _BATCHES_AHEAD * workers:
-                    yield from running.popleft().result()
-            while running:
-                yield from running.popleft().result()
+            yield from in_batches(fixtures, submit, workers=lambda: count, seconds=_BATCH_SECONDS)
         finally:
             stop.set()
+            pool.shutdown(cancel_futures=True)
+
+
+def count_workers(workers: int | None) -> int:
+    if workers is not None:
+        return whole_number("workers", workers, least=1)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def whole_number(name: str, value: object, *, least: int) -> int:
@@ -108,19 +133,3 @@ def whole_number(name: str, value: object, *, least: int) -> int:
 @lru_cache(maxsize=1)  # so that a loop over seeds on one Level prepares it once
 def _prepare(game: Game, level: Level | None, settings: Settings) -> Arena:
     return game.prepare(level, settings)
-
-
-def _play_batch(fixtures: list[Fixture], stop: threading.Event) -> list[MatchResult]:
-    results = []
-    for fixture in fixtures:
-        match = fixture.arena.start(fixture.bots, fixture.seed)
-        while not stop.is_set() and match.advance(_SLICE):
-            pass
-        if stop.is_set():
-            break
-        results.append(match.result())
-    return results
-
-
-def _count_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from fieldcraft import __version__
+from fieldcraft.lab.version import VERSION
 
 MISSING = "\N{EN DASH}"
 
@@ -25,7 +25,7 @@ def render(template: Path, /, **facts: object) -> str:
         lstrip_blocks=True,
     )
     environment.filters.update(number=number, percent=percent)
-    return environment.get_template(template.name).render(facts, version=__version__)
+    return environment.get_template(template.name).render(facts, version=VERSION)
 
 
 def number(value: float | None) -> str:

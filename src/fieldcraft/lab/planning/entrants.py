@@ -1,0 +1,160 @@
+"""Admitting bots to a run, each under a name of its own."""
+
+import glob
+import hashlib
+import os
+import re
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile, zip_longest
+from pathlib import Path
+from statistics import fmean
+
+from fieldcraft.brains.bot import Bot, origin_of, parts_of, split_name
+from fieldcraft.brains.runtime.model import Kind
+from fieldcraft.core.errors import InputError, suggest
+from fieldcraft.games.registry import BotLike, as_bot, python_class
+from fieldcraft.lab.planning.plan import Entrant, PythonClass, Withdrawal
+
+MAX_ENTRANTS = 500
+
+_JOINT = re.compile(r"\b(?:AND|OR)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Field:
+    """The bots that play, and those that forfeit. No two have the same name."""
+
+    bots: tuple[Bot, ...]
+    withdrawals: tuple[Withdrawal, ...] = ()
+
+    def number(self, name: str) -> int:
+        names = [bot.name for bot in self.bots]
+        if name not in names:
+            raise InputError(f"No bot here is called '{name}'.{suggest(name, names)}")
+        return names.index(name)
+
+
+def admit(
+    sources: Sequence[BotLike],
+    game: str | None,
+    *,
+    forfeit: bool,
+    allow_python: bool,
+    params: Sequence[Mapping[str, float]] = (),
+) -> Field:
+    """Load the bots, each with its `params`. With `forfeit`, one that is broken is withdrawn."""
+    if len(sources) > MAX_ENTRANTS:
+        raise InputError(f"That makes {len(sources):,} bots, over the limit of {MAX_ENTRANTS}.")
+    entries: list[Bot | Withdrawal] = []
+    for source, values in zip_longest(sources, params):
+        try:
+            entries.append(_load(source, game, allow_python).with_parameters(values or {}))
+        except InputError as error:
+            if not forfeit or isinstance(source, Bot | type):
+                raise
+            name, file = split_name(source)
+            entries.append(Withdrawal(name=name or Path(file).stem, reason=str(error)))
+
+    names = distinct_names([entry.name for entry in entries], list(map(_file_of, sources)))
+    games = Counter(entry.game for entry in entries if isinstance(entry, Bot))
+    chosen = max(games, key=games.__getitem__, default="")
+    bots, withdrawals = [], []
+    for name, entry in zip(names, entries, strict=True):
+        if isinstance(entry, Withdrawal):
+            withdrawals.append(Withdrawal(name=name, reason=entry.reason))
+        elif forfeit and entry.game != chosen:
+            withdrawals.append(Withdrawal(name=name, reason=f"It is for '{entry.game}', not '{chosen}'."))
+        else:
+            bots.append(renamed(entry, name))
+    return Field(tuple(bots), tuple(withdrawals))
+
+
+def expand(sources: Iterable[BotLike]) -> list[BotLike]:
+    """With each pattern, such as `class/*/team.bot`, replaced by the files that it matches."""
+    expanded: list[BotLike] = []
+    for source in sources:
+        if not isinstance(source, str) or not re.search(r"[*?]", source) or Path(source).exists():
+            expanded.append(source)
+        elif files := sorted(glob.glob(source, recursive=True)):  # noqa: PTH207 - it may be absolute
+            expanded += files
+        else:
+            raise InputError("No file matches this pattern.", file=source)
+    return expanded
+
+
+def same_file(one: BotLike, other: BotLike) -> bool:
+    """Whether the two are one bot, however their paths are spelt."""
+    files = _file_of(one), _file_of(other)
+    if files[0] and files[1] and not python_class(str(one)):
+        return files[0].resolve() == files[1].resolve()
+    return one == other
+
+
+def distinct_names(names: Sequence[str], files: Sequence[Path | None] = ()) -> list[str]:
+    """Namesakes are told apart by the folders in which they differ, as in alice/team, or else by numbers."""
+    namesakes: dict[str, dict[int, tuple[str, ...]]] = defaultdict(dict)
+    for place, file in enumerate(files):
+        if file:
+            namesakes[names[place]][place] = Path(os.path.abspath(file)).parent.parts  # noqa: PTH100
+    longer = list(names)
+    for name, folders in namesakes.items():
+        first = _shared(list(folders.values()))
+        last = _shared([parts[first:][::-1] for parts in folders.values()])
+        for place, parts in folders.items():
+            longer[place] = "/".join([*parts[first : len(parts) - last], name])
+
+    counts, taken = Counter(longer), set(longer)
+    for place, name in enumerate(longer):
+        if counts[name] > 1:
+            numbered = (f"{name} ({number})" for number in range(1, len(taken) + 2))
+            longer[place] = next(candidate for candidate in numbered if candidate not in taken)
+            taken.add(longer[place])
+    return longer
+
+
+def renamed(bot: Bot, name: str) -> Bot:
+    return bot if bot.name == name else replace(bot, name=name)
+
+
+def describe(bot: Bot) -> Entrant:
+    origin = origin_of(bot)
+    if isinstance(origin, type):
+        return Entrant(name=bot.name, python=describe_class(origin))
+    branches = parts_of(bot)[0].branches
+    rules = {branch.line for branch in branches if branch.kind == Kind.RULE and branch.expression}
+    return Entrant(
+        name=bot.name,
+        recipe=origin,
+        lines=tuple((Path(line.file).name, line.number, line.text) for line in bot.lines),
+        conditions_per_rule=fmean(1 + len(_JOINT.findall(line.code)) for line in rules) if rules else None,
+    )
+
+
+def describe_class(make: type) -> PythonClass:
+    """A class that has no file, such as one from a notebook, has no hash either."""
+    file = getattr(sys.modules.get(make.__module__), "__file__", None) or ""
+    digest = hashlib.sha256(Path(file).read_bytes()).hexdigest() if Path(file).is_file() else ""
+    return PythonClass(file=file, name=make.__name__, sha256=digest)
+
+
+def _load(source: BotLike, game: str | None, allow_python: bool) -> Bot:
+    if not allow_python and not isinstance(source, Bot | type) and python_class(split_name(source)[1]):
+        cause = "A Python bot can do anything that you can. Give --allow-python if you trust it."
+        raise InputError(cause, file=split_name(source)[1])
+    return as_bot(source, game)
+
+
+def _file_of(source: BotLike) -> Path | None:
+    if isinstance(source, Bot | type):
+        return None
+    file = split_name(source)[1]
+    path = python[0] if (python := python_class(file)) else Path(file)
+    return path if path.suffix else None  # a bundled bot is in no folder of the user's
+
+
+def _shared(paths: Sequence[tuple[str, ...]]) -> int:
+    """How many leading parts they all have in common."""
+    return sum(1 for _ in takewhile(lambda parts: len(set(parts)) == 1, zip(*paths, strict=False)))

@@ -1,0 +1,158 @@
+"""Playing matches on a Dask cluster.
+
+Each batch carries its bots, maps and settings as plain data, so a worker needs only the package, and any
+worker can play it. If one is lost, Dask hands its batches to another.
+"""
+
+import threading
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Any
+
+from pydantic_core import from_json, to_json
+
+from fieldcraft.brains.bot import Bot, Recipe, follow_recipe, origin_of
+from fieldcraft.core.errors import InputError
+from fieldcraft.games.protocol import Arena
+from fieldcraft.games.registry import find_game
+from fieldcraft.lab.batching import in_batches
+from fieldcraft.lab.matches import Contest, Fixture, play_out
+from fieldcraft.lab.planning.experiment import Experiment
+from fieldcraft.lab.planning.schedule import Slot
+from fieldcraft.lab.runs.records import Outcome
+from fieldcraft.lab.runs.stages import Atlas
+from fieldcraft.lab.version import VERSION
+from fieldcraft.maps.packing import pack_level, unpack_level
+
+PATIENCE = 10  # seconds, for the scheduler to answer and for a first worker to join
+
+_BATCH_SECONDS = 0.25  # of play; Dask takes a few milliseconds to hand a batch out
+_ARENAS_KEPT, _BOTS_KEPT = 8, 1024  # by each worker
+
+_preparing = threading.Lock()  # so that a worker's threads do not each prepare the same map
+
+
+@dataclass(frozen=True)
+class _Task:
+    settings: bytes
+    level: bytes | None
+    bots: tuple[Recipe, ...]
+    seed: int
+
+
+@dataclass(frozen=True)
+class _Batch:
+    """Called on a worker. What its tasks share is sent only once."""
+
+    game: str
+    versions: tuple[str, int]  # of Fieldcraft, and of the game's rules
+    tasks: list[_Task]
+
+    def __call__(self) -> list[Outcome]:
+        if (own := (VERSION, find_game(self.game).rules_version)) != self.versions:
+            here, there = ("Fieldcraft {} with rules {}".format(*pair) for pair in (self.versions, own))
+            raise InputError(f"A worker has {there}, but this is {here}. Install the same on every machine.")
+        return [Outcome(play_out(self._fixture(task), threading.Event())) for task in self.tasks]
+
+    def _fixture(self, task: _Task) -> Fixture:
+        with _preparing:
+            arena = _arena(self.game, task.settings, task.level)
+            return Fixture(arena, [_bot(self.game, recipe) for recipe in task.bots], task.seed)
+
+
+@lru_cache(maxsize=_ARENAS_KEPT)
+def _arena(name: str, settings: bytes, level: bytes | None) -> Arena:
+    game = find_game(name)
+    contest = Contest(game, (), game.settings.parse(from_json(settings)))
+    return contest.arena(None if level is None else unpack_level(level))
+
+
+@lru_cache(maxsize=_BOTS_KEPT)
+def _bot(game: str, recipe: Recipe) -> Bot:
+    return follow_recipe(recipe, find_game(game).vocabulary, "bot")
+
+
+class Cluster:
+    """Get one from `connected`."""
+
+    def __init__(self, experiment: Experiment, client: Any, address: str) -> None:
+        self._experiment, self._client, self._address = experiment, client, address
+
+    def play(self, slots: Iterable[Slot], atlas: Atlas) -> Generator[Outcome, None, None]:
+        plan = self._experiment.plan
+
+        def submit(tasks: list[_Task]) -> Callable[[], list[Outcome]]:
+            batch = _Batch(plan.game, (VERSION, plan.rules_version), tasks)
+            future = self._client.submit(batch, pure=False)
+            return lambda: list(future.result())
+
+        with _explaining(self._address):
+            tasks = self._tasks(slots, atlas)
+            yield from in_batches(tasks, submit, workers=self._count_threads, seconds=_BATCH_SECONDS)
+
+    def _count_threads(self) -> int:
+        """Asked again and again, so that workers which join late get work too."""
+        return max(sum(self._client.nthreads().values()), 1)
+
+    def _tasks(self, slots: Iterable[Slot], atlas: Atlas) -> Iterator[_Task]:
+        plan = self._experiment.plan
+        settings = [to_json(case.settings) for case in plan.cases]
+
+        @lru_cache(maxsize=len(self._experiment.listed) or 1)
+        def packed(place: int) -> bytes | None:
+            return None if (level := atlas(place)) is None else pack_level(level)
+
+        @cache
+        def recipe(case: int, entrant: int) -> Any:
+            bot = self._experiment.bots[entrant]
+            return origin_of(bot.with_parameters(plan.cases[case].params.get(entrant, {})))
+
+        for slot in slots:
+            bots = tuple(recipe(slot.case, entrant) for entrant in slot.bots)
+            yield _Task(settings[slot.case], packed(slot.map), bots, slot.seed)
+
+
+@contextmanager
+def connected(address: str, experiment: Experiment) -> Iterator[Cluster]:
+    for entrant in experiment.plan.entrants:
+        if entrant.python:
+            cause = f"{entrant.name} is a Python bot, and no bot's Python is sent to a cluster."
+            raise InputError(f"{cause} Leave out the bot, or --cluster.")
+    try:
+        import distributed
+    except ImportError:
+        raise InputError("--cluster needs Dask: pip install 'fieldcraft[cluster]'.") from None
+    try:
+        client = distributed.Client(address, timeout=PATIENCE, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError):
+        cure = "Start one with `dask scheduler`, and give its address, such as tcp://127.0.0.1:8786."
+        raise InputError(f"No Dask scheduler answers at '{address}'. {cure}") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=PATIENCE)
+        except TimeoutError:
+            raise InputError(
+                f"The cluster has no workers. Start some with `dask worker {address}`."
+            ) from None
+        yield Cluster(experiment, client, address)
+
+
+@contextmanager
+def _explaining(address: str) -> Iterator[None]:
+    from concurrent.futures import CancelledError
+
+    from distributed import KilledWorker
+
+    try:
+        yield
+    except KilledWorker:
+        cause = "The same matches brought down several workers, perhaps for lack of memory."
+        raise InputError(f"{cause} See their logs; a stored run goes on with --resume.") from None
+    except ImportError as error:
+        raise InputError(f"A worker lacks a package: {error}. Install Fieldcraft on every machine.") from None
+    except (CancelledError, OSError):
+        raise InputError(
+            f"The scheduler at {address} was lost. A stored run goes on with --resume."
+        ) from None
