@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from fieldcraft.cli import options
+from fieldcraft.cli.flags import ReadingFlags, expanding
 from fieldcraft.cli.terminal import say, say_json, say_table, working
 from fieldcraft.core.errors import InputError
 
@@ -27,6 +28,7 @@ _SHOW_HELP = (
 )
 
 
+@expanding
 def analyze(
     source: Annotated[str, Argument(metavar="MAP", help=options.MAP_HELP)],
     radius: Annotated[float, Option(metavar="R", help="The agent's radius; 0 keeps every gap open.")] = 0.0,
@@ -35,18 +37,15 @@ def analyze(
     resolution: Annotated[
         float | None, Option(metavar="LENGTH", help="The side of a cell in grids and heightmaps.")
     ] = None,
-    walls: options.Walls = None,
-    floor: options.Floor = None,
-    inside: options.Inside = None,
-    level: options.LevelName = None,
-    heightmap: options.Heightmap = None,
+    *,
+    reading: ReadingFlags,
     json: options.Json = False,
 ) -> None:
     """Find a level's skeleton, width, regions and chokepoints."""
     if (show or resolution is not None) and not out:
         raise InputError("--show and --resolution describe a file. Name one with --out, such as level.png.")
     began = time.perf_counter()
-    [loaded] = options.load_maps([source], walls, floor, inside, level, heightmap)
+    [loaded] = reading.load([source])
     loading = time.perf_counter() - began
 
     from fieldcraft.terrain import analysis  # slow to import, so a bad map is refused first

@@ -12,6 +12,7 @@ _TOPICS = {
     "games": ("games",),
     "bots": ("bots",),
     "maps": ("maps",),
+    "studies": ("studies",),
     "words": ("senses", "actions", "targets"),
     "senses": ("senses",),
     "actions": ("actions",),
@@ -24,7 +25,8 @@ def list_topics(
     topics: Annotated[
         list[str] | None,
         Argument(
-            metavar="[TOPIC]...", help="games, bots, maps, words (senses, actions, targets) or settings."
+            metavar="[TOPIC]...",
+            help="games, bots, maps, studies, words (senses, actions, targets) or settings.",
         ),
     ] = None,
     game: options.Game = None,
@@ -39,6 +41,7 @@ def list_topics(
     from fieldcraft.brains.highlighting import textmate_grammar
     from fieldcraft.games.catalogue import catalogue
     from fieldcraft.games.registry import DEFAULT_GAME, find_game
+    from fieldcraft.lab.planning.study_file import describe_studies
 
     words = options.load_vocabulary(vocabulary, game)
     if textmate:
@@ -48,8 +51,8 @@ def list_topics(
     for topic in topics or ():
         if topic not in _TOPICS:
             raise InputError(f"There is no topic '{topic}'.{suggest(topic, _TOPICS)}")
-    everything = catalogue(game, words)
-    chosen = topics or (list(_TOPICS) if json else ["games", "bots", "maps"])
+    everything = catalogue(game, words) | {"studies": describe_studies()}
+    chosen = topics or (list(_TOPICS) if json else ["games", "bots", "maps", "studies"])
     sections = {name: everything[name] for topic in chosen for name in _TOPICS[topic] if everything[name]}
     if json:
         say_json(sections)

@@ -6,20 +6,19 @@ from typing import Annotated
 from typer import Argument, Option
 
 from fieldcraft.cli import options
+from fieldcraft.cli.flags import ReadingFlags, expanding
 from fieldcraft.cli.terminal import counted, say, say_json
 from fieldcraft.core.errors import InputError
 
 _OUT_HELP = "Write .geojson, or for a map of cells .txt, .map or .png. Repeatable."
 
 
+@expanding
 def convert_map(
     source: Annotated[str, Argument(metavar="MAP", help=options.MAP_HELP)],
     out: Annotated[list[Path] | None, Option(metavar="FILE", help=_OUT_HELP)] = None,
-    walls: options.Walls = None,
-    floor: options.Floor = None,
-    inside: options.Inside = None,
-    level: options.LevelName = None,
-    heightmap: options.Heightmap = None,
+    *,
+    reading: ReadingFlags,
     json: options.Json = False,
 ) -> None:
     """Generate or convert a map, and show how it was read."""
@@ -27,7 +26,7 @@ def convert_map(
     from fieldcraft.maps.formats import save_map
     from fieldcraft.maps.level import polygons_of
 
-    [loaded] = options.load_maps([source], walls, floor, inside, level, heightmap)
+    [loaded] = reading.load([source])
     for path in out or ():
         if is_file(path) and is_file(Path(source)) and path.samefile(source):
             raise InputError("This is the map being read. Give --out another name.", file=path)

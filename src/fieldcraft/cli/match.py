@@ -1,35 +1,37 @@
 """`fieldcraft match`."""
 
 from dataclasses import asdict
-from typing import Annotated, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from fieldcraft.cli import options
 from fieldcraft.cli.firings import firings_as_json, say_firings
-from fieldcraft.cli.terminal import say, say_json, say_table, working
+from fieldcraft.cli.flags import ReadingFlags, SettingsFlags, expanding
+from fieldcraft.cli.running import say_stored
+from fieldcraft.cli.terminal import figure, say, say_json, say_wide_table, working
 from fieldcraft.core.errors import InputError
 
+if TYPE_CHECKING:
+    from fieldcraft.games.protocol import MatchResult
 
+
+@expanding
 def match(
     bots: Annotated[list[str], Argument(metavar="BOT BOT...", help=f"One for each team. {options.BOT_HELP}")],
     maps: Annotated[list[str] | None, Option("--map", metavar="MAP", help=options.MAP_HELP)] = None,
-    walls: options.Walls = None,
-    floor: options.Floor = None,
-    inside: options.Inside = None,
-    level: options.LevelName = None,
-    heightmap: options.Heightmap = None,
+    *,
+    reading: ReadingFlags,
     seed: options.Seed = 0,
     game: options.Game = None,
-    team_size: options.TeamSize = None,
-    duration: options.Duration = None,
-    bases: options.Bases = None,
-    flag: options.Flag = None,
-    settings_file: options.SettingsFile = None,
-    assignments: options.Assignments = None,
+    settings: SettingsFlags,
     explain: Annotated[
         int | None,
         Option(metavar="BOT_INDEX", help="Trace one bot's plans. Bots count from 0, first team first."),
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Store the match and its report there.")
     ] = None,
     lines: options.Lines = False,
     json: options.Json = False,
@@ -37,21 +39,22 @@ def match(
     """Play one match."""
     if maps and len(maps) > 1:
         raise InputError("A match is played on one map. Use `compare` for several.")
-    settings = options.gather_settings(settings_file, assignments, team_size, duration, bases, flag)
-    levels = options.load_maps(maps, walls, floor, inside, level, heightmap)
+    values, levels = settings.gather(), reading.load(maps)
     loaded = options.load_bots(bots, game)
     from fieldcraft.lab import tracing  # only now, so that bad input is refused without loading Numba
+    from fieldcraft.lab.analysis.sentences import of_match
     from fieldcraft.lab.matches import play
+    from fieldcraft.lab.runs.single import store_match
 
     terms: dict[str, Any] = {
         "map": levels[0] if levels else None,
         "seed": seed,
         "game": game,
-        "settings": settings,
+        "settings": values,
     }
     with working("Playing"):
         decisions = None if explain is None else tracing.explain(*loaded, index=explain, **terms)
-        result = play(*loaded, **terms)
+        result = play(*loaded, **terms) if out is None else store_match(loaded, out, **terms)
 
     names = [bot.name for bot in loaded]
     if json:
@@ -64,10 +67,21 @@ def match(
             say(f"{'' if place else f'{decision.game_seconds:.1f} s':>8}  {reason}")
     if decisions:
         say()
-    outcome = "A draw" if result.winner is None else f"{names[result.winner]} (team {result.winner}) wins"
-    say(f"{outcome} by {result.ending} after {result.game_seconds:g} s.\n")
-    rows = [(team, name, *result.teams[team].values()) for team, name in enumerate(names)]
-    say_table([("team", "bot", *result.teams[0]), *rows], right_from=2)
+    say(f"{of_match(names, result)}\n")
+    _say_teams(names, result)
     say(f"\n  Digest {result.digest}")
     if lines:
         say_firings(loaded, result.fired)
+    say_stored(out)
+
+
+def _say_teams(names: list[str], result: "MatchResult") -> None:
+    """Teams run across, since a game may have many columns."""
+    teams = [dict(columns) for columns in result.teams]
+    for columns, cost in zip(teams, result.costs, strict=False):
+        columns |= {"microseconds_per_step": cost.seconds_per_step * 1e6, "bytes_per_bot": cost.bytes_per_bot}
+    rows = [[name.replace("_", " "), *(figure(team[name]) for team in teams)] for name in teams[0]]
+    say_wide_table([["team", *range(len(names))], ["bot", *names], *rows])
+    if result.network:
+        say("\n  Network")
+        say_wide_table([(name.replace("_", " "), figure(value)) for name, value in result.network.items()])

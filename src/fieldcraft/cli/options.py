@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -13,9 +13,8 @@ from fieldcraft.core.errors import InputError
 if TYPE_CHECKING:
     from fieldcraft.brains.bot import Bot
     from fieldcraft.brains.vocabulary import Vocabulary
-    from fieldcraft.maps.level import Level
 
-BAD_INPUT = 2  # the exit status
+WORSE, BAD_INPUT = 1, 2  # exit statuses
 
 BOT_HELP = "A bot file, a bundled bot's name, file.py:Class, or name=file."
 MAP_HELP = "A map file, a bundled map's name, or a generated one's such as caves:7."
@@ -25,72 +24,23 @@ Game = Annotated[
 ]
 Seed = Annotated[int, Option("--seed", metavar="N", help="The same seed gives the same matches.")]
 TeamSize = Annotated[int | None, Option("--team-size", metavar="N", help="Bots in each team.")]
-Duration = Annotated[
-    float | None, Option("--duration", metavar="SECONDS", help="The time limit, in game seconds.")
-]
-Bases = Annotated[
-    list[str] | None, Option("--base", metavar="X,Y", help="Where a base is. Give it for each team.")
-]
-Flag = Annotated[str | None, Option("--flag", metavar="X,Y", help="Where the flag starts.")]
-SettingsFile = Annotated[
-    Path | None, Option("--settings", metavar="FILE", help="Read settings from a TOML file.")
-]
-Assignments = Annotated[
-    list[str] | None,
-    Option("--set", metavar="NAME=VALUE", help="Change a setting; `list settings` shows them."),
-]
-Walls = Annotated[
-    list[str] | None,
-    Option(
-        "--walls",
-        metavar="WHAT",
-        help="The map's walls: a layer, class, value, property, colour or tile ids. Repeatable.",
-    ),
-]
-Floor = Annotated[
-    list[str] | None,
-    Option("--floor", metavar="WHAT", help="The map's only floor, named likewise. Repeatable."),
-]
-Inside = Annotated[
-    str | None, Option("--inside", metavar="X,Y|MARKER", help="Keep only the piece of floor that holds this.")
-]
-LevelName = Annotated[
-    str | None, Option("--level", metavar="NAME", help="A level or world of an LDtk project.")
-]
-Heightmap = Annotated[
-    float | None,
-    Option(
-        "--heightmap", metavar="HEIGHT", help="Read a picture as heights: black is HEIGHT pixels above white."
-    ),
-]
 VocabularyFile = Annotated[
     Path | None, Option("--vocabulary", metavar="FILE", help="The words of your own game, in TOML.")
 ]
 Lines = Annotated[bool, Option("--lines", help="Show how often each line of each bot fired.")]
+Groups = Annotated[
+    list[str] | None,
+    Option(
+        "--group",
+        metavar="NAME=PATTERN",
+        help="Add Morris's analysis of these bots, as in 'aware=*w'. Repeatable.",
+    ),
+]
+AllowPython = Annotated[
+    bool, Option("--allow-python", help="Admit Python bots, which can do anything that you can.")
+]
+HideSource = Annotated[bool, Option("--hide-source", help="Keep the bots' text out of the report.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
-
-
-def gather_settings(
-    file: Path | None,
-    assignments: list[str] | None,
-    team_size: int | None,
-    duration: float | None,
-    bases: list[str] | None,
-    flag: str | None,
-) -> dict[str, object]:
-    """The file's settings, overridden by --set, overridden by the flags of their own."""
-    from fieldcraft.core.settings import parse_assignments, read_settings
-
-    if bases and len(bases) != 2:
-        raise InputError("Give --base twice: once for each team.")
-    flags = {
-        "team_size": team_size,
-        "duration": duration,
-        "bases": [_point("--base", base) for base in bases] if bases else None,
-        "flag": None if flag is None else _point("--flag", flag),
-    }
-    given = {name: value for name, value in flags.items() if value is not None}
-    return (read_settings(file) if file else {}) | parse_assignments(assignments or ()) | given
 
 
 def load_bots(sources: Sequence[str], game: str | None) -> list["Bot"]:
@@ -111,33 +61,11 @@ def load_vocabulary(file: Path | None, game: str | None) -> "Vocabulary | None":
     return Vocabulary.load(file) if file else None
 
 
-def load_maps(
-    sources: Sequence[str] | None,
-    walls: list[str] | None,
-    floor: list[str] | None,
-    inside: str | None,
-    level: str | None,
-    heightmap: float | None,
-) -> list["Level"]:
-    """Load each map as the flags say. Without a map to apply to, they are an error."""
-    from fieldcraft.maps.formats import load_map
-
-    flags: dict[str, Any] = {
-        "walls": walls,
-        "floor": floor,
-        "inside": inside,
-        "level": level,
-        "heightmap": heightmap,
-    }
-    given = {name: value for name, value in flags.items() if value not in (None, [])}
-    if given and not sources:
-        raise InputError(f"--{next(iter(given))} says how to read a map. Name one with --map.")
-    return [load_map(source, **given) for source in sources or ()]
-
-
-def _point(flag: str, text: str) -> tuple[float, float]:
-    try:
-        x, y = map(float, text.strip("()[] ").split(","))
-    except ValueError:
-        raise InputError(f"{flag} takes X,Y, such as 12,30.5, not '{text}'.") from None
-    return x, y
+def parse_groups(texts: Sequence[str] | None) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for text in texts or ():
+        name, _, patterns = (part.strip() for part in text.partition("="))
+        if not (name and patterns):
+            raise InputError(f"A group is given as NAME=PATTERN, such as 'aware=*w', not '{text}'.")
+        groups.setdefault(name, []).extend(pattern.strip() for pattern in patterns.split(","))
+    return groups

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TextIO
 
+WIDTH = 110  # columns
+
 
 def say(text: str = "", *, file: TextIO | None = None) -> None:
     """Print text that may hold users' names, less anything that a terminal would obey or could not show."""
@@ -30,6 +32,21 @@ def say_table(rows: Iterable[Sequence[object]], *, right_from: int | None = None
             for place, (cell, width) in enumerate(zip(row, widths, strict=True))
         ]
         say(f"  {'  '.join(padded)}".rstrip())
+
+
+def say_wide_table(rows: Sequence[Sequence[object]]) -> None:
+    """Labels, and then figures. Columns that do not fit continue below, with the labels again."""
+    labels, *columns = zip(*rows, strict=True)
+    room = WIDTH - max(len(str(label)) for label in labels) - 2
+    across = max(room // (max(len(str(cell)) for column in columns for cell in column) + 2), 1)
+    for first in range(0, len(columns), across):
+        if first:
+            say()
+        say_table(zip(labels, *columns[first : first + across], strict=True), right_from=1)
+
+
+def figure(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 
 def counted(count: int, noun: str) -> str:

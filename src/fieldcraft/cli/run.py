@@ -1,0 +1,44 @@
+"""`fieldcraft run`."""
+
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from fieldcraft.cli import options
+from fieldcraft.cli.findings import findings_as_json, say_findings
+from fieldcraft.cli.flags import ReadingFlags, RunFlags, ScheduleFlags, SettingsFlags, expanding
+from fieldcraft.cli.running import running, say_stored
+from fieldcraft.cli.terminal import say_json
+
+
+@expanding
+def run_study(
+    study: Annotated[str, Argument(metavar="STUDY", help="A TOML file, or a name from `list studies`.")],
+    *,
+    schedule: ScheduleFlags,
+    groups: options.Groups = None,
+    allow_python: options.AllowPython = False,
+    seed: Annotated[int | None, Option(metavar="N", help="In place of the study's own.")] = None,
+    settings: SettingsFlags,
+    reading: ReadingFlags,
+    run: RunFlags,
+    json: options.Json = False,
+) -> None:
+    """Run a study: bots, maps, and settings to sweep. Flags override what its file says."""
+    terms: dict[str, Any] = {"settings": settings.gather()} | schedule.arguments(reading) | run.arguments()
+    from fieldcraft.lab import competitions  # only now, so that bad input is refused without loading Numba
+
+    with running(run.out) as progress:
+        findings = competitions.run_study(
+            study,
+            groups=options.parse_groups(groups),
+            allow_python=allow_python,
+            seed=seed,
+            progress=progress,
+            **terms,
+        )
+    if json:
+        say_json(findings_as_json(findings))
+    else:
+        say_findings(findings)
+        say_stored(run.out)

@@ -1,0 +1,56 @@
+"""`fieldcraft tournament`."""
+
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from fieldcraft.cli import options
+from fieldcraft.cli.findings import findings_as_json, say_findings
+from fieldcraft.cli.flags import ReadingFlags, RunFlags, ScheduleFlags, SettingsFlags, expanding
+from fieldcraft.cli.running import running, say_stored
+from fieldcraft.cli.terminal import say_json
+
+
+@expanding
+def tournament(
+    bots: Annotated[
+        list[str], Argument(metavar="BOT...", help=f"{options.BOT_HELP} Or a pattern: 'class/*/team.bot'.")
+    ],
+    *,
+    schedule: ScheduleFlags,
+    teams: Annotated[int, Option(metavar="N", help="Teams in each match.")] = 2,
+    challenger: Annotated[
+        str | None, Option(metavar="BOT", help="Play only this bot against the others.")
+    ] = None,
+    groups: options.Groups = None,
+    forfeit: Annotated[bool, Option("--forfeit", help="Let a broken bot forfeit, and play on.")] = False,
+    allow_python: options.AllowPython = False,
+    seed: options.Seed = 0,
+    game: options.Game = None,
+    settings: SettingsFlags,
+    reading: ReadingFlags,
+    run: RunFlags,
+    json: options.Json = False,
+) -> None:
+    """Play every bot against every other, and rate them."""
+    terms: dict[str, Any] = {"settings": settings.gather()} | schedule.arguments(reading) | run.arguments()
+    from fieldcraft.lab import competitions  # only now, so that bad input is refused without loading Numba
+
+    with running(run.out) as progress:
+        findings = competitions.tournament(
+            *bots,
+            teams=teams,
+            challenger=challenger,
+            groups=options.parse_groups(groups),
+            forfeit=forfeit,
+            allow_python=allow_python,
+            seed=seed,
+            game=game,
+            progress=progress,
+            **terms,
+        )
+    if json:
+        say_json(findings_as_json(findings))
+    else:
+        say_findings(findings)
+        say_stored(run.out)
