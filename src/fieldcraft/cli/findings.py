@@ -1,12 +1,14 @@
 """Printing what `tournament`, `run` and `report` found."""
 
 from dataclasses import asdict
+from itertools import groupby
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from fieldcraft.cli.terminal import counted, figure, say, say_table, say_wide_table
 
 if TYPE_CHECKING:
-    from fieldcraft.lab.analysis.findings import Findings, Standings
+    from fieldcraft.lab.analysis.findings import Contrast, Findings, Standings
     from fieldcraft.lab.analysis.morris import GroupAnalysis, Spread
 
 _MOST_IN_MATRIX = 12
@@ -33,21 +35,24 @@ def say_findings(findings: "Findings") -> None:
         if findings.cases[1:]:
             say(f"  {case}")
         _say_case(case, is_alone=not findings.cases[1:])
-    if findings.contrasts:
-        say("\nChanges of score, in percentage points")
-        rows = [
-            (
-                *(it.case, it.baseline, it.bot, {"a": "higher", "b": "lower"}.get(it.verdict, it.verdict)),
-                "{:+.1f} ({:+.1f} to {:+.1f})".format(*(100 * end for end in (it.difference, *it.interval))),
-            )
-            for it in findings.contrasts
-        ]
-        say_table([("Case", "Against", "Bot", "Verdict", "Change"), *rows], right_from=4)
+    for (bot, baseline), contrasts in groupby(findings.contrasts, attrgetter("bot", "baseline")):
+        say(f"\nChanges of score for {bot}, in percentage points, from {baseline}")
+        say_table(map(_contrast_row, contrasts), right_from=1)
     if findings.forfeits:
         say("\nForfeits")
         say_table([(name, reason.partition("\n")[0]) for name, reason in findings.forfeits.items()])
     work = f" in {findings.sim_seconds:.2f} CPU seconds; digest {findings.digest}" if findings.digest else ""
     say(f"\n  {findings.matches:,} match{'es' * (findings.matches != 1)}{work}")
+
+
+def _contrast_row(contrast: "Contrast") -> tuple[str, ...]:
+    change, low, high = (f"{100 * share:+.1f}" for share in (contrast.difference, *contrast.interval))
+    return (
+        contrast.case,
+        change,
+        f"({low} to {high})",
+        {"a": "higher", "b": "lower"}.get(contrast.verdict, "undecided"),
+    )
 
 
 def _say_case(case: "Standings", *, is_alone: bool) -> None:
@@ -129,11 +134,9 @@ def _say_groups(analysis: "GroupAnalysis") -> None:
     say()
     say_table([(f"{analysis.measure} as first team", "Mean", "Deviation", "Matches"), *rows], right_from=1)
     anova, totals = analysis.anova, enumerate(analysis.mean_totals)
-    test = (
-        "no score varies within a group"
-        if anova.f is None
-        else f"F{anova.freedom} = {anova.f:.3f}, p = {anova.p:.3f}"
-    )
+    test = "no score varies within a group"
+    if anova.p is not None:
+        test = f"F{anova.freedom} = {anova.f:.3f}, p {'< 0.001' if anova.p < 0.001 else f'= {anova.p:.3f}'}"
     facts = [
         ("ANOVA", test),
         ("Mean total per bot", ", ".join(f"{total:.2f} as team {side}" for side, total in totals)),

@@ -10,13 +10,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from fieldcraft.core.tables import Floats, Ints
 from fieldcraft.lab.statistics import Interval, t_quantile, t_test
 
 PRIOR_DEVIATION = 2.0  # of a strength, in logits; it keeps the rating of a bot that never loses finite
 ELO_PER_LOGIT = 400 / math.log(10)
+
+_LONGEST_STEP, _PRECISION = 1.0, 1e-8  # logits
+_MOST_STEPS = 100
 
 
 @dataclass(frozen=True)
@@ -51,9 +54,7 @@ class Ratings:
 def rate(lineups: Sequence[Meetings], count: int, *, generated: bool) -> Ratings:
     """Rate `count` bots. If the maps are `generated`, the intervals speak for maps of their kind."""
     model = _Model(lineups, count)
-    strengths = optimize.minimize(
-        model.loss, np.zeros(count), method="trust-exact", jac=model.slope, hess=model.curvature, tol=1e-7
-    ).x
+    strengths = model.fit()
     maps = np.unique(np.concatenate([lineup.maps for lineup in lineups]))
     by_map = generated and len(maps) > 1
     spread, freedom = _between_maps(model, strengths, maps) if by_map else _within_maps(model, strengths)
@@ -78,11 +79,15 @@ class _Model:
     def chances(self, strengths: Floats) -> Floats:
         return np.asarray(special.softmax(strengths[self._bots] + self._log_seats, axis=1))
 
-    def loss(self, strengths: Floats) -> float:
-        totals = np.logaddexp.reduce(strengths[self._bots] + self._log_seats, axis=1)
-        return float(
-            self._matches @ totals - self._points @ strengths + strengths @ self.prior @ strengths / 2
-        )
+    def fit(self) -> Floats:
+        """Newton's method. The posterior has one peak, and short steps cannot overshoot it for long."""
+        strengths = np.zeros(self.count)
+        for _ in range(_MOST_STEPS):
+            step = np.linalg.solve(self.curvature(strengths), self.slope(strengths))
+            if (length := float(np.abs(step).max())) < _PRECISION:
+                break
+            strengths -= step * min(1, _LONGEST_STEP / length)
+        return strengths
 
     def slope(self, strengths: Floats) -> Floats:
         expected = self._matches[:, None] * self.chances(strengths)

@@ -67,10 +67,12 @@ class Tally:
             self._pair = []
         self._pair.append(record)
         if len(self._pair) == self._pair_sizes[slot.case][slot.lineup]:
-            self._add_pair(case, self._pair)
+            self.add_pair(self._pair)
             self._pair = []
 
-    def _add_pair(self, case: CaseTally, records: list[Record]) -> None:
+    def add_pair(self, records: list[Record]) -> None:
+        """What the verdicts rest on. `add` calls it whenever a pair is complete."""
+        case = self.cases[records[0].slot.case]
         plan, score = self.plan, case.scoreboard.add_pair(records)
         if self._in_detail:
             case.columns.add_pair(records)

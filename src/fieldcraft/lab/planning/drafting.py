@@ -19,6 +19,7 @@ from fieldcraft.maps.level import Level
 PAIRS_ON_LISTED_MAP = 200
 PAIRS_ON_GENERATED_MAP = 20  # there the map is the unit, so more maps tell more than more pairs
 MAX_PAIRS = 50_000_000  # in all
+MAX_GENERATED_MAPS = 100_000
 MAX_SEED = 2**63 - 1  # which SQLite can hold
 
 _MAP_SEEDS = 10**6  # keeps the names of generated maps short enough to type
@@ -57,7 +58,7 @@ def draft(
     seed: int,
     **rest: Any,
 ) -> Experiment:
-    """`rest` are further fields of the Plan. By default, the usual pairs are shared among a bot's line-ups."""
+    """`rest` are further fields of the Plan. By default a bot's line-ups share the usual pairs."""
     game = find_game(field.bots[0].game)
     for bot in field.bots:
         check_game(game, bot)
@@ -67,6 +68,8 @@ def draft(
     sources: list[Level | FileName | None] = (
         [maps] if isinstance(maps, Level | str | os.PathLike) else list(maps)
     )
+    if generate > MAX_GENERATED_MAPS:
+        raise InputError(f"That makes {generate:,} maps, over the limit of {MAX_GENERATED_MAPS:,}.")
     if sources and generate:
         raise InputError("Give maps or generate them, not both: the two support different claims.")
     if generate and game.default_map is None:

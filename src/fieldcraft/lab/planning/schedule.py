@@ -1,4 +1,7 @@
-"""The matches of a plan, in the one order in which they are counted and stored."""
+"""The matches of a plan, in the one order in which they are counted and stored.
+
+Resuming relies on that order, so it is part of the stored format.
+"""
 
 from collections.abc import Iterator
 from itertools import product
@@ -6,6 +9,10 @@ from typing import NamedTuple
 
 from fieldcraft.core.chance import derive_key
 from fieldcraft.lab.planning.plan import Lineup, Plan
+
+# The pairs that a line-up plays before the next has its turn. Its bots are linked once for all of them, and
+# an unfinished run is still about level.
+_ROUND = 10
 
 
 class Slot(NamedTuple):
@@ -30,8 +37,8 @@ def schedule(plan: Plan) -> Iterator[Slot]:
         yield Slot(0, 0, 0, 0, plan.cases[0].lineups[0], plan.seed)
         return
     seatings = [list(map(rotations, case.lineups)) for case in plan.cases]
-    for place, case, pair in _rounds(plan):
-        for lineup, turns in enumerate(seatings[case]):
+    for place, case, pairs in _rounds(plan):
+        for (lineup, turns), pair in product(enumerate(seatings[case]), pairs):
             seed = derive_key("pair", plan.seed, place, pair * len(seatings[case]) + lineup)
             for bots in turns:
                 yield Slot(case, place, pair, lineup, bots, seed)
@@ -44,10 +51,11 @@ def count_matches(plan: Plan) -> int:
     return each * plan.map_count * plan.pairs
 
 
-def _rounds(plan: Plan) -> Iterator[tuple[int, int, int]]:
-    """The map, case and pair. As a rule a map is done with before the next, since it is slow to prepare."""
-    places = product(range(plan.map_count), range(len(plan.cases)))
+def _rounds(plan: Plan) -> Iterator[tuple[int, int, range]]:
+    """The map, case and pairs. As a rule a map is done with before the next, since it is slow to prepare."""
+    places, pairs = list(product(range(plan.map_count), range(len(plan.cases)))), range(plan.pairs)
     if plan.takes_maps_in_turn:
-        turns = list(places)
-        return ((place, case, pair) for pair in range(plan.pairs) for place, case in turns)
-    return ((place, case, pair) for place, case in places for pair in range(plan.pairs))
+        return ((place, case, pairs[pair : pair + 1]) for pair in pairs for place, case in places)
+    return (
+        (place, case, pairs[first : first + _ROUND]) for place, case in places for first in pairs[::_ROUND]
+    )

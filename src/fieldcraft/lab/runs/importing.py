@@ -17,7 +17,8 @@ WIN_BONUS = 5  # in Morris's score
 
 _DELIMITERS = ",;\t|"
 _LAYOUT = "Without a header, a row is: map, bot 0, bot 1, winner, ticks, alive 0, alive 1."
-_DRAWS = ("", "-1", "draw")
+_DRAWS = ("draw", "-1", "-1.0")
+_WHOLE = re.compile(r"[0-9]{1,15}(\.00?)?|[0-9](\.[0-9]+)?[eE]\+?0?[0-9]")  # not 1.048, which may be 1048
 
 
 @dataclass(frozen=True)
@@ -84,10 +85,11 @@ def _checked_header(names: list[str]) -> list[str]:
 
 
 def _by_name(header: Sequence[str], cells: list[str]) -> dict[str, str]:
-    if len(cells) < len(header) or any(cells[len(header) :]):
+    cells = cells[: max(len(header), *(place + 1 for place, cell in enumerate(cells) if cell))]
+    if len(cells) != len(header):
         cure = _LAYOUT if header is MORRIS_COLUMNS else "Each row must match the header."
-        raise InputError(f"This row has {len(cells)} columns, not {len(header)}. {cure}")
-    return dict(zip(header, cells, strict=False))
+        raise InputError(f"This row should have {len(header)} columns, not {len(cells)}. {cure}")
+    return dict(zip(header, cells, strict=True))
 
 
 def _match(row: dict[str, str], team_size: int) -> Played:
@@ -95,12 +97,8 @@ def _match(row: dict[str, str], team_size: int) -> Played:
     while name := row.get(f"bot_{len(bots)}"):
         bots.append(_name(name))
     if len(bots) < 2:
-        raise InputError(f"The name of bot {len(bots)} is missing.")
-    if row["winner"].casefold() not in (*_DRAWS, *map(str, range(len(bots)))):
-        cure = f"It is a team's number, 0 to {len(bots) - 1}, or empty for a draw."
-        raise InputError(f"The winner cannot be '{row['winner']}'. {cure}")
-    winner = int(row["winner"]) if row["winner"].isdigit() else None
-
+        raise InputError(f"The name of bot {len(bots)} is missing. Remove any row of titles or totals.")
+    winner = _winner(row, len(bots))
     ending = row.get("ending", "")
     columns = [name[:-2] for name in row if name.endswith("_0") and not name.startswith(("bot_", NETWORK))]
     teams = tuple(
@@ -122,12 +120,22 @@ def _match(row: dict[str, str], team_size: int) -> Played:
     return Played(case, place, tuple(bots), winner, ending, _count(row, "ticks"), teams, network)
 
 
+def _winner(row: dict[str, str], teams: int) -> int | None:
+    """An empty cell is a draw only where an ending shows that it was not just lost."""
+    cell = row["winner"]
+    if cell.casefold() in _DRAWS or (not cell and row.get("ending")):
+        return None
+    if not (_WHOLE.fullmatch(cell) and float(cell) in range(teams)):
+        raise InputError(f"The winner cannot be '{cell}'. Write a team's number, 0 to {teams - 1}, or draw.")
+    return int(float(cell))
+
+
 def _name(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_MARKS) else cell
 
 
 def _count(row: dict[str, str], column: str) -> int:
-    if not re.fullmatch(r"[0-9]{1,15}(\.00?)?", row[column]):
+    if not (_WHOLE.fullmatch(row[column]) and float(row[column]).is_integer()):
         raise InputError(f"{column} cannot be '{row[column]}'. Write a whole number, with no separators.")
     return int(float(row[column]))
 

@@ -97,7 +97,12 @@ class StoredRun:
 
     def _decode(self, row: Row) -> Record:
         try:
-            return from_row(row)
+            record = from_row(row)
+            slot, plan = record.slot, self.plan
+            is_seated = sorted(slot.bots) == sorted(plan.cases[slot.case].lineups[slot.lineup])
+            if not (is_seated and 0 <= slot.map < plan.map_count):
+                raise ValueError("it is no match of this run's plan")
+            return record
         except (LookupError, TypeError, ValueError) as error:
             raise InputError(f"Match {row[0]} is damaged: {error}.", file=self.path) from None
 

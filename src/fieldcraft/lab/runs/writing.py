@@ -11,6 +11,8 @@ from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
+from pydantic_core import PydanticSerializationError
+
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import write_whole
 from fieldcraft.lab.planning.experiment import Experiment
@@ -97,11 +99,14 @@ def _takes_up(folder: Path, experiment: Experiment, resume: bool) -> bool:
 
 
 def _new_database(experiment: Experiment) -> bytes:
+    try:
+        plan = experiment.plan.model_dump_json()
+    except PydanticSerializationError:
+        raise InputError("The name of a bot or a map is not Unicode. Rename its file or folder.") from None
     with closing(sqlite3.connect(":memory:")) as database:
         database.executescript(SCHEMA)
         with database:
             started = datetime.now(UTC).isoformat(timespec="seconds")
-            plan = experiment.plan.model_dump_json()
             database.execute("INSERT INTO run VALUES (?, ?, ?)", (plan, VERSION, started))
             database.executemany(
                 "INSERT INTO maps VALUES (?, ?)", enumerate(map(pack_level, experiment.listed))
