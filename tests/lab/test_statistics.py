@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from fieldcraft.lab.statistics import estimate_on_such_maps, estimate_on_these_maps
+from fieldcraft.lab.statistics import Sample, estimate_on_such_maps, estimate_on_these_maps, holm
 
 TRIALS = 2000
 
@@ -60,3 +60,14 @@ def test_one_pair_decides_nothing():
 def test_telling_55_percent_from_50_takes_about_785_matches():
     study = np.repeat([0.0, 0.5, 1.0], [10, 25, 15])  # 55%, with the spread of independent matches
     assert 2 * (50 + estimate_on_these_maps([study]).more_needed) == pytest.approx(785, rel=0.1)
+
+
+def test_holms_correction_by_hand():
+    assert holm([0.01, 0.04, 0.03, 0.005, 0.6]) == pytest.approx([0.04, 0.09, 0.09, 0.025, 0.6])
+
+
+def test_the_average_of_one_stratum_is_students():
+    values = np.random.default_rng(3).normal(40, 9, 15)
+    expected = stats.ttest_1samp(values, 0).confidence_interval()
+    assert Sample.of([values]).average(generated=False).interval == pytest.approx(expected)
+    assert Sample.of([np.full(9, 0.1)]).average(generated=False).interval is None

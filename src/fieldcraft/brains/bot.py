@@ -76,7 +76,7 @@ class Bot:
             if name.casefold() not in spellings:
                 raise InputError(f"{self.name} has no PARAM '{name}'.{suggest(name, self.parameters)}")
             if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
-                raise InputError(f"The PARAM {name} of {self.name} must be a number, not {value!r}.")
+                raise InputError(f"The PARAM '{name}' of {self.name} must be a number, not {value!r}.")
         if isinstance(self._origin, type) or not values:
             return self
         changes = {spellings[name.casefold()]: float(value) for name, value in values.items()}

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from fieldcraft.brains.bot import split_name
 from fieldcraft.core.errors import InputError
-from fieldcraft.core.files import beside
-from fieldcraft.games.registry import GAMES, find_game
+from fieldcraft.core.files import beside, is_file
+from fieldcraft.games.registry import find_game
+from fieldcraft.lab.matches import check_teams
 from fieldcraft.lab.planning.drafting import Maps, draft, draft_case
 from fieldcraft.lab.planning.entrants import Field, admit, distinct_names, expand
 from fieldcraft.lab.planning.experiment import Experiment
@@ -19,7 +20,7 @@ from fieldcraft.lab.planning.plan import Case, Lineup
 from fieldcraft.lab.planning.schedule import rotations
 from fieldcraft.lab.planning.study_file import CaseTable, MapTable, StudyFile
 from fieldcraft.lab.planning.sweeps import check_case_count, label, points_of, read_axes
-from fieldcraft.maps.formats import BUNDLED_MAPS, load_map
+from fieldcraft.maps.formats import load_map
 from fieldcraft.maps.level import Level
 
 _Keys = tuple[str | int, ...]
@@ -77,7 +78,7 @@ def draft_study(
 
 
 def _field(study: StudyFile, allow_python: bool) -> Field:
-    table, bundled = study.table, {name for game in GAMES.values() for name in game.bundled_bots}
+    table = study.table
     with study.at("game"):
         if table.game is not None:
             find_game(table.game)
@@ -85,13 +86,10 @@ def _field(study: StudyFile, allow_python: bool) -> Field:
     with study.at("bots"):
         for entry in table.bots:
             name, file = (entry.name, entry.file) if entry.name else split_name(entry.file)
-            path = beside(study.path, file)
-            if file in bundled and not path.is_file():
-                found = [file]
-            elif re.search(r"[*?]", file):
-                found = list(map(str, expand([str(beside(Path(glob.escape(str(study.path))), file))])))
+            if re.search(r"[*?]", file):
+                found = expand([str(beside(Path(glob.escape(str(study.path))), file))])
             else:
-                found = [str(path)]
+                found = [_locate(study.path, file)]
             sources += [f"{name}={source}" if name else source for source in found]
             params += [entry.params] * len(found)
         field = admit(sources, table.game, forfeit=table.forfeit, allow_python=allow_python, params=params)
@@ -100,10 +98,14 @@ def _field(study: StudyFile, allow_python: bool) -> Field:
     return field
 
 
+def _locate(study: Path, reference: str) -> str:
+    """A file beside the study, or else a word such as `rusher` or `caves:7`, which names something bundled."""
+    path = beside(study, reference)
+    return reference if re.fullmatch(r"\w+(:\d+)?", reference) and not is_file(path) else str(path)
+
+
 def _level(study: Path, entry: MapTable) -> Level:
-    path = beside(study, entry.file)
-    is_name = not path.is_file() and (entry.file in BUNDLED_MAPS or re.fullmatch(r"[a-z]+:\d+", entry.file))
-    return load_map(entry.file if is_name else path, **entry.model_dump(exclude={"file"}))
+    return load_map(_locate(study, entry.file), **entry.model_dump(exclude={"file"}))
 
 
 def _lineups(
@@ -113,12 +115,15 @@ def _lineups(
     owner, keys = (case, keys) if case.lineups or case.teams else (study.table, ())
     if owner.lineups is None:
         with study.at(*keys, "teams" if owner.teams else "bots"):
+            check_teams(find_game(field.bots[0].game), owner.teams or 2)
             return round_robin(field, owner.teams or 2, challenger, self_play=study.table.self_play)
     with study.at(*keys, "lineups"):
         if owner.teams or study.table.self_play:
             raise InputError("Give lineups, or else teams and self_play, which make line-ups for you.")
         lineups = [tuple(map(field.number, names)) for names in owner.lineups]
-        if len({min(rotations(lineup), default=()) for lineup in lineups}) < len(lineups):
+        for lineup in lineups:
+            check_teams(find_game(field.bots[0].game), len(lineup))
+        if len({min(rotations(lineup)) for lineup in lineups}) < len(lineups):
             raise InputError(
                 "A line-up is there twice. Each is played in all its rotations, so give it once."
             )

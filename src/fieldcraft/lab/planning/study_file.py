@@ -11,6 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from fieldcraft.core.errors import InputError, suggest
 from fieldcraft.core.files import MEGABYTE, FileName, is_file, read_text
+from fieldcraft.games.registry import GAMES
 
 FORMAT = 1
 BUNDLED_FOLDER = Path(__file__).parents[1] / "studies"
@@ -157,6 +158,8 @@ def _explain(fault: Mapping[str, Any]) -> str:
         tables: dict[str, type[_Table]] = {"bots": BotTable, "maps": MapTable, "case": CaseTable}
         known = tables.get(keys[0], StudyTable).model_fields if len(keys) > 1 else StudyTable.model_fields
         cure = suggest(meant if (meant := _SYNONYMS.get(keys[-1], "")) in known else keys[-1], known)
-        return f"There is no key '{keys[-1]}' here.{cure or ' A setting of the game goes under [settings].'}"
+        if any(keys[-1] in game.settings.model_fields for game in GAMES.values()):
+            cure = " A setting of the game goes under [settings]."
+        return f"There is no key '{keys[-1]}' here." + (cure or f" Choose from: {', '.join(known)}.")
     reason = re.sub(r"^\w+ should", "it should", fault["msg"]).partition(" or instance of")[0]
     return f"{'.'.join(keys)} cannot be {fault['input']!r}: {reason.replace('dictionary', 'table')}."

@@ -1,0 +1,114 @@
+import csv
+import json
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import fieldcraft as fc
+
+from support import real_file
+
+ROWS = "yard,a,b,0,900,3,0\nyard,b,a,1,950,1,2\nyard,a,b,1,700,0,5\nyard,b,a,draw,3000,2,2\n"
+
+
+def test_morriss_results_give_the_figures_of_her_thesis(run):
+    printed = json.loads(run("report", real_file("morris/results.csv"), "--group", "aware=*w", "--json").out)
+    analysis = printed["cases"][0]["groups"]
+
+    def rounded(spread):
+        return [round(value, 2) for value in spread.values()]
+
+    assert printed["matches"] == 81
+    assert [rounded(spread) for spread in analysis["groups"].values()] == [[7.00, 5.85, 45], [5.97, 6.05, 36]]
+    assert printed["anova"]["freedom"] == [1, 79]
+    assert (printed["anova"]["f"], printed["anova"]["p"]) == pytest.approx((0.599, 0.441), abs=5e-4)
+    assert printed["anova"]["squares"] == pytest.approx([21.13, 2784.97], abs=5e-3)
+    assert analysis["mean_totals"] == pytest.approx([58.89, 76.11], abs=5e-3)
+    assert rounded(analysis["bots"]["rules1"]["as_first_team"]) == [2.44, 4.53, 9]
+    assert rounded(analysis["bots"]["rules4w"]["as_first_team"]) == [12.33, 2.12, 9]
+    assert analysis["matrices"][0]["rules1"]["rules4"] == 14
+
+
+def test_the_analysis_of_a_run_agrees_with_scipy_on_its_table(here):
+    aware = ["tactician", "raider", "sentry"]
+    (case,) = fc.tournament(*aware, "rusher", "guard", pairs=2, groups={"aware": aware}, out="run").cases
+    with (here / "run" / "results.csv").open() as table:
+        rows = list(csv.DictReader(table))
+    assert list(rows[0])[:7] == ["map", "bot_0", "bot_1", "winner", "ticks", "alive_0", "alive_1"]
+
+    def scores(*bots):
+        return [float(row["morris_score_0"]) for row in rows if row["bot_0"] in bots]
+
+    anova = case.groups.anova
+    assert (anova.f, anova.p) == pytest.approx(stats.f_oneway(scores(*aware), scores("rusher", "guard")))
+    complexities = [case.groups.bots[bot].conditions_per_rule for bot in aware]
+    line = stats.linregress(complexities, [np.mean(scores(bot)) for bot in aware])
+    assert case.groups.regressions["aware"] == pytest.approx((line.slope, line.intercept))
+    kills = [float(row[f"kills_{team}"]) for row in rows for team in "01" if row[f"bot_{team}"] == "guard"]
+    assert case.columns["guard"]["kills"].mean == pytest.approx(np.mean(kills))
+
+    # Her seven columns alone give the same score as the game does.
+    (here / "seven.csv").write_text(
+        "\n".join(",".join(cell or "draw" for cell in list(row.values())[:7]) for row in rows)
+    )
+    assert fc.report("seven.csv", groups={"aware": aware}).cases[0].groups.anova.f == pytest.approx(anova.f)
+
+
+def test_names_stay_text_for_a_spreadsheet_and_come_back_whole(here):
+    names = ['=HYPERLINK("x","y")', "'; DROP TABLE matches; --"]
+    bots = [fc.compile_bot("ELSE Attack flagPoint", name=name) for name in names]
+    result = fc.compare(*bots, pairs=2, out="run")
+    with (here / "run" / "results.csv").open() as table:
+        assert list(csv.reader(table))[1][1:3] == [f"'{name}" for name in names]
+    assert str(fc.report("run/results.csv")) == str(result)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + ROWS.replace(",", ";").replace("\n", ";\r\n\r\n"),
+        "Map, Bot 0, Bot 1, Winner, Ticks, Alive 0, Alive 1\n" + ROWS.replace(",", ", "),
+        ROWS.replace(",1,950", ",1.0,9.5E+02"),
+        "".join(ROWS.splitlines(keepends=True)[place] for place in (0, 2, 1, 3)),
+    ],
+)
+def test_other_spellings_of_a_table_give_the_same_findings(here, text):
+    (here / "t.csv").write_text(ROWS)
+    plain = fc.report("t.csv")
+    (here / "t.csv").write_bytes(text.encode())
+    assert fc.report("t.csv") == plain
+    assert plain.cases[0].meetings[0].score == 2.5 / 4
+
+
+def test_a_match_without_its_twin_is_left_out_of_the_verdict_with_a_warning(here):
+    (here / "t.csv").write_text(ROWS + "yard,a,b,0,900,3,0\n")
+    with pytest.warns(fc.InputWarning, match="1 of 5 matches"):
+        assert fc.report("t.csv").cases[0].meetings[0].score == 2.5 / 4
+
+
+def test_a_cycle_is_pointed_out_though_the_ratings_are_level(here):
+    duels = [("rock", "scissors"), ("scissors", "paper"), ("paper", "rock")]
+    (here / "t.csv").write_text("".join(f"m,{a},{b},0,9,1,0\nm,{b},{a},1,9,0,1\n" for a, b in duels) * 20)
+    (case,) = fc.report("t.csv").cases
+    assert (case.cycles, case.best) == ((("paper", "rock", "scissors"),), None)
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("yard,a,b,2,900,3,0", "The winner cannot be '2'"),
+        ("yard,a,b,,900,3,0", "The winner cannot be ''"),
+        ("yard,a,b,0,1.048,3,0", "ticks cannot be '1.048'"),
+        ("yard,a,b,0,1,048,3,0", "have 7 columns, not 8"),
+        ("yard,a,b,0,900,3", "have 7 columns, not 6"),
+        ("yard,a,,0,900,3,0", "name of bot 1 is missing"),
+        ("yard,a,b,0,900,8,0", "Give the --team-size"),
+        ("yard,a,b,0,900,nan,0", "alive_0 cannot be 'nan'"),
+        ('yard,"a,b,0,900,3,0', "not valid CSV"),
+    ],
+)
+def test_a_bad_row_gets_its_line(here, row, cause):
+    (here / "t.csv").write_text(ROWS + row)
+    with pytest.raises(fc.InputError, match=f"t.csv:5: .*{cause}"):
+        fc.report("t.csv")
