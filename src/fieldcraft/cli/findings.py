@@ -3,15 +3,26 @@
 from dataclasses import asdict
 from itertools import groupby
 from operator import attrgetter
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fieldcraft.cli.terminal import counted, figure, say, say_table, say_wide_table
+from fieldcraft.cli.running import say_stored
+from fieldcraft.cli.terminal import counted, figure, say, say_json, say_table, say_wide_table
 
 if TYPE_CHECKING:
     from fieldcraft.lab.analysis.findings import Contrast, Findings, Standings
     from fieldcraft.lab.analysis.morris import GroupAnalysis, Spread
 
 _MOST_IN_MATRIX = 12
+
+
+def present(findings: "Findings", out: Path | None, *, as_json: bool) -> None:
+    """After a run, which is stored in `out` if that is given."""
+    if as_json:
+        say_json(findings_as_json(findings))
+    else:
+        say_findings(findings)
+        say_stored(out)
 
 
 def findings_as_json(findings: "Findings") -> dict[str, Any]:

@@ -5,10 +5,9 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from fieldcraft.cli import options
-from fieldcraft.cli.findings import findings_as_json, say_findings
+from fieldcraft.cli.findings import present
 from fieldcraft.cli.flags import ReadingFlags, RunFlags, ScheduleFlags, SettingsFlags, expanding
-from fieldcraft.cli.running import running, say_stored
-from fieldcraft.cli.terminal import say_json
+from fieldcraft.cli.running import running
 
 
 @expanding
@@ -49,8 +48,4 @@ def tournament(
             progress=progress,
             **terms,
         )
-    if json:
-        say_json(findings_as_json(findings))
-    else:
-        say_findings(findings)
-        say_stored(run.out)
+    present(findings, run.out, as_json=json)

@@ -14,7 +14,6 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import optimize
 
 from fieldcraft.core.tables import Floats
 from fieldcraft.lab.statistics import CONFIDENCE, EVEN, RISK, Estimate, Sample
@@ -51,6 +50,7 @@ def estimate_after_peeking(scores: Sequence[Floats], *, generated: bool, stopped
 
 def _least_mean(units: Floats) -> float:
     """At the odds of any lower mean, the gamblers would have reached their goal."""
+    from scipy import optimize  # slow to import, and most comparisons do not stop early
 
     def surplus(mean: float) -> float:
         return float(_log_mean(_log_gain(units, mean))) - math.log(_GOAL)

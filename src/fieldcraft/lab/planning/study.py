@@ -99,7 +99,7 @@ def _field(study: StudyFile, allow_python: bool) -> Field:
 
 
 def _locate(study: Path, reference: str) -> str:
-    """A file beside the study, or else a word such as `rusher` or `caves:7`, which names something bundled."""
+    """A file beside the study, or else a word such as `rusher` or `caves:7`, which is a bundled name."""
     path = beside(study, reference)
     return reference if re.fullmatch(r"\w+(:\d+)?", reference) and not is_file(path) else str(path)
 

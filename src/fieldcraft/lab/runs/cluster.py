@@ -4,74 +4,29 @@ Each batch carries its bots, maps and settings as plain data, so a worker needs 
 worker can play it. If one is lost, Dask hands its batches to another.
 """
 
-import threading
+import logging
 from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
-from pydantic_core import from_json, to_json
+from pydantic_core import to_json
 
-from fieldcraft.brains.bot import Bot, Recipe, follow_recipe, origin_of
+from fieldcraft.brains.bot import origin_of
 from fieldcraft.core.errors import InputError
-from fieldcraft.games.protocol import Arena
-from fieldcraft.games.registry import find_game
 from fieldcraft.lab.batching import in_batches
-from fieldcraft.lab.matches import Contest, Fixture, play_out
 from fieldcraft.lab.planning.experiment import Experiment
 from fieldcraft.lab.planning.schedule import Slot
 from fieldcraft.lab.runs.records import Outcome
 from fieldcraft.lab.runs.stages import Atlas
+from fieldcraft.lab.runs.worker import Batch, Task
 from fieldcraft.lab.version import VERSION
-from fieldcraft.maps.packing import pack_level, unpack_level
+from fieldcraft.maps.packing import pack_level
 
 PATIENCE = 10  # seconds, for the scheduler to answer and for a first worker to join
 
 _BATCH_SECONDS = 0.25  # of play; Dask takes a few milliseconds to hand a batch out
-_ARENAS_KEPT, _BOTS_KEPT = 8, 1024  # by each worker
-
-_preparing = threading.Lock()  # so that a worker's threads do not each prepare the same map
-
-
-@dataclass(frozen=True)
-class _Task:
-    settings: bytes
-    level: bytes | None
-    bots: tuple[Recipe, ...]
-    seed: int
-
-
-@dataclass(frozen=True)
-class _Batch:
-    """Called on a worker. What its tasks share is sent only once."""
-
-    game: str
-    versions: tuple[str, int]  # of Fieldcraft, and of the game's rules
-    tasks: list[_Task]
-
-    def __call__(self) -> list[Outcome]:
-        if (own := (VERSION, find_game(self.game).rules_version)) != self.versions:
-            here, there = ("Fieldcraft {} with rules {}".format(*pair) for pair in (self.versions, own))
-            raise InputError(f"A worker has {there}, but this is {here}. Install the same on every machine.")
-        return [Outcome(play_out(self._fixture(task), threading.Event())) for task in self.tasks]
-
-    def _fixture(self, task: _Task) -> Fixture:
-        with _preparing:
-            arena = _arena(self.game, task.settings, task.level)
-            return Fixture(arena, [_bot(self.game, recipe) for recipe in task.bots], task.seed)
-
-
-@lru_cache(maxsize=_ARENAS_KEPT)
-def _arena(name: str, settings: bytes, level: bytes | None) -> Arena:
-    game = find_game(name)
-    contest = Contest(game, (), game.settings.parse(from_json(settings)))
-    return contest.arena(None if level is None else unpack_level(level))
-
-
-@lru_cache(maxsize=_BOTS_KEPT)
-def _bot(game: str, recipe: Recipe) -> Bot:
-    return follow_recipe(recipe, find_game(game).vocabulary, "bot")
 
 
 class Cluster:
@@ -83,12 +38,12 @@ class Cluster:
     def play(self, slots: Iterable[Slot], atlas: Atlas) -> Generator[Outcome, None, None]:
         plan = self._experiment.plan
 
-        def submit(tasks: list[_Task]) -> Callable[[], list[Outcome]]:
-            batch = _Batch(plan.game, (VERSION, plan.rules_version), tasks)
+        def submit(tasks: list[Task]) -> Callable[[], list[Outcome]]:
+            batch = Batch(plan.game, (VERSION, plan.rules_version), tasks)
             future = self._client.submit(batch, pure=False)
             return lambda: list(future.result())
 
-        with _explaining(self._address):
+        with _explaining(self._client, self._address):
             tasks = self._tasks(slots, atlas)
             yield from in_batches(tasks, submit, workers=self._count_threads, seconds=_BATCH_SECONDS)
 
@@ -96,7 +51,7 @@ class Cluster:
         """Asked again and again, so that workers which join late get work too."""
         return max(sum(self._client.nthreads().values()), 1)
 
-    def _tasks(self, slots: Iterable[Slot], atlas: Atlas) -> Iterator[_Task]:
+    def _tasks(self, slots: Iterable[Slot], atlas: Atlas) -> Iterator[Task]:
         plan = self._experiment.plan
         settings = [to_json(case.settings) for case in plan.cases]
 
@@ -111,7 +66,7 @@ class Cluster:
 
         for slot in slots:
             bots = tuple(recipe(slot.case, entrant) for entrant in slot.bots)
-            yield _Task(settings[slot.case], packed(slot.map), bots, slot.seed)
+            yield Task(settings[slot.case], packed(slot.map), bots, slot.seed)
 
 
 @contextmanager
@@ -129,7 +84,7 @@ def connected(address: str, experiment: Experiment) -> Iterator[Cluster]:
     except (OSError, ValueError):
         cure = "Start one with `dask scheduler`, and give its address, such as tcp://127.0.0.1:8786."
         raise InputError(f"No Dask scheduler answers at '{address}'. {cure}") from None
-    with client:
+    with _without_tracebacks(), client:
         try:
             client.wait_for_workers(1, timeout=PATIENCE)
         except TimeoutError:
@@ -140,9 +95,22 @@ def connected(address: str, experiment: Experiment) -> Iterator[Cluster]:
 
 
 @contextmanager
-def _explaining(address: str) -> Iterator[None]:
-    from concurrent.futures import CancelledError
+def _without_tracebacks() -> Iterator[None]:
+    """Dask logs one for a lost scheduler, of which the user gets a plain message."""
 
+    def is_plain(record: logging.LogRecord) -> bool:
+        return not record.exc_info
+
+    log = logging.getLogger("distributed.client")
+    log.addFilter(is_plain)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_plain)
+
+
+@contextmanager
+def _explaining(client: Any, address: str) -> Iterator[None]:
     from distributed import KilledWorker
 
     try:
@@ -152,7 +120,9 @@ def _explaining(address: str) -> Iterator[None]:
         raise InputError(f"{cause} See their logs; a stored run goes on with --resume.") from None
     except ImportError as error:
         raise InputError(f"A worker lacks a package: {error}. Install Fieldcraft on every machine.") from None
-    except (CancelledError, OSError):
+    except Exception as error:
+        if client.status == "running" and not isinstance(error, CancelledError | OSError):
+            raise
         raise InputError(
             f"The scheduler at {address} was lost. A stored run goes on with --resume."
         ) from None
