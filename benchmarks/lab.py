@@ -1,0 +1,136 @@
+"""The lab's speed, memory and endurance: python benchmarks/lab.py [workers storing memory morris kills]
+
+Run it on an idle machine with at least two cores.
+"""
+
+import json
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from measuring import ROUNDS, run_alone
+
+DUEL = ("tactician", "rusher")
+COMMAND = ("-m", "fieldcraft", "compare", *DUEL)
+KILLS = 20
+
+
+def wall_seconds(*jobs: Callable[[], object]) -> list[float]:
+    """The median of each job. They take turns, after one round to warm up."""
+
+    def timed(job: Callable[[], object]) -> float:
+        began = time.perf_counter()
+        job()
+        return time.perf_counter() - began
+
+    rounds = [[timed(job) for job in jobs] for _ in range(1 + ROUNDS)]
+    return [statistics.median(times) for times in zip(*rounds[1:], strict=True)]
+
+
+def memory(scratch: Path) -> None:
+    run_alone(*COMMAND, "--pairs=1")  # which compiles, if need be
+    for matches in (10_000, 100_000):
+        folder = scratch / str(matches)
+        seconds, megabytes = run_alone(*COMMAND, f"--pairs={matches // 2}", f"--out={folder}")
+        size = (folder / "run.sqlite").stat().st_size / matches
+        print(f"Memory: {matches:,} matches, {megabytes:.0f} MB, {seconds:.0f} s, {size:.0f} bytes each")
+
+
+def workers(_: Path) -> None:
+    import fieldcraft as fc
+
+    level = fc.load_map("lanes")  # the same Level is prepared only once
+    one, two = wall_seconds(
+        lambda: fc.compare(*DUEL, maps=level, pairs=1500, workers=1),
+        lambda: fc.compare(*DUEL, maps=level, pairs=1500, workers=2),
+    )
+    print(f"Workers: 3,000 matches take {one:.2f} s on one, {two:.2f} s on two: {one / two:.2f} times")
+
+
+def storing(scratch: Path) -> None:
+    """The last match is stored when the progress is complete. What follows is the table and the report."""
+    import fieldcraft as fc
+
+    level, finishing = fc.load_map("lanes"), []
+
+    def stored() -> None:
+        moments = [0.0]
+
+        def note(_done: int, _total: int) -> None:
+            moments[0] = time.perf_counter()
+
+        fc.compare(*DUEL, maps=level, pairs=5000, out=tempfile.mkdtemp(dir=scratch), progress=note)
+        finishing.append(time.perf_counter() - moments[0])
+
+    plain, whole = wall_seconds(lambda: fc.compare(*DUEL, maps=level, pairs=5000), stored)
+    playing = whole - statistics.median(finishing[1:])
+    print(
+        f"Storing: 10,000 matches take {plain:.2f} s, {playing / plain - 1:+.1%} stored, "
+        f"and {whole / plain - 1:+.1%} with the table and the report"
+    )
+
+
+def morris(scratch: Path) -> None:
+    """Her design: nine bots, each against each on both sides, on one map that has yet to be prepared."""
+    import fieldcraft as fc
+
+    bundled = [
+        "rusher",
+        "guard",
+        "wanderer",
+        "opportunist",
+        "tactician",
+        "raider",
+        "sentry",
+        "tactician",
+        "raider",
+    ]
+    bots = [f"rules{number}{'w' * (number > 3)}={name}" for number, name in enumerate(bundled)]
+    (study := scratch / "morris.toml").write_text(
+        f"bots = {bots}\npairs = 1\nself_play = true\ngroups.aware = '*w'"
+    )
+    (inside,) = wall_seconds(lambda: fc.run_study(study))
+    command, _ = run_alone("-m", "fieldcraft", "run", str(study))
+    print(
+        f"Morris: {fc.run_study(study).matches} matches take {inside:.2f} s, and {command:.2f} s as a command"
+    )
+
+
+def kills(scratch: Path) -> None:
+    """Half of the kills come at any moment of starting up, and half at any moment of play."""
+    from fieldcraft import InputError
+    from fieldcraft.lab.runs.store import StoredRun
+
+    def stored() -> int:
+        with suppress(InputError), StoredRun(scratch / "killed") as run:
+            return run.count()
+        return 0
+
+    plain = [sys.executable, *COMMAND, "--generate=8", "--pairs=1000", "--json"]
+    resuming, dice, counts = [*plain, f"--out={scratch / 'killed'}", "--resume"], random.Random(0), [0]
+    for kill in range(KILLS):
+        with subprocess.Popen(resuming, stdout=subprocess.DEVNULL) as process:
+            while kill % 2 and stored() == counts[-1] and process.poll() is None:
+                time.sleep(0.01)
+            time.sleep(dice.uniform(0, 0.5 if kill % 2 else 3))
+            if process.poll() is not None:
+                sys.exit("The run ended before it could be killed")
+            process.kill()
+        counts.append(stored())
+    digests = [json.loads(subprocess.check_output(command))["digest"] for command in (resuming, plain)]
+    print(f"Kills: at {counts[1:]} matches; the digest is {digests[0]}, and {digests[1]} undisturbed")
+    if digests[0] != digests[1]:
+        sys.exit("The digests differ")
+
+
+if __name__ == "__main__":
+    for benchmark in (memory, workers, storing, morris, kills):  # memory first, while this process is small
+        if benchmark.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            with tempfile.TemporaryDirectory() as folder:
+                benchmark(Path(folder))
