@@ -26,6 +26,7 @@ class CtfSettings(Settings):
     flocking: Literal["none", "boids", "particles"] = setting(
         "boids", "How allies on the move sway each other"
     )
+    placebo: bool = setting(False, "Whether terrain senses and targets come from the wrong places")
 
     bot_size: float | None = setting(None, "A bot's diameter; from the level's widths", "level units", gt=0)
     speed: float = setting(3.5, "Walking speed", f"{_BODIES}/s", ge=0.1, le=5)

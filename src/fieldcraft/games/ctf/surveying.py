@@ -8,13 +8,16 @@ import math
 import threading
 from collections.abc import Callable, Iterable
 from functools import partial
+from typing import Any
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from fieldcraft.core.tables import Bools, Floats, columns
+from fieldcraft.core.tables import Bools, Floats, Ints, columns
+from fieldcraft.games.ctf.placebo import wrong_places
 from fieldcraft.games.ctf.placement import symmetries
 from fieldcraft.games.ctf.scale import Footing
 from fieldcraft.games.ctf.settings import CtfSettings
@@ -43,7 +46,11 @@ class Surveyor:
         self._places = footing.grid.to_level(self._centres)
         self._flips = list(symmetries(footing))
         self._lock = threading.Lock()
+        self._sources: Ints | slice = slice(None)  # the cell whose terrain is sensed in each
         self._bake_classes()
+        if settings.placebo:  # only now, so that the true ground still prompts every bot to think
+            self._sources = wrong_places(footing.standable, self._flips, landmarks, self._survey["width"])
+            self._survey[:] = self._survey[self._sources]
 
         self._chores: dict[str, Callable[[], None]] = {
             "traffic": lambda: self._fill("traffic", terrain.traffic(self._places)),
@@ -64,12 +71,15 @@ class Surveyor:
                 self._chores[word]()
                 del self._chores[word]
 
+    def _as_sensed(self, cells: NDArray[Any]) -> NDArray[Any]:
+        return cells.ravel()[self._sources].reshape(cells.shape)
+
     def _fill(self, column: str, values: Floats | Bools) -> None:
         cells = np.zeros(self._footing.standable.shape)
         cells.flat[self._cells] = np.nan_to_num(values)
         for axes in self._flips:
             cells = (cells + np.flip(cells, axes)) / 2
-        self._survey[column] = np.round(cells.ravel(), 4)
+        self._survey[column] = np.round(self._as_sensed(cells).ravel(), 4)
 
     def _bake_classes(self) -> None:
         """These are always baked, since entering another class of ground prompts every bot alike."""
@@ -117,6 +127,7 @@ class Surveyor:
             numbers = np.arange(is_post.size).reshape(is_post.shape)
             is_post &= numbers <= np.flip(numbers, axes)
             is_post |= np.flip(is_post, axes)
+        is_post = self._as_sensed(is_post)
 
         cells, posts = np.flatnonzero(is_post), columns(self._board.posts)[kind]
         walks = least_walks(routes, cells)
@@ -138,6 +149,6 @@ class Surveyor:
             plain = FieldSolver(tolls)
             *bases, flag = (plain.cost_map(*place) for place in self._landmarks)
             is_direct = np.any([base + flag <= _DIRECT * (base + flag).min() for base in bases], axis=0)
-            dislike = _DISLIKE * is_direct
+            dislike = _DISLIKE * self._as_sensed(is_direct)
         field = FieldSolver(tolls * np.clip(dislike, 1, _DISLIKE)).solve(*self._landmarks[FLAG_HOME])
         columns(self._board.headings)[FIRST_LANE + LANES.index(lane), field.cells] = columns(field.headings)
