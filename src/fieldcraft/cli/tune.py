@@ -1,0 +1,143 @@
+"""`fieldcraft tune`."""
+
+import shlex
+import textwrap
+from dataclasses import asdict
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from fieldcraft.cli import options
+from fieldcraft.cli.terminal import counted, say, say_json, say_table, working
+
+if TYPE_CHECKING:
+    from fieldcraft.lab.tuning.outcome import Tuning
+
+Against = Annotated[
+    list[str] | None,
+    Option(
+        "--against", metavar="BOT", help="An opponent; by default BOT and the game's baseline. Repeatable."
+    ),
+]
+RuleLimit = Annotated[
+    int | None, Option("--rules", metavar="N", help="Search lists of at most N rules, instead of the PARAMs.")
+]
+Blind = Annotated[bool, Option("--blind", help="With --rules, add no terrain senses or targets.")]
+Budget = Annotated[
+    int | None, Option("--budget", metavar="MATCHES", help="For the search: 10,000, or 30,000 with --rules.")
+]
+TuningMaps = Annotated[
+    list[str] | None, Option("--map", metavar="MAP", help="Tune on this map, not generated ones. Repeatable.")
+]
+TestMaps = Annotated[
+    list[str] | None, Option("--test-map", metavar="MAP", help="Judge the result on this map. Repeatable.")
+]
+Generate = Annotated[
+    int | None, Option("--generate", metavar="N", help="Tune on N generated maps and judge on N others: 20.")
+]
+Pairs = Annotated[
+    int | None,
+    Option("--pairs", metavar="N", help="To judge by, for each map and opponent: 200, or 20 if generated."),
+]
+Out = Annotated[
+    Path | None,
+    Option("--out", metavar="FILE", help="The new bot; by default NAME-tuned.bot, in this folder."),
+]
+
+
+def tune(
+    bot: Annotated[str, Argument(metavar="BOT", help="A bot file, or a bundled bot's name.")],
+    against: Against = None,
+    rules: RuleLimit = None,
+    blind: Blind = False,
+    budget: Budget = None,
+    out: Out = None,
+    maps: TuningMaps = None,
+    test_maps: TestMaps = None,
+    walls: options.Walls = None,
+    floor: options.Floor = None,
+    inside: options.Inside = None,
+    level: options.LevelName = None,
+    heightmap: options.Heightmap = None,
+    generate: Generate = None,
+    pairs: Pairs = None,
+    seed: options.Seed = 0,
+    game: options.Game = None,
+    team_size: options.TeamSize = None,
+    duration: options.Duration = None,
+    bases: options.Bases = None,
+    flag: options.Flag = None,
+    settings_file: options.SettingsFile = None,
+    assignments: options.Assignments = None,
+    workers: Annotated[int | None, Option(metavar="N", help="Threads; by default one for each core.")] = None,
+    json: options.Json = False,
+) -> None:
+    """Search a bot's PARAMs or rules, and test the result on unseen maps."""
+    settings = options.gather_settings(settings_file, assignments, team_size, duration, bases, flag)
+    tuning_count = len(maps or ())
+    levels = options.load_maps([*(maps or ()), *(test_maps or ())], walls, floor, inside, level, heightmap)
+    original, *opponents = options.load_bots([bot, *(against or ())], game)
+    from fieldcraft.lab.tuning import outcome, tuner  # only now, so that bad input is refused quickly
+
+    outcome.check_unused(out or _free_name(original.name))
+    with working("Analysing the maps") as progress:
+        result = tuner.tune(
+            original,
+            against=opponents,
+            rules=rules,
+            blind=blind,
+            budget=budget,
+            maps=levels[:tuning_count],
+            generate=generate,
+            test_maps=levels[tuning_count:],
+            pairs=pairs,
+            seed=seed,
+            game=game,
+            settings=settings,
+            workers=workers,
+            progress=progress,
+        )
+    file = None if result.verdict == "unchanged" else out or _free_name(original.name)
+    if file:
+        result.save(file)
+    if json:
+        facts = {name: value for name, value in vars(result).items() if name not in ("bot", "original")}
+        showings = [asdict(showing) for showing in result.showings]
+        say_json(facts | {"showings": showings, "source": result.bot.source, "file": file and str(file)})
+    else:
+        _report(result, file, bot)
+
+
+def _free_name(name: str) -> Path:
+    stem = f"{Path(name).name}-tuned"
+    paths = (Path(f"{stem}-{number}.bot" if number > 1 else f"{stem}.bot") for number in count(1))
+    return next(path for path in paths if not (path.exists() or path.is_symlink()))
+
+
+def _report(result: "Tuning", file: Path | None, source: str) -> None:
+    say(f"{result}\n")
+    if file is None:
+        say("Nothing was written. A larger --budget may find more.")
+        return
+    if result.changes:
+        rows = ((name, f"{was:g}", f"{now:g}") for name, (was, now) in result.changes.items())
+        say_table([("PARAM", "Before", "After"), *rows], right_from=1)
+    else:
+        say(textwrap.indent(result.bot.source.rstrip(), "  "))
+    say()
+    scores = ((each.opponent, f"{each.before:.1%}", f"{each.after:.1%}") for each in result.showings)
+    say_table([("Score against", "Before", "After"), *scores], right_from=1)
+    say()
+    say_table(
+        (stage, f"{matches:,} matches" + f" on {counted(len(maps), 'map')}" * bool(maps))
+        for stage, matches, maps in (
+            ("Search", result.search_matches, result.tuning_maps),
+            ("Test", result.test_matches, result.test_maps),
+        )
+    )
+    if result.verdict == "better":
+        say(f"\nWrote {file}. Try: {shlex.join(['fieldcraft', 'compare', str(file), source])}")
+    else:
+        say(f"\nWrote {file}, but there is no reason to prefer it. A larger --budget may find more.")

@@ -1,0 +1,1 @@
+"""Searching for better bots, and judging them where the search never looked. Start at `tuner.py`."""

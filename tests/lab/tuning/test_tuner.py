@@ -1,0 +1,146 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import fieldcraft as fc
+from fieldcraft.lab.matches import arrange
+from fieldcraft.lab.tuning import tuner
+from fieldcraft.lab.tuning.grounds import choose_grounds
+from fieldcraft.lab.tuning.tuner import tune
+
+QUICK = {"budget": 400, "pairs": 20, "workers": 1}
+
+
+def angler(least):
+    return fc.compile_bot(fc.load_bot("angler").source.replace("360", str(least)), name="mine")
+
+
+def test_a_mis_set_bot_comes_to_beat_the_original_on_other_maps():
+    source = fc.load_bot("guard").source.replace("post = 10", "post = 25").replace("= 45", "= 90")
+    timid = fc.compile_bot(source, name="timid")
+    result = tune(timid, budget=400, generate=2, test_maps="caves:1", pairs=20, workers=1)
+    assert str(result).startswith("Tuning made timid better on caves:1, which it never saw")
+    assert fc.compare(result.bot, timid, maps="caves:1", pairs=40, workers=1).verdict == "a"
+
+
+def test_a_param_is_brought_near_its_known_best(fishing):
+    result = tune(angler(950), **QUICK)
+    assert result.changes == {"least": (950, pytest.approx(300, abs=40))}
+    assert str(result).startswith("Tuning made mine better with seeds that it never saw: +")
+    assert [(each.opponent, each.before) for each in result.showings] == [("mine", 0.5), ("angler", 0.0)]
+    assert result.gain == pytest.approx(np.mean([each.after - each.before for each in result.showings]))
+
+
+def test_the_search_keeps_to_its_budget_and_the_test_shares_no_seed_with_it(fishing):
+    calls = []
+    result = tune(angler(950), **QUICK, progress=lambda *call: calls.append(call))
+    search, test = fishing.seeds[: result.search_matches], fishing.seeds[result.search_matches :]
+    assert 380 < len(search) <= 400
+    assert len(test) == result.test_matches == 2 * 2 * 2 * 20
+    assert set(search).isdisjoint(test)
+    assert calls == sorted(calls)
+    assert calls[-1] == (560, 560)
+
+
+def test_the_best_bot_is_left_alone(fishing):
+    result = tune(angler(300), **QUICK)
+    assert (result.verdict, result.interval, result.bot) == ("unchanged", None, result.original)
+    assert str(result).startswith("No improvement")
+
+
+@pytest.mark.parametrize(("least", "verdict"), [(900, "worse"), (360.5, "undecided")])
+def test_the_verdict_is_the_tests_and_not_the_searchs(fishing, monkeypatch, least, verdict):
+    monkeypatch.setattr(tuner, "search_parameters", lambda *_: angler(least))
+    result = tune("angler", **QUICK)
+    assert result.verdict == verdict
+    assert "better" not in str(result)
+    assert result.interval[0] < result.interval[1]
+
+
+def test_a_search_of_rules_finds_the_known_best_from_the_vocabulary_alone(fishing):
+    result = tune(fc.compile_bot("GAME fishing\nELSE Keep"), rules=2, budget=10_000, pairs=20, workers=1)
+    assert result.verdict == "better"
+    assert result.bot.warnings == ()
+    assert fishing.mistakes(result.bot) == 0
+
+
+def test_a_bot_over_the_size_limit_comes_back_within_it(fishing):
+    rules = "".join(f"IF weight < {limit} THEN Release\n" for limit in (100, 200, 300))
+    result = tune(fc.compile_bot(f"GAME fishing\n{rules}ELSE Keep"), rules=2, **QUICK)
+    assert len(result.bot.lines) <= 2
+
+
+@pytest.mark.parametrize("rules", [None, 3])
+def test_the_result_depends_on_the_seed_and_not_on_the_workers(fishing, rules):
+    def seen(seed, workers):
+        fishing.seeds.clear()
+        result = tune(angler(950), rules=rules, budget=200, pairs=5, seed=seed, workers=workers)
+        return result.bot.source, result.gain, sorted(fishing.seeds)
+
+    assert seen(1, workers=1) == seen(1, workers=3) != seen(2, workers=1)
+
+
+@pytest.mark.parametrize(
+    ("maps", "test_maps", "generate", "unseen", "shared"),
+    [
+        ((), (), 3, "generated maps", 0),
+        ((), "keep", 2, "listed maps", 0),
+        ("lanes", ["keep"], None, "listed maps", 0),
+        (["lanes", "keep"], (), None, "seeds", 2),
+    ],
+)
+def test_maps_are_called_unseen_only_when_they_are(maps, test_maps, generate, unseen, shared):
+    grounds = choose_grounds(arrange(["rusher"] * 2, None, None), maps, test_maps, generate, seed=0)
+    assert grounds.unseen == unseen
+    assert sum(one.floor.equals(other.floor) for one in grounds.tuning for other in grounds.test) == shared
+
+
+class Idler:
+    def decide(self, senses):
+        return None
+
+
+@pytest.mark.parametrize(
+    ("bot", "arguments", "cause"),
+    [
+        ("wanderer", {}, "no PARAM with a range.*--rules N"),
+        (Idler, {}, "Python class"),
+        ("rusher", {"blind": True}, "Only a search of rules"),
+        ("rusher", {"rules": 0}, "rules must be"),
+        ("rusher", {"budget": 10}, "budget must be a whole number, 200 or more"),
+        ("rusher", {"budget": 10**9, "maps": "lanes"}, "over the limit"),
+        ("rusher", {"generate": 1}, "generate must be"),
+        ("rusher", {"generate": 10**6}, "limited to 200"),
+        ("rusher", {"generate": 4, "maps": "lanes"}, "not both"),
+        ("rusher", {"maps": "lanes", "test_maps": "lanes"}, "no test"),
+        ("rusher", {"against": "gaurd"}, "Did you mean 'guard'"),
+        ("angler", {"maps": "lanes"}, "takes no map"),
+        ("angler", {"generate": 4}, "takes no map"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(fishing, bot, arguments, cause):
+    with pytest.raises(fc.InputError, match=cause):
+        tune(bot, **arguments)
+
+
+def test_the_command_writes_a_new_file_each_time_and_overwrites_none(fishing, run):
+    Path("mine.bot").write_text(source := angler(950).source)
+    command = "tune", "mine.bot", "--budget", 200, "--pairs", 10
+    assert "Wrote mine-tuned.bot" in run(*command).out
+    facts = json.loads(run(*command, "--json").out)
+    assert (facts["verdict"], facts["file"]) == ("better", "mine-tuned-2.bot")
+    assert fc.load_bot("mine-tuned-2.bot").parameters["least"].value == facts["changes"]["least"][1]
+
+    fishing.seeds.clear()
+    for out, cause in (("mine.bot", "exists"), ("nowhere/new.bot", "no folder"), ("results", "ends in .bot")):
+        status, _, error = run(*command, "--out", out)
+        assert (status, cause in error) == (2, True)
+    assert (fishing.seeds, Path("mine.bot").read_text()) == ([], source)
+
+
+def test_the_command_writes_nothing_when_nothing_changed(fishing, run):
+    Path("best.bot").write_text(angler(300).source)
+    assert "Nothing was written" in run("tune", "best.bot", "--budget", 400).out
+    assert not list(Path().glob("*tuned*"))
