@@ -26,7 +26,12 @@ RuleLimit = Annotated[
 ]
 Blind = Annotated[bool, Option("--blind", help="With --rules, add no terrain senses or targets.")]
 Budget = Annotated[
-    int | None, Option("--budget", metavar="MATCHES", help="For the search: 10,000, or 30,000 with --rules.")
+    int | None,
+    Option(
+        "--budget",
+        metavar="MATCHES",
+        help="For the search: 10,000, or 30,000 with --rules; less if matches are long.",
+    ),
 ]
 TuningMaps = Annotated[
     list[str] | None, Option("--map", metavar="MAP", help="Tune on this map, not generated ones. Repeatable.")

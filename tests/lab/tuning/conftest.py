@@ -25,8 +25,8 @@ def sort_the_lake(bot):
 class Catch:
     """One match: both bots sort the same fish, and the one with fewer mistakes wins."""
 
-    def __init__(self, bots, seed):
-        self._bots, self._seed = bots, seed
+    def __init__(self, bots, seed, bot_ticks):
+        self._bots, self._seed, self._bot_ticks = bots, seed, bot_ticks
 
     def advance(self, ticks=None):
         return False
@@ -42,7 +42,7 @@ class Catch:
             game_seconds=0.1,
             teams=tuple({"kills": FISH - count, "deaths": count} for count in mistakes),
             fired=fired,
-            bot_ticks=2 * FISH,
+            bot_ticks=self._bot_ticks,
             sim_seconds=0.0,
             digest=str(mistakes),
         )
@@ -63,7 +63,7 @@ class Fishing:
     settings, team_counts, default_map, baseline = Settings, range(2, 3), None, "angler"
 
     def __init__(self, baseline_file):
-        self.bundled_bots, self.seeds = {"angler": baseline_file}, []
+        self.bundled_bots, self.seeds, self.bot_ticks = {"angler": baseline_file}, [], 2 * FISH
 
     def mistakes(self, bot):
         return sort_the_lake(bot)[0].sum()
@@ -73,7 +73,7 @@ class Fishing:
 
     def start(self, bots, seed):
         self.seeds.append(seed)
-        return Catch(bots, seed)
+        return Catch(bots, seed, self.bot_ticks)
 
 
 @pytest.fixture

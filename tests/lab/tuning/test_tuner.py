@@ -18,8 +18,7 @@ def angler(least):
 
 
 def test_a_mis_set_bot_comes_to_beat_the_original_on_other_maps():
-    source = fc.load_bot("guard").source.replace("post = 10", "post = 25").replace("= 45", "= 90")
-    timid = fc.compile_bot(source, name="timid")
+    timid = fc.load_bot("timid=guard").with_parameters({"post": 25, "patience": 90})
     result = tune(timid, budget=400, generate=2, test_maps="caves:1", pairs=20, workers=1)
     assert str(result).startswith("Tuning made timid better on caves:1, which it never saw")
     assert fc.compare(result.bot, timid, maps="caves:1", pairs=40, workers=1).verdict == "a"
@@ -44,6 +43,13 @@ def test_the_search_keeps_to_its_budget_and_the_test_shares_no_seed_with_it(fish
     assert calls[-1] == (560, 560)
 
 
+@pytest.mark.parametrize(("bot_ticks", "budget"), [(19_000, 600), (30_000, 200), (10**6, 200)])
+def test_the_usual_budget_is_less_where_matches_are_long(fishing, bot_ticks, budget, monkeypatch):
+    monkeypatch.setattr(tuner, "BUDGET_FOR_PARAMETERS", 600)
+    fishing.bot_ticks = bot_ticks
+    assert budget - 20 < tune(angler(950), pairs=1, workers=1).search_matches <= budget
+
+
 def test_the_best_bot_is_left_alone(fishing):
     result = tune(angler(300), **QUICK)
     assert (result.verdict, result.interval, result.bot) == ("unchanged", None, result.original)
@@ -64,6 +70,13 @@ def test_a_search_of_rules_finds_the_known_best_from_the_vocabulary_alone(fishin
     assert result.verdict == "better"
     assert result.bot.warnings == ()
     assert fishing.mistakes(result.bot) == 0
+
+
+def test_a_plan_that_is_not_rules_gets_rules_above_it_and_is_never_copied(fishing):
+    goals = "GOALS\n  GOAL Big = weight\n    Keep\n  GOAL Small = 30\n    Release\n"
+    result = tune(fc.compile_bot(f"GAME fishing\n{goals}"), rules=3, budget=3000, pairs=20, workers=1)
+    assert fishing.mistakes(result.bot) < fishing.mistakes(result.original)
+    assert result.bot.source.count("GOALS") <= 1
 
 
 def test_a_bot_over_the_size_limit_comes_back_within_it(fishing):
@@ -106,6 +119,7 @@ class Idler:
     ("bot", "arguments", "cause"),
     [
         ("wanderer", {}, "no PARAM with a range.*--rules N"),
+        (fc.load_bot("rusher").with_parameters({"dash": 99}), {}, "cannot say dash = 99"),
         (Idler, {}, "Python class"),
         ("rusher", {"blind": True}, "Only a search of rules"),
         ("rusher", {"rules": 0}, "rules must be"),

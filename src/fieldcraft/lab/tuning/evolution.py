@@ -46,12 +46,14 @@ def _breed(sheet: RuleSheet, mutator: Mutator, parents: Sequence[Rules], limit: 
     children: dict[Rules, Bot] = {}
     tried = set(parents)
     for _ in range(_ATTEMPTS * _CHILDREN):
-        if (child := mutator.child(parents, limit)) in tried:
+        child = mutator.child(parents, limit)
+        blocks = [rule.step for rule in child if "\n" in rule.step]
+        if child in tried or len(set(blocks)) < len(blocks):  # a copied block would cheat the size limit
             continue
         tried.add(child)
         try:
             bot = sheet.manuscript.compile(sheet.text(child))
-        except BotError:  # such as a copy of a block that takes the bot over a limit
+        except BotError:  # the bot was already at one of the language's limits
             continue
         first = sheet.line_numbers(child)[0]
         if all(w.message in allowed or (w.line or 0) < first for w in bot.warnings):

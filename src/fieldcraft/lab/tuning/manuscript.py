@@ -3,12 +3,14 @@
 import os
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from fieldcraft.brains.bot import Bot, compile_text, parts_of
+from fieldcraft.brains.bot import Bot, follow_recipe, origin_of, parts_of
 from fieldcraft.brains.language.blocks import Block, Reader
+from fieldcraft.brains.language.library import Copies
 from fieldcraft.brains.problems import Report
 from fieldcraft.core.errors import InputError
 
@@ -18,14 +20,22 @@ _MILLISECONDS = 1000
 
 class Manuscript:
     def __init__(self, bot: Bot) -> None:
-        program, python = parts_of(bot)
-        if python:
+        """PARAMs that were overridden are written into the text, so `self.bot` is all that its file says."""
+        if isinstance(recipe := origin_of(bot), type):
             raise InputError(f"{bot.name} is a Python class. Only a bot file can be tuned.")
-        self.bot, self.vocabulary, self.lines = bot, program.vocabulary, bot.source.split("\n")
-        written = set(enumerate(self.lines, 1))
-        self.file = next(line.file for line in bot.lines if (line.number, line.text) in written)
+        self.bot, self.vocabulary, self.lines = bot, parts_of(bot)[0].vocabulary, bot.source.split("\n")
+        self.file, self._recipe = str(Path(recipe.file)), replace(recipe, overrides=())
         actions = {action.casefold() for action in self.vocabulary.actions}
-        self._every_block = Reader(actions, Report()).read(bot.source, self.file)
+        self._every_block = Reader(actions, Report(), Copies(dict(recipe.used))).read(bot.source, self.file)
+        for name, value in recipe.overrides:
+            low, high = bot.parameters[name].limits or (value, value)
+            if name not in self.parameter_lines or not low <= value <= high:
+                cause = f"The file of {bot.name} cannot say {name} = {value:g}"
+                raise InputError(f"{cause}. Override only its own PARAMs, within their ranges.")
+            index = self.parameter_lines[name]
+            self.lines[index] = _with_value(self.lines[index], value)
+        if recipe.overrides:
+            self.bot = self.compile("\n".join(self.lines))
 
     @property
     def blocks(self) -> list[Block]:
@@ -53,7 +63,7 @@ class Manuscript:
 
     def compile(self, source: str) -> Bot:
         """Another version of the bot."""
-        return compile_text(source, self.vocabulary, name=self.bot.name, file=self.file)
+        return follow_recipe(replace(self._recipe, text=source), self.vocabulary, self.bot.name)
 
     def with_values(self, values: Mapping[str, float]) -> str:
         lines = list(self.lines)

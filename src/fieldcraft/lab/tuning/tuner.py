@@ -11,7 +11,7 @@ from fieldcraft.core.errors import InputError
 from fieldcraft.core.tables import Floats
 from fieldcraft.games.registry import BotLike, as_bot, find_game
 from fieldcraft.lab.comparison import MAX_PAIRS, PAIRS_ON_GENERATED_MAP, PAIRS_ON_LISTED_MAP
-from fieldcraft.lab.matches import arrange, whole_number
+from fieldcraft.lab.matches import Fixture, arrange, play_all, whole_number
 from fieldcraft.lab.statistics import estimate_on_such_maps, estimate_on_these_maps
 from fieldcraft.lab.tuning.evolution import search_rules
 from fieldcraft.lab.tuning.grounds import Maps, choose_grounds
@@ -23,6 +23,8 @@ from fieldcraft.lab.tuning.rules import RuleSheet
 from fieldcraft.lab.tuning.trials import LEAST_BUDGET, SIDES, Practice, Referee
 
 BUDGET_FOR_PARAMETERS, BUDGET_FOR_RULES = 10_000, 30_000  # matches
+
+_LONG_MATCH = 10_000  # bot-ticks; a match of n times this makes the usual budget an nth
 
 
 def tune(
@@ -48,8 +50,8 @@ def tune(
     search adds no terrain words. The result then plays `pairs` pairs with each opponent on each test map, as
     does the original. Those are `test_maps`; or else other generated maps; or else `maps`, with new seeds.
     """
-    original, seed = as_bot(bot, game), whole_number("seed", seed, least=0)
-    manuscript, opponents = Manuscript(original), _opponents(original, against)
+    manuscript, seed = Manuscript(as_bot(bot, game)), whole_number("seed", seed, least=0)
+    original, opponents = manuscript.bot, _opponents(manuscript.bot, against)
     contest, *_ = [arrange([original, opponent], game, settings) for opponent in opponents]
     if rules is not None:
         rules = whole_number("rules", rules, least=1)
@@ -57,24 +59,20 @@ def tune(
         raise InputError("Only a search of rules can be blind. Give its size limit with --rules N.")
     else:
         tunable(manuscript)
-    usual_budget = BUDGET_FOR_RULES if rules else BUDGET_FOR_PARAMETERS
-    budget = usual_budget if budget is None else whole_number("budget", budget, least=LEAST_BUDGET)
+    budget = None if budget is None else whole_number("budget", budget, least=LEAST_BUDGET)
     grounds = choose_grounds(contest, maps, test_maps, generate, seed)
-    is_generated = grounds.unseen == "generated maps"
-    usual_pairs = PAIRS_ON_GENERATED_MAP if is_generated else PAIRS_ON_LISTED_MAP
+    usual_pairs = PAIRS_ON_GENERATED_MAP if grounds.unseen == "generated maps" else PAIRS_ON_LISTED_MAP
     pairs = usual_pairs if pairs is None else whole_number("pairs", pairs, least=1)
-    if (test_pairs := 2 * len(grounds.test) * len(opponents) * pairs) + budget // SIDES > MAX_PAIRS:
-        raise InputError(
-            f"That is over the limit of {MAX_PAIRS:,} pairs. Give a smaller budget or fewer pairs."
-        )
+    test_pairs = 2 * len(grounds.test) * len(opponents) * pairs  # for both the original and the result
+    if test_pairs + (budget or 0) // SIDES > MAX_PAIRS:
+        raise InputError(f"That is over the limit of {MAX_PAIRS:,} pairs. Lower the budget or the pairs.")
 
-    referee = Referee(budget + SIDES * test_pairs, workers, progress)
-    if (
-        grounds.unseen == "listed maps"
-    ):  # a map that cannot be played is refused now, and not after the search
+    if grounds.unseen == "listed maps":  # one that cannot be played is refused now, and not after the search
         for level in grounds.test:
             contest.arena(level)
     arenas = [contest.arena(level) for level in grounds.tuning]
+    budget = budget or _usual_budget(Fixture(arenas[0], contest.bots, seed=0), rules)
+    referee = Referee(budget + SIDES * test_pairs, workers, progress)
     practice = Practice(referee, arenas, opponents, budget, derive_key("tuning matches", seed))
     tuned = _search(manuscript, practice, rules, blind, derive_key("search", seed))
     result = Tuning(
@@ -112,6 +110,13 @@ def _opponents(original: Bot, against: Iterable[BotLike] | BotLike) -> list[Bot]
     rules = find_game(original.game)
     baseline = as_bot(rules.bundled_bots[rules.baseline], original.game)
     return [original] if baseline.source == original.source else [original, baseline]
+
+
+def _usual_budget(sample: Fixture, rules: int | None) -> int:
+    """Less where matches are long. That is measured in bot-ticks, so a machine's speed has no say."""
+    (result,) = play_all([sample], workers=1)
+    matches = BUDGET_FOR_RULES if rules else BUDGET_FOR_PARAMETERS
+    return max(matches // max(result.bot_ticks // _LONG_MATCH, 1), LEAST_BUDGET)
 
 
 def _search(manuscript: Manuscript, practice: Practice, rules: int | None, blind: bool, key: int) -> Bot:
