@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from fieldcraft.cli import options
+from fieldcraft.cli.flags import ReadingFlags, SettingsFlags, expanding
 from fieldcraft.cli.terminal import counted, say, say_json, say_table, working
 
 if TYPE_CHECKING:
@@ -52,8 +53,10 @@ Out = Annotated[
 ]
 
 
+@expanding
 def tune(
     bot: Annotated[str, Argument(metavar="BOT", help="A bot file, or a bundled bot's name.")],
+    *,
     against: Against = None,
     rules: RuleLimit = None,
     blind: Blind = False,
@@ -61,28 +64,18 @@ def tune(
     out: Out = None,
     maps: TuningMaps = None,
     test_maps: TestMaps = None,
-    walls: options.Walls = None,
-    floor: options.Floor = None,
-    inside: options.Inside = None,
-    level: options.LevelName = None,
-    heightmap: options.Heightmap = None,
     generate: Generate = None,
     pairs: Pairs = None,
     seed: options.Seed = 0,
     game: options.Game = None,
-    team_size: options.TeamSize = None,
-    duration: options.Duration = None,
-    bases: options.Bases = None,
-    flag: options.Flag = None,
-    settings_file: options.SettingsFile = None,
-    assignments: options.Assignments = None,
+    settings: SettingsFlags,
+    reading: ReadingFlags,
     workers: Annotated[int | None, Option(metavar="N", help="Threads; by default one for each core.")] = None,
     json: options.Json = False,
 ) -> None:
     """Search a bot's PARAMs or rules, and test the result on unseen maps."""
-    settings = options.gather_settings(settings_file, assignments, team_size, duration, bases, flag)
-    tuning_count = len(maps or ())
-    levels = options.load_maps([*(maps or ()), *(test_maps or ())], walls, floor, inside, level, heightmap)
+    chosen, tuning_count = settings.gather(), len(maps or ())
+    levels = reading.load([*(maps or ()), *(test_maps or ())])
     original, *opponents = options.load_bots([bot, *(against or ())], game)
     from fieldcraft.lab.tuning import outcome, tuner  # only now, so that bad input is refused quickly
 
@@ -100,7 +93,7 @@ def tune(
             pairs=pairs,
             seed=seed,
             game=game,
-            settings=settings,
+            settings=chosen,
             workers=workers,
             progress=progress,
         )

@@ -113,6 +113,15 @@ def test_resuming_plays_only_what_is_missing_and_ends_the_same(finished, tmp_pat
     assert calls[-1][0] == calls[-1][1]
 
 
+def test_the_command_sizes_the_design_from_its_flags(finished, tmp_path, run):
+    result, folder, _ = finished
+    sizes = [f"--set={name}={TINY[name]}" for name in ("searches", "budget", "tuning_maps", "rivals")]
+    command = "run", "awareness", *sizes, "--generate", 2, "--pairs", 1
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    assert json.loads(run(*command, "--out", copy, "--resume", "--json").out)["digest"] == result.digest
+    assert "takes no --map" in run(*command, "--map", "lanes").err
+
+
 def test_a_folder_is_never_overwritten_or_mixed_with_another_design(finished, tmp_path):
     copy = shutil.copytree(finished[1], tmp_path / "copy")
     (copy / "searches" / "aware-01.json").write_text('{"source": ')

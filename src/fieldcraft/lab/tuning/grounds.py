@@ -1,15 +1,15 @@
 """Where a bot is tuned and where it is then judged, kept apart."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count, cycle, islice
 from typing import Literal, TypeAlias
 
 from fieldcraft.core.chance import derive_key
 from fieldcraft.core.errors import InputError
-from fieldcraft.core.files import FileName
 from fieldcraft.lab.matches import Contest, whole_number
+from fieldcraft.lab.planning.drafting import Maps
 from fieldcraft.maps.generator import KINDS, generate_map
 from fieldcraft.maps.level import Level
 
@@ -18,7 +18,6 @@ MOST_GENERATED_MAPS = 200  # a search holds all of its own in memory
 
 _MAP_SEEDS = 10**6
 
-Maps: TypeAlias = Iterable[Level | FileName] | Level | FileName
 Unseen: TypeAlias = Literal["generated maps", "listed maps", "seeds"]
 
 

@@ -10,11 +10,11 @@ from fieldcraft.core.chance import derive_key
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.tables import Floats
 from fieldcraft.games.registry import BotLike, as_bot, find_game
-from fieldcraft.lab.comparison import MAX_PAIRS, PAIRS_ON_GENERATED_MAP, PAIRS_ON_LISTED_MAP
 from fieldcraft.lab.matches import Fixture, arrange, play_all, whole_number
+from fieldcraft.lab.planning.drafting import MAX_PAIRS, PAIRS_ON_GENERATED_MAP, PAIRS_ON_LISTED_MAP, Maps
 from fieldcraft.lab.statistics import estimate_on_such_maps, estimate_on_these_maps
 from fieldcraft.lab.tuning.evolution import search_rules
-from fieldcraft.lab.tuning.grounds import Maps, choose_grounds
+from fieldcraft.lab.tuning.grounds import choose_grounds
 from fieldcraft.lab.tuning.manuscript import Manuscript
 from fieldcraft.lab.tuning.outcome import Showing, Tuning
 from fieldcraft.lab.tuning.parameters import search_parameters, tunable

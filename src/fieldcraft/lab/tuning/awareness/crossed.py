@@ -8,10 +8,8 @@ Satterthwaite's (1946) degrees of freedom.
 import math
 from dataclasses import dataclass
 
-from scipy import special
-
 from fieldcraft.core.tables import Floats
-from fieldcraft.lab.statistics import CONFIDENCE, EVEN
+from fieldcraft.lab.statistics import EVEN, t_quantile, t_test
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,5 @@ def crossed_mean(table: Floats) -> CrossedMean:
         row_square**2 / (rows - 1) + column_square**2 / (columns - 1) + residual**2 / residual_freedom
     )
     freedom, error = max(freedom, min(rows, columns) - 1), math.sqrt(total / table.size)
-    margin = float(special.stdtrit(freedom, (1 + CONFIDENCE) / 2)) * error
-    return CrossedMean(
-        mean, (mean - margin, mean + margin), 2 * float(special.stdtr(freedom, -abs(mean) / error))
-    )
+    margin = t_quantile(freedom) * error
+    return CrossedMean(mean, (mean - margin, mean + margin), t_test(mean / error, freedom))

@@ -11,7 +11,8 @@ from fieldcraft.core.chance import derive_key
 from fieldcraft.core.files import FileName
 from fieldcraft.games.protocol import Arena
 from fieldcraft.games.registry import as_bot, find_game
-from fieldcraft.lab.matches import whole_number
+from fieldcraft.lab.matches import count_workers, whole_number
+from fieldcraft.lab.runs.store import REPORT
 from fieldcraft.lab.tuning.awareness.design import (
     DECEIVED,
     GAME,
@@ -56,13 +57,13 @@ def study_awareness(
     result.json and report.html. With `resume`, whatever is there already is not played again.
     """
     plan, seed = Design.parse(design or {}), whole_number("seed", seed, least=0)
-    workers = None if workers is None else whole_number("workers", workers, least=1)
+    workers = count_workers(workers)
     facts = {**plan.model_dump(), "seed": seed, "rules_version": find_game(GAME).rules_version}
     notebook = Notebook(None if out is None else Path(out), facts, resume=resume)
     result = _Experiment(plan, seed, notebook, workers, progress).run()
     if out is not None:
         notebook.write("result.json", json.dumps(result.as_json(), indent=2))
-        notebook.write("report.html", awareness_page(result))
+        notebook.write(REPORT, awareness_page(result))
     return result
 
 

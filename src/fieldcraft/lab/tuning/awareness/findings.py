@@ -6,10 +6,11 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fieldcraft.brains.bot import Bot
 from fieldcraft.core.tables import Floats
-from fieldcraft.lab.statistics import CONFIDENCE
+from fieldcraft.lab.statistics import CONFIDENCE, RISK, holm
 from fieldcraft.lab.tuning.awareness.crossed import crossed_mean
 from fieldcraft.lab.tuning.awareness.design import CONTROLS, TESTED, Arm, Design
 from fieldcraft.lab.tuning.outcome import points
@@ -49,7 +50,7 @@ class Contrast:
     @property
     def sign(self) -> int:
         """Zero unless the difference is shown."""
-        return int(np.sign(self.gain)) if self.p < 1 - CONFIDENCE else 0
+        return int(np.sign(self.gain)) if self.p < RISK else 0
 
     def __str__(self) -> str:
         low, high = map(points, self.interval)
@@ -127,7 +128,7 @@ def conclude(
         seed,
         arms={arm: _arm_score(scores[arm], bots[arm], opponents, kinds) for arm in TESTED},
         contrasts={
-            control: Contrast(gain.mean, _within(gain.interval, -1, 1), float(p))
+            control: Contrast(gain.mean, _within(gain.interval, -1, 1), p)
             for control, gain, p in zip(CONTROLS, gains, corrected, strict=True)
         },
         start_score=float(np.mean([sitting.start for sitting in sittings])),
@@ -136,7 +137,9 @@ def conclude(
     )
 
 
-def _arm_score(scores: Floats, bots: Sequence[Bot], opponents: Sequence[str], kinds: Any) -> ArmScore:
+def _arm_score(
+    scores: Floats, bots: Sequence[Bot], opponents: Sequence[str], kinds: NDArray[np.str_]
+) -> ArmScore:
     """`scores` is [map, search, opponent]."""
     overall = crossed_mean(scores.mean(axis=2))
     return ArmScore(
@@ -153,9 +156,3 @@ def _arm_score(scores: Floats, bots: Sequence[Bot], opponents: Sequence[str], ki
 
 def _within(interval: tuple[float, float], least: float, most: float) -> tuple[float, float]:
     return max(interval[0], float(least)), min(interval[1], float(most))
-
-
-def holm(ps: Sequence[float]) -> list[float]:
-    order = np.argsort(ps)
-    adjusted = np.minimum(np.maximum.accumulate(np.array(ps)[order] * np.arange(len(ps), 0, -1)), 1)
-    return list(adjusted[np.argsort(order)])
