@@ -103,7 +103,7 @@ def morris(scratch: Path) -> None:
 
 
 def kills(scratch: Path) -> None:
-    """Half of the kills come at any moment of starting up, and half at any moment of play."""
+    """One kill in four comes at a random moment of starting up, and the others at one of play."""
     from fieldcraft import InputError
     from fieldcraft.lab.runs.store import StoredRun
 
@@ -112,13 +112,14 @@ def kills(scratch: Path) -> None:
             return run.count()
         return 0
 
-    plain = [sys.executable, *COMMAND, "--generate=8", "--pairs=1000", "--json"]
+    plain = [sys.executable, *COMMAND, "--generate=8", "--pairs=2500", "--json"]
     resuming, dice, counts = [*plain, f"--out={scratch / 'killed'}", "--resume"], random.Random(0), [0]
     for kill in range(KILLS):
         with subprocess.Popen(resuming, stdout=subprocess.DEVNULL) as process:
-            while kill % 2 and stored() == counts[-1] and process.poll() is None:
-                time.sleep(0.01)
-            time.sleep(dice.uniform(0, 0.5 if kill % 2 else 3))
+            goal = counts[-1] + dice.randint(2, 500) if kill % 4 else 0
+            while stored() < goal and process.poll() is None:
+                time.sleep(0.05)
+            time.sleep(dice.uniform(0, 0.5 if goal else 3))
             if process.poll() is not None:
                 sys.exit("The run ended before it could be killed")
             process.kill()

@@ -12,7 +12,7 @@ import fieldcraft as fc
 
 from support import ROOT
 
-PAGES = ["comparing", "language", "paths", "terrain", "your-game"]
+PAGES = ["comparing", "language", "networks", "paths", "runs", "terrain", "tournaments", "tuning", "your-game"]
 EXPECTED = {
     "01_first_bot.py": "interceptor is better than wanderer",
     "02_terrain.py": r"5\.0 at 33\.0, 26\.5: 6\d\.\d",
@@ -21,6 +21,9 @@ EXPECTED = {
     "05_guard/game.py": "(?s)Patrol.*Chase.*the door slams.*Search.*Return.*Patrol",
     "06_crowd.py": r"Run: [1-9]\d+ sheep",
     "07_space.py": r"(?s)shoots down.*fsm: \d+ kills",
+    "09_overlay.py": "psense",
+    "10_tournament.py": r"(?s)of the 6 bots|leads the 6 bots.*wanderer +-",
+    "11_tuning.py": "Tuning made timid better",
 }
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from fieldcraft import __version__
-from fieldcraft.cli import analyze, check, compare, listing, match, new
+from fieldcraft.cli import analyze, check, compare, listing, match, net, new, report, run, tournament, tune
 from fieldcraft.cli.map import convert_map
 from fieldcraft.cli.options import BAD_INPUT
 from fieldcraft.cli.terminal import say, show_warning
@@ -23,6 +23,11 @@ app = typer.Typer(
 )
 app.command("compare")(compare.compare)
 app.command("match")(match.match)
+app.command("tournament")(tournament.tournament)
+app.command("run")(run.run_study)
+app.command("report")(report.report)
+app.command("tune")(tune.tune)
+app.command("net")(net.net)
 app.command("analyze")(analyze.analyze)
 app.command("map")(convert_map)
 app.command("check")(check.check)

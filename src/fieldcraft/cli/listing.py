@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from fieldcraft.cli import options
+from fieldcraft.cli import awareness, options
 from fieldcraft.cli.terminal import say, say_json, say_table
 from fieldcraft.core.errors import InputError, suggest
 
@@ -51,7 +51,7 @@ def list_topics(
     for topic in topics or ():
         if topic not in _TOPICS:
             raise InputError(f"There is no topic '{topic}'.{suggest(topic, _TOPICS)}")
-    everything = catalogue(game, words) | {"studies": describe_studies()}
+    everything = catalogue(game, words) | {"studies": [awareness.LISTED, *describe_studies()]}
     chosen = topics or (list(_TOPICS) if json else ["games", "bots", "maps", "studies"])
     sections = {name: everything[name] for topic in chosen for name in _TOPICS[topic] if everything[name]}
     if json:

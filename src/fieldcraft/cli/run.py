@@ -1,10 +1,11 @@
 """`fieldcraft run`."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from fieldcraft.cli import options
+from fieldcraft.cli import awareness, options
 from fieldcraft.cli.findings import present
 from fieldcraft.cli.flags import ReadingFlags, RunFlags, ScheduleFlags, SettingsFlags, expanding
 from fieldcraft.cli.running import running
@@ -25,6 +26,9 @@ def run_study(
 ) -> None:
     """Run a study: bots, maps, and settings to sweep. Flags override what its file says."""
     terms: dict[str, Any] = {"settings": settings.gather()} | schedule.arguments(reading) | run.arguments()
+    if study == awareness.NAME and not Path(study).is_file():
+        awareness.run_awareness(terms | {"seed": seed, "groups": groups}, json=json)
+        return
     from fieldcraft.lab import competitions  # only now, so that bad input is refused without loading Numba
 
     with running(run.out) as progress:

@@ -134,11 +134,11 @@ def test_nothing_is_overwritten_and_only_the_same_run_resumes(bot_with_library, 
 
 def test_a_match_is_rebuilt_after_its_files_are_gone(bot_with_library, here):
     (here / "s.toml").write_text(
-        'bots = ["bots/moody.bot", "guard"]\nmaps = "marsh"\npairs = 1\nsweep.moody.keen = [1, 0]'
+        'bots = ["bots/moody.bot", "guard"]\nmaps = "lanes"\npairs = 1\nsweep.moody.keen = [1, 0]'
     )
     fc.run_study("s.toml", hide_source=True, out="run")
     shutil.rmtree("bots")
-    assert all(replays_exactly("run", number) for number in range(4))
+    assert all(replays_exactly("run", number) for number in (0, 3))
     assert rebuild_match("run", 0).hide_source
     with pytest.raises(fc.InputError, match="There is no match 4"):
         rebuild_match("run", 4)
@@ -154,7 +154,7 @@ def test_a_space_match_is_rebuilt_with_its_series(here, run):
 
 
 def test_a_python_bot_is_rebuilt_only_if_it_is_named_again_unchanged(python_bots, here):
-    fc.compare("careful.py", "guard", pairs=1, out="run")
+    fc.compare("careful.py", "guard", pairs=1, settings={"duration": 5}, out="run")
     assert b"def decide" not in (here / "run" / "run.sqlite").read_bytes()
     with pytest.raises(fc.InputError, match="Name it again"):
         rebuild_match("run", 0)

@@ -69,8 +69,8 @@ class Tuning:
 
 
 def points(share: float) -> str:
-    """A difference of scores, in hundredths and with its sign."""
-    return f"{round(100 * share, 1) + 0.0:+.1f}"
+    """A difference of scores, in hundredths and with its sign even if it rounds to zero."""
+    return f"{100 * share:+.1f}"
 
 
 def check_unused(path: Path) -> None:

@@ -94,7 +94,8 @@ class Awareness:
             rows.append(f"  {name:8}{arm.score:7.1%}  {f'{low:.1%} to {high:.1%}':16}{users:>11}  {versus}")
         closing = (
             f"Every search began at {self.start_score:.1%}. The misled bots are the aware ones, with the "
-            f"placebo's senses.\n{self.matches:,} matches; digest {self.digest}."
+            f"placebo's senses.\nOnly the p-values allow for there being three comparisons. "
+            f"{self.matches:,} matches; digest {self.digest}."
         )
         return "\n".join([self.answer, "", *map(str.rstrip, rows), "", closing])
 
