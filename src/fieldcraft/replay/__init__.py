@@ -1,0 +1,1 @@
+"""The replay file, and the page that shows it."""

@@ -1,0 +1,1 @@
+"""A local web server in which to edit, run, watch and play."""
