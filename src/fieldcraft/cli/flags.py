@@ -81,22 +81,15 @@ class ReadingFlags:
 
 
 @dataclass(frozen=True)
-class SettingsFlags:
-    """The game's settings."""
+class BasicSettingsFlags:
+    """The settings that a game and a bare network both have."""
 
-    team_size: options.TeamSize = None
     duration: Annotated[float | None, Option(metavar="SECONDS", help="The time limit, in game seconds.")] = (
         None
     )
-    bases: Annotated[
-        list[str] | None, Option("--base", metavar="X,Y", help="Where a base is. Give it for each team.")
-    ] = None
-    flag: Annotated[str | None, Option(metavar="X,Y", help="Where the flag starts.")] = None
-    overlay: Annotated[
-        str | None, Option(metavar="NAME", help="The network that bots hear of each other through.")
-    ] = None
     link: Annotated[
-        str | None, Option(metavar="NAME", help="The delay, loss and bandwidth of that network.")
+        str | None,
+        Option(metavar="NAME", help="The network's links: lan, regional, global-2011, dsl-2008 or bad-wifi."),
     ] = None
     settings_file: Annotated[
         Path | None, Option("--settings", metavar="FILE", help="Read settings from a TOML file.")
@@ -110,19 +103,37 @@ class SettingsFlags:
         """The file's settings, overridden by --set, overridden by the flags of their own."""
         from fieldcraft.core.settings import parse_assignments, read_settings
 
+        from_file = read_settings(self.settings_file) if self.settings_file else {}
+        given = {name: value for name, value in self._own().items() if value is not None}
+        return from_file | parse_assignments(self.assignments or ()) | given
+
+    def _own(self) -> dict[str, object]:
+        return {"duration": self.duration, "link": self.link}
+
+
+@dataclass(frozen=True)
+class SettingsFlags(BasicSettingsFlags):
+    """The game's settings."""
+
+    overlay: Annotated[
+        str | None,
+        Option(metavar="NAME", help="What bots hear of each other through: psense, bubblestorm or server."),
+    ] = None
+    team_size: options.TeamSize = None
+    bases: Annotated[
+        list[str] | None, Option("--base", metavar="X,Y", help="Where a base is. Give it for each team.")
+    ] = None
+    flag: Annotated[str | None, Option(metavar="X,Y", help="Where the flag starts.")] = None
+
+    def _own(self) -> dict[str, object]:
         if self.bases and len(self.bases) != 2:
             raise InputError("Give --base twice: once for each team.")
-        flags = {
+        return super()._own() | {
+            "overlay": self.overlay,
             "team_size": self.team_size,
-            "duration": self.duration,
             "bases": [_point("--base", base) for base in self.bases] if self.bases else None,
             "flag": None if self.flag is None else _point("--flag", self.flag),
-            "overlay": self.overlay,
-            "link": self.link,
         }
-        from_file = read_settings(self.settings_file) if self.settings_file else {}
-        given = {name: value for name, value in flags.items() if value is not None}
-        return from_file | parse_assignments(self.assignments or ()) | given
 
 
 @dataclass(frozen=True)

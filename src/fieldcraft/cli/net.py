@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from fieldcraft.cli import options
+from fieldcraft.cli.flags import BasicSettingsFlags, expanding
 from fieldcraft.cli.terminal import counted, say, say_json, say_table, working
 from fieldcraft.core.errors import InputError
 
@@ -13,23 +14,21 @@ if TYPE_CHECKING:
     from fieldcraft.lab.overlays.comparison import OverlayComparison
 
 _OVERLAY_HELP = "psense, bubblestorm, server, ideal or file.py:Class. By default the first three."
-_LINK_HELP = "lan, regional (the default), global-2011, dsl-2008 or bad-wifi."
 _WORKLOAD_HELP = "waypoint, poi, crowd, bots or a trace in CSV."
 _BOT_HELP = "A team's bot, for the workload bots; dragon by default. Repeatable."
 _ALWAYS = dict.fromkeys(("recall", "precision", "neighbours", "bytes_up"))  # null for a game with no network
 
 
+@expanding
 def net(
     overlay: Annotated[list[str] | None, Option(metavar="A,B,...", help=_OVERLAY_HELP)] = None,
     peers: Annotated[list[str] | None, Option(metavar="N,N,...", help="Populations; 100 by default.")] = None,
-    link: Annotated[str | None, Option(metavar="NAME", help=_LINK_HELP)] = None,
     workload: Annotated[str, Option(metavar="NAME|FILE", help=_WORKLOAD_HELP)] = "waypoint",
     bot: Annotated[list[str] | None, Option("--bot", metavar="BOT", help=_BOT_HELP)] = None,
     live: Annotated[bool, Option("--live", help="Let the bots play over each overlay, unrecorded.")] = False,
-    duration: options.Duration = None,
+    *,
     seed: options.Seed = 0,
-    settings: options.SettingsFile = None,
-    assignments: options.Assignments = None,
+    settings: BasicSettingsFlags,
     out: Annotated[Path | None, Option(metavar="FILE.html", help="Write a report with charts.")] = None,
     save_trace: Annotated[
         Path | None, Option(metavar="FILE.csv", help="Write the workload as a trace.")
@@ -37,7 +36,7 @@ def net(
     json: options.Json = False,
 ) -> None:
     """Run overlays on the same workload, and compare what peers know and what that costs."""
-    values = options.gather_settings(settings, assignments, None, duration, None, None)
+    values = settings.gather()
     counts = [_count(text) for text in _items(peers)] if peers else None
     for flag, path, ending in (("--out", out, ".html"), ("--save-trace", save_trace, ".csv")):
         if path and path.suffix.casefold() != ending:
@@ -55,7 +54,7 @@ def net(
             bots=options.load_bots(bot or (), None),
             live=live,
             seed=seed,
-            settings=values | ({"link": link} if link else {}),
+            settings=values,
             save_trace=save_trace,
         )
         if out:
