@@ -10,6 +10,23 @@ from collections.abc import Callable
 ROUNDS = 5
 
 
+def show(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def head(*titles: str) -> None:
+    print()
+    show(*titles)
+    print("|---" + "|--:" * (len(titles) - 1) + "|")
+
+
+def run_parts(*parts: Callable[[], None]) -> None:
+    """Those that the command line names, or else all."""
+    named = {part.__name__: part for part in parts}
+    for word in sys.argv[1:] or named:
+        named[word]()
+
+
 def seconds_each(*jobs: Callable[[], object]) -> list[float]:
     """The median CPU seconds of each job. They take turns, so that a slow spell of the machine slows all."""
 

@@ -21,21 +21,11 @@ from fieldcraft.lab.overlays.settings import BenchmarkSettings
 from fieldcraft.lab.overlays.workload import STEP
 from fieldcraft.net.network import Network
 
-from measuring import ROUNDS, run_alone
+from measuring import ROUNDS, head, run_alone, run_parts, show
 
 OVERLAYS = ("server", "psense", "bubblestorm")
 PEERS = 1000
 SIMPY_EVENTS = 200_000
-
-
-def show(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def head(*titles: str) -> None:
-    print()
-    show(*titles)
-    print("|---" + "|--:" * (len(titles) - 1) + "|")
 
 
 def warmed(
@@ -162,6 +152,4 @@ def memory() -> None:
 
 if __name__ == "__main__":
     # Memory comes first, while this process is still small.
-    parts = {part.__name__: part for part in (memory, quality, scaling, bubbles, recovery, speed, live)}
-    for word in sys.argv[1:] or parts:
-        parts[word]()
+    run_parts(memory, quality, scaling, bubbles, recovery, speed, live)
