@@ -26,7 +26,7 @@ SEEDS = 4000
 
 def memory() -> None:
     head("Dragons", "Peak memory (MB)")
-    command = "-m fieldcraft match dragon dragon --duration 60 --team-size".split()
+    command = ["-m", "fieldcraft", "match", "dragon", "dragon", "--duration", "60", "--team-size"]
     run_alone(*command, "1")  # compiles, if need be
     for ships in (20, 1000, 10_000):
         show(f"{ships:,}", f"{run_alone(*command, str(ships // 2))[1]:.0f}")
@@ -58,7 +58,9 @@ def fairness() -> None:
     head("Teams of three dragons, for a minute", "Decided", "Shares of the wins")
     dragon, settings = fc.load_bot("dragon"), {"team_size": 3, "duration": 60}
     for teams in (2, 3):
-        wins = Counter(fc.play(*[dragon] * teams, seed=seed, settings=settings).winner for seed in range(SEEDS))
+        wins = Counter(
+            fc.play(*[dragon] * teams, seed=seed, settings=settings).winner for seed in range(SEEDS)
+        )
         decided = SEEDS - wins[None]
         show(teams, f"{decided:,}", ", ".join(f"{wins[team] / decided:.1%}" for team in range(teams)))
 

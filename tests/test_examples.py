@@ -12,7 +12,17 @@ import fieldcraft as fc
 
 from support import ROOT
 
-PAGES = ["comparing", "language", "networks", "paths", "runs", "terrain", "tournaments", "tuning", "your-game"]
+PAGES = [
+    "comparing",
+    "language",
+    "networks",
+    "paths",
+    "runs",
+    "terrain",
+    "tournaments",
+    "tuning",
+    "your-game",
+]
 EXPECTED = {
     "01_first_bot.py": "interceptor is better than wanderer",
     "02_terrain.py": r"5\.0 at 33\.0, 26\.5: 6\d\.\d",

@@ -120,58 +120,38 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from fieldcraft.api import compile_bot, load_bot, warm_up
     from fieldcraft.brains.agents.agent import Agent
+    from fieldcraft.brains.agents.crowd import Crowd, CrowdOrders
+    from fieldcraft.brains.agents.orders import Order, Orders
     from fieldcraft.brains.bot import Bot
-    from fieldcraft.brains.problems import BotError
-    from fieldcraft.games.protocol import BrainCost
-    from fieldcraft.terrain.regions import Chokepoint
-    from fieldcraft.lab.comparison import Comparison
-    from fieldcraft.maps.level import CostRegion
-    from fieldcraft.brains.agents.crowd import Crowd
-    from fieldcraft.brains.agents.crowd import CrowdOrders
-    from fieldcraft.terrain.branches import DeadEnd
-    from fieldcraft.lab.tracing import Decision
-    from fieldcraft.games.protocol import Event
-    from fieldcraft.lab.analysis.findings import Findings
-    from fieldcraft.core.errors import InputError
-    from fieldcraft.core.errors import InputWarning
-    from fieldcraft.terrain.branches import Junction
-    from fieldcraft.maps.level import Level
-    from fieldcraft.maps.level import Marker
-    from fieldcraft.games.protocol import MatchResult
-    from fieldcraft.terrain.paths.navigator import Navigator
-    from fieldcraft.brains.agents.orders import Order
-    from fieldcraft.brains.agents.orders import Orders
-    from fieldcraft.lab.overlays.comparison import OverlayComparison
-    from fieldcraft.lab.overlays.running import OverlayRun
-    from fieldcraft.terrain.paths.path import Path
-    from fieldcraft.net.overlays.peer import Peer
-    from fieldcraft.net.overlays.peer import PlayerState
     from fieldcraft.brains.explaining import Reason
-    from fieldcraft.terrain.regions import Region
     from fieldcraft.brains.pilots import Senses
-    from fieldcraft.terrain.spots import Spot
-    from fieldcraft.lab.analysis.findings import Standings
-    from fieldcraft.terrain.analysis import Terrain
-    from fieldcraft.games.protocol import Tick
-    from fieldcraft.lab.tuning.outcome import Tuning
+    from fieldcraft.brains.problems import BotError
     from fieldcraft.brains.vocabulary import Vocabulary
-    from fieldcraft.terrain.analysis import analyze
-    from fieldcraft.lab.comparison import compare
-    from fieldcraft.lab.overlays.comparison import compare_overlays
-    from fieldcraft.api import compile_bot
-    from fieldcraft.lab.tracing import explain
-    from fieldcraft.maps.generator import generate_map
-    from fieldcraft.api import load_bot
-    from fieldcraft.maps.formats import load_map
+    from fieldcraft.core.errors import InputError, InputWarning
+    from fieldcraft.games.protocol import BrainCost, Event, MatchResult, Tick
+    from fieldcraft.lab.analysis.findings import Findings, Standings
+    from fieldcraft.lab.comparison import Comparison, compare
+    from fieldcraft.lab.competitions import run_study, tournament
     from fieldcraft.lab.matches import play
+    from fieldcraft.lab.overlays.comparison import OverlayComparison, compare_overlays
+    from fieldcraft.lab.overlays.running import OverlayRun
     from fieldcraft.lab.reporting.reports import report
-    from fieldcraft.lab.competitions import run_study
-    from fieldcraft.maps.formats import save_map
     from fieldcraft.lab.simulation import simulate
-    from fieldcraft.lab.competitions import tournament
+    from fieldcraft.lab.tracing import Decision, explain
+    from fieldcraft.lab.tuning.outcome import Tuning
     from fieldcraft.lab.tuning.tuner import tune
-    from fieldcraft.api import warm_up
+    from fieldcraft.maps.formats import load_map, save_map
+    from fieldcraft.maps.generator import generate_map
+    from fieldcraft.maps.level import CostRegion, Level, Marker
+    from fieldcraft.net.overlays.peer import Peer, PlayerState
+    from fieldcraft.terrain.analysis import Terrain, analyze
+    from fieldcraft.terrain.branches import DeadEnd, Junction
+    from fieldcraft.terrain.paths.navigator import Navigator
+    from fieldcraft.terrain.paths.path import Path
+    from fieldcraft.terrain.regions import Chokepoint, Region
+    from fieldcraft.terrain.spots import Spot
 else:
 
     def __getattr__(name: str) -> object:

@@ -20,6 +20,7 @@ from fieldcraft.core.cache import cache_folder
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_CACHE_LINE = 64  # bytes
 _specialised: dict[Callable[..., Any], Any] = {}
 _log = logging.getLogger("fieldcraft")
 
@@ -69,6 +70,33 @@ def _call_counter(context: Any, builder: Any, signature: Any, arguments: Any) ->
 
 _read_counter = intrinsic(lambda typing_context: (numba.int64(), _call_counter))
 overload(nanoseconds, jit_options=_OPTIONS)(lambda: lambda: _read_counter())
+
+
+def prefetch(rows: Any, row: int, lines: int = 64) -> None:
+    """Have the processor start to fetch a row, or so many cache lines of it. The row need not exist."""
+
+
+def _emit_prefetches(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    (rows, row, most), whole, flag = arguments, ir.IntType(64), ir.IntType(32)
+    array = context.make_array(signature.args[0])(context, builder, rows)
+    stride = builder.extract_value(array.strides, 0)
+    lines = builder.add(builder.udiv(stride, whole(_CACHE_LINE)), whole(1))
+    lines = builder.select(builder.icmp_signed("<", most, lines), most, lines)
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, flag, flag, flag])
+    fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    with cgutils.for_range(builder, lines) as line:
+        offset = builder.add(builder.mul(row, stride), builder.mul(line.index, whole(_CACHE_LINE)))
+        address = builder.gep(builder.bitcast(array.data, cgutils.voidptr_t), [offset])
+        builder.call(fetch, [address, flag(0), flag(3), flag(1)])  # to read, into every level, as data
+    return context.get_dummy_value()
+
+
+_prefetch = intrinsic(
+    lambda typing_context, rows, row, lines: (numba.void(rows, numba.int64, numba.int64), _emit_prefetches)
+)
+overload(prefetch, jit_options=_OPTIONS | {"forceinline": True})(
+    lambda rows, row, lines=64: lambda rows, row, lines=64: _prefetch(rows, row, lines)
+)
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

@@ -8,7 +8,7 @@ import numpy as np
 
 from fieldcraft.core.chance import pick, uniform
 from fieldcraft.core.geometry import length
-from fieldcraft.core.jit import kernel
+from fieldcraft.core.jit import kernel, prefetch
 from fieldcraft.net.sightings import locate
 from fieldcraft.net.state import (
     CHAT,
@@ -34,6 +34,7 @@ from fieldcraft.net.wheel import (
     schedule,
     take,
     take_due,
+    widen,
 )
 
 MAX_BACKLOG = 250 * MILLISECOND
@@ -50,6 +51,7 @@ def send(net: Net, sender: int, receiver: int, kind: int, message: int, payload:
     else:
         packet.sender, packet.length, packet.stage = sender, payload + HEADER_BYTES, OUTBOX
         append(net, SLOTS, index)
+        prefetch(net.hosts, receiver, 1)
     return packet
 
 
@@ -64,11 +66,24 @@ def next_event(net: Net) -> bool:
             clock.now = clock.until
             return False
         packet = net.packets[index]
+        _prepare_for(net, widen(packet.next))
         if packet.due >= (clock.slot + 1) * SLOT:
             schedule(net, index, packet.due)
         elif _happens(net, index) if packet.stage == LOCAL else _arrives(net, index):
             clock.event = index
             return True
+
+
+@kernel
+def _prepare_for(net: Net, index: int) -> None:
+    """Among thousands of peers, every packet is for one that has left the processor's cache."""
+    net.clock[0].upcoming, packet = index, net.packets[index]
+    prefetch(net.packets, packet.next)
+    prefetch(net.messages, packet.message, 1)
+    prefetch(net.hosts, packet.receiver)
+    prefetch(net.contact_ids, packet.receiver, 3)
+    prefetch(net.contacts, packet.receiver, 8)
+    prefetch(net.known_counts, packet.receiver)
 
 
 @kernel

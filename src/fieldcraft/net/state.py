@@ -107,8 +107,8 @@ class Clock:
     now: int
     until: int  # the end of this step, which is when the game's truth holds
     slot: int  # of the wheel, counted from the start
-    touched: int  # of no use, but it keeps the compiler from dropping the loads that fetch
     event: int  # the packet that the overlay is handling
+    upcoming: int  # the one that is likely to be next
     drafts: int  # the messages that it has composed meanwhile
     free_packets: int
     packets_used: int  # rows from here on have never been touched, and so take no memory

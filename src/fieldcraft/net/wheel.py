@@ -3,7 +3,7 @@
 Packets that are due within the same tenth of a millisecond keep the order in which they were scheduled.
 """
 
-from fieldcraft.core.jit import kernel
+from fieldcraft.core.jit import kernel, prefetch
 from fieldcraft.net.state import LOCAL, NOTHING, UNUSED, Net
 
 SLOT = 100_000  # nanoseconds
@@ -61,6 +61,7 @@ def new_packet(net: Net, kind: int, receiver: int, message: int) -> int:
     index = clock.free_packets
     if index != NOTHING:
         clock.free_packets = net.packets[index].next
+        prefetch(net.packets, clock.free_packets)
     elif clock.packets_used < len(net.packets):
         index = clock.packets_used
         clock.packets_used += 1

@@ -94,7 +94,9 @@ def test_no_bullet_that_flies_on_has_passed_through_anything(match):
             before["alive"] & (before["safe_until"] < tick.number) & (before["life"] == tick.states["life"])
         )
         can_hit = is_solid & (bullets["shooter"][:, None] != before["index"])
-        can_hit &= cdist(places(bullets) - steps, places(before)) >= SHIP_RADIUS  # it may leave a former ghost
+        can_hit &= (
+            cdist(places(bullets) - steps, places(before)) >= SHIP_RADIUS
+        )  # it may leave a former ghost
         flown += len(bullets)
         for share in shares if len(bullets) and tick.number % 3 == 0 else ():
             where = places(bullets) - (1 - share) * steps

@@ -2,7 +2,7 @@
 
 from fieldcraft.brains.runtime.model import Brains, Memory
 from fieldcraft.brains.runtime.thinking import memory_of, think
-from fieldcraft.core.jit import kernel, nanoseconds
+from fieldcraft.core.jit import kernel, nanoseconds, prefetch
 from fieldcraft.core.tables import Floats
 from fieldcraft.games.space.chat import post_letters
 from fieldcraft.games.space.piloting import lock_on, obey
@@ -19,10 +19,10 @@ _INTERRUPTED = 200_000  # nanoseconds; the system must have run something else d
 def decide(world: World) -> bool:
     """Returns False if it has stopped to let a Python bot choose; then call it again."""
     progress, radar = world.ledger.progress[0], world.radar
-    for turn in range(
-        progress.turn, radar.grid.starts[-1]
-    ):  # neighbours in turn find their data in the cache
-        index = radar.blips[turn].ship
+    living = radar.grid.starts[-1]
+    for turn in range(progress.turn, living):  # neighbours in turn find each other in the cache
+        index, following = radar.blips[turn].ship, radar.blips[min(turn + 1, living - 1)].ship
+        prefetch(world.minds.cells, index)
         me = world.ships[index]
         team, own = world.ledger.teams[me.team], memory_of(world.minds, index)
         memory = Memory(own.mind, own.values, own.cells, own.channels, world.fired[me.team])
@@ -32,6 +32,10 @@ def decide(world: World) -> bool:
                 progress.turn, progress.asking = turn, index
                 return False
         progress.asking = NOBODY
+        prefetch(world.ships, following)
+        prefetch(world.minds.values, following)
+        prefetch(world.minds.minds, following)
+        prefetch(world.minds.channels, following)
         if not me.is_manual:
             _think(world.brains, memory, team, progress.tick)
             post_letters(world, me, memory.values)

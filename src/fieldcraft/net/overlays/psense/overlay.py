@@ -10,7 +10,7 @@ from typing import cast
 import numpy as np
 
 from fieldcraft.core.chance import pick, uniform
-from fieldcraft.core.jit import entry_point, kernel, specialised
+from fieldcraft.core.jit import entry_point, kernel, prefetch, specialised
 from fieldcraft.core.tables import Ints, Table, table
 from fieldcraft.net.building import Population
 from fieldcraft.net.chat import hear, say_directly
@@ -34,6 +34,7 @@ from fieldcraft.net.overlays.psense.updates import (
     draft_forwards,
     draft_own_update,
     is_addressed,
+    prefetch_held,
     receive_update,
     send_drafts,
 )
@@ -81,6 +82,9 @@ def _run(net: Net, swarm: Swarm) -> None:
         event = current_event(net)
         peer = event.receiver
         node = swarm.nodes[peer]
+        upcoming = net.packets[net.clock[0].upcoming]
+        if upcoming.kind == REQUEST:
+            prefetch(swarm.requests, upcoming.receiver, 3)
         if event.kind == UPDATE:
             receive_update(net, event)
         elif event.kind == REQUEST:
@@ -106,6 +110,8 @@ def _play_round(net: Net, swarm: Swarm, peer: int) -> None:
     plan.budget = max(int(rules.byte_cap * rules.round_time / net.hosts[peer].up_pace) - node.owed, 0)
     node.owed = 0
 
+    prefetch_held(net, swarm, peer)
+    prefetch(swarm.requests, peer, 4)
     forget_silent(net, peer)
     radius = radius_holding(net, peer, plan.most_near, rules.radius)
     draw(net, swarm.chart, peer)

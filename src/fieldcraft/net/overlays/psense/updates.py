@@ -5,7 +5,7 @@ drops is left off that list, so that other peers will forward the update to it.
 """
 
 from fieldcraft.core.chance import pick
-from fieldcraft.core.jit import kernel
+from fieldcraft.core.jit import kernel, prefetch
 from fieldcraft.net.contacts import remember
 from fieldcraft.net.links import send
 from fieldcraft.net.overlays.psense.chart import SCORE, count_within, lowest, score_by_distance, strike_out
@@ -13,8 +13,6 @@ from fieldcraft.net.overlays.psense.state import FORWARDED_BYTES, ID_BYTES, UPDA
 from fieldcraft.net.sightings import compose, squared
 from fieldcraft.net.state import HEADER_BYTES, NOBODY, NOTHING, Net, Packet
 from fieldcraft.net.wheel import hold, release, widen
-
-_IDS_PER_LINE, _LINES_FETCHED = 16, 3  # of the processor's cache
 
 
 @kernel
@@ -62,20 +60,14 @@ def is_addressed(swarm: Swarm, player: int) -> bool:
 
 
 @kernel
-def _fetch_held(net: Net, swarm: Swarm, peer: int) -> None:
-    """Touch the held updates in one tight loop, so that the processor waits for all of them at once."""
-    touched, width = 0, swarm.receivers.shape[1]
+def prefetch_held(net: Net, swarm: Swarm, peer: int) -> None:
     for place in range(net.known_counts[peer]):
-        held = net.contacts[peer][place].held
-        touched += widen(net.messages[held].player) + widen(net.messages[held].entries)
-        for line in range(_LINES_FETCHED):
-            touched += widen(swarm.receivers[held, min(line * _IDS_PER_LINE, width - 1)])
-    net.clock[0].touched = touched
+        prefetch(net.messages, net.contacts[peer][place].held)
+        prefetch(swarm.receivers, net.contacts[peer][place].held, 4)
 
 
 @kernel
 def draft_forwards(net: Net, swarm: Swarm, peer: int) -> None:
-    _fetch_held(net, swarm, peer)
     for place in range(net.known_counts[peer]):
         contact = net.contacts[peer][place]
         if contact.held != NOTHING:
