@@ -18,6 +18,7 @@ PAGES = [
     "networks",
     "paths",
     "runs",
+    "space",
     "terrain",
     "tournaments",
     "tuning",
