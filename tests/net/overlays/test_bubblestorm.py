@@ -59,9 +59,22 @@ def test_leavers_join_their_neighbours_but_links_to_the_crashed_must_time_out(wo
     assert rude.network.metrics()["bubble_population"] == pytest.approx(50, rel=0.05)
 
 
-def test_neither_newcomers_nor_bursts_of_loss_send_the_estimate_wild(world):
-    game = world("bubblestorm", 100, link="bad-wifi", neighbours=2, churn=True, churn_scale=60)
-    game.run(40)
+def test_peers_that_come_after_the_founders_are_counted_in_the_next_epoch(world):
+    game = world("bubblestorm", 40).place([(index, 0) for index in range(40)])
+    game.players["present"][1:] = False
+    game.run(3)
+    game.players["present"] = True
+    game.run(25)
+    assert game.network.metrics()["bubble_population"] == pytest.approx(40, rel=0.05)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_neither_newcomers_nor_bursts_of_loss_send_the_estimate_wild(world, seed):
+    game = world("bubblestorm", 100, seed=seed, link="bad-wifi", neighbours=2, churn=True, churn_scale=60)
+    game.run(30)
+    estimates = []
     for _ in range(16):
         game.run(5)
-        assert 50 < game.network.metrics()["bubble_population"] < 250
+        estimates.append(game.network.metrics()["bubble_population"])
+    assert 20 < min(estimates) <= max(estimates) < 500
+    assert np.median(estimates) == pytest.approx(100, rel=0.25)

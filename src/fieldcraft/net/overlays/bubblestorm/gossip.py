@@ -9,7 +9,7 @@ from fieldcraft.core.jit import kernel
 from fieldcraft.net.overlays.bubblestorm.sizes import bubble_sizes
 from fieldcraft.net.overlays.bubblestorm.state import GOSSIP, GOSSIP_BYTES, Census, Node, Storm
 from fieldcraft.net.overlays.bubblestorm.topology import degree_of, send_along
-from fieldcraft.net.state import NOBODY, Net, Packet
+from fieldcraft.net.state import NOBODY, SECOND, Net, Packet
 from fieldcraft.net.wheel import new_message
 
 ROUNDS_PER_CYCLE = 8  # in which a peer has gossiped through each of its ends
@@ -17,22 +17,33 @@ _TOLERANCE = 0.01  # an estimate that moves by less is steady
 _SETTLED = 24  # shares that leave it steady, after which a peer opens a new epoch
 _USABLE = 6  # and after which it trusts its estimate if another peer opens one
 _LEAP = 2.5  # times the last estimate; a healed partition may double it
+_LONGEST_EPOCH = 200  # rounds, in case all of the mass is lost
+_NO_EPOCH = -2  # from which any is joined late
 _TAGS = 1 << 31
 
 
 @kernel
-def open_epoch(net: Net, storm: Storm, peer: int, epoch: int, degree: int) -> None:
-    census = storm.censuses[peer]
-    census.epoch, census.tag, census.mass = epoch, 1 + pick(net.avatars[peer], _TAGS), 1.0
-    census.peers, census.degrees, census.squares, census.largest = 1.0, degree, degree * degree, degree
-    storm.nodes[peer].steady = 0
+def begin_census(net: Net, storm: Storm, peer: int) -> None:
+    """Only those who found the network are in time for its first epoch."""
+    is_founder = net.clock[0].now < SECOND
+    _open_epoch(net, storm, peer, 0 if is_founder else _NO_EPOCH, storm.nodes[peer].ends if is_founder else 0)
+    storm.censuses[peer].population, storm.nodes[peer].is_doubting = 0.0, False
+
+
+@kernel
+def _open_epoch(net: Net, storm: Storm, peer: int, epoch: int, degree: int) -> None:
+    """With a degree of 0, the peer is not counted, and only passes shares on."""
+    census, node, weight = storm.censuses[peer], storm.nodes[peer], min(degree, 1)
+    census.epoch, census.tag, census.mass = epoch, weight * (1 + pick(net.avatars[peer], _TAGS)), weight
+    census.peers, census.degrees, census.squares, census.largest = weight, degree, degree * degree, degree
+    node.steady, node.epoch_ends = 0, net.clock[0].now + _LONGEST_EPOCH * net.rules[0].round_time
 
 
 @kernel
 def gossip(net: Net, storm: Storm, peer: int) -> None:
     node, census = storm.nodes[peer], storm.censuses[peer]
     census.degree = degree_of(storm, peer)
-    if node.steady >= _SETTLED:
+    if node.steady >= _SETTLED or net.clock[0].now >= node.epoch_ends:
         _close_epoch(net, storm, peer, census.epoch + 1)
     for _ in range((node.ends + ROUNDS_PER_CYCLE - 1) // ROUNDS_PER_CYCLE):
         node.turn = (node.turn + 1) % node.ends
@@ -45,10 +56,9 @@ def _close_epoch(net: Net, storm: Storm, peer: int, following: int) -> None:
     node, census = storm.nodes[peer], storm.censuses[peer]
     if node.steady >= _USABLE:
         _adopt_estimate(node, census, storm.tuning[0].certainty)
+    # Loss drains an epoch's sums and mass alike, so a latecomer's full share would outweigh everyone's.
     is_late = following > census.epoch + 1
-    open_epoch(net, storm, peer, following, max(census.degree, 1))
-    if is_late:  # a winning tag so late would set everyone's estimate swinging
-        census.tag, census.mass = 0, 0.0
+    _open_epoch(net, storm, peer, following, 0 if is_late else max(census.degree, 1))
 
 
 @kernel

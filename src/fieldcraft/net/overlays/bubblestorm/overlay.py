@@ -20,7 +20,7 @@ from fieldcraft.net.overlays.bubblestorm.bubbles import (
     expire_subscriptions,
     hear_once,
 )
-from fieldcraft.net.overlays.bubblestorm.gossip import ROUNDS_PER_CYCLE, gossip, open_epoch, receive_gossip
+from fieldcraft.net.overlays.bubblestorm.gossip import ROUNDS_PER_CYCLE, begin_census, gossip, receive_gossip
 from fieldcraft.net.overlays.bubblestorm.partners import (
     advertise,
     note_introduction,
@@ -175,9 +175,8 @@ def _join(net: Net, storm: Storm, peer: int) -> None:
     node.move_at = now + int((0.5 + uniform(net.avatars[peer])) * MOVE_EVERY)
     node.cast_at = now + int(uniform(net.avatars[peer]) * tuning.period)
     node.reach, node.expired, node.strangers = tuning.reach, node.stored, 0
-    open_epoch(net, storm, peer, 0, node.ends)
+    begin_census(net, storm, peer)
     degrees = (node.ends + 1.0) * node.ends
-    census.population = 0.0
     census.unstored_size, census.stored_size = bubble_sizes(
         degrees, degrees * node.ends, node.ends, tuning.certainty
     )

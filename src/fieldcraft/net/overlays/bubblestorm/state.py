@@ -57,6 +57,7 @@ class Node:
     turn: int  # the end that it last gossiped through
     steady: int  # over how many shares its estimate has stayed near `anchor`
     anchor: float
+    epoch_ends: int  # at the latest
     is_doubting: bool  # it has refused the last epoch's estimate
     move_at: int  # when it next gives up a place, to take another
     cast_at: int  # when it next subscribes and publishes
