@@ -39,7 +39,8 @@ def decide(world: World) -> bool:
     for index in range(progress.asking if progress.asking != NOBODY else 0, len(world.bots)):
         me = world.bots[index]
         is_prompted = world.rules[0].all_triggers & (me.prompted | is_time)
-        if me.alive & (me.triggered | is_prompted | (now >= world.minds.minds[index][0].wake_at)):
+        is_due = me.triggered | is_prompted | (now >= world.minds.minds[index][0].wake_at)
+        if me.alive & is_due & (not me.is_manual):
             memory = memory_of(world.minds, index)
             if progress.asking != index:
                 _brief(world, me, memory)

@@ -56,6 +56,7 @@ class Fighter:
     prompted: bool  # one of ours has
 
     # Its plan.
+    is_manual: bool  # a person sets what it means to do, and its brain is not consulted
     rule: int  # the action node that made it
     behaviour: int
     target: int
