@@ -10,9 +10,13 @@ from fieldcraft.brains.linking import Linked
 from fieldcraft.core.jit import specialised
 from fieldcraft.core.tables import as_dicts, columns
 from fieldcraft.games.crew import Crew
+from fieldcraft.games.ctf.camera import CtfCamera
 from fieldcraft.games.ctf.engine import advance
+from fieldcraft.games.ctf.seat import CtfSeat
 from fieldcraft.games.ctf.state import CAPTURE, NOBODY, PLAYING, TICKS_PER_SECOND, TIME_UP, WIPEOUT, World
 from fieldcraft.games.ctf.watching import controls_of, deaths_of, events_of, states_of
+from fieldcraft.games.diary import Diary
+from fieldcraft.games.filming import Brief, Camera
 from fieldcraft.games.protocol import MatchResult, Tick
 from fieldcraft.terrain.grid import Grid
 
@@ -63,6 +67,16 @@ class CtfMatch:
     def explain(self, index: int) -> tuple[Reason, ...] | None:
         self._crew.check(index)
         return self._crew.explain(index) if self.world.bots[index].alive else None
+
+    def seat(self, index: int, *, y_up: bool) -> CtfSeat:
+        self._crew.check(index)
+        return CtfSeat(self.world, self._grid, index, y_up)
+
+    def cameras(self, brief: Brief) -> list[Camera]:
+        cameras: list[Camera] = [CtfCamera(self.world, self._grid, brief)]
+        if not (brief.hide_source or brief.is_live):
+            cameras.append(Diary(self._bots, range(len(self._bots)), self._linked, self.world.minds))
+        return cameras
 
     def result(self) -> MatchResult:
         (progress,), teams = as_dicts(self.world.progress), as_dicts(self.world.teams)

@@ -2,14 +2,21 @@
 
 import time
 from dataclasses import replace
+from pathlib import PurePath
 
 from fieldcraft.brains.explaining import Reason
 from fieldcraft.core.jit import specialised
 from fieldcraft.games.crew import Crew
+from fieldcraft.games.diary import Diary
+from fieldcraft.games.filming import Brief, Camera
 from fieldcraft.games.protocol import MatchResult, Tick
+from fieldcraft.games.space.beliefs import BeliefCamera
+from fieldcraft.games.space.camera import SpaceCamera
+from fieldcraft.games.space.eavesdropping import ChatCamera
 from fieldcraft.games.space.engine import advance
 from fieldcraft.games.space.lineup import Lineup
 from fieldcraft.games.space.results import result_of
+from fieldcraft.games.space.seat import SpaceSeat
 from fieldcraft.games.space.settings import SpaceSettings
 from fieldcraft.games.space.state import NOBODY, PLAYING, TICKS_PER_SECOND, World
 from fieldcraft.games.space.watching import controls_of, events_of, states_of, watched
@@ -72,9 +79,24 @@ class SpaceMatch:
             return None
         return self._crew.explain(index) if me.alive else ()
 
+    def seat(self, index: int, *, y_up: bool) -> SpaceSeat:
+        self._crew.check(index)
+        return SpaceSeat(self.world, index)
+
     def result(self) -> MatchResult:
         result = result_of(self.world, self._lineup, self._settings, self._seconds, self._crew.seconds)
         return replace(result, network=self._network.metrics()) if self._network else result
+
+    def cameras(self, brief: Brief) -> list[Camera]:
+        world, lineup = watched(self.world), self._lineup
+        self.world, chat = world, ChatCamera(world, lineup, hide_source=brief.hide_source)
+        cameras: list[Camera] = [SpaceCamera(world, self._settings), chat]
+        if self._network and not brief.is_live:
+            overlay = PurePath(self._settings.overlay).name  # it may be a file
+            cameras.append(BeliefCamera(self._network, overlay, brief.focus))
+        if not (brief.hide_source or brief.is_live):
+            cameras.append(Diary(lineup.bots, lineup.programs, lineup.linked, world.minds))
+        return cameras
 
     def _play(self, until: int) -> None:
         while (asking := self._advance(self.world, until)) != NOBODY:

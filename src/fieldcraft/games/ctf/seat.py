@@ -1,0 +1,89 @@
+"""A person in a fighter's place. They walk, turn, see and shoot by the same rules as a bot."""
+
+import numpy as np
+
+from fieldcraft.core.geometry import length, unit
+from fieldcraft.core.tables import columns
+from fieldcraft.games.ctf.perception import can_see, sight_of
+from fieldcraft.games.ctf.state import NOBODY, TICKS_PER_SECOND, World
+from fieldcraft.games.seat import MOUSE_BUTTON, Aiming, Control, Dashboard, Gauge, Hands
+from fieldcraft.terrain.grid import Grid
+
+_SIGHTS_COS = 0.94  # an enemy within 20 degrees of the aim is in the sights
+
+
+class CtfSeat:
+    aiming: Aiming = "point"
+    controls = (
+        Control("up", ("KeyW", "ArrowUp"), "Walk up"),
+        Control("down", ("KeyS", "ArrowDown"), "Walk down"),
+        Control("left", ("KeyA", "ArrowLeft"), "Walk left"),
+        Control("right", ("KeyD", "ArrowRight"), "Walk right"),
+        Control("fire", (MOUSE_BUTTON, "Space"), "Shoot at the enemy in your sights"),
+    )
+
+    def __init__(self, world: World, grid: Grid, index: int, y_up: bool) -> None:
+        self._world, self._grid, self._me = world, grid, world.bots[index]
+        self._y_axis = ("down", "up") if y_up else ("up", "down")
+        self._me.is_manual = True
+
+    def obey(self, hands: Hands) -> None:
+        me, rules, board = self._me, self._world.rules[0], self._world.board
+        pace = float(board.ground[int(me.y) * board.legroom.shape[1] + int(me.x)].pace)
+        me.way_x, me.way_y = unit(hands.axis("left", "right"), hands.axis(*self._y_axis))
+        me.stride = rules.speed * pace * (rules.carrier_speed if self._has_flag() else 1.0)
+        if hands.aim is None:
+            me.look_x, me.look_y = me.way_x, me.way_y
+        else:
+            x, y = self._grid.to_grid(np.array(hands.aim)).tolist()
+            me.look_x, me.look_y = unit(x - me.x, y - me.y)
+        me.foe = self._in_sights() if "fire" in hands.held else NOBODY
+
+    def dashboard(self) -> Dashboard:
+        me, rules, progress = self._me, self._world.rules[0], self._world.progress[0]
+        allies, enemies = (self._world.teams[team].alive for team in (me.team, 1 - me.team))
+        loaded = rules.reload - max(me.ready_at - progress.tick, 0)
+        minutes, seconds = divmod((rules.time_limit - progress.tick) // TICKS_PER_SECOND, 60)
+        target = self._in_sights() if me.alive else NOBODY
+        bots = columns(self._world.bots)
+        unseen = np.flatnonzero(bots["alive"] & (bots["team"] != me.team) & ~bots["is_seen"]).tolist()
+        return Dashboard(
+            alive=bool(me.alive),
+            gauges=(
+                Gauge("Health", float(me.health), 1.0),
+                Gauge("Weapon", float(loaded / rules.reload), 1.0),
+            ),
+            facts=(("Standing", f"{allies} against {enemies}"), ("Time left", f"{minutes}:{seconds:02}")),
+            notice=self._notice(),
+            target=None if target == NOBODY else target,
+            hidden=tuple(index for index in unseen if index != target),
+        )
+
+    def _has_flag(self) -> bool:
+        return self._world.progress[0].carrier == self._me.index
+
+    def _in_sights(self) -> int:
+        """Of the enemies that it can see and reach, the one most nearly ahead."""
+        me, rules, walls = self._me, self._world.rules[0], self._world.board.sight
+        enemies = self._world.teams[1 - me.team]
+        best, straightest = NOBODY, _SIGHTS_COS
+        for index in range(enemies.first, enemies.end):
+            other = self._world.bots[index]
+            x, y = unit(other.x - me.x, other.y - me.y)
+            ahead = x * me.face_x + y * me.face_y
+            is_in_range = other.alive and length(other.x - me.x, other.y - me.y) <= rules.weapon_range
+            is_better = is_in_range and ahead >= straightest
+            if is_better and can_see(rules, walls, me, other.x, other.y, sight_of(rules, other)):
+                best, straightest = index, ahead
+        return best
+
+    def _notice(self) -> str:
+        carrier = self._world.progress[0].carrier
+        if not self._me.alive:
+            return "You are out. Your team plays on."
+        if carrier == NOBODY:
+            return ""
+        if self._has_flag():
+            return "You have the flag. Take it to your base."
+        is_ours = self._world.bots[carrier].team == self._me.team
+        return "Your team has the flag. Cover its carrier." if is_ours else "They have the flag. Stop them."

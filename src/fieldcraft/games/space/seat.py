@@ -1,0 +1,110 @@
+"""A person in a ship, with the controls of Wulffert's section 2.1."""
+
+import math
+
+import numpy as np
+
+from fieldcraft.core.tables import Bools, Floats, columns
+from fieldcraft.games.seat import MOUSE_BUTTON, Aiming, Control, Dashboard, Gauge, Hands
+from fieldcraft.games.space.flight import heading_of
+from fieldcraft.games.space.state import NOBODY, TICKS_PER_SECOND, World
+from fieldcraft.games.space.vectors import place_of
+from fieldcraft.games.space.weapons import is_drained
+
+_DEAD_ZONE = 0.04  # of the stick's travel, so that a hand at rest flies straight
+_LOW_SHIELD = 0.3  # of a full one
+
+
+class SpaceSeat:
+    aiming: Aiming = "stick"
+    controls = (
+        Control("forward", ("KeyW", "ArrowUp"), "Accelerate"),
+        Control("back", ("KeyS", "ArrowDown"), "Reverse"),
+        Control("left", ("KeyA", "ArrowLeft"), "Slide left"),
+        Control("right", ("KeyD", "ArrowRight"), "Slide right"),
+        Control("boost", ("Space",), "Boost"),
+        Control("fire", (MOUSE_BUTTON,), "Fire"),
+        Control("lock", ("KeyE",), "Lock on the enemy most nearly ahead, or let go"),
+    )
+
+    def __init__(self, world: World, index: int) -> None:
+        self._world, self._me = world, world.ships[index]
+        self._me.is_manual = True
+        self._locked_lives = (0, 0)  # its own and its target's; a lock ends with either
+
+    def obey(self, hands: Hands) -> None:
+        me = self._me
+        me.accelerate, me.slide = hands.axis("back", "forward"), hands.axis("left", "right")
+        me.boost, me.fire = "boost" in hands.held, "fire" in hands.held
+        me.steer_right, me.steer_up = map(_response, hands.aim or (0.0, 0.0))
+        me.lock = self._target()
+        if "lock" in hands.pressed:
+            me.lock = self._most_nearly_ahead() if me.lock == NOBODY else NOBODY
+            self._locked_lives = me.life, self._world.ships[me.lock].life
+
+    def dashboard(self) -> Dashboard:
+        me, rules, teams = self._me, self._world.rules[0], self._world.ledger.teams
+        ticks_left = rules.time_limit - self._world.ledger.progress[0].tick
+        minutes, seconds = divmod(ticks_left // TICKS_PER_SECOND, 60)
+        best_rival = np.delete(columns(teams)["kills"], me.team).max()
+        target = self._target()
+        return Dashboard(
+            alive=bool(me.alive),
+            gauges=(
+                Gauge("Health", float(max(me.shield, 0.0)), float(me.full_shield)),
+                Gauge("Energy", float(me.energy), float(me.full_energy)),
+            ),
+            facts=(
+                ("Upgrades", f"+{me.full_shield - 1:.0%}"),
+                ("Points held", f"{teams[me.team].points} of {len(self._world.field.points)}"),
+                ("Enemies near", str((self._enemies() & self._in_vision()).sum())),
+                ("Kills", f"{teams[me.team].kills} to {best_rival}"),
+                ("Time left", f"{minutes}:{seconds:02}"),
+            ),
+            notice=self._notice(),
+            target=None if target == NOBODY else target,
+            hidden=tuple(np.flatnonzero(self._enemies() & ~self._in_vision()).tolist()),
+        )
+
+    def _target(self) -> int:
+        me, other = self._me, self._world.ships[self._me.lock]
+        holds = me.lock != NOBODY and other.alive and (me.life, other.life) == self._locked_lives
+        return int(me.lock) if holds else NOBODY
+
+    def _most_nearly_ahead(self) -> int:
+        """Of the enemies in range of its vision. The game lets go at once of one that it has not heard of."""
+        seen = np.flatnonzero(self._enemies() & self._in_vision())
+        if not len(seen):
+            return NOBODY
+        offsets = self._offsets()[seen]
+        return int(seen[np.argmax(offsets @ heading_of(self._me) / np.linalg.norm(offsets, axis=1))])
+
+    def _enemies(self) -> Bools:
+        ships = columns(self._world.ships)
+        return np.asarray(ships["alive"] & (ships["team"] != self._me.team))
+
+    def _in_vision(self) -> Bools:
+        return np.asarray(np.linalg.norm(self._offsets(), axis=1) <= self._me.focus)
+
+    def _offsets(self) -> Floats:
+        ships = columns(self._world.ships)
+        return np.column_stack([ships["x"], ships["y"], ships["z"]]) - place_of(self._me)
+
+    def _notice(self) -> str:
+        me = self._me
+        if not me.alive:
+            is_out = self._world.ledger.teams[me.team].is_out
+            return "Your team is out." if is_out else "Waiting to launch."
+        if me.safe_until > self._world.ledger.progress[0].tick:
+            return "A new ship: nothing can hurt you for a moment."
+        if me.shield < _LOW_SHIELD * me.full_shield:
+            return "Health is low. Find a shield generator."
+        if is_drained(self._world.rules[0], me):
+            return "No energy. It returns while you neither fire nor boost."
+        return ""
+
+
+def _response(tilt: float) -> float:
+    """Gentle near the middle, for aiming, and full at the edge, for turning."""
+    travel = min(max(abs(tilt) - _DEAD_ZONE, 0.0) / (1 - _DEAD_ZONE), 1.0)
+    return math.copysign(travel * math.sqrt(travel), tilt)
