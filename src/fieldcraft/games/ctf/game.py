@@ -7,6 +7,7 @@ from fieldcraft.brains.bot import compile_text
 from fieldcraft.games.bundled import BundledGame
 from fieldcraft.games.ctf.settings import CtfSettings
 from fieldcraft.games.ctf.vocabulary import VOCABULARY
+from fieldcraft.games.pieces import Piece
 from fieldcraft.maps.level import Level
 
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 class CaptureTheFlag(BundledGame):
     folder = Path(__file__).parent
+    viewer = folder / "web"
     vocabulary = VOCABULARY
     summary = "Capture the flag: two teams, one neutral flag, and no respawning"
     rules_version = 1
@@ -32,3 +34,10 @@ class CaptureTheFlag(BundledGame):
         idler = compile_text("ELSE Camp currentPoint", VOCABULARY, name="idler", file="idler")
         arena.start([idler, idler], seed=0)
         return arena
+
+    def pieces(self, level: Level, settings: CtfSettings) -> tuple[Piece, ...]:
+        from fieldcraft.games.ctf.baking import bake
+
+        baked = bake(level, settings)
+        first, second, flag = baked.grid.to_level(baked.landmarks).tolist()
+        return Piece("base", 0, *first), Piece("base", 1, *second), Piece("flag", None, *flag)
