@@ -16,7 +16,13 @@ class Piece:
     y: float
 
 
+@dataclass(frozen=True)
+class Arrangement:
+    pieces: tuple[Piece, ...]
+    bot_size: float  # in the level's units; bots sense lengths as multiples of it
+
+
 @runtime_checkable
 class Furnishing(Protocol):
-    def pieces(self, level: Level, settings: Any) -> tuple[Piece, ...]:
-        """Where they would stand in a match. Raises InputError if none can be played on this level."""
+    def arrangement(self, level: Level, settings: Any) -> Arrangement:
+        """How a match would be set out. Raises InputError if none can be played on this level."""

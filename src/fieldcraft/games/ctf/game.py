@@ -7,7 +7,7 @@ from fieldcraft.brains.bot import compile_text
 from fieldcraft.games.bundled import BundledGame
 from fieldcraft.games.ctf.settings import CtfSettings
 from fieldcraft.games.ctf.vocabulary import VOCABULARY
-from fieldcraft.games.pieces import Piece
+from fieldcraft.games.pieces import Arrangement, Piece
 from fieldcraft.maps.level import Level
 
 if TYPE_CHECKING:
@@ -35,9 +35,10 @@ class CaptureTheFlag(BundledGame):
         arena.start([idler, idler], seed=0)
         return arena
 
-    def pieces(self, level: Level, settings: CtfSettings) -> tuple[Piece, ...]:
+    def arrangement(self, level: Level, settings: CtfSettings) -> Arrangement:
         from fieldcraft.games.ctf.baking import bake
 
         baked = bake(level, settings)
         first, second, flag = baked.grid.to_level(baked.landmarks).tolist()
-        return Piece("base", 0, *first), Piece("base", 1, *second), Piece("flag", None, *flag)
+        pieces = Piece("base", 0, *first), Piece("base", 1, *second), Piece("flag", None, *flag)
+        return Arrangement(pieces, float(baked.rules[0].diameter * baked.grid.cell))
