@@ -29,7 +29,7 @@ class Reason:
     ]  # a place is "known" or "missing", and its distance may be "infinite"
 
     def __str__(self) -> str:
-        values = ", ".join(f"{name} = {_text(value)}" for name, value in self.values.items())
+        values = ", ".join(f"{name} = {as_text(value)}" for name, value in self.values.items())
         place = f"{Path(self.line.file).name}:{self.line.number}".removesuffix(":0")
         return f"{place}: {self.line.code}" + f"  [{values}]" * bool(values)
 
@@ -47,38 +47,49 @@ def active_names(linked: Linked, memory: Memory) -> tuple[str, ...]:
     return tuple(branch.name for branch in branches if branch.name and branch.kind in _NAMED)
 
 
+def plan_nodes(linked: Linked, memory: Memory) -> Iterator[tuple[int, bool]]:
+    """Those that have a part in the present plan, and whether each runs or only led to it."""
+    always = linked.brains.headers[memory.mind[0].program].always
+    for index in running_nodes(linked, memory):
+        branch, cell = linked.branches[index], memory.cells[index]
+        if branch.is_hidden or index == always:
+            continue
+        yield index, True
+        if branch.kind == Kind.STATES and cell.other:
+            yield int(cell.other), False
+        elif branch.kind in (Kind.SEQUENCE, Kind.REACTIVE_SEQUENCE):
+            for child in _children(linked, index):
+                if child < cell.child and _is_test(linked.branches[child]):
+                    yield child, False
+
+
 def explain(linked: Linked, memory: Memory) -> tuple[Reason, ...]:
     values: dict[Line, dict[str, Any]] = {}
 
-    def note(index: int) -> dict[str, Any]:
-        branch = linked.branches[index]
+    def note(branch: Branch) -> dict[str, Any]:
         own = values.setdefault(branch.line, {})
-        for part in _named_parts(branch.expression):
+        for part in named_parts(branch.expression):
             value = _value_of(part, linked, memory)
             # A sense may have several groups of labels, and a number.
-            is_another = part.name in own and _text(value) not in _text(own[part.name]).split(" ")
+            is_another = part.name in own and as_text(value) not in as_text(own[part.name]).split(" ")
             own[part.name] = (
-                f"{_text(own[part.name])} {_text(value)}" if is_another else own.get(part.name, value)
+                f"{as_text(own[part.name])} {as_text(value)}" if is_another else own.get(part.name, value)
             )
         return own
 
-    for index in running_nodes(linked, memory):
-        branch, cell = linked.branches[index], memory.cells[index]
-        if branch.is_hidden or (index == linked.brains.headers[memory.mind[0].program].always):
+    for index, is_running in plan_nodes(linked, memory):
+        branch = linked.branches[index]
+        if branch.kind == Kind.GOTO and not is_running:
+            nodes, cause = linked.brains.nodes, values.setdefault(branch.line, {})
+            machine = memory.cells[nodes[nodes[index].number].parent]
+            if machine.mark == MOVED and "stateTime" in note(branch):  # later, its values would mislead
+                cause["stateTime"] = float(machine.amount)
             continue
-        own = note(index)
-        children = list(_children(linked, index))
-        if branch.kind == Kind.STATES and cell.other:
-            cause = values.setdefault(linked.branches[cell.other].line, {})
-            if cell.mark == MOVED and "stateTime" in note(cell.other):  # later, its values would mislead
-                cause["stateTime"] = float(cell.amount)
-        elif branch.kind == Kind.GOALS:
-            scores = {linked.branches[goal].name: float(memory.cells[goal].amount) for goal in children}
-            own |= {name: _finite(score) if score > -np.inf else "out" for name, score in scores.items()}
-        elif branch.kind in (Kind.SEQUENCE, Kind.REACTIVE_SEQUENCE):
-            for child in children:
-                if child < cell.child and _is_test(linked.branches[child]):
-                    note(child)
+        own = note(branch)
+        if branch.kind == Kind.GOALS:
+            for goal in _children(linked, index):
+                score = float(memory.cells[goal].amount)
+                own[linked.branches[goal].name] = _finite(score) if score > -np.inf else "out"
     return tuple(Reason(line, own) for line, own in values.items())
 
 
@@ -93,7 +104,8 @@ def _is_test(branch: Branch) -> bool:
     return branch.kind == Kind.CHECK and not branch.is_hidden
 
 
-def _named_parts(expression: Expression | None) -> Iterator[Expression]:
+def named_parts(expression: Expression | None) -> Iterator[Expression]:
+    """Those whose values are worth showing, and can be worked out again."""
     if expression is None:
         return
     varies = expression.operation != model.CONSTANT or expression.type in PLACES
@@ -101,7 +113,7 @@ def _named_parts(expression: Expression | None) -> Iterator[Expression]:
         yield expression
     if expression.operation not in (model.DISTANCE, model.AIM):
         for part in (*expression.operands, expression.subject):
-            yield from _named_parts(part)
+            yield from named_parts(part)
 
 
 def _value_of(part: Expression, linked: Linked, memory: Memory) -> float | bool | str:
@@ -119,7 +131,7 @@ def _finite(value: float) -> float | str:
     return value if np.isfinite(value) else f"{'minus ' * (value < 0)}infinite"
 
 
-def _text(value: float | bool | str) -> str:
+def as_text(value: float | bool | str) -> str:
     return (
         value if isinstance(value, str) else str(value).lower() if isinstance(value, bool) else f"{value:.3g}"
     )

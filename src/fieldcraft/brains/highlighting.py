@@ -10,10 +10,11 @@ from fieldcraft.brains.vocabulary import Vocabulary, layout_of
 _OPERATORS = ("AND", "OR", "NOT", "IS")
 
 
-def textmate_grammar(vocabulary: Vocabulary) -> dict[str, object]:
+def colouring(vocabulary: Vocabulary) -> dict[str, str]:
+    """A regular expression for each TextMate scope. The first that matches wins."""
     layout = layout_of(vocabulary)
     labels = (label for sense in layout.senses.values() for group in sense.labels for label in group)
-    scopes = {
+    return {
         "comment.line.number-sign": "#.*$",
         "string.quoted.double": '"[^"]*"',
         "constant.numeric": r"(?i)(?<!\w)([0-9]+(\.[0-9]+)?|(?<!\.)\.[0-9]+)(e[+-]?[0-9]+)?(m?s\b)?",
@@ -26,6 +27,10 @@ def textmate_grammar(vocabulary: Vocabulary) -> dict[str, object]:
         "storage.type": _any_of(("number", "fact", "point", "entity")),
         "keyword.operator": r"[-+*/|]|[<>=!]=?|\.\.",
     }
+
+
+def textmate_grammar(vocabulary: Vocabulary) -> dict[str, object]:
+    scopes = colouring(vocabulary)
     return {
         "name": "Fieldcraft bot",
         "scopeName": "source.fieldcraft",

@@ -27,6 +27,8 @@ _FOR_EVER = 2**40
 
 
 class CtfMatch:
+    least_ticks = 1
+
     def __init__(
         self, world: World, grid: Grid, linked: Linked, bots: Sequence[Bot], seed: int, began: float
     ) -> None:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 class Space(BundledGame):
     folder = Path(__file__).parent
+    viewer = folder / "web"
     vocabulary = VOCABULARY
     summary = "Planet Pi4: any number of teams of ships fight for kills and upgrades in an asteroid belt"
     rules_version = 1

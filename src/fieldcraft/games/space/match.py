@@ -87,6 +87,10 @@ class SpaceMatch:
         result = result_of(self.world, self._lineup, self._settings, self._seconds, self._crew.seconds)
         return replace(result, network=self._network.metrics()) if self._network else result
 
+    @property
+    def least_ticks(self) -> int:
+        return int(self.world.rules[0].time_limit) if self._settings.victory == "kills" else 1
+
     def cameras(self, brief: Brief) -> list[Camera]:
         world, lineup = watched(self.world), self._lineup
         self.world, chat = world, ChatCamera(world, lineup, hide_source=brief.hide_source)

@@ -5,8 +5,8 @@ from fieldcraft.games.protocol import Columns, Event
 from fieldcraft.games.space.results import CAUSES
 from fieldcraft.games.space.state import CAPTURE, CHAT, DEATH, NOBODY, Happening, World
 
-_KINDS = ("spawn", "leave", "shot", "hit", "death", "capture", "chat")
-_AUDIENCES = ("squad", "team", "area", "one")
+KINDS = ("spawn", "leave", "shot", "hit", "death", "capture", "chat")
+AUDIENCES = ("squad", "team", "area", "one")
 _PER_SHIP = 4  # happenings in a tick, besides its hits and chat: a shot, a death, a spawn and a leaving
 _COPIED = ("team", "squad", "alive", "life", "x", "y", "z", "vx", "vy", "vz")
 _AXES = ("accelerate", "slide", "steer_right", "steer_up")
@@ -45,7 +45,7 @@ def controls_of(world: World, was_alive: Bools) -> Columns:
 def events_of(world: World) -> tuple[Event, ...]:
     rows = columns(world.ledger.happenings)[: world.ledger.progress[0].happenings].tolist()
     return tuple(
-        Event(_KINDS[kind], ship, None if other == NOBODY else other, _describe(kind, detail))
+        Event(KINDS[kind], ship, None if other == NOBODY else other, _describe(kind, detail))
         for kind, ship, other, detail in rows
     )
 
@@ -53,4 +53,4 @@ def events_of(world: World) -> tuple[Event, ...]:
 def _describe(kind: int, detail: int) -> str:
     if kind == DEATH:
         return CAUSES[detail]
-    return _AUDIENCES[detail] if kind == CHAT else str(detail) if kind == CAPTURE else ""
+    return AUDIENCES[detail] if kind == CHAT else str(detail) if kind == CAPTURE else ""
