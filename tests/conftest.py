@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import pytest
 
+pytest_plugins = ["browser"]
+
 
 class Outcome(NamedTuple):
     status: int

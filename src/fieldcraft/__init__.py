@@ -39,6 +39,7 @@ _HOMES = {
     "PlayerState": "net.overlays.peer",
     "Reason": "brains.explaining",
     "Region": "terrain.regions",
+    "Replay": "replay.file",
     "Senses": "brains.pilots",
     "Spot": "terrain.spots",
     "Standings": "lab.analysis.findings",
@@ -55,6 +56,8 @@ _HOMES = {
     "load_bot": "api",
     "load_map": "maps.formats",
     "play": "lab.matches",
+    "record": "lab.replays",
+    "record_stored": "lab.replays",
     "report": "lab.reporting.reports",
     "run_study": "lab.competitions",
     "save_map": "maps.formats",
@@ -94,6 +97,7 @@ __all__ = [
     "PlayerState",
     "Reason",
     "Region",
+    "Replay",
     "Senses",
     "Spot",
     "Standings",
@@ -110,6 +114,8 @@ __all__ = [
     "load_bot",
     "load_map",
     "play",
+    "record",
+    "record_stored",
     "report",
     "run_study",
     "save_map",
@@ -137,6 +143,7 @@ if TYPE_CHECKING:
     from fieldcraft.lab.matches import play
     from fieldcraft.lab.overlays.comparison import OverlayComparison, compare_overlays
     from fieldcraft.lab.overlays.running import OverlayRun
+    from fieldcraft.lab.replays import record, record_stored
     from fieldcraft.lab.reporting.reports import report
     from fieldcraft.lab.simulation import simulate
     from fieldcraft.lab.tracing import Decision, explain
@@ -146,6 +153,7 @@ if TYPE_CHECKING:
     from fieldcraft.maps.generator import generate_map
     from fieldcraft.maps.level import CostRegion, Level, Marker
     from fieldcraft.net.overlays.peer import Peer, PlayerState
+    from fieldcraft.replay.file import Replay
     from fieldcraft.terrain.analysis import Terrain, analyze
     from fieldcraft.terrain.branches import DeadEnd, Junction
     from fieldcraft.terrain.paths.navigator import Navigator
