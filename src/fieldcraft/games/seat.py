@@ -47,6 +47,7 @@ class Dashboard:
     notice: str  # what matters most just now, if anything
     target: int | None  # the bot that it is aiming at
     hidden: tuple[int, ...]  # enemies that are not to be drawn, since a brain would not know of them
+    waypoint: tuple[str, tuple[float, ...]] | None = None  # what to head for, and where it is
 
 
 class Seat(Protocol):

@@ -1,6 +1,7 @@
 import pytest
 
 from fieldcraft.games.seat import Hands
+
 from support import grid
 
 RUNNER, STILL = "ELSE Move flagPoint", "ELSE Move currentPoint"
@@ -59,7 +60,9 @@ def test_an_enemy_behind_a_wall_is_neither_shown_nor_shot(scene):
 def test_a_person_carries_the_flag_home_at_a_carriers_pace(scene):
     play = scene(STILL, STILL).put(0, 50, 20.5, facing=(-1, 0))
     seat = play.match.seat(0, y_up=False)
+    assert seat.dashboard().waypoint == ("Flag", (50, 20.5))
     hold(play, seat, 1)
+    assert seat.dashboard().waypoint == ("Base", (5.5, 20.5))
     assert "You have the flag" in seat.dashboard().notice
     hold(play, seat, 10, "left")
     assert play.where(0).x == pytest.approx(50 - 0.75 * 3.5 * 0.8)

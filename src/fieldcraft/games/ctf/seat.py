@@ -57,6 +57,7 @@ class CtfSeat:
             notice=self._notice(),
             target=None if target == NOBODY else target,
             hidden=tuple(index for index in unseen if index != target),
+            waypoint=self._waypoint(),
         )
 
     def _has_flag(self) -> bool:
@@ -76,6 +77,13 @@ class CtfSeat:
             if is_better and can_see(rules, walls, me, other.x, other.y, sight_of(rules, other)):
                 best, straightest = index, ahead
         return best
+
+    def _waypoint(self) -> tuple[str, tuple[float, ...]] | None:
+        team, progress = self._world.teams[self._me.team], self._world.progress[0]
+        if not (self._me.alive and team.knows_flag):
+            return None
+        place = (team.base_x, team.base_y) if self._has_flag() else (progress.flag_x, progress.flag_y)
+        return "Base" if self._has_flag() else "Flag", tuple(self._grid.to_level(np.array(place)).tolist())
 
     def _notice(self) -> str:
         carrier = self._world.progress[0].carrier

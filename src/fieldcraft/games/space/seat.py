@@ -24,7 +24,7 @@ class SpaceSeat:
         Control("right", ("KeyD", "ArrowRight"), "Slide right"),
         Control("boost", ("Space",), "Boost"),
         Control("fire", (MOUSE_BUTTON,), "Fire"),
-        Control("lock", ("KeyE",), "Lock on the enemy most nearly ahead, or let go"),
+        Control("lock", ("KeyE",), "Lock on an enemy ahead, or let go"),
     )
 
     def __init__(self, world: World, index: int) -> None:
@@ -88,7 +88,7 @@ class SpaceSeat:
 
     def _offsets(self) -> Floats:
         ships = columns(self._world.ships)
-        return np.column_stack([ships["x"], ships["y"], ships["z"]]) - place_of(self._me)
+        return np.asarray(np.column_stack([ships["x"], ships["y"], ships["z"]]) - place_of(self._me))
 
     def _notice(self) -> str:
         me = self._me
