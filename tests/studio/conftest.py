@@ -1,0 +1,87 @@
+import http.client
+import json
+import shutil
+import threading
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+from websockets.sync.client import connect
+
+from fieldcraft.studio.server import Studio
+
+
+class Client:
+    """Talks to a studio as its page does, unless told otherwise."""
+
+    def __init__(self, studio):
+        address = urlsplit(studio.address)
+        self.folder, self.address, self.prefix = studio.folder, studio.address, address.path
+        self.host, self.origin = address.netloc, f"http://{address.netloc}"
+
+    def request(self, method, path, body=None, **headers):
+        connection = http.client.HTTPConnection(self.host, timeout=300)
+        given = {name: value for name, value in ({"Origin": self.origin} | headers).items() if value}
+        try:
+            connection.request(method, path, body, given)
+            response = connection.getresponse()
+            return response.status, response.read().decode(), response.headers
+        finally:
+            connection.close()
+
+    def post(self, route, **message):
+        status, text, _ = self.request("POST", f"{self.prefix}api/{route}", json.dumps(message))
+        return status, json.loads(text)
+
+    def ask(self, route, **message):
+        status, answer = self.post(route, **message)
+        assert status == 200, answer
+        return answer
+
+    def refusal(self, route, **message):
+        status, answer = self.post(route, **message)
+        assert status in (400, 409), answer
+        return answer["error"]
+
+    def connect(self, route, **options):
+        options = {"origin": self.origin, "proxy": None, "max_size": None} | options
+        return connect(f"ws://{self.host}{self.prefix}api/{route}", **options)
+
+    def write(self, name, text):
+        (path := self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+        return path
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    (folder := tmp_path_factory.mktemp("studio") / "work").mkdir()
+    studio = Studio(folder, port=0)
+    thread = threading.Thread(target=studio.serve)
+    thread.start()
+    yield studio
+    studio.stop()
+    thread.join()
+
+
+@pytest.fixture
+def studio(server):
+    """A client of a studio whose folder is empty, as is the one round it."""
+    shutil.rmtree(server.folder.parent)
+    server.folder.mkdir(parents=True)
+    return Client(server)
+
+
+@pytest.fixture
+def visit(studio, page):
+    """Opens the studio's page, with a folder as it then is, and waits for its first match."""
+    expect.set_options(timeout=300_000)  # a game may have to be compiled
+    page.set_viewport_size({"width": 1000, "height": 600})  # every pixel is drawn in software
+    page.emulate_media(reduced_motion="reduce")  # so that replays wait
+
+    def visit():
+        page.goto(studio.address)
+        expect(page.locator("#watch-view")).to_have_attribute("aria-busy", "false")
+        return page
+
+    return visit

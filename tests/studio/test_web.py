@@ -1,0 +1,247 @@
+"""The page, in a browser. One module, so that the browser starts once."""
+
+import json
+
+import pytest
+import shapely
+from playwright.sync_api import expect
+
+import fieldcraft as fc
+
+MINE = "GAME ctf\nIF thisBot is carryingFlag THEN Move myBase\nELSE Attack flagPoint\n"
+HALL = "\n".join(["#" * 62, *["#" + "." * 60 + "#"] * 30, "#" * 62])
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+def turn_to(page, view):
+    page.click(f"#views [data-view={view}]")
+
+
+def expect_match(page, *bots, **terms):
+    expect(page.locator("#watch-view")).to_have_attribute(
+        "data-digest", fc.play(*bots, seed=1, **terms).digest
+    )
+
+
+def figure(page, list_id, label):
+    return page.locator(f"#{list_id} div", has_text=label).locator("dd")
+
+
+def answer(page, name):
+    page.locator("dialog input").fill(name)
+    page.keyboard.press("Enter")
+
+
+def test_in_an_empty_folder_a_bundled_bot_is_edited_rerun_compared_and_saved(studio, visit):
+    page = visit()
+    expect_match(page, "tactician", "rusher")
+    expect(page.locator("#lines .entity-name").first).to_have_text("Move")
+
+    page.fill("#source", MINE.replace("Attack flagPoint\n", ""))
+    page.keyboard.type("Move flagP")
+    expect(page.locator("#problems")).to_contain_text("error in line 3 There is no target 'flagP'")
+    expect(page.locator("#lines .error")).to_have_text("flagP")
+    page.keyboard.press("Tab")
+    expect(page.locator("#problems")).to_have_text("No problems")
+    text = MINE.replace("Attack flagPoint\n", "Move flagPoint")
+    page.keyboard.press("Control+Enter")
+    expect_match(page, fc.compile_bot(text), "rusher")
+    expect(page.locator("#change")).to_contain_text("Before: ")
+    (_, fired), _ = fc.play(fc.compile_bot(text), "rusher", seed=1).fired
+    expect(page.locator("#lines > div").nth(2)).to_have_attribute("data-fired", str(fired))
+    assert not [*studio.folder.iterdir()]
+
+    turn_to(page, "compare")
+    page.fill("#pairs", "10")
+    page.keyboard.press("Enter")
+    versions = fc.compile_bot(text, name="New tactician"), "Old tactician=tactician"
+    expect(page.locator("#verdict")).to_have_text(str(fc.compare(*versions, pairs=10, seed=1)))
+    expect(page.locator("#difference .added")).to_have_text(["ELSE Move flagPoint"])
+
+    turn_to(page, "watch")
+    page.click("#save")
+    answer(page, "mine")
+    expect(page.locator("#team-0")).to_have_value("mine.bot")
+    assert (studio.folder / "mine.bot").read_text() == text
+    page.fill("#source", MINE)
+    page.keyboard.press("Control+s")
+    expect_match(page, fc.compile_bot(MINE), "rusher")
+    assert (studio.folder / "mine.bot").read_text() == MINE
+
+
+def test_neither_an_edit_here_nor_one_on_disk_is_lost(studio, visit):
+    path, theirs, yours = studio.write("mine.bot", MINE), MINE.replace("Attack", "Camp"), f"{MINE}# yours\n"
+    page, warned = visit(), []
+    page.expected_errors.append("409")
+    path.write_text(theirs)
+    expect(page.locator("#source")).to_have_value(theirs)  # there was no edit here to lose
+    expect_match(page, path, "rusher")
+
+    page.click("#source")
+    page.fill("#source", yours)
+    page.select_option("#editing", "guard")
+    page.select_option("#editing", "mine.bot")
+    path.write_text(MINE)
+    page.on("dialog", lambda dialog: (warned.append(dialog.type), dialog.accept()))
+    page.reload()
+    expect(page.locator("#source")).to_have_value(yours)
+    assert warned == ["beforeunload"]
+
+    page.click("#save")
+    expect(page.locator("dialog")).to_contain_text("changed on disk")
+    answer(page, "mine.bot")
+    expect(page.locator("dialog .fault")).to_contain_text("changed on disk")
+    answer(page, "copy")
+    expect(page.locator("#editing")).to_have_value("copy.bot")
+    assert (path.read_text(), (studio.folder / "copy.bot").read_text()) == (MINE, yours)
+
+
+def test_a_map_is_probed_drawn_on_erased_rearranged_and_saved(studio, visit):
+    studio.write("hall.txt", HALL)
+    page = visit()
+    page.expected_errors.append("400")
+    turn_to(page, "map")
+    page.select_option("#map", "hall.txt")
+    area, loops = figure(page, "counts", "Floor area"), figure(page, "counts", "Loops")
+    expect(area).to_have_text("1,800")
+    box = page.locator("#chart").bounding_box()
+    scale = (box["width"] - 2 * 36) / 62
+
+    def move(x, y):
+        page.mouse.move(
+            box["x"] + box["width"] / 2 + (x - 31) * scale, box["y"] + box["height"] / 2 + (y - 16) * scale
+        )
+
+    def drag(start, end):
+        expect(page.locator("#map-view")).to_have_attribute("aria-busy", "false")
+        move(*start)
+        page.mouse.down()
+        move(*end)
+        page.mouse.up()
+
+    expect(page.locator("#map-view")).to_have_attribute("aria-busy", "false")
+    move(20, 5)
+    _, clearance, sensed = page.locator("#readout tr", has_text="clearance").inner_text().split()
+    assert (float(clearance), float(sensed)) == pytest.approx((4, 4 / 0.8), abs=0.1)
+
+    page.click("text=Draw wall")
+    page.select_option("[name=shape]", "box")
+    drag((20.5, 5.5), (24.5, 14.5))
+    expect(area).to_have_text("1,750")
+    expect(loops).to_have_text("1")
+    page.click("text=Erase wall")
+    drag((19.5, 9.5), (25.5, 10.5))
+    expect(loops).to_have_text("2")
+    page.keyboard.press("Control+z")
+    expect(loops).to_have_text("1")
+
+    wall = {"kind": "wall", "points": [[20.5, 5.5], [24.5, 14.5]]}
+    *_, flag = studio.ask("map/pieces", game="ctf", map={"name": "hall.txt", "edits": [wall]})["pieces"]
+    drag((flag["x"], flag["y"]), (22, 8))
+    expect(page.locator("#map-fault")).to_have_text("A flag must stand on the floor.")
+    drag((flag["x"], flag["y"]), (35, 25))
+    page.keyboard.press("Control+s")
+    answer(page, "pillar")
+    expect(page.locator("#map")).to_have_value("pillar.geojson")
+    saved = fc.load_map(studio.folder / "pillar.geojson")
+    assert saved.floor.equals(shapely.box(1, 1, 61, 31) - shapely.box(20, 5, 25, 15))
+    assert [marker.name for marker in saved.markers] == ["base", "base", "flag"]
+    assert saved.markers[2].geometry.distance(shapely.Point(35, 25)) < 0.1
+    turn_to(page, "watch")
+    expect_match(page, "tactician", "rusher", map=saved)
+
+
+def test_names_with_markup_stay_text(studio, visit):
+    studio.write(f"{MARKUP}.bot", f"{MINE}# {MARKUP}")
+    studio.write(f"{MARKUP}.txt", "\n".join(["." * 60] * 30))
+    page = visit()
+    expect(page.locator("#outcome")).to_be_visible()
+    page.select_option("#team-1", f"{MARKUP}.bot")
+    expect(page.locator("#outcome")).to_contain_text(MARKUP)
+    page.fill("#source", f'USE "{MARKUP}x.bot"\n{MINE}')
+    expect(page.locator("#problems")).to_contain_text(MARKUP)
+    page.click("#revert")
+    expect(page.locator("dialog h1")).to_contain_text(MARKUP)
+    page.click("dialog .primary")
+    turn_to(page, "map")
+    page.select_option("#map", f"{MARKUP}.txt")
+    expect(page.locator("#map-fault")).to_contain_text(MARKUP)
+    turn_to(page, "play")
+    expect(page.locator("#card-title")).to_contain_text(MARKUP)
+    assert page.locator("img").count() == 1  # the logo
+
+
+def take_seat(page, **settings):
+    page.click("#settings")
+    for name, value in settings.items():
+        page.fill(f"dialog [name={name}]", value)
+    page.keyboard.press("Enter")
+    expect(page.locator("#settings")).to_have_text(f"Settings ({len(settings)})")
+    turn_to(page, "play")
+    page.click("#go", timeout=300_000)
+
+
+def test_a_person_shoots_and_captures_the_flag(studio, visit):
+    studio.write("idle.bot", "ELSE Move currentPoint")
+    studio.write("hall.txt", HALL)
+    page = visit()
+    page.select_option("#team-1", "idle.bot")
+    page.select_option("#map", "hall.txt")
+    places = {"bases": "[[10.5, 16.5], [10.5, 8.5]]", "flag": "[14.5, 16.5]"}
+    take_seat(page, team_size="2", damage="1", accuracy="1", range_penalty="0", speed="5", **places)
+    page.mouse.move(500, 100)
+    expect(page.locator("#target")).to_be_visible()
+    page.mouse.down()
+    expect(figure(page, "facts", "Standing")).to_have_text("2 against 1")
+    page.mouse.up()
+
+    page.keyboard.press("Escape")
+    expect(page.locator("#card-title")).to_have_text("Paused")
+    page.click("#go")
+    page.keyboard.down("d")
+    expect(page.locator("#notice")).to_contain_text("You have the flag")
+    page.keyboard.up("d")
+    page.keyboard.down("a")
+    expect(page.locator("#card-title")).to_have_text("Your team wins")
+    expect(page.locator("#card-text")).to_contain_text("by capture")
+
+
+def test_a_person_flies_locks_on_and_shoots_a_ship_down(studio, visit):
+    studio.write("idle.bot", "GAME space\nWAIT")
+    page, messages = visit(), []
+    page.on("websocket", lambda socket: socket.on("framereceived", lambda message: messages.append(message)))
+    page.select_option("#team-1", "idle.bot")
+    near = {"spawn_radius": "200", "asteroids": "0", "invulnerability": "0", "spread": "0"}
+    take_seat(page, team_size="1", duration="60", damage="0.5", turn_rate="720", **near)
+    middle = page.locator("#play-view").bounding_box()
+    page.mouse.move(middle["width"] / 2, middle["y"] + middle["height"] / 2)
+    page.keyboard.press("e")
+    expect(page.locator("#target")).to_be_visible()
+    page.mouse.down()
+    expect(figure(page, "facts", "Kills")).to_have_text("1 to 0")
+    expect(page.get_by_role("meter", name="Energy")).not_to_have_attribute("aria-valuenow", "100")
+    page.mouse.up()
+    expect(page.get_by_role("meter", name="Health")).to_have_attribute("aria-valuenow", "100")
+    expect(figure(page, "facts", "Upgrades")).to_have_text("+0%")
+
+    def fly_until(has_happened):
+        """It is given the ship's last step and turn, as complex numbers with 1 ahead and 1j to port."""
+        while True:
+            page.wait_for_timeout(50)
+            ships = [json.loads(json.loads(message)["frame"])["sheets"]["bots"] for message in messages[-2:]]
+            places, headings = (
+                [complex(ship[f"{prefix}x"][0], ship[f"{prefix}y"][0]) for ship in ships]
+                for prefix in ("", "heading_")
+            )
+            if has_happened((places[1] - places[0]) / headings[1], headings[1] / headings[0]):
+                return
+            assert page.locator("#card").is_hidden(), "the match is over"
+
+    page.keyboard.down("w")
+    page.keyboard.down("Space")
+    fly_until(lambda step, _: step.real > 20)  # metres a tick; 12 without boost
+    page.keyboard.up("w")
+    page.keyboard.down("a")
+    fly_until(lambda step, _: step.imag > 2)
+    page.mouse.move(950, 340)
+    fly_until(lambda _, turn: turn.imag < -0.5)
