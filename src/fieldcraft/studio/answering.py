@@ -4,13 +4,13 @@ import os
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import MEGABYTE
+from fieldcraft.studio.background import in_background
 from fieldcraft.studio.folder import ConflictError
 from fieldcraft.studio.messages import MAX_MESSAGE_BYTES, Message
 from fieldcraft.studio.workshop import Workshop
@@ -28,7 +28,7 @@ def post(path: str, kind: type[M], workshop: Workshop, answer: Callable[[M], obj
     async def endpoint(request: Request) -> Response:
         try:
             message = kind.parse(await _body_of(request))
-            return await run_in_threadpool(lambda: JSONResponse(answer(message)))
+            return await in_background(lambda: JSONResponse(answer(message)))
         except InputError as error:
             return JSONResponse(describe(error, workshop), 409 if isinstance(error, ConflictError) else 400)
         except ClientDisconnect:

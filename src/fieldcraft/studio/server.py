@@ -1,5 +1,6 @@
 """The studio's server. It listens on loopback, and there is no way to make it listen elsewhere."""
 
+import logging
 import secrets
 import socket
 from pathlib import Path
@@ -44,8 +45,17 @@ class Studio:
 
     def serve(self) -> None:
         """Until `stop`, or on the main thread until an interrupt."""
-        with self.socket:
+
+        def is_news(_: logging.LogRecord) -> bool:
+            return not self._server.should_exit  # Uvicorn reports each request that stopping cuts short
+
+        log = logging.getLogger("uvicorn.error")
+        log.addFilter(is_news)
+        try:
             self._server.run([self.socket])
+        finally:
+            log.removeFilter(is_news)
+            self.socket.close()
 
     def stop(self) -> None:
         self._server.should_exit = True

@@ -6,11 +6,11 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import CancelledError
 from contextlib import suppress
 
-from starlette.concurrency import run_in_threadpool
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.studio.answering import describe
+from fieldcraft.studio.background import in_background
 from fieldcraft.studio.messages import Input, Setup, Trial
 from fieldcraft.studio.playing import Bout, Keyboard
 from fieldcraft.studio.trials import try_versions
@@ -40,7 +40,7 @@ async def compare(socket: WebSocket, workshop: Workshop) -> None:
         if not is_wanted:
             raise CancelledError
 
-    work = asyncio.ensure_future(run_in_threadpool(try_versions, workshop, trial, progress))
+    work = in_background(lambda: try_versions(workshop, trial, progress))
     try:
         while not (await asyncio.wait([work], timeout=_PROGRESS_PERIOD))[0]:
             await socket.send_json({"progress": share})
@@ -52,7 +52,8 @@ async def compare(socket: WebSocket, workshop: Workshop) -> None:
 
 async def play(socket: WebSocket, workshop: Workshop) -> None:
     """It starts paused. Input is heard while waiting for each tick to fall due."""
-    bout = await run_in_threadpool(Bout, workshop, Setup.parse(await _hear(socket)))
+    setup = Setup.parse(await _hear(socket))
+    bout = await in_background(lambda: Bout(workshop, setup))
     await socket.send_bytes(bout.opening)
     await socket.send_json({"briefing": bout.briefing()})
     keyboard, due = Keyboard(), None
