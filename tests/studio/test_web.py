@@ -7,6 +7,7 @@ import shapely
 from playwright.sync_api import expect
 
 import fieldcraft as fc
+from fieldcraft.games.registry import GAMES
 
 MINE = "GAME ctf\nIF thisBot is carryingFlag THEN Move myBase\nELSE Attack flagPoint\n"
 HALL = "\n".join(["#" * 62, *["#" + "." * 60 + "#"] * 30, "#" * 62])
@@ -50,6 +51,9 @@ def test_in_an_empty_folder_a_bundled_bot_is_edited_rerun_compared_and_saved(stu
     (_, fired), _ = fc.play(fc.compile_bot(text), "rusher", seed=1).fired
     expect(page.locator("#lines > div").nth(2)).to_have_attribute("data-fired", str(fired))
     assert not [*studio.folder.iterdir()]
+    for key in ("l", "n"):  # skip ahead, and choose the first bot
+        page.locator(".replay").press(key)
+    expect(page.locator("#lines .lit")).to_have_text("ELSE Move flagPoint")
 
     turn_to(page, "compare")
     page.fill("#pairs", "10")
@@ -67,6 +71,12 @@ def test_in_an_empty_folder_a_bundled_bot_is_edited_rerun_compared_and_saved(stu
     page.keyboard.press("Control+s")
     expect_match(page, fc.compile_bot(MINE), "rusher")
     assert (studio.folder / "mine.bot").read_text() == MINE
+
+    page.click("#new-bot")
+    page.select_option("dialog select", "ctf:states")
+    answer(page, "second")
+    expect(page.locator("#team-0")).to_have_value("second.bot")
+    assert (studio.folder / "second.bot").read_text() == GAMES["ctf"].starters["states"].read_text()
 
 
 def test_neither_an_edit_here_nor_one_on_disk_is_lost(studio, visit):

@@ -48,6 +48,7 @@ class Dashboard:
     target: int | None  # the bot that it is aiming at
     hidden: tuple[int, ...]  # enemies that are not to be drawn, since a brain would not know of them
     waypoint: tuple[str, tuple[float, ...]] | None = None  # what to head for, and where it is
+    stand_in: int | None = None  # the bot to watch, once the person is out
 
 
 class Seat(Protocol):

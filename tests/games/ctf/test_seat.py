@@ -68,3 +68,11 @@ def test_a_person_carries_the_flag_home_at_a_carriers_pace(scene):
     assert play.where(0).x == pytest.approx(50 - 0.75 * 3.5 * 0.8)
     hold(play, seat, 220, "left")
     assert (play.match.result().winner, play.match.result().ending) == (0, "capture")
+
+
+def test_a_person_who_is_out_watches_an_ally(scene):
+    play = scene(STILL, "ELSE Camp currentPoint", team_size=2, damage=1).put(0, 90, 5).put(2, 86, 5)
+    seat = play.match.seat(0, y_up=False)
+    assert seat.dashboard().stand_in is None
+    hold(play, seat, 50)
+    assert (seat.dashboard().alive, seat.dashboard().stand_in) == (False, 1)

@@ -47,6 +47,7 @@ class CtfSeat:
         target = self._in_sights() if me.alive else NOBODY
         bots = columns(self._world.bots)
         unseen = np.flatnonzero(bots["alive"] & (bots["team"] != me.team) & ~bots["is_seen"]).tolist()
+        standing = np.flatnonzero(bots["alive"] & (bots["team"] == me.team)).tolist()
         return Dashboard(
             alive=bool(me.alive),
             gauges=(
@@ -58,6 +59,7 @@ class CtfSeat:
             target=None if target == NOBODY else target,
             hidden=tuple(index for index in unseen if index != target),
             waypoint=self._waypoint(),
+            stand_in=None if me.alive else next(iter(standing), None),
         )
 
     def _has_flag(self) -> bool:

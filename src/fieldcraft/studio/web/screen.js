@@ -13,7 +13,7 @@ export class Screen {
   #isHeld = false; // paused, but not by the user
   #onLines;
 
-  /** @param {(lines: {file: string, number: number}[]) => void} onLines Hears the chosen bot's lit lines. */
+  /** @param {(lit: import("./types.js").Lit) => void} onLines Hears the chosen bot's lit lines. */
   constructor(onLines) {
     this.#onLines = onLines;
   }
@@ -40,7 +40,7 @@ export class Screen {
     const state = old && isSameGround ? old.state() : { panel: this.#stage.clientWidth >= ROOM_FOR_PANEL };
     const holder = make("div");
     holder.addEventListener("replay-lines", (event) => {
-      this.#onLines(/** @type {CustomEvent} */ (event).detail.lines);
+      this.#onLines(/** @type {CustomEvent} */ (event).detail);
     });
     this.#stage.append(holder);
     this.#player = await mountPlayer(holder, decode(replay), {

@@ -22,6 +22,7 @@
  * @typedef {{name: string, game: string | null, stamp: string | null}} BotFile
  * @typedef {{folder: string, bots: BotFile[], maps: string[]}} Files
  * @typedef {{severity: string, message: string, file: string, line: number | null, column: number | null}} Problem
+ * @typedef {{team: number | null, lines: {file: string, number: number}[]}} Lit Files are without folders.
  * @typedef {[file: string, line: number, count: number]} Firing
  *
  * @typedef {{kind: "wall" | "floor", points: Point[], width: number | null, mirror: string}} Stroke
@@ -62,6 +63,7 @@
  * @property {number | null} target
  * @property {number[]} hidden
  * @property {[string, number[]] | null} waypoint
+ * @property {number | null} stand_in
  *
  * @typedef {object} View One of the page's tabs. Only the one that is shown does any work.
  * @property {() => void} show Called on turning to it, and whenever what it shows may have changed.

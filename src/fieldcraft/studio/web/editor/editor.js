@@ -61,6 +61,12 @@ export class Editor {
     this.#lines.children[line - 1]?.scrollIntoView({ block: "nearest" });
   }
 
+  /** Scroll to the last lit line, unless the user is typing. */
+  revealLit() {
+    if (document.activeElement === this.source) return;
+    [...this.#lines.querySelectorAll(".lit")].at(-1)?.scrollIntoView({ block: "nearest" });
+  }
+
   /**
    * Make a change that may shrink the editor, and scroll if that hides the line being typed.
    * @param {() => void} change

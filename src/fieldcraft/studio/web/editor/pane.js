@@ -8,7 +8,7 @@ import { Editor } from "./editor.js";
 import { proposeNewBot, saveBot } from "./filing.js";
 import { mountWords } from "./words.js";
 
-/** @import { Firing, Problem } from "../types.js" */
+/** @import { Firing, Lit, Problem } from "../types.js" */
 
 const CHECK_AFTER_MS = 200; // of no typing
 
@@ -18,8 +18,8 @@ export function mountBotPane(session) {
   const [picker, revert] = [find("select", "editing"), find("button", "revert")];
   /** @type {Problem[]} */
   let problems = [];
-  /** @type {{fired: Firing[][], texts: Map<string, string>, lit: {file: string, number: number}[]}} */
-  const played = { fired: [], texts: new Map(), lit: [] };
+  /** @type {{fired: Firing[][], texts: Map<string, string>, lit: Lit}} */
+  const played = { fired: [], texts: new Map(), lit: { team: null, lines: [] } };
   let [name, game, timer] = ["", "", 0];
 
   /** What a match says of a line holds only while the text is the one that it played. */
@@ -28,9 +28,16 @@ export function mountBotPane(session) {
     const team = isAsPlayed ? played.fired.find((lines) => lines.some(([file]) => file === name)) : [];
     editor.draw({
       problems: problems.filter(({ file }) => file === name),
-      lit: isAsPlayed ? played.lit.filter(({ file }) => file === name).map(({ number }) => number) : [],
+      lit: isAsPlayed ? litLines() : [],
       firings: new Map(team?.filter(([file]) => file === name).map(([, line, count]) => [line, count])),
     });
+  }
+
+  function litLines() {
+    const { team, lines } = played.lit;
+    const isInBrain = team !== null && played.fired[team]?.some(([file]) => file === name);
+    const own = lines.filter(({ file }) => isInBrain && file === name.split("/").at(-1));
+    return own.map(({ number }) => number);
   }
 
   const check = oneAtATime(async (isStale) => {
@@ -134,6 +141,7 @@ export function mountBotPane(session) {
       Object.assign(played, news);
       if (news.fired) label();
       draw();
+      if (news.lit) editor.revealLit();
     },
   };
 }

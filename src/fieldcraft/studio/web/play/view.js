@@ -62,8 +62,7 @@ class Bout {
         if (bytes) opening = bytes;
         if (briefing)
           await this.#seat(briefing, opening, `Play against ${[...new Set(rivals)].join(" and ")}`, own);
-        if (frame) this.#live?.push(JSON.parse(frame), dashboard.hidden);
-        if (dashboard) showDashboard((this.#dashboard = dashboard));
+        if (frame) this.#show(frame, dashboard);
         if (ending || error) {
           this.#letGo();
           showControls(null);
@@ -118,6 +117,17 @@ class Bout {
       requestAnimationFrame(mark);
     };
     mark();
+  }
+
+  /**
+   * @param {string} frame
+   * @param {Dashboard} dashboard
+   */
+  #show(frame, dashboard) {
+    this.#dashboard = dashboard;
+    this.#live?.push(JSON.parse(frame), dashboard.hidden);
+    if (dashboard.stand_in !== null) this.#live?.watch(dashboard.stand_in);
+    showDashboard(dashboard);
   }
 
   #letGo() {
