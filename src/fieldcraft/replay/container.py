@@ -51,7 +51,8 @@ class Reel:
     def pack(self, about: Mapping[str, Any]) -> bytes:
         packed = [_pack_sheet(name, parts) for name, parts in self._parts.items()]
         sheets = [contents.model_dump() for contents, _ in packed]
-        header = zlib.compress(json.dumps({"about": about, "sheets": sheets}, allow_nan=False).encode())
+        text = json.dumps({"about": about, "sheets": sheets}, allow_nan=False, default=np.generic.item)
+        header = zlib.compress(text.encode())
         return b"".join([_OPENING.pack(_SIGNATURE, FORMAT, len(header)), header, *(d for _, d in packed)])
 
 

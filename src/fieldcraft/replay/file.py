@@ -1,13 +1,14 @@
 """A recorded match, and its file."""
 
 import math
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from fieldcraft.core.errors import InputError, blaming
 from fieldcraft.core.files import FileName, read_text, write_whole
@@ -16,8 +17,6 @@ from fieldcraft.games.protocol import Game, MatchResult
 from fieldcraft.games.registry import find_game
 from fieldcraft.replay.container import Container
 from fieldcraft.replay.page import as_page, data_in
-
-_SUFFIXES = (".html", ".htm")
 
 
 class _Result(BaseModel):
@@ -32,7 +31,8 @@ class _Result(BaseModel):
 
 
 class _About(BaseModel):
-    viewer: str | None
+    viewer: str | None = Field(pattern=r"^\w+$")  # a game's name, and never a file to run
+    hide_source: bool
     teams: tuple[str, ...]
     result: _Result
 
@@ -46,7 +46,10 @@ class Replay:
             self._about = _About.model_validate(self._container.about)
         except ValidationError:
             raise InputError("This replay is damaged: it does not say what match it is of.") from None
+        if self._about.result.winner not in (None, *range(len(self._about.teams))):
+            raise InputError("This replay is damaged: its winner is none of its teams.")
         self.bots = self._about.teams  # their names, team by team
+        self.hides_source = self._about.hide_source
         self.result = result or _revived(self._about.result)
 
     def __repr__(self) -> str:
@@ -79,12 +82,16 @@ class Replay:
         return " against ".join(self.bots) if len(self.bots) == 2 else f"a match of {len(self.bots)} teams"
 
 
+def is_page(path: FileName) -> bool:
+    return Path(path).suffix.lower() in (".html", ".htm")
+
+
 def page_path(path: FileName) -> Path:
     """Refuse a place that a replay cannot go to, before the work of recording it."""
     page = Path(path)
-    if page.suffix.lower() not in _SUFFIXES:
+    if not is_page(page):
         raise InputError("A replay is a web page. Give it a name that ends in .html.", file=path)
-    if not page.parent.is_dir():
+    if not os.path.isdir(page.parent):  # noqa: PTH112 (a name that no folder could have is no error)
         raise InputError(f"There is no folder {page.parent}.", file=path)
     return page
 

@@ -1,5 +1,6 @@
 """Thoughts from `Match.explain`, in the form that a Diary gives them, for a game that keeps none."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,9 @@ from fieldcraft.brains.explaining import Reason, as_text
 from fieldcraft.brains.problems import Line
 from fieldcraft.games.filming import Sheet
 from fieldcraft.games.plans import describe_files, sources_of
+
+_CONDITION = re.compile(r"^(.* THEN|ELSE) ", re.IGNORECASE)
+_WHOLE_FROM = 100
 
 _Plan = tuple[tuple[Line, tuple[str, ...]], ...]  # each line, and the names of the values that it read
 
@@ -30,7 +34,7 @@ class ReasonBook:
         readings = {}
         for name, value in (pair for reason in reasons for pair in reason.values.items()):
             labels = self._labels.setdefault(name, {"": 0})
-            readings[name] = labels.setdefault(as_text(value), len(labels))
+            readings[name] = labels.setdefault(_text(value), len(labels))
         self._notes.append((frame, bot, self._plans.setdefault(plan, len(self._plans))))
         self._readings.append(readings)
 
@@ -61,4 +65,9 @@ class ReasonBook:
             for line, reads in plan
             if Path(line.file) in files
         ]
-        return {"names": [], "actions": [line.code for line, _ in plan[-1:]], "lines": lines, "goals": []}
+        orders = [_CONDITION.sub("", line.code) for line, _ in plan[-1:]]
+        return {"names": [], "actions": orders, "lines": lines, "goals": []}
+
+
+def _text(value: float | bool | str) -> str:
+    return f"{value:,.0f}" if isinstance(value, float) and abs(value) >= _WHOLE_FROM else as_text(value)

@@ -14,7 +14,7 @@ from fieldcraft.games.protocol import Game, Match, MatchResult
 from fieldcraft.replay.container import MOST_VALUES, Reel
 from fieldcraft.replay.plain import PlainCamera
 
-_ROWS_AT_ONCE = 5000  # bots times frames; more would only spill out of the processor's cache
+_ROWS_AT_ONCE = 2000  # bots times frames; more would only spill out of the processor's cache
 
 
 @dataclass(frozen=True)

@@ -69,7 +69,9 @@ function reasons(/** @type {Session} */ { film }, /** @type {Mind} */ mind) {
     plan.title = plan.textContent = thought ? summary(thought.plan) : "It has not thought yet";
     fill(goals, ...(thought ? goalRows(mind, thought.plan, thought.row) : []));
     listing.light(thought?.plan.lines ?? [], ({ reads }) =>
-      [...mind.readings(reads, thought?.row ?? 0)].map(([name, { text }]) => `${name} = ${text}`).join(",  "),
+      [...mind.readings(reads, thought?.row ?? 0)]
+        .map(([name, { text }]) => `${name}\u00a0=\u00a0${text}`)
+        .join(",  "),
     );
   });
   return { element: element("section", "why", plan, source, goals), update };
@@ -139,7 +141,9 @@ function changes(/** @type {Session} */ session, /** @type {Mind} */ mind) {
         element("time", "", clock(session.film.secondsAt(frame))),
         element("span", "", summary(plan)),
       ];
-      const lines = numbers.length > 0 && element("span", "muted", `line ${numbers.join(", ")}`);
+      const lines =
+        numbers.length > 0 &&
+        element("span", "muted", `line${numbers.length > 1 ? "s" : ""} ${numbers.join(", ")}`);
       return fleetingButton(() => session.step(frame - session.frame), "entry", ...cells, lines);
     });
     fill(list, ...entries, entries.length === 0 && element("p", "muted", "None yet."));

@@ -4,10 +4,10 @@
 /** @import { Shot } from "./scene.js" */
 /** @import { Tabletop } from "./tabletop.js" */
 import { freshContext } from "./dom.js";
-import { mix } from "./palette.js";
+import { faded, mix } from "./palette.js";
 
 export const FLOOR = "#171f2b";
-const [ROUGH, WALL, RIM, SHADED, LIT] = ["#7d8f5a55", "#39465b", "#5f7190", "#1d2532", "#2f3a4d"];
+const [ROUGH, WALL, RIM, SHADED, LIT] = ["#7d8f5a", "#39465b", "#5f7190", "#1d2532", "#2f3a4d"];
 const SHADES = 6;
 
 /** The floor's bounds, and a border of wall. */
@@ -22,8 +22,12 @@ export function slabOf(/** @type {Film} */ film) {
 export function drawFloor(context, film, table) {
   context.fillStyle = FLOOR;
   context.fill(outline(film.sheet("floor"), table, 0));
-  context.fillStyle = ROUGH;
-  context.fill(outline(film.sheet("rough"), table, 0));
+  const rough = outline(film.sheet("rough"), table, 0);
+  Object.assign(context, { fillStyle: faded(ROUGH, 0.16), strokeStyle: ROUGH, lineWidth: 1 });
+  context.fill(rough);
+  context.setLineDash([2, 4]);
+  context.stroke(rough);
+  context.setLineDash([]);
 }
 
 /** @param {CanvasRenderingContext2D} context @param {Film} film @param {Tabletop} table @param {number} height */

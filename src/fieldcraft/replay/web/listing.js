@@ -49,7 +49,10 @@ export class Listing {
     for (const row of this.#lit) Object.assign(row, { className: "line", title: "" });
     for (const note of this.#notes.splice(0)) note.remove();
     this.#lit = lines.map((line) => {
-      const [row, text] = [this.#rows[line.file][line.number - 1], noteOn(line)];
+      const [row, text] = [
+        this.#rows[line.file][line.number - 1],
+        line.role === "cause" ? "the last transition" : noteOn(line),
+      ];
       if (text) this.#notes.push(row.appendChild(element("span", "read", text)));
       return Object.assign(row, { className: `line ${line.role}`, title: ROLES[line.role] });
     });

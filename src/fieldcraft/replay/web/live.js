@@ -21,6 +21,7 @@ export async function mountLive(
 
 export class Live {
   #stage;
+  #choices;
   #request = 0;
   #position = 0;
   #pushed = { at: 0, position: 0 };
@@ -30,7 +31,7 @@ export class Live {
     const { scene, choices } = setScene(film, viewer, { selected: follow, following: true });
     choices.view = scene.liveView;
     this.film = film;
-    this.follow = follow;
+    this.#choices = choices;
     this.#stage = new Stage(film, scene, () => {});
     this.element = element("div", "replay live", element("div", "stage", this.#stage.canvas));
     fill(host, this.element);
@@ -43,6 +44,11 @@ export class Live {
     this.film.header.interval = seconds / this.film.lastFrame;
     this.#stage.hidden = new Set(hidden);
     this.#pushed = { at: performance.now(), position: Math.max(this.#position, this.film.lastFrame - 2) };
+  }
+
+  /** Follow another bot. */
+  watch(/** @type {number} */ bot) {
+    this.#choices.selected = bot;
   }
 
   toWorld(/** @type {number} */ clientX, /** @type {number} */ clientY) {
@@ -58,7 +64,7 @@ export class Live {
   /** Where the followed bot points, `range` ahead of it. */
   crosshair(range = 400) {
     const [place, heading] = ["", "heading_"].map((prefix) =>
-      this.film.placeOf(this.follow, this.#position, prefix),
+      this.film.placeOf(this.#choices.selected ?? 0, this.#position, prefix),
     );
     return this.toScreen(
       /** @type {(keyof Place)[]} */ (["x", "y", "z"]).map((axis) => place[axis] + range * heading[axis]),

@@ -3,6 +3,7 @@
 const TEAMS = ["#56b4e9", "#e69f00", "#cc79a7", "#009e73", "#f0e442", "#d55e00", "#0072b2", "#c9ced6"];
 
 export const NIGHT = "#0e131b";
+export const WHITE = "#ffffff";
 export const INK = "#e6ebf2";
 export const MUTED = "#93a0b4";
 export const RULE = "#283244";

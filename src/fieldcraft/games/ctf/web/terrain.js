@@ -6,7 +6,7 @@ import { channels, faded, INK, mix, MUTED, NIGHT } from "../../../replay/web/pal
 import { caption, line } from "../../../replay/web/strokes.js";
 import { figure, percent } from "../../../replay/web/words.js";
 
-const RAMP = ["#141a2e", "#33265e", "#64347f", "#9c4f88", "#cf8d9d"]; // it only grows lighter, and is no team's colour
+const RAMP = ["#121829", "#282255", "#472f7e", "#6f419a", "#a267b4"]; // it only grows lighter, and is no team's colour
 const [SKELETON, CHOKEPOINT] = ["#7fd8be", "#f0e442"];
 const LEGEND = { left: 16, bottom: 16, width: 260, height: 54 };
 

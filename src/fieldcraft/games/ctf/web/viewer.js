@@ -11,7 +11,7 @@ import { drawViews } from "./sight.js";
 import { drawLegend, drawTerrain } from "./terrain.js";
 
 const WALL_HEIGHT = 1.8; // bot diameters
-const CLOSE_UP = 45; // bot diameters in view, on following one
+const CLOSE_UP = 36; // bot diameters in view, on following one
 
 /** @type {Layer[]} */
 const TERRAIN = [

@@ -8,9 +8,10 @@ import { along, cross, direction, dot, unit, UP } from "./vectors.js";
 const FOCAL_LENGTH = 1.1; // heights of the picture
 const NEAR = 12; // metres; nothing closer is drawn
 const TURN = 0.005; // radians for each pixel dragged
+const FOREGROUND = 0.6; // of the way to what it looks at
 const STEEPEST = 1.5;
 const ZOOMS = [0.03, 40];
-const CHASE = { behind: 170, above: 52, ahead: 260, lag: 4 }; // metres, and frames over which it swings round
+const CHASE = { behind: 230, above: 85, ahead: 280, lag: 4 }; // metres, and frames over which it swings round
 const FOLLOWING = 1100; // metres away
 const FRAMING = { window: 60, every: 10, ships: 64, spreads: 3, nearest: 900 }; // frames, frames, ships, ratio, metres
 
@@ -90,6 +91,12 @@ export class Camera {
       Math.abs(point.x - this.#centre.x) < this.#centre.x + margin &&
       Math.abs(point.y - this.#centre.y) < this.#centre.y + margin;
     return isInside ? point : null;
+  }
+
+  /** Whether a ball is in the way of what it looks at. From behind a ship, that is how it should be. */
+  isBlockedBy(/** @type {Projected} */ { x, y, depth, scale }, /** @type {number} */ radius) {
+    const isCentral = Math.hypot(x - this.#centre.x, y - this.#centre.y) < 2 * radius * scale;
+    return !this.isChasing && depth < this.range * (isCentral ? 1 : FOREGROUND);
   }
 
   /** A line through some places, cut where it passes behind the camera. */

@@ -9,7 +9,7 @@ import { SPACE } from "./sky.js";
 import { placeAt } from "./vectors.js";
 
 const [FREE, GENERATOR] = ["#8391a7", "#7fe0c3"];
-const SIZE = 26; // metres
+const SIZE = { metres: 26, least: 4, most: 20 }; // the limits are in pixels: it is a sign, and nothing solid
 
 /** @returns {Solid[]} */
 export function landmarkSolids(/** @type {Setting} */ setting) {
@@ -20,10 +20,17 @@ export function landmarkSolids(/** @type {Setting} */ setting) {
     return Array.from({ length }, (_, row) => {
       const place = placeAt(columns, row);
       const point = camera.see(place, film.header.facts.aura);
-      return point ? [{ depth: point.depth, draw: () => draw(setting, row, place, point) }] : [];
+      // It is sorted as if further off, so that it never hides a ship that is at it.
+      return point
+        ? [{ depth: point.depth + film.header.facts.aura, draw: () => draw(setting, row, place, point) }]
+        : [];
     }).flat();
   };
   return [...solidsOf("points", drawPoint), ...solidsOf("generators", drawGenerator)];
+}
+
+function sizeAt(/** @type {Projected} */ point) {
+  return Math.max(SIZE.least, Math.min(SIZE.metres * point.scale, SIZE.most));
 }
 
 export function drawKey(/** @type {Setting} */ { context, height }) {
@@ -46,13 +53,13 @@ function drawPoint({ context, camera, film, position }, index, place, point) {
   });
   if (claim > 0)
     line(context, camera.ring(place, aura, 32, claim / needed), { stroke: teamColour(claimant), width: 3 });
-  diamond(context, point, Math.max(SIZE * point.scale, 4), colour, owner >= 0);
+  diamond(context, point, sizeAt(point), colour, owner >= 0);
 }
 
 /** @param {Setting} setting @param {number} _ @param {Vector} place @param {Projected} point */
 function drawGenerator({ context, camera, film }, _, place, point) {
   line(context, camera.ring(place, film.header.facts.aura), { stroke: faded(GENERATOR, 0.35), dash: [3, 5] });
-  emblem(context, point, Math.max(SIZE * point.scale, 4));
+  emblem(context, point, sizeAt(point));
 }
 
 /** @param {CanvasRenderingContext2D} context @param {{ x: number, y: number }} centre @param {number} size @param {string} colour @param {boolean} isSolid */

@@ -9,7 +9,7 @@ import { caption, disc, line, polygon } from "../../../replay/web/strokes.js";
 import { figure } from "../../../replay/web/words.js";
 import { along, gap, placeAt } from "./vectors.js";
 
-const [LINK, MISSED] = ["#c9a0dc", "#f0e442"];
+const [LINK, MISSED] = ["#c9ced6", "#f0e442"];
 const SERVER = { x: 0, y: 0, z: 600 }; // it has no place in the game
 
 /** The chosen ship, if its peer was filmed. With none chosen, the first that was. */
@@ -63,7 +63,7 @@ export function drawNetwork(/** @type {Setting} */ setting, /** @type {Record<st
   ];
   for (const host of layers.links ? hosts : []) {
     const place = host < film.count ? film.placeOf(host, position) : SERVER;
-    line(context, camera.trace([here, place]), { stroke: faded(LINK, 0.5) });
+    line(context, camera.trace([here, place]), { stroke: faded(LINK, 0.4) });
     const point = place === SERVER && camera.toScreen(place);
     if (point) caption(context, { x: point.x, y: point.y - 8 }, "server", LINK);
   }
@@ -75,7 +75,7 @@ export function drawNetwork(/** @type {Setting} */ setting, /** @type {Record<st
         stroke: faded(colour, 0.8),
         dash: [2, 3],
       });
-      if (point) ghost(context, point, colour);
+      if (point) ghost(context, point);
     }
     for (const point of missed.map((ship) => camera.see(film.placeOf(ship, position), 0)))
       if (point) query(context, { x: point.x + 13, y: point.y - 11 });
@@ -90,7 +90,7 @@ export function drawNetwork(/** @type {Setting} */ setting, /** @type {Record<st
   notes.forEach((note, index) =>
     caption(context, { x: x + 16, y: y - 22 * (2 - index) }, note, MUTED, "left"),
   );
-  ghost(context, { x, y: y - 44 }, INK);
+  ghost(context, { x, y: y - 44 });
   query(context, { x, y: y - 22 });
   line(
     context,
@@ -152,8 +152,8 @@ export function networkPanel(
   return { element: made, update };
 }
 
-/** @param {CanvasRenderingContext2D} context @param {{ x: number, y: number }} point @param {string} stroke */
-function ghost(context, { x, y }, stroke) {
+/** @param {CanvasRenderingContext2D} context @param {{ x: number, y: number }} point */
+function ghost(context, { x, y }) {
   polygon(
     context,
     [
@@ -162,7 +162,7 @@ function ghost(context, { x, y }, stroke) {
       [6, 6],
       [-6, 6],
     ].map(([dx, dy]) => ({ x: x + dx, y: y + dy })),
-    { stroke, width: 1.5 },
+    { stroke: INK, width: 1.5 },
   );
 }
 

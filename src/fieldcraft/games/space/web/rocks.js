@@ -49,8 +49,7 @@ function drawRock({ context, camera }, rock, place, radius, point) {
     return along(along(along(place, east, x * reach), north, y * reach), roof, z * reach);
   });
   const points = places.map((corner) => camera.toScreen(corner));
-  // One that is between the camera and what it looks at is seen through.
-  context.globalAlpha = !camera.isChasing && point.depth < 0.6 * camera.range ? 0.35 : 1;
+  context.globalAlpha = camera.isBlockedBy(point, radius) ? 0.35 : 1;
   for (const [a, b, c] of faces) {
     const normal = unit(cross(along(places[b], places[a], -1), along(places[c], places[a], -1)));
     const [p, q, r] = [points[a], points[b], points[c]];

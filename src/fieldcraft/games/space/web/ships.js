@@ -3,7 +3,7 @@
 /** @import { Projected } from "./camera.js" */
 /** @import { Vector } from "./vectors.js" */
 /** @import { Setting, Solid } from "./viewer.js" */
-import { faded, INK, mix, teamColour } from "../../../replay/web/palette.js";
+import { faded, INK, mix, teamColour, WHITE } from "../../../replay/web/palette.js";
 import { caption, disc, healthBar, line, polygon } from "../../../replay/web/strokes.js";
 import { SPACE, SUN } from "./sky.js";
 import { along, cross, dot, placeAt, scatter, unit, UP } from "./vectors.js";
@@ -88,11 +88,12 @@ export function drawHeights(/** @type {Setting} */ setting) {
   }
 }
 
-export function drawFire(/** @type {Setting} */ { context, film, camera, position }) {
+export function drawFire(/** @type {Setting} */ setting) {
+  const { context, film, camera, position } = setting;
   const [frame, bullets] = [Math.floor(position), film.sheet("bullets")];
   const flown = (position - frame) * film.header.interval * film.header.facts.bullet_speed;
   const [start, end] = bullets.span(frame);
-  const colours = film.teams.map((_, team) => mix(teamColour(team), "#ffffff", 0.5));
+  const colours = film.teams.map((_, team) => mix(teamColour(team), WHITE, 0.5));
   for (let row = start; row < end; row++) {
     const heading = placeAt(bullets.columns, row, "heading_");
     const tip = along(placeAt(bullets.columns, row), heading, flown);
@@ -107,14 +108,8 @@ export function drawFire(/** @type {Setting} */ { context, film, camera, positio
 
   for (const { bot, frame: when } of film.events(frame - AFTERGLOW.hit + 1, frame, ["hit"])) {
     const point = film.isSameLife(bot, when - 1, frame) && camera.see(film.placeOf(bot, position), 0);
-    const stroke = faded("#ffffff", 0.6 * (1 - (position - when) / AFTERGLOW.hit));
-    if (point)
-      disc(
-        context,
-        point,
-        Math.max(1.6 * film.header.facts.ship_radius * point.scale, film.count <= FEW ? 13 : 3),
-        { stroke },
-      );
+    const fill = faded(WHITE, 0.3 * (1 - (position - when) / AFTERGLOW.hit));
+    if (point) disc(context, point, 1.2 * sizeOf(setting, point), { fill });
   }
   for (const { bot, frame: when } of film.events(frame - AFTERGLOW.death + 1, frame, ["death"])) {
     const point = camera.see(film.placeOf(bot, when - 1), BLAST); // it may already have come back elsewhere
@@ -163,7 +158,7 @@ function drawShip(setting, ship, place, point) {
 
   if (film.value("boost", ship, frame)) {
     line(context, camera.trace([corners[5], along(place, ahead, -2.2 * metres)]), {
-      stroke: faded(mix(colour, "#ffffff", 0.6), 0.6),
+      stroke: faded(mix(colour, WHITE, 0.6), 0.6),
       width: size / 4,
     });
   }
@@ -178,7 +173,7 @@ function drawShip(setting, ship, place, point) {
     const fill = mix(colour, SPACE, 0.55 * (1 - Math.abs(dot(normal, SUN))));
     polygon(context, [points[a], points[b], points[c]], {
       fill,
-      stroke: mix(colour, "#ffffff", 0.25),
+      stroke: mix(colour, WHITE, 0.25),
       width: 0.75,
     });
   }
@@ -190,7 +185,7 @@ function drawShip(setting, ship, place, point) {
 function drawBlast(context, point, age, colour, seed) {
   const radius = Math.max(BLAST * point.scale, 10) * (0.25 + 0.75 * Math.sqrt(age));
   const glow = context.createRadialGradient(point.x, point.y, 0, point.x, point.y, radius);
-  [faded("#ffffff", 1 - age), faded(colour, 0.6 * (1 - age)), faded(colour, 0)].forEach((tint, index) =>
+  [faded(WHITE, 1 - age), faded(colour, 0.6 * (1 - age)), faded(colour, 0)].forEach((tint, index) =>
     glow.addColorStop(index ** 2 / 4, tint),
   );
   disc(context, point, radius, { fill: glow });
@@ -207,5 +202,5 @@ function drawBlast(context, point, age, colour, seed) {
       null,
     ];
   });
-  line(context, sparks.flat(), { stroke: faded(mix(colour, "#ffffff", 0.5), 1 - age), width: 1.5 });
+  line(context, sparks.flat(), { stroke: faded(mix(colour, WHITE, 0.5), 1 - age), width: 1.5 });
 }
