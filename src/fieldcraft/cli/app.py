@@ -10,6 +10,8 @@ from fieldcraft import __version__
 from fieldcraft.cli import analyze, check, compare, listing, match, net, new, report, run, tournament, tune
 from fieldcraft.cli.map import convert_map
 from fieldcraft.cli.options import BAD_INPUT
+from fieldcraft.cli.replay import replay
+from fieldcraft.cli.studio import studio
 from fieldcraft.cli.terminal import say, show_warning
 from fieldcraft.core.errors import InputError, InputWarning
 
@@ -23,6 +25,7 @@ app = typer.Typer(
 )
 app.command("compare")(compare.compare)
 app.command("match")(match.match)
+app.command("replay")(replay)
 app.command("tournament")(tournament.tournament)
 app.command("run")(run.run_study)
 app.command("report")(report.report)
@@ -30,6 +33,7 @@ app.command("tune")(tune.tune)
 app.command("net")(net.net)
 app.command("analyze")(analyze.analyze)
 app.command("map")(convert_map)
+app.command("studio")(studio)
 app.command("check")(check.check)
 app.command("new")(new.new)
 app.command("list")(listing.list_topics)

@@ -9,6 +9,7 @@ from typer import Argument, Option
 from fieldcraft.cli import options
 from fieldcraft.cli.firings import firings_as_json, say_firings
 from fieldcraft.cli.flags import ReadingFlags, SettingsFlags, expanding
+from fieldcraft.cli.replay import HideSource
 from fieldcraft.cli.running import say_stored
 from fieldcraft.cli.terminal import figure, say, say_json, say_wide_table, working
 from fieldcraft.core.errors import InputError
@@ -33,18 +34,27 @@ def match(
     out: Annotated[
         Path | None, Option(metavar="FOLDER", help="Store the match and its report there.")
     ] = None,
+    replay: Annotated[
+        Path | None,
+        Option(metavar="FILE.html", help="Record it as a page, which opens on the bot of --explain."),
+    ] = None,
+    hide_source: HideSource = False,
     lines: options.Lines = False,
     json: options.Json = False,
 ) -> None:
     """Play one match."""
     if maps and len(maps) > 1:
         raise InputError("A match is played on one map. Use `compare` for several.")
+    if hide_source and not (replay or out):
+        raise InputError("--hide-source is for what is written. Add --replay FILE.html or --out FOLDER.")
     values, levels = settings.gather(), reading.load(maps)
     loaded = options.load_bots(bots, game)
     from fieldcraft.lab import tracing  # only now, so that bad input is refused without loading Numba
     from fieldcraft.lab.analysis.sentences import of_match
     from fieldcraft.lab.matches import play
+    from fieldcraft.lab.replays import record
     from fieldcraft.lab.runs.single import store_match
+    from fieldcraft.replay.file import page_path
 
     terms: dict[str, Any] = {
         "map": levels[0] if levels else None,
@@ -54,7 +64,15 @@ def match(
     }
     with working("Playing"):
         decisions = None if explain is None else tracing.explain(*loaded, index=explain, **terms)
-        result = play(*loaded, **terms) if out is None else store_match(loaded, out, **terms)
+        result = None if out is None else store_match(loaded, out, hide_source=hide_source, **terms)
+        if replay is not None:
+            page, recorded = (
+                page_path(replay),
+                record(*loaded, focus=explain, hide_source=hide_source, **terms),
+            )
+            recorded.save(page)
+            result = result or recorded.result
+        result = result or play(*loaded, **terms)
 
     names = [bot.name for bot in loaded]
     if json:
@@ -73,6 +91,8 @@ def match(
     if lines:
         say_firings(loaded, result.fired)
     say_stored(out)
+    if replay is not None:
+        say(f"\nThe replay is {replay}")
 
 
 def _say_teams(names: list[str], result: "MatchResult") -> None:

@@ -21,7 +21,7 @@ def report(
     team_size: Annotated[int, Option(metavar="N", help="Bots in each team, to score a CSV file by.")] = 5,
     json: options.Json = False,
 ) -> None:
-    """Give the statistics and the report of stored results. Nothing is played."""
+    """Give the statistics and the report of stored results."""
     patterns = options.parse_groups(groups)
     from fieldcraft.lab.reporting import reports
 

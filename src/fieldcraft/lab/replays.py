@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 
-from fieldcraft.core.errors import InputError
+from fieldcraft.core.errors import InputError, blaming
 from fieldcraft.core.files import FileName
 from fieldcraft.games.filming import Brief
 from fieldcraft.games.registry import BotLike
 from fieldcraft.lab.matches import Contest, arrange, whole_number
-from fieldcraft.lab.runs.rebuilding import rebuild_match
+from fieldcraft.lab.runs.rebuilding import StoredMatch, rebuild_match
 from fieldcraft.maps.level import Level
 from fieldcraft.replay.file import Replay
 from fieldcraft.replay.recording import Billing, film
@@ -32,22 +32,27 @@ def record_stored(
     number: int,
     *,
     python_bots: Iterable[BotLike] = (),
+    allow_python: bool = False,
     focus: int | None = None,
     hide_source: bool = False,
 ) -> Replay:
     """Play a match of a stored run again, counted from 0, and check that it comes out as it did.
 
-    A run holds no Python code, so any Python bot in the match must be among `python_bots`. A run that hides
-    its bots' source hides it here too.
+    A run holds no Python code, so any Python bot in the match must be among `python_bots`, and a Python file
+    that its settings name is run only with `allow_python`. A run that hides its bots' source hides it here.
     """
-    stored = rebuild_match(run, whole_number("The match's number", number, least=0), python_bots=python_bots)
-    is_hidden = hide_source or stored.hide_source
-    replay = _record(stored.contest, stored.level, stored.fixture.seed, focus, is_hidden)
-    if replay.result.digest != stored.result.digest:
+    number = whole_number("The match's number", number, least=0)
+    with blaming(run):
+        match = rebuild_match(run, number, python_bots=python_bots, allow_python=allow_python)
+        return record_again(match, focus=focus, hide_source=hide_source)
+
+
+def record_again(match: StoredMatch, *, focus: int | None = None, hide_source: bool = False) -> Replay:
+    replay = _record(match.contest, match.level, match.fixture.seed, focus, hide_source or match.hide_source)
+    if replay.result.digest != match.result.digest:
         raise InputError(
-            f"Match {number} did not come out as it was stored: its digest is {replay.result.digest}, not "
-            f"{stored.result.digest}. A Python bot may use a clock or Python's own random numbers.",
-            file=run,
+            f"The match did not come out as it was stored: its digest is {replay.result.digest}, not "
+            f"{match.result.digest}. A Python bot may use a clock, or Python's own random numbers."
         )
     return replay
 

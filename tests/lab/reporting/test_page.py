@@ -37,6 +37,7 @@ def test_a_report_opens_with_its_verdict_loads_nothing_and_keeps_names_as_text(h
         "Ratings",
         "Who beats whom",
         "By map and by side",
+        "Watch",
         "What the teams did",
         "Groups: Morris's analysis",
         "Where bots died",
@@ -44,7 +45,7 @@ def test_a_report_opens_with_its_verdict_loads_nothing_and_keeps_names_as_text(h
     ]
     assert "script" not in page.tags
     assert f"{HOSTILE} on {HOSTILE}" in page.texts["text"]  # in a chart
-    assert all(address.startswith(("#", "data:")) for address in page.addresses)
+    assert all(address.startswith(("#", "data:", "replays/")) for address in page.addresses)
 
 
 def test_hidden_sources_stay_out_of_the_report_and_the_findings(bot_with_library, here):

@@ -57,7 +57,7 @@ def test_an_interrupted_run_reports_and_then_resumes_to_the_same_result(here, op
         str(undisturbed),
     )
     assert (str(fc.report("run")), fc.report("run").finished) == (str(undisturbed), True)
-    assert sorted(os.listdir("run")) == ["report.html", "results.csv", "run.sqlite"]  # noqa: PTH208
+    assert sorted(os.listdir("run")) == ["replays", "report.html", "results.csv", "run.sqlite"]  # noqa: PTH208
 
 
 def test_a_killed_run_resumes_to_the_digest_of_an_undisturbed_one(here):

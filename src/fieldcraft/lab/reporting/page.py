@@ -1,6 +1,6 @@
 """Putting the report together."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from fieldcraft.core.files import write_whole
@@ -11,6 +11,7 @@ from fieldcraft.lab.pages.rendering import render
 from fieldcraft.lab.planning.plan import Case, Plan
 from fieldcraft.lab.planning.schedule import count_matches
 from fieldcraft.lab.reporting import pictures, tables
+from fieldcraft.lab.reporting.exhibits import Exhibit
 from fieldcraft.maps.level import Level
 
 CASES_IN_FULL = 16  # later ones get no pictures and no listings, which would make the page slow to open
@@ -19,17 +20,24 @@ MOST_MEETINGS = 200  # listed for one case
 _TEMPLATE = Path(__file__).with_name("templates") / "report.html"
 
 
-def write_report(findings: Findings, tally: Tally, atlas: Callable[[int], Level | None], path: Path) -> None:
+def write_report(
+    findings: Findings,
+    tally: Tally,
+    atlas: Callable[[int], Level | None],
+    path: Path,
+    exhibits: Sequence[Exhibit] = (),
+) -> None:
     plan = tally.plan
     levels = {number: level for number in range(min(len(plan.maps), MAPS_DRAWN)) if (level := atlas(number))}
     begun = [
-        (case, counts)
-        for case, counts in zip(plan.cases, tally.cases, strict=True)
+        (number, case, counts)
+        for number, (case, counts) in enumerate(zip(plan.cases, tally.cases, strict=True))
         if counts.scoreboard.matches
     ]
     cases = [
         _view(plan, standings, case, counts, levels, in_full=place < CASES_IN_FULL)
-        for place, (standings, (case, counts)) in enumerate(zip(findings.cases, begun, strict=True))
+        | {"exhibits": [shown for shown in exhibits if shown.case == number]}
+        for place, (standings, (number, case, counts)) in enumerate(zip(findings.cases, begun, strict=True))
     ]
     page = render(
         _TEMPLATE,

@@ -12,6 +12,7 @@ from fieldcraft.lab.matches import whole_number
 from fieldcraft.lab.planning.groups import Patterns, resolve_groups
 from fieldcraft.lab.planning.plan import Plan
 from fieldcraft.lab.planning.schedule import count_matches
+from fieldcraft.lab.reporting.exhibits import exhibit
 from fieldcraft.lab.reporting.page import write_report
 from fieldcraft.lab.runs.export import write_table
 from fieldcraft.lab.runs.importing import read_matches
@@ -32,8 +33,9 @@ def report(
     team_size: int = MORRIS_TEAM_SIZE,
     out: FileName | None = None,
 ) -> Findings:
-    """The findings of a stored run, finished or not, or of a CSV file such as Morris's. Nothing is played.
+    """The findings of a stored run, finished or not, or of a CSV file such as Morris's.
 
+    Nothing is played, except the few matches that the report links to, if their replays are not there.
     `out` is an .html file for the report, or a folder. A run's own also gets its table. `groups`, such as
     {"aware": "*w"}, adds Morris's analysis. `team_size` is for scoring a CSV file that gives only survivors.
     """
@@ -53,7 +55,9 @@ def report(
         tally = _tally(run.plan, run.records(), groups, hide_source)
         findings = judge(tally, count_matches(run.plan))
         if out is not None:
-            write_report(findings, tally, run.level, page := _make_room(Path(out), run.path))
+            page = _make_room(Path(out), run.path)
+            shown = exhibit(run, findings, page, hide_source=tally.plan.hide_source)
+            write_report(findings, tally, run.level, page, shown)
             if page.parent.samefile(run.path.parent):
                 write_table(run, page.with_name(TABLE))
         return findings

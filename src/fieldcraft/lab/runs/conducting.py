@@ -64,11 +64,16 @@ def conduct(experiment: Experiment, logistics: Logistics) -> tuple[Findings, Tal
         findings = judge(tally, total)
 
         if run:
+            from fieldcraft.lab.reporting.exhibits import exhibit
             from fieldcraft.lab.reporting.page import write_report  # Matplotlib is slow to import
 
             run.commit()
             write_table(run, run.path.with_name(TABLE))
-            write_report(findings, tally, run.level, run.path.with_name(REPORT))
+            page, atlas = run.path.with_name(REPORT), run.level if plan.generated else experiment.level
+            shown = exhibit(
+                run, findings, page, hide_source=plan.hide_source, atlas=atlas, bots=experiment.bots
+            )
+            write_report(findings, tally, run.level, page, shown)
     return findings, tally
 
 

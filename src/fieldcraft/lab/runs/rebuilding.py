@@ -1,13 +1,13 @@
 """Setting up a stored match again, from nothing but its run."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from fieldcraft.brains.bot import Bot, follow_recipe, parts_of
 from fieldcraft.core.errors import InputError, blaming
 from fieldcraft.core.files import FileName
 from fieldcraft.games.protocol import Game, MatchResult
-from fieldcraft.games.registry import BotLike, as_bot
+from fieldcraft.games.registry import BotLike, as_bot, python_class
 from fieldcraft.lab.matches import Contest, Fixture
 from fieldcraft.lab.planning.entrants import describe_class, renamed
 from fieldcraft.lab.planning.plan import Entrant
@@ -24,17 +24,38 @@ class StoredMatch:
     hide_source: bool
 
 
-def rebuild_match(run: FileName, number: int, *, python_bots: Iterable[BotLike] = ()) -> StoredMatch:
+def rebuild_match(
+    run: FileName, number: int, *, python_bots: Iterable[BotLike] = (), allow_python: bool = False
+) -> StoredMatch:
     """The match of that `number`, counted from 0. It is refused if the game's rules have changed since.
 
-    A run holds no Python code. Any Python bot in the match must be among `python_bots`, unchanged.
+    A run holds no Python code. Any Python bot in the match must be among `python_bots`, unchanged, and a
+    Python file that its settings name is run only with `allow_python`.
     """
-    with StoredRun(run) as stored, blaming(stored.path):
+    with StoredRun(run) as stored:
+        return rebuild(stored, number, python_bots=python_bots, allow_python=allow_python, atlas=stored.level)
+
+
+def rebuild(
+    stored: StoredRun,
+    number: int,
+    *,
+    python_bots: Iterable[BotLike],
+    allow_python: bool,
+    atlas: Callable[[int], Level | None],
+) -> StoredMatch:
+    """The same from an open run. `atlas` gives its maps, and may keep them, so that each is prepared once."""
+    with blaming(stored.path):
         game, plan = stored.game_to_play("play a match of this run again"), stored.plan
         (slot, outcome), named = stored.record(number), [as_bot(bot, plan.game) for bot in python_bots]
         if outcome.offenders:
             raise InputError(f"Match {number} was forfeited, so there is nothing to play.")
-        case, level = plan.cases[slot.case], stored.level(slot.map)
+        case, level = plan.cases[slot.case], atlas(slot.map)
+        for name, value in case.settings.items():
+            if isinstance(value, str) and python_class(value) and not allow_python:
+                raise InputError(
+                    f"Its {name} is the Python file {value}. Add --allow-python if you trust it."
+                )
         bots = {
             bot: _revive(plan.entrants[bot], game, named).with_parameters(case.params.get(bot, {}))
             for bot in set(slot.bots)

@@ -20,6 +20,7 @@ def store_match(
     seed: int,
     game: str | None,
     settings: Mapping[str, object] | None,
+    hide_source: bool = False,
 ) -> MatchResult:
     """Play the match that `play` would, into the folder `out`."""
     loaded = arrange(bots, game, settings).bots
@@ -33,6 +34,7 @@ def store_match(
         pairs=1,
         seed=seed,
         kind="match",
+        hide_source=hide_source,
         title=" against ".join(names) if len(names) == 2 else f"A match of {len(names)} teams",
     )
     result = conduct(experiment, Logistics(workers=1, out=out))[1].only
