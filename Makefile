@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint bench docs
+.PHONY: demo test lint lint-js bench docs
 
 demo: .venv/installed
 	$(BIN)/fieldcraft compare tactician rusher
@@ -16,10 +16,15 @@ lint: .venv/installed-dev
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
 
+lint-js: node_modules/installed
+	npx tsc
+	npx prettier --check --log-level warn "src/**/*.js"
+
 bench: .venv/installed-bench
 	$(BIN)/python benchmarks/main_job.py $(MAPS)
 	$(BIN)/python benchmarks/terrain.py $(MAPS)
 	$(BIN)/python benchmarks/brains.py
+	$(BIN)/python benchmarks/replays.py
 
 docs: .venv/installed
 	$(BIN)/fieldcraft list words settings --markdown > docs/ctf-reference.md
@@ -29,6 +34,10 @@ docs: .venv/installed
 	$(PYTHON) -c "import sys; sys.version_info >= (3, 11) or sys.exit('Fieldcraft needs Python 3.11+: make PYTHON=python3.11')"
 	$(PYTHON) -m venv .venv
 	$(INSTALL) --editable .
+	touch $@
+
+node_modules/installed: package.json
+	npm install --no-package-lock --no-audit --no-fund --silent
 	touch $@
 
 .venv/installed-%: .venv/installed

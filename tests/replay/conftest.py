@@ -1,0 +1,85 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import fieldcraft as fc
+from fieldcraft.games.filming import Brief
+from fieldcraft.games.registry import GAMES
+from fieldcraft.lab.matches import arrange
+from fieldcraft.replay.recording import Billing, film
+
+
+@pytest.fixture(scope="session")
+def lanes():
+    """One Level, so that it is prepared once."""
+    return fc.load_map("lanes")
+
+
+@pytest.fixture(scope="session")
+def matches(lanes):
+    """The bots and terms of some matches, for `play`, `simulate` and `record` alike."""
+    return {
+        "ctf": (["tactician", "rusher"], {"map": lanes, "seed": 1}),
+        "space": (["dragon", "fsm"], {"seed": 1, "settings": {"duration": 40}}),
+        "networked": (
+            ["dragon", "fsm"],
+            {"settings": {"duration": 15, "team_size": 10, "overlay": "psense"}},
+        ),
+    }
+
+
+@pytest.fixture(scope="session")
+def recorded(matches):
+    replays = {}
+
+    def recorded(name):
+        bots, terms = matches[name]
+        return replays.get(name) or replays.setdefault(name, fc.record(*bots, **terms))
+
+    return recorded
+
+
+@pytest.fixture
+def started(matches):
+    """The same match, not yet begun."""
+
+    def started(name):
+        bots, terms = matches[name]
+        contest = arrange(bots, None, terms.get("settings"))
+        return contest.arena(terms.get("map")).start(contest.bots, terms.get("seed", 0))
+
+    return started
+
+
+class BareGame:
+    """A bundled game, seen through the Game protocol and nothing more."""
+
+    def __init__(self, name):
+        self.vocabulary, self.rules_version = GAMES[name].vocabulary, 1
+
+
+class BareMatch:
+    """It counts health up to 100, and has a column of words."""
+
+    def __init__(self, match):
+        self._match, self.explain, self.result = match, match.explain, match.result
+
+    def step(self):
+        tick = self._match.step()
+        moods = np.array(["calm"] * len(tick.states["x"]))
+        return replace(tick, states={**tick.states, "health": tick.states["health"] * 100, "mood": moods})
+
+    @property
+    def game_seconds(self):
+        return self._match.game_seconds
+
+
+@pytest.fixture
+def recorded_bare(matches, started):
+    def recorded_bare(name, **brief):
+        bots, terms = matches[name]
+        billing = Billing(BareGame(name), list(map(fc.load_bot, bots)))
+        return fc.Replay(*film(BareMatch(started(name)), billing, Brief(terms.get("map"), **brief)))
+
+    return recorded_bare

@@ -1,0 +1,282 @@
+"""The page, as a person uses it. The fixture `page` fails on a console error or an outside request."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+import fieldcraft as fc
+
+from support import SAMPLES
+
+DRAWN = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
+
+
+@pytest.fixture
+def show(page, tmp_path):
+    def show(replay, place="t=0"):
+        replay.save(tmp_path / "match.html")
+        page.goto(f"{(tmp_path / 'match.html').as_uri()}#{place}")
+        page.wait_for_selector(".replay")
+
+    return show
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+    page.evaluate(DRAWN)
+
+
+def spot(page, bot):
+    """Where a bot is drawn, in the window."""
+    page.evaluate(DRAWN)
+    box, point = page.locator(".scene").bounding_box(), page.evaluate("(bot) => player.toScreen(bot)", bot)
+    return box["x"] + point["x"], box["y"] + point["y"]
+
+
+def picture(page):
+    return page.evaluate("document.querySelector('.scene').toDataURL()")
+
+
+def scrub(page, share):
+    box = page.locator(".timeline").bounding_box()
+    page.mouse.move(box["x"] + 1, box["y"] + 25)
+    page.mouse.down()
+    page.mouse.move(box["x"] + share * box["width"], box["y"] + 25, steps=2)
+    page.mouse.up()
+    page.evaluate(DRAWN)
+    return round(page.evaluate("player.seconds") * 10)
+
+
+@pytest.mark.parametrize(("name", "score", "tolerance"), [("ctf", "alive", 0.002), ("space", "score", 0.032)])
+def test_the_pages_positions_scores_and_winner_are_the_engines(
+    name, score, tolerance, page, show, matches, recorded
+):
+    bots, terms = matches[name]
+    ticks = list(fc.simulate(bots, **terms))
+    show(recorded(name))
+    for share in (0.8, 0.3):
+        frame = scrub(page, share)
+        assert frame == pytest.approx(share * len(ticks), abs=2)
+        expect(page.locator(".clock time")).to_have_text(f"0:{frame / 10:04.1f}")
+        places = page.evaluate(
+            "(at) => player.film.teams.flat().map((bot) => player.film.placeOf(bot, at))", frame
+        )
+        for axis in "xyz" if name == "space" else "xy":
+            np.testing.assert_allclose(
+                [p[axis] for p in places], ticks[frame - 1].states[axis], atol=tolerance
+            )
+
+    expect(page.locator(".banner")).to_be_hidden()
+    press(page, "End")
+    result = ticks[-1].result
+    expect(page.locator(".banner")).to_have_text(f"{bots[result.winner]} wins by {result.ending}")
+    expect(page.locator(".score b")).to_have_text([f"{team[score]:g}" for team in result.teams])
+
+
+def test_bots_are_painted_in_their_teams_colours_where_the_level_has_them(page, show, recorded):
+    show(recorded("ctf"), "t=10")
+    states, spots = recorded("ctf").states(), np.array([spot(page, bot) for bot in range(10)])
+    scale = np.ptp(spots[:, 0]) / np.ptp(states["x"][100])
+    truth = np.column_stack([states["x"][100], states["y"][100]]) * scale
+    np.testing.assert_allclose(spots - spots[0], truth - truth[0], atol=0.01)
+    read = """(bot) => {
+        const { x, y } = player.toScreen(bot);
+        return [...document.querySelector(".scene").getContext("2d").getImageData(x - 1, y + 1, 1, 1).data];
+    }"""
+    assert [page.evaluate(read, bot) for bot in (0, 9)] == [[0x56, 0xB4, 0xE9, 255], [0xE6, 0x9F, 0x00, 255]]
+
+
+def test_it_plays_pauses_steps_and_leaps_from_event_to_event(page, show, matches, recorded):
+    bots, terms = matches["ctf"]
+    marked = ("death", "pickup", "drop", "capture")
+    moments = [t.game_seconds for t in fc.simulate(bots, **terms) if any(e.kind in marked for e in t.events)]
+    show(recorded("ctf"), "")
+    page.wait_for_function("() => player.seconds > 0.2")
+    steps = [
+        (["Space", "Home"], 0),
+        (["ArrowRight"] * 3 + ["ArrowLeft"], 0.2),
+        (["l"], 5.2),
+        ([".", "."], moments[1]),
+        ([","], moments[0]),
+    ]
+    for keys, seconds in steps:
+        press(page, *keys)
+        assert page.evaluate("player.seconds") == pytest.approx(seconds)
+    expect(page.locator(".feed .entry")).to_contain_text(["takes the flag"])
+    page.locator(".timeline input").hover(
+        position={"x": page.locator(".thumb").evaluate("(e) => e.offsetLeft") + 14, "y": 20}
+    )
+    expect(page.locator(".tip")).to_contain_text("takes the flag")
+
+    page.get_by_label("Speed").select_option("16")
+    page.get_by_title("Play or pause").click()
+    expect(page.locator(".banner")).to_be_visible(timeout=60_000)
+    assert page.evaluate("player.state().playing") is False
+
+
+@pytest.mark.parametrize("name", ["ctf", "space"])
+def test_the_camera_pans_zooms_follows_and_resets(name, page, show, recorded):
+    show(recorded(name), "t=10")
+    press(page, *(["v"] if name == "space" else []))
+    first, other = spot(page, 0), spot(page, 9)
+    page.mouse.move(300, 700)
+    page.mouse.down()
+    page.mouse.move(360, 670, steps=2)
+    page.mouse.up()
+    assert spot(page, 0) == pytest.approx((first[0] + 60, first[1] - 30), abs=8)
+    page.mouse.wheel(0, -200)
+    page.wait_for_function("() => player.state().camera.zoom > 1")
+    assert math.dist(spot(page, 0), spot(page, 9)) > 1.2 * math.dist(first, other)
+    press(page, "r")
+    assert spot(page, 0) == pytest.approx(first)
+
+    press(page, "n", "f")
+    followed = spot(page, 0)
+    press(page, "l")
+    assert spot(page, 0) == pytest.approx(followed)
+
+
+@pytest.mark.parametrize(("name", "views", "layers"), [("ctf", 2, 8), ("networked", 3, 7)])
+def test_every_view_and_every_layer_changes_the_picture(name, views, layers, page, show, recorded):
+    page.set_viewport_size({"width": 1000, "height": 500})
+    show(recorded(name), "t=12")
+    if name == "networked":  # to a moment when somebody speaks
+        page.evaluate("player.seek(player.film.sheet('chat').frameOf(20) / 10)")
+        press(page, "-", "-", "-")
+    expect(page.locator(".layers button")).to_have_count(layers)
+    pictures = [picture(page)]
+    for key in [*map(str, range(1, layers + 1)), *"v" * (views - 1)]:
+        press(page, key)
+        pictures.append(picture(page))
+    assert [pictures.index(seen) for seen in pictures] == list(range(len(pictures)))
+
+
+def test_a_click_on_a_bot_lights_its_deciding_line_and_lists_its_changes_of_plan(
+    page, show, matches, recorded
+):
+    bots, terms = matches["ctf"]
+    decisions = fc.explain(*bots, index=2, **terms)[:4]
+    show(recorded("ctf"), "t=10")
+    page.mouse.click(*spot(page, 2))
+    expect(page.locator(".who h1")).to_have_text("tactician #2")
+    for decision in decisions:
+        page.evaluate("(seconds) => player.seek(seconds)", decision.game_seconds + 0.1)
+        (reason,) = decision.reasons
+        expect(page.locator(".line.acts code")).to_have_text(reason.line.text)
+        expect(page.locator(".line.acts")).to_be_in_viewport()
+        expect(page.locator(".senses .used dt")).to_have_text(sorted(reason.values, key=str.casefold))
+    lines = [f"line {decision.reasons[0].line.number}" for decision in reversed(decisions)]
+    expect(page.locator(".changes .entry .muted")).to_have_text(lines)
+    page.locator(".changes .entry").last.click()
+    expect(page.locator(".clock time")).to_have_text("0:00.1")
+
+
+def test_a_ships_panel_has_its_goals_scores_or_its_state(page, show, recorded, started):
+    (match := started("space")).advance(200)
+    (scores,) = [reason.values for reason in match.explain(0) if reason.line.code == "GOALS"]
+    (state,) = [reason.line.code for reason in match.explain(5) if reason.line.code.startswith("STATE ")]
+    show(recorded("space"), "t=20&bot=0")
+    expect(page.locator(".goals > div > :first-child")).to_have_text(list(scores))
+    shown = [float(text.replace("out", "-1")) for text in page.locator(".goals b").all_inner_texts()]
+    assert shown == pytest.approx([-1 if score == "out" else score for score in scores.values()], rel=0.006)
+    page.get_by_role("button", name="Match").click()
+    expect(page.locator(".chat .entry").first).to_contain_text("to squad: contact at")
+    page.locator(".roster").get_by_title("fsm #5").click()
+    expect(page.locator(".plan")).to_contain_text(state.removeprefix("STATE "))
+
+
+def test_a_networked_match_says_what_the_chosen_peer_knows(page, show, recorded, started):
+    (match := started("networked")).advance(100)
+    show(recorded("networked"), "t=10&bot=7")
+    page.locator(".network").get_by_title("dragon #8").click()  # 7 was not recorded, so it offers others
+    expect(page.locator(".network dd").nth(1)).to_have_text(str(match.world.port.known_counts[8]))
+
+
+def test_markup_in_names_and_source_stays_text(page, show, lanes):
+    markup = "</script></title><img src=x id=planted>{{data}}"
+    bot = replace(fc.compile_bot(f"ELSE Attack flagPoint  # {markup}"), name=markup)
+    show(fc.record(bot, "guard", map=replace(lanes, name=markup)), "t=999")
+    page.get_by_text("How it ends").click()
+    expect(page.locator(".terms")).to_contain_text(markup)
+    expect(page.locator(".score .name").first).to_have_text(markup)
+    press(page, "n")
+    expect(page.locator(".listing")).to_contain_text(markup)
+    assert (page.title(), page.locator("#planted").count()) == (f"{markup} against guard", 0)
+
+
+def test_a_python_bot_shows_its_orders_and_a_hidden_one_nothing(page, show, lanes):
+    class Keen:
+        aware = False
+
+        def decide(self, senses):
+            return "Attack", "flagPoint"
+
+    show(fc.record(Keen, "guard", map=lanes, focus=1), "t=3")
+    expect(page.locator(".plan")).to_have_text("Attack flagPoint")
+    expect(page.locator(".senses")).to_contain_text("health1")
+    expect(page.locator(".senses")).not_to_contain_text("_0")
+    page.goto("about:blank")
+    show(fc.record("rusher", "guard", map=lanes, focus=1, hide_source=True), "t=3")
+    expect(page.locator("aside")).to_contain_text("without the bots' source")
+
+
+@pytest.mark.parametrize("name", ["ctf", "space"])
+def test_a_game_with_no_viewer_is_shown_from_above_with_its_reasons(name, page, show, recorded_bare):
+    show(recorded_bare(name), "t=1")
+    page.mouse.click(*spot(page, 3))
+    expect(page.locator(".who h1")).to_contain_text("#3")
+    expect(page.locator(".vitals")).to_contain_text("Health100%")
+    expect(page.locator(".line.acts")).to_have_count(1)
+    press(page, "End")
+    expect(page.locator(".banner")).to_contain_text("wins")
+
+
+def test_a_thousand_ships_of_many_teams_scrub_without_reloading(page, show):
+    replay = fc.record(*["dragon", "fsm"] * 5, settings={"team_size": 100, "duration": 6})
+    show(replay)
+    page.evaluate("window.untouched = true")
+    frame = scrub(page, 0.9)
+    assert page.evaluate("(at) => player.film.placeOf(999, at).x", frame) == replay.states()["x"][frame, 999]
+    page.get_by_placeholder("Any bot").fill("999")
+    press(page, "Enter")
+    expect(page.locator(".who h1")).to_have_text("fsm #999")
+    assert page.evaluate("window.untouched")
+
+
+@pytest.mark.parametrize("name", ["ctf", "space"])
+def test_replays_of_format_1_still_play(name, page, show):
+    replay = fc.Replay.load(SAMPLES / "replays" / f"{name}-1.html")
+    show(replay, "t=2&bot=0")
+    expect(page.locator(".line.acts").first).to_be_visible()
+    press(page, *"123v", "Escape", "End")
+    assert page.evaluate("player.film.placeOf(3, player.film.lastFrame).x") == replay.states()["x"][-1, 3]
+
+
+def test_a_damaged_page_says_so(page, recorded, tmp_path):
+    text = recorded("ctf").html()
+    middle = text.index('id="fieldcraft-replay"') + 100
+    (file := tmp_path / "damaged.html").write_text(text[:middle] + text[middle + 400 :], "utf-8")
+    page.goto(file.as_uri())
+    expect(page.get_by_role("alert")).to_contain_text("cannot be played")
+
+
+@pytest.mark.parametrize(
+    ("source", "settings"),
+    [
+        ("GAME space\nWAIT", {"points": 0, "generators": 0, "asteroids": 0, "duration": 0.1}),
+        ("GAME space\nSeek centre", {"join_interval": 1, "duration": 2, "overlay": "psense"}),
+        ("ELSE Camp currentPoint", {"team_size": 1, "duration": 0.1}),
+    ],
+)
+def test_a_match_with_next_to_nothing_in_it_plays(source, settings, page, show):
+    bot, room = fc.compile_bot(source), fc.Level.from_grid([[1] * 30] * 30)
+    page.set_viewport_size({"width": 1000, "height": 500})
+    show(fc.record(bot, bot, map=room if bot.game == "ctf" else None, settings=settings))
+    for keys in ("pf", "1245v", "v"):
+        press(page, *keys)
+    press(page, "End", "Escape")
+    expect(page.locator(".banner")).to_contain_text("A draw")
