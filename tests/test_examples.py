@@ -17,6 +17,7 @@ PAGES = [
     "language",
     "networks",
     "paths",
+    "replays",
     "runs",
     "space",
     "terrain",
