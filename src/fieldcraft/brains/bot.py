@@ -147,13 +147,11 @@ def split_name(source: FileName) -> tuple[str | None, str]:
 
 
 def python_bot(make: type, vocabulary: Vocabulary) -> Bot:
-    from fieldcraft.brains.pilots import obedient_source
+    from fieldcraft.brains.pilots import program_for
 
     if not callable(getattr(make, "decide", None)):
         raise InputError(f"The class {make.__name__} needs a method decide(self, senses).")
-    source = obedient_source(layout_of(vocabulary), is_aware=getattr(make, "aware", True))
-    program, _ = compile_program(source, make.__name__, vocabulary, Copies({}), {})
-    return Bot(make.__name__, "", (), program, make)
+    return Bot(make.__name__, "", (), program_for(make, vocabulary), make)
 
 
 def parts_of(bot: Bot) -> tuple[Program, type | None]:

@@ -44,8 +44,7 @@ class Menu:
             for part in range(self.width)
         ]
         others = [f"  {rule}" for channel in channels[1:] for rule in self._rules(channel)]
-        tests = " AND ".join(_test(name, sense) for name, sense in self._senses.items())
-        plan = [*self._rules(0), f"IF _0_0 == {STOP} THEN WAIT", f"IF false AND {tests} THEN WAIT"]
+        plan = [*self._rules(0), f"IF _0_0 == {STOP} THEN WAIT", asking_for(self._senses)]
         return "\n".join([*variables, *(["ALWAYS", *others] if others else []), *plan])
 
     def read(self, answer: object) -> list[Command]:
@@ -83,6 +82,11 @@ class Menu:
             if not math.isfinite(arguments[name]):
                 raise ValueError(f"The argument {name} must be a finite number, not {value}.")
         return Command(text, self._numbers[text], self._layout.channels.index(action.channel), arguments)
+
+
+def asking_for(senses: Mapping[str, Sense]) -> str:
+    """A rule that never holds. A game supplies only the senses that a program mentions."""
+    return f"IF false AND {' AND '.join(_test(name, sense) for name, sense in senses.items())} THEN WAIT"
 
 
 def _suits(sense: Sense, action: Action) -> bool:

@@ -4,26 +4,26 @@ A game runs one as a small program that obeys its variables, which the class set
 only when to stop and ask.
 """
 
-import importlib.util
 import math
-import sys
-import traceback
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 from fieldcraft.brains.explaining import Reason
+from fieldcraft.brains.language.compiler import compile_program
+from fieldcraft.brains.language.library import Copies
 from fieldcraft.brains.obedience import CARRY_ON, STOP, Command, Menu
 from fieldcraft.brains.problems import Line
 from fieldcraft.brains.program import Program
 from fieldcraft.brains.runtime import model
 from fieldcraft.brains.runtime.evaluation import distance
-from fieldcraft.brains.runtime.model import Memory
-from fieldcraft.brains.vocabulary import Layout, layout_of
-from fieldcraft.core.chance import derive_key, uniform
-from fieldcraft.core.errors import InputError, suggest
+from fieldcraft.brains.runtime.model import Brains, Memory
+from fieldcraft.brains.scripts import failure, file_of
+from fieldcraft.brains.shortlist import Shortlist, choose
+from fieldcraft.brains.vocabulary import Layout, Vocabulary, layout_of
+from fieldcraft.core.chance import uniform
+from fieldcraft.core.errors import suggest
+from fieldcraft.core.tables import Floats
 
 
 class Senses:
@@ -71,25 +71,17 @@ class Senses:
 class Pilot:
     """One instance of a Python bot, at the controls of one agent."""
 
-    def __init__(self, make: type, program: Program, memory: Memory, whereabouts: Callable[[], str]) -> None:
-        self._make, self._whereabouts, self._memory = make, whereabouts, memory
+    def __init__(
+        self, make: type, program: Program, brains: Brains, memory: Memory, whereabouts: Callable[[], str]
+    ) -> None:
+        self._make, self._whereabouts, self._brains, self._memory = make, whereabouts, brains, memory
         self._senses, self._slots = Senses(program, memory), [variable.slot for variable in program.variables]
-        self._menu = _menu(layout_of(program.vocabulary), getattr(make, "aware", True))
+        self._menu = _menu_of(make, program.vocabulary)
         self._commands: list[Command] = []
-        with self._blamed():
-            self._instance = make()
+        self._instance = self._blamed(make)
 
     def decide(self) -> None:
-        values, slots, width = self._memory.values, self._slots, self._menu.width
-        with self._blamed():
-            if (answer := self._instance.decide(self._senses)) is None:
-                values[slots[0]] = CARRY_ON
-                return
-            self._commands = self._menu.read(answer)
-        values[slots[::width]] = STOP
-        for command in self._commands:
-            for part, value in enumerate((command.number, *command.arguments.values())):
-                values[slots[command.channel * width + part]] = value
+        self._blamed(self._decide)
 
     def explain(self) -> tuple[Reason, ...]:
         """Only its orders are known, and not why it gave them."""
@@ -99,56 +91,47 @@ class Pilot:
             if self._memory.channels[command.channel].node != model.NONE
         )
 
-    @contextmanager
-    def _blamed(self) -> Iterator[None]:
-        file = getattr(sys.modules.get(self._make.__module__), "__file__", None)
+    def _decide(self) -> None:
+        menu, values, slots = self._menu, self._memory.values, self._slots
+        answer = self._instance.decide(self._senses)
+        if isinstance(menu, Shortlist):
+            self._commands = menu.commands[answer]
+            choose(self._brains, self._memory, menu.nodes[answer])
+        elif answer is None:
+            values[slots[0]] = CARRY_ON
+        else:
+            self._commands = menu.read(answer)
+            values[slots[:: menu.width]] = STOP
+            for command in self._commands:
+                for part, value in enumerate((command.number, *command.arguments.values())):
+                    values[slots[command.channel * menu.width + part]] = value
+
+    def _blamed(self, job: Callable[[], Any]) -> Any:
         try:
-            yield
+            return job()
         except (Exception, SystemExit) as error:
-            raise _failure(error, file, f"{self._whereabouts()} raised") from error
+            raise failure(error, file_of(self._make), f"{self._whereabouts()} raised") from error
+
+
+def program_for(make: type, vocabulary: Vocabulary) -> Program:
+    """The program through which a Python bot gives its orders."""
+    if isinstance(menu := _menu_of(make, vocabulary), Shortlist):
+        return menu.program
+    return compile_program(menu.source(), make.__name__, vocabulary, Copies({}), {})[0]
+
+
+def values_of(senses: Senses) -> Floats:
+    """For learners: the row of numbers behind the senses. It is no part of the public API."""
+    return senses._memory.values
+
+
+def _menu_of(make: type, vocabulary: Vocabulary) -> Menu | Shortlist:
+    """What it may answer. A learner brings a shortlist, and answers with numbers."""
+    if isinstance(shortlist := getattr(make, "shortlist", None), Shortlist):
+        return shortlist
+    return _menu(layout_of(vocabulary), getattr(make, "aware", True))
 
 
 @lru_cache(maxsize=8)
 def _menu(layout: Layout, is_aware: bool) -> Menu:
     return Menu(layout, is_aware=is_aware)
-
-
-def obedient_source(layout: Layout, *, is_aware: bool) -> str:
-    return _menu(layout, is_aware).source()
-
-
-def import_class(path: Path, name: str | None) -> type:
-    """Run a file, and find the bot in it. With no `name`, it must define just one class that can decide."""
-    module_name = f"fieldcraft_bot_{derive_key(path.resolve()):x}"
-    spec = importlib.util.spec_from_file_location(module_name, path)
-    if spec is None or not path.is_file():
-        raise InputError("There is no such file.", file=path)
-    module = sys.modules[module_name] = importlib.util.module_from_spec(spec)
-    sys.path.insert(0, folder := str(path.parent))  # so that it can import its neighbours, as a script can
-    try:
-        exec(compile(path.read_bytes(), str(path), "exec"), vars(module))
-    except (Exception, SystemExit) as error:
-        raise _failure(error, str(path), "Running it raised") from error
-    finally:
-        sys.path.remove(folder)
-    module.__file__ = str(path)
-
-    bots = {
-        key: value
-        for key, value in vars(module).items()
-        if isinstance(value, type) and hasattr(value, "decide")
-    }
-    if name in bots or (name is None and len(bots) == 1):
-        return bots[name or next(iter(bots))]
-    if name is None and bots:
-        raise InputError(f"Name one of its bots, as in {path.name}:{next(iter(bots))}.", file=path)
-    what = "class" if name is None else f"class '{name}'"
-    raise InputError(
-        f"It has no {what} with a method decide(self, senses).{suggest(name or '', bots)}", file=path
-    )
-
-
-def _failure(error: BaseException, file: str | None, opening: str) -> InputError:
-    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
-    line = error.lineno if isinstance(error, SyntaxError) else lines[-1] if lines else None
-    return InputError(f"{opening} {type(error).__name__}: {error}", file=file, line=line)

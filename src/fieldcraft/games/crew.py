@@ -29,8 +29,8 @@ class Crew:
         for team, (program, make) in enumerate(map(parts_of, bots)):
             if make:
                 for index in range(team * self._size, (team + 1) * self._size):
-                    memory = memory_of(minds, index)
-                    self._pilots[index] = Pilot(make, program, memory, partial(whereabouts, team, index))
+                    memory, where = memory_of(minds, index), partial(whereabouts, team, index)
+                    self._pilots[index] = Pilot(make, program, linked.brains, memory, where)
 
     def ask(self, index: int) -> None:
         began = time.thread_time()

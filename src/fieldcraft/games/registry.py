@@ -3,6 +3,7 @@
 import re
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from fieldcraft.brains.bot import Bot, compile_text, named, python_bot
 from fieldcraft.brains.language.blocks import declared_game
@@ -14,6 +15,9 @@ from fieldcraft.games.ctf.game import CaptureTheFlag
 from fieldcraft.games.protocol import Game
 from fieldcraft.games.space.game import Space
 
+if TYPE_CHECKING:
+    from fieldcraft.games.learning import Learning
+
 GAMES: dict[str, Game] = {"ctf": CaptureTheFlag(), "space": Space()}
 DEFAULT_GAME = "ctf"
 
@@ -24,6 +28,19 @@ def find_game(name: str) -> Game:
     if name.casefold() not in GAMES:
         raise InputError(f"There is no game '{name}'.{suggest(name, GAMES)}")
     return GAMES[name.casefold()]
+
+
+def find_learning(name: str) -> "Learning":
+    """Imported only now, since it loads the game's kernels."""
+    if name == "ctf":
+        from fieldcraft.games.ctf.learning import CtfLearning
+
+        return CtfLearning()
+    if name == "space":
+        from fieldcraft.games.space.learning import SpaceLearning
+
+        return SpaceLearning()
+    raise InputError(f"There is no environment for the game {name!r}. Choose from: {', '.join(GAMES)}.")
 
 
 def as_bot(source: BotLike, game: str | None) -> Bot:
@@ -51,9 +68,9 @@ def python_class(source: FileName) -> tuple[Path, str | None] | None:
 
 def _load(source: FileName, game: str | None) -> Bot:
     if python := python_class(source):
-        from fieldcraft.brains.pilots import import_class  # checking a bot file needs no Numba
+        from fieldcraft.brains.scripts import find_class  # checking a bot file needs no Numba
 
-        return as_bot(import_class(*python), game)
+        return as_bot(find_class(*python, kind="bot", method="decide(self, senses)"), game)
     path = _find(source)
     text = read_source(path)
     return compile_text(text, vocabulary_for(text, str(path), game), name=path.stem, file=str(path))

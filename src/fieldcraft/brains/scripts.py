@@ -1,0 +1,50 @@
+"""Running a user's Python file, and blaming it for what goes wrong there."""
+
+import importlib.util
+import sys
+import traceback
+from pathlib import Path
+
+from fieldcraft.core.chance import derive_key
+from fieldcraft.core.errors import InputError, suggest
+
+
+def find_class(path: Path, name: str | None, *, kind: str, method: str) -> type:
+    """Run a file, and find a class in it. With no `name`, just one class must have the `method`."""
+    classes = {key: value for key, value in _run(path).items() if isinstance(value, type)}
+    found = {key: value for key, value in classes.items() if hasattr(value, method.partition("(")[0])}
+    if name in found or (name is None and len(found) == 1):
+        return found[name or next(iter(found))]
+    if name is None and found:
+        raise InputError(f"Name one of its {kind}s, as in {path.name}:{next(iter(found))}.", file=path)
+    what = "class" if name is None else f"class '{name}'"
+    raise InputError(f"It has no {what} with a method {method}.{suggest(name or '', found)}", file=path)
+
+
+def file_of(make: type) -> str | None:
+    """A class from a notebook has none."""
+    return getattr(sys.modules.get(make.__module__), "__file__", None)
+
+
+def failure(error: BaseException, file: str | None, opening: str) -> InputError:
+    """It names the last line of `file` that was reached."""
+    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
+    line = error.lineno if isinstance(error, SyntaxError) else lines[-1] if lines else None
+    return InputError(f"{opening} {type(error).__name__}: {error}", file=file, line=line)
+
+
+def _run(path: Path) -> dict[str, object]:
+    module_name = f"fieldcraft_script_{derive_key(path.resolve()):x}"
+    spec = importlib.util.spec_from_file_location(module_name, path)
+    if spec is None or not path.is_file():
+        raise InputError("There is no such file.", file=path)
+    module = sys.modules[module_name] = importlib.util.module_from_spec(spec)
+    sys.path.insert(0, folder := str(path.parent))  # so that it can import its neighbours, as a script can
+    try:
+        exec(compile(path.read_bytes(), str(path), "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        raise failure(error, str(path), "Running it raised") from error
+    finally:
+        sys.path.remove(folder)
+    module.__file__ = str(path)
+    return vars(module)

@@ -1,0 +1,77 @@
+"""Capture the flag for learners."""
+
+from types import MappingProxyType
+
+from fieldcraft.core.indirection import Pointers, take
+from fieldcraft.core.jit import entry_point, kernel
+from fieldcraft.games.ctf.engine import advance
+from fieldcraft.games.ctf.match import CtfMatch
+from fieldcraft.games.ctf.state import NOBODY, PLAYING, TICKS_PER_SECOND, TIME_UP, World
+from fieldcraft.games.learning import Edition
+from fieldcraft.games.lessons import Lesson, mark, teach
+
+_PLACES = ("myBase", "enemyBase", "flagPoint", "randomPoint", "flagCarrier")
+_ENEMIES, _ALLIES = ("randomEnemy", "nearestEnemy"), ("randomAlly", "nearestAlly")
+_POSTS = ("nearestChoke", "freeChoke", "nearestCover", "freeCover", "ambushPoint", "freeAmbush")
+_LANES = ("narrowLane", "wideLane", "sideLane")
+_SUITED = {
+    "Attack": _ENEMIES,
+    "Flee": _ALLIES,
+    "Move": _ENEMIES + _ALLIES,
+    "Camp": _ALLIES,
+    "Sneak": _ENEMIES + _ALLIES,
+    "Defend": _ALLIES,
+}
+
+_FIRST = Edition(
+    senses={
+        **dict.fromkeys(
+            ("teamWithFlag", "enemyBot", "thisBot", "flagBot", "health", "justShot", "seenByEnemy")
+        ),
+        **dict.fromkeys(("index", "alliesAlive", "enemiesAlive", "alliesInView", "enemiesInView"), 3),
+        "time": 30,  # seconds
+        **dict.fromkeys(_PLACES + _ENEMIES + _ALLIES + _POSTS + _LANES, 15),  # bot diameters, like the next
+        "width": 8,
+        "clearance": 3,
+        "curvature": 0.05,
+        **dict.fromkeys(("exposure", "traffic", "atChokepoint", "inDeadEnd")),
+    },
+    orders=[
+        f"{action} {target}"
+        for action, bots in _SUITED.items()
+        for target in ("currentPoint", *_PLACES, *bots, *_POSTS, *_LANES)
+    ],
+)
+
+
+@entry_point
+def step(worlds: Pointers[World], lesson: Lesson, first: int, end: int) -> None:
+    for number in range(first, end):
+        world = take(worlds, number)
+        progress = world.progress[0]
+        teach(worlds, world, progress, lesson, number)
+        mark(lesson, number, progress, len(world.bots) // 2, _lead(world))
+        lesson.is_over[number] = progress.ending != PLAYING
+        lesson.episodes[number].is_time_up = progress.ending == TIME_UP
+
+
+@kernel
+def _lead(world: World) -> float:
+    """The first team's: the flag is worth 1, and so is a whole team's health."""
+    lead, carrier = 0.0, world.progress[0].carrier
+    for me in world.bots:
+        lead += me.health if me.team == 0 else -me.health
+    lead /= len(world.bots) // 2
+    return lead if carrier == NOBODY else lead + 1 - 2 * world.bots[carrier].team
+
+
+class CtfLearning:
+    editions = MappingProxyType({1: _FIRST})
+    ticks_per_second = TICKS_PER_SECOND
+    engine, step = staticmethod(advance), staticmethod(step)
+
+    def world_of(self, match: CtfMatch) -> World:
+        return match.world
+
+    def needs_python(self, world: World) -> bool:
+        return False
