@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass, field
+from operator import index
 from typing import Any, ClassVar, SupportsIndex
 
 import numpy as np
@@ -115,6 +116,9 @@ def dialect_of(interface: Interface) -> Dialect:
     return dialect
 
 
-def _number(action: object) -> object:
+def _number(action: SupportsIndex) -> object:
     """An array or a tensor of no dimensions will do."""
-    return action.__index__() if isinstance(action, SupportsIndex) else action
+    try:
+        return index(action)
+    except TypeError:
+        return action

@@ -19,7 +19,7 @@ from fieldcraft.games.observations import Features, Observations, observe
 class Seat:
     """One learner in one world."""
 
-    choice: int  # the action that it is carrying out
+    choice: int  # its action in the last step, which it keeps to if it may not choose
     asked_at: int  # a tick
     is_present: bool  # it was alive in its last observation, and so may choose
 
@@ -81,7 +81,7 @@ def mark(lesson: Lesson, number: int, clock: _Clock, team_size: int, first_teams
     reward, episode.lead = lesson.shaping * (lead - episode.lead), lead
     for index in range(lesson.rewards.shape[1]):
         seat = lesson.seats[number][index]
-        seat.is_present = seat.asked_at == clock.tick - 1
+        seat.choice, seat.is_present = _choice(lesson, number, index), seat.asked_at == clock.tick - 1
         if episode.until > 1:  # or else the rewards of the last episode's end have yet to be read
             lesson.rewards[number, index] = reward if index < team_size else 0 - reward
         for column in range(0 if seat.is_present else lesson.observations.shape[2]):
@@ -100,6 +100,10 @@ def _hear(lesson: Lesson, number: int, index: int, values: Floats, tick: int) ->
     seat = lesson.seats[number][index]
     observe(lesson.features, values, lesson.observations[number, index])
     seat.asked_at = tick
-    if seat.is_present:
-        seat.choice = lesson.actions[number, index]
-    return seat.choice
+    return _choice(lesson, number, index)
+
+
+@kernel
+def _choice(lesson: Lesson, number: int, index: int) -> int:
+    seat = lesson.seats[number][index]
+    return int(lesson.actions[number, index]) if seat.is_present else seat.choice
