@@ -1,12 +1,13 @@
 """Running a user's Python file, and blaming it for what goes wrong there."""
 
+import hashlib
 import importlib.util
 import sys
 import traceback
 from pathlib import Path
 
-from fieldcraft.core.chance import derive_key
 from fieldcraft.core.errors import InputError, suggest
+from fieldcraft.core.files import is_file
 
 
 def find_class(path: Path, name: str | None, *, kind: str, method: str) -> type:
@@ -26,6 +27,14 @@ def file_of(make: type) -> str | None:
     return getattr(sys.modules.get(make.__module__), "__file__", None)
 
 
+def hash_of(path: Path) -> str:
+    """Empty if there is no file to read."""
+    try:
+        return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else ""
+    except (OSError, ValueError):
+        return ""
+
+
 def failure(error: BaseException, file: str | None, opening: str) -> InputError:
     """It names the last line of `file` that was reached."""
     lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
@@ -34,9 +43,9 @@ def failure(error: BaseException, file: str | None, opening: str) -> InputError:
 
 
 def _run(path: Path) -> dict[str, object]:
-    module_name = f"fieldcraft_script_{derive_key(path.resolve()):x}"
+    module_name = f"fieldcraft_script_{hashlib.sha256(bytes(path.resolve())).hexdigest()[:16]}"
     spec = importlib.util.spec_from_file_location(module_name, path)
-    if spec is None or not path.is_file():
+    if spec is None or not is_file(path):
         raise InputError("There is no such file.", file=path)
     module = sys.modules[module_name] = importlib.util.module_from_spec(spec)
     sys.path.insert(0, folder := str(path.parent))  # so that it can import its neighbours, as a script can

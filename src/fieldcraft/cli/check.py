@@ -25,6 +25,10 @@ def check(
     from fieldcraft.brains.problems import BotError, Problem
 
     words = options.load_vocabulary(vocabulary, game)
+    if game is not None:
+        from fieldcraft.games.registry import find_game
+
+        find_game(game)  # a broken game is no bot's problem
     problems: list[Problem] = []
     passed = []
     for source in bots:

@@ -20,7 +20,7 @@ def new(
 ) -> None:
     """Write a commented bot to start from."""
     from fieldcraft.core.files import write_whole
-    from fieldcraft.games.registry import DEFAULT_GAME, find_game
+    from fieldcraft.games.registry import DEFAULT_GAME, class_of, find_game
 
     rules = find_game(game or DEFAULT_GAME)
     style = (style or ("python" if file.suffix == ".py" else "rules")).lower()
@@ -32,5 +32,6 @@ def new(
         raise InputError(f"The name of a bot in the style '{style}' ends in {starter.suffix}.", file=path)
     if path.exists() or path.is_symlink():
         raise InputError("That file exists. Choose another name.", file=path)
+    trial = f"fieldcraft compare {path} {rules.baseline}" + (f" --game {game}" if class_of(rules) else "")
     write_whole(path, starter.read_bytes())
-    say(f"Wrote {path}. Try: fieldcraft compare {path} {rules.baseline}")
+    say(f"Wrote {path}. Try: {trial}")

@@ -20,7 +20,10 @@ BOT_HELP = "A bot file, a bundled bot's name, file.py:Class, or name=file."
 MAP_HELP = "A map file, a bundled map's name, or a generated one's such as caves:7."
 
 Game = Annotated[
-    str | None, Option("--game", metavar="NAME", help="By default what the bots declare, else ctf.")
+    str | None,
+    Option(
+        "--game", metavar="NAME", help="Or file.py:Class. By default what the bots declare, else ctf."
+    ),
 ]
 Seed = Annotated[int, Option("--seed", metavar="N", help="The same seed gives the same matches.")]
 TeamSize = Annotated[int | None, Option("--team-size", metavar="N", help="Bots in each team.")]
@@ -37,7 +40,7 @@ Groups = Annotated[
     ),
 ]
 AllowPython = Annotated[
-    bool, Option("--allow-python", help="Admit Python bots, which can do anything that you can.")
+    bool, Option("--allow-python", help="Admit Python files, which can do anything that you can.")
 ]
 HideSource = Annotated[bool, Option("--hide-source", help="Keep the bots' text out of the report.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]

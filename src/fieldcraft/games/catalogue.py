@@ -13,15 +13,16 @@ def catalogue(game_name: str | None, vocabulary: Vocabulary | None) -> dict[str,
     game = find_game(game_name or DEFAULT_GAME)
     layout = layout_of(vocabulary or game.vocabulary)
     bots = [
-        as_bot(path, None)
+        as_bot(path, owner)
         for owner in ([game] if game_name else GAMES.values())
         for path in owner.bundled_bots.values()
     ]
     maps = BUNDLED_MAPS | {
         f"{kind}:N": f"Generated from seed N. {draw.__doc__}" for kind, draw in KINDS.items()
     }
+    games = GAMES | {game.vocabulary.game: game}
     return {
-        "games": [{"name": name, "about": other.summary} for name, other in GAMES.items()],
+        "games": [{"name": name, "about": other.summary} for name, other in games.items()],
         "bots": [
             {
                 "name": bot.name,

@@ -1,17 +1,22 @@
 """Finding games and bots by name."""
 
 import re
-from functools import partial
+from functools import lru_cache, partial
+from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias, cast
 
-from fieldcraft.brains.bot import Bot, compile_text, named, python_bot
+from fieldcraft.brains.bot import Bot, compile_text, follow_recipe, named, origin_of, parts_of, python_bot
 from fieldcraft.brains.language.blocks import declared_game
 from fieldcraft.brains.language.library import read_source
+from fieldcraft.brains.scripts import find_class, hash_of
 from fieldcraft.brains.vocabulary import Vocabulary
 from fieldcraft.core.errors import InputError, suggest
 from fieldcraft.core.files import FileName
+from fieldcraft.games.bundled import BundledGame
 from fieldcraft.games.ctf.game import CaptureTheFlag
+from fieldcraft.games.outside.game import OutsideGame, OwnedVocabulary
+from fieldcraft.games.outside.terms import OwnRules
 from fieldcraft.games.protocol import Game
 from fieldcraft.games.space.game import Space
 
@@ -22,12 +27,38 @@ GAMES: dict[str, Game] = {"ctf": CaptureTheFlag(), "space": Space()}
 DEFAULT_GAME = "ctf"
 
 BotLike = Bot | FileName | type
+GameLike: TypeAlias = FileName | OwnRules | type[OwnRules] | Game
+
+_OWN_GAME = " A game of your own is given as --game file.py:Class."
 
 
-def find_game(name: str) -> Game:
+def find_game(source: GameLike) -> Game:
+    """A bundled name, `file.py:Class`, a class or an instance. A file is run: the user must name it."""
+    if isinstance(source, BundledGame):
+        return cast(Game, source)
+    if not isinstance(source, str | PathLike):
+        return _adopt(source)
+    if python := python_class(source):
+        path, name = python
+        return _run_game(path, name, (path.resolve(), hash_of(path)))
+    return bundled_game(str(source))
+
+
+def bundled_game(name: str) -> Game:
+    """For a name from a file or another machine: this runs nothing."""
     if name.casefold() not in GAMES:
-        raise InputError(f"There is no game '{name}'.{suggest(name, GAMES)}")
+        raise InputError(f"There is no game '{name}'.{suggest(name, GAMES)}{_OWN_GAME}")
     return GAMES[name.casefold()]
+
+
+def game_of(bot: Bot) -> Game:
+    vocabulary = parts_of(bot)[0].vocabulary
+    return vocabulary.owner if isinstance(vocabulary, OwnedVocabulary) else bundled_game(bot.game)
+
+
+def class_of(game: Game) -> type | None:
+    """The user's class behind a game, unless it is bundled."""
+    return game.origin if isinstance(game, OutsideGame) else None
 
 
 def find_learning(name: str) -> "Learning":
@@ -43,21 +74,25 @@ def find_learning(name: str) -> "Learning":
     raise InputError(f"There is no environment for the game {name!r}. Choose from: {', '.join(GAMES)}.")
 
 
-def as_bot(source: BotLike, game: str | None) -> Bot:
+def as_bot(source: BotLike, game: GameLike | None) -> Bot:
+    rules = None if game is None else find_game(game)
     if isinstance(source, Bot):
-        return source
+        return source if rules is None else _for_game(source, rules.vocabulary)
     if isinstance(source, type):
-        return python_bot(source, find_game(game or getattr(source, "game", DEFAULT_GAME)).vocabulary)
-    return named(source, partial(_load, game=game))
+        rules = rules or bundled_game(getattr(source, "game", DEFAULT_GAME))
+        if class_of(rules):
+            raise InputError(f"{source.__name__} is a Python bot, which only a bundled game can run.")
+        return python_bot(source, rules.vocabulary)
+    return named(source, partial(_load, game=rules))
 
 
-def vocabulary_for(text: str, file: str, game: str | None) -> Vocabulary:
+def vocabulary_for(text: str, file: str, game: GameLike | None) -> Vocabulary:
     """That of `game`, or else of the one that the bot declares."""
     declared, line = declared_game(text) or (DEFAULT_GAME, None)
     if game is None and declared not in GAMES:
-        cure = f"{suggest(declared, GAMES)} For a game of your own, give its vocabulary."
+        cure = f"{suggest(declared, GAMES)} For a game of your own, give its vocabulary, or --game file.py."
         raise InputError(f"There is no game '{declared}'.{cure}", file=file, line=line)
-    return find_game(game or declared).vocabulary
+    return find_game(declared if game is None else game).vocabulary
 
 
 def python_class(source: FileName) -> tuple[Path, str | None] | None:
@@ -66,19 +101,37 @@ def python_class(source: FileName) -> tuple[Path, str | None] | None:
     return (Path(found[1]), found[2]) if found else None
 
 
-def _load(source: FileName, game: str | None) -> Bot:
-    if python := python_class(source):
-        from fieldcraft.brains.scripts import find_class  # checking a bot file needs no Numba
+def _adopt(source: object) -> Game:
+    game = OutsideGame(source)
+    if (name := game.vocabulary.game).casefold() in GAMES:
+        raise InputError(f"'{name}' is a bundled game. Give your vocabulary another `game`.", file=game.file)
+    return game
 
+
+@lru_cache(maxsize=16)  # so that a command runs the file once, however many bots it loads
+def _run_game(path: Path, name: str | None, version: object) -> Game:
+    return _adopt(find_class(path, name, kind="game", method="play(self, setup)"))
+
+
+def _for_game(bot: Bot, vocabulary: Vocabulary) -> Bot:
+    """A bot that was loaded with just the game's vocabulary does not yet lead to the game."""
+    origin, is_bound = origin_of(bot), parts_of(bot)[0].vocabulary is vocabulary
+    if is_bound or bot.game != vocabulary.game or isinstance(origin, type):
+        return bot
+    return follow_recipe(origin, vocabulary, bot.name)
+
+
+def _load(source: FileName, game: Game | None) -> Bot:
+    if python := python_class(source):
         return as_bot(find_class(*python, kind="bot", method="decide(self, senses)"), game)
-    path = _find(source)
+    path = _find(source, [game] if game and class_of(game) else list(GAMES.values()))
     text = read_source(path)
     return compile_text(text, vocabulary_for(text, str(path), game), name=path.stem, file=str(path))
 
 
-def _find(source: FileName) -> Path:
+def _find(source: FileName, games: list[Game]) -> Path:
     path = Path(source)
-    bundled = {name: file for game in GAMES.values() for name, file in game.bundled_bots.items()}
+    bundled = {name: file for game in games for name, file in game.bundled_bots.items()}
     if not path.is_file() and str(source) in bundled:
         return bundled[str(source)]
     if not path.exists():

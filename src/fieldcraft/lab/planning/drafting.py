@@ -8,9 +8,8 @@ from typing import Any
 from fieldcraft.core.chance import derive_key
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import FileName
-from fieldcraft.games.registry import find_game
 from fieldcraft.lab.matches import Contest, check_game, check_teams, whole_number
-from fieldcraft.lab.planning.entrants import Field, describe, distinct_names
+from fieldcraft.lab.planning.entrants import Field, describe, describe_game, describe_overlay, distinct_names
 from fieldcraft.lab.planning.experiment import Experiment
 from fieldcraft.lab.planning.plan import Case, Lineup, Plan
 from fieldcraft.maps.generator import KINDS
@@ -35,16 +34,18 @@ def draft_case(
     params: Mapping[int, Mapping[str, float]] | None = None,
     name: str = "",
 ) -> Case:
-    game = find_game(field.bots[0].game)
+    game = field.game
     for size in set(map(len, lineups)):
         check_teams(game, size)
     for bot, values in (params or {}).items():
         field.bots[bot].with_parameters(values)  # which refuses bad ones before anything is played
+    parsed = game.settings.parse(settings or {}).model_dump(mode="json")
     return Case(
         name=name,
         lineups=tuple(lineups),
-        settings=game.settings.parse(settings or {}).model_dump(mode="json"),
+        settings=parsed,
         params={bot: dict(values) for bot, values in (params or {}).items()},
+        python_overlay=describe_overlay(parsed.get("overlay")),
     )
 
 
@@ -59,7 +60,7 @@ def draft(
     **rest: Any,
 ) -> Experiment:
     """`rest` are further fields of the Plan. By default a bot's line-ups share the usual pairs."""
-    game = find_game(field.bots[0].game)
+    game = field.game
     for bot in field.bots:
         check_game(game, bot)
     seed, generate = whole_number("seed", seed, least=0), whole_number("generate", generate, least=0)
@@ -87,6 +88,7 @@ def draft(
 
     plan = Plan(
         game=field.bots[0].game,
+        python_game=describe_game(game),
         rules_version=game.rules_version,
         entrants=tuple(map(describe, field.bots)),
         withdrawals=field.withdrawals,

@@ -1,10 +1,8 @@
 """Admitting bots to a run, each under a name of its own."""
 
 import glob
-import hashlib
 import os
 import re
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,8 +12,10 @@ from statistics import fmean
 
 from fieldcraft.brains.bot import Bot, origin_of, parts_of, split_name
 from fieldcraft.brains.runtime.model import Kind
+from fieldcraft.brains.scripts import file_of, hash_of
 from fieldcraft.core.errors import InputError, suggest
-from fieldcraft.games.registry import BotLike, as_bot, python_class
+from fieldcraft.games.protocol import Game
+from fieldcraft.games.registry import BotLike, GameLike, as_bot, class_of, find_game, game_of, python_class
 from fieldcraft.lab.planning.plan import Entrant, PythonClass, Withdrawal
 
 MAX_ENTRANTS = 500
@@ -30,6 +30,10 @@ class Field:
     bots: tuple[Bot, ...]
     withdrawals: tuple[Withdrawal, ...] = ()
 
+    @property
+    def game(self) -> Game:
+        return game_of(self.bots[0])
+
     def number(self, name: str) -> int:
         names = [bot.name for bot in self.bots]
         if name not in names:
@@ -39,7 +43,7 @@ class Field:
 
 def admit(
     sources: Sequence[BotLike],
-    game: str | None,
+    game: GameLike | None,
     *,
     forfeit: bool,
     allow_python: bool,
@@ -48,6 +52,7 @@ def admit(
     """Load the bots, each with its `params`. With `forfeit`, one that is broken is withdrawn."""
     if len(sources) > MAX_ENTRANTS:
         raise InputError(f"That makes {len(sources):,} bots, over the limit of {MAX_ENTRANTS}.")
+    game = None if game is None else find_game(game)  # a broken game is no bot's fault
     entries: list[Bot | Withdrawal] = []
     for source, values in zip_longest(sources, params):
         try:
@@ -135,12 +140,23 @@ def describe(bot: Bot) -> Entrant:
 
 def describe_class(make: type) -> PythonClass:
     """A class that has no file, such as one from a notebook, has no hash either."""
-    file = getattr(sys.modules.get(make.__module__), "__file__", None) or ""
-    digest = hashlib.sha256(Path(file).read_bytes()).hexdigest() if Path(file).is_file() else ""
-    return PythonClass(file=file, name=make.__name__, sha256=digest)
+    file = file_of(make) or ""
+    return PythonClass(file=file, name=make.__name__, sha256=hash_of(Path(file)))
 
 
-def _load(source: BotLike, game: str | None, allow_python: bool) -> Bot:
+def describe_game(game: Game) -> PythonClass | None:
+    """None for a bundled one."""
+    return describe_class(make) if (make := class_of(game)) else None
+
+
+def describe_overlay(overlay: object) -> PythonClass | None:
+    """None unless this value of the setting names a Python file."""
+    if not (python := python_class(str(overlay))):
+        return None
+    return PythonClass(file=str(python[0]), name=python[1] or "", sha256=hash_of(python[0]))
+
+
+def _load(source: BotLike, game: GameLike | None, allow_python: bool) -> Bot:
     if not allow_python and not isinstance(source, Bot | type) and python_class(split_name(source)[1]):
         cause = "A Python bot can do anything that you can. Give --allow-python if you trust it."
         raise InputError(cause, file=split_name(source)[1])

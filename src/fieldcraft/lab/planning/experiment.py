@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from fieldcraft.brains.bot import Bot
+from fieldcraft.games.protocol import Game
+from fieldcraft.games.registry import game_of
 from fieldcraft.lab.planning.plan import Plan
 from fieldcraft.maps.generator import generate_map
 from fieldcraft.maps.level import Level
@@ -13,6 +15,10 @@ class Experiment:
     plan: Plan
     bots: tuple[Bot, ...]  # one for each entrant
     listed: tuple[Level, ...]  # generated maps are made as their turn comes, so that few are in memory
+
+    @property
+    def game(self) -> Game:
+        return game_of(self.bots[0])
 
     def level(self, number: int) -> Level | None:
         if not self.plan.generated:

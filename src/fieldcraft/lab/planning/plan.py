@@ -15,11 +15,19 @@ class _Data(BaseModel):
 
 
 class PythonClass(_Data):
-    """Enough to recognise a Python bot when the user names it again, and not enough to run it."""
+    """Enough to recognise a bot, game or overlay when the user names it again, and not enough to run it."""
 
     file: str
     name: str
     sha256: str
+
+    def __str__(self) -> str:
+        """As the user would name it."""
+        return f"{self.file}:{self.name}" if self.file and self.name else self.file or self.name
+
+    def is_same(self, other: Self | None) -> bool:
+        """Wherever its file now lies."""
+        return other is not None and (self.name, self.sha256) == (other.name, other.sha256)
 
 
 class Entrant(_Data):
@@ -46,6 +54,7 @@ class Case(_Data):
     lineups: tuple[Lineup, ...]
     settings: dict[str, Any] = {}  # all of them, so that a change of a default changes no stored run
     params: dict[int, dict[str, float]] = {}  # by entrant
+    python_overlay: PythonClass | None = None  # if the setting `overlay` names a file
 
 
 class Plan(_Data):
@@ -53,6 +62,7 @@ class Plan(_Data):
     title: str
     about: str = ""
     game: str
+    python_game: PythonClass | None = None  # unless it is bundled
     rules_version: int
     entrants: tuple[Entrant, ...]
     withdrawals: tuple[Withdrawal, ...] = ()

@@ -9,7 +9,8 @@ from pathlib import Path
 from fieldcraft.brains.bot import split_name
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import beside, is_file
-from fieldcraft.games.registry import find_game
+from fieldcraft.games.protocol import Game
+from fieldcraft.games.registry import find_game, python_class
 from fieldcraft.lab.matches import check_teams
 from fieldcraft.lab.planning.drafting import Maps, draft, draft_case
 from fieldcraft.lab.planning.entrants import Field, admit, distinct_names, expand
@@ -24,6 +25,8 @@ from fieldcraft.maps.formats import load_map
 from fieldcraft.maps.level import Level
 
 _Keys = tuple[str | int, ...]
+
+_DISTRUST = "{} is Python, which can do anything that you can. Give --allow-python if you trust it."
 
 
 def draft_study(
@@ -50,6 +53,10 @@ def draft_study(
         cases += _cases(study, field, case, keys, _lineups(study, field, case, keys, challenger), settings)
         with study.at(*keys):
             check_case_count(len(cases))
+    for drafted in cases:
+        if drafted.python_overlay and not allow_python and "overlay" not in settings:
+            with study.at():
+                raise InputError(_DISTRUST.format(f"The overlay {drafted.python_overlay}"))
     names = distinct_names([case.name or "case" * (len(cases) > 1) for case in cases])
 
     bots = [bot.name for bot in field.bots]
@@ -80,8 +87,7 @@ def draft_study(
 def _field(study: StudyFile, allow_python: bool) -> Field:
     table = study.table
     with study.at("game"):
-        if table.game is not None:
-            find_game(table.game)
+        game = _game(study, allow_python)
     sources, params = [], []
     with study.at("bots"):
         for entry in table.bots:
@@ -92,10 +98,18 @@ def _field(study: StudyFile, allow_python: bool) -> Field:
                 found = [_locate(study.path, file)]
             sources += [f"{name}={source}" if name else source for source in found]
             params += [entry.params] * len(found)
-        field = admit(sources, table.game, forfeit=table.forfeit, allow_python=allow_python, params=params)
+        field = admit(sources, game, forfeit=table.forfeit, allow_python=allow_python, params=params)
         if not field.bots:
             raise InputError(f"No bot could be loaded. The first: {field.withdrawals[0].reason}")
     return field
+
+
+def _game(study: StudyFile, allow_python: bool) -> Game | None:
+    if (name := study.table.game) is None or not python_class(name):
+        return None if name is None else find_game(name)
+    if not allow_python:
+        raise InputError(_DISTRUST.format(f"The game {name}"))
+    return find_game(beside(study.path, name))
 
 
 def _locate(study: Path, reference: str) -> str:
@@ -115,14 +129,14 @@ def _lineups(
     owner, keys = (case, keys) if case.lineups or case.teams else (study.table, ())
     if owner.lineups is None:
         with study.at(*keys, "teams" if owner.teams else "bots"):
-            check_teams(find_game(field.bots[0].game), owner.teams or 2)
+            check_teams(field.game, owner.teams or 2)
             return round_robin(field, owner.teams or 2, challenger, self_play=study.table.self_play)
     with study.at(*keys, "lineups"):
         if owner.teams or study.table.self_play:
             raise InputError("Give lineups, or else teams and self_play, which make line-ups for you.")
         lineups = [tuple(map(field.number, names)) for names in owner.lineups]
         for lineup in lineups:
-            check_teams(find_game(field.bots[0].game), len(lineup))
+            check_teams(field.game, len(lineup))
         if len({min(rotations(lineup)) for lineup in lineups}) < len(lineups):
             raise InputError(
                 "A line-up is there twice. Each is played in all its rotations, so give it once."

@@ -75,6 +75,10 @@ def connected(address: str, experiment: Experiment) -> Iterator[Cluster]:
         if entrant.python:
             cause = f"{entrant.name} is a Python bot, and no bot's Python is sent to a cluster."
             raise InputError(f"{cause} Leave out the bot, or --cluster.")
+    if experiment.plan.python_game:
+        raise InputError(
+            "This game is your own, and no game's Python is sent to a cluster. Leave out --cluster."
+        )
     try:
         import distributed
     except ImportError:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from fieldcraft.brains.bot import Bot, follow_recipe, parts_of
 from fieldcraft.core.errors import InputError, blaming
 from fieldcraft.core.files import FileName
+from fieldcraft.core.settings import Settings
 from fieldcraft.games.protocol import Game, MatchResult
-from fieldcraft.games.registry import BotLike, as_bot, python_class
+from fieldcraft.games.registry import BotLike, GameLike, as_bot, find_game, python_class
 from fieldcraft.lab.matches import Contest, Fixture
-from fieldcraft.lab.planning.entrants import describe_class, renamed
-from fieldcraft.lab.planning.plan import Entrant
+from fieldcraft.lab.planning.entrants import describe_class, describe_overlay, renamed
+from fieldcraft.lab.planning.plan import Case, Entrant
 from fieldcraft.lab.runs.store import StoredRun
 from fieldcraft.maps.level import Level
 
@@ -24,45 +25,64 @@ class StoredMatch:
     hide_source: bool
 
 
+@dataclass(frozen=True)
+class Trusted:
+    """The Python that the user has named. A run holds none, and none that it names is run."""
+
+    bots: Iterable[BotLike] = ()
+    game: Game | None = None
+    overlays: Iterable[str] = ()
+
+
 def rebuild_match(
-    run: FileName, number: int, *, python_bots: Iterable[BotLike] = (), allow_python: bool = False
+    run: FileName,
+    number: int,
+    *,
+    python_bots: Iterable[BotLike] = (),
+    game: GameLike | None = None,
+    overlay: str | None = None,
 ) -> StoredMatch:
     """The match of that `number`, counted from 0. It is refused if the game's rules have changed since.
 
-    A run holds no Python code. Any Python bot in the match must be among `python_bots`, unchanged, and a
-    Python file that its settings name is run only with `allow_python`.
+    Any of its bots, its game or its overlay that is in Python must be given again, unchanged.
     """
+    trusted = Trusted(python_bots, None if game is None else find_game(game), [overlay] if overlay else [])
     with StoredRun(run) as stored:
-        return rebuild(stored, number, python_bots=python_bots, allow_python=allow_python, atlas=stored.level)
+        return rebuild(stored, number, trusted, stored.level)
 
 
 def rebuild(
-    stored: StoredRun,
-    number: int,
-    *,
-    python_bots: Iterable[BotLike],
-    allow_python: bool,
-    atlas: Callable[[int], Level | None],
+    stored: StoredRun, number: int, trusted: Trusted, atlas: Callable[[int], Level | None]
 ) -> StoredMatch:
     """The same from an open run. `atlas` gives its maps, and may keep them, so that each is prepared once."""
     with blaming(stored.path):
-        game, plan = stored.game_to_play("play a match of this run again"), stored.plan
-        (slot, outcome), named = stored.record(number), [as_bot(bot, plan.game) for bot in python_bots]
+        rules, plan = stored.game_to_play("play a match of this run again", trusted.game), stored.plan
+        (slot, outcome), named = stored.record(number), [as_bot(bot, rules) for bot in trusted.bots]
         if outcome.offenders:
             raise InputError(f"Match {number} was forfeited, so there is nothing to play.")
         case, level = plan.cases[slot.case], atlas(slot.map)
-        for name, value in case.settings.items():
-            if isinstance(value, str) and python_class(value) and not allow_python:
-                raise InputError(
-                    f"Its {name} is the Python file {value}. Add --allow-python if you trust it."
-                )
         bots = {
-            bot: _revive(plan.entrants[bot], game, named).with_parameters(case.params.get(bot, {}))
+            bot: _revive(plan.entrants[bot], rules, named).with_parameters(case.params.get(bot, {}))
             for bot in set(slot.bots)
         }
-        contest = Contest(game, tuple(bots[bot] for bot in slot.bots), game.settings.parse(case.settings))
+        contest = Contest(rules, tuple(bots[bot] for bot in slot.bots), _settings(case, rules, trusted))
     fixture = Fixture(contest.arena(level), contest.bots, slot.seed)
     return StoredMatch(fixture, contest, level, outcome.result, plan.hide_source)
+
+
+def _settings(case: Case, game: Game, trusted: Trusted) -> Settings:
+    """An overlay's file is taken from the user, and never from the run."""
+    settings = game.settings.parse(case.settings)
+    if not python_class(stored := str(getattr(settings, "overlay", ""))):
+        return settings
+    offered = {overlay: found for overlay in trusted.overlays if (found := describe_overlay(overlay))}
+    for overlay, found in offered.items():
+        if found.is_same(case.python_overlay):
+            return game.settings.parse(case.settings | {"overlay": overlay})
+    if offered:
+        raise InputError(f"The overlay {min(offered)} has changed since the run. Name the file as it was.")
+    cure = f"Name it again if you trust it: --overlay {stored}."
+    raise InputError(f"Its overlay is Python, whose code a run does not hold. {cure}")
 
 
 def _revive(entrant: Entrant, game: Game, named: list[Bot]) -> Bot:

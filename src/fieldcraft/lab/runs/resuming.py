@@ -25,7 +25,7 @@ _TERMS = {
 def check_same_run(stored: StoredRun, experiment: Experiment) -> None:
     """Where the files lie does not matter, so a run can be resumed from another folder or machine."""
     old, new = stored.plan, experiment.plan
-    game = stored.game_to_play("resume this run")
+    game = stored.game_to_play("resume this run", experiment.game)
     changes = [
         f"{term} was {getattr(old, field)}, not {getattr(new, field)}"
         for field, term in _TERMS.items()
@@ -76,7 +76,10 @@ def _changed_cases(old: Plan, new: Plan, game: Game) -> Iterator[str]:
     for before, now in zip(old.cases, new.cases, strict=True):
         settings = game.settings.parse(before.settings).model_dump(mode="json")  # with any that are new
         for name, value in settings.items():
-            if value != now.settings[name]:
+            if name == "overlay" and before.python_overlay and now.python_overlay:
+                if not before.python_overlay.is_same(now.python_overlay):
+                    yield f"the overlay {now.python_overlay} has changed"
+            elif value != now.settings[name]:
                 yield f"the setting {name} was {value}, not {now.settings[name]}"
         if before.params != now.params:
             yield "the PARAMs have changed"

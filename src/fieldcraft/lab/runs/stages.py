@@ -6,7 +6,6 @@ from typing import Protocol
 
 from fieldcraft.brains.bot import Bot
 from fieldcraft.games.protocol import Arena
-from fieldcraft.games.registry import find_game
 from fieldcraft.lab.matches import Contest, Fixture, count_workers, on_threads
 from fieldcraft.lab.planning.experiment import Experiment
 from fieldcraft.lab.planning.schedule import Slot
@@ -26,7 +25,7 @@ class Threads:
         self._experiment, self._workers = experiment, count_workers(workers)
 
     def play(self, slots: Iterable[Slot], atlas: Atlas) -> Generator[Outcome, None, None]:
-        plan, game = self._experiment.plan, find_game(self._experiment.plan.game)
+        plan, game = self._experiment.plan, self._experiment.game
 
         @lru_cache(maxsize=plan.map_count if plan.takes_maps_in_turn else 1)
         def arena(case: int, place: int) -> Arena:

@@ -9,8 +9,9 @@ from typing import Any, Self
 from fieldcraft.core.errors import InputError, blaming
 from fieldcraft.core.files import FileName
 from fieldcraft.games.protocol import Game
-from fieldcraft.games.registry import find_game
-from fieldcraft.lab.planning.plan import Plan
+from fieldcraft.games.registry import bundled_game
+from fieldcraft.lab.planning.entrants import describe_game
+from fieldcraft.lab.planning.plan import Plan, PythonClass
 from fieldcraft.lab.runs.records import FORFEIT, Record
 from fieldcraft.lab.runs.rows import APPLICATION_ID, FORMAT, Row, from_row
 from fieldcraft.maps.level import Level
@@ -72,10 +73,12 @@ class StoredRun:
         with blaming(self.path):
             return unpack_level(rows[0][0]) if rows else None
 
-    def game_to_play(self, purpose: str) -> Game:
-        """The game, provided that it still plays as it did."""
+    def game_to_play(self, purpose: str, named: Game | None = None) -> Game:
+        """The game, provided that it still plays as it did. One that is not bundled must be `named`."""
         with blaming(self.path):
-            game = find_game(self.plan.game)
+            if stored := self.plan.python_game:
+                return _named_again(stored, named, purpose)
+            game = bundled_game(self.plan.game)
         if game.rules_version != self.plan.rules_version:
             raise InputError(
                 f"Cannot {purpose}: it was played under version {self.plan.rules_version} of the rules of "
@@ -117,3 +120,13 @@ class StoredRun:
         except (sqlite3.Error, LookupError, ValueError) as error:
             cause = str(error).partition("\n")[0]
             raise InputError(f"Cannot read this as a run: {cause}.", file=self.path) from None
+
+
+def _named_again(stored: PythonClass, named: Game | None, purpose: str) -> Game:
+    if named is None or (offered := describe_game(named)) is None or offered.name != stored.name:
+        cure = f"Name it again if you trust it: --game {stored}."
+        raise InputError(f"Cannot {purpose}: its game is Python, whose code a run does not hold. {cure}")
+    if not stored.is_same(offered):
+        cure = "`fieldcraft report` still reads it."
+        raise InputError(f"Cannot {purpose}: the game {stored.name} has changed since the run. {cure}")
+    return named
