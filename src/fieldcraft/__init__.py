@@ -41,6 +41,8 @@ _HOMES = {
     "Region": "terrain.regions",
     "Replay": "replay.file",
     "Senses": "brains.pilots",
+    "Setup": "games.outside.terms",
+    "Snapshot": "games.outside.terms",
     "Spot": "terrain.spots",
     "Standings": "lab.analysis.findings",
     "Terrain": "terrain.analysis",
@@ -99,6 +101,8 @@ __all__ = [
     "Region",
     "Replay",
     "Senses",
+    "Setup",
+    "Snapshot",
     "Spot",
     "Standings",
     "Terrain",
@@ -136,6 +140,7 @@ if TYPE_CHECKING:
     from fieldcraft.brains.problems import BotError
     from fieldcraft.brains.vocabulary import Vocabulary
     from fieldcraft.core.errors import InputError, InputWarning
+    from fieldcraft.games.outside.terms import Setup, Snapshot
     from fieldcraft.games.protocol import BrainCost, Event, MatchResult, Tick
     from fieldcraft.lab.analysis.findings import Findings, Standings
     from fieldcraft.lab.comparison import Comparison, compare

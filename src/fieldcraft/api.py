@@ -1,15 +1,19 @@
 """The public functions that span layers. A user's own game loads nothing of the bundled ones."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from fieldcraft.brains.bot import Bot, compile_text, named, read_bot
 from fieldcraft.brains.vocabulary import Vocabulary
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import FileName
 
+if TYPE_CHECKING:
+    from fieldcraft.games.registry import GameLike
+
 
 def load_bot(
-    source: FileName | type, *, game: str | None = None, vocabulary: Vocabulary | None = None
+    source: FileName | type, *, game: "GameLike | None" = None, vocabulary: Vocabulary | None = None
 ) -> Bot:
     """Read and check a bot: a file, a bundled name, `file.py:Class`, a class, or `name=` and one of those.
 
@@ -27,7 +31,7 @@ def load_bot(
 
 
 def compile_bot(
-    text: str, *, name: str = "bot", game: str | None = None, vocabulary: Vocabulary | None = None
+    text: str, *, name: str = "bot", game: "GameLike | None" = None, vocabulary: Vocabulary | None = None
 ) -> Bot:
     """Like `load_bot`, from the text of a bot. USE starts from the current folder."""
     text, file = text.replace("\r\n", "\n").replace("\r", "\n"), f"<{name}>"
@@ -59,7 +63,7 @@ def warm_up() -> None:
     navigator.path(here, (0.5, 2.5), method="field")
 
 
-def _check_one_game(game: str | None, vocabulary: object) -> None:
+def _check_one_game(game: "GameLike | None", vocabulary: object) -> None:
     if not isinstance(vocabulary, Vocabulary):
         raise InputError("The vocabulary must be a Vocabulary. Read one with Vocabulary.load('game.toml').")
     if game is not None:

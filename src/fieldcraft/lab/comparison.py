@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from fieldcraft.core.files import FileName
-from fieldcraft.games.registry import BotLike
+from fieldcraft.games.registry import BotLike, GameLike
 from fieldcraft.lab.analysis.findings import Scope
 from fieldcraft.lab.matches import arrange
 from fieldcraft.lab.planning.drafting import Maps, draft, draft_case
@@ -55,7 +55,7 @@ def compare(
     generate: int = 0,
     pairs: int | None = None,
     seed: int = 0,
-    game: str | None = None,
+    game: GameLike | None = None,
     settings: Mapping[str, object] | None = None,
     stop_early: bool = False,
     hide_source: bool = False,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from fieldcraft.core.files import FileName
-from fieldcraft.games.registry import BotLike
+from fieldcraft.games.registry import BotLike, GameLike
 from fieldcraft.lab.analysis.findings import Findings
 from fieldcraft.lab.matches import whole_number
 from fieldcraft.lab.planning.drafting import Maps, draft, draft_case
@@ -21,7 +21,7 @@ def tournament(
     generate: int = 0,
     pairs: int | None = None,
     seed: int = 0,
-    game: str | None = None,
+    game: GameLike | None = None,
     settings: Mapping[str, object] | None = None,
     teams: int = 2,
     challenger: BotLike | None = None,
@@ -44,7 +44,7 @@ def tournament(
     logistics, sources = Logistics(workers, cluster, out, resume, progress), expand(bots)
     if challenger is not None:
         sources = [challenger, *(source for source in sources if not same_file(source, challenger))]
-        game = admit([challenger], game, forfeit=False, allow_python=allow_python).bots[0].game
+        game = admit([challenger], game, forfeit=False, allow_python=allow_python).game
     field = admit(sources, game, forfeit=forfeit, allow_python=allow_python)
     number = None if challenger is None else 0
     lineups = round_robin(field, whole_number("teams", teams, least=2), number)

@@ -14,7 +14,7 @@ from fieldcraft.core.errors import InputError, blaming
 from fieldcraft.core.files import FileName
 from fieldcraft.core.settings import Settings
 from fieldcraft.games.protocol import Arena, Game, MatchResult
-from fieldcraft.games.registry import BotLike, as_bot, find_game
+from fieldcraft.games.registry import BotLike, GameLike, as_bot, find_game, game_of
 from fieldcraft.lab.batching import Result, in_batches
 from fieldcraft.maps.formats import as_level
 from fieldcraft.maps.level import Level
@@ -52,11 +52,11 @@ class Fixture:
     seed: int
 
 
-def arrange(bots: Sequence[BotLike], game: str | None, settings: Mapping[str, object] | None) -> Contest:
+def arrange(bots: Sequence[BotLike], game: GameLike | None, settings: Mapping[str, object] | None) -> Contest:
     loaded = tuple(as_bot(bot, game) for bot in bots)
     if not loaded:
         raise InputError("A match needs bots: one for each team.")
-    rules = find_game(game or loaded[0].game)
+    rules = game_of(loaded[0]) if game is None else find_game(game)
     for bot in loaded:
         check_game(rules, bot)
     check_teams(rules, len(loaded))
@@ -78,7 +78,7 @@ def play(
     *bots: BotLike,
     map: Level | FileName | None = None,
     seed: int = 0,
-    game: str | None = None,
+    game: GameLike | None = None,
     settings: Mapping[str, object] | None = None,
 ) -> MatchResult:
     """Play one match, with one bot for each team. The same arguments always give the same match."""

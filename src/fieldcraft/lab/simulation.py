@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import FileName
 from fieldcraft.games.protocol import Match, Tick
-from fieldcraft.games.registry import BotLike
+from fieldcraft.games.registry import BotLike, GameLike
 from fieldcraft.lab.matches import arrange, whole_number
 from fieldcraft.maps.level import Level
 
@@ -16,7 +16,7 @@ def simulate(
     *,
     map: Level | FileName | None = None,
     seed: int = 0,
-    game: str | None = None,
+    game: GameLike | None = None,
     settings: Mapping[str, object] | None = None,
     realtime: bool = False,
 ) -> Iterator[Tick]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from fieldcraft.brains.explaining import Reason
 from fieldcraft.core.files import FileName
-from fieldcraft.games.registry import BotLike
+from fieldcraft.games.registry import BotLike, GameLike
 from fieldcraft.lab.matches import arrange, whole_number
 from fieldcraft.maps.level import Level
 
@@ -23,7 +23,7 @@ def explain(
     index: int = 0,
     map: Level | FileName | None = None,
     seed: int = 0,
-    game: str | None = None,
+    game: GameLike | None = None,
     settings: Mapping[str, object] | None = None,
 ) -> list[Decision]:
     """Each change of plan of one bot in the match that `play` gives. Bots count from 0, first team first."""

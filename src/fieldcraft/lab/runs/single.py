@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from fieldcraft.core.files import FileName
 from fieldcraft.games.protocol import MatchResult
-from fieldcraft.games.registry import BotLike
+from fieldcraft.games.registry import BotLike, GameLike
 from fieldcraft.lab.matches import arrange
 from fieldcraft.lab.planning.drafting import draft, draft_case
 from fieldcraft.lab.planning.entrants import Field, distinct_names, renamed
@@ -18,7 +18,7 @@ def store_match(
     *,
     map: Level | FileName | None,
     seed: int,
-    game: str | None,
+    game: GameLike | None,
     settings: Mapping[str, object] | None,
     hide_source: bool = False,
 ) -> MatchResult:

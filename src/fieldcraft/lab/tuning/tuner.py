@@ -9,7 +9,7 @@ from fieldcraft.brains.bot import Bot
 from fieldcraft.core.chance import derive_key
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.tables import Floats
-from fieldcraft.games.registry import BotLike, as_bot, find_game
+from fieldcraft.games.registry import BotLike, GameLike, as_bot, game_of
 from fieldcraft.lab.matches import Fixture, arrange, play_all, whole_number
 from fieldcraft.lab.planning.drafting import MAX_PAIRS, PAIRS_ON_GENERATED_MAP, PAIRS_ON_LISTED_MAP, Maps
 from fieldcraft.lab.statistics import estimate_on_such_maps, estimate_on_these_maps
@@ -39,7 +39,7 @@ def tune(
     test_maps: Maps = (),
     pairs: int | None = None,
     seed: int = 0,
-    game: str | None = None,
+    game: GameLike | None = None,
     settings: Mapping[str, object] | None = None,
     workers: int | None = None,
     progress: Callable[[int, int], None] | None = None,
@@ -105,10 +105,10 @@ def tune(
 def _opponents(original: Bot, against: Iterable[BotLike] | BotLike) -> list[Bot]:
     """The original alone would teach a search one opponent's faults, and is soon beaten every time."""
     sources = against if isinstance(against, Iterable) and not isinstance(against, str) else [against]
-    if named := [as_bot(source, original.game) for source in sources]:
+    rules = game_of(original)
+    if named := [as_bot(source, rules) for source in sources]:
         return named
-    rules = find_game(original.game)
-    baseline = as_bot(rules.bundled_bots[rules.baseline], original.game)
+    baseline = as_bot(rules.bundled_bots[rules.baseline], rules)
     return [original] if baseline.source == original.source else [original, baseline]
 
 
