@@ -10,10 +10,11 @@ from fieldcraft.games.ctf.state import NOBODY, PLAYING, TICKS_PER_SECOND, TIME_U
 from fieldcraft.games.learning import Edition
 from fieldcraft.games.lessons import Lesson, mark, teach
 
+# Left out are the random ally and the free posts, which cost much and tell little. Any order may name them.
 _PLACES = ("myBase", "enemyBase", "flagPoint", "randomPoint", "flagCarrier")
-_ENEMIES, _ALLIES = ("randomEnemy", "nearestEnemy"), ("randomAlly", "nearestAlly")
-_POSTS = ("nearestChoke", "freeChoke", "nearestCover", "freeCover", "ambushPoint", "freeAmbush")
-_LANES = ("narrowLane", "wideLane", "sideLane")
+_POSTS = ("nearestChoke", "nearestCover", "ambushPoint")
+_LANES = ("narrowLane", "wideLane", "sideLane")  # which are as far away as the flag
+_ENEMIES, _ALLIES = ("randomEnemy", "nearestEnemy"), ("nearestAlly",)
 _SUITED = {
     "Attack": _ENEMIES,
     "Flee": _ALLIES,
@@ -25,12 +26,11 @@ _SUITED = {
 
 _FIRST = Edition(
     senses={
-        **dict.fromkeys(
-            ("teamWithFlag", "enemyBot", "thisBot", "flagBot", "health", "justShot", "seenByEnemy")
-        ),
+        **dict.fromkeys(("teamWithFlag", "enemyBot", "thisBot", "flagBot")),
+        **dict.fromkeys(("health", "justShot", "seenByEnemy")),
         **dict.fromkeys(("index", "alliesAlive", "enemiesAlive", "alliesInView", "enemiesInView"), 3),
         "time": 30,  # seconds
-        **dict.fromkeys(_PLACES + _ENEMIES + _ALLIES + _POSTS + _LANES, 15),  # bot diameters, like the next
+        **dict.fromkeys((*_PLACES, "nearestEnemy", "nearestAlly", *_POSTS), 15),  # bot diameters
         "width": 8,
         "clearance": 3,
         "curvature": 0.05,
