@@ -13,7 +13,7 @@ from fieldcraft.brains.language.library import Copies
 from fieldcraft.brains.obedience import Command, Menu, asking_for
 from fieldcraft.brains.runtime.model import RUNNING, Brains, Kind, Memory
 from fieldcraft.brains.vocabulary import Vocabulary, layout_of
-from fieldcraft.core.jit import kernel
+from fieldcraft.core.jit import kernel, prefetch
 from fieldcraft.core.tables import Ints
 
 NO_CHOICE = -1
@@ -59,6 +59,18 @@ def choose(brains: Brains, memory: Memory, nodes: Ints) -> None:
             earlier = memory.cells[sequence.child]
             earlier.running &= (sequence.child == step) & (earlier.count == RUNNING)
         sequence.child = step
+
+
+@kernel
+def anticipate(brains: Brains, memory: Memory, nodes: Ints) -> None:
+    """Fetch what an answer will touch. In a batch, it has left the cache since the last step."""
+    root = brains.headers[memory.mind[0].program].always
+    prefetch(memory.cells, root, 1)
+    for channel in range(len(nodes)):
+        step = root + nodes[channel, 1]
+        prefetch(memory.cells, root + nodes[channel, 0], 1)
+        prefetch(memory.cells, step, 1)
+        prefetch(memory.fired, brains.nodes[step].counter, 1)
 
 
 def _written(command: Command) -> str:

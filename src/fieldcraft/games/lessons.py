@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from fieldcraft.brains.runtime.model import NONE, Brains, Minds
 from fieldcraft.brains.runtime.thinking import memory_of
-from fieldcraft.brains.shortlist import choose
+from fieldcraft.brains.shortlist import anticipate, choose
 from fieldcraft.core.indirection import Pointers, call
 from fieldcraft.core.jit import entry_point, kernel
 from fieldcraft.core.tables import Bools, Floats, Ints, Table
@@ -64,11 +64,16 @@ def teach(worlds: Pointers[World], world: World, clock: _Clock, lesson: Lesson, 
     """Play one world's step, unless Python has."""
     episode, bots = lesson.episodes[number], len(world.minds.values)
     episode.until += lesson.ticks if episode.until > 0 else 1  # the first brings the first observation
+    first = episode.side * (bots // 2)
+    for seat in range(lesson.actions.shape[1]):
+        memory = memory_of(world.minds, first + seat if first + seat < bots else first + seat - bots)
+        anticipate(world.brains, memory, lesson.nodes[lesson.seats[number][seat].choice])
+        anticipate(world.brains, memory, lesson.nodes[_choice(lesson, number, seat)])
     while True:
         asking = call(worlds, world, episode.until)
         if asking == NONE:
             return
-        memory, seat = memory_of(world.minds, asking), asking - episode.side * (bots // 2)
+        memory, seat = memory_of(world.minds, asking), asking - first
         choice = _hear(lesson, number, seat if seat >= 0 else seat + bots, memory.values, clock.tick)
         choose(world.brains, memory, lesson.nodes[choice])
 
