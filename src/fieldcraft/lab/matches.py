@@ -14,7 +14,7 @@ from fieldcraft.core.errors import InputError, blaming
 from fieldcraft.core.files import FileName
 from fieldcraft.core.settings import Settings
 from fieldcraft.games.protocol import Arena, Game, MatchResult
-from fieldcraft.games.registry import BotLike, GameLike, as_bot, find_game, game_of
+from fieldcraft.games.registry import BotLike, GameLike, as_bot, as_game, game_of
 from fieldcraft.lab.batching import Result, in_batches
 from fieldcraft.maps.formats import as_level
 from fieldcraft.maps.level import Level
@@ -56,7 +56,7 @@ def arrange(bots: Sequence[BotLike], game: GameLike | None, settings: Mapping[st
     loaded = tuple(as_bot(bot, game) for bot in bots)
     if not loaded:
         raise InputError("A match needs bots: one for each team.")
-    rules = game_of(loaded[0]) if game is None else find_game(game)
+    rules = game_of(loaded[0]) if game is None else as_game(game)
     for bot in loaded:
         check_game(rules, bot)
     check_teams(rules, len(loaded))
