@@ -26,9 +26,9 @@ def check(
 
     words = options.load_vocabulary(vocabulary, game)
     if game is not None:
-        from fieldcraft.games.registry import find_game
+        from fieldcraft.games.registry import as_game
 
-        find_game(game)  # a broken game is no bot's problem
+        as_game(game)  # a broken game is no bot's problem
     problems: list[Problem] = []
     passed = []
     for source in bots:

@@ -40,12 +40,12 @@ def list_topics(
     """Show what is bundled, and the words and settings of a game."""
     from fieldcraft.brains.highlighting import textmate_grammar
     from fieldcraft.games.catalogue import catalogue
-    from fieldcraft.games.registry import DEFAULT_GAME, find_game
+    from fieldcraft.games.registry import DEFAULT_GAME, as_game
     from fieldcraft.lab.planning.study_file import describe_studies
 
     words = options.load_vocabulary(vocabulary, game)
     if textmate:
-        say_json(textmate_grammar(words or find_game(game or DEFAULT_GAME).vocabulary))
+        say_json(textmate_grammar(words or as_game(game or DEFAULT_GAME).vocabulary))
         return
     topics = topics or (["words"] if words else None)
     for topic in topics or ():

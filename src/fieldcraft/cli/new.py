@@ -20,9 +20,9 @@ def new(
 ) -> None:
     """Write a commented bot to start from."""
     from fieldcraft.core.files import write_whole
-    from fieldcraft.games.registry import DEFAULT_GAME, class_of, find_game
+    from fieldcraft.games.registry import DEFAULT_GAME, as_game, class_of
 
-    rules = find_game(game or DEFAULT_GAME)
+    rules = as_game(game or DEFAULT_GAME)
     style = (style or ("python" if file.suffix == ".py" else "rules")).lower()
     if style not in rules.starters:
         raise InputError(f"There is no style '{style}'.{suggest(style, rules.starters)}")

@@ -1,7 +1,7 @@
 """What is bundled, as plain rows. Each description is read from the one place that declares the thing."""
 
 from fieldcraft.brains.vocabulary import Action, Sense, Vocabulary, layout_of
-from fieldcraft.games.registry import DEFAULT_GAME, GAMES, as_bot, find_game
+from fieldcraft.games.registry import DEFAULT_GAME, GAMES, as_bot, as_game
 from fieldcraft.maps.formats import BUNDLED_MAPS
 from fieldcraft.maps.generator import KINDS
 
@@ -10,7 +10,7 @@ Entry = dict[str, str | bool]
 
 def catalogue(game_name: str | None, vocabulary: Vocabulary | None) -> dict[str, list[Entry]]:
     """Rows by topic. The settings are one game's, and so are the words unless a vocabulary is given."""
-    game = find_game(game_name or DEFAULT_GAME)
+    game = as_game(game_name or DEFAULT_GAME)
     layout = layout_of(vocabulary or game.vocabulary)
     bots = [
         as_bot(path, owner)

@@ -32,7 +32,7 @@ GameLike: TypeAlias = FileName | OwnRules | type[OwnRules] | Game
 _OWN_GAME = " A game of your own is given as --game file.py:Class."
 
 
-def find_game(source: GameLike) -> Game:
+def as_game(source: GameLike) -> Game:
     """A bundled name, `file.py:Class`, a class or an instance. A file is run: the user must name it."""
     if isinstance(source, BundledGame):
         return cast(Game, source)
@@ -41,11 +41,11 @@ def find_game(source: GameLike) -> Game:
     if python := python_class(source):
         path, name = python
         return _run_game(path, name, (path.resolve(), hash_of(path)))
-    return bundled_game(str(source))
+    return find_game(str(source))
 
 
-def bundled_game(name: str) -> Game:
-    """For a name from a file or another machine: this runs nothing."""
+def find_game(name: str) -> Game:
+    """A bundled game. This runs nothing, so the name may come from a stored file or another machine."""
     if name.casefold() not in GAMES:
         raise InputError(f"There is no game '{name}'.{suggest(name, GAMES)}{_OWN_GAME}")
     return GAMES[name.casefold()]
@@ -53,7 +53,7 @@ def bundled_game(name: str) -> Game:
 
 def game_of(bot: Bot) -> Game:
     vocabulary = parts_of(bot)[0].vocabulary
-    return vocabulary.owner if isinstance(vocabulary, OwnedVocabulary) else bundled_game(bot.game)
+    return vocabulary.owner if isinstance(vocabulary, OwnedVocabulary) else find_game(bot.game)
 
 
 def class_of(game: Game) -> type | None:
@@ -75,11 +75,11 @@ def find_learning(name: str) -> "Learning":
 
 
 def as_bot(source: BotLike, game: GameLike | None) -> Bot:
-    rules = None if game is None else find_game(game)
+    rules = None if game is None else as_game(game)
     if isinstance(source, Bot):
         return source if rules is None else _for_game(source, rules.vocabulary)
     if isinstance(source, type):
-        rules = rules or bundled_game(getattr(source, "game", DEFAULT_GAME))
+        rules = rules or find_game(getattr(source, "game", DEFAULT_GAME))
         if class_of(rules):
             raise InputError(f"{source.__name__} is a Python bot, which only a bundled game can run.")
         return python_bot(source, rules.vocabulary)
@@ -92,7 +92,7 @@ def vocabulary_for(text: str, file: str, game: GameLike | None) -> Vocabulary:
     if game is None and declared not in GAMES:
         cure = f"{suggest(declared, GAMES)} For a game of your own, give its vocabulary, or --game file.py."
         raise InputError(f"There is no game '{declared}'.{cure}", file=file, line=line)
-    return find_game(declared if game is None else game).vocabulary
+    return as_game(declared if game is None else game).vocabulary
 
 
 def python_class(source: FileName) -> tuple[Path, str | None] | None:

@@ -15,7 +15,7 @@ from fieldcraft.brains.runtime.model import Kind
 from fieldcraft.brains.scripts import file_of, hash_of
 from fieldcraft.core.errors import InputError, suggest
 from fieldcraft.games.protocol import Game
-from fieldcraft.games.registry import BotLike, GameLike, as_bot, class_of, find_game, game_of, python_class
+from fieldcraft.games.registry import BotLike, GameLike, as_bot, as_game, class_of, game_of, python_class
 from fieldcraft.lab.planning.plan import Entrant, PythonClass, Withdrawal
 
 MAX_ENTRANTS = 500
@@ -52,7 +52,7 @@ def admit(
     """Load the bots, each with its `params`. With `forfeit`, one that is broken is withdrawn."""
     if len(sources) > MAX_ENTRANTS:
         raise InputError(f"That makes {len(sources):,} bots, over the limit of {MAX_ENTRANTS}.")
-    game = None if game is None else find_game(game)  # a broken game is no bot's fault
+    game = None if game is None else as_game(game)  # a broken game is no bot's fault
     entries: list[Bot | Withdrawal] = []
     for source, values in zip_longest(sources, params):
         try:

@@ -10,7 +10,7 @@ from fieldcraft.brains.bot import split_name
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import beside, is_file
 from fieldcraft.games.protocol import Game
-from fieldcraft.games.registry import find_game, python_class
+from fieldcraft.games.registry import as_game, python_class
 from fieldcraft.lab.matches import check_teams
 from fieldcraft.lab.planning.drafting import Maps, draft, draft_case
 from fieldcraft.lab.planning.entrants import Field, admit, distinct_names, expand
@@ -106,10 +106,10 @@ def _field(study: StudyFile, allow_python: bool) -> Field:
 
 def _game(study: StudyFile, allow_python: bool) -> Game | None:
     if (name := study.table.game) is None or not python_class(name):
-        return None if name is None else find_game(name)
+        return None if name is None else as_game(name)
     if not allow_python:
         raise InputError(_DISTRUST.format(f"The game {name}"))
-    return find_game(beside(study.path, name))
+    return as_game(beside(study.path, name))
 
 
 def _locate(study: Path, reference: str) -> str:

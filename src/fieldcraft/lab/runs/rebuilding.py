@@ -8,7 +8,7 @@ from fieldcraft.core.errors import InputError, blaming
 from fieldcraft.core.files import FileName
 from fieldcraft.core.settings import Settings
 from fieldcraft.games.protocol import Game, MatchResult
-from fieldcraft.games.registry import BotLike, GameLike, as_bot, find_game, python_class
+from fieldcraft.games.registry import BotLike, GameLike, as_bot, as_game, python_class
 from fieldcraft.lab.matches import Contest, Fixture
 from fieldcraft.lab.planning.entrants import describe_class, describe_overlay, renamed
 from fieldcraft.lab.planning.plan import Case, Entrant
@@ -46,7 +46,7 @@ def rebuild_match(
 
     Any of its bots, its game or its overlay that is in Python must be given again, unchanged.
     """
-    trusted = Trusted(python_bots, None if game is None else find_game(game), [overlay] if overlay else [])
+    trusted = Trusted(python_bots, None if game is None else as_game(game), [overlay] if overlay else [])
     with StoredRun(run) as stored:
         return rebuild(stored, number, trusted, stored.level)
 

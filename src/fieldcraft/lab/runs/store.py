@@ -9,7 +9,7 @@ from typing import Any, Self
 from fieldcraft.core.errors import InputError, blaming
 from fieldcraft.core.files import FileName
 from fieldcraft.games.protocol import Game
-from fieldcraft.games.registry import bundled_game
+from fieldcraft.games.registry import find_game
 from fieldcraft.lab.planning.entrants import describe_game
 from fieldcraft.lab.planning.plan import Plan, PythonClass
 from fieldcraft.lab.runs.records import FORFEIT, Record
@@ -78,7 +78,7 @@ class StoredRun:
         with blaming(self.path):
             if stored := self.plan.python_game:
                 return _named_again(stored, named, purpose)
-            game = bundled_game(self.plan.game)
+            game = find_game(self.plan.game)
         if game.rules_version != self.plan.rules_version:
             raise InputError(
                 f"Cannot {purpose}: it was played under version {self.plan.rules_version} of the rules of "

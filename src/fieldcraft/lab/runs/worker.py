@@ -9,7 +9,7 @@ from pydantic_core import from_json
 from fieldcraft.brains.bot import Bot, Recipe, follow_recipe
 from fieldcraft.core.errors import InputError
 from fieldcraft.games.protocol import Arena
-from fieldcraft.games.registry import bundled_game
+from fieldcraft.games.registry import find_game
 from fieldcraft.lab.matches import Contest, Fixture, play_out
 from fieldcraft.lab.runs.records import Outcome
 from fieldcraft.lab.version import VERSION
@@ -37,7 +37,7 @@ class Batch:
     tasks: list[Task]
 
     def __call__(self) -> list[Outcome]:
-        if (own := (VERSION, bundled_game(self.game).rules_version)) != self.versions:
+        if (own := (VERSION, find_game(self.game).rules_version)) != self.versions:
             here, there = ("Fieldcraft {} with rules {}".format(*pair) for pair in (self.versions, own))
             raise InputError(f"A worker has {there}, but this is {here}. Install the same on every machine.")
         return [Outcome(play_out(self._fixture(task), threading.Event())) for task in self.tasks]
@@ -50,11 +50,11 @@ class Batch:
 
 @lru_cache(maxsize=_ARENAS_KEPT)
 def _arena(name: str, settings: bytes, level: bytes | None) -> Arena:
-    game = bundled_game(name)
+    game = find_game(name)
     contest = Contest(game, (), game.settings.parse(from_json(settings)))
     return contest.arena(None if level is None else unpack_level(level))
 
 
 @lru_cache(maxsize=_BOTS_KEPT)
 def _bot(game: str, recipe: Recipe) -> Bot:
-    return follow_recipe(recipe, bundled_game(game).vocabulary, "bot")
+    return follow_recipe(recipe, find_game(game).vocabulary, "bot")
