@@ -15,7 +15,9 @@ from support import ROOT
 PAGES = [
     "comparing",
     "language",
+    "learning",
     "networks",
+    "new-game",
     "paths",
     "replays",
     "runs",
@@ -33,9 +35,11 @@ EXPECTED = {
     "05_guard/game.py": "(?s)Patrol.*Chase.*the door slams.*Search.*Return.*Patrol",
     "06_crowd.py": r"Run: [1-9]\d+ sheep",
     "07_space.py": r"(?s)shoots down.*fsm: \d+ kills",
+    "08_learning.py": r"Learned (is better|scores [4-9]\d)",
     "09_overlay.py": "psense",
     "10_tournament.py": r"(?s)of the 6 bots|leads the 6 bots.*wanderer +-",
     "11_tuning.py": "Tuning made timid better",
+    "12_hill/hill.py": "shover is better than climber",
 }
 
 
