@@ -21,9 +21,7 @@ MAP_HELP = "A map file, a bundled map's name, or a generated one's such as caves
 
 Game = Annotated[
     str | None,
-    Option(
-        "--game", metavar="NAME", help="Or file.py:Class. By default what the bots declare, else ctf."
-    ),
+    Option("--game", metavar="NAME", help="Or file.py:Class. By default what the bots declare, else ctf."),
 ]
 Seed = Annotated[int, Option("--seed", metavar="N", help="The same seed gives the same matches.")]
 TeamSize = Annotated[int | None, Option("--team-size", metavar="N", help="Bots in each team.")]
