@@ -58,12 +58,12 @@ def is_file(path: Path) -> bool:
 
 def write_whole(path: Path, data: bytes) -> None:
     """Write through a neighbouring file, so that a failure leaves whatever was at `path`."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    draft = path.with_name(f".{path.name[:40]}.{os.getpid()}.part")  # which must not outgrow a long name
     try:
         draft.write_bytes(data)
         draft.replace(path)
     except OSError as error:
         raise InputError(f"Cannot write it: {error.strerror}.", file=path) from None
     finally:
-        if draft.is_file():
+        if is_file(draft):
             draft.unlink()
