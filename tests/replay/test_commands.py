@@ -120,13 +120,13 @@ def test_a_stored_run_runs_no_python_until_it_is_named_again(run):
     assert run("replay", "run", 0, "--bot", "careful.py").status == 0
 
 
-def test_an_overlay_in_python_is_run_again_only_with_leave(run):
+def test_an_overlay_in_python_is_run_again_only_if_it_is_named_again(run):
     Path("mute.py").write_text(
         "import fieldcraft as fc\nclass Mute(fc.Peer): pass\nopen('ran', 'w').close()\n"
     )
     assert run("match", "fsm", "fsm", "--duration", 1, "--set", "overlay=mute.py", "--out", "run").status == 0
     Path("ran").unlink()
     run("report", "run", "--out", "later.html")
-    assert "--allow-python" in run("replay", "run", 0).err
+    assert "--overlay mute.py" in run("replay", "run", 0).err
     assert not Path("ran").exists()
-    assert run("replay", "run", 0, "--allow-python").status == 0
+    assert run("replay", "run", 0, "--overlay", "mute.py").status == 0

@@ -30,9 +30,10 @@ def replay(
         list[str] | None,
         Option("--bot", metavar="FILE.py", help="A Python bot of the match, which a run lacks. Repeatable."),
     ] = None,
-    allow_python: Annotated[
-        bool, Option("--allow-python", help="Run a Python file that the run's settings name.")
-    ] = False,
+    game: Annotated[
+        str | None, Option(metavar="FILE.py", help="Likewise its game, if that is yours.")
+    ] = None,
+    overlay: Annotated[str | None, Option(metavar="FILE.py", help="Likewise its overlay.")] = None,
     json: options.Json = False,
 ) -> None:
     """Record a match of a stored run as a page, and check that it comes out as it did."""
@@ -41,7 +42,7 @@ def replay(
     from fieldcraft.replay.file import Replay, is_page, page_path
 
     if is_page(source):
-        if number is not None or focus is not None or hide_source or python or allow_python:
+        if number is not None or focus is not None or hide_source or python or game or overlay:
             raise InputError("A replay is copied as it is. To change what it holds, record the match again.")
         recorded = Replay.load(source)
     else:
@@ -55,7 +56,8 @@ def replay(
                 source,
                 number,
                 python_bots=python or (),
-                allow_python=allow_python,
+                game=game,
+                overlay=overlay,
                 focus=focus,
                 hide_source=hide_source,
             )

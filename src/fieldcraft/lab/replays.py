@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from fieldcraft.core.errors import InputError, blaming
 from fieldcraft.core.files import FileName
 from fieldcraft.games.filming import Brief
-from fieldcraft.games.registry import BotLike
+from fieldcraft.games.registry import BotLike, GameLike
 from fieldcraft.lab.matches import Contest, arrange, whole_number
 from fieldcraft.lab.runs.rebuilding import StoredMatch, rebuild_match
 from fieldcraft.maps.level import Level
@@ -17,7 +17,7 @@ def record(
     *bots: BotLike,
     map: Level | FileName | None = None,
     seed: int = 0,
-    game: str | None = None,
+    game: GameLike | None = None,
     settings: Mapping[str, object] | None = None,
     focus: int | None = None,
     hide_source: bool = False,
@@ -32,18 +32,19 @@ def record_stored(
     number: int,
     *,
     python_bots: Iterable[BotLike] = (),
-    allow_python: bool = False,
+    game: GameLike | None = None,
+    overlay: str | None = None,
     focus: int | None = None,
     hide_source: bool = False,
 ) -> Replay:
     """Play a match of a stored run again, counted from 0, and check that it comes out as it did.
 
-    A run holds no Python code, so any Python bot in the match must be among `python_bots`, and a Python file
-    that its settings name is run only with `allow_python`. A run that hides its bots' source hides it here.
+    A run holds no Python code, so any bot, game or overlay of the match that is in Python must be given
+    again, unchanged. A run that hides its bots' source hides it here.
     """
     number = whole_number("The match's number", number, least=0)
     with blaming(run):
-        match = rebuild_match(run, number, python_bots=python_bots, allow_python=allow_python)
+        match = rebuild_match(run, number, python_bots=python_bots, game=game, overlay=overlay)
         return record_again(match, focus=focus, hide_source=hide_source)
 
 

@@ -1,6 +1,6 @@
 """A typical win, loss and draw of each case, recorded beside the report that links to them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from fieldcraft.brains.bot import Bot
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import is_file
 from fieldcraft.games.protocol import MatchResult
@@ -17,7 +16,7 @@ from fieldcraft.lab.analysis.findings import Findings
 from fieldcraft.lab.analysis.sentences import of_match
 from fieldcraft.lab.planning.plan import Plan
 from fieldcraft.lab.replays import record_again
-from fieldcraft.lab.runs.rebuilding import rebuild
+from fieldcraft.lab.runs.rebuilding import Trusted, rebuild
 from fieldcraft.lab.runs.records import Record
 from fieldcraft.lab.runs.store import REPORT, StoredRun
 from fieldcraft.maps.level import Level
@@ -52,14 +51,14 @@ def exhibit(
     *,
     hide_source: bool,
     atlas: Callable[[int], Level | None] | None = None,
-    bots: Sequence[Bot] | None = None,
+    trusted: Trusted | None = None,
 ) -> list[Exhibit]:
-    """`bots` are those that have just played the run. Without them, no Python is run."""
+    """`trusted` is the Python that has just played the run. Without it, none is run."""
     folder = page.with_name("replays" if page.name == REPORT else f"{page.stem}-replays")
     atlas, exhibits = lru_cache(maxsize=1)(atlas or run.level), []
 
     def record(number: int) -> Replay:
-        match = rebuild(run, number, python_bots=bots or (), allow_python=bots is not None, atlas=atlas)
+        match = rebuild(run, number, trusted or Trusted(), atlas)
         return record_again(match, hide_source=hide_source)
 
     for place, (name, title, number, (slot, (result, *_))) in enumerate(_choose(run, findings)):

@@ -16,6 +16,7 @@ from fieldcraft.lab.planning.experiment import Experiment
 from fieldcraft.lab.planning.schedule import count_matches, schedule
 from fieldcraft.lab.runs.cluster import connected
 from fieldcraft.lab.runs.export import write_table
+from fieldcraft.lab.runs.rebuilding import Trusted
 from fieldcraft.lab.runs.records import Record
 from fieldcraft.lab.runs.stages import Stage, Threads
 from fieldcraft.lab.runs.store import REPORT, TABLE
@@ -70,9 +71,9 @@ def conduct(experiment: Experiment, logistics: Logistics) -> tuple[Findings, Tal
             run.commit()
             write_table(run, run.path.with_name(TABLE))
             page, atlas = run.path.with_name(REPORT), run.level if plan.generated else experiment.level
-            shown = exhibit(
-                run, findings, page, hide_source=plan.hide_source, atlas=atlas, bots=experiment.bots
-            )
+            overlays = {str(case.settings["overlay"]) for case in plan.cases if case.python_overlay}
+            trusted = Trusted(experiment.bots, experiment.game, overlays)
+            shown = exhibit(run, findings, page, hide_source=plan.hide_source, atlas=atlas, trusted=trusted)
             write_report(findings, tally, run.level, page, shown)
     return findings, tally
 
