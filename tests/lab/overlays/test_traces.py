@@ -50,6 +50,7 @@ def test_a_trace_is_written_as_it_was_read(tmp_path):
     [
         "time,player,x,y\n0,p9,0,0\n0,p10,7,7\n2,p9,5.0,0\n",
         "Friday's match\n\nY;X;Player;Time;Ping\n7;7;p10;9000000;\n0;5,0;p9;9000002;31\n0;0;p9;9000000\n;;\n",
+        "player,time,x,y\n#start\n#9,0,0,0\n# one, two\n#10,0,7,7\n#9,2,5,0\n",
         '# logged\n"time"\t"player"\t"x"\t"y"\r\n0\t9\t0\t0\r\n0\t10\t 7\t7\r\n2\t9\t5\t0',
     ],
 )
@@ -67,6 +68,8 @@ def test_four_columns_are_enough_however_they_were_saved(tmp_path, text):
         ("time,player,x,y\n", "csv: The trace has no positions"),
         ("time,player,x,y\n0,a,1,2\n\n1,a,one,2", "csv:4: The column 'x' needs a number"),
         ("time,player,x,y\n0,a,nan,2", "csv:2: The column 'x' cannot be nan"),
+        ("time,player,x,y\n0,a,1,2\n#DIV/0!,a,1,2", "csv:3: The column 'time' needs a number"),
+        ("time;player;x;y\n0;a;1.200;2\n0,5;a;1;2", "csv:3: .*both commas and points: 1.200 and 0,5"),
         ("time,player,x,y\n0,a,1,5,2", "csv:2: This row has 5 cells"),
         ("time,player,x,y\n0,,1,2", "csv:2: The column 'player' is empty"),
         ('time,player,x,y\n0,"a,1,2', "csv:2: .*quot"),

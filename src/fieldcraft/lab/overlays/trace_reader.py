@@ -37,7 +37,8 @@ class _Reader:
     def __init__(self) -> None:
         self.line = 0
         self.cells: dict[str, str] = {}
-        self.has_decimal_commas = False
+        self.may_have_decimal_commas = False
+        self.marked: dict[str, str] = {}  # a number with each of "," and "." that has come
         self.vision: float | None = None
         self.times: list[float] = []
         self.origin = math.inf
@@ -83,14 +84,14 @@ class _Reader:
     def _rows(self, text: str) -> Iterator[dict[str, str]]:
         lines = io.StringIO(text)
         names, delimiter = self._find_header(lines)
-        self.has_decimal_commas, header_line = delimiter == ";", self.line
+        self.may_have_decimal_commas, header_line = delimiter == ";", self.line
         rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
         for row in rows:
             self.line = header_line + rows.line_num
             cells = [cell.strip() for cell in row]
             if any(cells[len(names) :]):
                 raise InputError(f"This row has {len(cells)} cells, but the header has {len(names)}.")
-            if any(cells) and not cells[0].startswith("#"):
+            if any(cells) and not _is_comment(cells):
                 yield dict(zip(names, cells, strict=False))
 
     def _find_header(self, lines: io.StringIO) -> tuple[list[str], str]:
@@ -164,14 +165,28 @@ class _Reader:
         text = self.cells.get(column, "")
         if not text and default is not None:
             return default
+        digits = self._with_point(text) if self.may_have_decimal_commas else text
         try:
-            value = float(text.replace(",", ".") if self.has_decimal_commas else text)
+            value = float(digits)
         except ValueError:
             raise InputError(f"The column '{column}' needs a number such as 12.5, not '{text}'.") from None
         if not abs(value) < limit:
             cure = f"Keep its size under {limit:g}." if math.isfinite(value) else "Give a finite number."
             raise InputError(f"The column '{column}' cannot be {text}. {cure}")
         return value
+
+    def _with_point(self, number: str) -> str:
+        """Beside 12,5 the number 1.200 may well be twelve hundred, so a file keeps to one mark."""
+        self.marked |= {mark: number for mark in ",." if mark in number}
+        if len(self.marked) > 1:
+            examples = " and ".join(dict.fromkeys(self.marked.values()))
+            raise InputError(f"Numbers have both commas and points: {examples}. Do not mark thousands.")
+        return number.replace(",", ".")
+
+
+def _is_comment(cells: list[str]) -> bool:
+    """A row that begins with the player #7, or with a spreadsheet's #N/A, is not one."""
+    return cells[0].startswith("#") and (cells[0].startswith("# ") or not any(cells[1:]))
 
 
 def _natural(name: str) -> list[tuple[int, str]]:
