@@ -39,6 +39,9 @@ def test_the_table_of_a_trace_says_when_the_warm_up_was_not_over(run):
         ("--workload bots --peers 10000 --duration 600", "may last 100 s"),
         ("--peers 5,6 --save-trace play.csv", "one number of peers"),
         ("--out report.txt", "ends in .html"),
+        ("--set latency=80", "Did you mean 'round_trip'"),
+        ("--set hot_spots=3", "only these workloads: poi"),
+        ("--workload bots --set neighbours=5", "only these workloads: waypoint, poi, crowd"),
         ("--set packet_loss=2", "packet_loss cannot be 2"),
     ],
 )

@@ -4,6 +4,7 @@ from scipy.spatial import KDTree
 
 import fieldcraft as fc
 from fieldcraft.core.tables import columns
+from fieldcraft.lab.overlays.figures import side_by_side
 from fieldcraft.lab.overlays.mobility import MOBILITY
 from fieldcraft.lab.overlays.running import recovery_time
 from fieldcraft.lab.overlays.settings import BenchmarkSettings
@@ -39,6 +40,43 @@ def test_recovery_must_last_and_takes_one_component_and_the_earlier_quality():
     assert recovery_time(series | {"components": [1, 1, 2, 2, 2, 1, 1, 1, 1, 1]}, 2, 3) == 3
     assert recovery_time(series | {"recall": [0.9, 0.9, 0.5, 0.9, 0.9, 0.8, 0.9, 0.9, 0.9, 0.9]}, 2, 3) == 4
     assert recovery_time(series | {"precision": [1, 1, *[0.9] * 7, 1]}, 2, 3) is None
+
+
+def test_one_poor_sample_by_chance_does_not_put_off_a_recovery():
+    recall = [0.99, 0.99, 0.5, 0.99, 0.99, 0.99, 0.975, 0.99, 0.99, 0.99]
+    series = {"seconds": range(1, 11), "recall": recall, "precision": [1.0] * 10, "components": [1] * 10}
+    assert recovery_time(series, 2, 2) == 2
+
+
+def test_a_crash_is_not_blamed_for_a_later_partition():
+    settings = {"duration": 30, "network_warm_up": 2, "crash_at": 8}
+    alone, followed = (
+        fc.compare_overlays("psense", peers=30, settings=settings | more).runs[0].recovery["crash"]
+        for more in ({}, {"partition_at": 16, "partition_for": 5})
+    )
+    assert alone == followed < 8
+
+
+@pytest.mark.parametrize(
+    ("mishap", "warning"),
+    [({"crash_at": 5}, "crash begins at 5 s"), ({"partition_at": 1}, "partition heals at 21 s")],
+)
+def test_a_mishap_that_outlasts_the_run_gets_a_warning(mishap, warning):
+    with pytest.warns(fc.InputWarning, match=warning):
+        fc.compare_overlays("psense", peers=4, settings={"duration": 2} | mishap)
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_overlay_that_finds_nobody_is_shown_no_age_and_still_charted(tmp_path):
+    comparison = fc.compare_overlays("psense", "ideal", peers=6, settings={"duration": 2, "packet_loss": 1})
+    assert ["Age of updates (ms)", "-", "0"] in side_by_side(comparison.runs)
+    comparison.save_report(tmp_path / "r.html")
+
+
+def test_one_bot_needs_no_list():
+    terms = {"peers": 4, "workload": "bots", "settings": {"duration": 1}}
+    alone, listed = (fc.compare_overlays("psense", bots=bots, **terms) for bots in ("fsm", ["fsm", "fsm"]))
+    assert alone.runs == listed.runs
 
 
 def test_recorded_bots_load_every_overlay_alike_and_again_from_their_file(tmp_path):

@@ -1,21 +1,21 @@
 """Several overlays and populations, each on the same workload."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from numbers import Integral
 from pathlib import Path
 from typing import TypeAlias
 
-from fieldcraft.core.errors import InputError, suggest
+from fieldcraft.core.errors import InputError, InputWarning, suggest
 from fieldcraft.core.files import FileName, is_file, write_whole
 from fieldcraft.games.registry import BotLike
 from fieldcraft.lab.matches import whole_number
 from fieldcraft.lab.overlays.bots import DEFAULT_BOTS, effect_on_play, enlist, play_live, record_match
 from fieldcraft.lab.overlays.mobility import MOBILITY
-from fieldcraft.lab.overlays.running import OverlayRun, run_overlay
-from fieldcraft.lab.overlays.settings import BenchmarkSettings
+from fieldcraft.lab.overlays.running import OverlayRun, mishap_times, run_overlay
+from fieldcraft.lab.overlays.settings import BenchmarkSettings, benchmark_settings
 from fieldcraft.lab.overlays.trace import Trace, record, refuse_if_too_long
 from fieldcraft.lab.overlays.trace_reader import read_trace
 from fieldcraft.lab.overlays.trace_writer import write_trace
@@ -32,7 +32,6 @@ DEFAULT_OVERLAYS = ("server", "psense", "bubblestorm")
 WORKLOADS = (*MOBILITY, "bots")
 
 _DEFAULT_PEERS, _DEFAULT_SECONDS = 100, 60.0
-_SHARED = {*NetworkSettings.model_fields, "duration"}  # with a game
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ def compare_overlays(
     *overlays: OverlayLike,
     peers: int | Sequence[int] | None = None,
     workload: FileName = "waypoint",
-    bots: Sequence[BotLike] = (),
+    bots: BotLike | Sequence[BotLike] = (),
     live: bool = False,
     seed: int = 0,
     settings: Mapping[str, object] | None = None,
@@ -66,8 +65,9 @@ def compare_overlays(
     """
     values, name, seed = dict(settings or {}), str(workload), whole_number("seed", seed, least=0)
     overlays = overlays or ((str(values["overlay"]),) if "overlay" in values else DEFAULT_OVERLAYS)
-    own = BenchmarkSettings.parse({key: values[key] for key in values if name != "bots" or key in _SHARED})
+    bots = bots if isinstance(bots, Sequence) and not isinstance(bots, str) else [bots]
     makers, counts = _find_overlays(overlays), _populations(peers, name)
+    own = benchmark_settings(values, name)
     _refuse_conflicts(name, counts, overlays, bool(bots), live, save_trace)
     steps = math.ceil((own.duration or _DEFAULT_SECONDS) * 1000 / STEP - 1e-9)
     values["duration"] = steps * STEP / 1000
@@ -75,6 +75,7 @@ def compare_overlays(
     bots = bots or DEFAULT_BOTS
     if live:
         runs = list(_play_live(dict(zip(makers, overlays, strict=True)), counts, bots, values, seed))
+        _warn_of_late_mishaps(own, runs[0].game_seconds)
         return OverlayComparison(tuple(runs), "live bots", seed, own)
 
     runs = []
@@ -87,7 +88,16 @@ def compare_overlays(
         if save_trace:
             write_trace(_as_trace(played, steps), Path(save_trace))
         runs += [run_overlay(label, maker, played, own, steps, seed) for label, maker in makers.items()]
+    _warn_of_late_mishaps(own, runs[0].game_seconds)
     return OverlayComparison(tuple(runs), Path(name).name, seed, own)
+
+
+def _warn_of_late_mishaps(settings: NetworkSettings, seconds: float) -> None:
+    for mishap, (start, end) in mishap_times(settings).items():
+        if end >= seconds:
+            event = f"begins at {start:g}" if start >= seconds else f"heals at {end:g}"
+            cause = f"The run ends at {seconds:g} s, but the {mishap} {event} s. Give a longer duration."
+            warnings.warn(cause, InputWarning, stacklevel=3)
 
 
 def _load_workload(
@@ -150,7 +160,7 @@ def _populations(peers: int | Sequence[int] | None, workload: str) -> list[int]:
             )
         if peers is not None:
             raise InputError("A trace has its own players. Give no number of peers with it.")
-    given = [_DEFAULT_PEERS] if peers is None else [peers] if isinstance(peers, Integral | int) else peers
+    given = [_DEFAULT_PEERS] if peers is None else peers if isinstance(peers, Iterable) else [peers]
     counts = sorted({whole_number("peers", size, least=1) for size in given})
     if not counts or counts[-1] > MOST_PEERS:
         raise InputError(f"Give a number of peers from 1 to the limit of {MOST_PEERS:,}.")

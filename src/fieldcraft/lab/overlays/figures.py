@@ -51,6 +51,14 @@ FIGURES = (
 )
 
 _ABSENT = "-"
+_OF_THE_FOUND = ("position_error", "update_age", "discovery_time")  # means over the neighbours believed in
+
+
+def reading(run: OverlayRun, key: str) -> float | None:
+    """None where there was nothing to measure, since an age of 0 would look like the best of all."""
+    if key in _OF_THE_FOUND and not (run.metrics.get("recall") and run.metrics.get("neighbours")):
+        return None
+    return run.metrics.get(key)
 
 
 def side_by_side(runs: Sequence[OverlayRun]) -> list[list[str]]:
@@ -58,7 +66,7 @@ def side_by_side(runs: Sequence[OverlayRun]) -> list[list[str]]:
     has_chat = any(run.metrics.get("chat_bytes_up") for run in runs)
     rows = []
     for figure in FIGURES:
-        values = [run.metrics.get(figure.key) for run in runs]
+        values = [reading(run, figure.key) for run in runs]
         is_shown = any(values) if figure.is_rare else any(value is not None for value in values)
         if is_shown and (has_chat or figure.key != "chat_reach"):
             cells = [

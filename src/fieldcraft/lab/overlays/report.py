@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from fieldcraft.lab.overlays.figures import FIGURES, by_population, describe_span, side_by_side
+from fieldcraft.lab.overlays.figures import FIGURES, by_population, describe_span, reading, side_by_side
 from fieldcraft.lab.overlays.running import TOLERANCE, OverlayRun, mishap_times
 from fieldcraft.lab.overlays.settings import BenchmarkSettings
 from fieldcraft.lab.pages.charts import inline_svg, new_figure
@@ -63,26 +63,33 @@ def _headline(runs: Sequence[OverlayRun]) -> str:
 
 
 def _against_population(runs: Sequence[OverlayRun], keys: Sequence[str], title: str) -> Markup:
+    """With one population there is no curve to draw, and the overlays stand side by side instead."""
     names, populations = list(dict.fromkeys(run.overlay for run in runs)), list(by_population(runs))
     with new_figure(height=2.9) as figure:
         for axes, key in zip(figure.subplots(1, len(keys)), keys, strict=True):
             for index, name in enumerate(names):
-                own = [run for run in runs if run.overlay == name and key in run.metrics]
-                values = [run.metrics[key] * _FIGURES[key].scale for run in own]
-                marker = _MARKERS[index % len(_MARKERS)]
+                points = {
+                    run.peers if populations[1:] else index: value * _FIGURES[key].scale
+                    for run in runs
+                    if run.overlay == name and (value := reading(run, key)) is not None
+                }
                 axes.plot(
-                    [run.peers for run in own],
-                    values,
-                    marker=marker,
+                    list(points),
+                    list(points.values()),
+                    marker=_MARKERS[index % len(_MARKERS)],
                     color=colour(index),
                     clip_on=False,
-                    fillstyle="none",
+                    fillstyle="none" if populations[1:] else "full",
+                    in_layout=False,  # an empty line that is not clipped has no bounds
                 )
-            axes.set(title=_FIGURES[key].label, xlabel="Peers", xscale="log")
-            axes.set_xticks(
-                populations, [f"{peers:,}" for peers in populations], rotation=45 * (len(populations) > 3)
-            )
-            axes.minorticks_off()
+            axes.set_title(_FIGURES[key].label)
+            if populations[1:]:
+                axes.set(xlabel="Peers", xscale="log")
+                labels = [f"{peers:,}" for peers in populations]
+                axes.set_xticks(populations, labels, rotation=45 * (len(populations) > 3))
+                axes.minorticks_off()
+            else:
+                axes.set(xlabel=f"{populations[0]:,} peers", xlim=(-1, len(names)), xticks=[])
             _frame(axes, key)
         _add_legend(figure, names)
         return inline_svg(figure, f"{title} against the number of peers")

@@ -64,11 +64,7 @@ def run_overlay(
             sample = network.sample() | {"seconds": step * STEP / 1000}
             for figure, values in series.items():
                 values.append(sample[figure])
-    recovery = {
-        mishap: recovery_time(series, start, end)
-        for mishap, (start, end) in mishap_times(settings).items()
-        if 0 < start <= end < steps * STEP / 1000
-    }
+    recovery = _recoveries(series, mishap_times(settings))
     return OverlayRun(
         label, len(workload.population), steps * STEP / 1000, seconds, network.metrics(), series, recovery
     )
@@ -84,16 +80,34 @@ def mishap_times(settings: NetworkSettings) -> dict[str, tuple[float, float]]:
     return times
 
 
-def recovery_time(series: Mapping[str, Sequence[float]], start: float, end: float) -> float | None:
-    """The seconds from `end` until there is one component, with the quality of before `start`, to stay."""
-    times = np.array(series["seconds"])
-    is_well = np.array(series["components"]) == 1
-    for figure in ("recall", "precision"):
-        values = np.array(series[figure])
-        earlier = values[times <= start][-_EARLIER:]
-        is_well &= values >= (earlier.mean() if len(earlier) else 1) - TOLERANCE
-    for index in np.flatnonzero(times > end):
-        following = is_well[index : index + _STEADY]
-        if following.all() and len(following) >= _LEAST_STEADY:
-            return round(float(times[index]) - end, 3)
+def recovery_time(
+    series: Mapping[str, Sequence[float]], start: float, end: float, until: float = math.inf
+) -> float | None:
+    """The seconds from `end` until there is one component, with the quality of before `start`, to stay.
+
+    Samples after `until` are not looked at. The quality that stays is a mean: among a few dozen peers, one
+    sample in ten falls short by chance.
+    """
+    times, is_whole = np.array(series["seconds"]), np.array(series["components"]) == 1
+    quality = np.transpose([series["recall"], series["precision"]])
+    earlier = quality[times <= start][-_EARLIER:]
+    goal = (earlier.mean(axis=0) if len(earlier) else 1) - TOLERANCE
+    after = np.flatnonzero((times > end) & (times <= until))
+    for place in range(len(after) - _LEAST_STEADY + 1):
+        steady = after[place : place + _STEADY]
+        worst = np.minimum(quality[steady[0]], quality[steady].mean(axis=0))
+        if is_whole[steady].all() and (worst >= goal).all():
+            return round(float(times[steady[0]]) - end, 3)
     return None
+
+
+def _recoveries(
+    series: Mapping[str, Sequence[float]], mishaps: Mapping[str, tuple[float, float]]
+) -> dict[str, float | None]:
+    """Of those that end within the run. None is blamed for the harm that a later one does."""
+    recoveries = {}
+    for mishap, (start, end) in mishaps.items():
+        if 0 < start <= end < series["seconds"][-1]:
+            until = min((later for later, _ in mishaps.values() if later > end), default=math.inf)
+            recoveries[mishap] = recovery_time(series, start, end, until)
+    return recoveries

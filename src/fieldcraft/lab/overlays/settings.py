@@ -1,7 +1,23 @@
 """The settings of the overlay benchmark."""
 
+from collections.abc import Mapping
+
+from fieldcraft.core.errors import InputError, suggest
 from fieldcraft.core.settings import setting
 from fieldcraft.net.settings import NetworkSettings
+
+_WALKS = ("waypoint", "poi", "crowd")
+_READ_BY = {"neighbours": _WALKS, "pace": _WALKS, "flat": _WALKS, "hot_spots": ("poi",)}  # of the workloads
+_SYNONYMS = {
+    "loss": "packet_loss",
+    "latency": "round_trip",
+    "delay": "round_trip",
+    "rtt": "round_trip",
+    "bandwidth": "uplink",
+    "radius": "vision",
+    "speed": "pace",
+    "warm_up": "network_warm_up",
+}
 
 
 class BenchmarkSettings(NetworkSettings):
@@ -17,3 +33,21 @@ class BenchmarkSettings(NetworkSettings):
     pace: float = setting(0.1, "How fast players move", "V/s", ge=0, le=10)
     flat: bool = setting(True, "Whether the world is a square, not a cube")
     hot_spots: int = setting(8, "The points of interest of the workload poi", ge=1, le=10000)
+
+
+def benchmark_settings(values: Mapping[str, object], workload: str) -> BenchmarkSettings:
+    """A setting that the workload would not read is refused. With bots, the rest are left to their game."""
+    for name in values:
+        if workload not in (readers := _READ_BY.get(name, (workload,))):
+            raise InputError(f"The setting {name} shapes only these workloads: {', '.join(readers)}.")
+    if workload == "bots":
+        shared = {*NetworkSettings.model_fields, "duration"}
+        return BenchmarkSettings.parse({name: values[name] for name in values if name in shared})
+    for name in values:
+        if name not in BenchmarkSettings.model_fields:
+            cure = suggest(_SYNONYMS.get(name, name), BenchmarkSettings.model_fields) or (
+                " `fieldcraft list settings --game space` shows the network's; "
+                f"a workload also has vision, {', '.join(_READ_BY)}."
+            )
+            raise InputError(f"There is no setting '{name}'.{cure}")
+    return BenchmarkSettings.parse(values)
