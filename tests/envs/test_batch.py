@@ -45,3 +45,18 @@ def test_steps_reuse_their_arrays_and_refuse_bad_actions():
     for actions in ([0, 0], [[0], [66]], [[-1], [0]], [[0.5], [0]], [[0], []], None):
         with pytest.raises(fc.InputError, match=r"from 0 to 65, in the shape \(2, 1\)"):
             batch.step(actions)
+
+
+def test_outcomes_and_teams_say_whether_red_won_from_either_side():
+    env = envs.ctf_env("rusher", orders=["Camp myBase"], ticks_per_step=10_000)
+    for seed in (0, 1, None):
+        _, infos = env.reset(seed)
+        env.step(dict.fromkeys(env.agents, 0))
+        assert env.result().winner == 1 - infos["red_0"]["team"]
+    assert env.reset(infos["red_0"]["seed"])[1] == infos
+    batch = env.batch(2)
+    batch.reset(0)
+    batch.step(np.zeros((2, 5), int))
+    assert batch.final_outcomes.tolist() == [-1, -1]
+    _, infos = envs.ctf_env(None).reset(3)
+    assert (infos["red_4"]["team"], infos["blue_0"]["team"]) == (1, 0)

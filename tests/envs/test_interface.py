@@ -141,3 +141,10 @@ def test_a_policy_in_a_file_enters_compare_and_is_stored_by_that_file(run, tmp_p
 def test_a_bad_action_names_the_bot_and_the_tick(action):
     with pytest.raises(fc.InputError, match=r"Wild, as bot \d of team 0 at tick 0 .* from 0 to 65"):
         fc.play(envs.Interface("space").bot(lambda _: action, name="Wild"), "fsm")
+
+
+def test_an_interface_is_plain_data_whatever_it_was_given():
+    interface = envs.Interface(terrain=np.False_, ticks_per_step=np.int64(2))
+    assert envs.Interface(**json.loads(json.dumps(asdict(interface)))) == interface
+    with pytest.raises(fc.InputError, match="terrain must be True or False"):
+        envs.Interface(terrain="no")

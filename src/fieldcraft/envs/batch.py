@@ -23,6 +23,7 @@ class Batch:
         self._terminated, self._truncated = np.zeros((2, count), bool)
         self.interface, self.agents = course.interface, course.agents
         self.final_observations = np.zeros_like(self._worlds.lesson.observations)
+        self.final_outcomes = np.zeros(count, np.int64)  # 1 where red won, -1 where it lost, 0 for a draw
 
     def __reduce__(self) -> tuple[type, tuple[Course, int]]:
         """A copy is a new batch with the same arguments."""
@@ -39,7 +40,7 @@ class Batch:
     def step(self, actions: ArrayLike) -> tuple[Observations, Observations, Bools, Bools]:
         """Returns observations, rewards, and for each world whether it was terminated or truncated.
 
-        Such a world starts its next episode at once. How it ended is in its row of `final_observations`.
+        Such a world starts anew at once. `final_observations` and `final_outcomes` keep its end.
         """
         worlds, lesson = self._worlds, self._worlds.lesson
         if not worlds.seeds:
@@ -48,7 +49,8 @@ class Batch:
         worlds.step()
         self._terminated[:] = self._truncated[:] = False
         for number in lesson.is_over.nonzero()[0].tolist():
-            (self._truncated if worlds.conclude(number) else self._terminated)[number] = True
+            self.final_outcomes[number], is_time_up = worlds.conclude(number)
+            (self._truncated if is_time_up else self._terminated)[number] = True
             self.final_observations[number] = lesson.observations[number]
             worlds.restart(number)
         return lesson.observations, lesson.rewards, self._terminated, self._truncated

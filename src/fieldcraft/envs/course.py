@@ -3,9 +3,8 @@
 import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
 from typing import Any
-
-import numpy as np
 
 from fieldcraft.brains.bot import Bot
 from fieldcraft.core.errors import InputError, blaming
@@ -27,9 +26,9 @@ class Course:
         opponent: BotLike | None,
         maps: Maps,
         settings: Mapping[str, object] | None,
-        shaping: float,
+        shaping: object,
     ) -> None:
-        if not (isinstance(shaping, int | float | np.floating) and math.isfinite(shaping)):
+        if not (isinstance(shaping, Real) and math.isfinite(shaping)):
             raise InputError(f"shaping must be a number, not {shaping!r}.")
         self.interface, self.dialect, self.shaping = interface, dialect_of(interface), float(shaping)
         game, name = self.dialect.game, interface.game
@@ -40,7 +39,7 @@ class Course:
         self.team_size: int = dict(parsed)["team_size"]
         colours = ("red",) if self.opponent else ("red", "blue")
         self.agents = tuple(f"{colour}_{index}" for colour in colours for index in range(self.team_size))
-        sources = [maps] if isinstance(maps, Level | str | os.PathLike) else list(maps)
+        sources = [maps] if isinstance(maps, Level | str | os.PathLike) else list(maps or ())
         self._arguments = interface, opponent, sources, dict(parsed), shaping
         self._arenas = _arenas(game, sources, parsed)
 

@@ -34,6 +34,8 @@ class Interface:
 
     def __post_init__(self) -> None:
         dialect = Dialect(self)
+        # As plain Python values, whatever NumPy's were given, so that `asdict` of it suits JSON.
+        vars(self).update(version=int(self.version), terrain=bool(self.terrain), ticks_per_step=dialect.ticks)
         vars(self).update(orders=dialect.orders, _dialect=dialect)
 
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
@@ -62,6 +64,8 @@ class Dialect:
         self.learning, self.game = find_learning(interface.game), find_game(interface.game)
         self.ticks = whole("ticks_per_step", interface.ticks_per_step, 1, _MOST_TICKS)
         edition = self.learning.editions[whole("version", interface.version, 1, max(self.learning.editions))]
+        if interface.terrain not in (True, False):
+            raise InputError(f"terrain must be True or False, not {interface.terrain!r}.")
         layout = layout_of(self.game.vocabulary)
         hidden = {name for name, sense in layout.senses.items() if sense.terrain and not interface.terrain}
         senses = {name: typical for name, typical in edition.senses.items() if name not in hidden}

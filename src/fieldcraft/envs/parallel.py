@@ -54,10 +54,14 @@ class Env(ParallelEnv):  # type: ignore[misc]
     def reset(
         self, seed: int | None = None, options: Mapping[str, Any] | None = None
     ) -> tuple[Each[Observations], Each[dict[str, Any]]]:
-        """Red is the first team if the episode's seed is even. There are no options."""
+        """An agent's info has the episode's `seed`, and its `team` in `result()`. There are no options."""
         self._worlds.reset(seed)
         self.agents = agents = list(self._course.agents)
-        return dict(zip(agents, self._observations.copy(), strict=True)), {agent: {} for agent in agents}
+        seed, size = self._worlds.seeds[0], self._course.team_size
+        infos = {
+            agent: {"seed": seed, "team": (seed + seat // size) % 2} for seat, agent in enumerate(agents)
+        }
+        return dict(zip(agents, self._observations.copy(), strict=True)), infos
 
     def step(
         self, actions: Mapping[str, SupportsIndex]
@@ -69,7 +73,7 @@ class Env(ParallelEnv):  # type: ignore[misc]
         worlds.step()
         is_terminated = is_truncated = False
         if worlds.lesson.is_over[0]:
-            is_truncated = worlds.conclude(0)
+            _, is_truncated = worlds.conclude(0)
             is_terminated, self.agents = not is_truncated, []
         return (
             dict(zip(agents, self._observations.copy(), strict=False)),

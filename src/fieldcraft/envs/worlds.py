@@ -76,14 +76,14 @@ class Worlds:
     def result(self, number: int) -> MatchResult:
         return self._matches[number].result()
 
-    def conclude(self, number: int) -> bool:
-        """Reward the winners of a match that has ended. Returns whether its time ran out."""
-        episode, size = self.lesson.episodes[number], self._course.team_size
+    def conclude(self, number: int) -> tuple[int, bool]:
+        """Reward the winners of a match that has ended. Returns red's prize, and whether time ran out."""
+        episode, size, prize = self.lesson.episodes[number], self._course.team_size, 0
         if (winner := self.result(number).winner) is not None:
             prize = 1 if winner == episode.side else -1
             self.lesson.rewards[number, :size] += prize
             self.lesson.rewards[number, size:] -= prize
-        return bool(episode.is_time_up)
+        return prize, bool(episode.is_time_up)
 
     def _start(self, number: int) -> None:
         """It plays the first tick, in which the learners only look."""
