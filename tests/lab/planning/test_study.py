@@ -4,8 +4,9 @@ import pytest
 
 import fieldcraft as fc
 from fieldcraft.lab.planning import study_file
+from fieldcraft.lab.planning.study import draft_study
 
-from support import ROOT
+from support import ROOT, SAMPLES
 
 TWO = 'bots = ["rusher", "guard"]\n'
 
@@ -122,3 +123,19 @@ def test_the_manuals_studies_run(study):
         r"```toml\n(.*?)```", (ROOT / "docs" / "studies.md").read_text(encoding="utf-8"), re.DOTALL
     )
     assert [len(study(text, pairs=1, settings={"duration": 5}).cases) for text in snippets] == [6, 3]
+
+
+def test_a_study_in_the_first_format_makes_the_plan_that_it_always_did():
+    file = study_file.StudyFile(SAMPLES / "lab" / "study-1.toml")
+    unchanged = {"maps": (), "generate": 0, "pairs": None, "seed": None, "settings": {}, "groups": {}}
+    plan = draft_study(file, **unchanged, allow_python=False, hide_source=False).plan
+    assert (list(plan.names), plan.maps, plan.seed) == (["rusher", "watch", "bold"], ("lanes",), 7)
+    assert (plan.challenger, plan.forfeit, plan.hide_source) == (2, True, True)
+    assert [
+        (case.name, case.lineups, case.settings["duration"], case.settings["team_size"], case.params[1])
+        for case in plan.cases
+    ] == [
+        ("Field, rusher.dash=0", ((2, 0), (2, 1)), 2, 2, {"post": 5}),
+        ("Duel, rusher.dash=0, team_size=1", ((2, 1),), 3, 1, {"post": 6}),
+        ("Duel, rusher.dash=0, team_size=3", ((2, 1),), 3, 3, {"post": 6}),
+    ]

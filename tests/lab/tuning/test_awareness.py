@@ -13,6 +13,8 @@ from fieldcraft.lab.tuning.awareness.experiment import study_awareness
 from fieldcraft.lab.tuning.awareness.findings import Sitting, conclude
 from fieldcraft.lab.tuning.phrases import Phrasebook
 
+from support import SAMPLES
+
 TINY = {"searches": 2, "budget": 200, "tuning_maps": 1, "rivals": 0, "test_maps": 2, "pairs": 1}
 
 
@@ -136,3 +138,15 @@ def test_a_folder_is_never_overwritten_or_mixed_with_another_design(finished, tm
     ):
         with pytest.raises(fc.InputError, match=cause):
             study_awareness(**{"design": TINY} | arguments)
+
+
+def test_a_folder_in_the_first_format_gives_its_result_again_without_playing(tmp_path, monkeypatch):
+    copy = shutil.copytree(SAMPLES / "lab" / "awareness-1", tmp_path / "copy")
+    stored, design = (json.loads((copy / name).read_text()) for name in ("result.json", "design.json"))
+    game = experiment.find_game("ctf")
+    monkeypatch.setattr(game, "rules_version", design["rules_version"])
+    monkeypatch.setattr(game, "prepare", None)
+    again = study_awareness(design=stored["design"], out=copy, resume=True)
+    assert (again.digest, again.verdict) == (stored["digest"], stored["verdict"])
+    assert again.contrasts["blind"].interval == pytest.approx(stored["contrasts"]["blind"]["interval"])
+    assert stored.keys() <= json.loads((copy / "result.json").read_text()).keys()
