@@ -105,3 +105,13 @@ def test_all_draws_get_advice():
 def test_bad_arguments_are_explained(bots, options, cause):
     with pytest.raises(fc.InputError, match=cause):
         fc.tournament(*bots, **options)
+
+
+def test_a_folder_or_a_list_of_bots_is_the_organisers_slip_and_no_forfeit(here):
+    for folder in ("class/ann", "guard"):
+        (here / folder).mkdir(parents=True)
+        (here / folder / "team.bot").write_text("ELSE Attack flagPoint")
+    with pytest.raises(fc.InputError, match=r"by a pattern: 'class.\*.\*\.bot'"):
+        fc.tournament("rusher", "guard", "class", forfeit=True)
+    with pytest.raises(fc.InputError, match="one by one"):
+        fc.tournament(["rusher", "guard"])

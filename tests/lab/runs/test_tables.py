@@ -7,7 +7,7 @@ from scipy import stats
 
 import fieldcraft as fc
 
-from support import real_file
+from support import SAMPLES, real_file
 
 ROWS = "yard,a,b,0,900,3,0\nyard,b,a,1,950,1,2\nyard,a,b,1,700,0,5\nyard,b,a,draw,3000,2,2\n"
 
@@ -112,3 +112,19 @@ def test_a_bad_row_gets_its_line(here, row, cause):
     (here / "t.csv").write_text(ROWS + row)
     with pytest.raises(fc.InputError, match=f"t.csv:5: .*{cause}"):
         fc.report("t.csv")
+
+
+def test_the_order_of_the_columns_does_not_matter(here):
+    with (sample := SAMPLES / "lab" / "results-1.csv").open(encoding="utf-8") as table:
+        rows = [row[::-1] for row in csv.reader(table)]
+    with (here / sample.name).open("w", encoding="utf-8", newline="") as table:
+        csv.writer(table).writerows(rows)
+    assert fc.report(sample.name) == fc.report(sample)
+
+
+@pytest.mark.parametrize(
+    ("file", "cure"), [("run/report.html", "run's folder"), ("a.toml", "fieldcraft run")]
+)
+def test_a_file_of_another_kind_is_not_read_as_a_table(file, cure):
+    with pytest.raises(fc.InputError, match=cure):
+        fc.report(file)

@@ -15,8 +15,7 @@ from fieldcraft.lab.analysis.tally import Tally
 from fieldcraft.lab.planning.plan import Lineup, Plan
 from fieldcraft.lab.statistics import holm
 
-HIDDEN_REASON = "It has an error, which is not shown since sources are hidden."
-
+HIDDEN_REASON = "It has an error, which is hidden with the sources. Try `fieldcraft check` on it."
 
 Key = TypeVar("Key", bound=Hashable)
 

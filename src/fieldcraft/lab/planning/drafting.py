@@ -67,7 +67,7 @@ def draft(
     if seed > MAX_SEED:
         raise InputError(f"seed must be at most {MAX_SEED}.")
     sources: list[Level | FileName | None] = (
-        [maps] if isinstance(maps, Level | str | os.PathLike) else list(maps)
+        [maps] if isinstance(maps, Level | str | os.PathLike) else list(maps or ())
     )
     if generate > MAX_GENERATED_MAPS:
         raise InputError(f"That makes {generate:,} maps, over the limit of {MAX_GENERATED_MAPS:,}.")

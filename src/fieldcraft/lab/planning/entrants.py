@@ -15,7 +15,16 @@ from fieldcraft.brains.runtime.model import Kind
 from fieldcraft.brains.scripts import file_of, hash_of
 from fieldcraft.core.errors import InputError, suggest
 from fieldcraft.games.protocol import Game
-from fieldcraft.games.registry import BotLike, GameLike, as_bot, as_game, class_of, game_of, python_class
+from fieldcraft.games.registry import (
+    GAMES,
+    BotLike,
+    GameLike,
+    as_bot,
+    as_game,
+    class_of,
+    game_of,
+    python_class,
+)
 from fieldcraft.lab.planning.plan import Entrant, PythonClass, Withdrawal
 
 MAX_ENTRANTS = 500
@@ -81,6 +90,7 @@ def expand(sources: Iterable[BotLike]) -> list[BotLike]:
     """With each pattern, such as `class/*/team.bot`, replaced by the files that it matches."""
     expanded: list[BotLike] = []
     for source in sources:
+        _check_is_one_bot(source)
         if not isinstance(source, str) or not re.search(r"[*?]", source) or Path(source).exists():
             expanded.append(source)
         elif files := sorted(glob.glob(source, recursive=True)):  # noqa: PTH207 - it may be absolute
@@ -154,6 +164,17 @@ def describe_overlay(overlay: object) -> PythonClass | None:
     if not (python := python_class(str(overlay))):
         return None
     return PythonClass(file=str(python[0]), name=python[1] or "", sha256=hash_of(python[0]))
+
+
+def _check_is_one_bot(source: object) -> None:
+    """It is the organiser's slip, and so must not pass for a bot that forfeits."""
+    if not isinstance(source, str | os.PathLike | Bot | type):
+        raise InputError(f"A bot cannot be a {type(source).__name__}. Give bots one by one, as in *files.")
+    if isinstance(source, str | os.PathLike) and os.path.isdir(source):  # noqa: PTH112 - it never raises
+        folder, bundled = Path(source), {name for game in GAMES.values() for name in game.bundled_bots}
+        if str(source) not in bundled and (first := min(folder.rglob("*.bot"), default=None)):
+            pattern = folder.joinpath(*["*"] * (len(first.relative_to(folder).parts) - 1), "*.bot")
+            raise InputError(f"This is a folder. Give its bots by a pattern: '{pattern}'.", file=folder)
 
 
 def _load(source: BotLike, game: GameLike | None, allow_python: bool) -> Bot:

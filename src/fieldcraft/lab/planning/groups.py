@@ -10,6 +10,8 @@ Patterns = Mapping[str, str | Iterable[str]]  # by the group's name
 
 def resolve_groups(patterns: Patterns, names: Sequence[str]) -> dict[str, tuple[int, ...]]:
     """The members of each group. Bots that are in none make a last group."""
+    if not isinstance(patterns, Mapping):
+        raise InputError(f"groups is a dict such as {{'aware': '*w'}}, not {patterns!r}.")
     owners: dict[int, str] = {}
     for group, given in patterns.items():
         for pattern in [given] if isinstance(given, str) else list(given) or [""]:

@@ -23,6 +23,11 @@ from fieldcraft.lab.runs.store import DATABASE, REPORT, TABLE, StoredRun
 MORRIS_TEAM_SIZE = 5
 
 _DATABASE_SUFFIXES = (".sqlite", ".sqlite3", ".db")
+_NOT_RESULTS = {
+    ".html": "Give the run's folder.",
+    ".toml": "A study is played by `fieldcraft run`.",
+    ".xlsx": "Save it as CSV.",
+}
 
 
 def report(
@@ -39,6 +44,8 @@ def report(
     `out` is an .html file for the report, or a folder. A run's own also gets its table. `groups`, such as
     {"aware": "*w"}, adds Morris's analysis. `team_size` is for scoring a CSV file that gives only survivors.
     """
+    if cure := _NOT_RESULTS.get(Path(source).suffix.lower()):
+        raise InputError(f"This is neither a run nor a CSV file. {cure}", file=source)
     if not is_run(source):
         plan, records = as_run(
             Path(source), read_matches(Path(source), whole_number("team_size", team_size, least=1))

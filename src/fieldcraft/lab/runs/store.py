@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from fieldcraft.core.errors import InputError, blaming
-from fieldcraft.core.files import FileName
+from fieldcraft.core.files import FileName, is_file
 from fieldcraft.games.protocol import Game
 from fieldcraft.games.registry import find_game
 from fieldcraft.lab.planning.entrants import describe_game
@@ -29,7 +29,8 @@ class StoredRun:
     def __init__(self, source: FileName) -> None:
         self.path = Path(source) / DATABASE if Path(source).is_dir() else Path(source)
         if not self.path.is_file():
-            raise InputError(f"There is no run here. A run is a folder with {DATABASE}.", file=source)
+            page = f" This one has its {REPORT} already." * is_file(self.path.with_name(REPORT))
+            raise InputError(f"There is no run here. A run is a folder with {DATABASE}.{page}", file=source)
         with self._reading():
             # Not read-only: after a crash, SQLite must roll back the transaction that was cut short.
             address = f"{self.path.resolve().as_uri()}?mode=rw"
