@@ -47,6 +47,12 @@ def test_a_python_bot_does_not_travel(python_bots):
         fc.compare("careful.py", "guard", cluster="tcp://127.0.0.1:0")
 
 
+def test_a_python_overlay_does_not_travel(here):
+    (here / "quiet.py").write_text("import fieldcraft\nclass Quiet(fieldcraft.Peer): pass")
+    with pytest.raises(fc.InputError, match=r"quiet\.py.* is Python"):
+        fc.compare("dragon", "fsm", settings={"overlay": "quiet.py"}, cluster="tcp://127.0.0.1:0")
+
+
 def test_an_address_without_a_scheduler_is_explained_and_starts_no_run(here, monkeypatch):
     monkeypatch.setattr(cluster, "PATIENCE", 0.2)
     with socket.socket() as deaf:

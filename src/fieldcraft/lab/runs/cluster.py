@@ -79,6 +79,10 @@ def connected(address: str, experiment: Experiment) -> Iterator[Cluster]:
         raise InputError(
             "This game is your own, and no game's Python is sent to a cluster. Leave out --cluster."
         )
+    for case in experiment.plan.cases:
+        if case.python_overlay:  # a worker would run whatever file it has at that path
+            cause = f"The overlay {case.python_overlay} is Python, which is not sent to a cluster."
+            raise InputError(f"{cause} Leave out --cluster.")
     try:
         import distributed
     except ImportError:
