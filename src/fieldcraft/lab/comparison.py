@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from fieldcraft.core.files import FileName
 from fieldcraft.games.registry import BotLike, GameLike
 from fieldcraft.lab.analysis.findings import Scope
+from fieldcraft.lab.inference.estimates import Interval, Verdict
 from fieldcraft.lab.matches import arrange
 from fieldcraft.lab.planning.drafting import Maps, draft, draft_case
 from fieldcraft.lab.planning.entrants import Field, renamed
 from fieldcraft.lab.planning.schedule import count_matches
 from fieldcraft.lab.runs.conducting import Logistics, Progress, conduct
-from fieldcraft.lab.statistics import Interval, Verdict
 
 
 @dataclass(frozen=True)

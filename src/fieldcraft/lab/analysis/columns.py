@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from fieldcraft.lab.inference.estimates import Sample
 from fieldcraft.lab.runs.records import Record
-from fieldcraft.lab.statistics import Sample
 
 STEP_COST, MEMORY_COST = "microseconds_per_step", "bytes_per_bot"
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from fieldcraft.lab.analysis.scoreboard import by_map
 from fieldcraft.lab.analysis.tally import CaseTally, Tally
+from fieldcraft.lab.inference.estimates import EVEN, Estimate, Sample
+from fieldcraft.lab.inference.ratings import Meetings, Ratings, rate
+from fieldcraft.lab.inference.stopping import estimate_after_peeking
 from fieldcraft.lab.planning.plan import Lineup
-from fieldcraft.lab.ratings import Meetings, Ratings, rate
-from fieldcraft.lab.statistics import EVEN, Estimate, Sample
-from fieldcraft.lab.stopping import estimate_after_peeking
 
 
 class Evidence:

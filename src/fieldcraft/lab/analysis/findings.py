@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from fieldcraft.lab.analysis.morris import GroupAnalysis
-from fieldcraft.lab.statistics import Average, Estimate, Interval, Verdict
+from fieldcraft.lab.inference.estimates import Average, Estimate, Interval, Verdict
 
 # The claims are about the listed maps, about generated maps of those kinds, or about the worlds of any seed.
 Scope = Literal["listed", "generated", "worlds"]

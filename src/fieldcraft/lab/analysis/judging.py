@@ -12,8 +12,8 @@ from fieldcraft.lab.analysis.evidence import Evidence
 from fieldcraft.lab.analysis.findings import Contrast, Findings, Scope
 from fieldcraft.lab.analysis.standings import standings_of
 from fieldcraft.lab.analysis.tally import Tally
+from fieldcraft.lab.inference.estimates import holm
 from fieldcraft.lab.planning.plan import Lineup, Plan
-from fieldcraft.lab.statistics import holm
 
 HIDDEN_REASON = "It has an error, which is hidden with the sources. Try `fieldcraft check` on it."
 

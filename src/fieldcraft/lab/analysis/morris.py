@@ -12,9 +12,9 @@ import numpy as np
 from scipy import special
 
 from fieldcraft.core.tables import Floats
+from fieldcraft.lab.inference.estimates import Estimate
 from fieldcraft.lab.planning.plan import Plan
 from fieldcraft.lab.runs.records import Record
-from fieldcraft.lab.statistics import Estimate
 
 MEASURES = ("morris_score", "kills")  # a team's score is the first of these that its game has
 

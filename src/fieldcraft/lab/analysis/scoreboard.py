@@ -8,9 +8,9 @@ from operator import add
 import numpy as np
 
 from fieldcraft.core.tables import Floats
+from fieldcraft.lab.inference.ratings import Meetings
 from fieldcraft.lab.planning.plan import Lineup
 from fieldcraft.lab.planning.schedule import rotations
-from fieldcraft.lab.ratings import Meetings
 from fieldcraft.lab.runs.records import Record
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from fieldcraft.games.protocol import MatchResult
 from fieldcraft.lab.analysis.findings import Meeting, Rank, Scope, Standings
-from fieldcraft.lab.statistics import CONFIDENCE, EVEN, Estimate, Interval
+from fieldcraft.lab.inference.estimates import CONFIDENCE, EVEN, Estimate, Interval
 
 _MOST_NAMED = 3
 

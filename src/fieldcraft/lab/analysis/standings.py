@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from fieldcraft.lab.analysis import sentences
 from fieldcraft.lab.analysis.evidence import Evidence
 from fieldcraft.lab.analysis.findings import Meeting, Rank, Scope, Standings
+from fieldcraft.lab.inference.estimates import RISK, Average
+from fieldcraft.lab.inference.ratings import ELO_PER_LOGIT
 from fieldcraft.lab.planning.plan import Lineup, Plan
-from fieldcraft.lab.ratings import ELO_PER_LOGIT
-from fieldcraft.lab.statistics import RISK, Average
 
 _MOST_CYCLES = 10
 

@@ -9,10 +9,10 @@ from fieldcraft.lab.analysis.columns import Columns
 from fieldcraft.lab.analysis.morris import ScoreSheet
 from fieldcraft.lab.analysis.scenes import Scenes
 from fieldcraft.lab.analysis.scoreboard import Scoreboard
+from fieldcraft.lab.inference.stopping import Gamblers
 from fieldcraft.lab.planning.plan import Plan
 from fieldcraft.lab.planning.schedule import rotations
 from fieldcraft.lab.runs.records import Record
-from fieldcraft.lab.stopping import Gamblers
 
 
 @dataclass(frozen=True)

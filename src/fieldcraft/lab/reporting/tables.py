@@ -7,10 +7,10 @@ from statistics import fmean
 
 from fieldcraft.lab.analysis.findings import Standings
 from fieldcraft.lab.analysis.morris import ScoreSheet
+from fieldcraft.lab.inference.estimates import EVEN
 from fieldcraft.lab.pages.palette import BLUE, VERMILION
 from fieldcraft.lab.pages.rendering import number, percent
 from fieldcraft.lab.planning.plan import Entrant
-from fieldcraft.lab.statistics import EVEN
 
 MOST_IN_MATRIX = 100
 MOST_MAPS = 40

@@ -8,7 +8,7 @@ from typing import Literal
 from fieldcraft.brains.bot import Bot
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import FileName, write_whole
-from fieldcraft.lab.statistics import CONFIDENCE
+from fieldcraft.lab.inference.estimates import CONFIDENCE
 from fieldcraft.lab.tuning.grounds import Unseen
 from fieldcraft.lab.tuning.manuscript import Manuscript
 

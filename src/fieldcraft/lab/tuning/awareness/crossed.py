@@ -9,7 +9,7 @@ import math
 from dataclasses import dataclass
 
 from fieldcraft.core.tables import Floats
-from fieldcraft.lab.statistics import EVEN, t_quantile, t_test
+from fieldcraft.lab.inference.estimates import EVEN, t_quantile, t_test
 
 
 @dataclass(frozen=True)

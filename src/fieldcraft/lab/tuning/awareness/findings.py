@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fieldcraft.brains.bot import Bot
 from fieldcraft.core.tables import Floats
-from fieldcraft.lab.statistics import CONFIDENCE, RISK, holm
+from fieldcraft.lab.inference.estimates import CONFIDENCE, RISK, holm
 from fieldcraft.lab.tuning.awareness.crossed import crossed_mean
 from fieldcraft.lab.tuning.awareness.design import CONTROLS, TESTED, Arm, Design
 from fieldcraft.lab.tuning.outcome import points

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from fieldcraft.lab.statistics import Sample, estimate_on_such_maps, estimate_on_these_maps, holm
+from fieldcraft.lab.inference.estimates import Sample, estimate_on_such_maps, estimate_on_these_maps, holm
 
 TRIALS = 2000
 

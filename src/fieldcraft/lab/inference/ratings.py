@@ -13,7 +13,7 @@ import numpy as np
 from scipy import special
 
 from fieldcraft.core.tables import Floats, Ints
-from fieldcraft.lab.statistics import Interval, t_quantile, t_test
+from fieldcraft.lab.inference.estimates import Interval, t_quantile, t_test
 
 PRIOR_DEVIATION = 2.0  # of a strength, in logits; it keeps the rating of a bot that never loses finite
 ELO_PER_LOGIT = 400 / math.log(10)

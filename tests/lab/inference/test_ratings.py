@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import special
 
-from fieldcraft.lab.ratings import PRIOR_DEVIATION, Meetings, rate
+from fieldcraft.lab.inference.ratings import PRIOR_DEVIATION, Meetings, rate
 
 PENALTY = 1 / (2 * PRIOR_DEVIATION**2)  # our prior, in choix's terms
 

@@ -16,7 +16,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fieldcraft.core.tables import Floats
-from fieldcraft.lab.statistics import CONFIDENCE, EVEN, RISK, Estimate, Sample
+from fieldcraft.lab.inference.estimates import CONFIDENCE, EVEN, RISK, Estimate, Sample
 
 EARLY_RISK = 0.02  # of a false verdict before the end
 LAST_CONFIDENCE = CONFIDENCE + EARLY_RISK

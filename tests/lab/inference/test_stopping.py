@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import fieldcraft as fc
-from fieldcraft.lab.stopping import EARLY_RISK, Gamblers, estimate_after_peeking
+from fieldcraft.lab.inference.stopping import EARLY_RISK, Gamblers, estimate_after_peeking
 
 
 def stop(scores):
