@@ -21,13 +21,11 @@ lint-js: node_modules/installed
 	npx prettier --check --log-level warn "src/**/*.js"
 
 bench: .venv/installed-bench
-	$(BIN)/python benchmarks/main_job.py $(MAPS)
-	$(BIN)/python benchmarks/terrain.py $(MAPS)
-	$(BIN)/python benchmarks/brains.py
-	$(BIN)/python benchmarks/replays.py
+	$(BIN)/python benchmarks/everything.py $(addprefix --map=,$(MAPS))
 
 docs: .venv/installed
 	$(BIN)/fieldcraft list words settings --markdown > docs/ctf-reference.md
+	$(BIN)/fieldcraft list words settings --markdown --game space > docs/space-reference.md
 	$(BIN)/fieldcraft list --textmate > editors/vscode/bot.tmLanguage.json
 
 .venv/installed: pyproject.toml constraints.txt

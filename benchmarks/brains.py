@@ -3,7 +3,7 @@
     python benchmarks/brains.py
 
 Each side takes the same changing senses, and is checked to make the same decisions before it is timed.
-Run nothing else meanwhile. It prints the table that docs/performance.md holds.
+Run nothing else meanwhile.
 """
 
 from collections.abc import Callable
@@ -15,7 +15,7 @@ import transitions
 
 import fieldcraft as fc
 
-from measuring import seconds_each
+from measuring import figure, seconds_each
 
 STEPS, AGENTS, FRAMES = 4000, 1000, 200
 STEADY = 10  # steps for which the senses stay as they are, on average
@@ -110,7 +110,7 @@ def changing_senses(steps: int, agents: int) -> np.ndarray:
     return np.take_along_axis(scenes, scene, axis=0)
 
 
-def row(style: str, source: str, peer_name: str, peer: Decider) -> str:
+def compare(style: str, source: str, peer_name: str, peer: Decider) -> None:
     bot = fc.compile_bot(source, vocabulary=VOCABULARY)
     agent, crowd = bot.spawn(), bot.spawn_many(AGENTS)
     alone = [dict(zip(FACTS, facts, strict=True)) for facts in changing_senses(STEPS, 1)[..., 0].tolist()]
@@ -130,15 +130,11 @@ def row(style: str, source: str, peer_name: str, peer: Decider) -> str:
         play(lambda senses: crowd.step(0.1, senses)["movement"].action, together),
     )
     theirs, one, many = STEPS / theirs, STEPS / one, FRAMES * AGENTS / many
-    return (
-        f"| {style} | {peer_name} | {theirs:,.0f} | {one:,.0f} | {one / theirs:.1f} "
-        f"| {many / 1e6:.1f} M | {many / theirs:.0f} |"
-    )
+    figure(f"{style}: one agent", one, "decisions/s", peer_name, theirs)
+    figure("A crowd of 1,000", many, "decisions/s", peer_name, theirs)
 
 
 if __name__ == "__main__":
-    print("| Style | Peer | Its decisions/s | One agent | Ratio | A crowd of 1,000 | Ratio |")
-    print("|---|---|--:|--:|--:|--:|--:|")
-    print(row("Tree of 15 nodes", TREE, "py_trees", with_py_trees()), flush=True)
-    print(row("Five states", STATES, "transitions", with_transitions()), flush=True)
-    print(row("Five rules", RULES, "clipspy", with_clips()))
+    compare("A tree of 15 nodes", TREE, "py_trees", with_py_trees())
+    compare("Five states", STATES, "transitions", with_transitions())
+    compare("Five rules", RULES, "clipspy", with_clips())

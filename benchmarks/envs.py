@@ -22,7 +22,7 @@ from magent2.environments import battle_v4
 
 from fieldcraft import envs
 
-from measuring import ROUNDS
+from measuring import ROUNDS, figure
 
 AGENT_STEPS = 100_000  # in a round, about
 WORLDS = 64
@@ -95,15 +95,11 @@ def main() -> None:
             {name: partial(batch_rate, env.batch(WORLDS)) for name, env in (both | against).items()},
         ),
     }
-    print("| Form | Game | Agent-steps/s | MAgent2 | Ratio |\n|---|---|--:|--:|--:|")
     for form, (peer, jobs) in contests.items():
         rounds = [[job() for job in (peer, *jobs.values())] for _ in range(ROUNDS)]
         theirs, *ours = map(statistics.median, zip(*rounds, strict=True))
         for name, rate in zip(jobs, ours, strict=True):
-            print(
-                f"| {form} | {name} | {rate / 1e6:.2f} M | {theirs / 1e6:.2f} M | {rate / theirs:.2f} |",
-                flush=True,
-            )
+            figure(f"{form}: {name}", rate, "agent-steps/s", "MAgent2", theirs)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from measuring import ROUNDS, run_alone
+from measuring import ROUNDS, figure, run_alone
 
 DUEL = ("tactician", "rusher")
 COMMAND = ("-m", "fieldcraft", "compare", *DUEL)
@@ -35,11 +35,11 @@ def wall_seconds(*jobs: Callable[[], object]) -> list[float]:
 
 def memory(scratch: Path) -> None:
     run_alone(*COMMAND, "--pairs=1")  # which compiles, if need be
-    for matches in (10_000, 100_000):
-        folder = scratch / str(matches)
-        seconds, megabytes = run_alone(*COMMAND, f"--pairs={matches // 2}", f"--out={folder}")
-        size = (folder / "run.sqlite").stat().st_size / matches
-        print(f"Memory: {matches:,} matches, {megabytes:.0f} MB, {seconds:.0f} s, {size:.0f} bytes each")
+    fewer, more = (
+        run_alone(*COMMAND, f"--pairs={matches // 2}", f"--out={scratch / str(matches)}")[1]
+        for matches in (10_000, 100_000)
+    )
+    figure("The memory of a stored run of 100,000 matches", more, "MB", "Of 10,000", fewer)
 
 
 def workers(_: Path) -> None:
@@ -50,11 +50,11 @@ def workers(_: Path) -> None:
         lambda: fc.compare(*DUEL, maps=level, pairs=1500, workers=1),
         lambda: fc.compare(*DUEL, maps=level, pairs=1500, workers=2),
     )
-    print(f"Workers: 3,000 matches take {one:.2f} s on one, {two:.2f} s on two: {one / two:.2f} times")
+    figure("Two workers", 3000 / two, "matches/s", "One", 3000 / one)
 
 
 def storing(scratch: Path) -> None:
-    """The last match is stored when the progress is complete. What follows is the table and the report."""
+    """The last match is stored when the progress is complete. The table, report and replays follow."""
     import fieldcraft as fc
 
     level, finishing = fc.load_map("lanes"), []
@@ -70,36 +70,16 @@ def storing(scratch: Path) -> None:
 
     plain, whole = wall_seconds(lambda: fc.compare(*DUEL, maps=level, pairs=5000), stored)
     playing = whole - statistics.median(finishing[1:])
-    print(
-        f"Storing: 10,000 matches take {plain:.2f} s, {playing / plain - 1:+.1%} stored, "
-        f"and {whole / plain - 1:+.1%} with the table and the report"
-    )
+    figure("10,000 matches, stored", playing, "s", "Not stored", plain)
+    figure("With the table, report and replays too", whole, "s", "Not stored", plain)
 
 
-def morris(scratch: Path) -> None:
-    """Her design: nine bots, each against each on both sides, on one map that has yet to be prepared."""
+def morris(_: Path) -> None:
+    """With reading the nine bots and preparing the map."""
     import fieldcraft as fc
 
-    bundled = [
-        "rusher",
-        "guard",
-        "wanderer",
-        "opportunist",
-        "tactician",
-        "raider",
-        "sentry",
-        "tactician",
-        "raider",
-    ]
-    bots = [f"rules{number}{'w' * (number > 3)}={name}" for number, name in enumerate(bundled)]
-    (study := scratch / "morris.toml").write_text(
-        f"bots = {bots}\npairs = 1\nself_play = true\ngroups.aware = '*w'"
-    )
-    (inside,) = wall_seconds(lambda: fc.run_study(study))
-    command, _ = run_alone("-m", "fieldcraft", "run", str(study))
-    print(
-        f"Morris: {fc.run_study(study).matches} matches take {inside:.2f} s, and {command:.2f} s as a command"
-    )
+    figure("Morris's 81 matches", *wall_seconds(lambda: fc.run_study("morris")), "s")
+    figure("The same as a command", run_alone("-m", "fieldcraft", "run", "morris")[0], "s")
 
 
 def kills(scratch: Path) -> None:

@@ -14,6 +14,19 @@ def show(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
+def figure(job: str, ours: float, unit: str, peer: str = "", theirs: float = 0) -> None:
+    """A row of the table that everything.py writes. The peer's figure is in the same unit."""
+    beside = (f"{peer}: {amount(theirs)}", amount(ours / theirs)) if peer else ("", "")
+    show(job, f"{amount(ours)} {unit}", *beside)
+
+
+def amount(value: float) -> str:
+    """To two or three digits."""
+    if value >= 1e5:
+        return f"{amount(value / 1e6)} M"
+    return f"{float(f'{value:.3g}'):,.0f}" if value >= 100 else f"{value:.{3 if value >= 1 else 2}g}"
+
+
 def head(*titles: str) -> None:
     print()
     show(*titles)

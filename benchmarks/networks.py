@@ -2,8 +2,8 @@
 
     python benchmarks/networks.py [quality] [scaling] [bubbles] [recovery] [speed] [live] [memory]
 
-With no word it does them all, in about half an hour. Run nothing else meanwhile. It prints the tables that
-docs/networks.md holds.
+With no word it does them all, in about half an hour. Run nothing else meanwhile. The figures of speed go in
+docs/performance.md, and the others in docs/networks.md.
 """
 
 import statistics
@@ -21,7 +21,7 @@ from fieldcraft.lab.overlays.settings import BenchmarkSettings
 from fieldcraft.lab.overlays.workload import STEP
 from fieldcraft.net.network import Network
 
-from measuring import ROUNDS, head, run_alone, run_parts, show
+from measuring import ROUNDS, amount, figure, head, run_alone, run_parts, show
 
 OVERLAYS = ("server", "psense", "bubblestorm")
 PEERS = 1000
@@ -120,26 +120,23 @@ def speed() -> None:
         ("psense", 10 * PEERS),
         ("bubblestorm", PEERS),
         ("server", PEERS),
-        ("psense", 20),
     ]
     networks = [warmed(overlay, peers, 20 if overlay == "bubblestorm" else 8) for overlay, peers in cases]
     sent = [int(network.net.ledger[0].packets_sent) for network, _ in networks]
     rounds = [[*(run_on(2) / 2 for _, run_on in networks), simpy_rate()] for _ in range(ROUNDS)]
     *costs, theirs = (statistics.median(figures) for figures in zip(*rounds, strict=True))
-    head(
-        "Overlay", "Peers", "Times real time", "Cost, to the first", "Packets/s", "SimPy's events/s", "Ratio"
-    )
     for (overlay, peers), (network, _), before, cost in zip(cases, networks, sent, costs, strict=True):
         ours = (network.net.ledger[0].packets_sent - before) / (2 * ROUNDS) / cost
-        rates = f"{ours / 1e6:.2f} M | {theirs / 1e6:.2f} M | {ours / theirs:.1f}"
-        show(overlay, f"{peers:,} | {1 / cost:,.1f} | {cost / costs[0]:.3g}", rates)
+        job = f"{peers:,} peers over `{overlay}`: {amount(1 / cost)} times real time"
+        figure(job, ours, "packets/s", "SimPy's bare events", theirs)
+    figure("A second of 10,000 pSense peers", costs[1], "s", "Of 1,000", costs[0])
 
 
 def live() -> None:
-    head("Live dragons over", "Times real time", "Neighbours", "Recall", "Shots that hit")
     for run in fc.compare_overlays(*OVERLAYS, peers=PEERS, workload="bots", live=True).runs:
-        text = "{neighbours:.1f} | {recall:.3f} | {hit_rate:.1%}".format_map(run.metrics)
-        show(run.overlay, f"{run.game_seconds / run.sim_seconds:.1f}", text)
+        figure(
+            f"1,000 live dragons over `{run.overlay}`", run.game_seconds / run.sim_seconds, "times real time"
+        )
 
 
 def memory() -> None:

@@ -13,12 +13,11 @@ from pathlib import Path
 
 import fieldcraft as fc
 
-from measuring import seconds_each
+from measuring import figure, seconds_each
 
 CASES = {
     "Capture the flag": (("tactician", "rusher"), {}),
     "Space, 5 minutes": (("dragon", "fsm"), {}),
-    "Space over pSense, 1 minute": (("dragon", "fsm"), {"overlay": "psense", "duration": 60}),
     "1,000 ships, 1 minute": (("dragon", "fsm"), {"team_size": 500, "duration": 60}),
 }
 # Reading a pixel makes the browser finish the painting that it has put off.
@@ -51,8 +50,6 @@ def in_browser(file: Path) -> tuple[float, float]:
 
 def main() -> None:
     has_browser = shutil.which("chromium") and find_spec("playwright")
-    print("| Match | Play, CPU ms | Record, CPU ms | Page, MB | Open, s | Scrub, ms |")
-    print("|---" * 6 + "|")
     for title, (names, settings) in CASES.items():
         bots = [fc.load_bot(name) for name in names]
         level = fc.load_map("lanes") if bots[0].game == "ctf" else None
@@ -62,9 +59,11 @@ def main() -> None:
         playing, recording = seconds_each(play, record)
         with tempfile.TemporaryDirectory() as folder:
             record().save(file := Path(folder) / "match.html")
-            size = file.stat().st_size / 1e6
-            browsing = "{:.1f} | {:.0f}".format(*in_browser(file)) if has_browser else " | "
-        print(f"| {title} | {playing * 1000:.0f} | {recording * 1000:.0f} | {size:.2f} | {browsing} |")
+            figure(f"{title}: recording", recording * 1000, "ms", "Playing", playing * 1000)
+            figure("Its page", file.stat().st_size / 1e6, "MB")
+            if has_browser:
+                opening, scrubbing = in_browser(file)
+                figure(f"Scrubbing it, after {opening:.1f} s to open", scrubbing, "ms")
 
 
 if __name__ == "__main__":

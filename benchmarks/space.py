@@ -2,8 +2,7 @@
 
     python benchmarks/space.py [memory] [speed] [fairness]
 
-With no word it does them all. Run nothing else meanwhile. It prints the tables that docs/performance.md and
-docs/space.md hold.
+With no word it does them all. Run nothing else meanwhile.
 """
 
 import statistics
@@ -13,23 +12,22 @@ from collections import Counter
 import fieldcraft as fc
 
 from battle import battle_rate
-from measuring import ROUNDS, head, run_alone, run_parts, show
+from measuring import ROUNDS, amount, figure, head, run_alone, run_parts, show
 
 MATCHES = {
-    "20, for 100 minutes": {"team_size": 10, "duration": 6000},
-    "1,000, for a minute": {"team_size": 500, "duration": 60},
-    "10,000, for a minute": {"team_size": 5000, "duration": 60},
-    "1,000 at the centre, for a minute": {"team_size": 500, "duration": 60, "respawn": "centre"},
+    "20 dragons for 100 minutes": {"team_size": 10, "duration": 6000},
+    "1,000 for a minute": {"team_size": 500, "duration": 60},
+    "10,000 for a minute": {"team_size": 5000, "duration": 60},
+    "1,000 at the centre for a minute": {"team_size": 500, "duration": 60, "respawn": "centre"},
 }
 SEEDS = 4000
 
 
 def memory() -> None:
-    head("Dragons", "Peak memory (MB)")
     command = ["-m", "fieldcraft", "match", "dragon", "dragon", "--duration", "60", "--team-size"]
     run_alone(*command, "1")  # compiles, if need be
-    for ships in (20, 1000, 10_000):
-        show(f"{ships:,}", f"{run_alone(*command, str(ships // 2))[1]:.0f}")
+    few, many = (run_alone(*command, str(ships // 2))[1] for ships in (20, 10_000))
+    figure("The memory of 10,000 dragons", many, "MB", "Of 20", few)
 
 
 def speed() -> None:
@@ -46,12 +44,12 @@ def speed() -> None:
     for _ in range(ROUNDS):
         rounds.append([*map(timed, MATCHES), battle_rate(is_drawing=True)])
     *costs, theirs = (statistics.median(figures) for figures in zip(*rounds, strict=True))
-    head("Dragons", "Neighbours", "CPU time", "Times real time", "Bot-ticks/s", "MAgent2", "Ratio")
     for (name, result), cost in zip(results.items(), costs, strict=True):
         neighbours = statistics.mean(team["neighbours"] for team in result.teams)
-        ours = result.bot_ticks / cost
-        rates = f"{ours / 1e6:.2f} M | {theirs / 1e6:.1f} M | {ours / theirs:.2f}"
-        show(name, f"{neighbours:.0f} | {cost:.2f} s | {result.game_seconds / cost:,.1f}", rates)
+        pace = f"{amount(cost)} s, or {amount(result.game_seconds / cost)} times real time"
+        job = f"{name}, {neighbours:.0f} in view: {pace}"
+        figure(job, result.bot_ticks / cost, "bot-ticks/s", "MAgent2", theirs)
+    figure("A minute of 10,000", costs[2], "s", "Of 1,000", costs[1])
 
 
 def fairness() -> None:

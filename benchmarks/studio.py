@@ -16,11 +16,12 @@ from playwright.sync_api import Page, sync_playwright
 from fieldcraft.games.registry import GAMES
 from fieldcraft.studio.server import Studio
 
-from measuring import ROUNDS
+from measuring import ROUNDS, figure
 
 # The game, its bot, and a phrase of that bot that ends in a number to change.
 CASES = (("ctf", "tactician", "health < 0.3"), ("space", "fsm", "= 0.3"))
 
+QUIET = ("--disable-gpu", "--disable-background-networking", "--disable-component-update")
 START_CLOCK = """() => {
   const view = document.querySelector("#watch-view");
   let began;
@@ -62,12 +63,11 @@ def main() -> None:
     if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
         sys.exit("This needs chromium or google-chrome on the PATH.")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
+        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
         for game, bot, phrase in CASES:
             page = browser.new_page(viewport={"width": 1440, "height": 900})
             times = measure(page, GAMES[game].bundled_bots[bot].read_text(), phrase)
-            median, worst = statistics.median(times), max(times)
-            print(f"{game:6} from saving to the new match: median {median:.2f} s, worst {worst:.2f} s")
+            figure(f"From saving a rule to seeing the match: {game}", statistics.median(times), "s")
 
 
 if __name__ == "__main__":

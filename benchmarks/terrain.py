@@ -3,7 +3,7 @@
     python benchmarks/terrain.py [MAP...]
 
 Give it maps of cells, such as Moving AI's; the queries of MAP.scen are used if there is one. Run nothing
-else meanwhile. It prints the tables that docs/performance.md holds.
+else meanwhile.
 """
 
 import sys
@@ -18,7 +18,7 @@ from w9_pathfinding.pf import AStar
 
 import fieldcraft as fc
 
-from measuring import run_alone, seconds_each
+from measuring import figure, run_alone, seconds_each
 
 QUERIES = 200  # at most, evenly spread over a scenario
 
@@ -36,7 +36,7 @@ def queries_for(name: str, cells: np.ndarray) -> np.ndarray:
     return np.random.default_rng(0).choice(np.argwhere(cells)[:, ::-1], (QUERIES, 2))
 
 
-def analysis_row(level: fc.Level, megabytes: float) -> str:
+def analysis(level: fc.Level, megabytes: float) -> None:
     cells, terrain = walkable_cells(level), fc.analyze(level)
     points = np.random.default_rng(0).choice(np.argwhere(cells)[:, ::-1], 10**6) + np.random.default_rng(
         1
@@ -47,10 +47,12 @@ def analysis_row(level: fc.Level, megabytes: float) -> str:
         return fresh.width(points[0]), fresh.curvature(points[0]), fresh.regions, fresh.chokepoints
 
     ours, theirs, widths = seconds_each(analyse, lambda: medial_axis(cells), lambda: terrain.width(points))
-    return f"{ours:.2f} s | {theirs:.2f} s | {ours / theirs:.1f} | {widths:.2f} s | {megabytes:.0f} MB"
+    figure(f"Analysing {level.name}", ours, "s", "scikit-image's `medial_axis`", theirs)
+    figure("Its memory, as a command", megabytes, "MB")
+    figure("A million widths", widths, "s")
 
 
-def paths_row(name: str, level: fc.Level) -> str:
+def paths(name: str, level: fc.Level) -> None:
     cells, terrain = walkable_cells(level), fc.analyze(level)
     queries = queries_for(name, cells)
     centres, pairs = (queries + 0.5).tolist(), [tuple(map(tuple, pair)) for pair in queries.tolist()]
@@ -86,28 +88,20 @@ def paths_row(name: str, level: fc.Level) -> str:
         500 * seconds
         for seconds in seconds_each(lambda: with_a_door("shortest"), lambda: with_a_door("field"))
     ]
-    return (
-        f"{ours:.3f} ms | {theirs:.2f} ms | {theirs / ours:.0f} | {1000 * preparing:.0f} ms | {field:.1f} ms "
-        f"| {doors[0]:.1f} ms | {doors[1]:.1f} ms"
-    )
+    job = f"Shortest paths, after {1000 * preparing:.0f} ms of preparing"
+    figure(job, 1000 / ours, "paths/s", "w9-pathfinding's A\\*", 1000 / theirs)
+    figure("A path by Field D\\*", field, "ms")
+    figure("A door and a new path: shortest", doors[0], "ms", "By Field D\\*", doors[1])
 
 
 def main(maps: list[str]) -> None:
     run_alone("-m", "fieldcraft", "analyze", "lanes")  # compiles, if need be
     peaks = [run_alone("-m", "fieldcraft", "analyze", name)[1] for name in maps]
-    levels = [fc.load_map(name) for name in maps]
-    print("| Map | Analysis | `medial_axis` | Ratio | A million widths | Peak memory |")
-    print("|---|--:|--:|--:|--:|--:|")
-    for level, peak in zip(levels, peaks, strict=True):
-        print(f"| {level.name} | {analysis_row(level, peak)} |", flush=True)
-
     fc.analyze("lanes").path((7, 22), (90, 22))
-    print(
-        "\n| Map | Shortest | w9's A* | Times as fast | Preparing | Field D* | Door, shortest | Door, field |"
-    )
-    print("|---|--:|--:|--:|--:|--:|--:|--:|")
-    for name, level in zip(maps, levels, strict=True):
-        print(f"| {level.name} | {paths_row(name, level)} |", flush=True)
+    for name, peak in zip(maps, peaks, strict=True):
+        level = fc.load_map(name)
+        analysis(level, peak)
+        paths(name, level)
 
 
 if __name__ == "__main__":

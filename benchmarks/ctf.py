@@ -1,9 +1,9 @@
 """The speed and memory of `fieldcraft compare`, beside peers measured in the same run.
 
-    python benchmarks/main_job.py [MAP...]
+    python benchmarks/ctf.py [MAP...]
 
 Give it real levels, such as Moving AI's. With none it uses a bundled and a generated map. Run nothing else
-meanwhile. It prints the tables that docs/performance.md holds.
+meanwhile.
 """
 
 import statistics
@@ -13,13 +13,14 @@ import time
 import fieldcraft as fc
 
 from battle import battle_rate
-from measuring import ROUNDS, run_alone
+from measuring import ROUNDS, figure, run_alone
 
 
 def match_rate(level: fc.Level) -> float:
     """Living bot-ticks per CPU second of the whole process, scheduling and statistics included."""
+    bots = fc.load_bot("tactician"), fc.load_bot("rusher")
     began = time.process_time()
-    result = fc.compare("tactician", "rusher", maps=[level], pairs=400, workers=1)
+    result = fc.compare(*bots, maps=[level], pairs=400, workers=1)
     return result.bot_ticks / (time.process_time() - began)
 
 
@@ -31,8 +32,6 @@ def main(maps: list[str]) -> None:
     ]
     fc.play("tactician", "rusher")
 
-    print("| Map | Bot-ticks/s | MAgent2 | Ratio | Drawn beforehand | Ratio | Preparing | Command | Memory |")
-    print("|---|--:|--:|--:|--:|--:|--:|--:|--:|")
     for name, (seconds, megabytes) in zip(maps, commands, strict=True):
         began = time.perf_counter()
         level = fc.load_map(name)
@@ -43,12 +42,11 @@ def main(maps: list[str]) -> None:
             for _ in range(ROUNDS)
         ]
         ours, *theirs = (statistics.median(rates) for rates in zip(*rounds, strict=True))
-        print(
-            f"| {level.name} | {ours / 1e6:.1f} M |",
-            *(f"{rate / 1e6:.1f} M | {ours / rate:.2f} |" for rate in theirs),
-            f"{preparing:.1f} s | {seconds:.1f} s | {megabytes:.0f} MB ({megabytes / floor:.1f}) |",
-            flush=True,
-        )
+        figure(f"Matches on {level.name}", ours, "bot-ticks/s", "MAgent2", theirs[0])
+        figure("The same", ours, "bot-ticks/s", "MAgent2, with its actions drawn beforehand", theirs[1])
+        figure("Reading, analysing and baking it", preparing, "s")
+        figure("`compare`, 400 matches, as a command", seconds, "s")
+        figure("Its memory", megabytes, "MB", "Loading Numba, SciPy and Shapely", floor)
 
 
 if __name__ == "__main__":
