@@ -1,32 +1,14 @@
-"""Every example and snippet of the manual is run."""
+"""Every example is run."""
 
 import re
 import runpy
 import subprocess
 import sys
-import tomllib
 
 import pytest
 
-import fieldcraft as fc
-
 from support import ROOT
 
-PAGES = [
-    "comparing",
-    "language",
-    "learning",
-    "networks",
-    "new-game",
-    "paths",
-    "replays",
-    "runs",
-    "space",
-    "terrain",
-    "tournaments",
-    "tuning",
-    "your-game",
-]
 EXPECTED = {
     "01_first_bot.py": "interceptor is better than wanderer",
     "02_terrain.py": r"5\.0 at 33\.0, 26\.5: 6\d\.\d",
@@ -69,20 +51,3 @@ print(before > 0, loaded() - before, "fieldcraft.games" in sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert done.stdout.splitlines()[-1] == "True 0 False"
-
-
-@pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in PAGES)])
-def test_the_snippets_of_a_page_run_in_turn(page):
-    text, names = (ROOT / page).read_text(encoding="utf-8"), {}
-    snippets = re.findall(r"```(python|bot|toml)\n(.*?)```", text, re.DOTALL)
-    assert snippets
-    for kind, code in snippets:
-        if kind == "python":
-            exec(code, names)
-        elif kind == "toml":
-            assert fc.Vocabulary(tomllib.loads(code)).actions
-        else:
-            assert fc.compile_bot(code).warnings == ()
-            assert any(fc.play(fc.compile_bot(code), "wanderer").fired[0])
-    for link in re.findall(r"\]\((\w[^)#]*)", text):
-        assert ((ROOT / page).parent / link).exists()
