@@ -48,6 +48,30 @@ def test_a_flag_without_a_map_is_refused(run):
     assert "Name one with --map" in err
 
 
+@pytest.mark.parametrize("command", ["map", "analyze"])
+@pytest.mark.parametrize("name", ["a.yaml", "a.tmx", "a.tmj"])
+def test_a_picture_that_a_map_names_is_never_written_over(run, tmp_path, command, name):
+    tiles = {"width": 2, "height": 1, "tilewidth": 8, "tileheight": 8}
+    layer = {"type": "tilelayer", "name": "Walls", "width": 2, "height": 1, "data": [1, 0]}
+    files = {
+        "a.yaml": "image: a.png\nresolution: 1\norigin: [0, 0, 0]\noccupied_thresh: 0.6\nfree_thresh: 0.1",
+        "a.tmx": '<map width="2" height="1" tilewidth="8" tileheight="8">'
+        '<tileset firstgid="1" source="a.tsx"/>'
+        '<layer name="Walls" width="2" height="1"><data encoding="csv">1,0</data></layer></map>',
+        "a.tsx": '<tileset name="a" tilewidth="8" tileheight="8"><image source="a.png"/></tileset>',
+        "a.tmj": json.dumps(tiles | {"layers": [layer], "tilesets": [{"firstgid": 1, "image": "a.png"}]}),
+    }
+    for file, text in files.items():
+        (tmp_path / file).write_text(text)
+    fc.save_map(fc.Level.from_grid([[True, False]]), picture := tmp_path / "a.png")
+    before = picture.read_bytes()
+    assert "a part of the map" in run(command, tmp_path / name, "--out", picture).err
+    assert picture.read_bytes() == before
+
+    (other := tmp_path / "a.geojson").touch()
+    assert run(command, tmp_path / name, "--out", other).status == 0
+
+
 def test_a_map_is_never_converted_onto_itself(run, tmp_path):
     (path := tmp_path / "room.txt").write_text("T.")
     assert run("map", path, "--out", path).status == 2

@@ -8,8 +8,7 @@ from PIL import Image, ImageOps
 from fieldcraft import load_map
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import beside
-from fieldcraft.studio.folder import Folder
-from fieldcraft.studio.references import files_of_map
+from fieldcraft.maps.references import files_of_map
 
 from support import real_file
 
@@ -60,7 +59,7 @@ def test_no_reader_looks_for_a_file_that_was_not_foreseen(folder, pattern, monke
     root, foreseen = real_file(folder).resolve(), set()
     for path in root.rglob(pattern):
         with warnings.catch_warnings(action="ignore"), suppress(InputError):
-            foreseen |= files_of_map(path, Folder(root.parent))
+            foreseen |= files_of_map(path)
             load_map(path, level="World_Level_1" if folder == "ldtk" else None)
     assert sought
     assert sought <= foreseen

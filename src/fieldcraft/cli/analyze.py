@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from fieldcraft.cli import options
 from fieldcraft.cli.flags import ReadingFlags, expanding
-from fieldcraft.cli.terminal import say, say_json, say_table, working
+from fieldcraft.cli.terminal import figure, say, say_json, say_table, working
 from fieldcraft.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -48,14 +48,14 @@ def analyze(
     [loaded] = reading.load([source])
     loading = time.perf_counter() - began
 
+    from fieldcraft.maps.references import refuse_to_replace
     from fieldcraft.terrain import analysis  # slow to import, so a bad map is refused first
 
     exports = []
     for path in out or ():
         from fieldcraft.terrain.export.formats import prepare  # Matplotlib is slow to import
 
-        if path.exists() and Path(source).exists() and path.samefile(source):
-            raise InputError("That is the map itself. Choose another name.", file=path)
+        refuse_to_replace(Path(source), path)
         exports.append(prepare(path, show or (), resolution))
 
     with working("Analysing"):
@@ -103,6 +103,7 @@ def _report(summary: dict[str, Any]) -> None:
     )
     say()
     rows = [
-        (name.capitalize(), *(f"{round(at, 6):.3g}" for at in summary[name].values())) for name in _MEASURES
+        (name.capitalize(), *(figure(float(f"{round(at, 6):.3g}")) for at in summary[name].values()))
+        for name in _MEASURES
     ]
     say_table([("Over the floor", "10%", "median", "90%"), *rows], right_from=1)

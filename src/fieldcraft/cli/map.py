@@ -8,7 +8,6 @@ from typer import Argument, Option
 from fieldcraft.cli import options
 from fieldcraft.cli.flags import ReadingFlags, expanding
 from fieldcraft.cli.terminal import counted, say, say_json
-from fieldcraft.core.errors import InputError
 
 _OUT_HELP = "Write .geojson, or for a map of cells .txt, .map or .png. Repeatable."
 
@@ -22,14 +21,14 @@ def convert_map(
     json: options.Json = False,
 ) -> None:
     """Generate or convert a map, and show how it was read."""
-    from fieldcraft.core.files import is_file
     from fieldcraft.maps.formats import save_map
     from fieldcraft.maps.level import polygons_of
+    from fieldcraft.maps.references import refuse_to_replace
 
     [loaded] = reading.load([source])
     for path in out or ():
-        if is_file(path) and is_file(Path(source)) and path.samefile(source):
-            raise InputError("This is the map being read. Give --out another name.", file=path)
+        refuse_to_replace(Path(source), path)
+    for path in out or ():
         save_map(loaded, path)
 
     pieces = len(polygons_of(loaded.floor))

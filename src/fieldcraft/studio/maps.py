@@ -16,11 +16,11 @@ from fieldcraft.maps.formats import BUNDLED_MAPS, load_map
 from fieldcraft.maps.generator import generate_map
 from fieldcraft.maps.geojson import write_geojson
 from fieldcraft.maps.level import Level
+from fieldcraft.maps.references import files_of_map
 from fieldcraft.studio.cautions import gathering_cautions
 from fieldcraft.studio.editing import edited
 from fieldcraft.studio.folder import Folder, stamp_of
 from fieldcraft.studio.messages import MOST_EDITS, MapDraft
-from fieldcraft.studio.references import files_of_map
 
 SAVED_AS = (".geojson",)  # the one format that keeps markers and costs
 SUFFIXES = (
@@ -78,8 +78,13 @@ class Maps:
         level = replace(self.level(draft), name=Path(name).stem)
         return self._folder.write(name, SAVED_AS, write_geojson(level), stamp)
 
+    def _vet(self, file: Path, reference: str) -> None:
+        if not self._folder.holds(file):
+            cause = f"It needs {reference}, which is outside the studio's folder."
+            raise InputError(f"{cause} Start the studio in a folder that holds both.")
+
     def _load(self, path: Path) -> Original:
-        sources = tuple((file, _look_at(file)) for file in files_of_map(path, self._folder))
+        sources = tuple((file, _look_at(file)) for file in files_of_map(path, self._vet))
         data = read_bytes(path) if path.suffix.lower() in SAVED_AS else b""
         is_ours = data.startswith(b'{"type": "FeatureCollection", "fieldcraft":')
         try:
