@@ -6,10 +6,12 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
 import fieldcraft as fc
 from fieldcraft.lab.matches import play_all
 from fieldcraft.lab.runs.rebuilding import rebuild_match
+from fieldcraft.replay.container import Container
 
 from support import ROOT
 
@@ -144,6 +146,49 @@ def test_a_run_resumes_with_the_same_file_only_and_reports_without_it(hill, run)
     assert "Hill has changed" in run(*command).err
 
 
+def test_a_replay_has_the_teams_columns_as_they_stood_in_each_tick():
+    replay = fc.record(*racers("Run", "Run speed=2", "Rest"))
+    teams = Container(replay.data).sheet("teams").columns
+    assert teams["score"].reshape(-1, 3).tolist() == [[0.5, 1, 0], [1, 2, 0], [1.5, 3, 0]]
+    assert teams["deaths"][-3:].tolist() == [team["deaths"] for team in replay.result.teams] == [0, 0, 1]
+    assert replay.states()["x"][:, 1].tolist() == [1, 2, 3]
+
+
+def test_a_stored_match_is_replayed_only_with_its_game_named_again_unchanged(hill, run):
+    played = run("match", "shover", "climber", "--out", "run", "--replay", "first.html", "--json", *QUICK)
+    again = run("replay", "run", 0, "--game", "./hill.py", "--json")
+    assert json.loads(again.out)["digest"] == json.loads(played.out)["digest"]
+    assert fc.Replay.load("run/match-0.html").states()["x"].tolist() == (
+        fc.Replay.load("first.html").states()["x"].tolist()
+    )
+
+    hill.write_text(hill.read_text() + "# changed")
+    Path("ran").unlink()
+    assert run("replay", "first.html", "--out", "copy.html").status == 0
+    assert "Name it again" in run("replay", "run", 0).err
+    assert not Path("ran").exists()
+    assert "has changed" in run("replay", "run", 0, "--game", hill).err
+
+
+def test_its_page_shows_the_score_and_why_a_bot_acts(hill, page):
+    replay = fc.record("shover", "climber", game=hill, settings={"duration": 3})
+    replay.save("match.html")
+    page.goto(f"{Path('match.html').resolve().as_uri()}#t=3")
+    expect(page.locator(".score b")).to_have_text([f"{team['score']:g}" for team in replay.result.teams])
+    expect(page.locator(".chart canvas")).to_have_attribute("aria-label", "Score over time")
+    page.locator(".roster").get_by_title("climber #3").click()
+    expect(page.locator(".line.acts code")).to_have_text("Move hill")
+
+
+def test_its_default_map_is_found_beside_its_file_from_any_folder(tmp_path):
+    (tmp_path / "yard.txt").write_text("#####\n#...#\n#####\n")
+    text = (ROOT / "examples" / "12_hill" / "hill.py").read_text()
+    (game := tmp_path / "hill.py").write_text(text + "Hill.default_map = 'yard.txt'\n")
+    idler = fc.compile_bot("Shove", game=game)
+    result = fc.compare(idler, idler, pairs=1, settings={"duration": 0.1})
+    assert [row.name for row in result.maps] == ["yard"]
+
+
 def test_a_file_that_a_run_gives_as_its_game_is_not_run(hill):
     fc.compare("fsm", "dragon", pairs=1, settings={"duration": 1}, out="run")
     edit_plan("run", lambda plan: plan.update(game="hill.py:Hill"))
@@ -205,7 +250,7 @@ def yielding(*snapshots):
     return {"play": lambda self, setup: (yield from snapshots)}
 
 
-HERE = {"x": [0, 0], "y": [0, 0]}
+HERE, TIE = {"x": [0, 0], "y": [0, 0]}, {"score": [0, 0]}
 
 
 @pytest.mark.parametrize(
@@ -224,6 +269,11 @@ HERE = {"x": [0, 0], "y": [0, 0]}
         ({"play": lambda self, setup: (yield 1 / 0)}, r"py:\d+: .* tick 1 with seed 0, raised ZeroDivision"),
         (yielding(HERE), "must yield a fieldcraft.Snapshot, not dict"),
         (yielding(fc.Snapshot(HERE, {"score": [0, 0]})), "at tick 2 .* until the time is up"),
+        (yielding(fc.Snapshot(HERE, TIE), fc.Snapshot(HERE | {"z": [0, 0]}, TIE)), "same columns of bots"),
+        (yielding(fc.Snapshot(HERE, TIE, events=[fc.Event("hit", 0, 2)])), "numbered from 0 to 1"),
+        (yielding(fc.Snapshot(HERE, TIE, events=[fc.Event("hit", -1)])), "numbered from 0 to 1"),
+        (yielding(fc.Snapshot(HERE, TIE, events=[fc.Event("hit", 0, detail=3)])), "detail are texts"),
+        (yielding(fc.Snapshot(HERE | {"#": [0, 0]}, TIE)), "names start with a letter"),
         (yielding(fc.Snapshot(HERE, {})), "at least 'score'"),
         (yielding(fc.Snapshot(HERE, {"score": [0, float("nan")]})), "'score' as 2 finite numbers"),
         (yielding(fc.Snapshot(HERE | {"x": [0]}, {"score": [0, 0]})), "'x' as 2 finite numbers"),

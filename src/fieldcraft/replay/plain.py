@@ -2,18 +2,26 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
 from fieldcraft.brains.bot import Bot
 from fieldcraft.games.filming import Brief, Scenery, Sheet
 from fieldcraft.games.outlines import level_scenery
-from fieldcraft.games.protocol import Match, Tick
+from fieldcraft.games.protocol import Columns, Match, Tick
 from fieldcraft.replay.reasons import ReasonBook
 
 _NOBODY = -1
 _BOTS_PER_TICK = 4  # that are asked for their reasons, which is slow
+
+
+@runtime_checkable
+class Tallied(Protocol):
+    """A Match that can say how the teams stand, which a Tick does not."""
+
+    @property
+    def tallies(self) -> Columns: ...
 
 
 class PlainCamera:
@@ -23,6 +31,7 @@ class PlainCamera:
         self._match, self._level, self._teams = match, brief.level, len(bots)
         self._books = [] if brief.hide_source else [ReasonBook(bot) for bot in bots]
         self._ticks: list[Tick] = []
+        self._tallied, self._tallies = match if isinstance(match, Tallied) else None, list[Columns]()
         self._words: dict[str, dict[str, int]] = {"kind": {}, "detail": {"": 0}}
         self._deaths = np.zeros(len(bots), np.int64)
         self._frames = 0
@@ -33,6 +42,7 @@ class PlainCamera:
 
     def capture(self) -> None:
         self._ticks.append(self._tick)
+        self._tallies.append(self._tallied.tallies if self._tallied else {})
         teams = self._tick.states["team"].tolist() if self._books else []
         period = math.ceil(len(teams) / _BOTS_PER_TICK) or 1
         for bot in range(self._frames % period, len(teams), period):
@@ -41,12 +51,8 @@ class PlainCamera:
         self._frames += 1
 
     def collect(self) -> Mapping[str, Sheet]:
-        ticks, self._ticks = self._ticks, []
-        states = {
-            name: np.stack([tick.states[name] for tick in ticks])
-            for name, column in ticks[0].states.items()
-            if column.ndim == 1 and column.dtype.kind in "biuf"
-        }
+        ticks, tallies, self._ticks, self._tallies = self._ticks, _stacked(self._tallies), [], []
+        states = _stacked([tick.states for tick in ticks])
         is_ours = states["team"][..., None] == np.arange(self._teams)
         died = np.zeros(states["team"].shape, np.int64)
         events = [(frame, event) for frame, tick in enumerate(ticks) for event in tick.events]
@@ -63,7 +69,7 @@ class PlainCamera:
         labels = {name: list(words) for name, words in self._words.items()}
         return {
             "bots": Sheet.dense(states),
-            "teams": Sheet.dense({"alive": alive, "deaths": deaths}),
+            "teams": Sheet.dense({"alive": alive, "deaths": deaths} | tallies),
             "events": Sheet.sparse(len(ticks), _whole(frame for frame, _ in events), rows, labels=labels),
         }
 
@@ -77,6 +83,15 @@ class PlainCamera:
     def _numbered(self, column: str, words: Iterable[str]) -> Any:
         known = self._words[column]
         return _whole(known.setdefault(word, len(known)) for word in words)
+
+
+def _stacked(frames: Sequence[Columns]) -> dict[str, Any]:
+    """As [frame, row]."""
+    return {
+        name: np.stack([frame[name] for frame in frames])
+        for name, column in frames[0].items()
+        if column.ndim == 1 and column.dtype.kind in "biuf"
+    }
 
 
 def _whole(numbers: Iterable[int]) -> Any:

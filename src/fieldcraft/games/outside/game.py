@@ -13,6 +13,7 @@ from fieldcraft.brains.bot import Bot
 from fieldcraft.brains.scripts import failure, file_of
 from fieldcraft.brains.vocabulary import Vocabulary
 from fieldcraft.core.errors import InputError, blaming
+from fieldcraft.core.files import is_file
 from fieldcraft.core.settings import Settings, setting
 from fieldcraft.games.bundled import BundledGame
 from fieldcraft.games.outside.terms import OwnRules
@@ -52,6 +53,8 @@ class OutsideGame(BundledGame):
         self.folder = Path(self.file or "").parent
         self.settings = self._settings(self._part("settings", {}, Mapping, "a dict of defaults"))
         self.default_map = self._part("default_map", None, str | Path | None, "the name or path of a map")
+        if self.default_map and is_file(neighbour := self.folder / self.default_map):
+            self.default_map = str(neighbour)
         self.team_counts = self._part("team_counts", range(2, 3), range, "a range, such as range(2, 5)")
         self.ticks_per_second = self._part("ticks_per_second", 10, int | float, "a number")
         if not (self.team_counts and min(self.team_counts) >= 2):

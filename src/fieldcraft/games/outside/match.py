@@ -42,6 +42,7 @@ class OutsideMatch:
         self._events: tuple[Event, ...] = ()
         self._samples: dict[float, Columns] = {}  # by game seconds
         self._deaths: list[tuple[int, float, float]] = []
+        self._death_counts = np.zeros(len(bots), np.int64)
         self._digest = hashlib.blake2b(digest_size=8)
 
     def advance(self, ticks: int | None = None) -> bool:
@@ -64,6 +65,11 @@ class OutsideMatch:
     def game_seconds(self) -> float:
         return float(self._tick / self._game.ticks_per_second)
 
+    @property
+    def tallies(self) -> Columns:
+        """The teams' columns as they stand, deaths among them."""
+        return {**self._tallies, "deaths": self._tallies.get("deaths", self._death_counts.copy())}
+
     def explain(self, index: int) -> tuple[Reason, ...] | None:
         if not 0 <= index < (count := len(self._teams)):
             raise InputError(f"There is no bot {index}. They are 0 to {count - 1}, first team first.")
@@ -74,7 +80,7 @@ class OutsideMatch:
         count, tallies = len(self._crowds), _listed(self._tallies)
         scores = tallies.get("score", [0] * count)
         is_won = self._ending and scores.count(max(scores)) == 1
-        deaths = [sum(fallen == team for fallen, _, _ in self._deaths) for team in range(count)]
+        deaths = self._death_counts.tolist()
         tallies |= {"kills": tallies.get("kills", [0] * count), "deaths": tallies.get("deaths", deaths)}
         samples = list(map(_listed, self._samples.values()))
         return MatchResult(
@@ -107,7 +113,7 @@ class OutsideMatch:
     def _note(self, given: object) -> None:
         if given is None:
             raise ValueError("a Snapshot after each tick, until the time is up or one has an ending")
-        snapshot, before = checked(given), self._states
+        snapshot, before = checked(given, len(self._teams)), self._states
         self._states = states = states_of(snapshot, self._teams, before, self._setup.dt)
         self._tallies = tallies_of(snapshot, len(self._crowds), self._tallies)
         self._events = tuple(snapshot.events)
@@ -117,6 +123,7 @@ class OutsideMatch:
         self._bot_ticks += int(np.count_nonzero(was_alive))
         for bot in (was_alive & ~states["alive"]).nonzero()[0].tolist():
             self._deaths.append((bot // self._size, float(states["x"][bot]), float(states["y"][bot])))
+            self._death_counts[bot // self._size] += 1
         if self._ending or self._tick % math.ceil(self._limit / _MOST_SAMPLES) == 0:
             self._samples[self.game_seconds] = self._tallies
         for column in (*(states[name] for name in _DIGESTED), *self._tallies.values()):

@@ -20,6 +20,7 @@ export function createScene(/** @type {Film} */ film, /** @type {Choices} */ cho
   const bounds = level ? slabOf(film) : rangeOf(film);
   const table = new Tabletop(choices, bounds, level?.y_up ?? true, (bounds[3] - bounds[1]) / 2);
   const backdrop = new Backdrop();
+  const score = "score" in film.sheet("teams").columns ? "score" : "alive";
 
   const drawGround = (/** @type {CanvasRenderingContext2D} */ context) => {
     const corners = [
@@ -40,11 +41,8 @@ export function createScene(/** @type {Film} */ film, /** @type {Choices} */ cho
       { id: "events", label: "Events", hint: "A line between the two bots of each event", on: true },
     ],
     lens: table,
-    score: { column: "alive", label: "alive" },
-    charts: [
-      { column: "alive", label: "Bots alive" },
-      { column: "deaths", label: "Deaths" },
-    ],
+    score: { column: score, label: score },
+    charts: chartsOf(film, score),
     marks: marksOf(film),
     tell: ({ kind, bot, other, detail }) => [
       { bot },
@@ -101,6 +99,20 @@ function drawBots({ context, position }, film, table, { layers, selected }) {
     );
     caption(context, { x: point.x, y: point.y + 18 }, String(bot), colour);
   }
+}
+
+/** The score, and then each other figure of the teams that ever changes. */
+function chartsOf(/** @type {Film} */ film, /** @type {string} */ score) {
+  const { columns, length } = film.sheet("teams");
+  const changes = (/** @type {string} */ name) => {
+    for (let row = 1; row < length; row++) if (columns[name][row] !== columns[name][0]) return true;
+    return false;
+  };
+  const others = Object.keys(columns).filter((name) => name !== score && changes(name));
+  return [score, ...others.sort()].map((column) => ({
+    column,
+    label: column === "alive" ? "Bots alive" : spaced(column).replace(/^./, (first) => first.toUpperCase()),
+  }));
 }
 
 /** All the ground that living bots ever stood on, and a margin. */
