@@ -1,5 +1,6 @@
 """The public functions that span layers. A user's own game loads nothing of the bundled ones."""
 
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,6 +28,8 @@ def load_bot(
     _check_one_game(game, vocabulary)
     if isinstance(source, type):
         raise InputError("A Python bot is for the bundled games. In your own, call the class yourself.")
+    if not isinstance(source, str | PathLike):
+        raise InputError(f"A bot for your own game is loaded from a file, not from {source!r}.")
     return named(source, lambda path: read_bot(Path(path), vocabulary))
 
 
@@ -34,11 +37,13 @@ def compile_bot(
     text: str, *, name: str = "bot", game: "GameLike | None" = None, vocabulary: Vocabulary | None = None
 ) -> Bot:
     """Like `load_bot`, from the text of a bot. USE starts from the current folder."""
+    if not isinstance(text, str):
+        raise InputError(f"`compile_bot` takes the text of a bot, not {text!r}. `load_bot` reads a file.")
     text, file = text.replace("\r\n", "\n").replace("\r", "\n"), f"<{name}>"
     if vocabulary is None:
-        from fieldcraft.games.registry import vocabulary_for
+        from fieldcraft.games.registry import compile_for
 
-        return compile_text(text, vocabulary_for(text, file, game), name=name, file=file)
+        return compile_for(text, game, name=name, file=file)
     _check_one_game(game, vocabulary)
     return compile_text(text, vocabulary, name=name, file=file)
 

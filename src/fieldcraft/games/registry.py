@@ -15,6 +15,7 @@ from fieldcraft.core.errors import InputError, suggest
 from fieldcraft.core.files import FileName
 from fieldcraft.games.bundled import BundledGame
 from fieldcraft.games.ctf.game import CaptureTheFlag
+from fieldcraft.games.guessing import doubting
 from fieldcraft.games.outside.game import OutsideGame, OwnedVocabulary
 from fieldcraft.games.outside.terms import OwnRules
 from fieldcraft.games.protocol import Game
@@ -36,6 +37,8 @@ def as_game(source: GameLike) -> Game:
     """A bundled name, `file.py:Class`, a class or an instance. A file is run: the user must name it."""
     if isinstance(source, BundledGame):
         return cast(Game, source)
+    if isinstance(source, Vocabulary):
+        raise InputError("A Vocabulary is not a whole game. To load a bot for it, give it as `vocabulary=`.")
     if not isinstance(source, str | PathLike):
         return _adopt(source)
     if python := python_class(source):
@@ -83,10 +86,24 @@ def as_bot(source: BotLike, game: GameLike | None) -> Bot:
         if class_of(rules):
             raise InputError(f"{source.__name__} is a Python bot, which only a bundled game can run.")
         return python_bot(source, rules.vocabulary)
-    return named(source, partial(_load, game=rules))
+    return named(_checked_source(source), partial(_load, game=rules))
 
 
-def vocabulary_for(text: str, file: str, game: GameLike | None) -> Vocabulary:
+def _checked_source(source: object) -> FileName:
+    if not isinstance(source, str | PathLike):
+        cure = " Give each bot as an argument of its own." if isinstance(source, list | tuple) else ""
+        raise InputError(f"A bot is a file, a bundled name, a Bot or a class, not {source!r}.{cure}")
+    return cast(FileName, source)
+
+
+def compile_for(text: str, game: GameLike | None, *, name: str, file: str) -> Bot:
+    """A bot for `game`, or else for the one that it declares."""
+    vocabulary = _vocabulary_for(text, file, game)
+    with doubting(vocabulary, text, file, GAMES.values() if game is None else ()):
+        return compile_text(text, vocabulary, name=name, file=file)
+
+
+def _vocabulary_for(text: str, file: str, game: GameLike | None) -> Vocabulary:
     """That of `game`, or else of the one that the bot declares."""
     declared, line = declared_game(text) or (DEFAULT_GAME, None)
     if game is None and declared not in GAMES:
@@ -125,8 +142,7 @@ def _load(source: FileName, game: Game | None) -> Bot:
     if python := python_class(source):
         return as_bot(find_class(*python, kind="bot", method="decide(self, senses)"), game)
     path = _find(source, [game] if game and class_of(game) else list(GAMES.values()))
-    text = read_source(path)
-    return compile_text(text, vocabulary_for(text, str(path), game), name=path.stem, file=str(path))
+    return compile_for(read_source(path), game, name=path.stem, file=str(path))
 
 
 def _find(source: FileName, games: list[Game]) -> Path:

@@ -16,6 +16,7 @@ from fieldcraft.brains.language.library import MAX_BOT_BYTES, Copies
 from fieldcraft.brains.problems import BotError, LineError, Problem
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import FileName, decode_text, is_file, read_bytes
+from fieldcraft.games.guessing import doubting
 from fieldcraft.games.protocol import Game
 from fieldcraft.games.registry import GAMES
 from fieldcraft.studio.folder import Folder, stamp_of
@@ -64,7 +65,8 @@ class Bots:
     def compile(self, name: str, game: Game, drafts: Mapping[str, str]) -> Bot:
         text = drafts[name] if name in drafts else self.read(name)[0]
         library = _Library(self, drafts, name)
-        program, warnings = compile_program(text, name, game.vocabulary, library, {})
+        with doubting(game.vocabulary, text, name, GAMES.values()):
+            program, warnings = compile_program(text, name, game.vocabulary, library, {})
         return Bot(Path(name).stem, text, warnings, program, Recipe(name, text, tuple(library.used.items())))
 
     def problems(self, name: str, game: Game, drafts: Mapping[str, str]) -> list[dict[str, Any]]:
