@@ -239,3 +239,19 @@ def test_a_recruit_does_not_take_the_id_of_a_restored_ally(compile_):
     survivor = bot.spawn(state=bot.spawn(ally=bot.spawn()).state())
     recruit = bot.spawn(ally=survivor)
     assert survivor.state()["id"] == 1 != recruit.state()["id"]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda bot, words: (agent := bot.spawn()).done(agent.step(0, {})), "one of the orders"),
+        (lambda bot, words: fc.load_bot(bot, vocabulary=words), "loaded from a file"),
+        (lambda bot, words: fc.load_bot("mine.bot", game=words), "give it as `vocabulary=`"),
+        (lambda bot, words: fc.load_bot(["rusher", "guard"]), "an argument of its own"),
+        (lambda bot, words: fc.compile_bot(None), "`load_bot` reads a file"),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_told_what_is_wanted(mistake, message):
+    words = fc.Vocabulary({"actions": {"Rest": {}}})
+    with pytest.raises(fc.InputError, match=message):
+        mistake(fc.compile_bot("Rest", vocabulary=words), words)

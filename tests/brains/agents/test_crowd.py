@@ -135,3 +135,17 @@ def test_outcomes_may_be_as_long_as_the_mask(compile_, vocabulary):
     orders = crowd.step(0.1, {})["movement"]
     assert [vocabulary.actions[action] for action in orders.action] == ["Eat", "Eat", "Hide"]
     assert orders.started.tolist() == [False, True, True]
+
+
+@pytest.mark.parametrize("remove", [lambda crowd: crowd.remove([0]), lambda crowd: crowd[0].remove()])
+def test_a_removed_agent_never_stands_for_the_next_in_its_row(remove):
+    crowd = fc.compile_bot("Rest", vocabulary=fc.Vocabulary({"actions": {"Rest": {}}})).spawn_many(2)
+    gone, other = crowd[0], crowd[1]
+    remove(crowd)
+    assert crowd.add().tolist() == [0]
+    with pytest.raises(fc.InputError, match="has been removed"):
+        gone.state()
+    gone.remove()
+    assert crowd.alive.all()
+    assert crowd[1] is other
+    assert [crowd[0].step(0.1, {})[0].action for _ in range(2)] == ["Rest", "Rest"]

@@ -35,6 +35,7 @@ class Agent:
         self._orders, self._is_restored = Orders(), False
         self._spans: list[tuple[int, int]] = []  # of the values in those orders
         self._written: list[Any] = []
+        roster.handles[row] = self
 
     def step(self, dt: float, senses: Mapping[str, Any], entities: Mapping[int, Any] | None = None) -> Orders:
         """Think, `dt` game seconds after the last step. `entities` gives the positions of some ids."""
@@ -58,6 +59,8 @@ class Agent:
 
     def done(self, order: Order, ok: bool = True) -> None:
         """Say that an order has succeeded, or failed. One that has already ended is ignored."""
+        if not isinstance(order, Order):
+            raise InputError(f"`done` takes one of the orders that `step` gave, not {type(order).__name__}.")
         if self._row != GONE:
             channel, memory = self._roster.layout.channels.index(order.channel), self._memory
             if memory.channels[channel].serial == order.serial:
@@ -67,7 +70,7 @@ class Agent:
         """Leave the team, so that its ranks close up. Returns the orders that this ends."""
         if self._row != GONE:
             self._roster.dismiss(self._rows)
-        ended, self._orders, self._row = tuple(self._orders), Orders(), GONE
+        ended, self._orders = tuple(self._orders), Orders()
         return ended
 
     @property

@@ -78,7 +78,7 @@ class Crowd:
         """One agent: to explain it, to read its variables, or to save and restore it."""
         if not (isinstance(row, Integral) and 0 <= row < len(self) and self._roster.teams[row] != GONE):
             raise InputError(f"There is no living agent in row {row!r}.")
-        return Agent(self._roster, int(row))
+        return self._roster.handles.get(int(row)) or Agent(self._roster, int(row))
 
     @property
     def alive(self) -> Bools:

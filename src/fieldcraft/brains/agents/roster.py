@@ -1,6 +1,7 @@
 """The rows in which agents of one bot live, and what passes between those on a team."""
 
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,6 +17,9 @@ from fieldcraft.core.errors import InputError
 from fieldcraft.core.jit import specialised
 from fieldcraft.core.tables import Ints, columns
 
+if TYPE_CHECKING:
+    from fieldcraft.brains.agents.agent import Agent
+
 GONE = -1  # the team of a row that holds no agent
 MAX_AGENTS = 1_000_000
 
@@ -29,6 +33,7 @@ class Roster:
         self.places = len(self.layout.places)
         self.inputs = Inputs(program)
         self.enrolled = 0
+        self.handles: dict[int, Agent] = {}  # by row: the one Agent, if any, that stands for its occupant
         self._resize(0)
         self.step_quietly = specialised(stepping.step_all, linked.brains, self.minds, self.teams, 0, 0.0)
 
@@ -53,6 +58,8 @@ class Roster:
     def dismiss(self, rows: Ints) -> None:
         stepping.reset_all(self.linked.brains, self.minds, rows)
         self.teams[rows] = GONE
+        for row in self.handles.keys() & rows.tolist() if self.handles else ():
+            self.handles.pop(row)._row = GONE  # or it would stand for the row's next occupant
 
     def memory(self, row: int) -> Memory:
         return memory_of(self.minds, row)
