@@ -18,7 +18,7 @@ def test_a_match_is_played_over_each_overlay_and_repeats(overlay):
     assert all(team["kills"] > 0 for team in result.teams)
     again = list(fc.simulate(["dragon", "admiral"], settings=settings))[-1].result
     assert (again.digest, again.network) == (result.digest, result.network)
-    assert result.digest != fc.play("dragon", "admiral", settings=SHORT).digest
+    assert result.digest != fc.play("dragon", "admiral", settings=SHORT | {"overlay": "ideal"}).digest
 
 
 @pytest.mark.parametrize("overlay", OVERLAYS)
