@@ -18,6 +18,52 @@ def test_a_new_bot_in_each_style_is_clean_and_beats_the_wanderer(run, tmp_path, 
     assert fc.compare(file, "wanderer", maps=["caves:1", "rooms:1"], pairs=15).verdict == "a"
 
 
+def test_new_copies_a_bundled_bot_of_either_game(run, tmp_path):
+    assert run("new", tmp_path / "my ship", "--from", "dragon").out.endswith("my ship.bot' dragon\n")
+    assert fc.load_bot(tmp_path / "my ship.bot").source == fc.load_bot("dragon").source
+    assert "Did you mean 'dragon'" in run("new", tmp_path / "other", "--from", "dragn").err
+
+
+def test_only_a_game_with_terrain_has_blind_bots(run):
+    assert run("check", "rusher", "dragon").out.splitlines() == [
+        "rusher: no errors, 0 warnings; a ctf bot, blind to terrain.",
+        "dragon: no errors, 0 warnings; a space bot.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_told"),
+    [
+        ("IF shield < 0.3 THEN Seek nearestGenerator", True),
+        ("GAME ctf\nIF shield < 0.3 THEN Seek nearestGenerator", False),
+        ("IF shield < 0.3 THEN Move myBase  # Seek nearestGenerator", False),
+    ],
+)
+def test_a_space_bot_that_names_no_game_is_told_to(text, is_told):
+    with pytest.raises(fc.BotError) as raised:
+        fc.compile_bot(text)
+    assert raised.value.problems[0].message.endswith("Add: GAME space") == is_told
+
+
+@pytest.mark.parametrize(
+    ("command", "warnings"),
+    [
+        ("match fsm fsm --link lan", 1),
+        ("compare fsm dragon --pairs 1 --set packet_loss=0.5", 1),
+        ("tournament fsm dragon --pairs 1 --link lan", 1),
+        ("compare fsm dragon --pairs 1 --link lan --overlay ideal", 0),
+    ],
+)
+def test_a_network_setting_without_an_overlay_is_warned_of(run, command, warnings):
+    outcome = run(*command.split(), "--duration", 0.1)
+    assert (outcome.status, outcome.err.count("Without an overlay")) == (0, warnings)
+
+
+def test_a_match_stores_nothing_if_its_replay_has_nowhere_to_go(run, tmp_path):
+    assert run("match", "rusher", "guard", "--out", tmp_path / "run", "--replay", "match.txt").status == 2
+    assert not (tmp_path / "run").exists()
+
+
 def test_new_overwrites_nothing(run, tmp_path):
     (tmp_path / "mine.bot").write_text("precious")
     assert (run("new", tmp_path / "mine").status, (tmp_path / "mine.bot").read_text()) == (2, "precious")
@@ -74,6 +120,7 @@ def test_the_editors_grammar_is_up_to_date_and_knows_each_kind_of_word(run):
         "GOTO": "keyword.control",
         "2.5s": "constant.numeric",
         "attack": "entity",
+        "Pursue": "entity",
         "narrow": "constant.language",
     }
     for word, scope in words.items():

@@ -10,17 +10,18 @@ from fieldcraft.brains.vocabulary import Vocabulary, layout_of
 _OPERATORS = ("AND", "OR", "NOT", "IS")
 
 
-def colouring(vocabulary: Vocabulary) -> dict[str, str]:
+def colouring(*vocabularies: Vocabulary) -> dict[str, str]:
     """A regular expression for each TextMate scope. The first that matches wins."""
-    layout = layout_of(vocabulary)
-    labels = (label for sense in layout.senses.values() for group in sense.labels for label in group)
+    layouts = list(map(layout_of, vocabularies))
+    senses = [named for layout in layouts for named in layout.senses.items()]
+    labels = (label for _, sense in senses for group in sense.labels for label in group)
     return {
         "comment.line.number-sign": "#.*$",
         "string.quoted.double": '"[^"]*"',
         "constant.numeric": r"(?i)(?<!\w)([0-9]+(\.[0-9]+)?|(?<!\.)\.[0-9]+)(e[+-]?[0-9]+)?(m?s\b)?",
         "support.function": _any_of(FUNCTIONS) + r"(?=\s*\()",
-        "entity.name.function": _any_of(layout.actions),
-        "variable.other": _any_of([*layout.senses, *BUILT_IN]),
+        "entity.name.function": _any_of(action for layout in layouts for action in layout.actions),
+        "variable.other": _any_of([*dict(senses), *BUILT_IN]),
         "constant.language": _any_of([*labels, "known"]),
         "keyword.operator.word": _any_of(_OPERATORS),
         "keyword.control": _any_of(word for word in KEYWORDS if word not in _OPERATORS),
@@ -29,8 +30,8 @@ def colouring(vocabulary: Vocabulary) -> dict[str, str]:
     }
 
 
-def textmate_grammar(vocabulary: Vocabulary) -> dict[str, object]:
-    scopes = colouring(vocabulary)
+def textmate_grammar(*vocabularies: Vocabulary) -> dict[str, object]:
+    scopes = colouring(*vocabularies)
     return {
         "name": "Fieldcraft bot",
         "scopeName": "source.fieldcraft",

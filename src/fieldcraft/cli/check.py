@@ -2,13 +2,16 @@
 
 import sys
 from dataclasses import asdict
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from fieldcraft.cli import options
 from fieldcraft.cli.terminal import counted, say, say_json
 from fieldcraft.core.errors import InputError
+
+if TYPE_CHECKING:
+    from fieldcraft.brains.bot import Bot
 
 
 def check(
@@ -53,10 +56,17 @@ def check(
         for problem in problems:
             say(str(problem), file=sys.stderr if problem.severity == "error" or diagram else sys.stdout)
         for bot in passed:
-            kind = (
-                f"terrain-aware ({', '.join(sorted(bot.terrain_words))})" if bot.aware else "blind to terrain"
-            )
-            summary = f"{bot.name}: no errors, {counted(len(bot.warnings), 'warning')}; a {bot.game} bot"
-            say(bot.diagram() if diagram else f"{summary}." if words else f"{summary}, {kind}.")
+            say(bot.diagram() if diagram else _summary(bot))
     if len(passed) < len(bots):
         raise typer.Exit(options.BAD_INPUT)
+
+
+def _summary(bot: "Bot") -> str:
+    from fieldcraft.brains.bot import parts_of
+    from fieldcraft.brains.vocabulary import layout_of
+
+    summary = f"{bot.name}: no errors, {counted(len(bot.warnings), 'warning')}; a {bot.game} bot"
+    if bot.aware:
+        return f"{summary}, terrain-aware ({', '.join(sorted(bot.terrain_words))})."
+    senses = layout_of(parts_of(bot)[0].vocabulary).senses.values()
+    return f"{summary}, blind to terrain." if any(sense.terrain for sense in senses) else f"{summary}."

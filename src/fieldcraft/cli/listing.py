@@ -40,12 +40,13 @@ def list_topics(
     """Show what is bundled, and the words and settings of a game."""
     from fieldcraft.brains.highlighting import textmate_grammar
     from fieldcraft.games.catalogue import catalogue
-    from fieldcraft.games.registry import DEFAULT_GAME, as_game
+    from fieldcraft.games.registry import DEFAULT_GAME, GAMES, as_game
     from fieldcraft.lab.planning.study_file import describe_studies
 
     words = options.load_vocabulary(vocabulary, game)
     if textmate:
-        say_json(textmate_grammar(words or as_game(game or DEFAULT_GAME).vocabulary))
+        games = [as_game(game)] if game else GAMES.values()
+        say_json(textmate_grammar(*([words] if words else (rules.vocabulary for rules in games))))
         return
     topics = topics or (["words"] if words else None)
     for topic in topics or ():
@@ -68,8 +69,13 @@ def list_topics(
         else:
             say(f"{gap}{title.capitalize()}")
             say_table(rows)
-    if not topics and not markdown:
+    if markdown:
+        return
+    if not topics:
         say("\n`fieldcraft list words` and `fieldcraft list settings` show more.")
+    elif not (game or words) and sections.keys() & {*_TOPICS["words"], "settings"}:
+        others = " or ".join(f"--game {name}" for name in GAMES if name != DEFAULT_GAME)
+        say(f"\nThese are for {DEFAULT_GAME}. Add {others} for another game's.")
 
 
 def _text(value: object) -> str:

@@ -62,14 +62,12 @@ def match(
         "game": game,
         "settings": values,
     }
+    page = replay and page_path(replay)  # before anything is played or stored
     with working("Playing"):
         decisions = None if explain is None else tracing.explain(*loaded, index=explain, **terms)
         result = None if out is None else store_match(loaded, out, hide_source=hide_source, **terms)
-        if replay is not None:
-            page, recorded = (
-                page_path(replay),
-                record(*loaded, focus=explain, hide_source=hide_source, **terms),
-            )
+        if page:
+            recorded = record(*loaded, focus=explain, hide_source=hide_source, **terms)
             recorded.save(page)
             result = result or recorded.result
         result = result or play(*loaded, **terms)

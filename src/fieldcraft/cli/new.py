@@ -1,5 +1,6 @@
 """`fieldcraft new`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -16,22 +17,36 @@ def new(
         str | None,
         Option("--style", metavar="STYLE", help="rules (the default), states, tree, goals or python."),
     ] = None,
+    original: Annotated[
+        str | None, Option("--from", metavar="NAME", help="Copy this bundled bot instead, such as tactician.")
+    ] = None,
     game: options.Game = None,
 ) -> None:
     """Write a commented bot to start from."""
     from fieldcraft.core.files import write_whole
-    from fieldcraft.games.registry import DEFAULT_GAME, as_game, class_of
+    from fieldcraft.games.registry import DEFAULT_GAME, GAMES, as_game, class_of
 
-    rules = as_game(game or DEFAULT_GAME)
-    style = (style or ("python" if file.suffix == ".py" else "rules")).lower()
-    if style not in rules.starters:
-        raise InputError(f"There is no style '{style}'.{suggest(style, rules.starters)}")
-    starter = rules.starters[style]
+    if original is None:
+        rules = as_game(game or DEFAULT_GAME)
+        style = (style or ("python" if file.suffix == ".py" else "rules")).lower()
+        if style not in rules.starters:
+            raise InputError(f"There is no style '{style}'.{suggest(style, rules.starters)}")
+        starter, kind = rules.starters[style], f"a bot in the style '{style}'"
+    else:
+        if style is not None:
+            raise InputError("Give --style or --from, not both.")
+        games = [as_game(game)] if game else GAMES.values()
+        owners = {name: owner for owner in games for name in owner.bundled_bots}
+        if original not in owners:
+            raise InputError(f"There is no bundled bot '{original}'.{suggest(original, owners)}")
+        rules = owners[original]
+        starter, kind = rules.bundled_bots[original], f"a copy of {original}"
     path = file if file.suffix else Path(f"{file}{starter.suffix}")
     if (path.suffix == ".py") != (starter.suffix == ".py"):
-        raise InputError(f"The name of a bot in the style '{style}' ends in {starter.suffix}.", file=path)
+        raise InputError(f"The name of {kind} ends in {starter.suffix}.", file=path)
     if path.exists() or path.is_symlink():
         raise InputError("That file exists. Choose another name.", file=path)
-    trial = f"fieldcraft compare {path} {rules.baseline}" + (f" --game {game}" if class_of(rules) else "")
+    trial = ["fieldcraft", "compare", str(path), original or rules.baseline]
+    trial += ["--game", str(game)] if class_of(rules) else []
     write_whole(path, starter.read_bytes())
-    say(f"Wrote {path}. Try: {trial}")
+    say(f"Wrote {path}. Try: {shlex.join(trial)}")
