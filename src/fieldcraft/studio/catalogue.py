@@ -9,6 +9,7 @@ from fieldcraft.games.catalogue import catalogue
 from fieldcraft.games.registry import GAMES
 from fieldcraft.maps.formats import BUNDLED_MAPS
 from fieldcraft.maps.generator import KINDS
+from fieldcraft.net.settings import NetworkSettings
 from fieldcraft.studio.bots import starters_of
 
 _EXAMPLES = 3  # of each kind of generated map
@@ -38,7 +39,7 @@ def _game(name: str) -> dict[str, Any]:
         "defaultMap": game.default_map,
         "bots": rows["bots"],
         "starters": [*starters_of(game)],
-        "settings": rows["settings"],
+        "settings": sorted(rows["settings"], key=lambda row: row["name"] in NetworkSettings.model_fields),
         "words": words,
         "patterns": textmate_grammar(game.vocabulary)["patterns"],
     }

@@ -64,7 +64,11 @@ export function mountCompare(session) {
     [talk, bar.hidden, button.textContent] = [undefined, true, "Compare"];
   }
 
-  button.onclick = () => (talk ? stop() : start());
+  button.onclick = () => {
+    if (!talk) return start();
+    stop();
+    findings.replaceChildren(make("h1", { className: "muted" }, "Stopped"));
+  };
   pairs.onkeydown = ({ key }) => {
     if (key === "Enter") start();
   };
