@@ -52,7 +52,7 @@ def provide(name, run):
             '<layer name="Ground" width="2" height="1"><data encoding="csv">1,10</data></layer></map>'
         )
     elif name == "track.yaml":
-        Path("track.pgm").write_bytes(b"P5 8 8 255 " + b"\xfe" * 64)
+        Path("track.pgm").write_bytes(b"P5 8 8 255 " + bytes(8) + b"\xfe" * 56)
         thresholds = "occupied_thresh: 0.6, free_thresh: 0.2, negate: 0"
         path.write_text(f"{{image: track.pgm, resolution: 1, origin: [-4, -4, 0], {thresholds}}}")
     elif name == "old.html":
@@ -110,6 +110,9 @@ def test_the_snippets_and_commands_of_a_page_run_in_turn(page, run, tmp_path, mo
             assert fc.run_study("dash.toml", pairs=1, settings={"duration": 2}).matches
         elif kind == "toml":
             assert fc.Vocabulary(tomllib.loads(code)).actions
+        elif kind == "json":
+            Path("yard.geojson").write_text(code)
+            assert fc.load_map("yard.geojson").markers
         else:
             assert kind == "bot"
             bot = fc.compile_bot(code)

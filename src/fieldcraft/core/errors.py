@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from numbers import Integral
 from os import PathLike
 
 _MOST_CHOICES_LISTED = 16
@@ -34,6 +35,13 @@ def blaming(file: str | PathLike[str]) -> Iterator[None]:
     except InputError as error:
         error.file = error.file or str(file)
         raise
+
+
+def whole_number(name: str, value: object, *, least: int, most: int | None = None) -> int:
+    if not isinstance(value, Integral) or int(value) < least or (most is not None and int(value) > most):
+        limits = f", {least} or more" if most is None else f" from {least:,} to {most:,}"
+        raise InputError(f"{name} must be a whole number{limits}, not {value!r}.")
+    return int(value)
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

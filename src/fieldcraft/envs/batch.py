@@ -3,9 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fieldcraft.core.errors import InputError
+from fieldcraft.core.errors import InputError, whole_number
 from fieldcraft.core.tables import Bools
-from fieldcraft.envs.checks import whole
 from fieldcraft.envs.course import Course
 from fieldcraft.envs.worlds import Worlds
 from fieldcraft.games.observations import Observations
@@ -17,7 +16,7 @@ class Batch:
     """Make one with `Env.batch`. Arrays run over [world, agent], and the next step overwrites them."""
 
     def __init__(self, course: Course, count: int) -> None:
-        count = whole("The number of worlds", count, 1, MOST_BOTS // (2 * course.team_size))
+        count = whole_number("The number of worlds", count, least=1, most=MOST_BOTS // (2 * course.team_size))
         self._course, self._worlds = course, Worlds(course, count)
         self._choices = len(course.dialect.orders)
         self._terminated, self._truncated = np.zeros((2, count), bool)

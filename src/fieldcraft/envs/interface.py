@@ -11,9 +11,8 @@ import numpy as np
 from fieldcraft.brains.pilots import Senses, values_of
 from fieldcraft.brains.shortlist import NO_CHOICE, Shortlist
 from fieldcraft.brains.vocabulary import layout_of
-from fieldcraft.core.errors import InputError
+from fieldcraft.core.errors import InputError, whole_number
 from fieldcraft.core.jit import specialised
-from fieldcraft.envs.checks import whole
 from fieldcraft.games.observations import Observations, features_of, observe_one
 from fieldcraft.games.registry import find_game, find_learning
 
@@ -62,8 +61,9 @@ class Dialect:
 
     def __init__(self, interface: Interface) -> None:
         self.learning, self.game = find_learning(interface.game), find_game(interface.game)
-        self.ticks = whole("ticks_per_step", interface.ticks_per_step, 1, _MOST_TICKS)
-        edition = self.learning.editions[whole("version", interface.version, 1, max(self.learning.editions))]
+        self.ticks = whole_number("ticks_per_step", interface.ticks_per_step, least=1, most=_MOST_TICKS)
+        editions = self.learning.editions
+        edition = editions[whole_number("version", interface.version, least=1, most=max(editions))]
         if interface.terrain not in (True, False):
             raise InputError(f"terrain must be True or False, not {interface.terrain!r}.")
         layout = layout_of(self.game.vocabulary)
@@ -110,7 +110,8 @@ class _Trained(Learner):
             observation = np.empty(len(dialect.names), np.float32)
             given = dialect.features, values_of(senses), observation
             specialised(observe_one, *given)(*given)
-            self._choice = whole("An action", _number(self._act(observation)), 0, len(dialect.orders) - 1)
+            action = _number(self._act(observation))
+            self._choice = whole_number("An action", action, least=0, most=len(dialect.orders) - 1)
         return earlier
 
 

@@ -9,10 +9,10 @@ from fieldcraft.brains.bot import parts_of
 from fieldcraft.brains.pilots import Senses, values_of
 from fieldcraft.brains.shortlist import NO_CHOICE
 from fieldcraft.core.chance import derive_key
+from fieldcraft.core.errors import whole_number
 from fieldcraft.core.indirection import Shelf
 from fieldcraft.core.jit import specialised
 from fieldcraft.core.tables import columns, table
-from fieldcraft.envs.checks import whole
 from fieldcraft.envs.course import Course
 from fieldcraft.envs.interface import Learner
 from fieldcraft.games.lessons import Episode, Lesson, Seat, hear
@@ -58,7 +58,7 @@ class Worlds:
             for number in range(count):
                 self.restart(number)
             return
-        first = secrets.randbits(62) if seed is None else whole("seed", seed, 0)
+        first = secrets.randbits(62) if seed is None else whole_number("seed", seed, least=0)
         self.seeds = list(range(first, first + count))
         for number in range(count):
             self._start(number)

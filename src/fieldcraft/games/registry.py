@@ -13,7 +13,6 @@ from fieldcraft.brains.scripts import find_class, hash_of
 from fieldcraft.brains.vocabulary import Vocabulary
 from fieldcraft.core.errors import InputError, suggest
 from fieldcraft.core.files import FileName
-from fieldcraft.games.bundled import BundledGame
 from fieldcraft.games.ctf.game import CaptureTheFlag
 from fieldcraft.games.guessing import doubting
 from fieldcraft.games.outside.game import OutsideGame, OwnedVocabulary
@@ -35,7 +34,7 @@ _OWN_GAME = " A game of your own is given as --game file.py:Class."
 
 def as_game(source: GameLike) -> Game:
     """A bundled name, `file.py:Class`, a class or an instance. A file is run: the user must name it."""
-    if isinstance(source, BundledGame):
+    if any(source is game for game in GAMES.values()):
         return cast(Game, source)
     if isinstance(source, Vocabulary):
         raise InputError("A Vocabulary is not a whole game. To load a bot for it, give it as `vocabulary=`.")

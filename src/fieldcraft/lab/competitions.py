@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
+from fieldcraft.core.errors import whole_number
 from fieldcraft.core.files import FileName
 from fieldcraft.games.registry import BotLike, GameLike
 from fieldcraft.lab.analysis.findings import Findings
-from fieldcraft.lab.matches import whole_number
 from fieldcraft.lab.planning.drafting import Maps, draft, draft_case
 from fieldcraft.lab.planning.entrants import admit, expand, same_file
 from fieldcraft.lab.planning.groups import Patterns, resolve_groups

@@ -7,10 +7,9 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
-from numbers import Integral
 
 from fieldcraft.brains.bot import Bot
-from fieldcraft.core.errors import InputError, blaming
+from fieldcraft.core.errors import InputError, blaming, whole_number
 from fieldcraft.core.files import FileName
 from fieldcraft.core.settings import Settings
 from fieldcraft.games.protocol import Arena, Game, MatchResult
@@ -122,12 +121,6 @@ def count_workers(workers: int | None) -> int:
     if workers is not None:
         return whole_number("workers", workers, least=1)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def whole_number(name: str, value: object, *, least: int) -> int:
-    if not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} must be a whole number, {least} or more, not {value!r}.")
-    return int(value)
 
 
 @lru_cache(maxsize=1)  # so that a loop over seeds on one Level prepares it once

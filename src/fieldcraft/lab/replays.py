@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 
-from fieldcraft.core.errors import InputError, blaming
+from fieldcraft.core.errors import InputError, blaming, whole_number
 from fieldcraft.core.files import FileName
 from fieldcraft.games.filming import Brief
 from fieldcraft.games.registry import BotLike, GameLike
-from fieldcraft.lab.matches import Contest, arrange, whole_number
+from fieldcraft.lab.matches import Contest, arrange
 from fieldcraft.lab.runs.rebuilding import StoredMatch, rebuild_match
 from fieldcraft.maps.level import Level
 from fieldcraft.replay.file import Replay

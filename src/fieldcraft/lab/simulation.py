@@ -3,11 +3,11 @@
 import time
 from collections.abc import Iterator, Mapping, Sequence
 
-from fieldcraft.core.errors import InputError
+from fieldcraft.core.errors import InputError, whole_number
 from fieldcraft.core.files import FileName
 from fieldcraft.games.protocol import Match, Tick
 from fieldcraft.games.registry import BotLike, GameLike
-from fieldcraft.lab.matches import arrange, whole_number
+from fieldcraft.lab.matches import arrange
 from fieldcraft.maps.level import Level
 
 

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from fieldcraft.brains.explaining import Reason
+from fieldcraft.core.errors import whole_number
 from fieldcraft.core.files import FileName
 from fieldcraft.games.registry import BotLike, GameLike
-from fieldcraft.lab.matches import arrange, whole_number
+from fieldcraft.lab.matches import arrange
 from fieldcraft.maps.level import Level
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from fieldcraft.core.errors import InputError, blaming
 from fieldcraft.core.files import beside, is_file, read_bytes
 from fieldcraft.maps.documents import parse_xml, read_json
-from fieldcraft.maps.ros import _read_yaml
+from fieldcraft.maps.ros import read_yaml
 from fieldcraft.maps.tiled.tmx import read_tmx
 
 # For each member whose objects may name a file: the member of theirs that does.
@@ -76,7 +76,7 @@ def _references_of(path: Path, root: str) -> Iterator[tuple[str, str]]:
     elif suffix in _JSON:
         yield from _search(read_json(path))
     elif suffix in (".yaml", ".yml"):
-        match _read_yaml(path):
+        match read_yaml(path):
             case {"image": str(image)}:
                 yield "image", image
 

@@ -41,7 +41,7 @@ class _Description(Model):
 
 def read_ros(path: Path, choice: Choice) -> Level:
     choice.allow("a ROS map", "walls", "floor")
-    described = validate(_Description, _read_yaml(path), "ROS map")
+    described = validate(_Description, read_yaml(path), "ROS map")
     if not is_file(image := beside(path, described.image)):
         raise InputError(f"Its picture {image} is missing. Put it there, or correct 'image'.")
     picture, freed = open_picture(image), 0
@@ -93,7 +93,7 @@ def _in_map_frame(level: Level, described: _Description) -> Level:
     return replace(level, floor=area_of(floor), bounds=frame.bounds)
 
 
-def _read_yaml(path: Path) -> Any:
+def read_yaml(path: Path) -> Any:
     """Every scalar is left as text, for the model to convert."""
     text, depth = read_text(path, limit=_MAX_BYTES), 0
     if not text.strip():

@@ -69,9 +69,3 @@ class Network:
         end = read(self.net, self._survey)
         components = count_components(self.net, *self.overlay.edges())
         return quality(start, end, self._radius) | bandwidth(start, end) | {"components": components}
-
-
-def compile_network(settings: NetworkSettings) -> None:
-    """Compile what these settings need, and refuse an overlay's file that cannot be loaded."""
-    alone = np.zeros(1, np.int64)
-    Network(settings, teams=alone, squads=alone, radius=1, top_speed=1, is_flat=True, seed=0)

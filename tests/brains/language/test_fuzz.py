@@ -11,6 +11,8 @@ import fieldcraft as fc
 from fieldcraft.brains.language.syntax import KEYWORDS
 from fieldcraft.games.ctf.arena import CtfArena
 from fieldcraft.games.ctf.settings import CtfSettings
+from fieldcraft.games.space.arena import SpaceArena
+from fieldcraft.games.space.settings import SpaceSettings
 
 from support import ROOT
 
@@ -61,13 +63,17 @@ def mutated(dice):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_mutated_bot_is_refused_or_plays(seed):
-    dice, arena, played = random.Random(seed), CtfArena(fc.load_map("arena:1"), CtfSettings(duration=30)), 0
+    dice, played = random.Random(seed), 0
+    arenas = {
+        "ctf": CtfArena(fc.load_map("arena:1"), CtfSettings(duration=30)),
+        "space": SpaceArena(SpaceSettings(duration=30, team_size=2)),
+    }
     for _ in range(500):
         try:
             bot = fc.compile_bot(mutated(dice))
         except fc.InputError:
             continue
-        match = arena.start([bot, bot], seed)
+        match = arenas[bot.game].start([bot, bot], seed)
         while match.advance(100):
             match.explain(0)
         played += match.result().ticks > 0 and bot.diagram().startswith("flowchart")

@@ -50,7 +50,7 @@ def test_awareness_is_credited_only_when_it_beats_both_controls(means, verdict):
     bots = dict.fromkeys(TESTED, [fc.load_bot("rusher")] * 8)
     result = conclude(Design(), 0, bots, ["raider"], [Sitting("caves:1", [0.5], arms)] * 20, matches=1)
     assert result.verdict == verdict
-    assert result.contrasts["placebo"].gain == pytest.approx(means[0] - means[2])
+    assert result.contrasts["placebo"].difference == pytest.approx(means[0] - means[2])
     assert all(
         each.interval[0] < each.interval[1] for each in [*result.arms.values(), *result.contrasts.values()]
     )

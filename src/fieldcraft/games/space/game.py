@@ -1,32 +1,16 @@
 """The space game as a Game. It imports no kernel until it is prepared, so that `check` is quick."""
 
-import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
-
-from pydantic import model_validator
+from typing import TYPE_CHECKING
 
 from fieldcraft.brains.bot import compile_text
-from fieldcraft.core.errors import InputWarning
 from fieldcraft.games.bundled import BundledGame
 from fieldcraft.games.space.settings import SpaceSettings
 from fieldcraft.games.space.vocabulary import VOCABULARY
 from fieldcraft.maps.level import Level
-from fieldcraft.net.settings import NetworkSettings
 
 if TYPE_CHECKING:
     from fieldcraft.games.space.arena import SpaceArena
-
-
-class _Settings(SpaceSettings):
-    @model_validator(mode="after")
-    def _network_is_used(self) -> Self:
-        """Whoever names `ideal`, as a sweep of overlays may, knows what it ignores."""
-        given = self.model_fields_set
-        if "overlay" not in given and (idle := sorted(given & NetworkSettings.model_fields.keys())):
-            cause = f"Without an overlay there is no network, so setting {', '.join(idle)} does nothing."
-            warnings.warn(f"{cause} Add one, such as --overlay psense.", InputWarning, stacklevel=1)
-        return self
 
 
 class Space(BundledGame):
@@ -35,7 +19,7 @@ class Space(BundledGame):
     vocabulary = VOCABULARY
     summary = "Planet Pi4: any number of teams of ships fight for kills and upgrades in an asteroid belt"
     rules_version = 1
-    settings = _Settings
+    settings = SpaceSettings
     team_counts = range(2, 257)
     default_map = None
     baseline = "fsm"

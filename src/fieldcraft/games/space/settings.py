@@ -1,9 +1,11 @@
 """The settings of the space game. Wulffert gives few constants; the rest are ours, set to match his pace."""
 
+import warnings
 from typing import Literal, Self
 
 from pydantic import model_validator
 
+from fieldcraft.core.errors import InputWarning
 from fieldcraft.core.settings import setting
 from fieldcraft.net.settings import NetworkSettings
 
@@ -80,4 +82,13 @@ class SpaceSettings(NetworkSettings):
             raise ValueError(
                 f"A death_penalty is taken from kills, which the victory '{self.victory}' ignores."
             )
+        return self
+
+    @model_validator(mode="after")
+    def _network_is_used(self) -> Self:
+        """Whoever names `ideal`, as a sweep of overlays may, knows what it ignores."""
+        given = self.model_fields_set
+        if "overlay" not in given and (idle := sorted(given & NetworkSettings.model_fields.keys())):
+            cause = f"Without an overlay there is no network, so setting {', '.join(idle)} does nothing."
+            warnings.warn(f"{cause} Add one, such as --overlay psense.", InputWarning, stacklevel=1)
         return self

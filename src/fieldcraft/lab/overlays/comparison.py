@@ -8,10 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
-from fieldcraft.core.errors import InputError, InputWarning, suggest
+from fieldcraft.core.errors import InputError, InputWarning, suggest, whole_number
 from fieldcraft.core.files import FileName, is_file, write_whole
 from fieldcraft.games.registry import BotLike
-from fieldcraft.lab.matches import whole_number
 from fieldcraft.lab.overlays.bots import DEFAULT_BOTS, effect_on_play, enlist, play_live, record_match
 from fieldcraft.lab.overlays.mobility import MOBILITY
 from fieldcraft.lab.overlays.running import OverlayRun, mishap_times, run_overlay

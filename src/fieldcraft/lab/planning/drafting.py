@@ -6,9 +6,9 @@ from itertools import cycle
 from typing import Any
 
 from fieldcraft.core.chance import derive_key
-from fieldcraft.core.errors import InputError
+from fieldcraft.core.errors import InputError, whole_number
 from fieldcraft.core.files import FileName
-from fieldcraft.lab.matches import Contest, check_game, check_teams, whole_number
+from fieldcraft.lab.matches import Contest, check_game, check_teams
 from fieldcraft.lab.planning.entrants import Field, describe, describe_game, describe_overlay, distinct_names
 from fieldcraft.lab.planning.experiment import Experiment
 from fieldcraft.lab.planning.plan import Case, Lineup, Plan

@@ -3,12 +3,11 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from fieldcraft.core.errors import InputError
+from fieldcraft.core.errors import InputError, whole_number
 from fieldcraft.core.files import FileName, is_file
 from fieldcraft.lab.analysis.findings import Findings
 from fieldcraft.lab.analysis.judging import judge
 from fieldcraft.lab.analysis.tally import Tally
-from fieldcraft.lab.matches import whole_number
 from fieldcraft.lab.planning.groups import Patterns, resolve_groups
 from fieldcraft.lab.planning.plan import Plan
 from fieldcraft.lab.planning.schedule import count_matches

@@ -7,8 +7,8 @@ from itertools import count, cycle, islice
 from typing import Literal, TypeAlias
 
 from fieldcraft.core.chance import derive_key
-from fieldcraft.core.errors import InputError
-from fieldcraft.lab.matches import Contest, whole_number
+from fieldcraft.core.errors import InputError, whole_number
+from fieldcraft.lab.matches import Contest
 from fieldcraft.lab.planning.drafting import Maps
 from fieldcraft.maps.generator import KINDS, generate_map
 from fieldcraft.maps.level import Level

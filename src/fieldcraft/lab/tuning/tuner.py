@@ -7,11 +7,11 @@ import numpy as np
 
 from fieldcraft.brains.bot import Bot
 from fieldcraft.core.chance import derive_key
-from fieldcraft.core.errors import InputError
+from fieldcraft.core.errors import InputError, whole_number
 from fieldcraft.core.tables import Floats
 from fieldcraft.games.registry import BotLike, GameLike, as_bot, game_of
 from fieldcraft.lab.inference.estimates import estimate_on_such_maps, estimate_on_these_maps
-from fieldcraft.lab.matches import Fixture, arrange, play_all, whole_number
+from fieldcraft.lab.matches import Fixture, arrange, play_all
 from fieldcraft.lab.planning.drafting import MAX_PAIRS, PAIRS_ON_GENERATED_MAP, PAIRS_ON_LISTED_MAP, Maps
 from fieldcraft.lab.tuning.evolution import search_rules
 from fieldcraft.lab.tuning.grounds import choose_grounds

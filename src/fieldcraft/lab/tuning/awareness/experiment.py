@@ -8,10 +8,11 @@ from pathlib import Path
 
 from fieldcraft.brains.bot import Bot, compile_text
 from fieldcraft.core.chance import derive_key
+from fieldcraft.core.errors import whole_number
 from fieldcraft.core.files import FileName
 from fieldcraft.games.protocol import Arena
 from fieldcraft.games.registry import as_bot, find_game
-from fieldcraft.lab.matches import count_workers, whole_number
+from fieldcraft.lab.matches import count_workers
 from fieldcraft.lab.runs.store import REPORT
 from fieldcraft.lab.tuning.awareness.design import (
     DECEIVED,

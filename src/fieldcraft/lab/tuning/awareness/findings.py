@@ -43,18 +43,18 @@ class ArmScore:
 class Contrast:
     """The aware arm's score less that of a control."""
 
-    gain: float
+    difference: float
     interval: tuple[float, float]
     p: float  # corrected for there being three, by Holm's method
 
     @property
     def sign(self) -> int:
         """Zero unless the difference is shown."""
-        return int(np.sign(self.gain)) if self.p < RISK else 0
+        return int(np.sign(self.difference)) if self.p < RISK else 0
 
     def __str__(self) -> str:
         low, high = map(points, self.interval)
-        return f"{points(self.gain)} points ({CONFIDENCE:.0%} interval {low} to {high})"
+        return f"{points(self.difference)} points ({CONFIDENCE:.0%} interval {low} to {high})"
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ def _chart(result: Awareness) -> Markup:
             each = np.array([champion.score for champion in arm.champions])
             marks = [(scores, each, arm.score, arm.interval)]
             if contrast := result.contrasts.get(name):
-                marks.append((gains, aware - each, contrast.gain, contrast.interval))
+                marks.append((gains, aware - each, contrast.difference, contrast.interval))
             for axes, singles, mean, interval in marks:
                 heights = row + np.linspace(*_SCATTER, len(singles))
                 axes.plot(100 * singles, heights, ".", color=colour(row), alpha=0.55)
