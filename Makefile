@@ -8,7 +8,7 @@ demo: .venv/installed
 	$(BIN)/fieldcraft compare tactician rusher
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -8,6 +8,16 @@ import pytest
 
 pytest_plugins = ["browser"]
 
+# The two processes begin with one of these each, so that they do not both compile the same kernels.
+_OPENINGS = {"space": ("tests/games/space/", "tests/net/"), "ctf": ("tests/games/ctf/", "tests/terrain/")}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        groups = (name for name, folders in _OPENINGS.items() if item.nodeid.startswith(folders))
+        item.add_marker(pytest.mark.xdist_group(next(groups, item.nodeid.partition("::")[0])))
+
 
 class Outcome(NamedTuple):
     status: int
