@@ -33,12 +33,14 @@ class CtfArena:
             self.baked.surveyor.provide(bot.terrain_words)
         linked, needs = _link(*bots)
         began, size = time.thread_time(), self._team_size
+        pairs = 2 * size * min(size, NEIGHBOURS_PER_BOT)
         world = World(
             bots=table(Fighter, 2 * size),
             teams=copy(self._teams),
             progress=table(Progress, 1, key=derive_key("ctf", seed)),
             rules=self.baked.rules,
-            neighbours=table(Neighbours, 2 * size * min(size, NEIGHBOURS_PER_BOT)),
+            neighbours=table(Neighbours, pairs),
+            contacts=np.empty(pairs, np.int64),
             by_x=np.empty(2 * size, np.int64),
             needs=needs,
             brains=linked.brains,

@@ -15,7 +15,7 @@ _DEAD = 1e-9  # health; ten wounds of 0.1 do not quite add up to 1
 @kernel
 def resolve_shots(world: World) -> None:
     for me in world.bots:
-        if me.alive and me.foe != NOBODY and world.progress[0].tick >= me.ready_at:
+        if me.alive & (me.foe != NOBODY) & (world.progress[0].tick >= me.ready_at):
             _shoot(world, me, world.bots[me.foe])
     for me in world.bots:
         if me.wounds > 0:
@@ -51,8 +51,8 @@ def _shoot(world: World, me: Fighter, foe: Fighter) -> None:
     for index in range(enemies.first, enemies.end):
         listener = world.bots[index]
         dx, dy = listener.x - me.x, listener.y - me.y
-        if dx * dx + dy * dy <= rules.hearing * rules.hearing:
-            listener.alert_until = me.flash_until
+        is_heard = dx * dx + dy * dy <= rules.hearing * rules.hearing
+        listener.alert_until = max(listener.alert_until, me.flash_until * int(is_heard))
 
     distance = length(victim.x - me.x, victim.y - me.y)
     if uniform(me) < hit_chance(
@@ -73,6 +73,6 @@ def _first_in_line(bots: Table[Fighter], me: Fighter, foe: Fighter, radius: floa
     for other in bots:
         ahead = (other.x - me.x) * dx + (other.y - me.y) * dy
         aside = (other.x - me.x) * dy - (other.y - me.y) * dx
-        if other.alive and 0 < ahead < least and aside * aside < radius * radius * squared:
+        if other.alive & (ahead > 0) & (ahead < least) & (aside * aside < radius * radius * squared):
             first, least = other.index, ahead
     return bots[first]

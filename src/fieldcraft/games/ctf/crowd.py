@@ -7,7 +7,7 @@ import math
 
 from fieldcraft.core.geometry import at_most, length, unit
 from fieldcraft.core.jit import kernel
-from fieldcraft.games.ctf.state import Fighter, World
+from fieldcraft.games.ctf.state import Fighter, Neighbours, World
 
 NEIGHBOURS_PER_BOT = 48  # room in the table; tightly packed bots need 30
 SURVEY_EVERY = 3  # ticks between searches for neighbours
@@ -42,39 +42,50 @@ def find_neighbours(world: World) -> None:
             dx, dy = other.x - one.x, other.y - one.y
             if dx > reach:
                 break
-            if other.alive and dx * dx + dy * dy < reach * reach and count < len(world.neighbours):
+            if count < len(world.neighbours):
                 world.neighbours[count].one, world.neighbours[count].other = one.index, other.index
-                count += 1
+                count += int(other.alive & (dx * dx + dy * dy < reach * reach))
     world.progress[0].neighbours = count
 
 
 @kernel
-def measure_neighbours(world: World) -> None:
+def aim(pair: Neighbours, one: Fighter, other: Fighter) -> None:
+    dx, dy = other.x - one.x, other.y - one.y
+    pair.distance, (pair.toward_x, pair.toward_y) = length(dx, dy), unit(dx, dy)
+
+
+@kernel
+def _find_contacts(world: World) -> int:
+    """List the pairs that could meet in this tick, and count them."""
+    reach, count = world.rules[0].diameter + 2 * world.rules[0].speed, 0
     for index in range(world.progress[0].neighbours):
         pair = world.neighbours[index]
         one, other = world.bots[pair.one], world.bots[pair.other]
         dx, dy = other.x - one.x, other.y - one.y
-        pair.distance = length(dx, dy) if one.alive & other.alive else math.inf
-        pair.toward_x, pair.toward_y = unit(dx, dy)
+        patience = _PATIENCE_WITH_ALLIES if one.team == other.team else _PATIENCE_WITH_ENEMIES
+        is_solid = one.alive & other.alive & (max(one.stalled, other.stalled) < patience)
+        world.contacts[count] = index  # with no branch for the processor to mispredict
+        count += int(is_solid & (dx * dx + dy * dy < reach * reach))
+    for index in range(count):
+        pair = world.neighbours[world.contacts[index]]
+        aim(pair, world.bots[pair.one], world.bots[pair.other])
+    return count
 
 
 @kernel
 def block_bodies(world: World) -> None:
     """Cut each step so that no two bodies can meet: each of a pair may use half the gap between them."""
-    rules = world.rules[0]
-    contact = rules.diameter + 2 * rules.speed  # bodies further apart cannot meet in this tick
+    rules, contacts = world.rules[0], _find_contacts(world)
     # The first round slides steps round bodies; the second shortens any that still meet one.
     for is_final in (False, True):
         is_tight = False
-        for index in range(world.progress[0].neighbours):
-            pair = world.neighbours[index]
+        for index in range(contacts):
+            pair = world.neighbours[world.contacts[index]]
             one, other = world.bots[pair.one], world.bots[pair.other]
-            patience = _PATIENCE_WITH_ALLIES if one.team == other.team else _PATIENCE_WITH_ENEMIES
-            if pair.distance < contact and max(one.stalled, other.stalled) < patience:
-                allowance = max((pair.distance - rules.diameter) / 2, -_PARTING * rules.diameter)
-                _give_way(one, pair.toward_x, pair.toward_y, allowance, is_final)
-                _give_way(other, -pair.toward_x, -pair.toward_y, allowance, is_final)
-                is_tight |= one.jostled | other.jostled
+            allowance = max((pair.distance - rules.diameter) / 2, -_PARTING * rules.diameter)
+            _give_way(one, pair.toward_x, pair.toward_y, allowance, is_final)
+            _give_way(other, -pair.toward_x, -pair.toward_y, allowance, is_final)
+            is_tight |= one.jostled | other.jostled
         if not is_tight:
             return
     for me in world.bots:

@@ -22,7 +22,7 @@ def settle_flag(world: World) -> None:
     # If several reach it in the same tick, each is as likely to get it.
     claimants = 0
     for me in world.bots:
-        if me.alive and _touches(world, me, progress.flag_x, progress.flag_y, GRASP):
+        if _touches(world, me, progress.flag_x, progress.flag_y, GRASP) and me.alive:
             claimants += 1
             if pick(progress, claimants) == 0:
                 progress.carrier = me.index

@@ -2,6 +2,7 @@
 
 from fieldcraft.core.geometry import at_most
 from fieldcraft.core.jit import kernel
+from fieldcraft.games.ctf.crowd import aim
 from fieldcraft.games.ctf.state import BOIDS, Rules, World
 
 _PERSONAL_SPACE = 2.0  # diameters
@@ -21,6 +22,7 @@ def flock(world: World) -> None:
         pair = world.neighbours[index]
         one, other = world.bots[pair.one], world.bots[pair.other]
         if one.team == other.team:
+            aim(pair, one, other)
             pull = _attraction(rules, pair.distance / rules.diameter)
             x = pull * pair.toward_x + alignment * (other.step_x - one.step_x)
             y = pull * pair.toward_y + alignment * (other.step_y - one.step_y)

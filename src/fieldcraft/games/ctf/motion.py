@@ -8,7 +8,6 @@ from fieldcraft.games.ctf.crowd import (
     SURVEY_EVERY,
     block_bodies,
     find_neighbours,
-    measure_neighbours,
     note_headway,
 )
 from fieldcraft.games.ctf.flocking import flock
@@ -19,12 +18,10 @@ from fieldcraft.terrain.grid import Room
 @kernel
 def move(world: World) -> None:
     rules, legroom = world.rules[0], world.board.legroom
-    is_surveying = world.progress[0].tick % SURVEY_EVERY == 0
-    if is_surveying:
+    if world.progress[0].tick % SURVEY_EVERY == 0:
         find_neighbours(world)
-    measure_neighbours(world)
-    if is_surveying and rules.flocking != NO_FLOCKING:
-        flock(world)
+        if rules.flocking != NO_FLOCKING:
+            flock(world)
     for me in world.bots:
         if me.alive:
             _turn(rules, me)
@@ -67,9 +64,12 @@ def slide(legroom: Room, x: float, y: float, dx: float, dy: float, margin: float
     longest = max(abs(dx), abs(dy))
     if longest + margin < int(legroom[int(y), int(x)]) - 1:
         return x + dx, y + dy
-    pieces = int(length(dx, dy) / (0.95 * margin)) + 1  # none long enough to enter a blocked cell
+    pieces, safe = 1, 0.95 * margin  # none is long enough to enter a blocked cell
+    if dx * dx + dy * dy >= safe * safe:
+        pieces += int(length(dx, dy) / safe)
+        dx, dy = dx / pieces, dy / pieces
     for _ in range(pieces):
-        x, y = x + dx / pieces, y + dy / pieces
+        x, y = x + dx, y + dy
         column, row = int(x), int(y)
         across, down = (1 if x - column > 0.5 else -1), (1 if y - row > 0.5 else -1)
         corner_x, corner_y = column + (across + 1) // 2, row + (down + 1) // 2

@@ -73,7 +73,7 @@ def _look_for_enemies(world: World) -> None:
         for second in range(world.teams[1].first, world.teams[1].end):
             other = bots[second]
             dx, dy = other.x - one.x, other.y - one.y
-            if dx * dx + dy * dy > rules.sight * rules.sight or not other.alive:
+            if (dx * dx + dy * dy > rules.sight * rules.sight) | (not other.alive):
                 continue
             distance = length(dx, dy)
             one_looks = _would_notice(rules, one, other, dx, dy, distance)

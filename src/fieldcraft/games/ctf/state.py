@@ -145,7 +145,7 @@ class Neighbours:
 
     one: int
     other: int
-    distance: float  # infinite once either is dead
+    distance: float  # this and the direction are measured only when they are needed
     toward_x: float  # the direction from one to the other
     toward_y: float
 
@@ -231,6 +231,7 @@ class World(NamedTuple):
     progress: Table[Progress]  # one row
     rules: Table[Rules]  # one row
     neighbours: Table[Neighbours]
+    contacts: Ints  # scratch: the neighbours that could meet in this tick
     by_x: Ints  # the bots, from left to right
     needs: Bools  # [team, word]: whether that team's brain uses each of the costly words
     brains: Brains  # a program for each team
