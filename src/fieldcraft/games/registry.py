@@ -34,7 +34,7 @@ _OWN_GAME = " A game of your own is given as --game file.py:Class."
 
 def as_game(source: GameLike) -> Game:
     """A bundled name, `file.py:Class`, a class or an instance. A file is run: the user must name it."""
-    if any(source is game for game in GAMES.values()):
+    if isinstance(source, OutsideGame) or any(source is game for game in GAMES.values()):
         return cast(Game, source)
     if isinstance(source, Vocabulary):
         raise InputError("A Vocabulary is not a whole game. To load a bot for it, give it as `vocabulary=`.")
