@@ -60,9 +60,9 @@ class ScoreSheet:
 
     def __init__(self) -> None:
         self.measure = ""
-        self._scores = defaultdict[tuple[int, int], Floats](lambda: np.zeros(3))  # [bot, side]
-        self._cells = defaultdict[tuple[int, int, int], Floats](lambda: np.zeros(3))  # [side, first, second]
-        self._wins = defaultdict[int, Floats](lambda: np.zeros(3))  # of ticks
+        self._scores = defaultdict[tuple[int, int], list[float]](_no_sums)  # [bot, side]
+        self._cells = defaultdict[tuple[int, int, int], list[float]](_no_sums)  # [side, first, second]
+        self._wins = defaultdict[int, list[float]](_no_sums)  # of ticks
 
     def add_match(self, record: Record) -> None:
         bots, result = record.slot.bots, record.outcome.result
@@ -70,12 +70,11 @@ class ScoreSheet:
             return
         self.measure = measure
         for side, team in enumerate(result.teams):
-            powers = (1, team[measure], team[measure] ** 2)
-            self._scores[bots[side], side] += powers
+            _add(self._scores[bots[side], side], team[measure])
             if len(bots) == 2:
-                self._cells[side, bots[0], bots[1]] += powers
+                _add(self._cells[side, bots[0], bots[1]], team[measure])
         if result.winner is not None:
-            self._wins[bots[result.winner]] += (1, result.ticks, result.ticks**2)
+            _add(self._wins[bots[result.winner]], result.ticks)
 
     def matrix(self) -> dict[tuple[int, int], float]:
         """[bot, opponent]: its mean score, on both sides together."""
@@ -122,12 +121,22 @@ class ScoreSheet:
         )
 
 
-def _squares(sums: Floats) -> float:
-    count, total, squares = sums.tolist()
+def _no_sums() -> list[float]:
+    return [0.0, 0.0, 0.0]
+
+
+def _add(sums: list[float], value: float) -> None:
+    sums[0] += 1
+    sums[1] += value
+    sums[2] += value * value
+
+
+def _squares(sums: Floats | list[float]) -> float:
+    count, total, squares = sums
     return float(max(squares - total**2 / count, 0.0))
 
 
-def _spread(sums: Floats) -> Spread:
+def _spread(sums: Floats | list[float]) -> Spread:
     count = int(sums[0])
     return Spread(float(sums[1]) / count, (_squares(sums) / (count - 1)) ** 0.5 if count > 1 else None, count)
 
