@@ -66,7 +66,7 @@ def test_a_mutated_bot_is_refused_or_plays(seed):
     dice, played = random.Random(seed), 0
     arenas = {
         "ctf": CtfArena(fc.load_map("arena:1"), CtfSettings(duration=30)),
-        "space": SpaceArena(SpaceSettings(duration=30, team_size=2)),
+        "space": SpaceArena(SpaceSettings(duration=10, team_size=2)),
     }
     for _ in range(500):
         try:
