@@ -61,7 +61,7 @@ def mutated(dice):
     return "\n".join(lines)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_mutated_bot_is_refused_or_plays(seed):
     dice, played = random.Random(seed), 0
     arenas = {

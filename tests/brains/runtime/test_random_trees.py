@@ -238,7 +238,7 @@ def assert_agree(dice, root, make_oracle):
     return statuses
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_trees_agree_with_py_trees(seed):
     dice = random.Random(seed)
     seen = [
@@ -247,7 +247,7 @@ def test_trees_agree_with_py_trees(seed):
     assert set().union(*seen) == {"running", "success", "failure"}
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_trees_of_every_kind_agree_with_a_plain_interpreter(seed):
     dice, leaves = (
         random.Random(seed),

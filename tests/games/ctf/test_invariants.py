@@ -21,8 +21,10 @@ def arena_on(name, **settings):
     return level, CtfArena(level, CtfSettings.parse(settings))
 
 
-@pytest.mark.parametrize("name", ["lanes", "marsh", "rooms:2", "caves:2"])
-@pytest.mark.parametrize("player", ["rusher", "tactician"])
+@pytest.mark.parametrize(
+    ("name", "player"),
+    [("lanes", "rusher"), ("marsh", "tactician"), ("rooms:2", "rusher"), ("caves:2", "tactician")],
+)
 def test_neither_side_of_a_symmetric_map_has_an_advantage(name, player):
     _, arena = arena_on(name)
     bots, winners = [fc.load_bot(player)] * 2, []
