@@ -19,6 +19,9 @@ import pytest
         ("distance(player) - distance(player)", 0),
         ("distance(home) + distance(home, self)", 10),
         ("IF a THEN 1 ELSE IF light is dim THEN 2 ELSE 3", 2),
+        pytest.param(
+            "".join(f"IF health * 35 < {n} THEN {n} ELSE " for n in range(40)) + "0", 36, id="chain"
+        ),
         ("1 + (IF a OR NOT b THEN 1 ELSE 5) * 2", 3),
         ("distance(IF a THEN player ELSE home)", 5),
     ],

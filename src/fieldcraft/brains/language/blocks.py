@@ -13,6 +13,7 @@ from fieldcraft.core.errors import InputError
 MAX_NODES = 10_000
 
 DEFINITIONS = ("game", "use", "param", "let", "fact", "var", "message", "tree")
+LAYERS = ("always", "interrupt")
 COMPOSITES = ("sequence", "fallback", "reactive_sequence", "reactive_fallback", "memory_sequence", "parallel")
 DECORATORS = ("invert", "force", "repeat", "retry", "timeout", "cooldown", "every")
 
@@ -111,10 +112,8 @@ class Reader:
                 cause = f"This is nested more than the limit of {MAX_NESTING} levels deep."
                 raise InputError(cause, file=block.line.file, line=block.line.number)
             siblings = owners[-1].children if owners else outermost
-            is_step = block.form not in (*DEFINITIONS, "rule", "otherwise", "error")
-            if is_step and siblings and siblings[-1].form != "game" and all(_is_deeper(block, siblings[-1])):
-                message = f"This is indented under line {siblings[-1].line.number}, which takes no block."
-                self._report.add("warning", block.line, f"{message} It comes after that line, not inside it.")
+            if siblings and (message := _misplacement(block, siblings)):
+                self._report.add("warning", block.line, message)
             siblings.append(block)
             if block.is_open:
                 owners.append(block)
@@ -123,6 +122,18 @@ class Reader:
 
 def _code(text: str) -> str:
     return re.sub("[\u200b\ufeff]", " ", text.partition("#")[0])
+
+
+def _misplacement(block: Block, above: list[Block]) -> str:
+    """Why a line does not mean what it seems to, after the others of its block; or else nothing."""
+    if block.is_else:
+        steps = (other for other in reversed(above) if other.form not in (*DEFINITIONS, *LAYERS))
+        if (step := next(steps, None)) and step.form not in ("rule", "otherwise"):
+            return f"This ELSE follows no rule: line {step.line.number} is not one. Line it up with its IF."
+    elif block.form not in DEFINITIONS and above[-1].form != "game" and all(_is_deeper(block, above[-1])):
+        cause = f"This is indented under line {above[-1].line.number}, which takes no block."
+        return f"{cause} It comes after that line, not inside it."
+    return ""
 
 
 def _is_deeper(one: Block, other: Block) -> list[bool]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from fieldcraft.brains.language.blocks import DEFINITIONS, Block, Reader
+from fieldcraft.brains.language.blocks import DEFINITIONS, LAYERS, Block, Reader
 from fieldcraft.brains.language.definitions import Definitions
 from fieldcraft.brains.language.expressions import constant
 from fieldcraft.brains.language.library import Library
@@ -15,8 +15,6 @@ from fieldcraft.brains.program import Branch, Program
 from fieldcraft.brains.runtime.model import FAILURE, SUCCESS, Kind
 from fieldcraft.brains.vocabulary import Vocabulary, layout_of
 from fieldcraft.core.errors import InputError
-
-_LAYERS = ("always", "interrupt")
 
 
 def compile_program(
@@ -35,7 +33,7 @@ def compile_program(
     steps = Steps(scope, definitions, report)
     always = _always(steps, definitions, [block for block in blocks if block.form == "always"], report)
     interrupts = _interrupts(steps, [block for block in blocks if block.form == "interrupt"])
-    rest = [block for block in blocks if block.form not in (*DEFINITIONS, *_LAYERS)]
+    rest = [block for block in blocks if block.form not in (*DEFINITIONS, *LAYERS)]
     plan = _loop(steps.body(rest[0].line, rest)) if rest else None
     if errors := report.of("error"):
         raise BotError(errors)

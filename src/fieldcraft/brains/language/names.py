@@ -106,9 +106,8 @@ class Names:
         tests = [_has(group, index) for group, index, name in labels if name.casefold() in kinds]
         if tests or (not groups and label.casefold() in self._spellings):
             return any_of(*tests)
-        cure = suggest(
-            label, [*(name for _, _, name in labels), *(self._spellings[kind] for kind in self._kinds_of)]
-        )
+        others = (self._spellings[kind] for kind in self._kinds_of if kind != label.casefold())
+        cure = suggest(label, [*(name for _, _, name in labels), *others])
         raise LineError(f"'{subject}' is never '{label}'.{cure}", label.column)
 
     def _sense(self, name: str, written: Token, wanted: Type | None) -> Expression:

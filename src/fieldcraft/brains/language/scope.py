@@ -59,30 +59,16 @@ class Scope:
         return self.typed(tree, "number")
 
     def typed(self, tree: Syntax, wanted: Type) -> Expression:
-        """An entity will do for a point, and keeps its type."""
-        value = self.expression(tree, wanted)
-        if (
-            "unknown" in (value.type, wanted)
-            or value.type == wanted
-            or (value.type, wanted) == ("entity", "point")
-        ):
-            return value
-        cure = ""
-        if value.type in PLACES and wanted in ("fact", "number"):
-            cure = f" Write '{value.name or 'it'} is known' or 'distance({value.name or 'it'})'."
-        elif (value.type, wanted) == ("number", "fact"):
-            cure = " Compare it with something."
-        raise LineError(
-            f"This is {describe(value.type)}, where {describe(wanted)} is needed.{cure}", column_of(tree)
-        )
+        return _checked(self.expression(tree, wanted), wanted, tree)
 
     def expression(self, tree: Syntax, wanted: Type | None = None) -> Expression:
         match tree.data, tree.children:
             case "conditional", [test, yes, _, no]:
-                first, second = self.expression(yes, wanted), self.expression(no, wanted)
+                first = self.expression(yes, wanted)
+                second = self.expression(no, first.type if isinstance(first.type, tuple) else wanted)
                 if {first.type, second.type} == {*PLACES}:
                     return either(self.condition(test), first, second, "point")
-                return either(self.condition(test), first, self.typed(no, first.type), first.type)
+                return either(self.condition(test), first, _checked(second, first.type, no), first.type)
             case "disjunction", parts:
                 return any_of(*map(self.condition, parts))
             case "conjunction", parts:
@@ -151,6 +137,24 @@ class Scope:
                 rank = reading(self.ranks[key] + 1, "number")
                 return replace(rank, name=f"rank({key.name or '...'})", senses=key.senses)
         raise LineError(f"Write this as {FUNCTIONS[function]}.", name.column)
+
+
+def _checked(value: Expression, wanted: Type, tree: Syntax) -> Expression:
+    """An entity will do for a point, and keeps its type."""
+    if (
+        "unknown" in (value.type, wanted)
+        or value.type == wanted
+        or (value.type, wanted) == ("entity", "point")
+    ):
+        return value
+    cure = ""
+    if value.type in PLACES and wanted in ("fact", "number"):
+        cure = f" Write '{value.name or 'it'} is known' or 'distance({value.name or 'it'})'."
+    elif (value.type, wanted) == ("number", "fact"):
+        cure = " Compare it with something."
+    raise LineError(
+        f"This is {describe(value.type)}, where {describe(wanted)} is needed.{cure}", column_of(tree)
+    )
 
 
 def read_number(digits: Token) -> float:
