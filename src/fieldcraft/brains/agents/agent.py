@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from fieldcraft.brains.agents import saving
-from fieldcraft.brains.agents.orders import Order, Orders
+from fieldcraft.brains.agents.orders import Order, Orders, with_changes
 from fieldcraft.brains.agents.roster import GONE, Roster, checked_time
 from fieldcraft.brains.explaining import Reason, active_names, explain
 from fieldcraft.brains.linking import Linked
@@ -52,7 +52,7 @@ class Agent:
             )
         if is_changed or self._is_restored:
             earlier, self._orders, self._is_restored = self._orders, self._read_orders(), False
-            return Orders(self._orders).after(earlier)
+            return with_changes(self._orders, earlier)
         if self._spans and self._written != [roster.flat[start:end].tolist() for start, end in self._spans]:
             self._orders = self._read_orders()
         return self._orders

@@ -1,7 +1,7 @@
 """What an agent tells its game to do."""
 
 from collections.abc import Mapping
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 
 class Order(NamedTuple):
@@ -29,11 +29,13 @@ class Orders(tuple[Order, ...]):
     def on(self, channel: str) -> Order | None:
         return next((order for order in self if order.channel == channel), None)
 
-    def after(self, earlier: "Orders") -> Self:
-        """Note what has changed since `earlier`."""
-        self.started = tuple([order for order in self if not _is_among(order, earlier)])
-        self.ended = tuple([order for order in earlier if not _is_among(order, self)])
-        return self
+
+def with_changes(running: Orders, earlier: Orders) -> Orders:
+    """A copy of `running` that says what has started and ended since `earlier`."""
+    orders = Orders(running)
+    orders.started = tuple([order for order in running if not _is_among(order, earlier)])
+    orders.ended = tuple([order for order in earlier if not _is_among(order, running)])
+    return orders
 
 
 def _is_among(order: Order, orders: Orders) -> bool:
