@@ -63,8 +63,9 @@ def test_maps_with_nothing_to_name_refuse_a_choice_of_walls(refusal, source):
     assert "--walls does not apply" in refusal(source, walls="rock")
 
 
-def test_markers_go_with_the_pieces_that_are_left_out():
-    assert [marker.name for marker in fc.load_map(HALL, inside="chest").markers] == ["chest"]
+@pytest.mark.parametrize("inside", ["chest", "2", 2])
+def test_markers_go_with_the_pieces_that_are_left_out(inside):
+    assert [marker.name for marker in fc.load_map(HALL, inside=inside).markers] == ["chest"]
 
 
 def test_the_notes_say_what_was_a_wall_and_what_was_not():

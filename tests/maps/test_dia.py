@@ -92,7 +92,7 @@ def test_text_and_lines_are_markers_and_a_cost_makes_slow_ground(write):
 
     label = item("Text", obj_pos="3,4", extra=composite("text", "string", "flag"))
     arc = item("Arc", conn_endpoints="10,10 14,10", curve_distance=2)
-    mud = rectangle(5, 5, 2, 2, extra=composite("meta", "cost", 3))
+    mud = rectangle(5, 5, 2, 2, extra=composite("meta", "Cost", 3))
     level = fc.load_map(write("plan.dia", diagram(FRAME, rectangle(1, 1, 1, 1), label, arc, mud)))
     assert (level.markers[0].name, level.markers[0].geometry) == ("flag", shapely.Point(3, 4))
     assert level.markers[1].geometry.bounds == pytest.approx((10, 10, 14, 12), abs=0.01)

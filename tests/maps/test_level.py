@@ -100,3 +100,34 @@ def test_a_ring_that_crosses_itself_by_a_rounding_error_keeps_its_area():
         floor = fc.Level.from_shape(shapely.Polygon(ring)).floor
     assert floor.is_valid
     assert floor.area == pytest.approx(shapely.Polygon(ring).area)
+
+
+@pytest.mark.parametrize(
+    ("geometry", "position"),
+    [
+        (shapely.Point(1, 2), (1, 2)),
+        (box(0, 0, 4, 2), (2, 1)),
+        (shapely.LineString([(0, 0), (4, 2)]), (2, 1)),
+    ],
+)
+def test_a_marker_has_a_position_and_can_be_a_key(geometry, position):
+    marker = fc.Marker(geometry, properties={"keys": ["red"]})
+    assert {marker: marker.position}[marker] == position
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: fc.Marker((1, 2)), "shapely.Point"),
+        (lambda: grid("..", markers=[shapely.Point(1, 0)]), "A Marker is needed"),
+        (lambda: grid("..", costs=[(box(0, 0, 1, 1), 2)]), "A CostRegion is needed"),
+        (lambda: fc.Level.from_grid([[1, np.nan]]), "NaN"),
+        (lambda: grid("..").transformed((2, 3)), "scale"),
+        (lambda: grid("..").transformed((0, 0)), "scale"),
+        (lambda: grid("..").transformed(2), "scale"),
+        (lambda: grid("..").transformed((2, 2), (np.inf, 0)), "shift"),
+    ],
+)
+def test_what_would_make_a_wrong_level_is_refused_at_once(make, message):
+    with pytest.raises(fc.InputError, match=message):
+        make()

@@ -64,7 +64,7 @@ def load_map(
     *,
     walls: Words = None,
     floor: Words = None,
-    inside: str | Sequence[float] | None = None,
+    inside: str | int | Sequence[float] | None = None,
     level: str | None = None,
     heightmap: float | None = None,
     units: Literal["file", "cells"] = "file",

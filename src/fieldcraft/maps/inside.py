@@ -14,8 +14,9 @@ from fieldcraft.maps.level import Level, polygons_of
 _MOST_PIECES_LISTED = 5
 
 
-def keep_piece(level: Level, inside: str | Sequence[float]) -> Level:
+def keep_piece(level: Level, inside: str | int | Sequence[float]) -> Level:
     """The piece that holds a point or a marker. Markers that lie only on other pieces go with them."""
+    inside = str(inside) if isinstance(inside, int) else inside
     pieces = polygons_of(level.floor)
     tree = shapely.STRtree(pieces)
     found = np.unique(tree.query(_places(level, inside), "intersects")[1])
@@ -43,7 +44,10 @@ def _places(level: Level, inside: str | Sequence[float]) -> list[BaseGeometry]:
     except (TypeError, ValueError):
         if not isinstance(inside, str):
             raise InputError(f"inside must be a point (x, y) or a marker's name, not {inside!r}.") from None
-    labels = [(marker, (marker.name, marker.class_name, str(marker.id or ""))) for marker in level.markers]
+    labels = [
+        (marker, (marker.name, marker.class_name, "" if marker.id is None else str(marker.id)))
+        for marker in level.markers
+    ]
     places = [
         marker.geometry
         for marker, names in labels

@@ -30,7 +30,23 @@ class Marker:
     name: str = ""
     class_name: str = ""
     id: int | str | None = None
-    properties: Mapping[str, Any] = field(default_factory=dict)
+    properties: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.geometry, BaseGeometry):
+            cause = f"A marker's geometry must be shapely's, not {type(self.geometry).__name__}."
+            raise InputError(f"{cause} For a place, give shapely.Point(x, y).")
+
+    @property
+    def position(self) -> tuple[float, float]:
+        """A point on it, such as the middle of a box or of a line; NaN if its geometry is empty."""
+        if self.geometry.is_empty:
+            return math.nan, math.nan
+        is_line = isinstance(self.geometry, shapely.LineString)
+        point = (
+            self.geometry.interpolate(0.5, normalized=True) if is_line else self.geometry.point_on_surface()
+        )
+        return point.x, point.y
 
 
 @dataclass(frozen=True)
@@ -64,6 +80,12 @@ class Level:
     y_up: bool = False  # which way up to draw it
     notes: tuple[str, ...] = ()  # sentences from its reader: what counted as wall, and what was ignored
 
+    def __post_init__(self) -> None:
+        for items, kind in ((self.costs, CostRegion), (self.markers, Marker)):
+            for item in items:
+                if not isinstance(item, kind):
+                    raise InputError(f"A {kind.__name__} is needed, not {repr(item)[:60]}.")
+
     def __repr__(self) -> str:
         return f"<Level {self.name!r}: floor of area {self.floor.area:g}>"
 
@@ -88,6 +110,8 @@ class Level:
             raise InputError(f"The cell size must be a positive number, not {cell_size}.")
         rows, columns = cells.shape
         check_grid_size(columns, rows)
+        if cells.dtype.kind == "f" and np.isnan(cells).any():
+            raise InputError("The grid holds NaN, which is neither floor nor wall. Make it 1 or 0.")
         if not cells.any():
             raise InputError("The map has no floor: every cell is a wall.")
         floor = trace_cells(cells.astype(bool, copy=False), cell_size)
@@ -113,6 +137,10 @@ class Level:
 
     def transformed(self, scale: tuple[float, float], shift: tuple[float, float] = (0.0, 0.0)) -> Self:
         """The level with every point at `point * scale + shift`. The two scales differ in sign at most."""
+        if np.shape(scale) != (2,) or not 0 < abs(scale[0]) == abs(scale[1]) < math.inf:
+            raise InputError(f"The scale must be (s, s), or (s, -s) to flip y, and not zero: not {scale!r}.")
+        if np.shape(shift) != (2,) or not np.isfinite(shift).all():
+            raise InputError(f"The shift must be two finite numbers, not {shift!r}.")
 
         def moved(geometry: Any) -> Any:
             return shapely.transform(geometry, lambda points: points * scale + shift)

@@ -130,7 +130,7 @@ def _part(entry: _Drawn) -> Part:
     return Part(
         entry.shape,
         _CLOSED if is_closed else "lines and text",
-        _CLOSED if is_closed and "cost" not in properties else "",
+        _CLOSED if is_closed and "cost" not in map(str.casefold, properties) else "",
         {entry.layer: "layers", entry.fill: "fill colours", item.kind: "types", name: "objects"},
         properties=properties,
         marker=Marker(entry.shape, name, item.kind, item.id, properties),

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-import shapely
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
@@ -73,7 +72,7 @@ def _markers(axes: Axes, terrain: Terrain) -> Line2D | None:
     markers = [marker for marker in terrain.level.markers if not marker.geometry.is_empty]
     if not markers:
         return None
-    x, y = shapely.get_coordinates(shapely.point_on_surface([marker.geometry for marker in markers])).T
+    x, y = np.transpose([marker.position for marker in markers])
     (dots,) = axes.plot(
         x, y, "o", color=PAPER, ms=weight(2 * len(x), 6), mec=INK, mew=0.8, zorder=5, label="marker"
     )
