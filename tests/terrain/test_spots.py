@@ -11,7 +11,9 @@ ALCOVE = shapely.box(58, 10, 61, 16)
 FAR_NOOK = shapely.box(3, 10, 6, 16)
 
 
-@pytest.mark.parametrize("floor", [STREET, shapely.Point(0, 0).buffer(9)])
+@pytest.mark.parametrize(
+    "floor", [STREET, shapely.Point(0, 0).buffer(9), STREET | shapely.box(50, 11, 56, 17)]
+)
 def test_a_convex_room_has_no_cover(floor):
     terrain = fc.analyze(fc.Level.from_shape(floor))
     assert (terrain.cover_spots, terrain.ambush_spots) == ((), ())

@@ -91,7 +91,7 @@ class Terrain:
 
     def clearance(self, xy: ArrayLike) -> Any:
         """The distance to the nearest wall."""
-        return self._query(xy, self._stages.clearance)
+        return self._query(xy, self._stages.floor.clearance)
 
     def width(self, xy: ArrayLike, *, raw: bool = False) -> Any:
         """The distance from wall to wall, averaged over a short stretch of skeleton unless `raw`."""
@@ -162,7 +162,7 @@ class Terrain:
 
     def _query(self, xy: ArrayLike, read: Callable[[Floats], Floats]) -> Any:
         points = as_points(xy)
-        return shaped(in_batches(points.reshape(-1, 2), self.level.floor.bounds, read), points.shape[:-1])
+        return shaped(in_batches(points.reshape(-1, 2), self._stages.floor.bounds, read), points.shape[:-1])
 
 
 def analyze(level: Level | FileName, *, radius: float = 0.0) -> Terrain:

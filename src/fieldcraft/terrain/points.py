@@ -19,7 +19,9 @@ def as_points(xy: ArrayLike, *, finite: bool = False) -> Floats:
     try:
         points = np.asarray(xy, dtype=np.float64)
     except (TypeError, ValueError):
-        points = np.empty(0)
+        points = np.empty(1)
+    if points.shape == (0,):  # an empty list of points
+        points = points.reshape(0, 2)
     if points.shape[-1:] != (2,):
         raise InputError("Give a point as (x, y), or several as an array of shape (n, 2).")
     if finite and not np.isfinite(points).all():

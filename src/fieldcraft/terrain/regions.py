@@ -7,9 +7,10 @@ import numpy as np
 import shapely
 
 from fieldcraft.core.tables import Bools, Floats, Ints
+from fieldcraft.terrain.floor import Floor
 from fieldcraft.terrain.gaps import Gaps
 from fieldcraft.terrain.points import Point, as_tuples
-from fieldcraft.terrain.walls import WallIndex, Walls, norm
+from fieldcraft.terrain.walls import Walls, norm
 
 NO_REGION = -1
 
@@ -39,11 +40,11 @@ class Region:
 class Partition:
     """Regions come largest first, and chokepoints narrowest first."""
 
-    def __init__(self, walls: Walls, index: WallIndex, gaps: Gaps) -> None:
-        faces = shapely.get_parts(shapely.polygonize([shapely.node(_linework(walls, gaps))]))
-        faces = faces[_are_floor(faces, index)]
+    def __init__(self, floor: Floor, gaps: Gaps) -> None:
+        faces = shapely.get_parts(shapely.polygonize([shapely.node(_linework(floor.walls, gaps))]))
+        faces = faces[_are_floor(faces, floor)]
         faces = faces[np.argsort(-shapely.area(faces), kind="stable")]
-        self._tree, self._index = shapely.STRtree(faces), index
+        self._tree, self._floor = shapely.STRtree(faces), floor
 
         across = gaps.ends[:, 1] - gaps.ends[:, 0]
         middles, aside = gaps.ends.mean(axis=1), _ASIDE * across[:, ::-1] * (1, -1)
@@ -81,16 +82,16 @@ class Partition:
 
         # A point on a slanting wall is floor, though rounding may put it just outside every region.
         missed = np.flatnonzero((found == NO_REGION) & np.isfinite(points).all(axis=1))
-        missed = missed[self._index.nearest(points[missed]).distance >= 0]
+        missed = missed[self._floor.nearest(points[missed]).distance >= 0]
         found[missed] = self._tree.nearest(shapely.points(points[missed]))
         return found
 
 
-def _are_floor(faces: Any, index: WallIndex) -> Bools:
+def _are_floor(faces: Any, floor: Floor) -> Bools:
     """Any point in a face tells, unless it happens to be too near a wall. Then the deepest point does."""
-    distance = index.nearest(shapely.get_coordinates(shapely.point_on_surface(faces))).distance
+    distance = floor.nearest(shapely.get_coordinates(shapely.point_on_surface(faces))).distance
     radii = shapely.maximum_inscribed_circle(faces[distance == 0])
-    distance[distance == 0] = index.nearest(shapely.get_coordinates(radii)[::2]).distance
+    distance[distance == 0] = floor.nearest(shapely.get_coordinates(radii)[::2]).distance
     return distance > 0
 
 

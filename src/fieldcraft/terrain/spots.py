@@ -4,13 +4,13 @@ Candidates are spread over the floor and along its walls. The best are taken in 
 others that it sees nearby, so that a pillar can have a spot on more than one side.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from fieldcraft.core.tables import Floats, Ints
+from fieldcraft.terrain.floor import Floor
 from fieldcraft.terrain.points import Point, as_tuples
 from fieldcraft.terrain.space import Space
 from fieldcraft.terrain.walls import Walls, directions, norm
@@ -36,25 +36,21 @@ class Survey:
     """What the search for spots needs to know of a terrain."""
 
     sight: Space
-    walls: Walls
-    floor: Floats  # points spread evenly over it
+    floor: Floor
+    samples: Floats  # points spread evenly over it
     reach: float  # how far "near" is
     standoff: float  # from a wall
-    clearance: Callable[[Floats], Floats]
     route: Floats  # points of the skeleton
     traffic: Floats  # at each
 
 
 def find_spots(survey: Survey) -> tuple[tuple[Spot, ...], tuple[Spot, ...]]:
     """The cover and the ambush spots, best first."""
-    points = np.vstack([_along_walls(survey.walls, survey.standoff), survey.floor])
-    points = points[survey.clearance(points) >= 0.99 * survey.standoff]  # give or take rounding
+    points = np.vstack([_along_walls(survey.floor.walls, survey.standoff), survey.samples])
+    points = points[survey.floor.clearance(points) >= 0.99 * survey.standoff]  # give or take rounding
     exposure = survey.sight.share_seen(points)
 
-    # Thin the floor until its nearest few samples span the ground near a spot.
-    ground = survey.floor[: _count_for_reach(survey)]
-    _, nearby = KDTree(ground).query(points, range(1, min(_NEAREST, len(ground)) + 1))
-    contrast = exposure / np.quantile(survey.sight.share_seen(ground)[nearby], _OPEN_GROUND, axis=1)
+    contrast = exposure / _exposure_nearby(survey, points)
     hidden = contrast <= _AMBUSH
     points, exposure, contrast = points[hidden], exposure[hidden], contrast[hidden]
     overlooked = _overlooked(survey, points)
@@ -66,10 +62,23 @@ def find_spots(survey: Survey) -> tuple[tuple[Spot, ...], tuple[Spot, ...]]:
     return spots((1 - contrast) * (contrast <= _COVER)), spots((1 - contrast) * overlooked)
 
 
+def _exposure_nearby(survey: Survey, points: Floats) -> Floats:
+    """That of the open ground round each point, on its own piece of floor; NaN on a piece too small."""
+    ground = survey.samples[: _count_for_reach(survey)]
+    exposure, nearby = survey.sight.share_seen(ground), np.full(len(points), np.nan)
+    pieces, ground_pieces = survey.floor.piece_at(points), survey.floor.piece_at(ground)
+    for piece in np.intersect1d(pieces, ground_pieces):
+        own, is_here = np.flatnonzero(ground_pieces == piece), pieces == piece
+        _, nearest = KDTree(ground[own]).query(points[is_here], range(1, min(_NEAREST, len(own)) + 1))
+        nearby[is_here] = np.quantile(exposure[own[nearest]], _OPEN_GROUND, axis=1)
+    return nearby
+
+
 def _count_for_reach(survey: Survey) -> int:
-    spacing = KDTree(survey.floor).query(survey.floor, [min(_NEAREST, len(survey.floor))])[0]
+    """How many samples to keep, so that the nearest few span the ground near a spot."""
+    spacing = KDTree(survey.samples).query(survey.samples, [min(_NEAREST, len(survey.samples))])[0]
     share = (np.median(spacing) / (2 * survey.reach)) ** 2
-    return int(max(len(survey.floor) * share, _NEAREST))
+    return int(max(len(survey.samples) * share, _NEAREST))
 
 
 def _along_walls(walls: Walls, standoff: float) -> Floats:

@@ -12,6 +12,7 @@ from fieldcraft.terrain.axis import medial_axis
 from fieldcraft.terrain.basins import find_basins
 from fieldcraft.terrain.branches import Branches
 from fieldcraft.terrain.features import Features, measure_features
+from fieldcraft.terrain.floor import Floor
 from fieldcraft.terrain.gaps import place_gaps
 from fieldcraft.terrain.mapping import Mapping
 from fieldcraft.terrain.outline import trace_outline
@@ -20,7 +21,6 @@ from fieldcraft.terrain.regions import Partition
 from fieldcraft.terrain.skeleton import build_skeleton
 from fieldcraft.terrain.spots import Spot, Survey, find_spots
 from fieldcraft.terrain.traffic import measure_traffic
-from fieldcraft.terrain.walls import Walls, index_walls
 
 _SMOOTHING = 1.5  # grains; the outline is never this far from the true walls
 _FLOOR_SAMPLES = 4000
@@ -36,9 +36,8 @@ class Stages:
         self._basins = find_basins(axis, outline.least_clearance(radius), outline.lattice.grain)
         self.skeleton, nodes = build_skeleton(outline, axis, radius, self._basins.peaks)
         self.mapping = Mapping(outline, axis, nodes)
-        self.walls = Walls.around(level.floor)
-        self._index = index_walls(self.walls)
-        self.chart = Chart(level, radius, self.clearance)
+        self.floor = Floor(level.floor)
+        self.chart = Chart(level, radius, self.floor.clearance)
 
     @cached_property
     def features(self) -> Features:
@@ -51,18 +50,18 @@ class Stages:
             self._axis,
             self.skeleton,
             self._basins.gaps,
-            self.walls,
-            self._index,
+            self.floor.walls,
+            self.floor.index,
             radius=self._radius,
             is_tiled=self._is_tiled,
         )
-        return Partition(self.walls, self._index, gaps)
+        return Partition(self.floor, gaps)
 
     @cached_property
     def branches(self) -> Branches:
         """Smoothing can leave a node just inside a wall, which is no place to send an agent."""
-        wall, along, distance = self._index.nearest(self.skeleton.points)
-        points = np.where((distance < 0)[:, None], self.walls.at(wall, along), self.skeleton.points)
+        wall, along, distance = self.floor.nearest(self.skeleton.points)
+        points = np.where((distance < 0)[:, None], self.floor.walls.at(wall, along), self.skeleton.points)
         return Branches(replace(self.skeleton, points=points))
 
     @cached_property
@@ -71,34 +70,23 @@ class Stages:
 
     @cached_property
     def spots(self) -> tuple[tuple[Spot, ...], tuple[Spot, ...]]:
-        floor = sample_area(self._level.floor, _FLOOR_SAMPLES)
+        samples = sample_area(self._level.floor, _FLOOR_SAMPLES)
         # "Near" is a typical width, within reason: not a whole hall, nor one turn of a maze.
         side = math.sqrt(self._level.floor.area)
-        widths = np.nan_to_num(self.on_skeleton(self.features.width, floor))
+        widths = np.nan_to_num(self.on_skeleton(self.features.width, samples))
         reach = max(float(np.clip(np.median(widths), side / 25, side / 6)), 4 * self._radius)
         standoff = max(1.05 * self._radius, min(reach / 12, (self._level.cell_size or math.inf) / 2))
         survey = Survey(
-            self.chart.sight,
-            self.walls,
-            floor,
-            reach,
-            standoff,
-            self.clearance,
-            self.skeleton.points,
-            self.traffic,
+            self.chart.sight, self.floor, samples, reach, standoff, self.skeleton.points, self.traffic
         )
         return find_spots(survey)
 
-    def clearance(self, points: Floats) -> Floats:
-        distance = self._index.nearest(points).distance
-        return np.where(distance >= 0, distance, np.nan)
-
     def exposure(self, points: Floats) -> Floats:
-        return np.where(np.isnan(self.clearance(points)), np.nan, self.chart.sight.share_seen(points))
+        return np.where(np.isnan(self.floor.clearance(points)), np.nan, self.chart.sight.share_seen(points))
 
     def on_skeleton(self, values: Floats, points: Floats) -> Floats:
         """`values` has one for each node. Only near the outline must the true walls say what is floor."""
         answers, grains = self.mapping.read(values, points)
         doubtful = np.flatnonzero(grains < _SMOOTHING)
-        answers[doubtful[np.isnan(self.clearance(points[doubtful]))]] = np.nan
+        answers[doubtful[np.isnan(self.floor.clearance(points[doubtful]))]] = np.nan
         return answers
