@@ -46,6 +46,20 @@ def test_grids_hold_the_value_at_the_centre_of_each_cell(terrain, tmp_path):
         assert grids["region"][7, 50] == terrain.region_at(point) == 1
 
 
+def test_a_big_grid_has_exposure_exact_by_the_walls_and_close_in_the_open(terrain, tmp_path, monkeypatch):
+    def export():
+        terrain.save(tmp_path / "out.npz", show="clearance,exposure", resolution=0.25)
+        with np.load(tmp_path / "out.npz") as grids:
+            return grids["exposure"], grids["clearance"] < 1
+
+    exact, is_by_wall = export()
+    monkeypatch.setattr("fieldcraft.terrain.export.grids._EXACT_CELLS", int(4 * terrain.level.floor.area))
+    sampled, _ = export()
+    assert np.array_equal(np.isnan(sampled), np.isnan(exact))
+    assert np.array_equal(sampled[is_by_wall], exact[is_by_wall])
+    assert 0 < np.nanmax(np.abs(sampled - exact)) < 0.02
+
+
 def test_the_heightmap_is_darker_where_walls_are_and_reads_back_as_the_floor(terrain, tmp_path):
     terrain.save(tmp_path / "out.heightmap.png")
     with Image.open(tmp_path / "out.heightmap.png") as image:
