@@ -58,7 +58,7 @@ def test_the_counts_add_up():
 def test_a_bot_against_itself_is_dead_level():
     result = fc.compare("rusher", "rusher", pairs=10)
     assert (result.verdict, result.score) == ("undecided", 0.5)
-    assert "dead level" in str(result)
+    assert "Neither has a lead" in str(result)
 
 
 def test_all_draws_get_advice():

@@ -62,6 +62,10 @@ def test_telling_55_percent_from_50_takes_about_785_matches():
     assert 2 * (50 + estimate_on_these_maps([study]).more_needed) == pytest.approx(785, rel=0.1)
 
 
+def test_a_tiny_lead_sizes_no_further_play():
+    assert estimate_on_these_maps([np.repeat([0.0, 0.5, 1.0], [50, 99, 51])]).more_needed is None
+
+
 def test_holms_correction_by_hand():
     assert holm([0.01, 0.04, 0.03, 0.005, 0.6]) == pytest.approx([0.04, 0.09, 0.09, 0.025, 0.6])
 

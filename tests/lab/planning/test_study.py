@@ -31,6 +31,14 @@ def test_each_case_of_a_sweep_is_the_comparison_that_it_names(study):
     assert (findings.cases[1].meetings[0].score, findings.cases[1].endings) == (alone.score, alone.endings)
 
 
+def test_a_challenger_is_judged_whichever_way_round_its_lineups_are_written(study):
+    findings = study(
+        'bots = ["rusher", "wanderer", "twin=rusher"]\nchallenger = "rusher"\npairs = 10\n'
+        'lineups = [["wanderer", "rusher"], ["twin", "rusher"], ["twin", "wanderer"]]'
+    )
+    assert str(findings).endswith("it beats 1, loses to 0, and is undecided against 1.")
+
+
 def test_paths_start_from_the_study_and_a_swept_param_is_contrasted(bot_with_library, here):
     (here / "bots" / "yard.txt").write_text("\n".join(["#" * 30] + ["." * 30] * 12))
     (file := here / "bots" / "s.toml").write_text(

@@ -8,6 +8,7 @@ from fieldcraft.lab.analysis.findings import Meeting, Rank, Scope, Standings
 from fieldcraft.lab.inference.estimates import CONFIDENCE, EVEN, Estimate, Interval
 
 _MOST_NAMED = 3
+_REVERSED = {"a": "b", "b": "a", "undecided": "undecided"}
 
 
 def where(scope: Scope, maps: Sequence[str]) -> str:
@@ -41,7 +42,13 @@ def of_meeting(meeting: Meeting, scope: Scope, place: str, *, all_drawn: bool) -
 
 
 def of_challenge(name: str, overall: Estimate, meetings: Sequence[Meeting], place: str) -> str:
-    verdicts = Counter(meeting.verdict for meeting in meetings)
+    """`meetings` are all of the case's. One of just two bots is told once, and perhaps by the other."""
+    verdicts = Counter[str]()
+    for meeting in meetings:
+        if meeting.bot == name:
+            verdicts[meeting.verdict] += 1
+        elif {*meeting.against} - {meeting.bot} == {name}:
+            verdicts[_REVERSED[meeting.verdict]] += 1
     return (
         f"{name} scores {figures(overall.score, overall.interval)} against the field{place}: it beats "
         f"{verdicts['a']}, loses to {verdicts['b']}, and is undecided against {verdicts['undecided']}."
@@ -97,7 +104,8 @@ def _advice(meeting: Meeting, scope: Scope, all_drawn: bool) -> str:
         return "Every match was drawn; try a longer duration, or bots that go for the win."
     if not meeting.interval[0] <= meeting.even <= meeting.interval[1]:
         return "Among so many comparisons, that could be chance."
+    unit = "map" if scope == "generated" else "pair"
     if meeting.more_needed is None:
-        return "They are dead level so far; more play would narrow the interval."
-    unit, count = "map" if scope == "generated" else "pair", int(float(f"{meeting.more_needed:.2g}"))
+        return f"Neither has a lead to speak of; four times as many {unit}s would halve the interval."
+    count = int(float(f"{meeting.more_needed:.2g}"))
     return f"About {count:,} more {unit}{'s' * (count > 1)} would settle a difference of this size."

@@ -40,8 +40,7 @@ def standings_of(
     elif len(meetings) == 1:
         summary = sentences.of_meeting(meetings[0], scope, place, all_drawn=all_drawn)
     elif challenge and plan.challenger is not None:
-        own = [meeting for meeting in meetings if meeting.bot == names[plan.challenger]]
-        summary = sentences.of_challenge(names[plan.challenger], challenge, own, place)
+        summary = sentences.of_challenge(names[plan.challenger], challenge, meetings, place)
     else:
         summary = sentences.of_ranking(ranking, meetings, place, all_drawn=all_drawn)
 

@@ -19,6 +19,8 @@ RISK = 1 - CONFIDENCE
 POWER = 0.8  # the chance that the suggested number of further pairs gives a verdict
 EVEN = 0.5
 
+_MOST_MORE = 20  # times what was played; a difference that needs more is mostly noise, and sizes nothing
+
 Verdict = Literal["a", "b", "undecided"]
 Interval = tuple[float, float]
 
@@ -27,7 +29,7 @@ Interval = tuple[float, float]
 class Estimate:
     score: float
     interval: Interval
-    more_needed: int | None  # pairs or maps, to settle an undecided difference of this size
+    more_needed: int | None  # pairs or maps, to settle an undecided difference of this size; None if tiny
     p: float  # two-sided, against the score being `even`
     even: float = EVEN  # what a bot would score if it were as good as the others
 
@@ -87,7 +89,8 @@ class Sample:
         more = None
         if low <= even <= high and not math.isclose(mean, even):
             reach = float(special.ndtri((1 + confidence) / 2) + special.ndtri(POWER))
-            more = max(math.ceil(count * (reach * error / (mean - even)) ** 2) - count, count)
+            needed = max(math.ceil(count * (reach * error / (mean - even)) ** 2) - count, count)
+            more = needed if needed <= _MOST_MORE * count else None
         return Estimate(mean, (low, high), more, t_test((centre - even) / error, freedom), even)
 
     def average(self, *, generated: bool) -> Average:
