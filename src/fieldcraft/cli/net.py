@@ -95,7 +95,7 @@ def _summarise(comparison: "OverlayComparison") -> dict[str, Any]:
 def _report(comparison: "OverlayComparison") -> None:
     from fieldcraft.lab.overlays.figures import by_population, describe_span, side_by_side
 
-    span = describe_span(comparison.runs[0].game_seconds, comparison.settings.network_warm_up)
+    span = describe_span(comparison.runs, comparison.settings.network_warm_up)
     say(f"{comparison.workload} on {comparison.settings.link}: {span}")
     for peers, runs in by_population(comparison.runs).items():
         say()

@@ -4,6 +4,7 @@ from scipy.spatial import KDTree
 
 import fieldcraft as fc
 from fieldcraft.core.tables import columns
+from fieldcraft.lab.overlays.bots import enlist
 from fieldcraft.lab.overlays.figures import side_by_side
 from fieldcraft.lab.overlays.mobility import MOBILITY
 from fieldcraft.lab.overlays.running import recovery_time
@@ -77,6 +78,15 @@ def test_one_bot_needs_no_list():
     terms = {"peers": 4, "workload": "bots", "settings": {"duration": 1}}
     alone, listed = (fc.compare_overlays("psense", bots=bots, **terms) for bots in ("fsm", ["fsm", "fsm"]))
     assert alone.runs == listed.runs
+
+
+def test_a_match_that_is_won_early_does_not_cut_the_next_population_short(monkeypatch):
+    def enlist_briefly(bots, peers, rules):
+        return enlist(bots, peers, rules | {"duration": 0.5} if peers == 2 else rules)
+
+    monkeypatch.setattr("fieldcraft.lab.overlays.comparison.enlist", enlist_briefly)
+    runs = fc.compare_overlays("psense", peers=[2, 4], workload="bots", settings={"duration": 1}).runs
+    assert [run.game_seconds for run in runs] == [0.5, 1]
 
 
 def test_recorded_bots_load_every_overlay_alike_and_again_from_their_file(tmp_path):

@@ -74,7 +74,7 @@ def compare_overlays(
     bots = bots or DEFAULT_BOTS
     if live:
         runs = list(_play_live(dict(zip(makers, overlays, strict=True)), counts, bots, values, seed))
-        _warn_of_late_mishaps(own, runs[0].game_seconds)
+        _warn_of_late_mishaps(own, runs)
         return OverlayComparison(tuple(runs), "live bots", seed, own)
 
     runs = []
@@ -82,16 +82,18 @@ def compare_overlays(
         if name == "bots" or (save_trace and name in MOBILITY):
             refuse_if_too_long(size, steps)
         played = _load_workload(name, size, own, bots, values, seed)
-        if isinstance(played, Trace):
-            steps = min(steps, played.steps) if own.duration else played.steps
+        length = steps
+        if isinstance(played, Trace):  # a match may be won early
+            length = min(steps, played.steps) if own.duration else played.steps
         if save_trace:
-            write_trace(_as_trace(played, steps), Path(save_trace))
-        runs += [run_overlay(label, maker, played, own, steps, seed) for label, maker in makers.items()]
-    _warn_of_late_mishaps(own, runs[0].game_seconds)
+            write_trace(_as_trace(played, length), Path(save_trace))
+        runs += [run_overlay(label, maker, played, own, length, seed) for label, maker in makers.items()]
+    _warn_of_late_mishaps(own, runs)
     return OverlayComparison(tuple(runs), Path(name).name, seed, own)
 
 
-def _warn_of_late_mishaps(settings: NetworkSettings, seconds: float) -> None:
+def _warn_of_late_mishaps(settings: NetworkSettings, runs: Sequence[OverlayRun]) -> None:
+    seconds = min(run.game_seconds for run in runs)
     for mishap, (start, end) in mishap_times(settings).items():
         if end >= seconds:
             event = f"begins at {start:g}" if start >= seconds else f"heals at {end:g}"

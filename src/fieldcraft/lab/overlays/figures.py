@@ -94,7 +94,12 @@ def by_population(runs: Sequence[OverlayRun]) -> dict[int, list[OverlayRun]]:
     }
 
 
-def describe_span(game_seconds: float, warm_up: float) -> str:
-    if game_seconds <= warm_up:
-        return f"{game_seconds:g} s, all within the warm-up and so measured from a cold start"
-    return f"{game_seconds:g} s, measured after {warm_up:g} s"
+def describe_span(runs: Sequence[OverlayRun], warm_up: float) -> str:
+    """Runs differ in length where bots can win early."""
+    lengths = sorted({run.game_seconds for run in runs})
+    span = f"{lengths[0]:g} to {lengths[-1]:g} s" if lengths[1:] else f"{lengths[0]:g} s"
+    if lengths[-1] <= warm_up:
+        return f"{span}, all within the warm-up and so measured from a cold start"
+    return f"{span}, measured after {warm_up:g} s" + " or, if shorter, from a cold start" * (
+        lengths[0] <= warm_up
+    )

@@ -38,7 +38,7 @@ def render_report(runs: Sequence[OverlayRun], workload: str, seed: int, settings
         seed=seed,
         link_name=settings.link,
         link=settings.link_model,
-        span=describe_span(runs[0].game_seconds, settings.network_warm_up),
+        span=describe_span(runs, settings.network_warm_up),
         changed=settings.model_dump(exclude_defaults=True, exclude={"overlay", "link", "duration"}),
         charts={
             title: _against_population(runs, keys, title)
