@@ -36,6 +36,11 @@ def test_a_tournament_and_its_report_print_the_same(run, tmp_path):
     assert [rank["name"] for rank in printed["ranking"]] == [rank.name for rank in expected.ranking]
 
 
+def test_the_report_of_one_match_has_that_matchs_digest(run, tmp_path):
+    played = run("match", "rusher", "guard", "--duration", 1, "--out", tmp_path, "--json")
+    assert fc.report(tmp_path).digest == json.loads(played.out)["digest"]
+
+
 def test_run_prints_each_case_and_the_changes_between_them(run, tmp_path):
     (study := tmp_path / "s.toml").write_text('bots = ["rusher", "guard"]\nsweep.rusher.dash = [0, 40]')
     out = run("run", study, "--pairs", 2).out
@@ -55,6 +60,7 @@ def test_a_match_of_many_teams_fits_the_terminal(run):
     ("arguments", "cause"),
     [
         (["report", "nowhere.csv"], "Cannot read it"),
+        (["report", "x" * 300], "too long"),
         (["report", "."], "There is no run here"),
         (["report", "x.csv", "--group", "aware"], "NAME=PATTERN"),
         (["compare", "rusher", "guard", "--overlay", "psense"], "no setting 'overlay'"),

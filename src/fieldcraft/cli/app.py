@@ -66,3 +66,8 @@ def main(arguments: list[str] | None = None) -> None:
         except InputError as error:
             say(str(error), file=sys.stderr)
             sys.exit(BAD_INPUT)
+        except OSError as error:  # even asking whether a file exists can fail, as in a forbidden folder
+            if error.filename is None:
+                raise
+            say(f"{error.filename}: Cannot use it: {error.strerror}.", file=sys.stderr)
+            sys.exit(BAD_INPUT)

@@ -52,7 +52,7 @@ def judge(tally: Tally, planned: int) -> Findings:
         forfeits=dict.fromkeys(forfeits, HIDDEN_REASON) if plan.hide_source else forfeits,
         bot_ticks=tally.bot_ticks,
         sim_seconds=tally.sim_seconds,
-        digest="" if plan.kind == "table" else tally.digest,
+        digest="" if plan.kind == "table" else tally.only.digest if tally.only else tally.digest,
     )
 
 
