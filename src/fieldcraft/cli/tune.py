@@ -103,9 +103,12 @@ def tune(
     if json:
         facts = {name: value for name, value in vars(result).items() if name not in ("bot", "original")}
         showings = [asdict(showing) for showing in result.showings]
-        say_json(facts | {"showings": showings, "source": result.bot.source, "file": file and str(file)})
+        facts |= {"showings": showings, "source": result.bot.source, "file": file and str(file)}
+        say_json({"summary": str(result)} | facts)
     else:
-        _report(result, file, bot)
+        ground = [word for name in test_maps or maps or () for word in ("--map", name)]
+        ground = ground or ["--generate", str(len(result.test_maps))] * bool(result.test_maps)
+        _report(result, file, [against[0] if against else bot, *ground, *(["--game", game] if game else [])])
 
 
 def _free_name(name: str) -> Path:
@@ -114,7 +117,8 @@ def _free_name(name: str) -> Path:
     return next(path for path in paths if not (path.exists() or path.is_symlink()))
 
 
-def _report(result: "Tuning", file: Path | None, source: str) -> None:
+def _report(result: "Tuning", file: Path | None, trial: list[str]) -> None:
+    """`trial` is the rest of a `compare` command that would show the new bot's gain."""
     say(f"{result}\n")
     if file is None:
         say("Nothing was written. A larger --budget may find more.")
@@ -136,6 +140,6 @@ def _report(result: "Tuning", file: Path | None, source: str) -> None:
         )
     )
     if result.verdict == "better":
-        say(f"\nWrote {file}. Try: {shlex.join(['fieldcraft', 'compare', str(file), source])}")
+        say(f"\nWrote {file}. Try: {shlex.join(['fieldcraft', 'compare', str(file), *trial])}")
     else:
         say(f"\nWrote {file}, but there is no reason to prefer it. A larger --budget may find more.")
