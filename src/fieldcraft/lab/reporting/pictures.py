@@ -23,7 +23,7 @@ MOST_CURVES = 12
 
 _PANELS_ACROSS = 2
 _MOST_BOTS_APART = 4  # with more, the deaths of all share one picture
-_FEW_DEATHS = 150  # up to which each is a dot
+_FEW_DEATHS = 150  # in the fullest picture, up to which each is a dot
 _HEAT_CELLS = 128  # along a map's longer side
 _HEAT = LinearSegmentedColormap.from_list(
     "heat", [f"{palette.ORANGE}00", f"{palette.ORANGE}c0", palette.VERMILION, "#5c1300"]
@@ -72,10 +72,11 @@ def draw_deaths(scenes: Scenes, names: Sequence[str], levels: Mapping[int, Level
     tallest = max(
         (level.bounds[3] - level.bounds[1]) / (level.bounds[2] - level.bounds[0]) for _, level, _ in panels
     )
+    as_dots = max(len(points) for *_, points in panels) <= _FEW_DEATHS  # all alike, so that they compare
     row = 0.35 + PAGE_WIDTH / _PANELS_ACROSS * min(tallest, 1.0)
     with new_figure(height=row * math.ceil(len(panels) / _PANELS_ACROSS)) as figure:
         for (title, level, points), axes in zip(panels, _panels(figure, len(panels)), strict=True):
-            _draw_level(axes, level, points)
+            _draw_level(axes, level, points, as_dots=as_dots)
             axes.set_title(title)
         return inline_svg(figure, "Where on each map the bots died")
 
@@ -106,11 +107,11 @@ def _panels(figure: Figure, count: int) -> list[Axes]:
     return [figure.add_subplot(rows, _PANELS_ACROSS, place + 1) for place in range(count)]
 
 
-def _draw_level(axes: Axes, level: Level, deaths: Floats) -> None:
+def _draw_level(axes: Axes, level: Level, deaths: Floats, *, as_dots: bool) -> None:
     left, top, right, bottom = level.bounds
     axes.fill([left, right, right, left], [top, top, bottom, bottom], color=WALL, linewidth=0)
     floor = axes.add_patch(PathPatch(filled(rings_of(level.floor)), color=FLOOR, linewidth=0))
-    if len(deaths) <= _FEW_DEATHS:
+    if as_dots:
         axes.plot(*deaths.T, "o", color=palette.VERMILION, markersize=4)
     else:
         cell = max(right - left, bottom - top) / _HEAT_CELLS
