@@ -62,7 +62,10 @@ function drawGenerator({ context, camera, film }, _, place, point) {
   emblem(context, point, sizeAt(point));
 }
 
-/** @param {CanvasRenderingContext2D} context @param {{ x: number, y: number }} centre @param {number} size @param {string} colour @param {boolean} isSolid */
+/**
+ * @param {CanvasRenderingContext2D} context @param {{ x: number, y: number }} centre
+ * @param {number} size @param {string} colour @param {boolean} isSolid
+ */
 function diamond(context, { x, y }, size, colour, isSolid) {
   for (const side of [-1, 1]) {
     const fill = mix(colour, SPACE, (isSolid ? 0.2 : 0.72) + 0.18 * side);

@@ -1,5 +1,6 @@
 // Asteroids. The game takes them for balls, so their dents are shallow.
 
+/** @import { Projected } from "./camera.js" */
 /** @import { Vector } from "./vectors.js" */
 /** @import { Setting, Solid } from "./viewer.js" */
 import { mix } from "../../../replay/web/palette.js";
@@ -34,7 +35,10 @@ export function rockSolids(/** @type {Setting} */ setting) {
   return solids;
 }
 
-/** @param {Setting} setting @param {number} rock @param {Vector} place @param {number} radius @param {import("./camera.js").Projected} point */
+/**
+ * @param {Setting} setting @param {number} rock
+ * @param {Vector} place @param {number} radius @param {Projected} point
+ */
 function drawRock({ context, camera }, rock, place, radius, point) {
   const colours = COLOURS[Math.min(Math.floor((2.5 * point.depth) / camera.range), HAZES - 1)];
   if (radius * point.scale < FACETED)
@@ -55,7 +59,8 @@ function drawRock({ context, camera }, rock, place, radius, point) {
     const [p, q, r] = [points[a], points[b], points[c]];
     if (!p || !q || !r || dot(normal, along(places[a], camera.eye, -1)) >= 0) continue;
     const fill = colours[Math.round((SHADES - 1) * ((1 + dot(normal, SUN)) / 2) ** 2)];
-    polygon(context, [p, q, r], { fill, stroke: context.globalAlpha === 1 ? fill : undefined, width: 0.6 }); // it hides the seams
+    const stroke = context.globalAlpha === 1 ? fill : undefined; // it hides the seams
+    polygon(context, [p, q, r], { fill, stroke, width: 0.6 });
   }
   context.globalAlpha = 1;
 }

@@ -181,7 +181,11 @@ function drawShip(setting, ship, place, point) {
     disc(context, point, 1.5 * size, { stroke: faded(colour, 0.6), fill: faded(colour, 0.08), dash: [2, 4] });
 }
 
-/** @param {CanvasRenderingContext2D} context @param {Projected} point @param {number} age From 0 to 1. @param {string} colour @param {number} seed */
+/**
+ * @param {CanvasRenderingContext2D} context @param {Projected} point
+ * @param {number} age From 0 to 1.
+ * @param {string} colour @param {number} seed
+ */
 function drawBlast(context, point, age, colour, seed) {
   const radius = Math.max(BLAST * point.scale, 10) * (0.25 + 0.75 * Math.sqrt(age));
   const glow = context.createRadialGradient(point.x, point.y, 0, point.x, point.y, radius);
