@@ -29,6 +29,7 @@ def remember(net: Net, peer: int, news: Sighting) -> int:
             return NOBODY
         contact = net.contacts[peer][place]
         contact.stamp, contact.held, contact.is_pinned = -1, NOTHING, False
+        contact.radius = net.rules[0].radius
         net.contact_ids[peer, place] = news.player
     elif news.sent_at <= net.contacts[peer][place].sent_at:
         return place
@@ -63,7 +64,7 @@ def forget(net: Net, peer: int, place: int) -> None:
     gone, moved = net.contacts[peer][place], net.contacts[peer][last]
     release(net, widen(gone.held))
     gone.sent_at, gone.stamp, gone.is_pinned = moved.sent_at, moved.stamp, moved.is_pinned
-    gone.held, gone.hops = moved.held, moved.hops
+    gone.held, gone.hops, gone.radius = moved.held, moved.hops, moved.radius
     net.contact_ids[peer, place] = net.contact_ids[peer, last]
     copy_sighting(net.known[peer][last], net.known[peer][place])
 
@@ -93,6 +94,14 @@ def shortlist(nearest: Table[Candidate], count: int, player: int, distance: floa
         place -= 1
     nearest[place].player, nearest[place].distance = player, distance
     return count + 1
+
+
+@kernel
+def count_inside(net: Net, peer: int, radius: float) -> int:
+    count = 0
+    for place in range(net.known_counts[peer]):
+        count += int(squared_distance(net.avatars[peer], net.known[peer][place]) <= radius * radius)
+    return count
 
 
 @kernel

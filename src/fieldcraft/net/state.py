@@ -89,6 +89,7 @@ class Contact:
 
     sent_at: Int32  # the sighting's, so that a newer one can replace it without fetching it from memory
     stamp: Int32  # the overlay's own
+    radius: Float32  # within which that player wants news, as far as the overlay has noted
     held: Int32  # a message, which is released when the contact is forgotten
     hops: Int8  # that the message has left
     is_pinned: bool  # it does not make way for a nearer one

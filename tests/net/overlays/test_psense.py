@@ -60,3 +60,26 @@ def test_forwarding_is_how_strangers_meet(world):
         game.run(2)
         recalls.append(game.run(2)["recall"])
     assert recalls[0] < 0.9 < 0.98 < recalls[1]
+
+
+def test_a_crowd_sets_off_no_storm_of_forwards(world):
+    """There is room for 24 near nodes, so each radius shrinks, and by a different amount."""
+    game = world("psense", 200, neighbours=50, max_contacts=32, pace=0.02)
+    game.run(4)
+    figures = game.run(2)
+    addressees = 24 + 8
+    without_forwards = 5 * (addressees * (48 + 4 * (1 + addressees) + 32) + 8 * 49 + 8 * 57)
+    assert figures["bytes_up"] < 1.3 * without_forwards
+    assert figures["recall"] * figures["neighbours"] > 0.9 * 24
+
+
+def test_a_radius_widens_again_once_the_crowd_has_gone(world):
+    game = world("psense", 60, max_contacts=32)
+    ring = np.exp(2j * np.pi * np.arange(60) / 60)
+    radii = columns(game.network.overlay.swarm.nodes)["radius"]
+    game.place(np.c_[ring.real, ring.imag] * 0.4).run(3)
+    assert radii.max() < 0.7 * game.radius
+    game.place(np.c_[ring.real, ring.imag] * 3)
+    game.run(10)
+    assert (radii == game.radius).all()
+    assert game.run(1)["recall"] == 1

@@ -14,7 +14,7 @@ from fieldcraft.core.jit import entry_point, kernel, prefetch, specialised
 from fieldcraft.core.tables import Ints, Table, table
 from fieldcraft.net.building import Population
 from fieldcraft.net.chat import hear, say_directly
-from fieldcraft.net.contacts import forget, forget_silent, radius_holding, remember
+from fieldcraft.net.contacts import count_inside, forget, forget_silent, radius_holding, remember
 from fieldcraft.net.links import current_event, next_event
 from fieldcraft.net.membership import bootstrap_peer
 from fieldcraft.net.overlays.protocol import contact_edges
@@ -47,6 +47,8 @@ _BOOTSTRAP_PEERS = 8
 _MOST_LONELY_ROUNDS = 5
 _PROBE_EVERY = 10 * SECOND
 _NEAR_SHARE = 0.75  # of the contacts
+_ROOMY = 0.95  # of the most near nodes; with fewer, a shrunken radius widens
+_WIDENING = 1.03  # in a round
 _MOST_REQUESTS = 64  # waiting at one peer
 
 
@@ -113,7 +115,7 @@ def _play_round(net: Net, swarm: Swarm, peer: int) -> None:
     prefetch_held(net, swarm, peer)
     prefetch(swarm.requests, peer, 4)
     forget_silent(net, peer)
-    radius = radius_holding(net, peer, plan.most_near, rules.radius)
+    radius = _fit_radius(net, node, peer, plan.most_near)
     draw(net, swarm.chart, peer)
     choose_sensors(net, swarm, peer, radius)
     own_state = compose(net, net.avatars[peer], radius)
@@ -136,6 +138,18 @@ def _play_round(net: Net, swarm: Swarm, peer: int) -> None:
     for place in range(net.known_counts[peer] - 1, -1, -1):
         if not _is_wanted(net, peer, place, radius):
             forget(net, peer, place)
+
+
+@kernel
+def _fit_radius(net: Net, node: state.Node, peer: int, most_near: int) -> float:
+    """It shrinks at once but widens slowly, since each peer that it takes in is forwarded to by dozens."""
+    widest = net.rules[0].radius
+    if node.is_joining:
+        node.radius = widest
+    elif node.radius < widest and count_inside(net, peer, node.radius) < _ROOMY * most_near:
+        node.radius = min(node.radius * _WIDENING, widest)
+    node.radius = radius_holding(net, peer, most_near, node.radius)
+    return node.radius
 
 
 @kernel

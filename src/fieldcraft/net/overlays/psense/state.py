@@ -20,6 +20,7 @@ class Node:
     """One peer."""
 
     is_joining: bool  # it has just joined or jumped, or has been alone too long
+    radius: float  # of vision, or less in a crowd
     lonely_rounds: int
     probe_at: int  # when it next asks a stranger for a sensor, in case the network has come apart
     requests: int  # waiting for an answer

@@ -23,10 +23,11 @@ def receive_update(net: Net, packet: Packet) -> None:
     """
     update = net.messages[packet.message]
     place = remember(net, packet.receiver, update)
-    if place == NOBODY or packet.hops == 0:
+    if place == NOBODY:
         return
     contact = net.contacts[packet.receiver][place]
-    if update.sent_at > contact.stamp:
+    contact.radius = update.radius
+    if packet.hops > 0 and update.sent_at > contact.stamp:
         release(net, widen(contact.held))
         hold(net, packet.message)
         contact.stamp, contact.held, contact.hops = update.sent_at, packet.message, packet.hops
@@ -78,7 +79,11 @@ def draft_forwards(net: Net, swarm: Swarm, peer: int) -> None:
 
 @kernel
 def _draft_forward(net: Net, swarm: Swarm, peer: int, held: int, hops: int) -> None:
-    """To those in the originator's radius that it missed; if nobody is in there, to someone closer to it."""
+    """To those in the originator's radius that it missed; if nobody is in there, to someone closer to it.
+
+    A peer whose own radius has shrunk short of the originator would not answer. So it would never be listed,
+    and all its neighbours would forward to it in every round.
+    """
     plan, chart, update, count = swarm.plan[0], swarm.chart, net.messages[held], net.known_counts[peer]
     draft, listed, reach = swarm.drafts[plan.drafts], widen(update.entries), squared(update.radius)
     score_by_distance(chart, count + 1, update)
@@ -94,7 +99,8 @@ def _draft_forward(net: Net, swarm: Swarm, peer: int, held: int, hops: int) -> N
             address(swarm, plan.drafts, widen(net.contact_ids[peer, closest]))
     elif count_within(chart, count, reach) > 0:
         for place in range(count):
-            if chart.columns[SCORE, place] <= reach and draft.copies < room:
+            mutual_reach = min(reach, squared(net.contacts[peer][place].radius))
+            if chart.columns[SCORE, place] <= mutual_reach and draft.copies < room:
                 address(swarm, plan.drafts, widen(net.contact_ids[peer, place]))
 
     if draft.copies > 0:
