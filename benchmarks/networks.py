@@ -2,7 +2,7 @@
 
     python benchmarks/networks.py [quality] [scaling] [bubbles] [recovery] [speed] [live] [memory]
 
-With no word it does them all, in about half an hour. Run nothing else meanwhile. The figures of speed go in
+With no word it does them all, in about an hour. Run nothing else meanwhile. The figures of speed go in
 docs/performance.md, and the others in docs/networks.md.
 """
 
@@ -140,11 +140,12 @@ def live() -> None:
 
 
 def memory() -> None:
-    head("Minutes of live dragons over pSense", "Peak memory (MB)")
+    head("Minutes of live dragons over pSense", "Peak memory (MB)", "Times real time, as a command")
     command = f"-m fieldcraft net --overlay psense --peers {PEERS} --workload bots --live --duration".split()
     run_alone(*command, "1")  # compiles, if need be
     for minutes in (1, 100):
-        show(minutes, f"{run_alone(*command, str(60 * minutes))[1]:.0f}")
+        seconds, megabytes = run_alone(*command, str(60 * minutes))
+        show(minutes, f"{megabytes:.0f}", amount(60 * minutes / seconds))
 
 
 if __name__ == "__main__":

@@ -22,6 +22,8 @@ Float32: TypeAlias = Annotated[float, np.float32]
 Row = TypeVar("Row")
 Row_co = TypeVar("Row_co", covariant=True)
 
+CACHE_LINE = 64  # bytes
+
 _FIELD_TYPES = {float: np.float64, int: np.int64, bool: np.bool_}
 
 
@@ -43,6 +45,13 @@ def table(row: type[Row], shape: int | tuple[int, ...], **values: Any) -> Table[
     for name, value in values.items():
         rows[name] = value
     return cast("Table[Row]", rows)  # quoted, since subscripting a generic takes microseconds
+
+
+def aligned_table(row: type[Row], count: int) -> Table[Row]:
+    """A table of zeros that starts on a line of the processor's cache, so that 64-byte rows take one each."""
+    dtype = _dtype(cast(type, row))
+    room = np.zeros(count * dtype.itemsize + CACHE_LINE, np.uint8)
+    return cast("Table[Row]", np.ndarray(count, dtype, room.data, -room.ctypes.data % CACHE_LINE))
 
 
 def columns(rows: Table[Any]) -> NDArray[Any]:

@@ -8,13 +8,13 @@ from typing import cast
 import numpy as np
 
 from fieldcraft.core.chance import derive_key
-from fieldcraft.core.tables import Floats, Ints, Table, columns, table
+from fieldcraft.core.tables import Floats, Ints, Table, aligned_table, columns, table
 from fieldcraft.net import state
 from fieldcraft.net.links import MAX_BACKLOG
 from fieldcraft.net.port import Port, new_port
 from fieldcraft.net.settings import FAST_HOST_FACTOR, NetworkSettings
 from fieldcraft.net.state import MILLISECOND, Net
-from fieldcraft.net.wheel import SLOTS, new_packet, schedule
+from fieldcraft.net.wheel import FIRST_SPARE_ENTRY, new_packet, new_wheel, schedule
 
 _SILENT_ROUNDS = 10  # after which a contact is forgotten
 _LAST_HOPS = 0.25  # their share of the median delay
@@ -53,14 +53,16 @@ def build(settings: NetworkSettings, population: Population, seed: int) -> tuple
     room = min(settings.max_contacts, peers)
     port = new_port(peers, known=room, said=peers * _SAID_PER_STEP, heard=peers * _HEARD_PER_STEP)
     columns(port.players)["team"], columns(port.players)["squad"] = population.teams, population.squads
+    wheel, entries = new_wheel(messages * _PACKETS_PER_MESSAGE)
     net = Net(
-        clock=table(state.Clock, 1, packets_used=1, messages_used=1),
+        clock=table(state.Clock, 1, packets_used=1, messages_used=1, entries_used=FIRST_SPARE_ENTRY),
         rules=rules,
         ledger=table(state.Ledger, 1),
         hosts=_hosts(settings, peers, random),
-        packets=table(state.Packet, messages * _PACKETS_PER_MESSAGE),
-        messages=table(state.Message, messages),
-        wheel=table(state.Queue, SLOTS + 1),
+        packets=aligned_table(state.Packet, messages * _PACKETS_PER_MESSAGE),
+        messages=aligned_table(state.Message, messages),
+        wheel=wheel,
+        entries=entries,
         jitter=np.exp(settings.jitter * _normal_quantiles()),
         directory=np.zeros(peers, np.int64),
         avatars=table(

@@ -2,12 +2,20 @@
 
 import math
 
-from fieldcraft.core.jit import kernel
+from fieldcraft.core.jit import kernel, prefetch
 from fieldcraft.core.tables import Table
 from fieldcraft.net.port import Sighting
 from fieldcraft.net.sightings import copy_sighting, squared_distance
 from fieldcraft.net.state import MILLISECOND, NOBODY, NOTHING, Candidate, Net
 from fieldcraft.net.wheel import release, widen
+
+
+@kernel
+def prefetch_contacts(net: Net, peer: int) -> None:
+    """As much of each table as holds the usual thirty."""
+    prefetch(net.contact_ids, peer, 2)
+    prefetch(net.contacts, peer, 10)
+    prefetch(net.known, peer, 19)
 
 
 @kernel

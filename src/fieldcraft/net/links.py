@@ -25,16 +25,16 @@ from fieldcraft.net.state import (
     Packet,
 )
 from fieldcraft.net.wheel import (
+    OUTBOX_QUEUE,
     SLOT,
-    SLOTS,
     append,
     discard,
+    is_empty,
     new_packet,
     release_drafts,
     schedule,
     take,
     take_due,
-    widen,
 )
 
 MAX_BACKLOG = 250 * MILLISECOND
@@ -50,7 +50,7 @@ def send(net: Net, sender: int, receiver: int, kind: int, message: int, payload:
         net.ledger[0].dropped_no_room += 1
     else:
         packet.sender, packet.length, packet.stage = sender, payload + HEADER_BYTES, OUTBOX
-        append(net, SLOTS, index)
+        append(net, OUTBOX_QUEUE, index)
         prefetch(net.hosts, receiver, 1)
     return packet
 
@@ -66,7 +66,7 @@ def next_event(net: Net) -> bool:
             clock.now = clock.until
             return False
         packet = net.packets[index]
-        _prepare_for(net, widen(packet.next))
+        prefetch(net.hosts, upcoming_event(net).receiver, 1)
         if packet.due >= (clock.slot + 1) * SLOT:
             schedule(net, index, packet.due)
         elif _happens(net, index) if packet.stage == LOCAL else _arrives(net, index):
@@ -75,15 +75,9 @@ def next_event(net: Net) -> bool:
 
 
 @kernel
-def _prepare_for(net: Net, index: int) -> None:
-    """Among thousands of peers, every packet is for one that has left the processor's cache."""
-    net.clock[0].upcoming, packet = index, net.packets[index]
-    prefetch(net.packets, packet.next)
-    prefetch(net.messages, packet.message, 1)
-    prefetch(net.hosts, packet.receiver)
-    prefetch(net.contact_ids, packet.receiver, 3)
-    prefetch(net.contacts, packet.receiver, 8)
-    prefetch(net.known_counts, packet.receiver)
+def upcoming_event(net: Net) -> Packet:
+    """What is likely to be next, so that an overlay can prefetch for it. It may be a blank."""
+    return net.packets[net.clock[0].upcoming]
 
 
 @kernel
@@ -94,8 +88,8 @@ def current_event(net: Net) -> Packet:
 @kernel
 def _finish_event(net: Net) -> None:
     clock = net.clock[0]
-    while net.wheel[SLOTS].first != NOTHING:
-        index = take(net, SLOTS)
+    while not is_empty(net, OUTBOX_QUEUE):
+        index = take(net, OUTBOX_QUEUE)
         if not _departs(net, index):
             discard(net, index)
     release_drafts(net)

@@ -21,7 +21,7 @@ UNUSED, OUTBOX, TRAVELLING, DOWNLINK, LOCAL = range(5)
 
 
 class Packet:
-    """A datagram, or else an event on the receiver's own machine."""
+    """A datagram, or else an event on the receiver's own machine. It fills one line of the cache."""
 
     due: int
     sender: int
@@ -29,8 +29,8 @@ class Packet:
     message: int
     kind: int
     tag: int  # this and `hops` mean what the overlay likes. In a LEAVE, the tag is 0 after a crash
-    hops: int
-    next: Int32  # in whichever list holds it
+    hops: Int32
+    next: Int32  # among the free
     length: Int32  # bytes, with the header
     stage: Int8
 
@@ -96,10 +96,10 @@ class Contact:
 
 
 class Queue:
-    """A list of packets."""
+    """Packets, listed among the wheel's entries."""
 
-    first: Int32
-    last: Int32
+    head: Int32  # the next entry to read
+    tail: Int32  # and to write
 
 
 class Clock:
@@ -115,6 +115,8 @@ class Clock:
     packets_used: int  # rows from here on have never been touched, and so take no memory
     free_messages: int
     messages_used: int
+    free_entries: int  # the start of a block
+    entries_used: int
     listed: int  # peers in the directory
 
 
@@ -163,6 +165,7 @@ class Net(NamedTuple):
     packets: Table[Packet]
     messages: Table[Message]
     wheel: Table[Queue]  # one for each slot, and then the outbox
+    entries: NDArray[np.int32]  # of those queues
     jitter: Floats  # equally likely factors of a delay
     directory: Ints  # the peers that a newcomer may be told of
     avatars: Table[Avatar]

@@ -1,13 +1,30 @@
 """Where packets wait: a timing wheel (Varghese and Lauck), and the pools of packets and messages.
 
 Packets that are due within the same tenth of a millisecond keep the order in which they were scheduled.
+A queue lists them in a chain of blocks, so that a whole block's can be fetched from memory at once.
 """
 
+import numpy as np
+from numpy.typing import NDArray
+
 from fieldcraft.core.jit import kernel, prefetch
-from fieldcraft.net.state import LOCAL, NOTHING, UNUSED, Net
+from fieldcraft.core.tables import Table, table
+from fieldcraft.net.state import LOCAL, NOTHING, UNUSED, Net, Queue
 
 SLOT = 100_000  # nanoseconds
 SLOTS = 8192  # a power of two
+OUTBOX_QUEUE = SLOTS
+
+_BLOCK = 16  # entries, a power of two. The last says where the next block begins
+_LINK = _BLOCK - 1
+FIRST_SPARE_ENTRY = (SLOTS + 2) * _BLOCK
+
+
+def new_wheel(packets: int) -> tuple[Table[Queue], NDArray[np.int32]]:
+    """The queues, each with an empty block, and the entries. Block 0 is never used."""
+    starts = np.arange(_BLOCK, FIRST_SPARE_ENTRY, _BLOCK)
+    blocks = 2 * (SLOTS + 1) + packets // _LINK + 1
+    return table(Queue, SLOTS + 1, head=starts, tail=starts), np.zeros(blocks * _BLOCK, np.int32)
 
 
 @kernel
@@ -17,23 +34,47 @@ def widen(number: int) -> int:
 
 
 @kernel
+def is_empty(net: Net, queue: int) -> bool:
+    return net.wheel[queue].head == net.wheel[queue].tail
+
+
+@kernel
 def append(net: Net, queue: int, index: int) -> None:
-    waiting = net.wheel[queue]
-    net.packets[index].next = NOTHING
-    if waiting.first == NOTHING:
-        waiting.first = index
-    else:
-        net.packets[waiting.last].next = index
-    waiting.last = index
+    waiting, clock = net.wheel[queue], net.clock[0]
+    net.entries[waiting.tail] = index
+    waiting.tail += 1
+    if waiting.tail & _LINK == _LINK:
+        block = clock.free_entries
+        if block != NOTHING:
+            clock.free_entries = net.entries[block]
+            prefetch(net.entries, clock.free_entries, 1)
+        else:
+            block = clock.entries_used
+            clock.entries_used += _BLOCK
+        net.entries[waiting.tail] = block
+        waiting.tail = block
 
 
 @kernel
 def take(net: Net, queue: int) -> int:
-    """The first packet of a queue, or NOTHING."""
-    index = widen(net.wheel[queue].first)
-    if index != NOTHING:
-        net.wheel[queue].first = net.packets[index].next
+    """The first packet of a queue that has one."""
+    waiting, clock = net.wheel[queue], net.clock[0]
+    head = widen(waiting.head)
+    index, waiting.head = widen(net.entries[head]), head + 1
+    if waiting.head & _LINK == _LINK:
+        waiting.head, block = net.entries[head + 1], head + 1 - _LINK
+        net.entries[block], clock.free_entries = clock.free_entries, block
+        _prefetch_block(net, waiting)
     return index
+
+
+@kernel
+def _prefetch_block(net: Net, waiting: Queue) -> None:
+    head, tail = widen(waiting.head), widen(waiting.tail)
+    link = head | _LINK
+    for entry in range(head, tail if tail | _LINK == link else link):
+        prefetch(net.packets, net.entries[entry], 1)
+    prefetch(net.entries, net.entries[link], 1)
 
 
 @kernel
@@ -48,10 +89,17 @@ def take_due(net: Net) -> int:
     """Turn the wheel to the next packet in it. Returns NOTHING at the end of the step."""
     clock = net.clock[0]
     slot, end = clock.slot, clock.until // SLOT
-    while slot < end and net.wheel[slot & (SLOTS - 1)].first == NOTHING:
+    while slot < end and is_empty(net, slot & (SLOTS - 1)):
         slot += 1
-    clock.slot = slot
-    return take(net, slot & (SLOTS - 1)) if slot < end else NOTHING
+    has_turned, clock.slot, queue = slot != clock.slot, slot, slot & (SLOTS - 1)
+    if slot >= end:
+        return NOTHING
+    if has_turned:
+        _prefetch_block(net, net.wheel[queue])
+        prefetch(net.entries, net.wheel[(slot + 1) & (SLOTS - 1)].head, 1)
+    index = take(net, queue)
+    clock.upcoming = NOTHING if is_empty(net, queue) else net.entries[net.wheel[queue].head]
+    return index
 
 
 @kernel
@@ -61,7 +109,7 @@ def new_packet(net: Net, kind: int, receiver: int, message: int) -> int:
     index = clock.free_packets
     if index != NOTHING:
         clock.free_packets = net.packets[index].next
-        prefetch(net.packets, clock.free_packets)
+        prefetch(net.packets, clock.free_packets, 1)
     elif clock.packets_used < len(net.packets):
         index = clock.packets_used
         clock.packets_used += 1

@@ -7,7 +7,7 @@ from fieldcraft.core.jit import entry_point, kernel, specialised
 from fieldcraft.core.tables import Ints, Table, table
 from fieldcraft.net.building import Population
 from fieldcraft.net.chat import CHAT_BYTES, hear, tell, tell_roster
-from fieldcraft.net.contacts import forget, forget_silent, remember
+from fieldcraft.net.contacts import forget, forget_silent, prefetch_contacts, remember
 from fieldcraft.net.links import current_event, next_event, send
 from fieldcraft.net.overlays.grid import Grid, fill_grid, find_near, new_grid
 from fieldcraft.net.overlays.protocol import star_edges
@@ -98,6 +98,7 @@ def _take_batch(net: Net, service: Service, part: Packet) -> None:
     peer, client = part.receiver, service.clients[part.receiver]
     if part.tag < client.batch:
         return
+    prefetch_contacts(net, peer)
     client.batch, client.parts = part.tag, client.parts + 1 if part.tag == client.batch else 1
     for entry in range(net.messages[part.message].entries):
         place = remember(net, peer, service.batches[part.message][entry])

@@ -3,7 +3,7 @@
 A subscription names an area, a team and a squad. So the same stored bubble serves publications and chat.
 """
 
-from fieldcraft.core.jit import kernel
+from fieldcraft.core.jit import kernel, prefetch
 from fieldcraft.net.chat import CHAT_BYTES, hear, tell
 from fieldcraft.net.links import send
 from fieldcraft.net.overlays.bubblestorm.state import (
@@ -24,6 +24,8 @@ from fieldcraft.net.state import MILLISECOND, NOBODY, NOTHING, Net, Packet
 from fieldcraft.net.wheel import new_message, raise_event, widen
 
 LIFETIME = 2.5  # of a subscription, in periods
+
+_READ_AHEAD = 32  # subscriptions
 
 
 @kernel
@@ -84,6 +86,7 @@ def _introduce(net: Net, storm: Storm, peer: int, message: int) -> None:
     introduced, place = storm.introduced[answer], node.stored % len(store)
     for _ in range(node.stored - node.expired):
         place = (place if place > 0 else len(store)) - 1
+        prefetch(store, place - _READ_AHEAD, 1)
         kept = store[place]
         if squared_distance(kept, publisher) <= squared(kept.radius) and kept.player != publisher.player:
             if count == len(introduced):

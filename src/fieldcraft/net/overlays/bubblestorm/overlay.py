@@ -7,11 +7,11 @@ from typing import cast
 import numpy as np
 
 from fieldcraft.core.chance import uniform
-from fieldcraft.core.jit import entry_point, kernel, specialised
+from fieldcraft.core.jit import entry_point, kernel, prefetch, specialised
 from fieldcraft.core.tables import Ints, Table, columns, table
 from fieldcraft.net.building import Population
 from fieldcraft.net.chat import say_directly
-from fieldcraft.net.links import current_event, next_event
+from fieldcraft.net.links import current_event, next_event, upcoming_event
 from fieldcraft.net.overlays.bubblestorm import state
 from fieldcraft.net.overlays.bubblestorm.bubbles import (
     LIFETIME,
@@ -128,6 +128,7 @@ def _run(net: Net, storm: Storm) -> None:
     while next_event(net):
         event = current_event(net)
         peer = event.receiver
+        _prefetch_for(net, storm, upcoming_event(net))
         if event.kind == UPDATE:
             receive_update(net, storm, event)
         elif RELAYED_CHAT <= event.kind <= PUBLICATION:
@@ -158,6 +159,20 @@ def _run(net: Net, storm: Storm) -> None:
             _join(net, storm, peer)
         elif event.kind == LEAVE:
             _leave(net, storm, event)
+
+
+@kernel
+def _prefetch_for(net: Net, storm: Storm, packet: Packet) -> None:
+    prefetch(net.messages, packet.message, 1)
+    prefetch(storm.nodes, packet.receiver, 2)
+    if packet.kind == UPDATE:
+        prefetch(net.contact_ids, packet.receiver, 4)
+        prefetch(net.contacts, packet.receiver, 18)
+    elif packet.kind == INTRODUCTION:
+        prefetch(net.contact_ids, packet.receiver, 4)
+        prefetch(storm.introduced, packet.message, 1)
+    else:
+        prefetch(storm.links, packet.receiver, 7)
 
 
 @kernel

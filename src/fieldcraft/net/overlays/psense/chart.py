@@ -8,9 +8,10 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fieldcraft.core.jit import kernel
-from fieldcraft.core.tables import Floats, Ints
+from fieldcraft.core.tables import Floats
 from fieldcraft.net.sightings import Point
 from fieldcraft.net.state import NOBODY, Net
 
@@ -19,11 +20,13 @@ X, Y, Z, SCORE = range(4)
 
 class Chart(NamedTuple):
     columns: Floats  # [column, place]: the contacts, then the peer itself, and last a place that is spare
-    places: Ints  # for each player; NOBODY, which indexes the spare place, if it is not on the chart
+    places: NDArray[
+        np.int16
+    ]  # for each player; NOBODY, which indexes the spare place, if it is not on the chart
 
 
 def new_chart(peers: int, contacts: int) -> Chart:
-    return Chart(np.zeros((4, contacts + 2)), np.full(peers, NOBODY, np.int64))
+    return Chart(np.zeros((4, contacts + 2)), np.full(peers, NOBODY, np.int16))
 
 
 @kernel

@@ -10,24 +10,24 @@ from typing import cast
 import numpy as np
 
 from fieldcraft.core.chance import pick, uniform
-from fieldcraft.core.jit import entry_point, kernel, prefetch, specialised
+from fieldcraft.core.jit import entry_point, kernel, specialised
 from fieldcraft.core.tables import Ints, Table, table
 from fieldcraft.net.building import Population
 from fieldcraft.net.chat import hear, say_directly
-from fieldcraft.net.contacts import count_inside, forget, forget_silent, radius_holding, remember
+from fieldcraft.net.contacts import count_inside, forget, forget_silent, radius_holding
 from fieldcraft.net.links import current_event, next_event
 from fieldcraft.net.membership import bootstrap_peer
 from fieldcraft.net.overlays.protocol import contact_edges
 from fieldcraft.net.overlays.psense import state
 from fieldcraft.net.overlays.psense.chart import draw, erase, new_chart
+from fieldcraft.net.overlays.psense.inbox import file_packet, prefetch_inbox, read_all_inboxes, read_inbox
 from fieldcraft.net.overlays.psense.sensors import (
     answer_requests,
     choose_sensors,
     new_sectors,
-    note_request,
     request_sensor,
 )
-from fieldcraft.net.overlays.psense.state import REQUEST, SUGGESTION, UPDATE, Swarm
+from fieldcraft.net.overlays.psense.state import Swarm
 from fieldcraft.net.overlays.psense.updates import (
     address,
     apply_cap,
@@ -35,12 +35,11 @@ from fieldcraft.net.overlays.psense.updates import (
     draft_own_update,
     is_addressed,
     prefetch_held,
-    receive_update,
     send_drafts,
 )
 from fieldcraft.net.settings import NetworkSettings
 from fieldcraft.net.sightings import compose, squared_distance
-from fieldcraft.net.state import CHAT, JOIN, JUMP, NOBODY, ROUND, SAY, SECOND, Net
+from fieldcraft.net.state import CHAT, FIRST_OWN_KIND, JOIN, JUMP, NOBODY, ROUND, SAY, SECOND, Net
 from fieldcraft.net.wheel import widen
 
 _BOOTSTRAP_PEERS = 8
@@ -50,6 +49,7 @@ _NEAR_SHARE = 0.75  # of the contacts
 _ROOMY = 0.95  # of the most near nodes; with fewer, a shrunken radius widens
 _WIDENING = 1.03  # in a round
 _MOST_REQUESTS = 64  # waiting at one peer
+_MOST_UNREAD = 40  # packets; then they are read at once
 
 
 class PSense:
@@ -58,6 +58,8 @@ class PSense:
         longest_list = 1 + contacts + _BOOTSTRAP_PEERS
         swarm = Swarm(
             nodes=table(state.Node, peers),
+            inboxes=cast("Table[Table[state.Arrival]]", table(state.Arrival, (peers, _MOST_UNREAD))),
+            unread=np.zeros(peers, np.int16),
             requests=cast("Table[Table[state.Request]]", table(state.Request, (peers, _MOST_REQUESTS))),
             receivers=np.zeros((len(net.messages), longest_list), np.int32),
             sectors=new_sectors(is_flat=population.is_flat),
@@ -83,20 +85,16 @@ def _run(net: Net, swarm: Swarm) -> None:
     while next_event(net):
         event = current_event(net)
         peer = event.receiver
-        node = swarm.nodes[peer]
-        upcoming = net.packets[net.clock[0].upcoming]
-        if upcoming.kind == REQUEST:
-            prefetch(swarm.requests, upcoming.receiver, 3)
-        if event.kind == UPDATE:
-            receive_update(net, event)
-        elif event.kind == REQUEST:
-            note_request(net, swarm, event)
-        elif event.kind == SUGGESTION:
-            remember(net, peer, net.messages[event.message])
-        elif event.kind == ROUND:
-            _play_round(net, swarm, peer)
-        elif event.kind == CHAT:
+        if event.kind == CHAT:
             hear(net, peer, event.message)
+            continue
+        if event.kind >= FIRST_OWN_KIND and file_packet(swarm, event):
+            continue
+        prefetch_inbox(net, swarm, peer)
+        read_inbox(net, swarm, peer)
+        node = swarm.nodes[peer]
+        if event.kind == ROUND:
+            _play_round(net, swarm, peer)
         elif event.kind == SAY:
             node.owed += say_directly(net, peer, event.message)
         elif event.kind == JUMP:
@@ -104,6 +102,7 @@ def _run(net: Net, swarm: Swarm) -> None:
         elif event.kind == JOIN:
             node.is_joining, node.requests, node.owed = True, 0, 0
             node.probe_at = net.clock[0].now + int(uniform(net.avatars[peer]) * _PROBE_EVERY)
+    read_all_inboxes(net, swarm)
 
 
 @kernel
@@ -113,7 +112,6 @@ def _play_round(net: Net, swarm: Swarm, peer: int) -> None:
     node.owed = 0
 
     prefetch_held(net, swarm, peer)
-    prefetch(swarm.requests, peer, 4)
     forget_silent(net, peer)
     radius = _fit_radius(net, node, peer, plan.most_near)
     draw(net, swarm.chart, peer)

@@ -14,11 +14,12 @@ from fieldcraft.net.overlays.psense.state import (
     REQUEST_BYTES,
     SUGGESTION,
     SUGGESTION_BYTES,
+    Arrival,
     Sector,
     Swarm,
 )
 from fieldcraft.net.sightings import Point, compose
-from fieldcraft.net.state import HEADER_BYTES, NOBODY, Net, Packet
+from fieldcraft.net.state import HEADER_BYTES, NOBODY, Net
 from fieldcraft.net.wheel import widen
 
 _ROUNDING = 1 + 1e-12
@@ -74,8 +75,8 @@ def request_sensor(net: Net, swarm: Swarm, peer: int, other: int, message: int, 
 
 
 @kernel
-def note_request(net: Net, swarm: Swarm, packet: Packet) -> None:
-    node, waiting = swarm.nodes[packet.receiver], swarm.requests[packet.receiver]
+def note_request(net: Net, swarm: Swarm, peer: int, packet: Arrival) -> None:
+    node, waiting = swarm.nodes[peer], swarm.requests[peer]
     if node.requests == len(waiting):
         net.ledger[0].crowded_out += 1
         return

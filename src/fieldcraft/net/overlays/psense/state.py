@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fieldcraft.core.tables import Float32, Int32, Table
+from fieldcraft.core.tables import Float32, Int8, Int32, Table
 from fieldcraft.net.overlays.psense.chart import Chart
 from fieldcraft.net.state import FIRST_OWN_KIND
 
@@ -25,6 +25,15 @@ class Node:
     probe_at: int  # when it next asks a stranger for a sensor, in case the network has come apart
     requests: int  # waiting for an answer
     owed: int  # the bytes of its actions since the last round
+
+
+class Arrival:
+    """What is kept of a packet until it is read."""
+
+    message: Int32
+    kind: Int8
+    tag: Int8
+    hops: Int8
 
 
 class Request:
@@ -72,6 +81,8 @@ class Plan:
 
 class Swarm(NamedTuple):
     nodes: Table[Node]
+    inboxes: Table[Table[Arrival]]  # [peer, i]
+    unread: NDArray[np.int16]
     requests: Table[Table[Request]]  # [peer, i]
     receivers: NDArray[np.int32]  # [message, i]: the receiver list
     sectors: Table[Sector]

@@ -9,27 +9,35 @@ from fieldcraft.core.jit import kernel, prefetch
 from fieldcraft.net.contacts import remember
 from fieldcraft.net.links import send
 from fieldcraft.net.overlays.psense.chart import SCORE, count_within, lowest, score_by_distance, strike_out
-from fieldcraft.net.overlays.psense.state import FORWARDED_BYTES, ID_BYTES, UPDATE, UPDATE_BYTES, Draft, Swarm
+from fieldcraft.net.overlays.psense.state import (
+    FORWARDED_BYTES,
+    ID_BYTES,
+    UPDATE,
+    UPDATE_BYTES,
+    Arrival,
+    Draft,
+    Swarm,
+)
 from fieldcraft.net.sightings import compose, squared
-from fieldcraft.net.state import HEADER_BYTES, NOBODY, NOTHING, Net, Packet
+from fieldcraft.net.state import HEADER_BYTES, NOBODY, NOTHING, Net
 from fieldcraft.net.wheel import hold, release, widen
 
 
 @kernel
-def receive_update(net: Net, packet: Packet) -> None:
+def receive_update(net: Net, peer: int, packet: Arrival) -> None:
     """Store it, and hold it for the next round if it is the newest of its originator's to forward.
 
     The contact's stamp tracks that apart from the sighting, which a suggestion may have brought first.
     """
     update = net.messages[packet.message]
-    place = remember(net, packet.receiver, update)
+    place = remember(net, peer, update)
     if place == NOBODY:
         return
-    contact = net.contacts[packet.receiver][place]
+    contact = net.contacts[peer][place]
     contact.radius = update.radius
     if packet.hops > 0 and update.sent_at > contact.stamp:
         release(net, widen(contact.held))
-        hold(net, packet.message)
+        hold(net, widen(packet.message))
         contact.stamp, contact.held, contact.hops = update.sent_at, packet.message, packet.hops
 
 
