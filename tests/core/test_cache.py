@@ -1,4 +1,8 @@
-from fieldcraft.core.cache import fingerprint
+import os
+
+import pytest
+
+from fieldcraft.core.cache import fingerprint, private_folder
 
 
 def package(root, **sources):
@@ -31,3 +35,15 @@ def test_a_change_to_a_module_that_is_not_imported_does_not(tmp_path):
 def test_bounds_checked_code_is_kept_apart(tmp_path):
     root = engine_with(tmp_path)
     assert fingerprint("game.engine", "checked", root) != fingerprint("game.engine", "unchecked", root)
+
+
+@pytest.mark.skipif(not hasattr(os, "getuid"), reason="needs the owners of files")
+def test_without_a_home_one_private_folder_serves_every_run_unless_others_could_write_in_it(tmp_path):
+    folder = private_folder(tmp_path)
+    assert private_folder(tmp_path) == folder
+    folder.chmod(0o777)
+    assert private_folder(tmp_path) != folder
+    folder.rmdir()
+    (tmp_path / "elsewhere").mkdir(0o700)
+    folder.symlink_to(tmp_path / "elsewhere")
+    assert private_folder(tmp_path).resolve() != folder.resolve()

@@ -13,6 +13,8 @@ _MOST_ERRORS = 100  # each may search all the names for a cure
 
 @dataclass(frozen=True, order=True)
 class Line:
+    """Of a bot's source."""
+
     file: str
     number: int
     text: str
@@ -24,6 +26,8 @@ class Line:
 
 @dataclass(frozen=True)
 class Problem:
+    """An error or a warning, and where it is. `str` gives it as `fieldcraft check` does."""
+
     severity: Literal["error", "warning"]
     message: str
     file: str

@@ -9,6 +9,7 @@ import atexit
 import hashlib
 import os
 import shutil
+import stat
 import tempfile
 from contextlib import suppress
 from functools import cache
@@ -67,7 +68,22 @@ def _cache_root() -> Path:
         root.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=root).close()
     except OSError:
-        # A private folder, not a shared one of known name: Numba runs the code that it finds there.
-        root = Path(tempfile.mkdtemp(prefix="fieldcraft-"))
-        atexit.register(shutil.rmtree, root, ignore_errors=True)
+        return private_folder(Path(tempfile.gettempdir()))
     return root
+
+
+def private_folder(parent: Path) -> Path:
+    """The user's own, which lasts; or a passing one, if anyone else could have written in that.
+
+    Numba runs the code that it finds there.
+    """
+    if hasattr(os, "getuid"):
+        folder = parent / f"fieldcraft-{os.getuid()}"
+        with suppress(OSError):
+            folder.mkdir(mode=stat.S_IRWXU, exist_ok=True)
+            found = folder.lstat()
+            if found.st_uid == os.getuid() and found.st_mode == stat.S_IFDIR | stat.S_IRWXU:
+                return folder
+    folder = Path(tempfile.mkdtemp(prefix="fieldcraft-", dir=parent))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder

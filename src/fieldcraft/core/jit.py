@@ -1,4 +1,4 @@
-"""The decorators that turn Python into kernels. No other module imports Numba.
+"""The decorators that turn Python into kernels. Only this and indirection.py import Numba.
 
 Kernels run without reference counting, which is several times faster and means that they cannot
 allocate: the caller hands in every array. docs/architecture.md has the other conventions.
@@ -16,11 +16,11 @@ from numba.core import cgutils, event
 from numba.extending import intrinsic, overload, register_jitable
 
 from fieldcraft.core.cache import cache_folder
+from fieldcraft.core.tables import CACHE_LINE
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_CACHE_LINE = 64  # bytes
 _specialised: dict[Callable[..., Any], Any] = {}
 _log = logging.getLogger("fieldcraft")
 
@@ -80,12 +80,12 @@ def _emit_prefetches(context: Any, builder: Any, signature: Any, arguments: Any)
     (rows, row, most), whole, flag = arguments, ir.IntType(64), ir.IntType(32)
     array = context.make_array(signature.args[0])(context, builder, rows)
     stride = builder.extract_value(array.strides, 0)
-    lines = builder.add(builder.udiv(stride, whole(_CACHE_LINE)), whole(1))
+    lines = builder.add(builder.udiv(stride, whole(CACHE_LINE)), whole(1))
     lines = builder.select(builder.icmp_signed("<", most, lines), most, lines)
     kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, flag, flag, flag])
     fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
     with cgutils.for_range(builder, lines) as line:
-        offset = builder.add(builder.mul(row, stride), builder.mul(line.index, whole(_CACHE_LINE)))
+        offset = builder.add(builder.mul(row, stride), builder.mul(line.index, whole(CACHE_LINE)))
         address = builder.gep(builder.bitcast(array.data, cgutils.voidptr_t), [offset])
         builder.call(fetch, [address, flag(0), flag(3), flag(1)])  # to read, into every level, as data
     return context.get_dummy_value()
