@@ -11,9 +11,11 @@ from fieldcraft.brains.runtime.model import NONE, Brains, Minds
 from fieldcraft.brains.runtime.thinking import memory_of
 from fieldcraft.brains.shortlist import anticipate, choose
 from fieldcraft.core.indirection import Pointers, call
-from fieldcraft.core.jit import entry_point, kernel
+from fieldcraft.core.jit import entry_point, kernel, prefetch
 from fieldcraft.core.tables import Bools, Floats, Ints, Table
 from fieldcraft.games.observations import Features, Observations, observe
+
+_SENSE_LINES = 16  # of the cache, which hold the senses and the orders
 
 
 class Seat:
@@ -65,7 +67,12 @@ def teach(worlds: Pointers[World], world: World, clock: _Clock, lesson: Lesson, 
     episode, bots = lesson.episodes[number], len(world.minds.values)
     episode.until += lesson.ticks if episode.until > 0 else 1  # the first brings the first observation
     first = episode.side * (bots // 2)
+    for index in range(bots):
+        prefetch(world.minds.values, index, _SENSE_LINES)
+        prefetch(world.minds.minds, index)
+        prefetch(world.minds.channels, index)
     for seat in range(lesson.actions.shape[1]):
+        prefetch(lesson.observations[number], seat)
         memory = memory_of(world.minds, first + seat if first + seat < bots else first + seat - bots)
         anticipate(world.brains, memory, lesson.nodes[lesson.seats[number][seat].choice])
         anticipate(world.brains, memory, lesson.nodes[_choice(lesson, number, seat)])

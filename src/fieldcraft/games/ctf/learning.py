@@ -3,7 +3,7 @@
 from types import MappingProxyType
 
 from fieldcraft.core.indirection import Pointers, take
-from fieldcraft.core.jit import entry_point, kernel
+from fieldcraft.core.jit import entry_point, kernel, prefetch
 from fieldcraft.games.ctf.engine import advance
 from fieldcraft.games.ctf.match import CtfMatch
 from fieldcraft.games.ctf.state import NOBODY, PLAYING, TICKS_PER_SECOND, TIME_UP, World
@@ -49,6 +49,8 @@ def step(worlds: Pointers[World], lesson: Lesson, first: int, end: int) -> None:
     for number in range(first, end):
         world = take(worlds, number)
         progress = world.progress[0]
+        for index in range(len(world.bots)):
+            prefetch(world.bots, index)
         teach(worlds, world, progress, lesson, number)
         mark(lesson, number, progress, len(world.bots) // 2, _lead(world))
         lesson.is_over[number] = progress.ending != PLAYING

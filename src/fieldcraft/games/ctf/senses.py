@@ -6,9 +6,24 @@ from fieldcraft.brains.runtime.model import FIRST_SENSE, ID, PLACE_SIZE, SELF
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.tables import Floats
 from fieldcraft.games.ctf.perception import can_see, sight_of
-from fieldcraft.games.ctf.state import NOBODY, TICKS_PER_SECOND, Fighter, Survey, World
-from fieldcraft.games.ctf.targets import bot_meant, find_nearest_ally, place_meant
-from fieldcraft.games.ctf.vocabulary import LAYOUT, NEAREST_ALLY, TARGET_COUNT
+from fieldcraft.games.ctf.state import NOBODY, TICKS_PER_SECOND, UNCOUNTED, Fighter, Survey, World
+from fieldcraft.games.ctf.targets import (
+    bot_meant,
+    find_nearest_ally,
+    lane_meant,
+    place_of_bot,
+    place_of_post,
+    point_meant,
+    post_meant,
+)
+from fieldcraft.games.ctf.vocabulary import (
+    FLAG_CARRIER,
+    LAYOUT,
+    NARROW_LANE,
+    NEAREST_ALLY,
+    NEAREST_CHOKE,
+    TARGET_COUNT,
+)
 
 COSTLY_WORDS = (*LAYOUT.places, "alliesInView")  # read only for a brain that uses them
 
@@ -47,7 +62,9 @@ def read_senses(world: World, me: Fighter, readings: Floats) -> None:
     rules, progress = world.rules[0], world.progress[0]
     _read_places(world, me, readings)
     if world.needs[me.team, TARGET_COUNT]:
-        readings[_ALLIES_IN_VIEW] = _count_allies_in_view(world, me)
+        if me.allies_in_view == UNCOUNTED:
+            me.allies_in_view = _count_allies_in_view(world, me)
+        readings[_ALLIES_IN_VIEW] = me.allies_in_view
     if world.teams[me.team].is_aware:
         _read_terrain(readings, world.board.survey[me.cell])
 
@@ -77,17 +94,30 @@ def _read_places(world: World, me: Fighter, readings: Floats) -> None:
     readings[SELF], readings[SELF + 1] = me.x, me.y
     if world.needs[me.team, NEAREST_ALLY]:
         me.nearest_ally = find_nearest_ally(world.bots, world.teams[me.team], me)
-    for target in range(TARGET_COUNT):
+    for target in range(FLAG_CARRIER):  # a loop for each kind, which the compiler unrolls
+        x, y, _ = point_meant(world, me, target)
+        _write(readings, target, (x, y), NOBODY)
+    for target in range(FLAG_CARRIER, NEAREST_CHOKE):
+        index = bot_meant(world, me, target)
+        _write(readings, target, place_of_bot(world.bots, index), index)
+    for target in range(NEAREST_CHOKE, NARROW_LANE):
         if world.needs[me.team, target]:
-            slot = FIRST_SENSE + PLACE_SIZE * target
-            readings[slot], readings[slot + 1], _ = place_meant(world, me, target)
-            readings[slot + ID] = bot_meant(world, me, target)
+            _write(readings, target, place_of_post(world.board, post_meant(world, me, target)), NOBODY)
+    for target in range(NARROW_LANE, TARGET_COUNT):
+        x, y, _ = lane_meant(world, me, target)
+        _write(readings, target, (x, y), NOBODY)
     header = world.brains.headers[me.team]
     for index in range(header.first_tracked, header.end_tracked):
         slot = world.brains.tracked[index].slot
         if readings[slot + ID] != NOBODY:
             other = world.bots[int(readings[slot + ID])]
             readings[slot], readings[slot + 1] = other.x if other.alive else math.inf, other.y
+
+
+@kernel
+def _write(readings: Floats, target: int, place: tuple[float, float], bot: int) -> None:
+    slot = FIRST_SENSE + PLACE_SIZE * target
+    readings[slot], readings[slot + 1], readings[slot + ID] = place[0], place[1], bot
 
 
 @kernel

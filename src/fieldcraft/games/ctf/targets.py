@@ -21,7 +21,6 @@ from fieldcraft.games.ctf.vocabulary import (
     CURRENT_POINT,
     ENEMY_BASE,
     FLAG_CARRIER,
-    FLAG_POINT,
     MY_BASE,
     NARROW_LANE,
     NEAREST_ALLY,
@@ -54,26 +53,50 @@ def bot_meant(world: World, me: Fighter, target: int) -> int:
 @kernel
 def place_meant(world: World, me: Fighter, target: int) -> tuple[float, float, int]:
     """Where a target is, and which landmark if it is one. One that does not exist is infinitely far."""
+    if target < FLAG_CARRIER:
+        return point_meant(world, me, target)
+    if target >= NARROW_LANE:
+        return lane_meant(world, me, target)
+    if target >= NEAREST_CHOKE:
+        x, y = place_of_post(world.board, post_meant(world, me, target))
+    else:
+        x, y = place_of_bot(world.bots, bot_meant(world, me, target))
+    return x, y, NOWHERE
+
+
+@kernel
+def point_meant(world: World, me: Fighter, target: int) -> tuple[float, float, int]:
     if target in (MY_BASE, ENEMY_BASE):
         team = me.team if target == MY_BASE else 1 - me.team
         return world.teams[team].base_x, world.teams[team].base_y, team
-    if target == FLAG_POINT and world.teams[me.team].knows_flag:
-        progress = world.progress[0]
-        return progress.flag_x, progress.flag_y, NOWHERE if progress.flag_moved else FLAG_HOME
     if target == CURRENT_POINT:
         return me.x, me.y, NOWHERE
     if target == RANDOM_POINT:
         return me.random_x, me.random_y, NOWHERE
-    if target >= NARROW_LANE and world.teams[me.team].knows_flag and not world.progress[0].flag_moved:
-        return world.rules[0].flag_x, world.rules[0].flag_y, FIRST_LANE + target - NARROW_LANE
-    post = post_meant(world, me, target)
-    if post != NOWHERE:
-        row, column = divmod(post, world.board.legroom.shape[1])
-        return column + 0.5, row + 0.5, NOWHERE
-    index = bot_meant(world, me, target)
-    if index == NOBODY:
+    if not world.teams[me.team].knows_flag:
         return math.inf, math.inf, NOWHERE
-    return world.bots[index].x, world.bots[index].y, NOWHERE
+    progress = world.progress[0]
+    return progress.flag_x, progress.flag_y, NOWHERE if progress.flag_moved else FLAG_HOME
+
+
+@kernel
+def lane_meant(world: World, me: Fighter, target: int) -> tuple[float, float, int]:
+    if world.progress[0].flag_moved or not world.teams[me.team].knows_flag:
+        return math.inf, math.inf, NOWHERE
+    return world.rules[0].flag_x, world.rules[0].flag_y, FIRST_LANE + target - NARROW_LANE
+
+
+@kernel
+def place_of_bot(bots: Table[Fighter], index: int) -> tuple[float, float]:
+    return (math.inf, math.inf) if index == NOBODY else (bots[index].x, bots[index].y)
+
+
+@kernel
+def place_of_post(board: Board, cell: int) -> tuple[float, float]:
+    if cell == NOWHERE:
+        return math.inf, math.inf
+    row = int((cell + 0.5) / board.legroom.shape[1])  # several times quicker than dividing whole numbers
+    return cell - row * board.legroom.shape[1] + 0.5, row + 0.5
 
 
 @kernel
