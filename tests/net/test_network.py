@@ -15,7 +15,7 @@ from fieldcraft.core.tables import columns
 from fieldcraft.net.metrics import count_components
 from fieldcraft.net.port import TO_AREA, TO_ONE, TO_SQUAD, TO_TEAM
 from fieldcraft.net.settings import OVERLAYS
-from fieldcraft.net.state import UNUSED
+from fieldcraft.net.state import ROUND, UNUSED
 
 REAL = ["server", "psense", "bubblestorm"]
 
@@ -134,7 +134,8 @@ def test_under_churn_no_packet_or_message_goes_astray(world, overlay):
     game.place(np.zeros((40, 2))).players["present"] = False
     game.run(3)
     assert not columns(game.net.messages)["holders"].any()
-    assert np.count_nonzero(columns(game.net.packets)["stage"] != UNUSED) == 41  # the hosts' timers
+    packets = columns(game.net.packets)
+    assert set(packets["kind"][packets["stage"] != UNUSED]) == {ROUND}  # the hosts' timers
 
 
 def test_play_times_are_weibull_and_a_tenth_end_in_a_crash(world):

@@ -14,7 +14,7 @@ from fieldcraft.net.links import MAX_BACKLOG
 from fieldcraft.net.port import Port, new_port
 from fieldcraft.net.settings import FAST_HOST_FACTOR, NetworkSettings
 from fieldcraft.net.state import MILLISECOND, Net
-from fieldcraft.net.wheel import FIRST_SPARE_ENTRY, new_packet, new_wheel, schedule
+from fieldcraft.net.wheel import FIRST_SPARE_ENTRY, new_wheel, start_rounds
 
 _SILENT_ROUNDS = 10  # after which a contact is forgotten
 _LAST_HOPS = 0.25  # their share of the median delay
@@ -84,8 +84,8 @@ def build(settings: NetworkSettings, population: Population, seed: int) -> tuple
         heard=port.heard,
         tally=port.tally,
     )
-    for host, phase in enumerate(random.integers(rules[0].round_time, size=peers + 1).tolist()):
-        schedule(net, new_packet(net, state.ROUND, host, state.NOTHING), phase)
+    for peer, phase in enumerate(random.integers(rules[0].round_time, size=peers).tolist()):
+        start_rounds(net, peer, phase)
     return net, port
 
 

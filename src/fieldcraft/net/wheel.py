@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from fieldcraft.core.jit import kernel, prefetch
 from fieldcraft.core.tables import Table, table
-from fieldcraft.net.state import LOCAL, NOTHING, UNUSED, Net, Queue
+from fieldcraft.net.state import LOCAL, NOTHING, ROUND, UNUSED, Net, Packet, Queue
 
 SLOT = 100_000  # nanoseconds
 SLOTS = 8192  # a power of two
@@ -129,6 +129,13 @@ def raise_event(net: Net, kind: int, peer: int, message: int) -> int:
     if index != NOTHING:
         schedule(net, index, net.clock[0].now)
     return index
+
+
+def start_rounds(net: Net, host: int, phase: int) -> Packet:
+    """Start a timer that goes off once a round. Its event is the same packet every time."""
+    index = new_packet(net, ROUND, host, NOTHING)
+    schedule(net, index, phase)
+    return net.packets[index]
 
 
 @kernel

@@ -25,3 +25,10 @@ def test_a_leaver_is_gone_at_once(world):
     game.players["present"][1] = False
     game.run(0.3)
     assert game.known(0) == set()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_news_waits_half_a_round_at_each_end_whatever_the_seed(world, seed):
+    game = world("server", 200, seed=seed)
+    game.run(1)
+    assert game.run(1)["update_age"] == pytest.approx(200, abs=15)

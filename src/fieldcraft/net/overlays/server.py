@@ -1,4 +1,8 @@
-"""Client/server: each client reports once a round, and the server sends each a batch of those in range."""
+"""Client/server: each client reports once a round, and the server sends each a batch of those in range.
+
+The server takes its clients in turns, spread over the round. If it served all at one moment, the age of
+everyone's news would hang on how that moment happened to fall between two of the game's ticks.
+"""
 
 from functools import partial
 from typing import NamedTuple, cast
@@ -27,10 +31,11 @@ from fieldcraft.net.state import (
     Net,
     Packet,
 )
-from fieldcraft.net.wheel import new_message
+from fieldcraft.net.wheel import new_message, start_rounds
 
 REPORT, BATCH, GOODBYE = range(FIRST_OWN_KIND, FIRST_OWN_KIND + 3)
 
+_TURNS = 20  # in a round
 _MOST_PAYLOAD = 1200  # bytes in one packet
 _PREAMBLE_BYTES = 8  # kind, serial number, and how many packets the batch has
 _ENTRY_BYTES = 8  # a player's id and the time of its state, before the payload
@@ -55,6 +60,10 @@ class ClientServer:
             new_grid(population), table(Client, len(population)), cast("Table[Table[Sighting]]", batches)
         )
         net.hosts[len(population)].is_up = True
+        turns = min(_TURNS, len(population))
+        for turn in range(turns):
+            phase = int(net.rules[0].round_time * (turn + 0.5) / turns)
+            start_rounds(net, len(population), phase).tag = turn
         self.run = partial(specialised(_run, net, service), net, service)
         self._net = net
 
@@ -114,7 +123,7 @@ def _take_batch(net: Net, service: Service, part: Packet) -> None:
 def _serve(net: Net, service: Service, event: Packet) -> None:
     states, message, server = service.grid.states, net.messages[event.message], len(net.avatars)
     if event.kind == ROUND:
-        _send_batches(net, service)
+        _send_batches(net, service, event.tag)
     elif event.kind == GOODBYE:
         states[event.sender].player = NOBODY
     elif event.kind == REPORT:
@@ -128,14 +137,14 @@ def _serve(net: Net, service: Service, event: Packet) -> None:
 
 
 @kernel
-def _send_batches(net: Net, service: Service) -> None:
+def _send_batches(net: Net, service: Service, turn: int) -> None:
     """Each client's budget is its share of the server's uplink, or its own downlink if that is less."""
     rules, states, now = net.rules[0], service.grid.states, net.clock[0].now // MILLISECOND
     for client in range(len(states)):
         if states[client].sent_at < now - rules.patience:
             states[client].player = NOBODY
     shared_pace = net.hosts[len(states)].up_pace * fill_grid(net, service.grid)
-    for client in range(len(states)):
+    for client in range(turn, len(states), _TURNS):
         if states[client].player != NOBODY:
             budget = int(rules.byte_cap * rules.round_time / max(shared_pace, net.hosts[client].down_pace))
             _send_batch(net, service, client, budget, now)
