@@ -2,7 +2,7 @@
 
 from fieldcraft.core.geometry import length
 from fieldcraft.core.jit import kernel
-from fieldcraft.games.ctf.state import NOBODY, TICKS_PER_SECOND, UNCOUNTED, Fighter, Rules, World
+from fieldcraft.games.ctf.state import NOBODY, TICKS_PER_SECOND, Fighter, Rules, World
 from fieldcraft.games.ctf.vocabulary import SNEAK
 from fieldcraft.terrain.grid import Room, is_clear
 
@@ -66,7 +66,6 @@ def _look_for_enemies(world: World) -> None:
     for me in bots:
         me.nearest_enemy, me.enemies_in_view, me.in_view = NOBODY, 0, 0
         me.sees_quarry = me.is_seen = False
-        me.allies_in_view = UNCOUNTED
     for first in range(world.teams[0].first, world.teams[0].end):
         one = bots[first]
         if not one.alive:

@@ -6,7 +6,7 @@ from fieldcraft.brains.runtime.model import FIRST_SENSE, ID, PLACE_SIZE, SELF
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.tables import Floats
 from fieldcraft.games.ctf.perception import can_see, sight_of
-from fieldcraft.games.ctf.state import NOBODY, TICKS_PER_SECOND, UNCOUNTED, Fighter, Survey, World
+from fieldcraft.games.ctf.state import NOBODY, TICKS_PER_SECOND, Fighter, Survey, World
 from fieldcraft.games.ctf.targets import (
     bot_meant,
     find_nearest_ally,
@@ -62,9 +62,7 @@ def read_senses(world: World, me: Fighter, readings: Floats) -> None:
     rules, progress = world.rules[0], world.progress[0]
     _read_places(world, me, readings)
     if world.needs[me.team, TARGET_COUNT]:
-        if me.allies_in_view == UNCOUNTED:
-            me.allies_in_view = _count_allies_in_view(world, me)
-        readings[_ALLIES_IN_VIEW] = me.allies_in_view
+        readings[_ALLIES_IN_VIEW] = _count_allies_in_view(world, me)
     if world.teams[me.team].is_aware:
         _read_terrain(readings, world.board.survey[me.cell])
 

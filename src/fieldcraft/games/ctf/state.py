@@ -11,7 +11,6 @@ from fieldcraft.terrain.paths.routes import Routes
 TICKS_PER_SECOND = 10
 NOBODY = -1
 NOWHERE = -1
-UNCOUNTED = -1
 FLAG_HOME = 2  # landmarks 0 and 1 are the teams' bases
 FIRST_LANE = 3  # and the rest are the flag's home again, by other ways
 POSTS_NEARBY = 8
@@ -43,7 +42,6 @@ class Fighter:
     nearest_enemy: int  # in view
     nearest_distance: float
     enemies_in_view: int
-    allies_in_view: int  # counted at most once for each look round, when a brain asks
     in_view: int  # a checksum of who they are, to notice changes
     was_in_view: int
     sees_quarry: bool
