@@ -1,20 +1,21 @@
 """Stepping worlds for learners, in any game.
 
-A learner is a Python bot to the engine, which stops to ask it in every tick. These kernels answer in its
-place: they note what it senses, and give the order that it chose after its last observation. So all can
+A learner is a Python bot to the engine. Before each tick these kernels give the order that it chose after its
+last observation, so that the engine need not stop to ask; afterwards they note what it sensed. So all can
 choose at once, a tick late, and the engine plays just as it does when `compare` asks a trained policy.
 """
 
 from typing import NamedTuple, Protocol, TypeVar
 
-from fieldcraft.brains.runtime.model import NONE, Brains, Minds
+from fieldcraft.brains.runtime.model import Brains, Minds
 from fieldcraft.brains.runtime.thinking import memory_of
-from fieldcraft.brains.shortlist import anticipate, choose
+from fieldcraft.brains.shortlist import choose
 from fieldcraft.core.indirection import Pointers, call
 from fieldcraft.core.jit import entry_point, kernel, prefetch
 from fieldcraft.core.tables import Bools, Floats, Ints, Table
 from fieldcraft.games.observations import Features, Observations, observe
 
+_PLAYING = 0  # the ending of a match that has none yet, in every game
 _SENSE_LINES = 16  # of the cache, which hold the senses and the orders
 
 
@@ -56,6 +57,7 @@ class _World(Protocol):
 
 class _Clock(Protocol):
     tick: int
+    ending: int
 
 
 World = TypeVar("World", bound=_World)
@@ -66,23 +68,25 @@ def teach(worlds: Pointers[World], world: World, clock: _Clock, lesson: Lesson, 
     """Play one world's step, unless Python has."""
     episode, bots = lesson.episodes[number], len(world.minds.values)
     episode.until += lesson.ticks if episode.until > 0 else 1  # the first brings the first observation
-    first = episode.side * (bots // 2)
+    first, seats = episode.side * (bots // 2), lesson.actions.shape[1]
     for index in range(bots):
         prefetch(world.minds.values, index, _SENSE_LINES)
-        prefetch(world.minds.minds, index)
-        prefetch(world.minds.channels, index)
-    for seat in range(lesson.actions.shape[1]):
-        prefetch(lesson.observations[number], seat)
-        memory = memory_of(world.minds, first + seat if first + seat < bots else first + seat - bots)
-        anticipate(world.brains, memory, lesson.nodes[lesson.seats[number][seat].choice])
-        anticipate(world.brains, memory, lesson.nodes[_choice(lesson, number, seat)])
-    while True:
-        asking = call(worlds, world, episode.until)
-        if asking == NONE:
-            return
-        memory, seat = memory_of(world.minds, asking), asking - first
-        choice = _hear(lesson, number, seat if seat >= 0 else seat + bots, memory.values, clock.tick)
-        choose(world.brains, memory, lesson.nodes[choice])
+    while clock.tick < episode.until and clock.ending == _PLAYING:
+        tick = clock.tick
+        for seat in range(seats):
+            memory = memory_of(world.minds, _bot_in(seat, first, bots))
+            choose(world.brains, memory, lesson.nodes[_choice(lesson, number, seat)])
+            prefetch(lesson.observations[number], seat)
+        call(worlds, world, tick + 1)
+        for seat in range(seats):
+            memory = memory_of(world.minds, _bot_in(seat, first, bots))
+            if not memory.mind[0].is_told:  # it was alive to take the order
+                _hear(lesson, number, seat, memory.values, tick)
+
+
+@kernel
+def _bot_in(seat: int, first: int, bots: int) -> int:
+    return first + seat if first + seat < bots else first + seat - bots
 
 
 @kernel

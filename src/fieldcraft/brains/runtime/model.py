@@ -152,6 +152,7 @@ class Channel:
     bidder: int  # the action that asks for it in this step
     action: int  # the node's, or NONE
     serial: int  # counts the actions that have started on it
+    told: int  # the action that it is to run, or NONE, if the mind `is_told`
 
 
 class Mind:
@@ -164,6 +165,7 @@ class Mind:
     status: int  # of the plan
     wake_at: float  # nothing that depends on time alone changes before this
     changed: bool  # an action started or ended in the last step
+    is_told: bool  # its next step runs the actions that its channels were given, and not its trees
 
 
 class Minds(NamedTuple):

@@ -28,12 +28,12 @@ def memory_of(minds: Minds, agent: int) -> Memory:
 
 
 @kernel
-def reset(brains: Brains, memory: Memory, program: int) -> None:
-    """Give an agent the memory of a new one. Its random numbers and its serials carry on."""
+def reset(brains: Brains, memory: Memory, program: int, first_slot: int = 0) -> None:
+    """Give an agent the memory of a new one. Its random numbers, serials and earlier slots carry on."""
     mind = memory.mind[0]
     mind.program, mind.plan_clock, mind.wake_at = program, 0.0, 0.0
     mind.interrupted, mind.status = False, RUNNING
-    for slot in range(len(memory.values)):
+    for slot in range(first_slot, len(memory.values)):
         memory.values[slot] = brains.blanks[program, slot]
     for cell in memory.cells:
         cell.running, cell.time, cell.child = False, -math.inf, 0
@@ -52,13 +52,19 @@ def think(brains: Brains, memory: Memory, now: float) -> None:
     for channel in memory.channels:
         channel.bidder = NONE
 
-    for layer in range(_ALWAYS if header.always != NONE or header.interrupts != NONE else _PLAN, _PLAN + 1):
+    is_told, first = mind.is_told, _ALWAYS if header.always != NONE or header.interrupts != NONE else _PLAN
+    for layer in range(len(memory.channels)) if is_told else range(first, _PLAN + 1):
         root = header.plan if layer == _PLAN else header.always if layer == _ALWAYS else header.interrupts
+        if is_told:
+            root = _take_up(memory, layer)
+        elif root != NONE and layer == _PLAN and not mind.interrupted:
+            mind.clock, memory.cells[root].mark = mind.plan_clock, RUNNING
         if root != NONE and not mind.interrupted:
-            if layer == _PLAN:
-                mind.clock, memory.cells[root].mark = mind.plan_clock, RUNNING
-            mind.interrupted = run(brains, memory, root, header.stack) == RUNNING and layer == _INTERRUPTS
+            is_running = run(brains, memory, root, header.stack) == RUNNING  # once, since it is inlined
+            mind.interrupted = is_running and layer == _INTERRUPTS and not is_told
     mind.status = RUNNING if header.plan == NONE or mind.interrupted else memory.cells[header.plan].mark
+    if is_told:
+        mind.is_told, mind.wake_at = False, now
     _award_channels(brains, memory)
 
 
@@ -67,6 +73,16 @@ def finish(memory: Memory, channel: int, is_ok: bool) -> None:
     """End the action on a channel. Its node learns of it when a step next reaches it."""
     if memory.channels[channel].node != NONE:
         memory.cells[memory.channels[channel].node].count = SUCCESS if is_ok else FAILURE
+
+
+@kernel
+def _take_up(memory: Memory, number: int) -> int:
+    """The action that a channel was told to run. If that has ended, it starts again."""
+    channel = memory.channels[number]
+    if channel.node != NONE:
+        cell = memory.cells[channel.node]
+        cell.running &= (channel.node == channel.told) & (cell.count == RUNNING)
+    return channel.told
 
 
 @kernel

@@ -44,7 +44,7 @@ def decide(world: World) -> bool:
             memory = memory_of(world.minds, index)
             if progress.asking != index:
                 _brief(world, me, memory)
-                if world.teams[me.team].is_python:
+                if world.teams[me.team].is_python and not memory.mind[0].is_told:
                     progress.asking = index
                     return False
             progress.asking = NOBODY

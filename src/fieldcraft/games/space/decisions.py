@@ -28,7 +28,7 @@ def decide(world: World) -> bool:
         memory = Memory(own.mind, own.values, own.cells, own.channels, world.fired[me.team])
         if progress.asking != index:
             _brief(world, me, team, memory.values)
-            if team.is_python and not me.is_manual:
+            if team.is_python and not (me.is_manual or memory.mind[0].is_told):
                 progress.turn, progress.asking = turn, index
                 return False
         progress.asking = NOBODY

@@ -24,9 +24,11 @@ from fieldcraft.games.space.state import (
 )
 from fieldcraft.games.space.surveying import forget
 from fieldcraft.games.space.vectors import Vector, place_of, squared_gap
+from fieldcraft.games.space.vocabulary import LAYOUT
 
 SPEED_PER_POINT = 0.01
 
+_SENSE_SLOTS = LAYOUT.first_order
 _SHIELD_PER_POINT = _ENERGY_PER_POINT = 0.05  # Wulffert, section 2.1.2
 
 
@@ -43,7 +45,8 @@ def muster(world: World) -> None:
         elif is_wanted and not me.alive and tick >= me.spawn_at:
             middle, spread = _spawn_area(world.field, world.radar, rules, team, me)
             _launch(rules, team, me, clear_place(world.field, me, middle, spread, rules.radius), tick)
-            reset(world.brains, memory_of(world.minds, me.index), team.program)
+            kept = _SENSE_SLOTS if team.is_python and me.life > 1 else 0  # a learner has yet to read them
+            reset(world.brains, memory_of(world.minds, me.index), team.program, kept)
             note(world.ledger, SPAWN, me.index, NOBODY, 0)
 
 
