@@ -116,7 +116,9 @@ class Agent:
     def _read_orders(self) -> Orders:
         roster, orders = self._roster, []
         self._spans, self._written = [], []
-        for channel, (node, _, _, serial) in enumerate(columns(roster.minds.channels)[self._row].tolist()):
+        channels = columns(roster.minds.channels)[self._row]
+        serials = channels["serial"].tolist()
+        for channel, node in enumerate(channels["node"].tolist()):
             if node == NONE:
                 continue
             branch = roster.linked.branches[node]
@@ -135,7 +137,14 @@ class Agent:
             channel_name = roster.layout.channels[channel]
             orders.append(
                 Order(
-                    branch.name, target, position, entity, arguments, channel_name, branch.line.number, serial
+                    branch.name,
+                    target,
+                    position,
+                    entity,
+                    arguments,
+                    channel_name,
+                    branch.line.number,
+                    serials[channel],
                 )
             )
         return Orders(orders)
