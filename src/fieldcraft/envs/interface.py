@@ -89,7 +89,7 @@ class Dialect:
 
 
 class Learner:
-    """A Python bot that is asked in every tick, and answers with the number of an action."""
+    """A Python bot that gives the number of an action in every tick."""
 
     dialect: ClassVar[Dialect]
 
