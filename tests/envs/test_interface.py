@@ -8,6 +8,7 @@ import pytest
 import fieldcraft as fc
 from fieldcraft import envs
 from fieldcraft.lab.runs.store import StoredRun
+from fieldcraft.replay.container import Container
 
 from support import SAMPLES
 
@@ -148,3 +149,11 @@ def test_an_interface_is_plain_data_whatever_it_was_given():
     assert envs.Interface(**json.loads(json.dumps(asdict(interface)))) == interface
     with pytest.raises(fc.InputError, match="terrain must be True or False"):
         envs.Interface(terrain="no")
+
+
+def test_a_replay_shows_just_the_order_that_a_policy_last_gave():
+    interface, answers = envs.Interface(orders=["Move flagPoint", "Camp myBase"]), iter(range(10_000))
+    bot = interface.bot(lambda _: next(answers) // 20 % 2)
+    replay = fc.record(bot, "rusher", settings={"duration": 3})
+    plans = Container(replay.data).about["facts"]["brains"][0]["plans"]
+    assert {tuple(plan["actions"]) for plan in plans} - {()} == {("Move flagPoint",), ("Camp myBase",)}
