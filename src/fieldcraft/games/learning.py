@@ -18,7 +18,10 @@ class Edition:
 
 
 class Learning(Protocol):
-    """The game has the sense `time`. Its `World` is a tuple of arrays that includes the `minds`."""
+    """The game has the sense `time`. Its `World` is a tuple of arrays that includes the `minds`.
+
+    Its engine does not stop for a Python bot whose mind `is_told`, and leaves a tick's senses to be read.
+    """
 
     @property
     def editions(self) -> Mapping[int, Edition]: ...
