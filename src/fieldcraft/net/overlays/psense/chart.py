@@ -20,9 +20,7 @@ X, Y, Z, SCORE = range(4)
 
 class Chart(NamedTuple):
     columns: Floats  # [column, place]: the contacts, then the peer itself, and last a place that is spare
-    places: NDArray[
-        np.int16
-    ]  # for each player; NOBODY, which indexes the spare place, if it is not on the chart
+    places: NDArray[np.int16]  # for each player; if it is not on the chart NOBODY, which is the spare place
 
 
 def new_chart(peers: int, contacts: int) -> Chart:
