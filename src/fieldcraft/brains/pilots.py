@@ -22,7 +22,7 @@ from fieldcraft.brains.scripts import failure, file_of
 from fieldcraft.brains.shortlist import Shortlist, choose
 from fieldcraft.brains.vocabulary import Layout, Vocabulary, layout_of
 from fieldcraft.core.chance import uniform
-from fieldcraft.core.errors import suggest
+from fieldcraft.core.errors import BotCrash, suggest
 from fieldcraft.core.tables import Floats
 
 
@@ -72,8 +72,15 @@ class Pilot:
     """One instance of a Python bot, at the controls of one agent."""
 
     def __init__(
-        self, make: type, program: Program, brains: Brains, memory: Memory, whereabouts: Callable[[], str]
+        self,
+        make: type,
+        program: Program,
+        brains: Brains,
+        memory: Memory,
+        whereabouts: Callable[[], str],
+        team: int,
     ) -> None:
+        self._team = team
         self._make, self._whereabouts, self._brains, self._memory = make, whereabouts, brains, memory
         self._senses, self._slots = Senses(program, memory), [variable.slot for variable in program.variables]
         self._menu = _menu_of(make, program.vocabulary)
@@ -110,7 +117,10 @@ class Pilot:
         try:
             return job()
         except (Exception, SystemExit) as error:
-            raise failure(error, file_of(self._make), f"{self._whereabouts()} raised") from error
+            fault = failure(error, file_of(self._make), f"{self._whereabouts()} raised")
+            crash = BotCrash(fault.cause, file=fault.file, line=fault.line)
+            crash.team = self._team
+            raise crash from error
 
 
 def program_for(make: type, vocabulary: Vocabulary) -> Program:

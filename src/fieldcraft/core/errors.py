@@ -23,6 +23,12 @@ class InputError(ValueError):
         return f"{place}: {self.cause}" if place else self.cause
 
 
+class BotCrash(InputError):  # noqa: N818
+    """A Python bot raised an exception in a match. `team` is the number of the team that it played for."""
+
+    team: int
+
+
 class InputWarning(UserWarning):
     """Input was accepted, but may not be what its author meant."""
 

@@ -30,7 +30,7 @@ class Crew:
             if make:
                 for index in range(team * self._size, (team + 1) * self._size):
                     memory, where = memory_of(minds, index), partial(whereabouts, team, index)
-                    self._pilots[index] = Pilot(make, program, linked.brains, memory, where)
+                    self._pilots[index] = Pilot(make, program, linked.brains, memory, where, team)
 
     def ask(self, index: int) -> None:
         began = time.thread_time()
