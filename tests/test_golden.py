@@ -86,8 +86,7 @@ def ctf_teamwork():
 def python_bot(game, answers, opponent, settings, **attributes):
     bot = random_bot(game, answers, **attributes)
     played = [matches(bot, opponent, settings=settings), matches(opponent, bot, settings=settings)]
-    decisions = fc.explain(bot, opponent, settings=settings)
-    return digest(played, bot.log, list(map(str, decisions)))
+    return digest(played, explanation(bot, opponent, settings=settings), bot.log)
 
 
 def ticks(*bots, **options):
@@ -105,7 +104,7 @@ def ticks(*bots, **options):
 
 
 def explanation(*bots, **options):
-    return digest([str(decision) for decision in fc.explain(*bots, **options)])
+    return digest([(each.game_seconds, *map(str, each.reasons)) for each in fc.explain(*bots, **options)])
 
 
 def replay(*bots, **options):

@@ -49,7 +49,8 @@ def arguments(path, function):
                 yield f"{path}({parameter.name}) is argument {place}"
             if parameter.default is not parameter.empty:
                 is_plain = isinstance(parameter.default, int | float | str | tuple | None)
-                yield f"{path}({parameter.name}) defaults to {repr(parameter.default) if is_plain else 'a value'}"
+                default = repr(parameter.default) if is_plain else "a value"
+                yield f"{path}({parameter.name}) defaults to {default}"
 
 
 def members(owner):
