@@ -6,10 +6,10 @@ import fieldcraft as fc
 
 
 @pytest.fixture
-def write(tmp_path):
-    """Write bytes, text or anything else as JSON to a scratch file, and give its path."""
+def write_file(tmp_path):
+    """Write bytes, text, or any other value as JSON, to a temporary file, and return its path."""
 
-    def write(name, content):
+    def write_file(name, content):
         if not isinstance(content, str | bytes):
             content = json.dumps(content)
         path = tmp_path / name
@@ -17,17 +17,17 @@ def write(tmp_path):
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 
-    return write
+    return write_file
 
 
 @pytest.fixture
-def refusal():
-    """The message with which a map is refused."""
+def load_error():
+    """Load a map that must be refused, and return the error's message."""
 
-    def refusal(source, **options):
+    def load_error(source, **options):
         with pytest.raises(fc.InputError) as caught:
             fc.load_map(source, **options)
         assert caught.value.file
         return str(caught.value)
 
-    return refusal
+    return load_error

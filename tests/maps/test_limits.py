@@ -15,7 +15,7 @@ import zstandard
 from PIL import Image
 
 import fieldcraft as fc
-from fieldcraft.maps.dia import reader as dia
+from fieldcraft.maps.file_formats import dia
 
 from support import SAMPLES, real_file
 
@@ -26,7 +26,7 @@ def tmx(body, side=8, extra=""):
     return f'<map width="{side}" height="{side}" tilewidth="8" tileheight="8" {extra}>{body}</map>'
 
 
-def packed(data, method, side):
+def compressed_layer(data, method, side):
     element = f'<data encoding="base64" compression="{method}">{base64.b64encode(data).decode()}</data>'
     return f'<layer name="Walls" width="{side}" height="{side}">{element}</layer>'
 
@@ -43,10 +43,12 @@ BARS = "".join(
 HUGE = {
     "declared.tmx": (tmx("", side=10**6), "8192 x 8192"),
     "chunks.tmx": (tmx(chunks(0, 10**8), extra='infinite="1"'), "8192 x 8192"),
-    "layers.tmx": (tmx(packed(b"", "zlib", 4096) * 5, side=4096), "tiles in all its layers"),
+    "layers.tmx": (tmx(compressed_layer(b"", "zlib", 4096) * 5, side=4096), "tiles in all its layers"),
     "stamps.tmx": (
         tmx(
-            f"<tileset>{ROUND_TILE}</tileset>" + packed(zlib.compress(b"\1\0\0\0" * 256**2), "zlib", 256), 256
+            f"<tileset>{ROUND_TILE}</tileset>"
+            + compressed_layer(zlib.compress(b"\1\0\0\0" * 256**2), "zlib", 256),
+            256,
         ),
         "500,000",
     ),
@@ -68,53 +70,57 @@ HUGE = {
 
 
 @pytest.mark.parametrize("name", HUGE)
-def test_a_map_past_a_limit_is_refused_by_that_limit(write, refusal, name):
+def test_a_map_past_a_limit_is_refused_by_that_limit(write_file, load_error, name):
     content, limit = HUGE[name]
-    assert limit in refusal(write(name, content))
+    assert limit in load_error(write_file(name, content))
 
 
 @pytest.mark.parametrize(
     ("method", "pack"), [("gzip", gzip.compress), ("zlib", zlib.compress), ("zstd", zstandard.compress)]
 )
-def test_a_layer_is_not_inflated_far_past_its_size(write, refusal, method, pack):
-    path = write("bomb.tmx", tmx(packed(pack(bytes(32 * MEGABYTE)), method, 8)))
+def test_a_layer_is_not_decompressed_far_past_its_size(write_file, load_error, method, pack):
+    path = write_file("bomb.tmx", tmx(compressed_layer(pack(bytes(32 * MEGABYTE)), method, 8)))
     tracemalloc.start()
     try:
-        assert "more tiles than its size" in refusal(path)
+        assert "more tiles than its size" in load_error(path)
         assert tracemalloc.get_traced_memory()[1] < 8 * MEGABYTE
     finally:
         tracemalloc.stop()
 
 
-def test_a_drawing_is_not_inflated_past_the_limit(write, refusal, monkeypatch):
+def test_a_drawing_is_not_decompressed_past_the_limit(write_file, load_error, monkeypatch):
     monkeypatch.setattr(dia, "MAX_FILE_BYTES", MEGABYTE)
-    assert "limit of 1 MB" in refusal(write("bomb.dia", gzip.compress(bytes(3 * MEGABYTE))))
+    assert "limit of 1 MB" in load_error(write_file("bomb.dia", gzip.compress(bytes(3 * MEGABYTE))))
 
 
-def test_a_template_is_counted_each_time_it_is_used(write, refusal):
+def test_a_template_is_counted_each_time_it_is_used(write_file, load_error):
     points = " ".join(f"{n},{n * n}" for n in range(1000))
-    write("big.tx", f'<template><object><polygon points="{points}"/></object></template>')
+    write_file("big.tx", f'<template><object><polygon points="{points}"/></object></template>')
     uses = '<object template="big.tx"/>' * 600
-    assert "500,000" in refusal(write("many.tmx", tmx(f"<objectgroup>{uses}</objectgroup>")))
+    assert "500,000" in load_error(write_file("many.tmx", tmx(f"<objectgroup>{uses}</objectgroup>")))
 
 
-def test_a_noisy_picture_has_too_many_edges(tmp_path, refusal):
+def test_a_noisy_picture_has_too_many_edges(tmp_path, load_error):
     Image.fromarray(np.random.default_rng(0).random((1000, 1000)) < 0.5).save(tmp_path / "noise.png")
-    assert "wall edges" in refusal(tmp_path / "noise.png")
+    assert "wall edges" in load_error(tmp_path / "noise.png")
 
 
 @pytest.mark.parametrize("name", ["hall.tmx", "hall.tmj", "yard.geojson", "dia/Polygons.plain.dia"])
-def test_a_file_with_a_value_spoilt_loads_a_valid_floor_or_is_refused(write, name):
+def test_a_file_with_a_corrupted_value_loads_a_valid_floor_or_is_refused(write_file, name):
     source = real_file(name) if "/" in name else SAMPLES / "maps" / name
-    text, chance = source.read_text(encoding="utf-8"), random.Random(0)
+    text = source.read_text(encoding="utf-8")
+    rng = random.Random(0)
+    loaded = 0
     values = list(re.finditer(r'[0-9.]+|"[^"\n]*"', text))
     for _ in range(100):
-        start, end = chance.choice(values).span()
-        spoilt = (
+        start, end = rng.choice(values).span()
+        corrupted = (
             text[:start]
-            + chance.choice(["", "0", "-1", "1e999", "9" * 30, '"x"', "null", "[]", "{}"])
+            + rng.choice(["", "0", "-1", "1e999", "9" * 30, '"x"', "null", "[]", "{}"])
             + text[end:]
         )
         with warnings.catch_warnings(), contextlib.suppress(fc.InputError):
             warnings.simplefilter("ignore", fc.InputWarning)
-            assert fc.load_map(write(source.name, spoilt)).floor.is_valid
+            assert fc.load_map(write_file(source.name, corrupted)).floor.is_valid
+            loaded += 1
+    assert 0 < loaded < 100

@@ -1,1 +1,1 @@
-"""Levels: one reader per format, and the generator."""
+"""Maps: the `Level` type, loading and saving it in each file format, and the map generator."""

@@ -1,6 +1,6 @@
-"""Seeded maps that are connected, point-symmetric, and have routes of different widths between the bases.
+"""The map generator. A map is connected and point-symmetric, with routes of several widths between its bases.
 
-Each kind carves freely; the result is then joined with its own half-turn, which makes it fair.
+Each kind carves floor out of solid rock. Every edit is repeated at 180 degrees, so both sides are equal.
 """
 
 from collections.abc import Callable
@@ -15,15 +15,16 @@ from fieldcraft.core.errors import InputError, suggest
 from fieldcraft.core.tables import Bools, Floats
 from fieldcraft.maps.level import Level, Marker
 
-COLUMNS, ROWS = 97, 65  # odd, so that the flag stands in the middle of a cell
+COLUMNS, ROWS = 97, 65  # both odd, so that the flag stands in the middle of a cell
 
 _CENTRE = np.array([COLUMNS / 2, ROWS / 2])
-_BASE_ROOM, _FLAG_ROOM = 5.5, 3.5  # radii in cells, kept clear on every map
-_SMALLEST_OBSTACLE = 4  # cells
+_BASE_RADIUS = 5.5  # cells of floor kept clear round each base
+_FLAG_RADIUS = 3.5  # cells of floor kept clear round the flag
+_MIN_OBSTACLE_CELLS = 4  # smaller obstacles are removed
 
 
 class _Canvas:
-    """A map being carved. Every stroke is repeated half a turn round the centre."""
+    """The grid of a map that is being generated, with the seeded random numbers that shape it."""
 
     def __init__(self, seed: int) -> None:
         # NumPy promises that this generator's numbers never change, so a map's name always means that map.
@@ -33,22 +34,25 @@ class _Canvas:
         self.y, self.x = np.mgrid[:ROWS, :COLUMNS] + 0.5
 
     def carve(self, cells: Bools) -> None:
+        """Turn the masked cells, and their opposites through the centre, into floor."""
         self.floor |= cells | cells[::-1, ::-1]
 
-    def build(self, cells: Bools) -> None:
+    def fill(self, cells: Bools) -> None:
+        """Turn the masked cells, and their opposites through the centre, into wall."""
         self.floor &= ~(cells | cells[::-1, ::-1])
 
     def box(self, centre: Floats, width: float, height: float) -> Bools:
+        """A mask of the cells in a rectangle."""
         return np.asarray((abs(self.x - centre[0]) <= width / 2) & (abs(self.y - centre[1]) <= height / 2))
 
-    def stroke(self, points: Floats, width: float) -> Bools:
-        """The cells within half of `width` of a line through `points`."""
+    def thick_line(self, points: Floats, width: float) -> Bools:
+        """A mask of the cells within half of `width` of the polyline through `points`."""
         line = shapely.LineString([points[0], *points])
         shapely.prepare(line)
         return np.asarray(shapely.dwithin(line, shapely.points(self.x, self.y), width / 2))
 
     def routes(self) -> list[tuple[Floats, float]]:
-        """The stops and the width of three routes: from a base to the flag, round the flank, and a link."""
+        """The waypoints and width of three routes: base to flag, base to base by a flank, flank to flag."""
         widths = self.random.permutation([2.0, 4.0, 8.0])
         flank = np.array([[20, 11], [40, 9], [60, 10], [78, 13]]) + self.random.uniform(-3, 3, (4, 2))
         bend = (self.base + _CENTRE) / 2 + self.random.uniform(-5, 5, 2)
@@ -58,10 +62,10 @@ class _Canvas:
             (np.array([flank[1], _CENTRE]), widths[2]),
         ]
 
-    def winding(self, stops: Floats, sway: float) -> Floats:
-        """A smooth line near `stops` that swings from side to side, by Chaikin's corner cutting."""
-        points = [stops[0]]
-        for start, end in pairwise(stops):
+    def winding_line(self, waypoints: Floats, sway: float) -> Floats:
+        """A line that swings up to `sway` cells either side of a route, smoothed by Chaikin's algorithm."""
+        points = [waypoints[0]]
+        for start, end in pairwise(waypoints):
             across = (end - start)[::-1] * (1, -1) / np.linalg.norm(end - start)
             swing = across * sway * self.random.uniform(0.4, 1) * self.random.choice([-1, 1])
             points += [(2 * start + end) / 3 + swing, (start + 2 * end) / 3 - swing, end]
@@ -74,10 +78,10 @@ class _Canvas:
 
 def _rooms(canvas: _Canvas) -> None:
     """Rooms joined by corridors that turn at right angles"""
-    for stops, width in canvas.routes():
-        stops = np.floor(stops) + 0.5
+    for waypoints, width in canvas.routes():
+        waypoints = np.floor(waypoints) + 0.5
         side = min(width - 1, 5.0) if width > 2 else 2.0
-        for start, end in pairwise(stops):
+        for start, end in pairwise(waypoints):
             corner = np.array([start[0], end[1]] if canvas.random.rand() < 0.5 else [end[0], start[1]])
             for one, other in ((start, corner), (corner, end)):
                 canvas.carve(canvas.box((one + other) / 2 + 0.25, *(abs(other - one) + side)))
@@ -89,28 +93,29 @@ def _caves(canvas: _Canvas) -> None:
     noise = ndimage.gaussian_filter(canvas.random.normal(size=(ROWS, COLUMNS)), 2.6)
     noise += noise[::-1, ::-1]
     canvas.carve(noise > np.quantile(noise, 0.62))
-    for stops, width in canvas.routes():
-        canvas.carve(canvas.stroke(canvas.winding(stops, sway=3), width * 0.75 + 1))
+    for waypoints, width in canvas.routes():
+        canvas.carve(canvas.thick_line(canvas.winding_line(waypoints, sway=3), width * 0.75 + 1))
 
 
 def _arena(canvas: _Canvas) -> None:
     """Open ground with blocks and low walls for cover"""
     canvas.carve(np.ones_like(canvas.floor))
-    canvas.build(canvas.box(np.array([_CENTRE[0], 4.5]), canvas.random.randint(30, 50), 1))
+    canvas.fill(canvas.box(np.array([_CENTRE[0], 4.5]), canvas.random.randint(30, 50), 1))
     for _ in range(22):
         centre = np.floor(canvas.random.uniform((12, 8), (COLUMNS - 12, ROWS - 8))) + 0.75
         size = [(1, 9), (9, 1), (3, 3), (5, 4), (4, 7)][canvas.random.randint(5)]
         if canvas.floor[canvas.box(centre, size[0] + 4, size[1] + 4)].all():
-            canvas.build(canvas.box(centre, *size))
+            canvas.fill(canvas.box(centre, *size))
 
 
 def _winding(canvas: _Canvas) -> None:
     """Winding lanes through solid rock"""
-    for stops, width in canvas.routes():
-        canvas.carve(canvas.stroke(canvas.winding(stops, sway=7), width + 0.4))
+    for waypoints, width in canvas.routes():
+        canvas.carve(canvas.thick_line(canvas.winding_line(waypoints, sway=7), width + 0.4))
 
 
-KINDS: dict[str, Callable[[_Canvas], None]] = {
+# The function that carves each kind of map. `fieldcraft list` prints its docstring as the kind's summary.
+MAP_KINDS: dict[str, Callable[[_Canvas], None]] = {
     "rooms": _rooms,
     "caves": _caves,
     "arena": _arena,
@@ -119,18 +124,24 @@ KINDS: dict[str, Callable[[_Canvas], None]] = {
 
 
 def generate_map(kind: str = "rooms", *, seed: int = 0) -> Level:
-    """A map of the kind "rooms", "caves", "arena" or "winding", with markers for two bases and a flag."""
-    if kind not in KINDS:
-        raise InputError(f"There is no kind of map '{kind}'.{suggest(kind, KINDS)}")
+    """Generate a 97 x 65 map with markers for two bases and a flag. The same arguments give the same map.
+
+    `kind` is "rooms", "caves", "arena" or "winding".
+    """
+    if kind not in MAP_KINDS:
+        raise InputError(f"There is no kind of map '{kind}'.{suggest(kind, MAP_KINDS)}")
     canvas = _Canvas(derive_key(kind, seed))
-    KINDS[kind](canvas)
-    canvas.carve(
-        canvas.stroke(canvas.base[None], 2 * _BASE_ROOM) | canvas.stroke(_CENTRE[None], 2 * _FLAG_ROOM)
-    )
-    canvas.build(~canvas.box(_CENTRE, COLUMNS - 2, ROWS - 2))
+    MAP_KINDS[kind](canvas)
+    canvas.carve(canvas.thick_line(canvas.base[None], 2 * _BASE_RADIUS))
+    canvas.carve(canvas.thick_line(_CENTRE[None], 2 * _FLAG_RADIUS))
+    canvas.fill(~canvas.box(_CENTRE, COLUMNS - 2, ROWS - 2))
 
     obstacles, _ = ndimage.label(~canvas.floor, np.ones((3, 3), bool))
-    pieces, _ = ndimage.label(canvas.floor | (np.bincount(obstacles.ravel()) < _SMALLEST_OBSTACLE)[obstacles])
+    too_small = np.bincount(obstacles.ravel()) < _MIN_OBSTACLE_CELLS
+    pieces, _ = ndimage.label(canvas.floor | too_small[obstacles])
     places = [("base", canvas.base), ("base", 2 * _CENTRE - canvas.base), ("flag", _CENTRE)]
     markers = [Marker(shapely.Point(point), name) for name, point in places]
     return Level.from_grid(pieces == pieces[ROWS // 2, COLUMNS // 2], markers=markers, name=f"{kind}:{seed}")
+
+
+KINDS = MAP_KINDS  # moved

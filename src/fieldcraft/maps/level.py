@@ -1,10 +1,9 @@
-"""A level: the floor that can be walked on, and what else its file said. Nothing here knows a format."""
+"""The `Level` type, with its markers and cost regions. Nothing here depends on a file format."""
 
 import math
-import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 import shapely
@@ -12,25 +11,21 @@ from numpy.typing import ArrayLike
 from shapely import MultiPolygon, Polygon
 from shapely.geometry.base import BaseGeometry
 
-from fieldcraft.core.errors import InputError, InputWarning
-from fieldcraft.core.tables import Floats
-from fieldcraft.maps.limits import check_crossings, check_grid_size, check_wall_edges, count_edges
-from fieldcraft.maps.tracing import trace_cells
-
-Bounds: TypeAlias = tuple[float, float, float, float]
-
-MAX_COORDINATE = 1e12  # beyond it, a float64 cannot place a wall to a thousandth of a unit
+from fieldcraft.core.errors import InputError
+from fieldcraft.maps.geometry.grids import cells_to_polygons
+from fieldcraft.maps.geometry.polygons import Bounds, merge_areas
+from fieldcraft.maps.limits import check_grid_size
 
 
 @dataclass(frozen=True)
 class Marker:
     """Something in a level that is neither floor nor wall: a spawn point, a door, a patrol line."""
 
-    geometry: BaseGeometry
-    name: str = ""
-    class_name: str = ""
-    id: int | str | None = None
-    properties: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    geometry: BaseGeometry  # a shapely point, line or polygon, in the level's coordinates
+    name: str = ""  # the object's name in the editor
+    class_name: str = ""  # the object's class or type in the editor
+    id: int | str | None = None  # the object's id in the file, if it has one
+    properties: Mapping[str, Any] = field(default_factory=dict, hash=False)  # custom properties, by name
 
     def __post_init__(self) -> None:
         if not isinstance(self.geometry, BaseGeometry):
@@ -39,13 +34,13 @@ class Marker:
 
     @property
     def position(self) -> tuple[float, float]:
-        """A point on it, such as the middle of a box or of a line; NaN if its geometry is empty."""
+        """A point (x, y) on the marker, such as the middle of a box or a line; NaN for an empty geometry."""
         if self.geometry.is_empty:
             return math.nan, math.nan
-        is_line = isinstance(self.geometry, shapely.LineString)
-        point = (
-            self.geometry.interpolate(0.5, normalized=True) if is_line else self.geometry.point_on_surface()
-        )
+        if isinstance(self.geometry, shapely.LineString):
+            point = self.geometry.interpolate(0.5, normalized=True)
+        else:
+            point = self.geometry.point_on_surface()
         return point.x, point.y
 
 
@@ -53,8 +48,8 @@ class Marker:
 class CostRegion:
     """Ground that takes `cost` times as long to cross. Where regions overlap, the highest cost holds."""
 
-    geometry: BaseGeometry
-    cost: float
+    geometry: BaseGeometry  # a shapely polygon or multipolygon, in the level's coordinates
+    cost: float  # from 1 (plain ground) to 1000
 
     def __post_init__(self) -> None:
         if not 1 <= self.cost <= 1000:
@@ -69,16 +64,19 @@ class CostRegion:
 
 @dataclass(frozen=True, eq=False)
 class Level:
-    """Make one with `load_map`, `generate_map`, `Level.from_grid` or `Level.from_shape`."""
+    """A map in memory: the walkable floor, with its travel costs and markers. All but the floor is wall.
 
-    floor: Polygon | MultiPolygon
-    bounds: Bounds  # of the whole map, walls included: left, least y, right, greatest y
-    cell_size: float | None = None  # None for drawn geometry, which is never smoothed
-    costs: tuple[CostRegion, ...] = ()
-    markers: tuple[Marker, ...] = ()
-    name: str = "level"
-    y_up: bool = False  # which way up to draw it
-    notes: tuple[str, ...] = ()  # sentences from its reader: what counted as wall, and what was ignored
+    Make a level with `load_map`, `generate_map`, `Level.from_grid` or `Level.from_shape`.
+    """
+
+    floor: Polygon | MultiPolygon  # the walkable area, as a shapely geometry
+    bounds: Bounds  # the whole map, walls included: (min x, min y, max x, max y)
+    cell_size: float | None = None  # the side of a grid cell; None for drawn geometry, which is not smoothed
+    costs: tuple[CostRegion, ...] = ()  # the ground that is slow to cross
+    markers: tuple[Marker, ...] = ()  # the objects that are neither floor nor wall
+    name: str = "level"  # shown in results; a loaded level is usually named after its file
+    y_up: bool = False  # whether y increases upwards when the level is drawn
+    notes: tuple[str, ...] = ()  # sentences that say what the reader counted as wall, and what it ignored
 
     def __post_init__(self) -> None:
         for items, kind in ((self.costs, CostRegion), (self.markers, Marker)):
@@ -99,7 +97,10 @@ class Level:
         markers: Iterable[Marker] = (),
         name: str = "level",
     ) -> Self:
-        """A level of square cells. `walkable[y][x]` spans x to x + 1 and y to y + 1 cells, with y down."""
+        """Make a level from a 2D array that is true where there is floor.
+
+        `walkable[y][x]` is the square from (x, y) to (x + 1, y + 1), times `cell_size`, with y down.
+        """
         try:
             cells = np.asarray(walkable)
         except ValueError:
@@ -114,7 +115,7 @@ class Level:
             raise InputError("The grid holds NaN, which is neither floor nor wall. Make it 1 or 0.")
         if not cells.any():
             raise InputError("The map has no floor: every cell is a wall.")
-        floor = trace_cells(cells.astype(bool, copy=False), cell_size)
+        floor = cells_to_polygons(cells.astype(bool, copy=False), cell_size)
         bounds = (0.0, 0.0, columns * cell_size, rows * cell_size)
         return cls(floor, bounds, float(cell_size), tuple(costs), tuple(markers), name)
 
@@ -127,7 +128,7 @@ class Level:
         markers: Iterable[Marker] = (),
         name: str = "level",
     ) -> Self:
-        """A level whose floor is the area of a shapely geometry, with y up. Its parts may overlap."""
+        """Make a level, with y up, whose floor is a shapely geometry. The geometry's parts may overlap."""
         if not isinstance(floor, BaseGeometry):
             raise InputError(f"The floor must be a shapely polygon, not {type(floor).__name__}.")
         area = merge_areas([floor])
@@ -136,7 +137,7 @@ class Level:
         return cls(area, area.bounds, None, tuple(costs), tuple(markers), name, y_up=True)
 
     def transformed(self, scale: tuple[float, float], shift: tuple[float, float] = (0.0, 0.0)) -> Self:
-        """The level with every point at `point * scale + shift`. The two scales differ in sign at most."""
+        """A copy with each point moved to `point * scale + shift`. `scale` is (s, s), or (s, -s) to flip."""
         if np.shape(scale) != (2,) or not 0 < abs(scale[0]) == abs(scale[1]) < math.inf:
             raise InputError(f"The scale must be (s, s), or (s, -s) to flip y, and not zero: not {scale!r}.")
         if np.shape(shift) != (2,) or not np.isfinite(shift).all():
@@ -156,49 +157,9 @@ class Level:
         )
 
 
-def merge_areas(shapes: Iterable[BaseGeometry]) -> Polygon | MultiPolygon:
-    """The valid union of the polygons among `shapes`, which may overlap, touch or cross themselves."""
-    polygons = polygons_of(shapely.GeometryCollection(list(shapes)))
-    check_wall_edges(count_edges(polygons))
-    if not (np.abs(shapely.get_coordinates(polygons)) <= MAX_COORDINATE).all():
-        raise InputError(f"Coordinates must be finite numbers within {MAX_COORDINATE:g} of zero.")
-    check_crossings(polygons)
-    for index in np.flatnonzero(~shapely.is_valid(polygons)):
-        reason = shapely.is_valid_reason(polygons[index])
-        warnings.warn(f"A polygon was repaired: {reason}.", InputWarning, stacklevel=2)
-        polygons[index] = repaired(polygons[index])
-    return area_of(shapely.union_all(shapely.force_2d(polygons)))
-
-
-def repaired(polygon: Polygon) -> Polygon | MultiPolygon:
-    """What the outer ring encloses and no hole does, each by the even-odd rule.
-
-    GEOS's own "structure" repair can lose the whole of a polygon that has two nearly equal vertices.
-    """
-    outer, *holes = (area_of(shapely.make_valid(Polygon(ring))) for ring in shapely.get_rings(polygon))
-    return area_of(outer - shapely.union_all(holes)) if holes else outer
-
-
-def area_of(shape: BaseGeometry) -> Polygon | MultiPolygon:
-    """A valid geometry without its points and lines."""
-    parts = polygons_of(shape)
-    return parts[0] if len(parts) == 1 else MultiPolygon(list(parts))
-
-
-def polygons_of(shape: BaseGeometry) -> Any:
-    """An array of the polygons in a geometry, however deeply they are nested."""
-    parts = shapely.get_parts(shape)
-    while (shapely.get_type_id(parts) > shapely.GeometryType.POLYGON).any():
-        parts = shapely.get_parts(parts)
-    return parts[(shapely.get_type_id(parts) == shapely.GeometryType.POLYGON) & ~shapely.is_empty(parts)]
-
-
-def sample_area(shape: Polygon | MultiPolygon, count: int = 20_000) -> Floats:
-    """About `count` points spread evenly over an area, and at least one."""
-    left, top, right, bottom = shape.bounds
-    tries = int(min(count * (right - left) * (bottom - top) / shape.area, 50 * count))
-    # Roberts's additive sequence: unlike a grid, it cannot fall into step with a pattern of tiles.
-    shares = np.arange(1, tries + 1)[:, None] * np.array([0.7548776662466927, 0.5698402909980532]) % 1
-    points = (left, top) + shares * (right - left, bottom - top)
-    inside = shapely.contains_xy(shape, points[:, 0], points[:, 1])
-    return np.vstack([points[inside], shape.representative_point().coords])
+from fieldcraft.maps.geometry.polygons import Bounds as Bounds  # moved
+from fieldcraft.maps.limits import MAX_COORDINATE as MAX_COORDINATE  # moved
+from fieldcraft.maps.geometry.polygons import polygonal_part as area_of  # moved
+from fieldcraft.maps.geometry.polygons import polygons_of as polygons_of  # moved
+from fieldcraft.maps.geometry.polygons import repair_polygon as repaired  # moved
+from fieldcraft.maps.geometry.polygons import sample_area as sample_area  # moved

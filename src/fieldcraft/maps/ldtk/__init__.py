@@ -1,1 +1,0 @@
-"""Projects from the LDtk editor."""

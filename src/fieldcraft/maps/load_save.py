@@ -1,0 +1,262 @@
+"""`load_map` and `save_map`: choosing a format by file suffix, and the options that apply to every format."""
+
+import math
+import os
+import re
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from fieldcraft.core.errors import InputError, InputWarning, blaming, suggest
+from fieldcraft.core.files import FileName, is_file, write_whole
+from fieldcraft.core.tables import Bools
+from fieldcraft.maps.file_formats.dia import read_dia
+from fieldcraft.maps.file_formats.geojson import read_geojson, write_geojson
+from fieldcraft.maps.file_formats.image import read_image, write_png
+from fieldcraft.maps.file_formats.ldtk import read_ldtk
+from fieldcraft.maps.file_formats.ros import read_ros
+from fieldcraft.maps.file_formats.text_grid import read_text_grid, write_moving_ai, write_text_grid
+from fieldcraft.maps.file_formats.tiled.reader import read_tiled
+from fieldcraft.maps.file_formats.tiled.schema import read_tmx
+from fieldcraft.maps.geometry.grids import polygons_to_cells
+from fieldcraft.maps.geometry.polygons import edges_of, polygons_of
+from fieldcraft.maps.level import Level
+from fieldcraft.maps.limits import MAX_HEIGHT, check_grid_size
+from fieldcraft.maps.parsing import read_json
+from fieldcraft.maps.wall_selection import ReadOptions, format_list
+
+Selectors: TypeAlias = str | int | Iterable[str | int] | None
+_Reader: TypeAlias = Callable[[Path, ReadOptions], Level]
+
+BUNDLED_MAPS = {  # the maps in the folder `bundled`, with a summary of each
+    "lanes": "Symmetric, with a narrow, a middling and a wide lane between the bases",
+    "keep": "Lopsided: a walled keep with rooms and a yard, in open ground",
+    "marsh": "Symmetric and drawn as polygons, with slow ground on the direct route",
+}
+
+_MAX_PIECES_LISTED = 5  # in the error for a bad `inside`
+_TOLERANCE = 1e-4  # cells by which a wall may miss the grid and still count as on it
+
+
+def _read_json_map(path: Path, options: ReadOptions) -> Level:
+    """Read Tiled, LDtk or GeoJSON. Any of the three may be named .json, so the content decides."""
+    document, suffix = read_json(path), path.suffix.lower()
+    members = document.keys() if isinstance(document, dict) else set[str]()
+    if suffix == ".tmj" or "tilewidth" in members:
+        return read_tiled(document, path, options)
+    if suffix.startswith(".ldtk") or members & {"jsonVersion", "layerInstances"}:
+        return read_ldtk(document, path, options)
+    return read_geojson(document, path, options)
+
+
+_READERS: dict[str, _Reader] = {  # by file suffix
+    **dict.fromkeys((".map", ".txt", ""), read_text_grid),
+    ".tmx": lambda path, options: read_tiled(read_tmx(path), path, options),
+    **dict.fromkeys((".tmj", ".ldtk", ".ldtkl", ".geojson", ".json"), _read_json_map),
+    ".dia": read_dia,
+    **dict.fromkeys((".yaml", ".yml"), read_ros),
+    **dict.fromkeys((".png", ".pgm", ".pbm", ".ppm", ".bmp", ".gif"), read_image),
+    **dict.fromkeys((".jpg", ".jpeg", ".tif", ".tiff", ".webp"), read_image),
+}
+_GRID_WRITERS = {".txt": write_text_grid, ".map": write_moving_ai, ".png": write_png}
+
+
+def load_map(
+    source: FileName,
+    *,
+    walls: Selectors = None,
+    floor: Selectors = None,
+    inside: str | int | Sequence[float] | None = None,
+    level: str | None = None,
+    heightmap: float | None = None,
+    units: Literal["file", "cells"] = "file",
+    y_up: bool = False,
+) -> Level:
+    """Load a level from a file, a bundled map's name, or a generated map's name such as "caves:7".
+
+    `walls` selects the walls, in place of the format's default. `floor` selects the only walkable ground.
+    Each takes one selector or a list: a layer, class, value, property, colour or tile ids. `inside` keeps
+    only the connected piece of floor that holds a point or a marker. `level` chooses a level or world of an
+    LDtk project. `heightmap` reads an image as heights, with black that many pixels above white.
+
+    Coordinates are the file's own, unless `units="cells"` measures them in cells or `y_up=True` flips a
+    level whose y runs down. A point given as `inside` is in the converted coordinates.
+    """
+    if not isinstance(source, str | os.PathLike):
+        cure = "Make a level with Level.from_grid or Level.from_shape."
+        raise InputError(f"A map is named by a path or a string, not {type(source).__name__}. {cure}")
+    if units not in ("file", "cells"):
+        raise InputError(f"There are no units '{units}'.{suggest(str(units), ('file', 'cells'))}")
+    if heightmap is not None and not (isinstance(heightmap, Real) and 0 < heightmap <= MAX_HEIGHT):
+        allowed = f"above 0 and up to {MAX_HEIGHT:g}"
+        raise InputError(f"--heightmap takes a height in pixels, {allowed}, not {heightmap!r}.")
+    name = None if level is None else str(level)
+    options = ReadOptions(_as_selectors("walls", walls), _as_selectors("floor", floor), name, heightmap)
+    with blaming(source):
+        loaded = _read_or_generate(source, options)
+        if units == "cells":
+            if loaded.cell_size is None:
+                raise InputError("This map is drawn geometry, with no cells to measure in.")
+            loaded = loaded.transformed((1 / loaded.cell_size, 1 / loaded.cell_size))
+        if y_up and not loaded.y_up:
+            loaded = loaded.transformed((1.0, -1.0), (0.0, loaded.bounds[1] + loaded.bounds[3]))
+        if inside is not None:
+            loaded = _keep_connected_piece(loaded, inside)
+    if loaded.cell_size is None or is_grid_aligned(loaded):
+        return loaded
+    note = "Most walls are off the grid, so none is smoothed."
+    return replace(loaded, cell_size=None, notes=(*loaded.notes, note))
+
+
+def as_level(source: Level | FileName) -> Level:
+    """Return `source` if it is already a level, and otherwise load it."""
+    return source if isinstance(source, Level) else load_map(source)
+
+
+def save_map(level: Level, path: FileName) -> None:
+    """Save a level in the format that the suffix of `path` names: .geojson, .txt, .map or .png.
+
+    GeoJSON keeps all but the notes. The other formats need a level with a `cell_size`, and keep only which
+    cells are floor; an `InputWarning` says what is lost.
+    """
+    suffix = Path(path).suffix.lower()
+    with blaming(path):
+        if suffix in (".geojson", ".json"):
+            write_whole(Path(path), write_geojson(level))
+        elif suffix in _GRID_WRITERS:
+            walkable, losses = level_to_grid(level)
+            write_whole(Path(path), _GRID_WRITERS[suffix](walkable))
+            if losses:
+                message = f"{path} loses {'; '.join(losses)}. A .geojson file keeps everything."
+                warnings.warn(message, InputWarning, stacklevel=2)
+        else:
+            grid_suffixes = ", ".join(_GRID_WRITERS)
+            raise InputError(f"End the name in .geojson, or for a map of cells in {grid_suffixes}.")
+
+
+def _as_selectors(option: str, given: Any) -> tuple[str, ...]:
+    if given is None:
+        return ()
+    words = [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
+    if not all(isinstance(word, str | Integral) for word in words):
+        raise InputError(f"{option} takes names or ids, or a list of them, not {given!r}.")
+    return tuple(map(str, words))
+
+
+def _read_or_generate(source: FileName, options: ReadOptions) -> Level:
+    path, name = Path(source), str(source)
+    if name in BUNDLED_MAPS and not is_file(path):
+        path = next(Path(__file__).with_name("bundled").glob(f"{name}.*"))
+    if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long
+        return _generate(name, options)
+    if (reader := _READERS.get(path.suffix.lower())) is None:
+        known = ", ".join(filter(None, _READERS))
+        raise InputError(f"Fieldcraft cannot read {path.suffix} files as maps. It reads {known}.")
+    return reader(path, options)
+
+
+def _generate(name: str, options: ReadOptions) -> Level:
+    """Generate the map that a name such as "caves:7" stands for. Any other name is an error, with a hint."""
+    from fieldcraft.maps.generator import MAP_KINDS, generate_map  # lazy, since it imports SciPy
+
+    if generated := re.fullmatch(r"([a-z]+):([0-9]{1,19})", name):
+        options.check_supported("a generated map")
+        return generate_map(generated[1], seed=int(generated[2]))
+    folder = Path(name).parent
+    files = folder.glob("*.*") if os.path.isdir(folder) else ()  # noqa: PTH112
+    known = [*BUNDLED_MAPS, *(str(file) for file in files if file.suffix.lower() in _READERS)]
+    cure = f" To generate one, add a seed: {name}:1." if name in MAP_KINDS else suggest(name, known)
+    raise InputError(f"There is no such file or bundled map.{cure}")
+
+
+def _keep_connected_piece(level: Level, inside: str | int | Sequence[float]) -> Level:
+    """Keep the piece of floor that holds a point or a marker. Markers only on other pieces are dropped."""
+    inside = str(inside) if isinstance(inside, int) else inside
+    pieces = polygons_of(level.floor)
+    tree = shapely.STRtree(pieces)
+    found = np.unique(tree.query(_resolve_inside(level, inside), "intersects")[1])
+    if len(found) != 1:
+        cause = f"touches {len(found)} separate pieces of floor" if len(found) else "is not on the floor"
+        largest = sorted(pieces, key=lambda piece: -piece.area)[:_MAX_PIECES_LISTED]
+        points = "; ".join(f"{_point_in(piece)} ({piece.area / level.floor.area:.1%})" for piece in largest)
+        given = inside if isinstance(inside, str) else ",".join(map(str, inside))
+        raise InputError(f"--inside '{given}' {cause}. The largest pieces hold these points: {points}.")
+
+    kept = found[0]
+    touched = ((marker, tree.query(marker.geometry, "intersects")) for marker in level.markers)
+    markers = tuple(marker for marker, indices in touched if kept in indices or not len(indices))
+    note = f"Kept 1 of {len(pieces):,} pieces of floor: {pieces[kept].area / level.floor.area:.1%} of it."
+    return replace(level, floor=pieces[kept], markers=markers, notes=(*level.notes, note))
+
+
+def _resolve_inside(level: Level, inside: str | Sequence[float]) -> list[BaseGeometry]:
+    """The point that `inside` gives, or the geometry of every marker with that name, class or id."""
+    try:
+        x, y = map(float, inside.strip("()[] ").split(",") if isinstance(inside, str) else inside)
+        return [shapely.Point(x, y)]
+    except (TypeError, ValueError):
+        if not isinstance(inside, str):
+            raise InputError(f"inside must be a point (x, y) or a marker's name, not {inside!r}.") from None
+    places = []
+    for marker in level.markers:
+        labels = (marker.name, marker.class_name, "" if marker.id is None else str(marker.id))
+        if inside.casefold() in (label.casefold() for label in labels if label):
+            places.append(marker.geometry)
+    if not places:
+        names = (name for marker in level.markers for name in (marker.name, marker.class_name))
+        known = format_list(f"'{name}'" for name in names if name)
+        cure = f"The markers are {known}." if known else "The map has no named markers."
+        raise InputError(f"--inside '{inside}' is neither a point X,Y nor a marker. {cure}")
+    return places
+
+
+def _point_in(piece: BaseGeometry) -> str:
+    """A point inside a piece of floor, written as "x,y" with no more digits than it needs."""
+    point = piece.representative_point()
+    spots = ((round(point.x, digits), round(point.y, digits)) for digits in range(12))
+    x, y = next((spot for spot in spots if shapely.contains_xy(piece, *spot)), (point.x, point.y))
+    return f"{x:.15g},{y:.15g}"
+
+
+def is_grid_aligned(level: Level) -> bool:
+    """Whether edges a whole number of cells long make up half the walls' length, not counting the border."""
+    if level.cell_size is None:
+        return False
+    edges = edges_of(polygons_of(level.floor))
+    low, high = np.reshape(level.bounds, (2, 2))
+    on_border = ((edges == low).all(axis=1) | (edges == high).all(axis=1)).any(axis=1)
+    lengths = np.linalg.norm(edges[:, 1] - edges[:, 0], axis=1)[~on_border] / level.cell_size
+    return bool(2 * lengths[np.abs(lengths - lengths.round()) < _TOLERANCE].sum() >= lengths.sum())
+
+
+def level_to_grid(level: Level) -> tuple[Bools, list[str]]:
+    """Rasterize a level, top row first. Returns the mask of floor cells and a list of what the mask loses."""
+    if level.cell_size is None:
+        raise InputError("This map is drawn geometry, with no cells to write. Save it as .geojson.")
+    left, top, right, bottom = level.bounds
+    size = level.cell_size
+    columns, rows = (math.ceil(length / size - _TOLERANCE) for length in (right - left, bottom - top))
+    check_grid_size(columns, rows)
+    corner, scale = ((left, bottom), (size, -size)) if level.y_up else ((left, top), (size, size))
+    floor = shapely.transform(level.floor, lambda points: (points - corner) / scale)
+    walkable = polygons_to_cells(floor, columns, rows)
+    if not walkable.any():
+        raise InputError("No cell of this map has floor at its centre. Save it as .geojson.")
+
+    edges = edges_of(polygons_of(floor))
+    on_grid_points = np.abs(edges - edges.round()).max() < _TOLERANCE
+    is_exact = on_grid_points and np.ptp(edges, axis=1).min(axis=1).max() < _TOLERANCE
+    losses = {
+        "the exact outline of walls that are off the grid": not is_exact,
+        "the coordinates, which become cells from the top left": (*corner, *scale) != (0, 0, 1, 1),
+        "the markers": level.markers,
+        "the travel costs": level.costs,
+    }
+    return walkable, [loss for loss, applies in losses.items() if applies]

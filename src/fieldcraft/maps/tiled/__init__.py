@@ -1,1 +1,0 @@
-"""Maps from the Tiled editor, in its XML and JSON forms."""
