@@ -7,7 +7,7 @@ from support import two_rooms
 
 
 @pytest.mark.parametrize("share", [0.1, 0.3, 0.5])
-def test_along_a_corridor_it_is_the_chance_that_the_ends_lie_on_opposite_sides(share):
+def test_along_a_corridor_traffic_is_the_chance_that_the_ends_lie_on_opposite_sides(share):
     terrain = fc.analyze(fc.Level.from_shape(shapely.box(0, 0, 400, 2)))
     assert terrain.traffic((400 * share, 1)) == pytest.approx(2 * share * (1 - share), abs=0.01)
 

@@ -1,1 +1,1 @@
-"""What the shape of a level means: skeleton, width, curvature and paths."""
+"""Terrain analysis of a level: skeleton, width, chokepoints, regions, visibility and paths."""

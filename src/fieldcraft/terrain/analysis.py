@@ -1,175 +1,173 @@
-"""`analyze`, and the Terrain that it returns."""
+"""The public face of terrain analysis: `analyze`, and the `Terrain` that it returns."""
 
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 from shapely.geometry.base import BaseGeometry
 
 from fieldcraft.core.errors import InputError
-from fieldcraft.core.files import FileName
+from fieldcraft.core.files import FileName, write_whole
 from fieldcraft.core.tables import Floats
 from fieldcraft.maps.formats import as_level
 from fieldcraft.maps.level import Level
-from fieldcraft.terrain.branches import DeadEnd, Junction
+from fieldcraft.terrain.chokepoints import Chokepoint
+from fieldcraft.terrain.cover_and_ambush import Spot
+from fieldcraft.terrain.geometry import as_points, reshape_result
+from fieldcraft.terrain.junctions_and_dead_ends import DeadEnd, Junction
 from fieldcraft.terrain.paths.navigator import Method, Navigator
-from fieldcraft.terrain.points import as_points, in_batches, shaped
-from fieldcraft.terrain.regions import Chokepoint, Region
-from fieldcraft.terrain.spots import Spot
-from fieldcraft.terrain.stages import Stages
+from fieldcraft.terrain.pipeline import Pipeline
+from fieldcraft.terrain.regions import Region
 
 
 class Terrain:
-    """What the shape of a level means for an agent of some radius. Make one with `analyze`.
+    """A level, analysed for an agent of some radius. Make one with `analyze`.
 
-    Each measure takes a point and gives a float, or an array of shape (..., 2) and gives an array. Lengths
-    are in the level's units. A point in a wall gives NaN. What is costly is worked out when first asked for.
+    Each measure takes one point and returns a float, or takes an array of shape (..., 2) and returns an
+    array. Lengths are in the level's units, and a point in a wall gives NaN. Only the skeleton is built at
+    once; everything else is computed on first use.
     """
 
     def __init__(self, level: Level, radius: float = 0.0) -> None:
         if not 0 <= radius < math.inf:
             raise InputError(f"The radius must be zero or more, not {radius}.")
-        self.level = level
-        self.radius = float(radius)
-        self._stages = Stages(level, self.radius)
+        self.level = level  # the level that was analysed
+        self.radius = float(radius)  # the agent's radius, in the level's units
+        self._pipeline = Pipeline(level, self.radius)
 
     def __repr__(self) -> str:
         return f"<Terrain of {self.level.name!r}: components={self.components}, loops={self.loops}>"
 
     @property
     def components(self) -> int:
-        """How many separate pieces the skeleton has."""
-        return self._stages.skeleton.components
+        """The number of connected components of the skeleton."""
+        return self._pipeline.skeleton.components
 
     @property
     def loops(self) -> int:
-        """How many independent cycles the skeleton has: one for each obstacle that can be walked round."""
-        return self._stages.skeleton.loops
+        """The number of cycles in the skeleton: one for each obstacle that the agent can walk round."""
+        return self._pipeline.skeleton.loops
 
     @property
     def skeleton(self) -> Floats:
-        """The skeleton as short segments: an array of (segment, end, xy)."""
-        return self._stages.skeleton.points[self._stages.skeleton.edges]
+        """The skeleton (the pruned medial axis) as short segments: an array of (segment, end, xy)."""
+        return self._pipeline.skeleton.segments
 
     @property
     def triangles(self) -> Floats:
-        """The floor as triangles: an array of (triangle, corner, xy)."""
-        return self._stages.chart.sight.triangles.copy()
+        """The navigation mesh of the whole floor: an array of (triangle, corner, xy)."""
+        return self._pipeline.navigation.sight_space.triangles.copy()
 
     @property
     def chokepoints(self) -> tuple[Chokepoint, ...]:
-        """Those that the agent fits through, narrowest first."""
-        return self._stages.partition.chokepoints
+        """The chokepoints that the agent fits through, narrowest first."""
+        return self._pipeline.partition.chokepoints
 
     @property
     def regions(self) -> tuple[Region, ...]:
-        """Largest first."""
-        return self._stages.partition.regions
+        """The regions into which the chokepoints divide the floor, largest first."""
+        return self._pipeline.partition.regions
 
     @property
     def junctions(self) -> tuple[Junction, ...]:
-        """Roomiest first."""
-        return self._stages.branches.junctions
+        """The places where three or more routes meet, those with the most clearance first."""
+        return self._pipeline.branches.junctions
 
     @property
     def dead_ends(self) -> tuple[DeadEnd, ...]:
-        """Deepest first."""
-        return self._stages.branches.dead_ends
+        """The branches of the skeleton that lead nowhere, deepest first."""
+        return self._pipeline.branches.dead_ends
 
     @property
     def cover_spots(self) -> tuple[Spot, ...]:
-        """Places that are much less exposed than the ground near them, best first."""
-        return self._stages.spots[0]
+        """The places that are much less exposed than the ground near them, best first."""
+        return self._pipeline.spots["cover"]
 
     @property
     def ambush_spots(self) -> tuple[Spot, ...]:
-        """Cover with a view of a busy route, best first."""
-        return self._stages.spots[1]
+        """The sheltered places that have a view of a busy route, best first."""
+        return self._pipeline.spots["ambush"]
 
     def clearance(self, xy: ArrayLike) -> Any:
-        """The distance to the nearest wall."""
-        return self._query(xy, self._stages.floor.clearance)
+        """The distance from a point to the nearest wall."""
+        return self._pipeline.measure("clearance", xy)
 
     def width(self, xy: ArrayLike, *, raw: bool = False) -> Any:
-        """The distance from wall to wall, averaged over a short stretch of skeleton unless `raw`."""
-        return self._on_skeleton(xy, self._stages.features.raw_width if raw else self._stages.features.width)
+        """The width of the passage at a point, averaged along a short stretch of it unless `raw`."""
+        return self._pipeline.measure("raw_width" if raw else "width", xy)
 
     def curvature(self, xy: ArrayLike) -> Any:
-        """1 / the radius of the circle through three points of the skeleton, one width apart."""
-        return self._on_skeleton(xy, self._stages.features.curvature)
+        """How sharply the passage turns: 1 / the radius of a circle fitted to the skeleton nearby."""
+        return self._pipeline.measure("curvature", xy)
 
     def bend(self, xy: ArrayLike) -> Any:
-        """Morris's curvature: the mean of 1 - a.b over adjacent unit normals, half a width apart."""
-        return self._on_skeleton(xy, self._stages.features.bend)
+        """Morris's curvature: the mean of 1 - cos(turn) between skeleton normals half a width apart."""
+        return self._pipeline.measure("bend", xy)
 
     def traffic(self, xy: ArrayLike) -> Any:
-        """The share of shortest routes, between any two points of the floor, that pass this way."""
-        return self._on_skeleton(xy, self._stages.traffic)
+        """The share, 0 to 1, of all shortest routes across the floor that pass by a point."""
+        return self._pipeline.measure("traffic", xy)
 
     def exposure(self, xy: ArrayLike) -> Any:
-        """The share of the floor from which a point is seen."""
-        return self._query(xy, self._stages.exposure)
+        """The share, 0 to 1, of the floor from which a point can be seen."""
+        return self._pipeline.measure("exposure", xy)
 
     def region_at(self, xy: ArrayLike) -> Any:
-        """The index in `regions` of the one that holds a point, or -1 in a wall."""
+        """The index in `regions` of the region that contains a point, or -1 in a wall."""
         points = as_points(xy)
-        return shaped(self._stages.partition.region_at(points.reshape(-1, 2)), points.shape[:-1])
+        return reshape_result(self._pipeline.partition.region_at(points.reshape(-1, 2)), points.shape[:-1])
 
     def in_dead_end(self, xy: ArrayLike) -> Any:
-        """Whether a point is in one of `dead_ends`, clear of its entrance."""
-        return self._on_skeleton(xy, self._stages.branches.is_blind.astype(np.float64)) > 0.5
+        """Whether a point is inside one of `dead_ends`, beyond its entrance."""
+        return self._pipeline.interpolate(self._pipeline.branches.in_dead_end.astype(float), xy) > 0.5
 
     def visibility(self, xy: ArrayLike) -> BaseGeometry:
-        """The polygon that is seen from one point; empty in a wall."""
+        """The visibility polygon of one point: all that can be seen from it. Empty in a wall."""
         if (point := as_points(xy, finite=True)).ndim != 1:
             raise InputError("Give one point, as (x, y).")
-        return self._stages.chart.sight.view(point)
+        return self._pipeline.navigation.sight_space.visibility_polygon(point)
 
     def line_of_sight(self, start: ArrayLike, end: ArrayLike) -> Any:
-        """Whether no wall is between two points, or between each pair of two arrays."""
+        """Whether no wall lies between `start` and `end`. Arrays of points give an array of answers."""
         return self._navigator.line_of_sight(start, end)
 
     def path(
         self, start: ArrayLike, goal: ArrayLike, *, method: Method | None = None, snap: bool = False
     ) -> Any:
-        """The Path from `start` to `goal`, or None if the agent has none. See `Navigator.path`."""
+        """The `Path` from `start` to `goal`, or None. The arguments are as for `Navigator.path`."""
         return self._navigator.path(start, goal, method=method, snap=snap)
 
     def navigator(self) -> Navigator:
-        """A new Navigator, with every door open."""
-        return Navigator(self._stages.chart)
+        """A new `Navigator` for this terrain, with every door open."""
+        return Navigator(self._pipeline.navigation)
 
     def save(
         self, path: FileName, *, show: Sequence[str] | str = (), resolution: float | None = None
     ) -> None:
-        """Write a picture, features, grids or a mesh, as the name ends. docs/terrain.md lists the formats.
+        """Export a picture, GeoJSON, grids or a mesh, chosen by the ending of `path` (docs/terrain.md).
 
-        `show` chooses what a picture or the grids hold. `resolution` is the side of a cell of the grids.
+        `show` names the layers of a picture or of the grids. `resolution` is the side of a grid cell.
         """
-        from fieldcraft.terrain.export.formats import prepare  # Matplotlib is slow to import
-
-        prepare(path, show, resolution)(self)
+        prepare_export(path, show, resolution)(self)
 
     @cached_property
     def _navigator(self) -> Navigator:
         return self.navigator()
 
-    def _on_skeleton(self, xy: ArrayLike, values: Floats) -> Any:
-        return self._query(xy, lambda points: self._stages.on_skeleton(values, points))
-
-    def _query(self, xy: ArrayLike, read: Callable[[Floats], Floats]) -> Any:
-        points = as_points(xy)
-        return shaped(in_batches(points.reshape(-1, 2), self._stages.floor.bounds, read), points.shape[:-1])
-
 
 def analyze(level: Level | FileName, *, radius: float = 0.0) -> Terrain:
-    """Analyse a level for an agent of `radius`. With 0, every gap is open."""
+    """Analyse a `Level`, map file or bundled map for an agent of `radius`. With 0, every gap is open."""
     return Terrain(as_level(level), radius)
 
 
-def stages_of(terrain: Terrain) -> Stages:
-    """For exports. How a terrain is worked out is no part of the public API."""
-    return terrain._stages
+def prepare_export(
+    path: FileName, show: Sequence[str] | str, resolution: float | None
+) -> Callable[[Terrain], None]:
+    """Check the arguments of `Terrain.save` before any analysis, and return the function that saves."""
+    from fieldcraft.terrain.export.save import choose_writer  # Matplotlib is slow to import
+
+    write = choose_writer(path, show, resolution)
+    return lambda terrain: write_whole(Path(path), write(terrain._pipeline))

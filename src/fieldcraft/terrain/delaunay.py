@@ -1,9 +1,8 @@
-"""A triangulation that has every wall as an edge: Delaunay's by Lawson's flips, with the walls flipped in.
+"""Constrained Delaunay triangulation: Lawson's edge flips, then more flips until every wall is an edge.
 
-Which side of a line a point is on is decided exactly, in integers, so it cannot go wrong on the collinear
-and touching walls that levels are full of. (GEOS's fails on some, and takes quadratic time in the holes.)
-
-Triangle t is the half-edges 3t, 3t + 1 and 3t + 2, each with the triangle on its left.
+Orientation tests are exact, in integers, so the collinear and touching walls of real levels cannot upset
+them. (GEOS's triangulation fails on some, and takes quadratic time in the number of holes.) Triangle t is the
+half-edges 3t, 3t + 1 and 3t + 2, each with the triangle on its left.
 """
 
 from typing import NamedTuple
@@ -12,25 +11,27 @@ import numpy as np
 
 from fieldcraft.core.jit import entry_point, kernel
 from fieldcraft.core.tables import Ints
-from fieldcraft.terrain.boxes import spatial_order
+from fieldcraft.terrain.bvh import spatial_order
 
 NO_EDGE = -1
 
-_CLEARLY = 1e-9  # relative; only the triangles' shapes depend on the test of the circle
+_IN_CIRCLE_MARGIN = 1e-9  # relative; the in-circle test is inexact, but affects only triangles' shapes
 
 
 class Triangulation(NamedTuple):
+    """Points, and the half-edges that join them."""
+
     x: Ints
     y: Ints
-    origin: Ints  # of each half-edge: a point
-    twin: Ints  # of each half-edge: its reverse, or NO_EDGE
-    leaving: Ints  # of each point: a half-edge that starts there
+    origin: Ints  # for each half-edge, the point at its start
+    twin: Ints  # for each half-edge, its reverse or NO_EDGE
+    leaving: Ints  # for each point, a half-edge that starts there
 
 
 def triangulate(points: Ints, walls: Ints) -> tuple[Triangulation, Ints]:
-    """Triangles over a frame round distinct `points` from 0 to 2 ** 30, and the half-edge of each wall.
+    """Triangulate distinct `points`, from 0 to 2 ** 30, inside a square frame.
 
-    Walls are pairs of points, and meet only end to end. One that does not gets NO_EDGE.
+    `walls` are pairs of points. Also returns each wall's half-edge, or NO_EDGE if a point lies on the wall.
     """
     count = len(points)
     low, high = points.min() - 1, points.max() + 1
@@ -40,7 +41,7 @@ def triangulate(points: Ints, walls: Ints) -> tuple[Triangulation, Ints]:
     mesh.origin[:6] = count + np.array([0, 1, 2, 0, 2, 3])
     mesh.twin[[2, 3]] = 3, 2
 
-    # Coarse to fine, so that few flips are needed, and near to near, so that walks are short.
+    # Insert points from coarse to fine, for few flips, and neighbours in turn, for short walks.
     nearby = spatial_order(points.astype(np.float64))
     nearby = nearby[np.sort(np.unique(nearby, return_index=True)[1])]
     places = np.arange(1, count + 1)
@@ -51,12 +52,12 @@ def triangulate(points: Ints, walls: Ints) -> tuple[Triangulation, Ints]:
 
 
 @kernel
-def following(edge: int) -> int:
+def _following(edge: int) -> int:
     return edge - 2 if edge % 3 == 2 else edge + 1
 
 
 @kernel
-def preceding(edge: int) -> int:
+def _preceding(edge: int) -> int:
     return edge + 2 if edge % 3 == 0 else edge - 1
 
 
@@ -72,7 +73,7 @@ def _side(mesh: Triangulation, a: int, b: int, c: int) -> int:
 def _quad(mesh: Triangulation, edge: int) -> tuple[int, int, int, int]:
     """An inner edge's start and end, and the points to its left and right."""
     origin, twin = mesh.origin, mesh.twin[edge]
-    return origin[edge], origin[twin], origin[preceding(edge)], origin[preceding(twin)]
+    return origin[edge], origin[twin], origin[_preceding(edge)], origin[_preceding(twin)]
 
 
 @kernel
@@ -87,11 +88,11 @@ def _flip(mesh: Triangulation, edge: int) -> None:
     """Swap an edge for its quadrilateral's other diagonal. `edge` then runs from `right` to `end`."""
     start, end, left, right = _quad(mesh, edge)
     twin = mesh.twin[edge]
-    beyond_left, beyond_right = mesh.twin[preceding(edge)], mesh.twin[preceding(twin)]
+    beyond_left, beyond_right = mesh.twin[_preceding(edge)], mesh.twin[_preceding(twin)]
     _set(mesh, edge, right, beyond_right)
     _set(mesh, twin, left, beyond_left)
-    _set(mesh, preceding(edge), left, preceding(twin))
-    mesh.leaving[start], mesh.leaving[end] = following(twin), following(edge)
+    _set(mesh, _preceding(edge), left, _preceding(twin))
+    mesh.leaving[start], mesh.leaving[end] = _following(twin), _following(edge)
 
 
 @kernel
@@ -110,28 +111,29 @@ def _should_flip(mesh: Triangulation, edge: int) -> bool:
     a = (ax * ax + ay * ay) * (bx * cy - by * cx)
     b = (bx * bx + by * by) * (cx * ay - cy * ax)
     c = (cx * cx + cy * cy) * (ax * by - ay * bx)
-    is_inside = a + b + c > _CLEARLY * (abs(a) + abs(b) + abs(c))
+    is_inside = a + b + c > _IN_CIRCLE_MARGIN * (abs(a) + abs(b) + abs(c))
     return (is_inside or _side(mesh, start, end, left) == 0) and _can_flip(mesh, edge)
 
 
 @kernel
 def _locate(mesh: Triangulation, edge: int, point: int) -> int:
-    """Walk from `edge` to a half-edge of the triangle that holds `point`. Dice keep it from circling."""
-    passed, dice = 0, point
+    """Walk from `edge` to a half-edge of the triangle that holds `point`. Random turns prevent cycles."""
+    passed = 0
+    random = point
     while passed < 3:
-        if _side(mesh, mesh.origin[edge], mesh.origin[following(edge)], point) < 0:
-            dice = (dice * 75 + 74) % 65537
+        if _side(mesh, mesh.origin[edge], mesh.origin[_following(edge)], point) < 0:
+            random = (random * 75 + 74) % 65537
             edge, passed = mesh.twin[edge], 0
-            edge = following(edge) if dice & 8 else preceding(edge)
+            edge = _following(edge) if random & 8 else _preceding(edge)
         else:
-            edge, passed = following(edge), passed + 1
+            edge, passed = _following(edge), passed + 1
     return edge
 
 
 @kernel
-def _insert_point(mesh: Triangulation, first: int, point: int, new: int, suspects: Ints) -> None:
+def _insert_point(mesh: Triangulation, first: int, point: int, new: int, unchecked: Ints) -> None:
     """Split the triangle of the half-edge `first` in three, using six half-edges from `new` on."""
-    second, third = following(first), preceding(first)
+    second, third = _following(first), _preceding(first)
     a, b, c = mesh.origin[first], mesh.origin[second], mesh.origin[third]
     _set(mesh, new, b, mesh.twin[second])
     _set(mesh, new + 3, c, mesh.twin[third])
@@ -141,15 +143,15 @@ def _insert_point(mesh: Triangulation, first: int, point: int, new: int, suspect
     _set(mesh, new + 4, a, third)
     mesh.leaving[point] = third
 
-    suspects[0], suspects[1], suspects[2] = first, new, new + 3
+    unchecked[0], unchecked[1], unchecked[2] = first, new, new + 3
     count = 3
     while count > 0:
         count -= 1
-        edge = suspects[count]
+        edge = unchecked[count]
         twin = mesh.twin[edge]
         if twin != NO_EDGE and _should_flip(mesh, edge):
             _flip(mesh, edge)
-            suspects[count + 1] = following(twin)
+            unchecked[count + 1] = _following(twin)
             count += 2
 
 
@@ -158,10 +160,10 @@ def _edge_towards(mesh: Triangulation, start: int, end: int) -> int:
     """The half-edge from `start` that leads to `end`, or whose triangle opens towards it, or NO_EDGE."""
     edge = mesh.leaving[start]
     while True:
-        right, left = mesh.origin[following(edge)], mesh.origin[preceding(edge)]
+        right, left = mesh.origin[_following(edge)], mesh.origin[_preceding(edge)]
         if right == end or (_side(mesh, start, end, right) < 0 < _side(mesh, start, end, left)):
             return int(edge)
-        edge = mesh.twin[preceding(edge)]
+        edge = mesh.twin[_preceding(edge)]
         if edge == mesh.leaving[start]:
             return NO_EDGE
 
@@ -169,10 +171,11 @@ def _edge_towards(mesh: Triangulation, start: int, end: int) -> int:
 @kernel
 def _insert_wall(mesh: Triangulation, start: int, end: int, queue: Ints) -> None:
     """Flip the edges that cross a wall, in turn, until none does. They are queued as pairs of points."""
-    edge, points = _edge_towards(mesh, start, end), len(mesh.x)
-    if edge == NO_EDGE or mesh.origin[following(edge)] == end:
+    edge = _edge_towards(mesh, start, end)
+    points = len(mesh.x)
+    if edge == NO_EDGE or mesh.origin[_following(edge)] == end:
         return
-    edge = following(edge)
+    edge = _following(edge)
     head = tail = 0
     while True:
         right, left, _, ahead = _quad(mesh, edge)
@@ -183,12 +186,12 @@ def _insert_wall(mesh: Triangulation, start: int, end: int, queue: Ints) -> None
         if _side(mesh, start, end, ahead) == 0:
             return
         twin = mesh.twin[edge]
-        edge = following(twin) if _side(mesh, start, end, ahead) > 0 else preceding(twin)
+        edge = _following(twin) if _side(mesh, start, end, ahead) > 0 else _preceding(twin)
 
     while head < tail:
         one, other = divmod(queue[head % len(queue)], points)
         head += 1
-        edge = _edge_towards(mesh, min(one, other), max(one, other))  # never from the frame
+        edge = _edge_towards(mesh, min(one, other), max(one, other))  # not from a frame corner
         if _can_flip(mesh, edge):
             _, _, one, other = _quad(mesh, edge)
             _flip(mesh, edge)
@@ -207,4 +210,4 @@ def _build(mesh: Triangulation, order: Ints, walls: Ints, scratch: Ints, edges: 
         _insert_wall(mesh, walls[wall, 0], walls[wall, 1], scratch)
     for wall in range(len(walls)):
         edge = _edge_towards(mesh, walls[wall, 0], walls[wall, 1])
-        edges[wall] = edge if edge != NO_EDGE and mesh.origin[following(edge)] == walls[wall, 1] else NO_EDGE
+        edges[wall] = edge if edge != NO_EDGE and mesh.origin[_following(edge)] == walls[wall, 1] else NO_EDGE

@@ -1,1 +1,1 @@
-"""Writing a terrain out: as a picture, as features, as grids and as meshes."""
+"""Exporting an analysis as pictures, grids, GeoJSON and meshes."""

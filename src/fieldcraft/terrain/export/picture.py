@@ -1,46 +1,54 @@
-"""The picture of a terrain: a panel for each fill that is shown, each under all the overlays."""
+"""Exporting a picture: one panel for each *fill* of the floor, with *overlays* drawn on every panel."""
 
 import io
 import math
 import warnings
-from functools import partial
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap, LogNorm, Normalize
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, PathPatch
+from matplotlib.patheffects import withStroke
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from scipy import ndimage
 
+from fieldcraft.core.tables import Floats
 from fieldcraft.maps.level import Level
-from fieldcraft.terrain.analysis import Terrain
-from fieldcraft.terrain.export.drawing import FLOOR, WALL, filled, rings_of
-from fieldcraft.terrain.export.fills import FILLS
-from fieldcraft.terrain.export.overlays import OVERLAYS
-from fieldcraft.terrain.export.request import Request
+from fieldcraft.terrain.cover_and_ambush import Spot
+from fieldcraft.terrain.export import drawing
+from fieldcraft.terrain.export.drawing import FLOOR, INK, PAPER, WALL
+from fieldcraft.terrain.junctions_and_dead_ends import DeadEnd, Junction
+from fieldcraft.terrain.pipeline import Pipeline
 
-LAYERS = (*FILLS, *OVERLAYS)
-
-_DEFAULT = ("width", "regions", "skeleton", "chokepoints", "markers")
+_DEFAULT_LAYERS = ("width", "regions", "skeleton", "chokepoints", "markers")
 _PANEL = 7.0  # inches along a panel's longer side
 _LABELS = (1.1, 0.6)  # inches across and down, for a panel's scales and title
 _MARGIN = 0.025  # of the longer side
 _HATCH = "////"
+_DARKEST = 0.68  # of a palette; beyond it the skeleton and the walls would not stand out
+_PASTELS = ("#f7e3b2", "#c5e0d3", "#c9d9f0", "#f3cfc6", "#ddd0ea", "#dfe8b9", "#e6dccf", "#f7d4e6")
+_RED, _GREY = "#d7263d", "#7c8594"
+_MAX_LABELS = 16  # with more markers than this, their names are left out
 
 
-def _write(kind: str, terrain: Terrain, request: Request) -> bytes:
+def write_picture(pipeline: Pipeline, kind: str, show: tuple[str, ...]) -> bytes:
+    """A "png", "svg" or "pdf" file of the layers in `show`, or of the default layers if it is empty."""
     image = io.BytesIO()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # a name in a script that the font lacks
-        _draw(terrain, request.show or _DEFAULT).savefig(image, format=kind, dpi=150, bbox_inches="tight")
+        _draw(pipeline, show or _DEFAULT_LAYERS).savefig(image, format=kind, dpi=150, bbox_inches="tight")
     return image.getvalue()
 
 
-write_png, write_svg, write_pdf = (partial(_write, kind) for kind in ("png", "svg", "pdf"))
-
-
-def _draw(terrain: Terrain, show: tuple[str, ...]) -> Figure:
-    level = terrain.level
-    fills = [FILLS[name] for name in show if name in FILLS]
+def _draw(pipeline: Pipeline, show: tuple[str, ...]) -> Figure:
+    level = pipeline.level
+    fills = [_FILLS[name] for name in show if name in _FILLS]
     size = np.ptp(np.reshape(level.floor.bounds, (2, 2)), axis=0)
     count = max(len(fills), 1)
     columns = min(count, 1 if size[1] < 0.55 * size[0] else math.ceil(math.sqrt(count)))
@@ -49,17 +57,17 @@ def _draw(terrain: Terrain, show: tuple[str, ...]) -> Figure:
     inches = (panel + _LABELS) * (columns, rows)
     figure = Figure(figsize=(max(inches[0], 6), inches[1] + 0.9), layout="compressed")
 
-    key: dict[str, Artist | None] = {}
+    legend: dict[str, Artist | None] = {}
     for place in range(count):
         axes = figure.add_subplot(rows, columns, place + 1, facecolor=FLOOR)
         if fills:
-            fills[place](axes, terrain)
-        key = {name: draw(axes, terrain) for name, draw in OVERLAYS.items() if name in show}
+            fills[place](axes, pipeline)
+        legend = {name: draw(axes, pipeline) for name, draw in _OVERLAYS.items() if name in show}
         _draw_level(axes, level)
 
-    agent = f", for an agent of radius {terrain.radius:g}" if terrain.radius else ""
+    agent = f", for an agent of radius {pipeline.radius:g}" if pipeline.radius else ""
     figure.suptitle(level.name + agent, fontsize="xx-large", fontweight="bold", parse_math=False)
-    entries = [Patch(color=WALL, label="wall"), *filter(None, key.values())]
+    entries = [Patch(color=WALL, label="wall"), *filter(None, legend.values())]
     if level.costs:
         entries.append(Patch(fill=False, hatch=_HATCH, linewidth=0, label="costly ground"))
     figure.legend(
@@ -72,10 +80,175 @@ def _draw_level(axes: Axes, level: Level) -> None:
     corners = np.reshape(level.floor.bounds, (2, 2))
     margin = _MARGIN * np.ptp(corners, axis=0).max() * np.array([[-1], [1]])
     frame = (corners + 2 * margin).ravel()[[[0, 1], [0, 3], [2, 3], [2, 1]]]
-    if costly := [ring for region in level.costs for ring in rings_of(region.geometry)]:
-        axes.add_artist(PathPatch(filled(costly), fill=False, hatch=_HATCH, linewidth=0, alpha=0.4))
-    axes.add_artist(PathPatch(filled([frame, *rings_of(level.floor)]), color=WALL, linewidth=0, zorder=2))
+    if costly := [ring for region in level.costs for ring in drawing.rings_of(region.geometry)]:
+        axes.add_artist(
+            PathPatch(drawing.filled_path(costly), fill=False, hatch=_HATCH, linewidth=0, alpha=0.4)
+        )
+    walls = drawing.filled_path([frame, *drawing.rings_of(level.floor)])
+    axes.add_artist(PathPatch(walls, color=WALL, linewidth=0, zorder=2))
     across, down = (corners + margin).T.tolist()
     axes.set(xlim=across, ylim=down if level.y_up else down[::-1], aspect="equal")
     axes.tick_params(labelsize="small", colors="#6b7280", length=2)
     axes.spines[:].set_visible(False)
+
+
+@dataclass(frozen=True)
+class _MeasureFill:
+    name: str
+    title: str
+    palette: str
+    scale: Callable[[Floats], Normalize]
+    is_share: bool = False
+    samples: int = 900  # along the longer side
+
+    def __call__(self, axes: Axes, pipeline: Pipeline) -> None:
+        left, top, right, bottom = pipeline.level.floor.bounds
+        step = max(right - left, bottom - top) / self.samples
+        x, y = (np.arange(low - step, high + 2 * step, step) for low, high in ((left, right), (top, bottom)))
+        values = pipeline.measure(self.name, np.stack(np.meshgrid(x, y), axis=-1))
+        is_unknown = np.isnan(values)
+        scale = self.scale(values[~is_unknown] if not is_unknown.all() else np.ones(1))
+
+        # Colour runs on a little under the walls, which are drawn exactly, and so leaves no ragged edge.
+        distance, nearest = ndimage.distance_transform_edt(is_unknown, return_indices=True)
+        image = axes.imshow(
+            np.where(distance < 2, values[tuple(nearest)], np.nan),
+            cmap=ListedColormap(colormaps[self.palette](np.linspace(0, _DARKEST, 256))),
+            norm=scale,
+            origin="lower",
+            extent=(x[0] - step / 2, x[-1] + step / 2, y[0] - step / 2, y[-1] + step / 2),
+        )
+        ticks = FuncFormatter(lambda share, _: f"{100 * share:g}%") if self.is_share else "%g"
+        bar = axes.figure.colorbar(image, cax=axes.inset_axes((1.015, 0, 0.025, 1)), format=ticks)
+        bar.outline.set_visible(False)
+        if isinstance(scale, LogNorm):
+            bar.locator = LogLocator(subs=(1, 2, 3, 5))
+            bar.ax.yaxis.set_minor_formatter(NullFormatter())
+        axes.set_title(self.title, loc="left")
+
+
+def _log_scale(values: Floats) -> Normalize:
+    least, most = np.quantile(values.clip(min=values.max() / 1000), [0.005, 1.0])
+    return LogNorm(min(least, most / 2), most)
+
+
+def _linear_scale(values: Floats) -> Normalize:
+    return Normalize(0, max(float(np.quantile(values, 0.98)), values.max() / 10, 1e-6))
+
+
+def _fill_regions(axes: Axes, pipeline: Pipeline) -> None:
+    regions = pipeline.partition.regions
+    colours: list[int] = []
+    for index, region in enumerate(regions):
+        taken = {colours[other] for other in region.neighbours if other < index}
+        choices = [(index + shift) % len(_PASTELS) for shift in range(len(_PASTELS))]
+        colours.append(next((choice for choice in choices if choice not in taken), choices[0]))
+    for choice, pastel in enumerate(_PASTELS):
+        chosen = (region for region, colour in zip(regions, colours, strict=True) if colour == choice)
+        if rings := [ring for region in chosen for ring in drawing.rings_of(region.geometry)]:
+            axes.add_artist(PathPatch(drawing.filled_path(rings), color=pastel, linewidth=0))
+    axes.set_title(f"Regions ({len(colours):,})", loc="left")
+
+
+_MEASURES = (
+    _MeasureFill("width", "Width", "YlGnBu", _log_scale),
+    _MeasureFill("curvature", "Curvature (1 / radius)", "YlOrBr", _linear_scale),
+    _MeasureFill("bend", "Bend", "YlOrBr", _linear_scale),
+    _MeasureFill("clearance", "Clearance", "YlGnBu", _linear_scale),
+    _MeasureFill("traffic", "Traffic: the share of routes that pass", "BuPu", _linear_scale, is_share=True),
+    _MeasureFill(
+        "exposure",
+        "Exposure: the share of the floor in view",
+        "YlOrBr",
+        _linear_scale,
+        is_share=True,
+        samples=450,
+    ),
+)
+
+_FILLS: dict[str, Callable[[Axes, Pipeline], None]] = {
+    **{measure.name: measure for measure in _MEASURES},
+    "regions": _fill_regions,
+}
+
+
+def _lines(axes: Axes, lines: Floats, colour: str, width: float, label: str) -> Line2D:
+    if len(lines):
+        patch = PathPatch(
+            drawing.line_path(lines), fill=False, color=colour, lw=width, capstyle="round", zorder=3
+        )
+        axes.add_artist(patch)
+    return Line2D([], [], color=colour, linewidth=max(width, 1), label=label)
+
+
+def _triangles(axes: Axes, pipeline: Pipeline) -> Line2D:
+    return _lines(axes, pipeline.navigation.sight_space.triangles[:, [0, 1, 2, 0]], _GREY, 0.3, "triangles")
+
+
+def _mapping(axes: Axes, pipeline: Pipeline) -> Line2D:
+    return _lines(axes, pipeline.mapping.polygons()[:, [0, 1, 2, 3, 0]], _GREY, 0.2, "mapping polygons")
+
+
+def _skeleton(axes: Axes, pipeline: Pipeline) -> Line2D:
+    segments = pipeline.skeleton.segments
+    return _lines(axes, segments, INK, drawing.scaled_size(len(segments) // 30, 0.9), "skeleton")
+
+
+def _chokepoints(axes: Axes, pipeline: Pipeline) -> Line2D:
+    ends = np.reshape([gap.ends for gap in pipeline.partition.chokepoints], (-1, 2, 2))
+    return _lines(axes, ends, _RED, drawing.scaled_size(len(ends), 3.2), f"chokepoint ({len(ends):,})")
+
+
+@dataclass(frozen=True)
+class _PointOverlay:
+    features: Callable[[Pipeline], Sequence[Junction | DeadEnd | Spot]]
+    label: str
+    symbol: str
+    colour: str
+    size: float = 6.5
+
+    def __call__(self, axes: Axes, pipeline: Pipeline) -> Line2D:
+        x, y = np.reshape([item.position for item in self.features(pipeline)], (-1, 2)).T
+        size = drawing.scaled_size(len(x) // 2, self.size)
+        (dots,) = axes.plot(x, y, self.symbol, color=self.colour, ms=size, mec=PAPER, mew=0.5, zorder=4)
+        dots.set_label(f"{self.label} ({len(x):,})")
+        return dots
+
+
+def _markers(axes: Axes, pipeline: Pipeline) -> Line2D | None:
+    markers = [marker for marker in pipeline.level.markers if not marker.geometry.is_empty]
+    if not markers:
+        return None
+    x, y = np.transpose([marker.position for marker in markers])
+    size = drawing.scaled_size(2 * len(x), 6)
+    (dots,) = axes.plot(x, y, "o", color=PAPER, ms=size, mec=INK, mew=0.8, zorder=5, label="marker")
+    if len(markers) > _MAX_LABELS:
+        return dots
+    for marker, *place in zip(markers, x, y, strict=True):
+        axes.annotate(
+            (marker.name or marker.class_name)[:30],
+            tuple(place),
+            (0, 6),
+            textcoords="offset points",
+            ha="center",
+            fontsize="small",
+            parse_math=False,
+            path_effects=[withStroke(linewidth=2.5, foreground=PAPER)],
+            zorder=6,
+        )
+    return dots
+
+
+# Each function draws an overlay, and returns its entry in the legend if it has one.
+_OVERLAYS: dict[str, Callable[[Axes, Pipeline], Line2D | None]] = {
+    "triangles": _triangles,
+    "mapping": _mapping,
+    "skeleton": _skeleton,
+    "chokepoints": _chokepoints,
+    "junctions": _PointOverlay(lambda pipeline: pipeline.branches.junctions, "junction", "o", INK, 5.5),
+    "dead_ends": _PointOverlay(lambda pipeline: pipeline.branches.dead_ends, "dead end", "X", "#c25a00", 8),
+    "cover": _PointOverlay(lambda pipeline: pipeline.spots["cover"], "cover", "s", "#12805c"),
+    "ambush": _PointOverlay(lambda pipeline: pipeline.spots["ambush"], "ambush spot", "*", "#8321c4", 13),
+    "markers": _markers,
+}
+LAYERS = (*_FILLS, *_OVERLAYS)  # every name that `show` accepts

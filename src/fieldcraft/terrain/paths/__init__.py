@@ -1,1 +1,1 @@
-"""Ways across a level: exact shortest paths, Field D*, route tables, and doors."""
+"""Pathfinding: exact any-angle paths, Field D*, flow fields, route tables and doors."""

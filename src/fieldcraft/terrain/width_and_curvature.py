@@ -1,7 +1,7 @@
-"""Width, curvature and bend at every node of a skeleton (Morris 2009, section 4.2.6).
+"""Width, curvature and bend at every vertex of a skeleton (Morris 2009, section 4.2.6).
 
-Each is measured over a stretch of skeleton that scales with the local width, so none has a threshold to
-tune. A stretch carries on through a junction by the straightest way, and slides back from a dead end.
+Each is measured over a *window*: a window of skeleton that scales with the local width, so there is no
+threshold to tune. A window crosses a junction by the straightest way, and slides back from a dead end.
 """
 
 from dataclasses import dataclass
@@ -11,20 +11,21 @@ import numpy as np
 
 from fieldcraft.core.jit import entry_point
 from fieldcraft.core.tables import Floats, Ints, Table, table
+from fieldcraft.terrain.geometry import cross, directions, dot, norm
+from fieldcraft.terrain.graphs import enumerate_groups
 from fieldcraft.terrain.skeleton import Skeleton
-from fieldcraft.terrain.walls import cross, directions, dot, norm
 
-_SAMPLES = 5  # along a stretch, as in Morris's figure 4.4
-_WIDTH_STRETCH = 0.2  # widths; over more, a room would read as narrow as its doors
-_RIPPLE = 3  # cells; but a stretch this long is needed to smooth out tiles
-_SWELL = 8  # cells; and this long to smooth out their ripple in its course
+_SAMPLES = 5  # along a window, as in Morris's figure 4.4
+_WIDTH_WINDOW = 0.2  # widths; over a longer window, a room would read as narrow as its doors
+_TILED_WINDOW = 3  # cells; on a tiled level, the window must be this long to smooth the width
+_TILED_POSITION_WINDOW = 8  # cells; and this long to smooth the skeleton's own course
 _DEAD_END = -1
-_MOST_STEPS = 1000  # in one walk; only a loop of no length could need more
+_MAX_STEPS = 1000  # in one walk; only a loop of no length could need more
 
 
 @dataclass(frozen=True)
-class Features:
-    """One value for each node."""
+class SkeletonMeasures:
+    """The measures at each vertex of a skeleton. `Terrain` defines each of them."""
 
     raw_width: Floats
     width: Floats
@@ -32,70 +33,68 @@ class Features:
     bend: Floats
 
 
-def measure_features(skeleton: Skeleton, cell_size: float | None) -> Features:
+def measure_skeleton(skeleton: Skeleton, cell_size: float | None) -> SkeletonMeasures:
+    """Measure every vertex. `cell_size` is the side of a tile, or None on a level without tiles."""
     raw_width = 2 * skeleton.clearance  # the walls on the two sides of a skeleton are equally far
     if len(skeleton.edges) == 0:
-        return Features(raw_width, raw_width, np.zeros_like(raw_width), np.zeros_like(raw_width))
-    stretches = _Stretches(skeleton)
+        return SkeletonMeasures(raw_width, raw_width, np.zeros_like(raw_width), np.zeros_like(raw_width))
+    windows = _Windows(skeleton)
 
     def averaged(values: Floats, length: Floats) -> Floats:
-        return np.asarray(
-            np.mean([stretches.read(values, place) for place in stretches.sample(length)], axis=0)
-        )
+        return np.asarray(np.mean([windows.read(values, place) for place in windows.sample(length)], axis=0))
 
-    width = averaged(raw_width, np.clip(_RIPPLE * (cell_size or 0), _WIDTH_STRETCH * raw_width, raw_width))
+    width = averaged(
+        raw_width, np.clip(_TILED_WINDOW * (cell_size or 0), _WIDTH_WINDOW * raw_width, raw_width)
+    )
     x, y = np.ascontiguousarray(skeleton.points.T)
     if cell_size:  # tiles leave a ripple in the skeleton
-        x, y = (averaged(values, np.minimum(_SWELL * cell_size, width)) for values in (x, y))
-    points = [
-        np.column_stack([stretches.read(x, at), stretches.read(y, at)]) for at in stretches.sample(2 * width)
-    ]
+        x, y = (averaged(values, np.minimum(_TILED_POSITION_WINDOW * cell_size, width)) for values in (x, y))
+    points = [np.column_stack([windows.read(x, at), windows.read(y, at)]) for at in windows.sample(2 * width)]
     back, middle, front = points[0], points[_SAMPLES // 2], points[-1]
     sides = norm(middle - back) * norm(front - middle) * norm(front - back)
-    # Over a stretch shorter than it is wide, any turn says more about bumps in the walls than about the room.
+    # Over a window shorter than it is wide, any turn says more about bumps in the walls than about the room.
     is_long = (norm(middle - back) + norm(front - middle) >= width) & (sides > 0)
-    curvature = np.divide(
-        2 * np.abs(cross(middle - back, front - back)), sides, np.zeros(len(x)), where=is_long
-    )
+    twice_area = np.abs(cross(middle - back, front - back))
+    curvature = np.divide(2 * twice_area, sides, np.zeros(len(x)), where=is_long)
 
     if cell_size:
         curvature = averaged(curvature, raw_width)
 
     headings = [directions(step) for step in np.diff(points, axis=0)]  # they turn just as the normals do
     bend = np.mean([1 - dot(a, b) for a, b in pairwise(headings)], axis=0)
-    return Features(raw_width, width, curvature, np.where(is_long, np.maximum(bend, 0), 0))
+    return SkeletonMeasures(raw_width, width, curvature, np.where(is_long, np.maximum(bend, 0), 0))
 
 
 class _Arc:
     """One direction of an edge. Arcs 2i and 2i + 1 are each other's reverse."""
 
     length: float
-    onward: int
+    onward: int  # the arc by which a window continues, or _DEAD_END
 
 
 @dataclass(frozen=True)
-class _Places:
-    """For each node, a place on the skeleton."""
+class _ArcPositions:
+    """For each vertex, a place on the skeleton: a `share` of the way along an `arc`."""
 
     arc: Ints
     share: Floats
-    walked: Floats
+    walked: Floats  # the distance from the vertex
 
 
-class _Stretches:
-    """The line that runs through each node, both ways."""
+class _Windows:
+    """For each vertex, the straightest line of skeleton that runs through it in both directions."""
 
     def __init__(self, skeleton: Skeleton) -> None:
         self._tails, self._heads = skeleton.edges.ravel(), skeleton.edges[:, ::-1].ravel()
         self._lengths = norm(skeleton.points[self._heads] - skeleton.points[self._tails])
-        self._nodes = np.arange(len(skeleton.points))
+        self._vertices = np.arange(len(skeleton.points))
         arcs = np.arange(len(self._tails))
-        degree = np.bincount(self._tails, minlength=len(self._nodes))
+        degree = np.bincount(self._tails, minlength=len(self._vertices))
 
-        # Every way through a node, as a pair of different arcs that leave it.
-        by_tail, ways = np.argsort(self._tails, kind="stable"), degree[self._tails]
-        one = np.repeat(arcs, ways)
-        ordinal = np.arange(len(one)) - (np.cumsum(ways) - ways)[one]
+        # Every way through a vertex, as a pair of different arcs that leave it.
+        by_tail = np.argsort(self._tails, kind="stable")
+        ways = degree[self._tails]
+        one, ordinal = enumerate_groups(ways)
         other = by_tail[(np.cumsum(degree) - degree)[self._tails[one]] + ordinal]
         one, other = one[one != other], other[one != other]
 
@@ -108,34 +107,34 @@ class _Stretches:
         ends = np.column_stack([self._between(axis, ahead) for axis in skeleton.points.T])
         headings = directions(ends - skeleton.points[self._tails])
 
-        # The straightest ways are written last, so they are the ones that stay.
+        # Sort so that the straightest way through each vertex is written last, and overwrites the others.
         order = np.argsort(-dot(headings[one], headings[other]), kind="stable")
         one, other = one[order], other[order]
         onward[one ^ 1] = other
         self._arcs = table(_Arc, len(arcs), length=self._lengths, onward=onward)
-        self._forward: Ints = np.full(len(self._nodes), _DEAD_END)
+        self._forward: Ints = np.full(len(self._vertices), _DEAD_END)
         self._backward = self._forward.copy()
         self._forward[self._tails] = arcs
         self._forward[self._tails[one]], self._backward[self._tails[one]] = one, other
 
-    def sample(self, length: Floats) -> list[_Places]:
-        """Evenly spaced places on a stretch of `length` round each node, or on as much as there is."""
+    def sample(self, length: Floats) -> list[_ArcPositions]:
+        """Evenly spaced places on a window of `length` round each vertex, or on as much as there is."""
         behind, ahead = self._walk(self._backward, length).walked, self._walk(self._forward, length).walked
         length = np.minimum(length, behind + ahead)
         start = np.clip(-length / 2, -behind, ahead - length)
         offsets = [start + length * share for share in np.linspace(0, 1, _SAMPLES)]
         return [self._walk(np.where(at < 0, self._backward, self._forward), np.abs(at)) for at in offsets]
 
-    def read(self, values: Floats, places: _Places) -> Floats:
-        """Interpolate node `values` at each node's place. A node with no edge stays where it is."""
+    def read(self, values: Floats, places: _ArcPositions) -> Floats:
+        """Interpolate the vertices' `values` at `places`. A vertex with no edge keeps its own value."""
         return np.where(places.arc == _DEAD_END, values, self._between(values, places))
 
-    def _between(self, values: Floats, places: _Places) -> Floats:
+    def _between(self, values: Floats, places: _ArcPositions) -> Floats:
         tail, head = values[self._tails[places.arc]], values[self._heads[places.arc]]
         return tail + (head - tail) * places.share
 
-    def _walk(self, arcs: Ints, distances: Floats) -> _Places:
-        places = _Places(arcs.copy(), np.zeros(len(arcs)), np.zeros(len(arcs)))
+    def _walk(self, arcs: Ints, distances: Floats) -> _ArcPositions:
+        places = _ArcPositions(arcs.copy(), np.zeros(len(arcs)), np.zeros(len(arcs)))
         _walk(self._arcs, distances, places.arc, places.share, places.walked)
         return places
 
@@ -146,13 +145,13 @@ def _walk(arcs: Table[_Arc], distances: Floats, current: Ints, share: Floats, wa
     for walker in range(len(current)):
         if current[walker] == _DEAD_END:
             continue
-        left = distances[walker]
+        remaining = distances[walker]
         arc = arcs[current[walker]]
-        for _ in range(_MOST_STEPS):
-            if left <= arc.length or arc.onward == _DEAD_END:
+        for _ in range(_MAX_STEPS):
+            if remaining <= arc.length or arc.onward == _DEAD_END:
                 break
-            left -= arc.length
+            remaining -= arc.length
             current[walker] = arc.onward
             arc = arcs[arc.onward]
-        share[walker] = left / arc.length if left < arc.length else 1.0
-        walked[walker] = distances[walker] - max(left - arc.length, 0.0)
+        share[walker] = remaining / arc.length if remaining < arc.length else 1.0
+        walked[walker] = distances[walker] - max(remaining - arc.length, 0.0)

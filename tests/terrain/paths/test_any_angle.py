@@ -8,7 +8,7 @@ from shapely import affinity
 
 import fieldcraft as fc
 from fieldcraft.maps.level import sample_area
-from fieldcraft.terrain.paths import corners
+from fieldcraft.terrain.paths import any_angle
 
 from support import grid, random_obstacles, real_file, two_rooms
 
@@ -33,7 +33,7 @@ def lengths(paths):
 
 
 @pytest.mark.parametrize("name", ["arena", "den312d", "den520d", "Aftershock"])
-def test_lengths_are_polyanyas_and_field_d_star_comes_close(name):
+def test_lengths_match_polyanya_and_field_d_star_comes_close(name):
     terrain = fc.analyze(real_file(f"movingai/{name}.map"))
     queries = np.loadtxt(real_file(f"anyangle/{name}.csv"), delimiter=",", skiprows=1)
     assert lengths(terrain.path(queries[:, :2], queries[:, 2:4])) == pytest.approx(queries[:, 4], abs=0.001)
@@ -121,8 +121,8 @@ def test_corners_past_the_budget_for_links_are_linked_as_they_are_reached(monkey
     level = fc.load_map("caves:5")
     starts, goals = sample_area(level.floor, 100)[:60].reshape(2, 30, 2)
     expected = lengths(fc.analyze(level).path(starts, goals))
-    monkeypatch.setattr(corners, "_LINKS_PER_CORNER", 1)
-    monkeypatch.setattr(corners, "_LINKS_ANYWAY", 0)
+    monkeypatch.setattr(any_angle, "_LINKS_PER_CORNER", 1)
+    monkeypatch.setattr(any_angle, "_BASE_LINKS", 0)
     assert lengths(fc.analyze(level).path(starts, goals)) == pytest.approx(expected)
 
 

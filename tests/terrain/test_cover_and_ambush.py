@@ -38,6 +38,7 @@ def test_spots_are_only_where_the_agent_fits():
     level = fc.Level.from_shape(STREET | ALCOVE | two_rooms())
     assert any(ALCOVE.contains(shapely.Point(spot.position)) for spot in fc.analyze(level).cover_spots)
     terrain = fc.analyze(level, radius=2)
+    assert terrain.cover_spots
     assert (
         terrain.clearance(np.reshape([spot.position for spot in terrain.cover_spots], (-1, 2))) >= 2
     ).all()

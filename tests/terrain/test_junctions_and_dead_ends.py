@@ -25,7 +25,7 @@ def test_a_stub_off_a_ring_is_a_dead_end_as_deep_as_it_is_long(make_level):
     ]
 
 
-def test_a_ring_and_a_room_have_neither():
+def test_a_ring_and_a_room_have_no_dead_end_and_no_junction():
     for floor in (RING, shapely.box(0, 0, 30, 20), shapely.box(0, 0, 9, 9)):
         terrain = fc.analyze(fc.Level.from_shape(floor))
         assert (terrain.dead_ends, terrain.junctions) == ((), ())
@@ -48,4 +48,6 @@ def test_a_passage_off_a_lone_room_is_a_dead_end():
 def test_among_scattered_cells_every_dead_end_and_junction_is_on_the_floor(seed):
     terrain = fc.analyze(fc.Level.from_grid(np.random.default_rng(seed).random((150, 150)) > 0.3))
     places = [feature.position for feature in (*terrain.dead_ends, *terrain.junctions)]
+    assert terrain.dead_ends
+    assert terrain.junctions
     assert (terrain.clearance(places) >= 0).all()

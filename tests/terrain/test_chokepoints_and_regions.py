@@ -11,7 +11,7 @@ from support import random_obstacles, real_file, tiled, two_rooms
 ANGLES = [0, 11, 30, 45, 58, 90, 133]
 
 
-def turned(shape, angle):
+def rotated(shape, angle):
     shape = affinity.rotate(shape, angle, origin=(0, 0))
     return affinity.translate(shape, 2.3 - shape.bounds[0], 2.6 - shape.bounds[1])
 
@@ -20,7 +20,7 @@ def turned(shape, angle):
 @pytest.mark.parametrize("scale", [1e-3, 1, 1e4])
 @pytest.mark.parametrize(("door", "wall"), [(3, 2), (0.5, 0.05), (10, 1), (4, 30)])
 def test_a_door_between_two_drawn_rooms_is_one_chokepoint_of_its_width(door, wall, scale, angle):
-    floor = affinity.scale(turned(two_rooms(door, wall), angle), scale, scale, origin=(0, 0))
+    floor = affinity.scale(rotated(two_rooms(door, wall), angle), scale, scale, origin=(0, 0))
     terrain = fc.analyze(fc.Level.from_shape(floor))
     [gap] = terrain.chokepoints
     assert gap.width == pytest.approx(door * scale, rel=0.02)
@@ -36,8 +36,8 @@ def test_a_door_between_two_drawn_rooms_is_one_chokepoint_of_its_width(door, wal
 @pytest.mark.parametrize(
     ("door", "wall", "room"), [(3, 2, 12), (3, 8, 20), (5, 2, 20), (8, 3, 30), (60, 9, 200)]
 )
-def test_so_is_a_door_between_two_tiled_rooms(door, wall, room, angle):
-    terrain = fc.analyze(tiled(turned(two_rooms(door, wall, room), angle)))
+def test_a_door_between_two_tiled_rooms_is_one_chokepoint(door, wall, room, angle):
+    terrain = fc.analyze(tiled(rotated(two_rooms(door, wall, room), angle)))
     assert [gap.width for gap in terrain.chokepoints] == pytest.approx([door], abs=1.5)
     assert len(terrain.regions) == 2
 
@@ -45,8 +45,8 @@ def test_so_is_a_door_between_two_tiled_rooms(door, wall, room, angle):
 @pytest.mark.parametrize("angle", ANGLES)
 @pytest.mark.parametrize("make_level", [fc.Level.from_shape, tiled])
 @pytest.mark.parametrize("size", [(90, 2), (90, 3), (90, 8), (30, 30), (40, 25)])
-def test_a_plain_corridor_or_an_empty_room_has_none(size, make_level, angle):
-    terrain = fc.analyze(make_level(turned(shapely.box(0, 0, *size), angle)))
+def test_a_plain_corridor_or_an_empty_room_has_no_chokepoint(size, make_level, angle):
+    terrain = fc.analyze(make_level(rotated(shapely.box(0, 0, *size), angle)))
     assert (terrain.chokepoints, len(terrain.regions)) == ((), 1)
 
 
@@ -106,14 +106,14 @@ def test_regions_tile_a_real_floor(name):
 @pytest.mark.parametrize("angle", [0, 30])
 @pytest.mark.parametrize("scale", [0.1, 0.3, 1.1])
 def test_a_door_exactly_as_wide_as_the_agent_is_open_to_the_skeleton_as_to_paths(scale, angle):
-    level = fc.Level.from_shape(turned(affinity.scale(two_rooms(door=3), scale, scale), angle))
+    level = fc.Level.from_shape(rotated(affinity.scale(two_rooms(door=3), scale, scale), angle))
     terrain = fc.analyze(level, radius=1.5 * scale)
     assert (terrain.components, len(terrain.chokepoints)) == (1, 1)
     assert terrain.path(*(region.geometry.centroid.coords[0] for region in terrain.regions))
 
 
 def test_a_point_on_a_slanting_wall_is_in_a_region():
-    terrain = fc.analyze(fc.Level.from_shape(turned(two_rooms(), 30)))
+    terrain = fc.analyze(fc.Level.from_shape(rotated(two_rooms(), 30)))
     points = shapely.get_coordinates(terrain.level.floor.segmentize(0.37))
     regions = terrain.region_at(points)
     assert regions.min() == 0
@@ -128,6 +128,7 @@ def test_among_scattered_cells_no_chokepoint_runs_through_a_wall(seed):
     level = fc.Level.from_grid(np.random.default_rng(seed).random((150, 150)) > 0.2)
     lines = shapely.linestrings([gap.ends for gap in fc.analyze(level).chokepoints])
     shapely.prepare(level.floor)
+    assert len(lines) > 0
     assert shapely.covers(level.floor, lines).all()
 
 

@@ -1,4 +1,4 @@
-"""Where the centre of an agent can be. For a point that is the floor itself, and so what sight crosses."""
+"""Free space: where the centre of an agent can be. With a radius of 0, it is the floor that sight crosses."""
 
 import math
 import threading
@@ -12,32 +12,35 @@ from shapely.geometry.base import BaseGeometry
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.tables import Bools, Floats, columns
 from fieldcraft.maps.level import Level, repaired
-from fieldcraft.terrain.lattice import Lattice
-from fieldcraft.terrain.mesh import BITS, build_mesh
-from fieldcraft.terrain.sight import measure_views, new_eye, trace_lines, trace_view
-from fieldcraft.terrain.walls import WallIndex, Walls, cross, directions, dot, index_walls
+from fieldcraft.terrain import visibility
+from fieldcraft.terrain.clearance import WallIndex, build_wall_index
+from fieldcraft.terrain.geometry import Lattice, Walls, cross, directions, dot
+from fieldcraft.terrain.graphs import enumerate_groups
+from fieldcraft.terrain.navmesh import NAVMESH_BITS, build_navmesh
 
-ARC_STEP = math.pi / 8  # the widest turn in the polygon that stands for an arc round a corner
+ARC_STEP = math.pi / 8  # radians; the widest turn in the polygon that approximates an arc round a corner
 
 _SLACK = 2.0  # lattice units off the radius, so that a gap exactly as wide as the agent stays open
 
 
-class Space:
-    """Points go in and come out in the level's coordinates."""
+class FreeSpace:
+    """The floor shrunk by an agent's radius, with its navigation mesh. Points are in level coordinates."""
 
     def __init__(self, level: Level, radius: float) -> None:
-        self.lattice = lattice = Lattice.over(level, BITS)
+        self.lattice = lattice = Lattice.over(level, NAVMESH_BITS)
         self.radius = max(radius / lattice.unit - _SLACK, 0.0)  # lattice units
         floor = lattice.scaled(level.floor)
         if self.radius > 0:
-            floor = shapely.difference(floor, shapely.union_all(_margins(Walls.around(floor), self.radius)))
+            margins = _wall_margins(Walls.around(floor), self.radius)
+            floor = shapely.difference(floor, shapely.union_all(margins))
         floor = shapely.set_precision(floor, 1.0)
         if floor.is_empty:
             raise InputError(f"An agent of radius {radius:g} fits nowhere.")
         self._walls = Walls.around(floor)
         self._area = floor.area
-        self.mesh = build_mesh(self._walls)
-        self._eye, self._lock = new_eye(self.mesh), threading.Lock()
+        self.mesh = build_navmesh(self._walls)
+        self._buffers = visibility.new_sight_buffers(self.mesh)
+        self._lock = threading.Lock()  # guards the buffers
 
         # Give corners back as the level had them, not as the lattice rounded them.
         corners = columns(self.mesh.corners)
@@ -49,42 +52,44 @@ class Space:
 
     @cached_property
     def triangles(self) -> Floats:
+        """The navigation mesh, as an array of (triangle, corner, xy)."""
         return np.reshape(self.corners[columns(self.mesh.edges)["corner"]], (-1, 3, 2))
 
-    def are_clear(self, starts: Floats, ends: Floats) -> Bools:
+    def line_of_sight(self, starts: Floats, ends: Floats) -> Bools:
+        """Whether each segment from `starts` to `ends` stays inside the free space."""
         is_clear = np.empty(len(starts), bool)
+        starts, ends = self.lattice.rounded(starts), self.lattice.rounded(ends)
         with self._lock:
-            trace_lines(
-                self.mesh, self._eye, self.lattice.rounded(starts), self.lattice.rounded(ends), is_clear
-            )
+            visibility.trace_lines_of_sight(self.mesh, self._buffers, starts, ends, is_clear)
         return is_clear
 
     def nearest(self, points: Floats) -> Floats:
-        """Each point if it is in the space, or else the nearest that is."""
+        """The nearest point of the free space to each of `points`, which may be the point itself."""
         wall, along, distance = self._index.nearest(self._on_lattice(points))
         return np.where((distance >= 0)[:, None], points, self.lattice.to_level(self._walls.at(wall, along)))
 
     def triangles_near(self, spot: shapely.Point, reach: float) -> Any:
-        """Polygons, like the arguments in lattice units."""
+        """The triangles within `reach` of `spot`, as Shapely polygons. All are in lattice units."""
         return self._tree.geometries[self._tree.query(spot, "dwithin", reach)]
 
-    def share_seen(self, points: Floats) -> Floats:
+    def exposure(self, points: Floats) -> Floats:
+        """The share of the free space that can be seen from each point."""
         areas = np.empty(len(points))
         with self._lock:
-            measure_views(self.mesh, self._eye, self._on_lattice(points), areas)
+            visibility.measure_visible_areas(self.mesh, self._buffers, self._on_lattice(points), areas)
         return np.clip(areas / self._area, 0, 1)
 
-    def view(self, point: Floats) -> BaseGeometry:
-        """All that can be seen from a point."""
+    def visibility_polygon(self, point: Floats) -> BaseGeometry:
+        """All that can be seen from a point; empty if the point is in a wall."""
         x, y = self.lattice.to_lattice(point).tolist()
-        ends = np.empty((len(self._eye.walls), 2, 2))
+        ends = np.empty((len(self._buffers.walls), 2, 2))
         with self._lock:
-            ends = ends[: trace_view(self.mesh, self._eye, x, y, ends)]
+            ends = ends[: visibility.trace_visible_walls(self.mesh, self._buffers, x, y, ends)]
         if len(ends) == 0:
             return shapely.Polygon()
         middles = directions(ends[:, 0]) + directions(ends[:, 1])
         ends = ends[np.argsort(np.arctan2(middles[:, 1], middles[:, 0]))]
-        # Between one wall and the next the outline runs along a ray, unless the eye itself is on a wall.
+        # Between one wall and the next the outline runs along a ray, unless the viewpoint is on a wall.
         gaps = directions(ends[:, 1]) - directions(np.roll(ends[:, 0], -1, axis=0))
         is_used = np.column_stack([np.ones((len(ends), 2), bool), dot(gaps, gaps) > 1e-18])
         outline = np.concatenate([ends, np.zeros((len(ends), 1, 2))], axis=1)[is_used]
@@ -92,7 +97,7 @@ class Space:
 
     @cached_property
     def _index(self) -> WallIndex:
-        return index_walls(self._walls)
+        return build_wall_index(self._walls)
 
     @cached_property
     def _tree(self) -> Any:
@@ -104,10 +109,10 @@ class Space:
         return np.ascontiguousarray(self.lattice.to_lattice(points))
 
 
-def _margins(walls: Walls, radius: float) -> Any:
-    """For each wall, the floor within `radius` of it, and of its first corner if that juts.
+def _wall_margins(walls: Walls, radius: float) -> Any:
+    """For each wall, a polygon of the floor within `radius` of the wall and of a reflex first corner.
 
-    The arc round a corner is drawn outside its circle. A buffer draws it inside, and lets an agent clip it.
+    Arcs are drawn outside their circles. Shapely's buffer draws them inside, which lets an agent clip walls.
     """
     vectors, before = walls.vectors, walls.vectors[walls.preceding]
     normals = directions(vectors) @ (1j, -1)  # as complex numbers
@@ -115,8 +120,7 @@ def _margins(walls: Walls, radius: float) -> Any:
     steps = np.ceil(turns / ARC_STEP - 1e-9).astype(np.int64)
 
     counts = steps + 4 + (steps > 0)
-    wall = np.repeat(np.arange(len(counts)), counts)
-    place = np.arange(len(wall)) - (np.cumsum(counts) - counts)[wall]
+    wall, place = enumerate_groups(counts)
     step = (turns / np.maximum(steps, 1))[wall]
     offsets = np.select(
         [place < 2, place < 4, place < 4 + steps[wall]],

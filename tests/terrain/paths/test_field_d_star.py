@@ -6,8 +6,8 @@ import shapely
 from scipy import optimize
 
 import fieldcraft as fc
-from fieldcraft.terrain.paths.field import FieldSolver
-from fieldcraft.terrain.paths.repair import Plan
+from fieldcraft.terrain.paths.field_d_star import IncrementalPlan
+from fieldcraft.terrain.paths.flow_field import FlowFieldSolver
 
 
 def open_ground(rows=60, columns=80):
@@ -16,34 +16,37 @@ def open_ground(rows=60, columns=80):
 
 def test_on_open_ground_the_cost_is_the_distance_at_every_heading():
     y, x = np.mgrid[1:59, 1:79]
-    costs, straight = FieldSolver(open_ground()).cost_map(40.5, 30.5)[1:-1, 1:-1], np.hypot(x - 40, y - 30)
+    costs, straight = (
+        FlowFieldSolver(open_ground()).cost_map(40.5, 30.5)[1:-1, 1:-1],
+        np.hypot(x - 40, y - 30),
+    )
     assert (costs >= straight - 1e-9).all()
     assert (costs <= 1.01 * straight + 0.1).all()  # eight headings would be up to 8% longer
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_a_repaired_plan_is_the_fresh_plan(seed):
-    random, tolls = np.random.default_rng(seed), open_ground()
-    tolls[random.random(tolls.shape) < 0.1] = math.inf
-    plan, cells = Plan(tolls), np.arange(tolls.size).reshape(tolls.shape)
-    goal = int(random.choice(cells[tolls == 1]))
+    random, weights = np.random.default_rng(seed), open_ground()
+    weights[random.random(weights.shape) < 0.1] = math.inf
+    plan, cells = IncrementalPlan(weights), np.arange(weights.size).reshape(weights.shape)
+    goal = int(random.choice(cells[weights == 1]))
     for _ in range(15):
         (row, column), (height, width) = random.integers(1, 45, 2), random.integers(1, 14, 2)
         changed = cells[row : row + height, column : column + width].ravel()
-        tolls.flat[changed] = random.choice([1, 1, 3, math.inf])
-        plan.change(changed, tolls.flat[changed])
-        start = int(random.choice(cells[tolls < math.inf]))
-        assert np.array_equal(plan.trail(start, goal), Plan(tolls).trail(start, goal))
+        weights.flat[changed] = random.choice([1, 1, 3, math.inf])
+        plan.set_weights(changed, weights.flat[changed])
+        start = int(random.choice(cells[weights < math.inf]))
+        assert np.array_equal(plan.cell_path(start, goal), IncrementalPlan(weights).cell_path(start, goal))
 
 
-def test_a_repair_near_the_walker_is_a_small_part_of_the_work():
-    tolls = open_ground(200, 200)
-    plan, start, goal = Plan(tolls), 100 * 200 + 10, 100 * 200 + 190
-    plan.trail(start, goal)
+def test_a_repair_near_the_start_is_a_small_part_of_the_work():
+    weights = open_ground(200, 200)
+    plan, start, goal = IncrementalPlan(weights), 100 * 200 + 10, 100 * 200 + 190
+    plan.cell_path(start, goal)
     fresh = plan.expansions
     door = np.arange(97, 104) * 200 + 15
-    plan.change(door, np.full(len(door), math.inf))
-    assert not np.isin(plan.trail(start + 1, goal), door).any()
+    plan.set_weights(door, np.full(len(door), math.inf))
+    assert not np.isin(plan.cell_path(start + 1, goal), door).any()
     assert plan.expansions - fresh < fresh / 5
 
 
@@ -62,7 +65,7 @@ def test_a_pond_is_waded_or_skirted_as_its_cost_says(cost, expected):
     assert terrain.path((10, 50), (90, 50)).cost == pytest.approx(expected, rel=0.02)
 
 
-def test_a_gap_too_narrow_for_the_grid_is_taken_unless_it_is_dear():
+def test_a_gap_too_narrow_for_the_grid_is_taken_unless_it_is_costly():
     cells = np.ones((40, 21), bool)
     cells[:30, 10] = False
     cells[4:6, 10] = True
