@@ -1,28 +1,28 @@
-"""A fourth overlay: peers update their neighbours, and find new ones by swapping rumours."""
+"""An overlay in Python: peers send updates to their neighbours, and find new neighbours by gossip."""
 
 import math
 
 import fieldcraft as fc
 
 STATE_BYTES = 40
-KEPT = 24  # the nearest players
-TIMEOUT = 2000  # milliseconds
+MAX_CONTACTS = 24  # a peer keeps only the nearest players
+TIMEOUT = 2000  # milliseconds without an update, after which a player is forgotten
 
 
 class Rumour(fc.Peer):
     def on_round(self):
         me = self.state
         fresh = [other for other in self.known.values() if self.now - other.sent_at < TIMEOUT]
-        nearest = sorted(fresh, key=lambda other: math.dist(me.position, other.position))[:KEPT]
+        nearest = sorted(fresh, key=lambda other: math.dist(me.position, other.position))[:MAX_CONTACTS]
         self.known = {other.player: other for other in nearest}
 
         for other in nearest:
             if math.dist(me.position, other.position) < 1.2 * self.radius:
                 self.send(other.player, [me], STATE_BYTES)
-        # Tell all to one player that it knows, or now and then to a stranger.
-        is_curious = not nearest or self.random.random() < 0.2
-        for listener in self.bootstrap(1) if is_curious else [self.random.choice(nearest).player]:
-            self.send(listener, [me, *nearest], STATE_BYTES * (1 + len(nearest)))
+        # Gossip: send every known state to one contact or, one time in five, to a random peer.
+        use_directory = not nearest or self.random.random() < 0.2
+        for receiver in self.bootstrap(1) if use_directory else [self.random.choice(nearest).player]:
+            self.send(receiver, [me, *nearest], STATE_BYTES * (1 + len(nearest)))
 
     def on_message(self, sender, states):
         for state in states:

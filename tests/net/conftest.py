@@ -2,35 +2,34 @@ import numpy as np
 import pytest
 
 from fieldcraft.core.tables import columns
-from fieldcraft.lab.overlays.mobility import Waypoints
-from fieldcraft.lab.overlays.running import connect, feed
-from fieldcraft.lab.overlays.settings import BenchmarkSettings
+from fieldcraft.lab.netbench.mobility import RandomWaypoint
+from fieldcraft.lab.netbench.workload import BenchmarkSettings, feed_frame, new_network
 
 
-class World:
+class Testbed:
     """Players on random waypoints, over a network. Once `place` has been called, they stand still."""
 
-    def __init__(self, overlay, peers, *, seed=0, maker=None, **values):
+    def __init__(self, overlay, peers, *, seed=0, factory=None, **values):
         self.settings = BenchmarkSettings.parse(
             {"overlay": overlay, "link": "lan", "network_warm_up": 0} | values
         )
-        workload = Waypoints(self.settings, peers, seed)
-        self.network = connect(workload, self.settings, seed, maker)
+        workload = RandomWaypoint(self.settings, peers, seed)
+        self.network = new_network(workload, self.settings, seed, factory)
         self.net, self.port, self.radius = self.network.net, self.network.port, workload.population.radius
         self.players = columns(self.port.players)
         self._frames = workload.frames(10**6)
 
     def run(self, seconds):
-        """Returns the figures of just this time."""
+        """Returns the metrics of just these seconds."""
         self.network.sample()
         for _ in range(round(seconds * 10)):
             if self._frames:
-                feed(self.network, next(self._frames))
+                feed_frame(self.network, next(self._frames))
             self.network.advance(100)
         return self.network.sample()
 
     def place(self, positions):
-        """In units of the radius."""
+        """Stop the players at these positions, in units of the radius of vision."""
         self._frames = None
         self.players["x"], self.players["y"] = self.radius * np.array(positions, float).T
         self.players["vx"] = self.players["vy"] = 0
@@ -56,5 +55,5 @@ class World:
 
 
 @pytest.fixture
-def world():
-    return World
+def testbed():
+    return Testbed

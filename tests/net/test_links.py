@@ -8,13 +8,13 @@ import pytest
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.net.overlays.peer import Peer
-from fieldcraft.net.overlays.scripted import Scripted
+from fieldcraft.net.overlays.python_overlay import PythonOverlay
 from fieldcraft.net.settings import LINKS, NetworkSettings
 from fieldcraft.net.state import HEADER_BYTES
 
 
 @pytest.fixture
-def probe(world):
+def probe(testbed):
     """Each round every peer sends `burst` packets. Gives the arrivals: sender, number, sent and received."""
 
     def probe(peers, seconds, *, burst, size=0, to=None, **values):
@@ -35,7 +35,7 @@ def probe(world):
         def milliseconds():
             return probed.net.clock[0].now / 1e6
 
-        probed = world("ideal", peers, maker=partial(Scripted, Prober), **values)
+        probed = testbed("ideal", peers, factory=partial(PythonOverlay, Prober), **values)
         probed.run(seconds)
         return np.array(arrivals).reshape(-1, 4), probed.network.metrics()
 
@@ -58,8 +58,8 @@ def test_a_delay_may_be_longer_than_the_wheel_and_its_jitter_is_log_normal(probe
 @pytest.mark.parametrize(("loss", "burst", "measured"), [(0.05, 5, 5), (0.2, 2, 2), (0.2, 1, 1), (0.8, 2, 5)])
 def test_losses_have_the_share_and_the_bursts_that_were_set(probe, loss, burst, measured):
     """Bursts of 2 cannot lose 80%, so those losses are independent."""
-    arrivals, figures = probe(2, 30, burst=200, to=0, packet_loss=loss, loss_burst=burst, uplink=1e8)
-    is_lost = ~np.isin(np.arange(figures["packets_sent"] - 200), arrivals[:, 1])
+    arrivals, metrics = probe(2, 30, burst=200, to=0, packet_loss=loss, loss_burst=burst, uplink=1e8)
+    is_lost = ~np.isin(np.arange(metrics["packets_sent"] - 200), arrivals[:, 1])
     assert is_lost.mean() == pytest.approx(loss, rel=0.15)
     assert np.mean([len(list(run)) for lost, run in groupby(is_lost) if lost]) == pytest.approx(
         measured, rel=0.15
@@ -68,26 +68,26 @@ def test_losses_have_the_share_and_the_bursts_that_were_set(probe, loss, burst, 
 
 @pytest.mark.parametrize("end", ["uplink", "downlink"])
 def test_a_full_link_carries_its_rate_and_drops_past_its_backlog(probe, end):
-    arrivals, figures = probe(2, 11, burst=100, size=100, to=0, **{end: 128})
+    arrivals, metrics = probe(2, 11, burst=100, size=100, to=0, **{end: 128})
     assert (arrivals[:, 3] > 1000).sum() * (100 + HEADER_BYTES) * 8 / 10 == pytest.approx(128_000, rel=0.01)
     assert 245 < (arrivals[:, 3] - arrivals[:, 2]).max() < 262
-    assert figures[f"dropped_{end}"] > len(arrivals)
+    assert metrics[f"dropped_{end}"] > len(arrivals)
 
 
 def test_every_packet_is_delivered_dropped_or_in_flight(probe):
-    mishaps = {"crash_at": 2, "crash_share": 0.2, "partition_at": 3, "partition_for": 1}
-    arrivals, figures = probe(20, 5, burst=40, size=100, link="dsl-2008", downlink=100, **mishaps)
-    drops = {name: count for name, count in figures.items() if name.startswith("dropped")}
+    faults = {"crash_at": 2, "crash_share": 0.2, "partition_at": 3, "partition_for": 1}
+    arrivals, metrics = probe(20, 5, burst=40, size=100, link="dsl-2008", downlink=100, **faults)
+    drops = {name: count for name, count in metrics.items() if name.startswith("dropped")}
     assert [name for name, count in drops.items() if count == 0] == ["dropped_no_room"]
-    assert figures["packets_delivered"] == len(arrivals)
-    assert figures["packets_sent"] == len(arrivals) + sum(drops.values()) + figures["packets_in_flight"]
+    assert metrics["packets_delivered"] == len(arrivals)
+    assert metrics["packets_sent"] == len(arrivals) + sum(drops.values()) + metrics["packets_in_flight"]
 
 
 def test_packets_beyond_the_simulators_room_are_counted(probe):
-    arrivals, figures = probe(2, 2, burst=30_000, to=0, uplink=1e8, downlink=1e8, network_round=2000)
-    assert figures["dropped_no_room"] > 0
+    arrivals, metrics = probe(2, 2, burst=30_000, to=0, uplink=1e8, downlink=1e8, network_round=2000)
+    assert metrics["dropped_no_room"] > 0
     assert (
-        figures["packets_sent"] == len(arrivals) + figures["dropped_no_room"] + figures["packets_in_flight"]
+        metrics["packets_sent"] == len(arrivals) + metrics["dropped_no_room"] + metrics["packets_in_flight"]
     )
 
 
@@ -95,6 +95,6 @@ def test_a_setting_replaces_only_its_part_of_a_preset():
     assert NetworkSettings(link="bad-wifi", uplink=64).link_model == LINKS["bad-wifi"]._replace(uplink=64)
 
 
-def test_a_misspelt_overlay_is_named_with_its_cure():
+def test_a_misspelt_overlay_is_named_with_a_suggestion():
     with pytest.raises(InputError, match="Did you mean 'psense'"):
         NetworkSettings.parse({"overlay": "psens"})

@@ -1,4 +1,4 @@
-"""`fieldcraft net`."""
+"""`fieldcraft net`: compare overlays on one workload."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,12 +11,14 @@ from fieldcraft.cli.terminal import counted, say, say_json, say_table, working
 from fieldcraft.core.errors import InputError
 
 if TYPE_CHECKING:
-    from fieldcraft.lab.overlays.comparison import OverlayComparison
+    from fieldcraft.lab.netbench.comparison import OverlayComparison
 
 _OVERLAY_HELP = "psense, bubblestorm, server, ideal or file.py:Class. By default the first three."
 _WORKLOAD_HELP = "waypoint, poi, crowd, bots or a trace in CSV."
 _BOT_HELP = "A team's bot, for the workload bots; dragon by default. Repeatable."
-_ALWAYS = dict.fromkeys(("recall", "precision", "neighbours", "bytes_up"))  # null for a game with no network
+_COMMON_KEYS = dict.fromkeys(
+    ("recall", "precision", "neighbours", "bytes_up")
+)  # JSON keys; null with no network
 
 
 @expanding
@@ -37,18 +39,18 @@ def net(
 ) -> None:
     """Run overlays on the same workload, and compare what peers know and what that costs."""
     values = settings.gather()
-    counts = [_count(text) for text in _items(peers)] if peers else None
+    counts = [_parse_peers(text) for text in _split_commas(peers)] if peers else None
     for flag, path, ending in (("--out", out, ".html"), ("--save-trace", save_trace, ".csv")):
         if path and path.suffix.casefold() != ending:
             raise InputError(f"{flag} takes a name that ends in {ending}.", file=path)
         if path and not path.parent.is_dir():
             raise InputError("Its folder does not exist. Make that first.", file=path)
 
-    from fieldcraft.lab.overlays.comparison import compare_overlays
+    from fieldcraft.lab.netbench.comparison import compare_overlays
 
     with working("Simulating"):
         comparison = compare_overlays(
-            *_items(overlay),
+            *_split_commas(overlay),
             peers=counts,
             workload=workload,
             bots=options.load_bots(bot or (), None),
@@ -62,17 +64,17 @@ def net(
     if json:
         say_json(_summarise(comparison))
         return
-    _report(comparison)
-    for place, path in enumerate(filter(None, (out, save_trace))):
-        say("\n" * (place == 0) + f"Wrote {path}")
+    _print_tables(comparison)
+    for index, path in enumerate(filter(None, (out, save_trace))):
+        say("\n" * (index == 0) + f"Wrote {path}")
 
 
-def _items(flags: list[str] | None) -> list[str]:
+def _split_commas(flags: list[str] | None) -> list[str]:
     return [item.strip() for flag in flags or () for item in flag.split(",") if item.strip()]
 
 
-def _count(text: str) -> int:
-    if not text.isdecimal() or text.startswith("0"):  # as "1,000" would be
+def _parse_peers(text: str) -> int:
+    if not text.isdecimal() or text.startswith("0"):  # "1,000" splits into "1" and "000"
         raise InputError(f"--peers takes whole numbers from 1, such as 100,1000, not '{text}'.")
     return int(text)
 
@@ -80,7 +82,7 @@ def _count(text: str) -> int:
 def _summarise(comparison: "OverlayComparison") -> dict[str, Any]:
     runs = [
         {name: getattr(run, name) for name in ("overlay", "peers", "game_seconds", "sim_seconds", "recovery")}
-        | _ALWAYS
+        | _COMMON_KEYS
         | dict(run.metrics)
         for run in comparison.runs
     ]
@@ -92,13 +94,13 @@ def _summarise(comparison: "OverlayComparison") -> dict[str, Any]:
     }
 
 
-def _report(comparison: "OverlayComparison") -> None:
-    from fieldcraft.lab.overlays.figures import by_population, describe_span, side_by_side
+def _print_tables(comparison: "OverlayComparison") -> None:
+    from fieldcraft.lab.netbench.results import by_population, describe_span, metric_rows
 
     span = describe_span(comparison.runs, comparison.settings.network_warm_up)
     say(f"{comparison.workload} on {comparison.settings.link}: {span}")
     for peers, runs in by_population(comparison.runs).items():
         say()
         say_table(
-            [[counted(peers, "peer"), *(run.overlay for run in runs)], *side_by_side(runs)], right_from=1
+            [[counted(peers, "peer"), *(run.overlay for run in runs)], *metric_rows(runs)], right_from=1
         )

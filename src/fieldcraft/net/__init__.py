@@ -1,1 +1,1 @@
-"""Simulated links, and the overlays by which players learn of each other."""
+"""A packet-level network simulator, and the overlays by which players find each other. See `network.py`."""

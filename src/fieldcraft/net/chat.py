@@ -1,76 +1,79 @@
-"""Chat that goes straight to each listener, as most overlays send it."""
+"""Chat sent by unicast to each listener, as most overlays send it."""
 
 from fieldcraft.core.jit import kernel
+from fieldcraft.net.contacts import squared, squared_distance
+from fieldcraft.net.events import CHAT, to_int64
+from fieldcraft.net.game_interface import TO_AREA, TO_ONE, TO_SQUAD, OutgoingChat
 from fieldcraft.net.links import send
-from fieldcraft.net.port import TO_AREA, TO_ONE, TO_SQUAD, Chat
-from fieldcraft.net.sightings import squared, squared_distance
-from fieldcraft.net.state import CHAT, HEADER_BYTES, Net
-from fieldcraft.net.wheel import widen
+from fieldcraft.net.state import HEADER_BYTES, NetState
 
-CHAT_BYTES = 10  # before the payload: kind, audience, speaker and serial number
+CHAT_BYTES = 10  # the chat header: kind, audience, speaker and serial number
 
 
 @kernel
-def next_listener(net: Net, speaker: int, audience: int, addressee: int, last: int) -> int:
-    """Go round a roster, starting from the speaker and ending there. The area has no roster."""
+def next_listener(net: NetState, speaker: int, audience: int, addressee: int, previous: int) -> int:
+    """The listener after `previous`, in a cycle that starts and ends at the speaker. Not for TO_AREA."""
     if audience == TO_ONE:
-        return addressee if last == speaker else speaker
-    return widen(net.avatars[last].next_in_squad if audience == TO_SQUAD else net.avatars[last].next_in_team)
+        return addressee if previous == speaker else speaker
+    member = net.avatars[previous]
+    return to_int64(member.next_in_squad if audience == TO_SQUAD else member.next_in_team)
 
 
 @kernel
-def tell(net: Net, sender: int, listener: int, message: int) -> int:
-    """Returns the bytes that it takes."""
+def send_chat(net: NetState, sender: int, listener: int, message: int) -> int:
+    """Send chat to one listener. Returns the packet's length in bytes."""
     payload = CHAT_BYTES + net.messages[message].payload
     send(net, sender, listener, CHAT, message, payload)
     return HEADER_BYTES + payload
 
 
 @kernel
-def tell_roster(net: Net, sender: int, message: int) -> None:
-    """Send a copy to each of a squad, a team or one player, if the directory lists them."""
-    letter, speaker = net.messages[message], widen(net.messages[message].player)
-    listener = next_listener(net, speaker, letter.audience, letter.addressee, speaker)
+def send_to_roster(net: NetState, sender: int, message: int) -> None:
+    """Send chat to each member of its squad or team, or to its addressee, if the directory lists them."""
+    body = net.messages[message]
+    speaker = to_int64(net.messages[message].player)
+    listener = next_listener(net, speaker, body.audience, body.addressee, speaker)
     while listener != speaker:
         if net.hosts[listener].listed_until > net.clock[0].now:
-            tell(net, sender, listener, message)
-        listener = next_listener(net, speaker, letter.audience, letter.addressee, listener)
+            send_chat(net, sender, listener, message)
+        listener = next_listener(net, speaker, body.audience, body.addressee, listener)
 
 
 @kernel
-def say_directly(net: Net, peer: int, message: int) -> int:
-    """Send chat to its roster, or to the contacts in range. Returns the bytes that went to the area."""
+def unicast_chat(net: NetState, peer: int, message: int) -> int:
+    """Send chat to its roster, or for TO_AREA to the contacts in range. Returns the bytes sent to an area."""
     if net.messages[message].audience != TO_AREA:
-        tell_roster(net, peer, message)
+        send_to_roster(net, peer, message)
         return 0
     spent = 0
-    for place in range(net.known_counts[peer]):
-        other = net.known[peer][place]
-        if squared_distance(net.avatars[peer], other) <= squared(net.rules[0].radius):
-            spent += tell(net, peer, widen(other.player), message)
+    for row in range(net.known_counts[peer]):
+        other = net.known[peer][row]
+        if squared_distance(net.avatars[peer], other) <= squared(net.params[0].radius):
+            spent += send_chat(net, peer, to_int64(other.player), message)
     return spent
 
 
 @kernel
-def hear(net: Net, peer: int, message: int) -> None:
-    """Pass chat up to the game."""
-    tally = net.tally[0]
-    if tally.heard == len(net.heard):
+def deliver_chat(net: NetState, peer: int, message: int) -> None:
+    """Hand chat that a peer has received to the game."""
+    counts = net.chat_counts[0]
+    if counts.heard == len(net.heard):
         net.ledger[0].crowded_out += 1
         return
-    delivery = net.heard[tally.heard]
-    delivery.receiver, delivery.letter = peer, net.messages[message].letter
-    tally.heard += 1
+    delivery = net.heard[counts.heard]
+    delivery.receiver, delivery.letter = peer, net.messages[message].chat_id
+    counts.heard += 1
     net.ledger[0].chats_heard += 1
 
 
 @kernel
-def count_audience(net: Net, chat: Chat) -> int:
-    """How many should hear it. This reads the true world, so it is for the metrics alone."""
-    count, players = 0, net.players
+def count_audience(net: NetState, chat: OutgoingChat) -> int:
+    """How many players should hear `chat`. This reads true positions, so only the metrics may use it."""
+    count = 0
+    players = net.players
     if chat.audience == TO_AREA:
         for other in range(len(players)):
-            if squared_distance(players[chat.sender], players[other]) <= squared(net.rules[0].radius):
+            if squared_distance(players[chat.sender], players[other]) <= squared(net.params[0].radius):
                 count += int(net.hosts[other].is_up and other != chat.sender)
         return count
     listener = next_listener(net, chat.sender, chat.audience, chat.addressee, chat.sender)

@@ -1,7 +1,7 @@
-"""The link model, and the stream of events that an overlay handles.
+"""The link model (bandwidth, queues, loss, latency and jitter), and the event loop that overlays run.
 
-A packet queues on the sender's uplink; may be lost, in bursts, by a two-state (Gilbert) chain; crosses the
-distance between the hosts, with log-normal jitter; and queues on the receiver's downlink.
+A packet queues on the sender's uplink; may be lost, in bursts, by a two-state Gilbert model; is delayed by
+the distance between the hosts, with log-normal jitter; and then queues on the receiver's downlink.
 """
 
 import numpy as np
@@ -9,161 +9,153 @@ import numpy as np
 from fieldcraft.core.chance import pick, uniform
 from fieldcraft.core.geometry import length
 from fieldcraft.core.jit import kernel, prefetch
-from fieldcraft.net.sightings import locate
+from fieldcraft.net import events
+from fieldcraft.net.contacts import refresh_avatar
 from fieldcraft.net.state import (
-    CHAT,
     DOWNLINK,
     HEADER_BYTES,
+    IN_TRANSIT,
     LOCAL,
     MILLISECOND,
-    NOTHING,
+    NULL_ROW,
     OUTBOX,
-    RELAYED_CHAT,
-    ROUND,
-    TRAVELLING,
-    Net,
+    NetState,
     Packet,
 )
-from fieldcraft.net.wheel import (
-    OUTBOX_QUEUE,
-    SLOT,
-    append,
-    discard,
-    is_empty,
-    new_packet,
-    release_drafts,
-    schedule,
-    take,
-    take_due,
-)
 
-MAX_BACKLOG = 250 * MILLISECOND
+MAX_BACKLOG = 250 * MILLISECOND  # a link drops packets while its queue is longer than this
 
 
 @kernel
-def send(net: Net, sender: int, receiver: int, kind: int, message: int, payload: int) -> Packet:
-    """Send `payload` bytes. The packet leaves when this event is over, so it may still be written to."""
+def send(net: NetState, sender: int, receiver: int, kind: int, message: int, payload: int) -> Packet:
+    """Send `payload` bytes. The packet leaves after this event, so the caller may still set its fields."""
     net.ledger[0].packets_sent += 1
-    index = NOTHING if message == NOTHING else new_packet(net, kind, receiver, message)
+    index = NULL_ROW if message == NULL_ROW else events.new_packet(net, kind, receiver, message)
     packet = net.packets[index]
-    if index == NOTHING:
+    if index == NULL_ROW:
         net.ledger[0].dropped_no_room += 1
     else:
-        packet.sender, packet.length, packet.stage = sender, payload + HEADER_BYTES, OUTBOX
-        append(net, OUTBOX_QUEUE, index)
+        packet.sender = sender
+        packet.length = payload + HEADER_BYTES
+        packet.stage = OUTBOX
+        events.enqueue(net, events.OUTBOX_QUEUE, index)
         prefetch(net.hosts, receiver, 1)
     return packet
 
 
 @kernel
-def next_event(net: Net) -> bool:
-    """Finish the last event and go on to the next, which `current_event` gives, if this step has one."""
+def next_event(net: NetState) -> bool:
+    """Finish the current event and move to the next. Returns False when this tick has no more."""
     clock = net.clock[0]
     _finish_event(net)
     while True:
-        index = take_due(net)
-        if index == NOTHING:
-            clock.now = clock.until
+        index = events.dequeue_due(net)
+        if index == NULL_ROW:
+            clock.now = clock.tick_end
             return False
         packet = net.packets[index]
         prefetch(net.hosts, upcoming_event(net).receiver, 1)
-        if packet.due >= (clock.slot + 1) * SLOT:
-            schedule(net, index, packet.due)
-        elif _happens(net, index) if packet.stage == LOCAL else _arrives(net, index):
+        if packet.due >= (clock.slot + 1) * events.SLOT:
+            events.schedule(net, index, packet.due)
+        elif _fire_local_event(net, index) if packet.stage == LOCAL else _receive(net, index):
             clock.event = index
             return True
 
 
 @kernel
-def upcoming_event(net: Net) -> Packet:
-    """What is likely to be next, so that an overlay can prefetch for it. It may be a blank."""
+def upcoming_event(net: NetState) -> Packet:
+    """The event that is likely to be next, so that an overlay can prefetch for it. It may be the null row."""
     return net.packets[net.clock[0].upcoming]
 
 
 @kernel
-def current_event(net: Net) -> Packet:
+def current_event(net: NetState) -> Packet:
+    """The packet or local event that the overlay is handling."""
     return net.packets[net.clock[0].event]
 
 
 @kernel
-def _finish_event(net: Net) -> None:
+def _finish_event(net: NetState) -> None:
     clock = net.clock[0]
-    while not is_empty(net, OUTBOX_QUEUE):
-        index = take(net, OUTBOX_QUEUE)
-        if not _departs(net, index):
-            discard(net, index)
-    release_drafts(net)
-    if clock.event != NOTHING and current_event(net).kind != ROUND:
-        discard(net, clock.event)
-    clock.event = NOTHING
+    while not events.is_empty(net, events.OUTBOX_QUEUE):
+        index = events.dequeue(net, events.OUTBOX_QUEUE)
+        if not _transmit(net, index):
+            events.free_packet(net, index)
+    events.release_new_messages(net)
+    if clock.event != NULL_ROW and current_event(net).kind != events.ROUND:
+        events.free_packet(net, clock.event)
+    clock.event = NULL_ROW
 
 
 @kernel
-def _happens(net: Net, index: int) -> bool:
-    """An event on a host's own machine. Its timer keeps running while it is down, to keep its phase."""
+def _fire_local_event(net: NetState, index: int) -> bool:
+    """Whether the overlay should see a local event. A host that is down keeps its timer, and so its phase."""
     event = net.packets[index]
     net.clock[0].now = event.due
     if event.receiver < len(net.avatars):
-        locate(net, event.receiver)
-    if event.kind != ROUND:
+        refresh_avatar(net, event.receiver)
+    if event.kind != events.ROUND:
         return True
-    schedule(net, index, event.due + net.rules[0].round_time)
+    events.schedule(net, index, event.due + net.params[0].round_time)
     return net.hosts[event.receiver].is_up
 
 
 @kernel
-def _departs(net: Net, index: int) -> bool:
-    packet, rules, ledger, now = net.packets[index], net.rules[0], net.ledger[0], net.clock[0].now
+def _transmit(net: NetState, index: int) -> bool:
+    """Put a packet through the uplink and schedule its arrival. Returns False if it is dropped."""
+    packet, params, counters, now = net.packets[index], net.params[0], net.ledger[0], net.clock[0].now
     source, target = net.hosts[packet.sender], net.hosts[packet.receiver]
     if source.up_free_at - now > MAX_BACKLOG:
-        ledger.dropped_uplink += 1
+        counters.dropped_uplink += 1
         return False
-    source.up_free_at = max(source.up_free_at, now) + int(packet.length * source.up_pace)
+    source.up_free_at = max(source.up_free_at, now) + int(packet.length * source.up_byte_time)
     if _is_chat(packet):
         source.chat_bytes_up += packet.length
     else:
         source.bytes_up += packet.length
 
-    source.is_losing = uniform(source) < (rules.keep_losing if source.is_losing else rules.start_losing)
-    if source.is_losing:
-        ledger.dropped_loss += 1
+    loss = params.loss_after_loss if source.in_loss_burst else params.loss_after_success
+    source.in_loss_burst = uniform(source) < loss
+    if source.in_loss_burst:
+        counters.dropped_loss += 1
         return False
     if source.is_cut_off != target.is_cut_off:
-        ledger.dropped_partition += 1
+        counters.dropped_partition += 1
         return False
     distance = length(np.float64(source.x - target.x), np.float64(source.y - target.y))
-    delay = (rules.last_hops + rules.crossing * distance) * net.jitter[pick(source, len(net.jitter))]
-    packet.stage = TRAVELLING
-    schedule(net, index, source.up_free_at + int(delay))
+    delay = (params.access_delay + params.core_delay * distance) * net.jitter[pick(source, len(net.jitter))]
+    packet.stage = IN_TRANSIT
+    events.schedule(net, index, source.up_free_at + int(delay))
     return True
 
 
 @kernel
-def _arrives(net: Net, index: int) -> bool:
-    """Whether the packet is through the downlink. If not, it has been dropped or is waiting there."""
-    packet, ledger = net.packets[index], net.ledger[0]
+def _receive(net: NetState, index: int) -> bool:
+    """Put a packet through the downlink. Returns False if it is dropped, or must wait in the queue."""
+    packet, counters = net.packets[index], net.ledger[0]
     target = net.hosts[packet.receiver]
     if not target.is_up:
-        ledger.dropped_offline += 1
-        discard(net, index)
+        counters.dropped_offline += 1
+        events.free_packet(net, index)
         return False
-    if packet.stage == TRAVELLING:
+    if packet.stage == IN_TRANSIT:
         if target.down_free_at - packet.due > MAX_BACKLOG:
-            ledger.dropped_downlink += 1
-            discard(net, index)
+            counters.dropped_downlink += 1
+            events.free_packet(net, index)
             return False
-        target.down_free_at = max(target.down_free_at, packet.due) + int(packet.length * target.down_pace)
+        start = max(target.down_free_at, packet.due)
+        target.down_free_at = start + int(packet.length * target.down_byte_time)
         packet.stage, packet.due = DOWNLINK, target.down_free_at
-        if packet.due >= (net.clock[0].slot + 1) * SLOT:
-            schedule(net, index, packet.due)
+        if packet.due >= (net.clock[0].slot + 1) * events.SLOT:
+            events.schedule(net, index, packet.due)
             return False
     if not _is_chat(packet):
         target.bytes_down += packet.length
-    ledger.packets_delivered += 1
+    counters.packets_delivered += 1
     net.clock[0].now = packet.due
     return True
 
 
 @kernel
 def _is_chat(packet: Packet) -> bool:
-    return CHAT <= packet.kind <= RELAYED_CHAT
+    return events.CHAT <= packet.kind <= events.RELAYED_CHAT

@@ -1,35 +1,132 @@
-"""From running totals to the figures that are reported."""
+"""The network's metrics: accuracy (recall, precision and staleness), bandwidth, packets and components.
 
+To measure accuracy, a fixed random sample of observers is compared with every player by brute force. So the
+cost is linear in the population however it crowds, and no code is shared with the overlays' own searches.
+"""
+
+import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fieldcraft.core.tables import Ints, as_dicts, columns
-from fieldcraft.net.state import DOWNLINK, OUTBOX, SECOND, Net
-from fieldcraft.net.survey import Survey
+from fieldcraft.core.chance import derive_key
+from fieldcraft.core.jit import entry_point, kernel
+from fieldcraft.core.tables import Ints, Table, as_dicts, columns, table
+from fieldcraft.net.contacts import squared_distance
+from fieldcraft.net.game_interface import GameInterface
+from fieldcraft.net.state import DOWNLINK, OUTBOX, SECOND, NetState
 
-_TRAFFIC = ("bytes_up", "bytes_down", "chat_bytes_up", "time_up")
+_OUTSIDE, _FOUND = 0, -1  # in `unknown_since`: not a neighbour; a neighbour that has been discovered
+_TRAFFIC = ("bytes_up", "bytes_down", "chat_bytes_up", "uptime")
+
+
+class AccuracySums:
+    """Totals over observers and ticks. A neighbour is truly in range; a belief is a contact seen in range."""
+
+    observations: int
+    neighbours: int
+    beliefs: int
+    matches: int  # neighbours that were also beliefs
+    error: float  # in the positions of the matches
+    age: int  # of the matches' updates, in milliseconds
+    discoveries: int
+    discovery_time: int  # milliseconds
+    misses: int  # neighbours that left the range before they were discovered
+
+
+class TruePosition:
+    x: float  # infinite for a player that is out of the game
+    y: float
+    z: float
+
+
+class AccuracyProbe(NamedTuple):
+    sums: Table[AccuracySums]  # one row
+    observers: Ints  # the sampled peers
+    unknown_since: NDArray[np.int32]  # [observer, player]: when an undiscovered neighbour came in range
+    truth: Table[TruePosition]  # scratch: a compact copy of the true positions
+    believed: Ints  # scratch: each player's row among the observer's contacts, or -1
+
+
+def new_accuracy_probe(peers: int, max_observers: int, seed: int) -> AccuracyProbe:
+    random = np.random.default_rng(derive_key("observers", seed))
+    observers = np.sort(random.permutation(peers)[:max_observers])
+    unknown_since = np.zeros((len(observers), peers), np.int32)
+    believed = np.full(peers, -1, np.int64)
+    return AccuracyProbe(
+        table(AccuracySums, 1), observers, unknown_since, table(TruePosition, peers), believed
+    )
+
+
+@entry_point
+def measure_accuracy(probe: AccuracyProbe, interface: GameInterface, radius: float, now: int) -> None:
+    """Compare the observers' contacts with the true positions at `now` (ms), and add to the totals."""
+    for index in range(len(interface.players)):
+        player, position = interface.players[index], probe.truth[index]
+        position.x = player.x if player.present and interface.online[index] else math.inf
+        position.y, position.z = player.y, player.z
+    for observer in range(len(probe.observers)):
+        if probe.truth[probe.observers[observer]].x < math.inf:
+            _observe(probe, interface, observer, radius * radius, now)
+        else:
+            for index in range(len(interface.players)):
+                probe.unknown_since[observer, index] = _OUTSIDE
+
+
+@kernel
+def _observe(probe: AccuracyProbe, interface: GameInterface, observer: int, limit: float, now: int) -> None:
+    """Measure one observer. `limit` is the squared radius of vision."""
+    sums, peer, unknown_since = probe.sums[0], probe.observers[observer], probe.unknown_since[observer]
+    own_position, known = probe.truth[peer], interface.known[peer]
+    sums.observations += 1
+    for row in range(interface.known_counts[peer]):
+        if squared_distance(own_position, known[row]) <= limit:
+            probe.believed[known[row].player] = row
+            sums.beliefs += 1
+
+    for other in range(len(probe.truth)):
+        if squared_distance(own_position, probe.truth[other]) > limit or other == peer:
+            if unknown_since[other] != _OUTSIDE:
+                sums.misses += int(unknown_since[other] != _FOUND)
+                unknown_since[other] = _OUTSIDE
+            continue
+        sums.neighbours += 1
+        if unknown_since[other] == _OUTSIDE:
+            unknown_since[other] = now
+        if probe.believed[other] >= 0:
+            update = known[probe.believed[other]]
+            sums.matches += 1
+            sums.error += math.sqrt(squared_distance(probe.truth[other], update))
+            sums.age += now - int(update.sent_at)
+            if unknown_since[other] != _FOUND:
+                sums.discoveries += 1
+                sums.discovery_time += now - int(unknown_since[other])
+                unknown_since[other] = _FOUND
+
+    for row in range(interface.known_counts[peer]):
+        probe.believed[known[row].player] = -1
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
-    """The totals at one moment. Figures describe the time between two readings."""
+class MetricTotals:
+    """The running totals at one moment. Metrics are computed from the difference between two moments."""
 
     seconds: float
     counts: dict[str, Any]
     traffic: dict[str, NDArray[Any]]  # for each host
 
 
-def read(net: Net, survey: Survey) -> Reading:
-    [sums], [ledger] = as_dicts(survey.sums), as_dicts(net.ledger)
+def read_totals(net: NetState, probe: AccuracyProbe) -> MetricTotals:
+    [sums] = as_dicts(probe.sums)
+    [counters] = as_dicts(net.ledger)
     traffic = {name: columns(net.hosts)[name].copy() for name in _TRAFFIC}
-    return Reading(int(net.clock[0].now) / SECOND, sums | ledger, traffic)
+    return MetricTotals(int(net.clock[0].now) / SECOND, sums | counters, traffic)
 
 
-def quality(start: Reading, end: Reading, radius: float) -> dict[str, float]:
-    """How well peers knew their neighbours. With nothing to find or nothing believed, a share is 1."""
+def accuracy_metrics(start: MetricTotals, end: MetricTotals, radius: float) -> dict[str, float]:
+    """How well peers knew their neighbours. Recall is 1 with no neighbours, and precision with no beliefs."""
     sums = {name: total - start.counts[name] for name, total in end.counts.items()}
     return {
         "neighbours": _ratio(sums["neighbours"], sums["observations"]),
@@ -39,43 +136,43 @@ def quality(start: Reading, end: Reading, radius: float) -> dict[str, float]:
         "update_age": _ratio(sums["age"], sums["matches"]),
         "discovery_time": _ratio(sums["discovery_time"], sums["discoveries"]),
         "never_found": _ratio(sums["misses"], sums["misses"] + sums["discoveries"]),
-        "chat_reach": min(_ratio(sums["chats_heard"], sums["chats_meant"], 1), 1.0),
+        "chat_reach": min(_ratio(sums["chats_heard"], sums["chats_expected"], 1), 1.0),
     }
 
 
-def bandwidth(start: Reading, end: Reading) -> dict[str, float]:
-    """Bytes a second, with headers, over the time that each peer was up."""
+def bandwidth_metrics(start: MetricTotals, end: MetricTotals) -> dict[str, float]:
+    """Bytes per second, with headers, over the time that each peer was up."""
     used = {name: totals - start.traffic[name] for name, totals in end.traffic.items()}
-    seconds = used.pop("time_up")[:-1] / SECOND
-    # Someone who only joins and leaves has a burst, not a rate.
+    seconds = used.pop("uptime")[:-1] / SECOND
+    # A peer that was up for under a second shows a burst, not a rate, so the peak figures leave it out.
     stayed = seconds >= min(1.0, end.seconds - start.seconds) if seconds.any() else seconds > 0
-    figures = {}
+    metrics = {}
     for name, amounts in used.items():
-        figures[name] = _ratio(amounts[:-1].sum(), seconds.sum())
-        figures[f"server_{name}"] = _ratio(amounts[-1], end.seconds - start.seconds)
+        metrics[name] = _ratio(amounts[:-1].sum(), seconds.sum())
+        metrics[f"server_{name}"] = _ratio(amounts[-1], end.seconds - start.seconds)
         if not name.startswith("chat"):
             rates = amounts[:-1][stayed] / seconds[stayed] if stayed.any() else np.zeros(1)
-            figures |= {f"{name}_p95": float(np.quantile(rates, 0.95)), f"{name}_max": float(rates.max())}
-    return figures
+            metrics |= {f"{name}_p95": float(np.quantile(rates, 0.95)), f"{name}_max": float(rates.max())}
+    return metrics
 
 
-def accounts(net: Net) -> dict[str, float]:
-    """What became of every packet since the start. Those in flight are counted, not deduced."""
-    [ledger] = as_dicts(net.ledger)
+def packet_metrics(net: NetState) -> dict[str, float]:
+    """What became of every packet since the start. Packets in flight are counted, not deduced."""
+    [counters] = as_dicts(net.ledger)
     stages = columns(net.packets)["stage"][: net.clock[0].packets_used]
-    ledger["packets_in_flight"] = np.count_nonzero((stages >= OUTBOX) & (stages <= DOWNLINK))
-    return {name: int(count) for name, count in ledger.items() if not name.startswith("chats")}
+    counters["packets_in_flight"] = np.count_nonzero((stages >= OUTBOX) & (stages <= DOWNLINK))
+    return {name: int(count) for name, count in counters.items() if not name.startswith("chats")}
 
 
-def count_components(net: Net, starts: Ints, ends: Ints) -> int:
-    """Into how many pieces the peers that are up fall, by those of the overlay's edges that work."""
+def count_components(net: NetState, starts: Ints, ends: Ints) -> int:
+    """The connected components among the peers that are up, over the overlay's edges that still work."""
     hosts = columns(net.hosts)
     is_up, is_cut_off = hosts["is_up"], hosts["is_cut_off"]
     works = is_up[starts] & is_up[ends] & (is_cut_off[starts] == is_cut_off[ends])
     starts, ends = starts[works], ends[works]
     roots = np.arange(len(hosts))
     while (apart := roots[starts] != roots[ends]).any():
-        # Hang each root under the least root beside it, then shorten the chains.
+        # Union-find on whole arrays: link each root to the smallest adjacent root, then compress the paths.
         ones, others = roots[starts[apart]], roots[ends[apart]]
         np.minimum.at(roots, np.maximum(ones, others), np.minimum(ones, others))
         while (roots[roots] != roots).any():

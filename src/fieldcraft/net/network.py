@@ -1,24 +1,44 @@
-"""A simulated network, as a game or a benchmark sees it."""
+"""`Network`, the simulator as a game or a benchmark uses it, and the allocation of its tables."""
+
+from functools import lru_cache
+from statistics import NormalDist
+from typing import cast
 
 import numpy as np
 
+from fieldcraft.core.chance import derive_key
 from fieldcraft.core.jit import specialised
-from fieldcraft.core.tables import Ints
-from fieldcraft.net.building import Population, build
-from fieldcraft.net.membership import begin_step
-from fieldcraft.net.metrics import Reading, accounts, bandwidth, count_components, quality, read
-from fieldcraft.net.mishaps import Mishaps
-from fieldcraft.net.overlays.protocol import OverlayMaker
+from fieldcraft.core.tables import Floats, Ints, Table, aligned_table, columns, table
+from fieldcraft.net import metrics, state
+from fieldcraft.net.events import FIRST_SPARE_ENTRY, new_wheel, start_round_timer
+from fieldcraft.net.faults import FaultInjector
+from fieldcraft.net.game_interface import GameInterface, Population, new_game_interface
+from fieldcraft.net.links import MAX_BACKLOG
+from fieldcraft.net.membership import begin_tick
+from fieldcraft.net.metrics import MetricTotals
+from fieldcraft.net.overlays.protocol import OverlayFactory
 from fieldcraft.net.overlays.registry import find_overlay
-from fieldcraft.net.settings import NetworkSettings
-from fieldcraft.net.state import MILLISECOND
-from fieldcraft.net.survey import new_survey, take_survey
+from fieldcraft.net.settings import FAST_HOST_FACTOR, NetworkSettings
+from fieldcraft.net.state import MILLISECOND, NetState
+
+_SILENT_ROUNDS = 10  # rounds without an update, after which a contact is dropped
+_ACCESS_SHARE = 0.25  # the access links' share of the median delay
+_MEDIAN_DISTANCE = 0.512  # between two random points of the unit square
+_JITTER_QUANTILES = 1024
+_BYTE_AT_ONE_KILOBIT = 8 * MILLISECOND  # the time to send a byte at 1 kbit/s
+
+# Capacities for each peer. Rows that are never used take no memory.
+_MESSAGES_PER_ROUND = 96
+_PACKETS_PER_MESSAGE = 4
+_MAX_MESSAGES = 1 << 22  # for all peers together
+_SAID_PER_TICK = 4
+_HEARD_PER_TICK = 128
 
 
 class Network:
-    """Peers, their links and one overlay. It is used by one thread, and the seed fixes all that it does.
+    """Peers, their links and one overlay. Only one thread may use it, and the seed fixes all that it does.
 
-    Making one compiles all that it needs. `overlay`, if given, stands in for the one that the settings name.
+    Creating a network compiles its kernels. `overlay`, if given, replaces the one that the settings name.
     """
 
     def __init__(
@@ -31,41 +51,146 @@ class Network:
         top_speed: float,
         is_flat: bool,
         seed: int,
-        overlay: OverlayMaker | None = None,
+        overlay: OverlayFactory | None = None,
     ) -> None:
         population = Population(np.asarray(teams), np.asarray(squads), float(radius), top_speed, is_flat)
-        self.net, self.port = build(settings, population, seed)
+        self.net, self.port = _new_tables(settings, population, seed)
         self.overlay = (overlay or find_overlay(settings.overlay))(self.net, settings, population)
         self.milliseconds = 0
         self._radius = population.radius
-        self._mishaps = Mishaps(settings, self.net.hosts, self.port.online, seed)
-        self._survey = new_survey(len(population), settings.network_observers, seed)
+        self._faults = FaultInjector(settings, self.net.hosts, self.port.online, seed)
+        self._probe = metrics.new_accuracy_probe(len(population), settings.network_observers, seed)
         self._warm_up = round(settings.network_warm_up * 1000)
-        self._baseline = self._last_sample = read(self.net, self._survey)
-        self._begin_step = specialised(begin_step, self.net, self.port.online, self.port.said, 0)
-        self._take_survey = specialised(take_survey, self._survey, self.port, 0.0, 0)
+        self._baseline = self._last_sample = metrics.read_totals(self.net, self._probe)
+        self._begin_tick = specialised(begin_tick, self.net, self.port.online, self.port.said, 0)
+        self._measure_accuracy = specialised(metrics.measure_accuracy, self._probe, self.port, 0.0, 0)
 
     def advance(self, milliseconds: int) -> None:
-        """Catch up with a game that has moved on by this long, and has written its players and chat."""
+        """Simulate one tick of this length. The game must first write its players and its chat."""
         if self._baseline.seconds * 1000 < self._warm_up <= self.milliseconds:
-            self._baseline, self._warm_up = read(self.net, self._survey), 0
-        if self._mishaps.next_at * 1000 <= self.milliseconds:
-            self._mishaps.strike(self.milliseconds / 1000)
-        self._begin_step(self.net, self.port.online, self.port.said, milliseconds * MILLISECOND)
+            self._baseline = metrics.read_totals(self.net, self._probe)
+            self._warm_up = 0
+        if self._faults.next_at * 1000 <= self.milliseconds:
+            self._faults.inject_due(self.milliseconds / 1000)
+        self._begin_tick(self.net, self.port.online, self.port.said, milliseconds * MILLISECOND)
         self.overlay.run()
         self.milliseconds += milliseconds
-        self._take_survey(self._survey, self.port, self._radius, self.milliseconds)
+        self._measure_accuracy(self._probe, self.port, self._radius, self.milliseconds)
 
     def metrics(self) -> dict[str, float]:
-        """The figures since the warm-up, or since the start if it is not over. docs/networks.md has them."""
-        return self._figures(self._baseline) | accounts(self.net) | self.overlay.metrics()
+        """The metrics of docs/networks.md, since the warm-up ended, or since the start if it has not."""
+        return self._metrics_since(self._baseline) | metrics.packet_metrics(self.net) | self.overlay.metrics()
 
     def sample(self) -> dict[str, float]:
-        """The figures since the last sample, for a series."""
-        start, self._last_sample = self._last_sample, read(self.net, self._survey)
-        return self._figures(start)
+        """The metrics since the previous sample, for a time series."""
+        start = self._last_sample
+        self._last_sample = metrics.read_totals(self.net, self._probe)
+        return self._metrics_since(start)
 
-    def _figures(self, start: Reading) -> dict[str, float]:
-        end = read(self.net, self._survey)
-        components = count_components(self.net, *self.overlay.edges())
-        return quality(start, end, self._radius) | bandwidth(start, end) | {"components": components}
+    def _metrics_since(self, start: MetricTotals) -> dict[str, float]:
+        end = metrics.read_totals(self.net, self._probe)
+        components = metrics.count_components(self.net, *self.overlay.edges())
+        accuracy = metrics.accuracy_metrics(start, end, self._radius)
+        return accuracy | metrics.bandwidth_metrics(start, end) | {"components": components}
+
+
+def _new_tables(
+    settings: NetworkSettings, population: Population, seed: int
+) -> tuple[NetState, GameInterface]:
+    peers = len(population)
+    random = np.random.default_rng(derive_key("network", seed))
+    params = _new_params(settings, population.radius)
+    max_flight = settings.link_model.round_trip * MILLISECOND + MAX_BACKLOG
+    rounds_alive = 1 + max_flight / params[0].round_time
+    messages = min(int((peers + 1) * _MESSAGES_PER_ROUND * rounds_alive), _MAX_MESSAGES)
+    max_contacts = min(settings.max_contacts, peers)
+    interface = new_game_interface(
+        peers, known=max_contacts, said=peers * _SAID_PER_TICK, heard=peers * _HEARD_PER_TICK
+    )
+    columns(interface.players)["team"] = population.teams
+    columns(interface.players)["squad"] = population.squads
+    wheel, entries = new_wheel(messages * _PACKETS_PER_MESSAGE)
+    net = NetState(
+        clock=table(state.NetClock, 1, packets_used=1, messages_used=1, entries_used=FIRST_SPARE_ENTRY),
+        params=params,
+        ledger=table(state.NetCounters, 1),
+        hosts=_new_hosts(settings, peers, random),
+        packets=aligned_table(state.Packet, messages * _PACKETS_PER_MESSAGE),
+        messages=aligned_table(state.MessageBody, messages),
+        wheel=wheel,
+        entries=entries,
+        jitter=np.exp(settings.jitter * _normal_quantiles()),
+        directory=np.zeros(peers, np.int64),
+        avatars=table(
+            state.Avatar,
+            peers,
+            player=np.arange(peers),
+            team=population.teams,
+            squad=population.squads,
+            next_in_team=_next_in_group(population.teams),
+            next_in_squad=_next_in_group(population.squads),
+            key=random.integers(1 << 63, size=peers),
+        ),
+        contacts=cast("Table[Table[state.Contact]]", table(state.Contact, (peers, max_contacts))),
+        contact_ids=np.zeros((peers, max_contacts), np.int32),
+        nearest=table(state.NearbyPlayer, max_contacts),
+        players=interface.players,
+        known=interface.known,
+        known_counts=interface.known_counts,
+        heard=interface.heard,
+        chat_counts=interface.tally,
+    )
+    for peer, phase in enumerate(random.integers(params[0].round_time, size=peers).tolist()):
+        start_round_timer(net, peer, phase)
+    return net, interface
+
+
+def _new_params(settings: NetworkSettings, radius: float) -> Table[state.NetParams]:
+    link = settings.link_model
+    one_way = link.round_trip * MILLISECOND / 2
+    loss = link.packet_loss
+    stop_losing = 1 / link.loss_burst
+    is_bursty = loss * stop_losing <= 1 - loss  # if not, such short bursts cannot reach this loss rate
+    return table(
+        state.NetParams,
+        1,
+        radius=radius,
+        round_time=settings.network_round * MILLISECOND,
+        contact_timeout=_SILENT_ROUNDS * settings.network_round + link.round_trip,
+        update_bytes=settings.update_bytes,
+        byte_cap=settings.byte_cap,
+        access_delay=one_way * _ACCESS_SHARE,
+        core_delay=one_way * (1 - _ACCESS_SHARE) / _MEDIAN_DISTANCE,
+        loss_after_success=loss * stop_losing / (1 - loss) if is_bursty else loss,
+        loss_after_loss=1 - stop_losing if is_bursty else loss,
+    )
+
+
+def _new_hosts(settings: NetworkSettings, peers: int, random: np.random.Generator) -> Table[state.Host]:
+    """The peers at random places on the unit square, and then the server in the middle."""
+    link = settings.link_model
+    factors = np.where(random.permutation(peers) < round(settings.fast_hosts * peers), FAST_HOST_FACTOR, 1)
+    return table(
+        state.Host,
+        peers + 1,
+        x=np.append(random.random(peers), 0.5),
+        y=np.append(random.random(peers), 0.5),
+        up_byte_time=_BYTE_AT_ONE_KILOBIT / np.append(link.uplink * factors, settings.server_bandwidth),
+        down_byte_time=_BYTE_AT_ONE_KILOBIT / np.append(link.downlink * factors, settings.server_bandwidth),
+        key=random.integers(1 << 63, size=peers + 1),
+    )
+
+
+def _next_in_group(groups: Ints) -> Ints:
+    """For each player, the next member of its group. The last member points back to the first."""
+    order = np.argsort(groups, kind="stable")
+    following = np.empty_like(order)
+    for members in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
+        following[members] = np.roll(members, -1)
+    return following
+
+
+@lru_cache(maxsize=1)
+def _normal_quantiles() -> Floats:
+    shares = (np.arange(_JITTER_QUANTILES) + 0.5) / _JITTER_QUANTILES
+    return np.array([NormalDist().inv_cdf(share) for share in shares])

@@ -1,4 +1,4 @@
-"""The settings of a network, which a game's own settings may inherit. The presets' figures are ours."""
+"""The network's settings and link presets. A game's settings may inherit `NetworkSettings`."""
 
 import re
 from typing import Literal, NamedTuple, Self
@@ -9,8 +9,8 @@ from fieldcraft.core.errors import suggest
 from fieldcraft.core.settings import Settings, setting
 
 OVERLAYS = ("ideal", "server", "psense", "bubblestorm")
-PYTHON_OVERLAY = re.compile(r"(.*\.py)(?::(\w+))?", re.IGNORECASE)  # a file, and perhaps a class in it
-FAST_HOST_FACTOR = 4
+PYTHON_OVERLAY = re.compile(r"(.*\.py)(?::(\w+))?", re.IGNORECASE)  # file.py or file.py:Class
+FAST_HOST_FACTOR = 4  # times the link's bandwidth
 
 _DAY = 86400  # seconds
 _SHARE = "share"
@@ -18,12 +18,13 @@ _SHARE = "share"
 
 class LinkModel(NamedTuple):
     round_trip: float  # milliseconds: the median between two peers
-    packet_loss: float
+    packet_loss: float  # the share of packets lost
     loss_burst: float  # the mean number of packets lost in a row
     uplink: float  # kbit/s
-    downlink: float
+    downlink: float  # kbit/s
 
 
+# The presets are our own figures, not measurements.
 LINKS = {
     "lan": LinkModel(1, 0, 1, 100_000, 100_000),
     "regional": LinkModel(40, 0.002, 2, 10_000, 50_000),
@@ -34,6 +35,8 @@ LINKS = {
 
 
 class NetworkSettings(Settings):
+    """The overlay, the links, the faults and how they are measured."""
+
     overlay: str = setting("ideal", f"How players learn of each other: {', '.join(OVERLAYS)} or a .py file")
     link: Literal["lan", "regional", "global-2011", "dsl-2008", "bad-wifi"] = setting(
         "regional", "The preset that gives the next five settings"
@@ -78,7 +81,7 @@ class NetworkSettings(Settings):
 
     @property
     def link_model(self) -> LinkModel:
-        """The preset, less whatever has been set apart from it."""
+        """The `link` preset, overridden by any of its five settings that were given."""
         given = {name: value for name in LinkModel._fields if (value := getattr(self, name)) is not None}
         return LINKS[self.link]._replace(**given)
 

@@ -1,4 +1,4 @@
-"""The tables that every overlay runs on. Times are in nanoseconds, unless they say otherwise."""
+"""The simulator's tables, which every overlay uses. Times are in nanoseconds unless stated otherwise."""
 
 from typing import NamedTuple
 
@@ -6,122 +6,120 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fieldcraft.core.tables import Float32, Floats, Int8, Int32, Ints, Table
-from fieldcraft.net.port import Delivery, Player, Sighting, Tally
+from fieldcraft.net.game_interface import ChatCounts, IncomingChat, StateUpdate, TrueState
 
 MILLISECOND = 1_000_000
 SECOND = 1000 * MILLISECOND
-NOBODY = -1
-NOTHING = 0  # row 0 of the packets and of the messages is never in use, so it can end a list
+MISSING = -1  # no such peer, or no such row
+NULL_ROW = 0  # row 0 of the packets and of the messages is never in use, so it means "none"
 HEADER_BYTES = 28  # UDP and IPv4
 
-# What happens to a peer. The first five come from its own machine, and an overlay numbers its own kinds on.
-ROUND, JOIN, LEAVE, JUMP, SAY, CHAT, RELAYED_CHAT, FIRST_OWN_KIND = range(8)
-# Where a packet is.
-UNUSED, OUTBOX, TRAVELLING, DOWNLINK, LOCAL = range(5)
+# The stages of a packet. LOCAL is an event on a host's own machine, which uses no link.
+UNUSED, OUTBOX, IN_TRANSIT, DOWNLINK, LOCAL = range(5)
 
 
 class Packet:
-    """A datagram, or else an event on the receiver's own machine. It fills one line of the cache."""
+    """A datagram, or a local event on the receiver's machine. One row fills one cache line."""
 
-    due: int
+    due: int  # when the packet reaches its next stage
     sender: int
     receiver: int
-    message: int
-    kind: int
-    tag: int  # this and `hops` mean what the overlay likes. In a LEAVE, the tag is 0 after a crash
-    hops: Int32
-    next: Int32  # among the free
+    message: int  # a row of the messages: what the packet carries
+    kind: int  # one of those in events.py, or the overlay's own
+    tag: int  # free for the overlay's use. In a LEAVE event it is 0 after a crash, and otherwise 1
+    hops: Int32  # free for the overlay's use
+    next: Int32  # in the free list
     length: Int32  # bytes, with the header
     stage: Int8
 
 
-class Message(Sighting):
-    """What packets carry. Copies share one, and an overlay may keep more in tables with the same rows."""
+class MessageBody(StateUpdate):
+    """What packets carry. Copies of a packet share one row; an overlay may extend it in a parallel table."""
 
-    holders: Int32
-    next: Int32
-    radius: Float32
-    entries: Int32  # how much of such a row is in use
+    ref_count: Int32  # the packets, contacts and inboxes that refer to this message
+    next: Int32  # in the free list, or the list of new messages
+    radius: Float32  # within which the player wants updates
+    entries: Int32  # how much of the parallel table's row is in use
 
-    # Of chat alone.
-    serial: int  # unique
-    letter: int
+    # For chat only; see OutgoingChat.
+    serial: int  # unique, so that duplicates can be dropped
+    chat_id: int
     audience: int
     addressee: int
     payload: int  # bytes
 
 
 class Host:
-    """A machine and its link. The last host is the server."""
+    """A machine and its access link. The last host is the server."""
 
     is_up: bool
     is_cut_off: bool  # by a partition
-    is_losing: bool  # in a burst of losses
-    has_crashed: bool  # or, if it is still up, is about to
-    x: Float32  # on the unit square, in which distance is delay
+    in_loss_burst: bool  # the state of the Gilbert loss model
+    has_crashed: bool  # or, if the host is still up, will crash at the next tick
+    x: Float32  # on the unit square, where distance stands for delay
     y: Float32
-    down_pace: float  # nanoseconds a byte
-    down_free_at: int
+    down_byte_time: float  # nanoseconds per byte
+    down_free_at: int  # when the downlink's queue will be empty
     bytes_down: int
-    up_pace: float
+    up_byte_time: float
     up_free_at: int
     bytes_up: int
     chat_bytes_up: int
-    key: int  # with `draws`, the luck of its packets
+    key: int  # with `draws`, the random stream for loss and jitter
     draws: int
-    time_up: int
-    listed_until: int  # in the directory
+    uptime: int
+    listed_until: int  # when the host's entry in the directory expires
 
 
-class Avatar(Sighting):
-    """What a peer knows of its own player, as of the last event on its machine."""
+class Avatar(StateUpdate):
+    """A peer's copy of its own player's state, as of the last local event."""
 
     team: Int32
     squad: Int32
-    next_in_team: Int32  # the rosters are rings
+    next_in_team: Int32  # the members of a team form a circular list
     next_in_squad: Int32
-    key: int  # with `draws`, the overlay's random numbers
+    key: int  # with `draws`, the overlay's random stream
     draws: int
 
 
 class Contact:
-    """What a peer keeps beside a sighting."""
+    """A peer's bookkeeping for one player that it knows. The player's state is in the same row of `known`."""
 
-    sent_at: Int32  # the sighting's, so that a newer one can replace it without fetching it from memory
-    stamp: Int32  # the overlay's own
-    radius: Float32  # within which that player wants news, as far as the overlay has noted
-    held: Int32  # a message, which is released when the contact is forgotten
-    hops: Int8  # that the message has left
-    is_pinned: bool  # it does not make way for a nearer one
+    sent_at: Int32  # a copy of the state's, so that comparing ages causes no cache miss
+    stamp: Int32  # free for the overlay's use
+    radius: Float32  # within which that player wants updates, if the overlay records it
+    pending: Int32  # a message to forward, which is released if the contact is dropped
+    hops: Int8  # how many more hops that message may take
+    is_pinned: bool  # a pinned contact is never evicted for a nearer player
 
 
-class Queue:
-    """Packets, listed among the wheel's entries."""
+class PacketQueue:
+    """A first-in, first-out queue of packet rows, stored in `NetState.entries`."""
 
     head: Int32  # the next entry to read
-    tail: Int32  # and to write
+    tail: Int32  # the next entry to write
 
 
-class Clock:
-    """The time, and the lists that change with every event."""
+class NetClock:
+    """The simulated time, and the allocators' state, which changes with every event."""
 
     now: int
-    until: int  # the end of this step, which is when the game's truth holds
-    slot: int  # of the wheel, counted from the start
+    tick_end: int  # the end of this tick, which is the time of the game's true states
+    slot: int  # the timing wheel's position, counted from the start
     event: int  # the packet that the overlay is handling
-    upcoming: int  # the one that is likely to be next
-    drafts: int  # the messages that it has composed meanwhile
-    free_packets: int
+    upcoming: int  # the packet that is likely to be next
+    new_messages: int  # the head of the list of messages made during this event
+    free_packets: int  # the head of the free list
     packets_used: int  # rows from here on have never been touched, and so take no memory
     free_messages: int
     messages_used: int
-    free_entries: int  # the start of a block
+    free_entries: int  # the head of the list of free blocks
     entries_used: int
-    listed: int  # peers in the directory
+    listed: int  # the number of peers in the directory
 
 
-class Ledger:
-    """Counts since the start. Each packet sent is in flight, delivered or dropped for one cause."""
+class NetCounters:
+    """Totals since the start. Every packet sent is in flight, delivered, or dropped for exactly one cause."""
 
     packets_sent: int
     packets_delivered: int
@@ -130,52 +128,54 @@ class Ledger:
     dropped_partition: int
     dropped_downlink: int
     dropped_offline: int
-    dropped_no_room: int  # in the simulator's own tables
-    updates_capped: int  # never sent, to keep within a budget of bytes
-    crowded_out: int  # sightings, requests and the like that a peer had no room for
+    dropped_no_room: int  # the simulator's own tables were full
+    updates_capped: int  # never sent, to keep within a byte budget
+    crowded_out: int  # contacts, requests and the like for which a peer's table had no room
     chats_said: int
-    chats_meant: int  # one for each player that should hear one
+    chats_expected: int  # one for each player that should hear each chat
     chats_heard: int
 
 
-class Rules:
+class NetParams:
     """The settings, in the units that kernels use."""
 
-    radius: float
-    round_time: int
-    patience: int  # milliseconds: the age at which a sighting is forgotten
+    radius: float  # of vision
+    round_time: int  # between two updates of a peer
+    contact_timeout: int  # milliseconds: the age at which a contact is dropped
     update_bytes: int
-    byte_cap: float
-    last_hops: float  # the delay of both together
-    crossing: float  # the delay across the unit square
-    start_losing: float  # the chance that a packet is lost if the last one was not
-    keep_losing: float  # and if it was
+    byte_cap: float  # the share of a link that an overlay may fill
+    access_delay: float  # of the sender's and the receiver's access links together
+    core_delay: float  # per unit of distance between two hosts
+    loss_after_success: float  # the chance that a packet is lost if the previous packet was not
+    loss_after_loss: float  # the chance if the previous packet was lost
 
 
-class Candidate:
+class NearbyPlayer:
     player: int
     distance: float  # squared
 
 
-class Net(NamedTuple):
-    clock: Table[Clock]  # one row
-    rules: Table[Rules]  # one row
-    ledger: Table[Ledger]  # one row
+class NetState(NamedTuple):
+    """All the simulator's tables. Every network kernel takes this as `net`."""
+
+    clock: Table[NetClock]  # one row
+    params: Table[NetParams]  # one row
+    ledger: Table[NetCounters]  # one row
     hosts: Table[Host]
     packets: Table[Packet]
-    messages: Table[Message]
-    wheel: Table[Queue]  # one for each slot, and then the outbox
-    entries: NDArray[np.int32]  # of those queues
-    jitter: Floats  # equally likely factors of a delay
-    directory: Ints  # the peers that a newcomer may be told of
+    messages: Table[MessageBody]
+    wheel: Table[PacketQueue]  # one queue for each slot of the timing wheel, and then the outbox
+    entries: NDArray[np.int32]  # the storage of those queues
+    jitter: Floats  # equally likely factors by which to multiply a delay
+    directory: Ints  # the peers that a newcomer may be told about
     avatars: Table[Avatar]
-    contacts: Table[Table[Contact]]  # beside `known`
-    contact_ids: NDArray[np.int32]  # its column of players again, close together for searching
-    shortlist: Table[Candidate]  # scratch
+    contacts: Table[Table[Contact]]  # [peer, row], parallel to `known`
+    contact_ids: NDArray[np.int32]  # a compact copy of the `player` column of `known`, for searching
+    nearest: Table[NearbyPlayer]  # scratch: the result of a search, nearest first
 
-    # The part of the port that peers use. Kernels compile faster for every table that they are not given.
-    players: Table[Player]
-    known: Table[Table[Sighting]]
+    # The part of the GameInterface that peers use. Every table left out makes kernels compile faster.
+    players: Table[TrueState]
+    known: Table[Table[StateUpdate]]
     known_counts: Ints
-    heard: Table[Delivery]
-    tally: Table[Tally]
+    heard: Table[IncomingChat]
+    chat_counts: Table[ChatCounts]

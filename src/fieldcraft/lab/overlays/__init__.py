@@ -1,1 +1,1 @@
-"""The overlay benchmark: workloads, traces, runs and their report."""
+"""Moved."""

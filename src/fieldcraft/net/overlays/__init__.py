@@ -1,1 +1,1 @@
-"""The ways in which peers learn of each other. `protocol.py` says what they have in common."""
+"""Overlays: the protocols by which peers find their neighbours. `protocol.py` defines their interface."""

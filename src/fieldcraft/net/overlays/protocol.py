@@ -1,8 +1,8 @@
-"""What an overlay offers to the network.
+"""The interface between an overlay and the network.
 
-An overlay handles one stream of events, each of which happens to one peer: it joins, leaves, jumps, says
-something, has a round in which to publish its state, or receives a packet. In answer it may read that
-peer's avatar and tables, send packets, and change that peer's contacts, which are what its player sees.
+An overlay handles a stream of events, each for one peer: a join, leave, respawn, chat, round or packet. In
+response it may read that peer's avatar and tables, send packets, and change that peer's contacts, which are
+what the peer's player sees.
 """
 
 from collections.abc import Callable
@@ -11,32 +11,33 @@ from typing import Protocol, TypeAlias
 import numpy as np
 
 from fieldcraft.core.tables import Ints, columns
-from fieldcraft.net.building import Population
+from fieldcraft.net.game_interface import Population
 from fieldcraft.net.settings import NetworkSettings
-from fieldcraft.net.state import Net
+from fieldcraft.net.state import NetState
 
 
 class Overlay(Protocol):
-    def run(self) -> None:
-        """Handle events until `next_event` has no more."""
+    run: Callable[[], None]  # handles events until `next_event` has no more in this tick
 
     def edges(self) -> tuple[Ints, Ints]:
-        """Which hosts hold the address of which, for counting components."""
+        """Two arrays of hosts: each in the first holds the address of its partner in the second."""
 
     def metrics(self) -> dict[str, float]:
-        """Any figures of its own."""
+        """The overlay's own metrics, if it has any."""
+        return {}
 
 
-OverlayMaker: TypeAlias = Callable[[Net, NetworkSettings, Population], Overlay]
+OverlayFactory: TypeAlias = Callable[[NetState, NetworkSettings, Population], Overlay]
 
 
-def contact_edges(net: Net) -> tuple[Ints, Ints]:
-    """From each peer to each of its contacts."""
+def contact_edges(net: NetState) -> tuple[Ints, Ints]:
+    """An edge from each peer to each of its contacts."""
     players = columns(net.known)["player"]
-    peers, places = np.nonzero(np.arange(players.shape[1]) < net.known_counts[:, None])
-    return peers, players[peers, places].astype(np.int64)
+    peers, rows = np.nonzero(np.arange(players.shape[1]) < net.known_counts[:, None])
+    return peers, players[peers, rows].astype(np.int64)
 
 
-def star_edges(net: Net, centre: int) -> tuple[Ints, Ints]:
+def star_edges(net: NetState, centre: int) -> tuple[Ints, Ints]:
+    """An edge from each peer to the host `centre`."""
     peers = np.arange(len(net.avatars))
     return peers, np.full_like(peers, centre)

@@ -3,24 +3,24 @@
 from functools import partial
 from pathlib import Path
 
-from fieldcraft.net.overlays.bubblestorm.overlay import BubbleStorm
-from fieldcraft.net.overlays.ideal import Ideal
-from fieldcraft.net.overlays.protocol import OverlayMaker
-from fieldcraft.net.overlays.psense.overlay import PSense
-from fieldcraft.net.overlays.scripted import Scripted, load_peer
-from fieldcraft.net.overlays.server import ClientServer
+from fieldcraft.net.overlays.bubblestorm.overlay import BubbleStormOverlay
+from fieldcraft.net.overlays.client_server import ClientServerOverlay
+from fieldcraft.net.overlays.ideal import IdealOverlay
+from fieldcraft.net.overlays.protocol import OverlayFactory
+from fieldcraft.net.overlays.psense.overlay import PSenseOverlay
+from fieldcraft.net.overlays.python_overlay import PythonOverlay, load_peer_class
 from fieldcraft.net.settings import PYTHON_OVERLAY
 
-_BUNDLED: dict[str, OverlayMaker] = {
-    "ideal": Ideal,
-    "server": ClientServer,
-    "psense": PSense,
-    "bubblestorm": BubbleStorm,
+_BUNDLED: dict[str, OverlayFactory] = {
+    "ideal": IdealOverlay,
+    "server": ClientServerOverlay,
+    "psense": PSenseOverlay,
+    "bubblestorm": BubbleStormOverlay,
 }
 
 
-def find_overlay(name: str) -> OverlayMaker:
-    """`name` is one that the settings accept."""
+def find_overlay(name: str) -> OverlayFactory:
+    """The factory for a value of the setting `overlay`. If that names a .py file, the file is run."""
     if python := PYTHON_OVERLAY.fullmatch(name):
-        return partial(Scripted, load_peer(Path(python[1]), python[2]))
+        return partial(PythonOverlay, load_peer_class(Path(python[1]), python[2]))
     return _BUNDLED[name]

@@ -1,181 +1,185 @@
-"""The random graph: places on a ring, each taken by splitting the link at the end of a random walk.
+"""The random multigraph: a peer joins the ring by splitting the edge at the end of a random walk.
 
-Ours, not the paper's: no splice is atomic or acknowledged. One that goes wrong leaves a link that only one
-side believes in, which times out like a link to a crashed peer. A place with no links then joins again, and
-one with no successor walks in search of a place with no predecessor. So the ring may become several, which
-leaves the graph as random as before. Each peer also moves a place now and then, which heals partitions.
+Unlike the paper's, our splices are neither atomic nor acknowledged. A failed splice leaves a one-sided edge,
+which times out like an edge to a crashed peer. A location with no edges then joins again, and a location with
+no successor walks in search of one with no predecessor. So the ring may become several rings, which leaves
+the graph as random as before. Each peer also moves one location from time to time, which heals partitions.
 """
+
+import math
 
 from fieldcraft.core.chance import pick
 from fieldcraft.core.jit import kernel
+from fieldcraft.net.events import new_message
 from fieldcraft.net.links import send
 from fieldcraft.net.membership import bootstrap_peer
-from fieldcraft.net.overlays.bubblestorm.sizes import walk_length
-from fieldcraft.net.overlays.bubblestorm.state import (
-    ENTRY,
-    RELINK,
-    RELINK_BYTES,
-    WALK,
-    WALK_BYTES,
-    Link,
-    Storm,
-)
-from fieldcraft.net.state import MILLISECOND, NOBODY, SECOND, Net, Packet
-from fieldcraft.net.wheel import new_message
+from fieldcraft.net.overlays.bubblestorm import state
+from fieldcraft.net.overlays.bubblestorm.state import EdgeEnd, StormState
+from fieldcraft.net.state import MILLISECOND, MISSING, SECOND, NetState, Packet
 
-MOVE_EVERY = 30 * SECOND
-_SPARE_HOPS = 32  # for which a walk goes on, once it is long enough, until it finds what it is after
+MOVE_PERIOD = 30 * SECOND
+_SPARE_HOPS = 32  # how far a walk may go past its length, in search of an edge to split or repair
 
 
 @kernel
-def degree_of(storm: Storm, peer: int) -> int:
+def walk_length(population: float) -> int:
+    """The hops after which a walk's end is random: 4 ln(200 n) / ln 4 for n peers, rounded up."""
+    hops, reach = 0, 1.0
+    while reach < 200 * max(population, 1.0):
+        hops, reach = hops + 1, reach * math.sqrt(2.0)
+    return hops
+
+
+@kernel
+def degree_of(storm: StormState, peer: int) -> int:
+    """How many of the peer's ends are connected."""
     degree = 0
-    for end in range(storm.nodes[peer].ends):
-        degree += int(storm.links[peer][end].peer != NOBODY)
+    for end in range(storm.peers[peer].ends):
+        degree += int(storm.edges[peer][end].peer != MISSING)
     return degree
 
 
 @kernel
-def random_end(net: Net, storm: Storm, peer: int, not_this: int, nor_this: int) -> int:
-    """One of the peer's other ends that has a link, or NOBODY."""
-    ends = storm.nodes[peer].ends
+def random_end(net: NetState, storm: StormState, peer: int, skip: int, also_skip: int) -> int:
+    """A random connected end of the peer, other than `skip` and `also_skip`; or MISSING."""
+    ends = storm.peers[peer].ends
     end = 0
     for attempt in range(2 * ends):  # at random, and then in turn
         end = pick(net.avatars[peer], ends) if attempt < ends else (end + 1) % ends
-        if storm.links[peer][end].peer != NOBODY and end != not_this and end != nor_this:
+        if storm.edges[peer][end].peer != MISSING and end != skip and end != also_skip:
             return end
-    return NOBODY
+    return MISSING
 
 
 @kernel
-def send_along(net: Net, peer: int, link: Link, kind: int, message: int, payload: int) -> Packet:
-    packet = send(net, peer, link.peer, kind, message, payload)
-    packet.tag = link.end
+def send_on_edge(net: NetState, peer: int, edge: EdgeEnd, kind: int, message: int, payload: int) -> Packet:
+    """Send a packet along an edge, tagged with the end at which it arrives."""
+    packet = send(net, peer, edge.peer, kind, message, payload)
+    packet.tag = edge.end
     return packet
 
 
 @kernel
-def note_traffic(net: Net, storm: Storm, packet: Packet) -> None:
-    """Anything that comes along a link shows that it is alive."""
-    links = storm.links[packet.receiver]
-    if packet.tag != NOBODY and links[packet.tag].peer == packet.sender:
-        links[packet.tag].heard_at = net.clock[0].now // MILLISECOND
+def mark_alive(net: NetState, storm: StormState, packet: Packet) -> None:
+    """Record that the edge along which a packet came is alive."""
+    edges = storm.edges[packet.receiver]
+    if packet.tag != MISSING and edges[packet.tag].peer == packet.sender:
+        edges[packet.tag].heard_at = net.clock[0].now // MILLISECOND
 
 
 @kernel
-def maintain(net: Net, storm: Storm, peer: int) -> None:
-    """Once a round: cut silent links, perhaps give up a place, and start at most one walk."""
-    node, links, now = storm.nodes[peer], storm.links[peer], net.clock[0].now
-    for end in range(node.ends):
-        if links[end].heard_at < now // MILLISECOND - storm.tuning[0].link_timeout:
-            links[end].peer = NOBODY
-    if now >= node.move_at:
-        node.move_at += MOVE_EVERY
-        give_up(net, storm, peer, pick(net.avatars[peer], node.ends // 2))
-    for place in range(node.ends // 2):
-        if links[2 * place + 1].peer == NOBODY and storm.walking_until[peer, place] <= now:
-            _start_walk(net, storm, peer, place)
+def maintain_topology(net: NetState, storm: StormState, peer: int) -> None:
+    """Once a round: cut silent edges, leave a location if one is due to move, and start at most one walk."""
+    local, edges, now = storm.peers[peer], storm.edges[peer], net.clock[0].now
+    for end in range(local.ends):
+        if edges[end].heard_at < now // MILLISECOND - storm.params[0].edge_timeout:
+            edges[end].peer = MISSING
+    if now >= local.move_at:
+        local.move_at += MOVE_PERIOD
+        leave_location(net, storm, peer, pick(net.avatars[peer], local.ends // 2))
+    for location in range(local.ends // 2):
+        if edges[2 * location + 1].peer == MISSING and storm.walk_deadlines[peer, location] <= now:
+            _start_walk(net, storm, peer, location)
             return
 
 
 @kernel
-def give_up(net: Net, storm: Storm, peer: int, place: int) -> None:
-    """Join the place's two neighbours to each other."""
-    links = storm.links[peer]
-    for end in range(2 * place, 2 * place + 2):
-        if links[end].peer != NOBODY:
-            _ask_to_relink(
-                net,
-                storm,
-                peer,
-                links[end].peer,
-                links[end].end,
-                peer,
-                links[end ^ 1].peer,
-                links[end ^ 1].end,
-            )
-    links[2 * place].peer = links[2 * place + 1].peer = NOBODY
+def leave_location(net: NetState, storm: StormState, peer: int, location: int) -> None:
+    """Give up a location, and ask its two neighbours on the ring to connect to each other."""
+    edges = storm.edges[peer]
+    for end in range(2 * location, 2 * location + 2):
+        edge, other = edges[end], edges[end ^ 1]
+        if edge.peer != MISSING:
+            _send_relink(net, storm, peer, edge.peer, edge.end, peer, other.peer, other.end)
+    edges[2 * location].peer = edges[2 * location + 1].peer = MISSING
 
 
 @kernel
-def _ask_to_relink(
-    net: Net, storm: Storm, peer: int, owner: int, end: int, was: int, to: int, to_end: int
+def _send_relink(
+    net: NetState, storm: StormState, peer: int, owner: int, end: int, old_peer: int, to: int, to_end: int
 ) -> None:
-    """Ask `owner` that its `end`, if it leads to `was`, lead to `to` instead."""
+    """Ask `owner` to connect its `end` to `to_end` of peer `to`, if that end still leads to `old_peer`."""
     message = new_message(net)
     splice = storm.splices[message]
-    splice.peer, splice.end, splice.was = to, to_end, was
-    send(net, peer, owner, RELINK, message, RELINK_BYTES).tag = end
+    splice.peer, splice.end, splice.old_peer = to, to_end, old_peer
+    send(net, peer, owner, state.RELINK, message, state.RELINK_BYTES).tag = end
 
 
 @kernel
-def relink(net: Net, storm: Storm, packet: Packet) -> None:
-    link, splice = storm.links[packet.receiver][packet.tag], storm.splices[packet.message]
-    if link.peer == splice.was:
-        _attach(net, storm, link, splice.peer, splice.end)
+def relink(net: NetState, storm: StormState, packet: Packet) -> None:
+    """Handle a RELINK packet."""
+    edge, splice = storm.edges[packet.receiver][packet.tag], storm.splices[packet.message]
+    if edge.peer == splice.old_peer:
+        _attach(net, storm, edge, splice.peer, splice.end)
         if packet.tag % 2 == 1:
-            storm.walking_until[packet.receiver, packet.tag // 2] = 0
+            storm.walk_deadlines[packet.receiver, packet.tag // 2] = 0
 
 
 @kernel
-def _attach(net: Net, storm: Storm, link: Link, peer: int, end: int) -> None:
-    link.peer, link.end, link.degree = peer, end, storm.tuning[0].least_ends
-    link.heard_at = net.clock[0].now // MILLISECOND
+def _attach(net: NetState, storm: StormState, edge: EdgeEnd, peer: int, end: int) -> None:
+    edge.peer, edge.end, edge.degree = peer, end, storm.params[0].base_degree
+    edge.heard_at = net.clock[0].now // MILLISECOND
 
 
 @kernel
-def _start_walk(net: Net, storm: Storm, peer: int, place: int) -> None:
-    entrance = bootstrap_peer(net, peer)
-    if entrance == NOBODY:
+def _start_walk(net: NetState, storm: StormState, peer: int, location: int) -> None:
+    first_hop = bootstrap_peer(net, peer)
+    if first_hop == MISSING:
         return
     message = new_message(net)
     walk = storm.splices[message]
-    walk.peer, walk.end, walk.is_mending = peer, 2 * place + 1, storm.links[peer][2 * place].peer != NOBODY
-    send(net, peer, entrance, ENTRY, message, WALK_BYTES)
-    hops = walk_length(storm.censuses[peer].population) + _SPARE_HOPS
-    storm.walking_until[peer, place] = net.clock[0].now + hops * storm.tuning[0].hop_timeout
+    walk.peer, walk.end = peer, 2 * location + 1
+    walk.is_repair = storm.edges[peer][2 * location].peer != MISSING
+    send(net, peer, first_hop, state.ENTRY, message, state.WALK_BYTES)
+    hops = walk_length(storm.measurements[peer].population) + _SPARE_HOPS
+    storm.walk_deadlines[peer, location] = net.clock[0].now + hops * storm.params[0].hop_timeout
 
 
 @kernel
-def continue_walk(net: Net, storm: Storm, packet: Packet) -> None:
-    """The first peer sets its length, which a newcomer cannot know. Any loose end will do for mending."""
+def continue_walk(net: NetState, storm: StormState, packet: Packet) -> None:
+    """End a walk here or pass it on. The first hop sets its length, since a newcomer has no estimate."""
     peer, walk = packet.receiver, storm.splices[packet.message]
-    hops = walk_length(storm.censuses[peer].population) if packet.kind == ENTRY else packet.hops - 1
-    end = random_end(net, storm, peer, NOBODY, NOBODY)
+    hops = walk_length(storm.measurements[peer].population) if packet.kind == state.ENTRY else packet.hops - 1
+    end = random_end(net, storm, peer, MISSING, MISSING)
     if peer != walk.peer:
-        if walk.is_mending:
-            if _mend(net, storm, peer, packet.message):
+        if walk.is_repair:
+            if _repair_edge(net, storm, peer, packet.message):
                 return
-        elif (hops <= 0 or end == NOBODY) and _split(net, storm, peer, packet.message):
+        elif (hops <= 0 or end == MISSING) and _split_edge(net, storm, peer, packet.message):
             return
-    if end != NOBODY and hops > -_SPARE_HOPS:
-        send_along(net, peer, storm.links[peer][end], WALK, packet.message, WALK_BYTES).hops = hops
+    if end != MISSING and hops > -_SPARE_HOPS:
+        send_on_edge(
+            net, peer, storm.edges[peer][end], state.WALK, packet.message, state.WALK_BYTES
+        ).hops = hops
 
 
 @kernel
-def _split(net: Net, storm: Storm, peer: int, message: int) -> bool:
-    """Put the walker's place after one of this peer's, other than one that has a walk of its own out."""
-    walk, places = storm.splices[message], storm.nodes[peer].ends // 2
-    first = pick(net.avatars[peer], places)
-    for turn in range(places):
-        place = (first + turn) % places
-        if storm.walking_until[peer, place] <= net.clock[0].now:
-            link, before = storm.links[peer][2 * place + 1], walk.end - 1
-            _ask_to_relink(net, storm, peer, walk.peer, before, NOBODY, peer, 2 * place + 1)
-            _ask_to_relink(net, storm, peer, walk.peer, walk.end, NOBODY, link.peer, link.end)
-            if link.peer != NOBODY:
-                _ask_to_relink(net, storm, peer, link.peer, link.end, peer, walk.peer, walk.end)
-            _attach(net, storm, link, walk.peer, before)
+def _split_edge(net: NetState, storm: StormState, peer: int, message: int) -> bool:
+    """Insert the walker's location after one of this peer's, skipping any that has a walk under way."""
+    walk = storm.splices[message]
+    locations = storm.peers[peer].ends // 2
+    first = pick(net.avatars[peer], locations)
+    for turn in range(locations):
+        location = (first + turn) % locations
+        if storm.walk_deadlines[peer, location] <= net.clock[0].now:
+            edge = storm.edges[peer][2 * location + 1]
+            before = walk.end - 1
+            _send_relink(net, storm, peer, walk.peer, before, MISSING, peer, 2 * location + 1)
+            _send_relink(net, storm, peer, walk.peer, walk.end, MISSING, edge.peer, edge.end)
+            if edge.peer != MISSING:
+                _send_relink(net, storm, peer, edge.peer, edge.end, peer, walk.peer, walk.end)
+            _attach(net, storm, edge, walk.peer, before)
             return True
     return False
 
 
 @kernel
-def _mend(net: Net, storm: Storm, peer: int, message: int) -> bool:
-    walk, links = storm.splices[message], storm.links[peer]
-    for end in range(0, storm.nodes[peer].ends, 2):
-        if links[end].peer == NOBODY and links[end + 1].peer != NOBODY:
-            _ask_to_relink(net, storm, peer, walk.peer, walk.end, NOBODY, peer, end)
-            _attach(net, storm, links[end], walk.peer, walk.end)
+def _repair_edge(net: NetState, storm: StormState, peer: int, message: int) -> bool:
+    """Make the walker the predecessor of a location of this peer that lacks one, if there is any."""
+    walk, edges = storm.splices[message], storm.edges[peer]
+    for end in range(0, storm.peers[peer].ends, 2):
+        if edges[end].peer == MISSING and edges[end + 1].peer != MISSING:
+            _send_relink(net, storm, peer, walk.peer, walk.end, MISSING, peer, end)
+            _attach(net, storm, edges[end], walk.peer, walk.end)
             return True
     return False

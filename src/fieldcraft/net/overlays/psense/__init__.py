@@ -1,1 +1,1 @@
-"""pSense (Schmieg and others, 2008): updates go straight to near nodes, and sensors introduce newcomers."""
+"""pSense (Schmieg and others, 2008): multicast to near peers, with sensors that find approaching ones."""

@@ -1,4 +1,4 @@
-"""Sensors: in each sector, the closest peer beyond the radius, or else the one closest to being that."""
+"""Sensors: in each sector, the closest peer beyond the radius, or else the best stand-in for such a peer."""
 
 import itertools
 import math
@@ -7,97 +7,98 @@ import numpy as np
 
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.tables import Table, table
+from fieldcraft.net.contacts import Positioned, new_update
+from fieldcraft.net.events import to_int64
 from fieldcraft.net.links import send
-from fieldcraft.net.overlays.psense.chart import SCORE, Chart, X, Y, Z, lowest, strike_out
-from fieldcraft.net.overlays.psense.state import (
-    REQUEST,
-    REQUEST_BYTES,
-    SUGGESTION,
-    SUGGESTION_BYTES,
-    Arrival,
-    Sector,
-    Swarm,
-)
-from fieldcraft.net.sightings import Point, compose
-from fieldcraft.net.state import HEADER_BYTES, NOBODY, Net
-from fieldcraft.net.wheel import widen
+from fieldcraft.net.overlays.psense import state
+from fieldcraft.net.overlays.psense.state import PSenseState, best_row, exclude
+from fieldcraft.net.state import HEADER_BYTES, MISSING, NetState
 
-_ROUNDING = 1 + 1e-12
+_ROUNDING = 1 + 1e-12  # lets a point on the border between sectors count as inside
 _TINY = 1e-300  # keeps a divisor from zero
 
 
-def new_sectors(*, is_flat: bool) -> Table[Sector]:
-    """Eight level directions; in space, the six axes and the eight diagonals of a cube."""
+def new_sectors(*, is_flat: bool) -> Table[state.Sector]:
+    """Eight directions in a flat world. In three dimensions, the six axes and a cube's eight diagonals."""
     steps = np.array([step for step in itertools.product((-1, 0, 1), repeat=3) if any(step)])
     steps = steps[steps[:, 2] == 0] if is_flat else steps[np.count_nonzero(steps, axis=1) != 2]
     x, y, z = (steps / np.linalg.norm(steps, axis=1, keepdims=True)).T
-    return table(Sector, len(steps), x=x, y=y, z=z, depth=not is_flat)
+    return table(state.Sector, len(steps), x=x, y=y, z=z, depth=not is_flat)
 
 
 @kernel
-def _score_as_sensors(chart: Chart, count: int, centre: Point, radius: float, sector: Sector) -> None:
-    """Those in the sector and beyond the radius score below 0, the closest lowest.
+def _score_as_sensors(
+    ranking: state.ContactRanking, count: int, centre: Positioned, radius: float, sector: state.Sector
+) -> None:
+    """Score contacts as sensors. Any in the sector and beyond the radius score below 0, the closest lowest.
 
-    The rest score their squared distance from where the sector's bisector meets the vision circle.
+    The others score their squared distance from the point where the sector's bisector meets the radius.
     """
-    xs, ys, zs, scores = chart.columns[X], chart.columns[Y], chart.columns[Z], chart.columns[SCORE]
+    xs, ys, zs = ranking.columns[state.X], ranking.columns[state.Y], ranking.columns[state.Z]
+    scores = ranking.columns[state.SCORE]
     centre_x, centre_y, centre_z = centre.x, centre.y, centre.z
     ahead_x, ahead_y, ahead_z, depth = sector.x, sector.y, sector.z, sector.depth
     slant = 1 / math.sqrt(2 + depth)
-    for place in range(count):
-        x, y, z = xs[place] - centre_x, ys[place] - centre_y, zs[place] - centre_z
-        distance, along = x * x + y * y + z * z, x * ahead_x + y * ahead_y + z * ahead_z
-        # A point is in the sector along whose bisector it lies furthest: that of an axis or of a diagonal.
+    for row in range(count):
+        x, y, z = xs[row] - centre_x, ys[row] - centre_y, zs[row] - centre_z
+        distance = x * x + y * y + z * z
+        along = x * ahead_x + y * ahead_y + z * ahead_z
+        # A point is in the sector whose bisector, an axis or a diagonal, gives the largest dot product.
         x, y, z, bound = abs(x), abs(y), abs(z) * depth, along * _ROUNDING
         is_in = (bound >= x) & (bound >= y) & (bound >= z) & (bound >= (x + y + z) * slant)
         from_rim = distance + radius * (radius - 2 * along)
-        scores[place] = -1 / (distance + _TINY) if is_in & (distance > radius * radius) else abs(from_rim)
+        scores[row] = -1 / (distance + _TINY) if is_in & (distance > radius * radius) else abs(from_rim)
 
 
 @kernel
-def choose_sensors(net: Net, swarm: Swarm, peer: int, radius: float) -> None:
-    """Fill in the sectors, and pin the sensors among the contacts."""
+def choose_sensors(net: NetState, psense: PSenseState, peer: int, radius: float) -> None:
+    """Choose each sector's sensor, and pin the sensors so that they are not evicted."""
     count = net.known_counts[peer]
-    for place in range(count):
-        net.contacts[peer][place].is_pinned = False
-    for sector in swarm.sectors:
-        _score_as_sensors(swarm.chart, count, net.avatars[peer], radius, sector)
-        sector.sensor = lowest(swarm.chart, count)
-        if sector.sensor != NOBODY:
+    for row in range(count):
+        net.contacts[peer][row].is_pinned = False
+    for sector in psense.sectors:
+        _score_as_sensors(psense.ranking, count, net.avatars[peer], radius, sector)
+        sector.sensor = best_row(psense.ranking, count)
+        if sector.sensor != MISSING:
             net.contacts[peer][sector.sensor].is_pinned = True
 
 
 @kernel
-def request_sensor(net: Net, swarm: Swarm, peer: int, other: int, message: int, sector: int) -> None:
-    if swarm.plan[0].budget >= REQUEST_BYTES:
-        swarm.plan[0].budget -= REQUEST_BYTES
-        send(net, peer, other, REQUEST, message, REQUEST_BYTES - HEADER_BYTES).tag = sector
+def request_sensor(net: NetState, psense: PSenseState, peer: int, to: int, message: int, sector: int) -> None:
+    """Ask peer `to` for a better sensor in `sector`, if the round's budget allows."""
+    if psense.plan[0].budget >= state.REQUEST_BYTES:
+        psense.plan[0].budget -= state.REQUEST_BYTES
+        send(net, peer, to, state.SENSOR_REQUEST, message, state.REQUEST_BYTES - HEADER_BYTES).tag = sector
 
 
 @kernel
-def note_request(net: Net, swarm: Swarm, peer: int, packet: Arrival) -> None:
-    node, waiting = swarm.nodes[peer], swarm.requests[peer]
-    if node.requests == len(waiting):
+def queue_request(net: NetState, psense: PSenseState, peer: int, packet: state.InboxEntry) -> None:
+    """Keep a sensor request, to answer it in the next round."""
+    local, waiting = psense.peers[peer], psense.requests[peer]
+    if local.requests == len(waiting):
         net.ledger[0].crowded_out += 1
         return
-    request, asker = waiting[node.requests], net.messages[packet.message]
-    request.player, request.sector, request.radius = asker.player, packet.tag, asker.radius
-    request.x, request.y, request.z = asker.x, asker.y, asker.z
-    node.requests += 1
+    request, requester = waiting[local.requests], net.messages[packet.message]
+    request.player = requester.player
+    request.sector = packet.tag
+    request.radius = requester.radius
+    request.x, request.y, request.z = requester.x, requester.y, requester.z
+    local.requests += 1
 
 
 @kernel
-def answer_requests(net: Net, swarm: Swarm, peer: int, own_state: int) -> None:
-    """Suggest to each asker the best sensor that this peer knows of, which may be itself."""
-    node, plan, count = swarm.nodes[peer], swarm.plan[0], net.known_counts[peer]
-    for index in range(min(node.requests, plan.budget // SUGGESTION_BYTES)):
-        request = swarm.requests[peer][index]
+def answer_requests(net: NetState, psense: PSenseState, peer: int, own_state: int) -> None:
+    """Suggest to each requester the best sensor that this peer knows, which may be this peer itself."""
+    local, plan, count = psense.peers[peer], psense.plan[0], net.known_counts[peer]
+    for index in range(min(local.requests, plan.budget // state.SUGGESTION_BYTES)):
+        request = psense.requests[peer][index]
         _score_as_sensors(
-            swarm.chart, count + 1, request, np.float64(request.radius), swarm.sectors[request.sector]
+            psense.ranking, count + 1, request, np.float64(request.radius), psense.sectors[request.sector]
         )
-        strike_out(swarm.chart, request.player)
-        best = lowest(swarm.chart, count + 1)
-        message = own_state if best == count else compose(net, net.known[peer][best], 0.0)
-        send(net, peer, widen(request.player), SUGGESTION, message, SUGGESTION_BYTES - HEADER_BYTES)
-        plan.budget -= SUGGESTION_BYTES
-    node.requests = 0
+        exclude(psense.ranking, request.player)
+        best = best_row(psense.ranking, count + 1)
+        message = own_state if best == count else new_update(net, net.known[peer][best], 0.0)
+        payload = state.SUGGESTION_BYTES - HEADER_BYTES
+        send(net, peer, to_int64(request.player), state.SENSOR_SUGGESTION, message, payload)
+        plan.budget -= state.SUGGESTION_BYTES
+    local.requests = 0

@@ -1,34 +1,39 @@
-"""The tables and the packets of pSense."""
+"""pSense's packet kinds and tables, and the kernels that rank a peer's contacts."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fieldcraft.core.tables import Float32, Int8, Int32, Table
-from fieldcraft.net.overlays.psense.chart import Chart
-from fieldcraft.net.state import FIRST_OWN_KIND
+from fieldcraft.core.jit import kernel
+from fieldcraft.core.tables import Float32, Floats, Int8, Int32, Table
+from fieldcraft.net.contacts import Positioned
+from fieldcraft.net.events import FIRST_OVERLAY_KIND
+from fieldcraft.net.state import MISSING, NetState
 
-UPDATE, REQUEST, SUGGESTION = range(FIRST_OWN_KIND, FIRST_OWN_KIND + 3)
+UPDATE, SENSOR_REQUEST, SENSOR_SUGGESTION = range(FIRST_OVERLAY_KIND, FIRST_OVERLAY_KIND + 3)
 
-# With headers. An update also has its payload, and an id for each peer on its receiver list.
-UPDATE_BYTES, FORWARDED_BYTES, REQUEST_BYTES, SUGGESTION_BYTES = 48, 54, 49, 57
+# Packet sizes with headers. An update adds its payload, and an id for each peer on its receiver list.
+UPDATE_BYTES = 48
+FORWARDED_BYTES = 54
+REQUEST_BYTES = 49
+SUGGESTION_BYTES = 57
 ID_BYTES = 4
+X, Y, Z, SCORE = range(4)  # the columns of a ContactRanking
 
 
-class Node:
-    """One peer."""
-
-    is_joining: bool  # it has just joined or jumped, or has been alone too long
-    radius: float  # of vision, or less in a crowd
-    lonely_rounds: int
-    probe_at: int  # when it next asks a stranger for a sensor, in case the network has come apart
-    requests: int  # waiting for an answer
-    owed: int  # the bytes of its actions since the last round
+class PSensePeer:
+    is_joining: bool  # the peer has just joined or respawned, and must bootstrap
+    radius: float  # within which contacts are near: the radius of vision, or less in a crowd
+    isolated_rounds: int  # consecutive rounds with no contact
+    probe_at: int  # when to next ask a random peer for a sensor, in case the network has split
+    requests: int  # the number of sensor requests that await an answer
+    chat_bytes: int  # spent on area chat since the last round, and taken from the next budget
 
 
-class Arrival:
-    """What is kept of a packet until it is read."""
+class InboxEntry:
+    """A packet that has arrived but has not been read yet."""
 
     message: Int32
     kind: Int8
@@ -36,8 +41,8 @@ class Arrival:
     hops: Int8
 
 
-class Request:
-    """A peer's call for a better sensor."""
+class SensorRequest:
+    """Another peer's request for a better sensor in one of its sectors."""
 
     player: Int32
     sector: Int32
@@ -48,45 +53,120 @@ class Request:
 
 
 class Sector:
-    x: float  # its bisector, a unit vector
+    x: float  # the sector's bisector, a unit vector
     y: float
     z: float
-    depth: float  # 1 in space, and 0 where the sectors are level
-    sensor: int  # scratch: a place among the contacts
+    depth: float  # 1 in three dimensions, and 0 in a flat world
+    sensor: int  # scratch: the row of this sector's sensor among the contacts, or MISSING
 
 
-class Draft:
-    """An update that is to go out in this round."""
+class Multicast:
+    """An update to send in this round, to one or more receivers."""
 
     message: int
-    hops: int
-    length: int  # bytes, before its own addressees are listed
-    copies: int
+    hops: int  # how many more times the update may be forwarded
+    length: int  # bytes, without the ids of this round's receivers
+    copies: int  # the number of those receivers
 
 
-class Copy:
-    draft: int
-    addressee: int
+class MulticastCopy:
+    multicast: int
+    receiver: int
 
 
-class Plan:
-    """The limits on every round, and the state of the one that is being played."""
+class RoundPlan:
+    """The limits on every round, and what has been planned in the current round."""
 
-    hops: int
-    most_near: int  # which leaves room among the contacts for sensors and strangers
-    budget: int  # bytes
-    drafts: int
-    copies: int
+    hops: int  # how many times an update may be forwarded
+    max_near: int  # the most near peers; the other contacts are left for sensors and newcomers
+    budget: int  # bytes left
+    multicasts: int  # rows in use, of the table with the same name
+    copies: int  # likewise
 
 
-class Swarm(NamedTuple):
-    nodes: Table[Node]
-    inboxes: Table[Table[Arrival]]  # [peer, i]
-    unread: NDArray[np.int16]
-    requests: Table[Table[Request]]  # [peer, i]
-    receivers: NDArray[np.int32]  # [message, i]: the receiver list
+class ContactRanking(NamedTuple):
+    """The positions and scores of one peer's contacts, as columns, for the duration of its round.
+
+    A round scores every contact for each sector and each forwarded update. Over columns, and without
+    branches, those loops use the processor's vector units.
+    """
+
+    columns: Floats  # [column, row]: the contacts, then the peer itself; the last row is a spare
+    rows: NDArray[np.int16]  # each player's row; MISSING, which indexes the spare row, if it is no contact
+
+
+class PSenseState(NamedTuple):
+    peers: Table[PSensePeer]
+    inboxes: Table[Table[InboxEntry]]  # [peer, i]
+    unread: NDArray[np.int16]  # the number of entries in each inbox
+    requests: Table[Table[SensorRequest]]  # [peer, i]
+    receivers: NDArray[np.int32]  # [message, i]: an update's receiver list
     sectors: Table[Sector]
-    plan: Table[Plan]  # one row
-    drafts: Table[Draft]  # this and the rest are scratch
-    copies: Table[Copy]
-    chart: Chart
+    plan: Table[RoundPlan]  # one row
+    multicasts: Table[Multicast]  # scratch, as are the remaining tables
+    copies: Table[MulticastCopy]
+    ranking: ContactRanking
+
+
+def new_ranking(peers: int, contacts: int) -> ContactRanking:
+    return ContactRanking(np.zeros((4, contacts + 2)), np.full(peers, MISSING, np.int16))
+
+
+@kernel
+def load_contacts(net: NetState, ranking: ContactRanking, peer: int) -> None:
+    """Fill the ranking with the positions of a peer's contacts, and then of the peer itself."""
+    count = net.known_counts[peer]
+    for row in range(count):
+        _load_position(ranking, row, net.known[peer][row])
+        ranking.rows[net.contact_ids[peer, row]] = row
+    _load_position(ranking, count, net.avatars[peer])
+
+
+@kernel
+def _load_position(ranking: ContactRanking, row: int, point: Positioned) -> None:
+    ranking.columns[X, row], ranking.columns[Y, row], ranking.columns[Z, row] = point.x, point.y, point.z
+
+
+@kernel
+def unload_contacts(net: NetState, ranking: ContactRanking, peer: int) -> None:
+    """Clear the ranking for the next peer."""
+    for row in range(net.known_counts[peer]):
+        ranking.rows[net.contact_ids[peer, row]] = MISSING
+
+
+@kernel
+def score_by_distance(ranking: ContactRanking, count: int, centre: Positioned) -> None:
+    """Score the first `count` rows by their squared distance from `centre`."""
+    xs, ys, zs, scores = ranking.columns[X], ranking.columns[Y], ranking.columns[Z], ranking.columns[SCORE]
+    centre_x, centre_y, centre_z = centre.x, centre.y, centre.z
+    for row in range(count):
+        x, y, z = xs[row] - centre_x, ys[row] - centre_y, zs[row] - centre_z
+        scores[row] = x * x + y * y + z * z
+
+
+@kernel
+def exclude(ranking: ContactRanking, player: int) -> None:
+    """Give a player the worst score."""
+    ranking.columns[SCORE, ranking.rows[player]] = math.inf
+
+
+@kernel
+def count_within(ranking: ContactRanking, count: int, limit: float) -> int:
+    """How many of the first `count` rows score at most `limit`."""
+    scores = ranking.columns[SCORE]
+    within = 0
+    for row in range(count):
+        within += int(scores[row] <= limit)
+    return within
+
+
+@kernel
+def best_row(ranking: ContactRanking, count: int) -> int:
+    """The row with the lowest score, or MISSING if every row is excluded."""
+    scores = ranking.columns[SCORE]
+    best = MISSING
+    least = math.inf
+    for row in range(count):
+        best = row if scores[row] < least else best
+        least = scores[row] if scores[row] < least else least
+    return best

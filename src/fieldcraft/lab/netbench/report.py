@@ -1,4 +1,4 @@
-"""The overlay benchmark as one HTML page."""
+"""The overlay benchmark's HTML report, with its charts."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from fieldcraft.lab.overlays.figures import FIGURES, by_population, describe_span, reading, side_by_side
-from fieldcraft.lab.overlays.running import TOLERANCE, OverlayRun, mishap_times
-from fieldcraft.lab.overlays.settings import BenchmarkSettings
+from fieldcraft.lab.netbench import results
+from fieldcraft.lab.netbench.results import OverlayRun
+from fieldcraft.lab.netbench.workload import BenchmarkSettings
 from fieldcraft.lab.pages.charts import inline_svg, new_figure
 from fieldcraft.lab.pages.palette import MUTED, RULE, colour
 from fieldcraft.lab.pages.rendering import render
@@ -25,11 +25,12 @@ _OVER_TIME = {
     "neighbours": "Neighbours",
 }
 _MARKERS = "os^Dv"
-_FIGURES = {figure.key: figure for figure in FIGURES}
+_FORMATS = {figure.key: figure for figure in results.METRIC_FORMATS}
 
 
 def render_report(runs: Sequence[OverlayRun], workload: str, seed: int, settings: BenchmarkSettings) -> str:
-    groups = by_population(runs)
+    """The report as HTML: charts against the number of peers, then a section for each number."""
+    groups = results.by_population(runs)
     charts = {"Quality": _QUALITY, "Bandwidth": _BANDWIDTH, "The effect on play": _PLAY}
     return render(
         Path(__file__).with_name("report.html"),
@@ -38,7 +39,7 @@ def render_report(runs: Sequence[OverlayRun], workload: str, seed: int, settings
         seed=seed,
         link_name=settings.link,
         link=settings.link_model,
-        span=describe_span(runs, settings.network_warm_up),
+        span=results.describe_span(runs, settings.network_warm_up),
         changed=settings.model_dump(exclude_defaults=True, exclude={"overlay", "link", "duration"}),
         charts={
             title: _against_population(runs, keys, title)
@@ -46,10 +47,10 @@ def render_report(runs: Sequence[OverlayRun], workload: str, seed: int, settings
             if any(keys[0] in run.metrics for run in runs)
         },
         populations=[
-            (peers, [run.overlay for run in group], side_by_side(group), _over_time(group, settings))
+            (peers, [run.overlay for run in group], results.metric_rows(group), _over_time(group, settings))
             for peers, group in groups.items()
         ],
-        tolerance=TOLERANCE if runs[0].recovery else None,
+        tolerance=results.RECOVERY_TOLERANCE if runs[0].recovery else None,
     )
 
 
@@ -63,15 +64,16 @@ def _headline(runs: Sequence[OverlayRun]) -> str:
 
 
 def _against_population(runs: Sequence[OverlayRun], keys: Sequence[str], title: str) -> Markup:
-    """With one population there is no curve to draw, and the overlays stand side by side instead."""
-    names, populations = list(dict.fromkeys(run.overlay for run in runs)), list(by_population(runs))
+    """Chart metrics against the number of peers. With only one number, show the overlays side by side."""
+    names = list(dict.fromkeys(run.overlay for run in runs))
+    populations = list(results.by_population(runs))
     with new_figure(height=2.9) as figure:
         for axes, key in zip(figure.subplots(1, len(keys)), keys, strict=True):
             for index, name in enumerate(names):
                 points = {
-                    run.peers if populations[1:] else index: value * _FIGURES[key].scale
+                    run.peers if populations[1:] else index: value * _FORMATS[key].scale
                     for run in runs
-                    if run.overlay == name and (value := reading(run, key)) is not None
+                    if run.overlay == name and (value := results.metric_value(run, key)) is not None
                 }
                 axes.plot(
                     list(points),
@@ -82,7 +84,7 @@ def _against_population(runs: Sequence[OverlayRun], keys: Sequence[str], title: 
                     fillstyle="none" if populations[1:] else "full",
                     in_layout=False,  # an empty line that is not clipped has no bounds
                 )
-            axes.set_title(_FIGURES[key].label)
+            axes.set_title(_FORMATS[key].label)
             if populations[1:]:
                 axes.set(xlabel="Peers", xscale="log")
                 labels = [f"{peers:,}" for peers in populations]
@@ -90,7 +92,7 @@ def _against_population(runs: Sequence[OverlayRun], keys: Sequence[str], title: 
                 axes.minorticks_off()
             else:
                 axes.set(xlabel=f"{populations[0]:,} peers", xlim=(-1, len(names)), xticks=[])
-            _frame(axes, key)
+            _set_y_axis(axes, key)
         _add_legend(figure, names)
         return inline_svg(figure, f"{title} against the number of peers")
 
@@ -102,18 +104,18 @@ def _over_time(runs: Sequence[OverlayRun], settings: BenchmarkSettings) -> Marku
         for axes, (key, title) in zip(figure.subplots(1, len(_OVER_TIME)), _OVER_TIME.items(), strict=True):
             for index, run in enumerate(runs):
                 axes.plot(run.series["seconds"], run.series[key], color=colour(index), linewidth=1.3)
-            for start, end in mishap_times(settings).values():
+            for start, end in results.fault_times(settings).values():
                 axes.axvspan(start, end, facecolor=RULE, edgecolor=MUTED, linestyle=":", alpha=0.7)
             axes.set(title=title, xlabel="Seconds", xlim=(0, runs[0].game_seconds))
-            _frame(axes, key)
+            _set_y_axis(axes, key)
         _add_legend(figure, [run.overlay for run in runs])
         return inline_svg(
             figure, f"Recall, precision, components and neighbours over time, with {runs[0].peers} peers"
         )
 
 
-def _frame(axes: Axes, key: str) -> None:
-    """Shares are seen from 1 downwards, and amounts from 0 upwards."""
+def _set_y_axis(axes: Axes, key: str) -> None:
+    """Scale the y axis: down from 1 for recall and precision, and up from 0 for the other metrics."""
     low, high = axes.get_ylim()
     if key in ("recall", "precision"):
         axes.set_ylim(min(low, 0.95), 1.0 + (1.0 - min(low, 0.95)) / 50)

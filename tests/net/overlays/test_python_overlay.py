@@ -1,4 +1,4 @@
-"""Overlays that users write."""
+"""Overlays that users write in Python."""
 
 import re
 from functools import partial
@@ -6,36 +6,39 @@ from functools import partial
 import pytest
 
 import fieldcraft as fc
-from fieldcraft.net.overlays.scripted import Scripted
+from fieldcraft.net.overlays.python_overlay import PythonOverlay
 
 from support import ROOT
 
-BRIEF = {"duration": 6, "network_warm_up": 4, "neighbours": 6}
+SHORT_RUN = {"duration": 6, "network_warm_up": 4, "neighbours": 6}
 
 
 def test_the_example_finds_its_neighbours_by_packets_alone():
     example = str(ROOT / "examples" / "09_overlay.py")
-    [good] = fc.compare_overlays(example, peers=30, settings=BRIEF).runs
-    [lost] = fc.compare_overlays(f"{example}:Rumour", peers=30, settings=BRIEF | {"packet_loss": 1}).runs
+    [good] = fc.compare_overlays(example, peers=30, settings=SHORT_RUN).runs
+    [lost] = fc.compare_overlays(f"{example}:Rumour", peers=30, settings=SHORT_RUN | {"packet_loss": 1}).runs
     assert good.metrics["recall"] > 0.95
     assert lost.metrics["recall"] == 0
 
 
-@pytest.mark.parametrize("page", ["networks", "new-overlay"])
-def test_the_snippets_of_the_manual_run(page, capsys, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("page", "count"), [("networks", 8), ("new-overlay", 2)])
+def test_the_snippets_of_the_manual_print_the_figures_that_it_gives(
+    page, count, capsys, tmp_path, monkeypatch
+):
     monkeypatch.chdir(tmp_path)
+    text = (ROOT / "docs" / f"{page}.md").read_text("utf-8")
     names = {}
-    for code in re.findall(
-        r"```python\n(.*?)```", (ROOT / "docs" / f"{page}.md").read_text("utf-8"), re.DOTALL
-    ):
+    for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
         exec(code, names)
-    assert re.search(r"\b(0\.9|1\.0)", capsys.readouterr().out)
+    promised = re.findall(r"(?m)^# prints: (.*)", text)
+    assert len(promised) == count
+    assert capsys.readouterr().out.splitlines() == promised
 
 
-def test_a_peer_hears_of_its_own_life_but_not_of_its_crash(world):
+def test_a_peer_is_called_on_join_respawn_and_leave_but_not_on_a_crash(testbed):
     events = []
 
-    class Diarist(fc.Peer):
+    class EventLogger(fc.Peer):
         def on_join(self):
             events.append((self.id, "join", self.bootstrap(5)))
 
@@ -45,12 +48,12 @@ def test_a_peer_hears_of_its_own_life_but_not_of_its_crash(world):
         def on_leave(self):
             events.append((self.id, "leave", self.now))
 
-    game = world("ideal", 2, maker=partial(Scripted, Diarist), crash_at=3, crash_share=1).place(
+    bed = testbed("ideal", 2, factory=partial(PythonOverlay, EventLogger), crash_at=3, crash_share=1).place(
         [(0, 0), (1, 1)]
     )
-    game.run(1)
-    game.players["life"][0], game.players["present"][1] = 4, False
-    game.run(3)
+    bed.run(1)
+    bed.players["life"][0], bed.players["present"][1] = 4, False
+    bed.run(3)
     assert events == [(0, "join", [1]), (1, "join", [0]), (0, "respawn", 4), (1, "leave", 1000)]
 
 
@@ -66,7 +69,7 @@ def test_a_peer_hears_of_its_own_life_but_not_of_its_crash(world):
         ("    pass\ndel Mine", r"no class derived from fieldcraft.Peer"),
     ],
 )
-def test_a_fault_is_blamed_on_its_line(tmp_path, body, message):
+def test_an_error_in_an_overlay_is_reported_with_its_line(tmp_path, body, message):
     (tmp_path / "mine.py").write_text(f"from fieldcraft import Peer\nclass Mine(Peer):\n{body}\n")
     with pytest.raises(fc.InputError, match=message):
         fc.compare_overlays(str(tmp_path / "mine.py"), peers=3, settings={"duration": 1})

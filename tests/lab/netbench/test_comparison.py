@@ -4,33 +4,35 @@ from scipy.spatial import KDTree
 
 import fieldcraft as fc
 from fieldcraft.core.tables import columns
-from fieldcraft.lab.overlays.bots import enlist
-from fieldcraft.lab.overlays.figures import side_by_side
-from fieldcraft.lab.overlays.mobility import MOBILITY
-from fieldcraft.lab.overlays.running import recovery_time
-from fieldcraft.lab.overlays.settings import BenchmarkSettings
+from fieldcraft.lab.netbench.bots import arrange_teams
+from fieldcraft.lab.netbench.mobility import MOBILITY_MODELS
+from fieldcraft.lab.netbench.results import metric_rows, recovery_time
+from fieldcraft.lab.netbench.workload import BenchmarkSettings
 
 
-def walk(name, peers, steps, **values):
-    """[step, player, axis], in units of the radius."""
-    workload = MOBILITY[name](BenchmarkSettings(**values), peers, seed=0)
-    places = [[columns(frame.players)[axis].copy() for axis in "xyz"] for frame in workload.frames(steps)]
-    return np.transpose(places, (0, 2, 1)) / workload.population.radius
+def simulate_mobility(name, peers, steps, **values):
+    """Positions by [step, player, axis], in units of the radius."""
+    workload = MOBILITY_MODELS[name](BenchmarkSettings(**values), peers, seed=0)
+    positions = [[columns(frame.players)[axis].copy() for axis in "xyz"] for frame in workload.frames(steps)]
+    return np.transpose(positions, (0, 2, 1)) / workload.population.radius
 
 
-def neighbours(places):
-    return 2 * len(KDTree(places).query_pairs(1)) / len(places)
+def neighbours(positions):
+    return 2 * len(KDTree(positions).query_pairs(1)) / len(positions)
 
 
 @pytest.mark.parametrize("flat", [True, False])
 def test_random_waypoint_has_its_neighbours_and_its_pace_from_the_start(flat):
-    places = walk("waypoint", 1500, 300, flat=flat, pace=0.5)
-    assert [neighbours(places[0]), neighbours(places[-1])] == pytest.approx([20, 20], rel=0.08)
-    assert np.allclose(np.linalg.norm(np.diff(places, axis=0), axis=2), 0.05)
+    positions = simulate_mobility("waypoint", 1500, 300, flat=flat, pace=0.5)
+    assert [neighbours(positions[0]), neighbours(positions[-1])] == pytest.approx([20, 20], rel=0.08)
+    assert np.allclose(np.linalg.norm(np.diff(positions, axis=0), axis=2), 0.05)
 
 
 def test_players_gather_at_points_of_interest_and_most_of_all_in_a_crowd():
-    ends = [walk(name, 400, 300, pace=1, network_warm_up=1)[-1] for name in ("waypoint", "poi", "crowd")]
+    ends = [
+        simulate_mobility(name, 400, 300, pace=1, network_warm_up=1)[-1]
+        for name in ("waypoint", "poi", "crowd")
+    ]
     scattered, gathered, crowded = map(neighbours, ends)
     assert 1.5 * scattered < gathered < crowded / 2
 
@@ -59,18 +61,18 @@ def test_a_crash_is_not_blamed_for_a_later_partition():
 
 
 @pytest.mark.parametrize(
-    ("mishap", "warning"),
+    ("fault", "warning"),
     [({"crash_at": 5}, "crash begins at 5 s"), ({"partition_at": 1}, "partition heals at 21 s")],
 )
-def test_a_mishap_that_outlasts_the_run_gets_a_warning(mishap, warning):
+def test_a_fault_that_outlasts_the_run_gets_a_warning(fault, warning):
     with pytest.warns(fc.InputWarning, match=warning):
-        fc.compare_overlays("psense", peers=4, settings={"duration": 2} | mishap)
+        fc.compare_overlays("psense", peers=4, settings={"duration": 2} | fault)
 
 
 @pytest.mark.filterwarnings("error")
 def test_an_overlay_that_finds_nobody_is_shown_no_age_and_still_charted(tmp_path):
     comparison = fc.compare_overlays("psense", "ideal", peers=6, settings={"duration": 2, "packet_loss": 1})
-    assert ["Age of updates (ms)", "-", "0"] in side_by_side(comparison.runs)
+    assert ["Age of updates (ms)", "-", "0"] in metric_rows(comparison.runs)
     comparison.save_report(tmp_path / "r.html")
 
 
@@ -81,10 +83,10 @@ def test_one_bot_needs_no_list():
 
 
 def test_a_match_that_is_won_early_does_not_cut_the_next_population_short(monkeypatch):
-    def enlist_briefly(bots, peers, rules):
-        return enlist(bots, peers, rules | {"duration": 0.5} if peers == 2 else rules)
+    def arrange_short_match(bots, peers, rules):
+        return arrange_teams(bots, peers, rules | {"duration": 0.5} if peers == 2 else rules)
 
-    monkeypatch.setattr("fieldcraft.lab.overlays.comparison.enlist", enlist_briefly)
+    monkeypatch.setattr("fieldcraft.lab.netbench.comparison.arrange_teams", arrange_short_match)
     runs = fc.compare_overlays("psense", peers=[2, 4], workload="bots", settings={"duration": 1}).runs
     assert [run.game_seconds for run in runs] == [0.5, 1]
 

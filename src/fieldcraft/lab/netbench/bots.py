@@ -1,4 +1,4 @@
-"""Bots as the workload: recorded once with no network in the way, or playing live over each overlay."""
+"""Bots as the workload: recorded once without a network, or playing live over each overlay."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
@@ -10,18 +10,17 @@ from fieldcraft.core.tables import columns, table
 from fieldcraft.games.protocol import Match, MatchResult, Tick
 from fieldcraft.games.registry import BotLike
 from fieldcraft.lab.matches import Contest, arrange
-from fieldcraft.lab.overlays.trace import STATE, Trace, record
-from fieldcraft.lab.overlays.trace_writer import AUDIENCES
-from fieldcraft.lab.overlays.workload import CHAT_PAYLOAD, Frame
-from fieldcraft.net.port import Chat, Player
+from fieldcraft.lab.netbench.trace import AUDIENCES, STATE, Trace, record_trace
+from fieldcraft.lab.netbench.workload import CHAT_PAYLOAD, WorkloadFrame
+from fieldcraft.net.game_interface import OutgoingChat, TrueState
 
 DEFAULT_BOTS = ("dragon", "dragon")
 
-_SLICE = 100  # ticks between chances to be interrupted
+_TICKS_PER_CALL = 100  # between chances to handle Ctrl-C
 
 
-def enlist(bots: Sequence[BotLike], peers: int, settings: Mapping[str, object]) -> Contest:
-    """A team for each bot, with `peers` players in all. One bot plays against itself."""
+def arrange_teams(bots: Sequence[BotLike], peers: int, settings: Mapping[str, object]) -> Contest:
+    """A match with one team for each bot and `peers` players in all. A single bot plays against itself."""
     bots = (*bots, *bots) if len(bots) == 1 else bots
     game = arrange(bots, None, None).game
     if "vision" not in game.settings.model_fields:
@@ -38,23 +37,24 @@ def enlist(bots: Sequence[BotLike], peers: int, settings: Mapping[str, object]) 
 
 
 def record_match(contest: Contest, seed: int) -> Trace:
+    """Play a match, and return its movement, chat and shots as a trace."""
     ticks = _ticks(_start(contest, seed))
     first = next(ticks)
     teams = first.states["team"].astype(np.int64)
     _, squads = np.unique(teams * len(teams) + first.states["squad"], return_inverse=True)  # across all teams
-    return record(
-        _frames(chain([first], ticks), len(teams)), teams, squads, contest.settings.model_dump()["vision"]
-    )
+    radius = contest.settings.model_dump()["vision"]
+    return record_trace(_frames(chain([first], ticks), len(teams)), teams, squads, radius)
 
 
 def play_live(contest: Contest, seed: int) -> MatchResult:
     match = _start(contest, seed)
-    while match.advance(_SLICE):
+    while match.advance(_TICKS_PER_CALL):
         pass
     return match.result()
 
 
-def effect_on_play(result: MatchResult, peers: int) -> dict[str, float]:
+def combat_metrics(result: MatchResult, peers: int) -> dict[str, float]:
+    """Kills per player and minute, and the share of shots that hit."""
     kills, shots, hits = (sum(team[name] for team in result.teams) for name in ("kills", "shots", "hits"))
     return {"kill_rate": kills / peers / (result.game_seconds / 60), "hit_rate": hits / max(shots, 1)}
 
@@ -69,9 +69,9 @@ def _ticks(match: Match) -> Iterator[Tick]:
     yield tick
 
 
-def _frames(ticks: Iterator[Tick], peers: int) -> Iterator[Frame]:
-    """A player is present from its first spawn, dead or alive, until it leaves."""
-    players = table(Player, peers)
+def _frames(ticks: Iterator[Tick], peers: int) -> Iterator[WorkloadFrame]:
+    """Convert a game's ticks to frames. A player is present from its first spawn until it leaves."""
+    players = table(TrueState, peers)
     rows = columns(players)
     for tick in ticks:
         for name in (*STATE, "life"):
@@ -80,13 +80,12 @@ def _frames(ticks: Iterator[Tick], peers: int) -> Iterator[Frame]:
         rows["present"] |= tick.states["alive"]
         said = [event for event in tick.events if event.kind == "chat"]
         chats = table(
-            Chat,
+            OutgoingChat,
             len(said),
             sender=[event.bot for event in said],
             audience=[AUDIENCES.index(event.detail) for event in said],
             addressee=[event.other or 0 for event in said],
             payload=CHAT_PAYLOAD,
         )
-        yield Frame(
-            players, chats, np.array([event.bot for event in tick.events if event.kind == "shot"], np.int64)
-        )
+        shooters = [event.bot for event in tick.events if event.kind == "shot"]
+        yield WorkloadFrame(players, chats, np.array(shooters, np.int64))

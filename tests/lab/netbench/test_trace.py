@@ -2,9 +2,8 @@ import pytest
 
 import fieldcraft as fc
 from fieldcraft.core.tables import as_dicts
-from fieldcraft.lab.overlays.trace_reader import read_trace
-from fieldcraft.lab.overlays.trace_writer import write_trace
-from fieldcraft.net.port import TO_ONE
+from fieldcraft.lab.netbench.trace import read_trace, write_trace
+from fieldcraft.net.game_interface import TO_ONE
 
 from support import SAMPLES
 
@@ -13,7 +12,7 @@ SKIRMISH = SAMPLES / "traces" / "skirmish-1.csv"
 
 def play(trace):
     """By the tenth of a second: players, chats and shooters."""
-    frames = enumerate(trace.frames(trace.steps), 1)
+    frames = enumerate(trace.frames(trace.ticks), 1)
     return {
         step: (as_dicts(frame.players), as_dicts(frame.chats), frame.shooters.tolist())
         for step, frame in frames

@@ -1,0 +1,1 @@
+"""The overlay benchmark behind `fieldcraft net`: workloads, traces, results and their report."""

@@ -1,0 +1,52 @@
+"""Measuring how often BubbleStorm's bubbles meet, independently of the overlay, by watching its packets."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from fieldcraft.core.tables import columns
+from fieldcraft.net.network import Network
+from fieldcraft.net.overlays.bubblestorm.state import PUBLICATION, SUBSCRIPTION
+from fieldcraft.net.state import IN_TRANSIT
+
+_SPREAD_MS = 1000  # for the last bubbles to finish spreading
+
+
+class RendezvousRate(NamedTuple):
+    share: float  # that met, of all pairs of a subscription and another peer's publication
+    error: float  # the standard error of `share`, over the publications
+
+
+def measure_rendezvous(network: Network, milliseconds: int, glimpse: int) -> RendezvousRate:
+    """Run on for `milliseconds`, looking every `glimpse` ms. Links must be lossless, and slower than that."""
+    start = network.milliseconds
+    visited: dict[int, dict[tuple[int, int], set[int]]] = {
+        SUBSCRIPTION: defaultdict(set),
+        PUBLICATION: defaultdict(set),
+    }
+    while network.milliseconds < start + milliseconds + _SPREAD_MS:
+        network.advance(glimpse)
+        for kind, origin, sent_at, receiver in _bubbles_in_flight(network):
+            if start <= sent_at < start + milliseconds:
+                visited[kind][origin, sent_at] |= {origin, receiver}
+
+    holders = np.zeros((len(network.port.players), len(visited[SUBSCRIPTION])), np.bool_)
+    for index, peers in enumerate(visited[SUBSCRIPTION].values()):
+        holders[list(peers), index] = True
+    subscribers = np.array([origin for origin, _ in visited[SUBSCRIPTION]])
+    shares = [
+        holders[list(peers)][:, subscribers != origin].any(axis=0).mean()
+        for (origin, _), peers in visited[PUBLICATION].items()
+    ]
+    return RendezvousRate(float(np.mean(shares)), float(np.std(shares) / np.sqrt(len(shares))))
+
+
+def _bubbles_in_flight(network: Network) -> Iterator[tuple[int, int, int, int]]:
+    packets = columns(network.net.packets)[: network.net.clock[0].packets_used]
+    is_bubble = np.isin(packets["kind"], (SUBSCRIPTION, PUBLICATION))
+    packets = packets[is_bubble & (packets["stage"] == IN_TRANSIT)]
+    messages = columns(network.net.messages)[packets["message"]]
+    fields = packets["kind"], messages["player"], messages["sent_at"], packets["receiver"]
+    return zip(*(field.tolist() for field in fields), strict=True)
