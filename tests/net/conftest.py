@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from fieldcraft.core.tables import columns
-from fieldcraft.lab.netbench.mobility import RandomWaypoint
-from fieldcraft.lab.netbench.workload import BenchmarkSettings, feed_frame, new_network
+from fieldcraft.lab.netbench.workload import BenchmarkSettings, RandomWaypoint, feed_frame, new_network
 
 
 class Testbed:

@@ -5,9 +5,8 @@ from scipy.spatial import KDTree
 import fieldcraft as fc
 from fieldcraft.core.tables import columns
 from fieldcraft.lab.netbench.bots import arrange_teams
-from fieldcraft.lab.netbench.mobility import MOBILITY_MODELS
 from fieldcraft.lab.netbench.results import metric_rows, recovery_time
-from fieldcraft.lab.netbench.workload import BenchmarkSettings
+from fieldcraft.lab.netbench.workload import MOBILITY_MODELS, BenchmarkSettings
 
 
 def simulate_mobility(name, peers, steps, **values):

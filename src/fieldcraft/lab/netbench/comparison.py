@@ -13,11 +13,11 @@ from fieldcraft.core.errors import InputError, InputWarning, suggest, whole_numb
 from fieldcraft.core.files import FileName, is_file, write_whole
 from fieldcraft.games.registry import BotLike
 from fieldcraft.lab.netbench.bots import DEFAULT_BOTS, arrange_teams, combat_metrics, play_live, record_match
-from fieldcraft.lab.netbench.mobility import MOBILITY_MODELS
 from fieldcraft.lab.netbench.results import OverlayRun, fault_times, recovery_times
 from fieldcraft.lab.netbench.trace import Trace, read_trace, record_trace, refuse_if_too_long, write_trace
 from fieldcraft.lab.netbench.workload import (
     MAX_PEERS,
+    MOBILITY_MODELS,
     TICK_MS,
     BenchmarkSettings,
     Workload,

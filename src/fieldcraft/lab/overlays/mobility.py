@@ -1,3 +1,3 @@
 """Moved."""
 
-from fieldcraft.lab.netbench.mobility import RandomWaypoint as Waypoints
+from fieldcraft.lab.netbench.workload import RandomWaypoint as Waypoints
