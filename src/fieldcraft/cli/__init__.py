@@ -1,1 +1,1 @@
-"""The command line. Each command parses, calls the library and prints; heavy imports are lazy."""
+"""The command line. Each command's module parses, calls the library and prints. Heavy imports are lazy."""

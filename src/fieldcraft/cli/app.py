@@ -1,4 +1,4 @@
-"""The `fieldcraft` command."""
+"""The `fieldcraft` program: its list of commands, and how errors and warnings reach the user."""
 
 import sys
 import warnings
@@ -7,12 +7,13 @@ from typing import Annotated
 import typer
 
 from fieldcraft import __version__
-from fieldcraft.cli import analyze, check, compare, listing, match, net, new, report, run, tournament, tune
+from fieldcraft.cli import analyze, check, compare, match, net, new, report, run, tournament, tune
+from fieldcraft.cli.list import list_topics
 from fieldcraft.cli.map import convert_map
 from fieldcraft.cli.options import BAD_INPUT
 from fieldcraft.cli.replay import replay
 from fieldcraft.cli.studio import studio
-from fieldcraft.cli.terminal import say, show_warning
+from fieldcraft.cli.terminal import print_text
 from fieldcraft.core.errors import InputError, InputWarning
 
 app = typer.Typer(
@@ -36,7 +37,7 @@ app.command("map")(convert_map)
 app.command("studio")(studio)
 app.command("check")(check.check)
 app.command("new")(new.new)
-app.command("list")(listing.list_topics)
+app.command("list")(list_topics)
 
 
 def _show_version(wanted: bool) -> None:
@@ -58,16 +59,17 @@ def _fieldcraft(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Run a command. Bad input prints one message, with no traceback, and exits with BAD_INPUT."""
     with warnings.catch_warnings():
         warnings.simplefilter("default", InputWarning)
-        warnings.showwarning = show_warning
+        warnings.showwarning = lambda message, *_, **__: print_text(f"warning: {message}", file=sys.stderr)
         try:
             app(arguments, prog_name="fieldcraft")
         except InputError as error:
-            say(str(error), file=sys.stderr)
+            print_text(str(error), file=sys.stderr)
             sys.exit(BAD_INPUT)
         except OSError as error:  # even asking whether a file exists can fail, as in a forbidden folder
             if error.filename is None:
                 raise
-            say(f"{error.filename}: Cannot use it: {error.strerror}.", file=sys.stderr)
+            print_text(f"{error.filename}: Cannot use it: {error.strerror}.", file=sys.stderr)
             sys.exit(BAD_INPUT)

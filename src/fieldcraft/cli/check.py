@@ -1,4 +1,4 @@
-"""`fieldcraft check`."""
+"""`fieldcraft check`: compile and lint bots without playing them."""
 
 import sys
 from dataclasses import asdict
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fieldcraft.cli import options
-from fieldcraft.cli.terminal import counted, say, say_json
+from fieldcraft.cli.terminal import format_count, print_json, print_text
 from fieldcraft.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def check(
     if game is not None:
         from fieldcraft.games.registry import as_game
 
-        as_game(game)  # a broken game is no bot's problem
+        as_game(game)  # fail here if the game is broken, so that its error is not blamed on a bot
     problems: list[Problem] = []
     passed = []
     for source in bots:
@@ -51,12 +51,14 @@ def check(
             | ({"diagram": bot.diagram()} if diagram else {})
             for bot in passed
         ]
-        say_json({"problems": [asdict(problem) for problem in problems], "bots": summaries})
+        print_json({"problems": [asdict(problem) for problem in problems], "bots": summaries})
     else:
         for problem in problems:
-            say(str(problem), file=sys.stderr if problem.severity == "error" or diagram else sys.stdout)
+            print_text(
+                str(problem), file=sys.stderr if problem.severity == "error" or diagram else sys.stdout
+            )
         for bot in passed:
-            say(bot.diagram() if diagram else _summary(bot))
+            print_text(bot.diagram() if diagram else _summary(bot))
     if len(passed) < len(bots):
         raise typer.Exit(options.BAD_INPUT)
 
@@ -65,7 +67,7 @@ def _summary(bot: "Bot") -> str:
     from fieldcraft.brains.bot import parts_of
     from fieldcraft.brains.vocabulary import layout_of
 
-    summary = f"{bot.name}: no errors, {counted(len(bot.warnings), 'warning')}; a {bot.game} bot"
+    summary = f"{bot.name}: no errors, {format_count(len(bot.warnings), 'warning')}; a {bot.game} bot"
     if bot.aware:
         return f"{summary}, terrain-aware ({', '.join(sorted(bot.terrain_words))})."
     senses = layout_of(parts_of(bot)[0].vocabulary).senses.values()

@@ -1,4 +1,4 @@
-"""`fieldcraft map`."""
+"""`fieldcraft map`: read or generate a map, describe it, and save it in other formats."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,18 +6,17 @@ from typing import Annotated
 from typer import Argument, Option
 
 from fieldcraft.cli import options
-from fieldcraft.cli.flags import ReadingFlags, expanding
-from fieldcraft.cli.terminal import counted, say, say_json
+from fieldcraft.cli.terminal import format_count, print_json, print_text
 
-_OUT_HELP = "Write .geojson, or for a map of cells .txt, .map or .png. Repeatable."
+_OUT_HELP = "Save the map as .geojson, or a grid map also as .txt, .map or .png. Repeatable."
 
 
-@expanding
+@options.expand_flag_groups
 def convert_map(
     source: Annotated[str, Argument(metavar="MAP", help=options.MAP_HELP)],
     out: Annotated[list[Path] | None, Option(metavar="FILE", help=_OUT_HELP)] = None,
     *,
-    reading: ReadingFlags,
+    map_reader: options.MapReaderFlags,
     json: options.Json = False,
 ) -> None:
     """Generate or convert a map, and show how it was read."""
@@ -25,24 +24,24 @@ def convert_map(
     from fieldcraft.maps.level import polygons_of
     from fieldcraft.maps.references import refuse_to_replace
 
-    [loaded] = reading.load([source])
+    [level] = map_reader.load([source])
     for path in out or ():
         refuse_to_replace(Path(source), path)
     for path in out or ():
-        save_map(loaded, path)
+        save_map(level, path)
 
-    pieces = len(polygons_of(loaded.floor))
+    pieces = len(polygons_of(level.floor))
     if json:
-        facts = {"name": loaded.name, "bounds": loaded.bounds, "cell_size": loaded.cell_size}
-        counts = {"components": pieces, "markers": len(loaded.markers), "costs": len(loaded.costs)}
-        say_json(facts | {"walkable_area": loaded.floor.area} | counts | {"notes": loaded.notes})
+        facts = {"name": level.name, "bounds": level.bounds, "cell_size": level.cell_size}
+        counts = {"components": pieces, "markers": len(level.markers), "costs": len(level.costs)}
+        print_json(facts | {"walkable_area": level.floor.area} | counts | {"notes": level.notes})
         return
-    left, top, right, bottom = loaded.bounds
-    made_of = f"in cells of {loaded.cell_size:g}" if loaded.cell_size else "drawn geometry"
-    say(f"{loaded.name}: {right - left:g} x {bottom - top:g}, {made_of}\n")
-    markers = counted(len(loaded.markers), "marker")
-    say(f"  Floor of area {loaded.floor.area:,.10g} in {counted(pieces, 'piece')}; {markers}.")
-    for note in loaded.notes:
-        say(f"  {note}")
+    left, top, right, bottom = level.bounds
+    made_of = f"in cells of {level.cell_size:g}" if level.cell_size else "drawn geometry"
+    print_text(f"{level.name}: {right - left:g} x {bottom - top:g}, {made_of}\n")
+    markers = format_count(len(level.markers), "marker")
+    print_text(f"  Floor of area {level.floor.area:,.10g} in {format_count(pieces, 'piece')}; {markers}.")
+    for note in level.notes:
+        print_text(f"  {note}")
     for path in out or ():
-        say(f"\nWrote {path}")
+        print_text(f"\nWrote {path}")

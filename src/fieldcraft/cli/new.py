@@ -1,4 +1,4 @@
-"""`fieldcraft new`."""
+"""`fieldcraft new`: write a starter bot, or a copy of a bundled bot."""
 
 import shlex
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from fieldcraft.cli import options
-from fieldcraft.cli.terminal import say
+from fieldcraft.cli.terminal import print_text
 from fieldcraft.core.errors import InputError, suggest
 
 
@@ -27,11 +27,11 @@ def new(
     from fieldcraft.games.registry import DEFAULT_GAME, GAMES, as_game, class_of
 
     if original is None:
-        rules = as_game(game or DEFAULT_GAME)
+        chosen_game = as_game(game or DEFAULT_GAME)
         style = (style or ("python" if file.suffix == ".py" else "rules")).lower()
-        if style not in rules.starters:
-            raise InputError(f"There is no style '{style}'.{suggest(style, rules.starters)}")
-        starter, kind = rules.starters[style], f"a bot in the style '{style}'"
+        if style not in chosen_game.starters:
+            raise InputError(f"There is no style '{style}'.{suggest(style, chosen_game.starters)}")
+        starter, kind = chosen_game.starters[style], f"a bot in the style '{style}'"
     else:
         if style is not None:
             raise InputError("Give --style or --from, not both.")
@@ -39,14 +39,14 @@ def new(
         owners = {name: owner for owner in games for name in owner.bundled_bots}
         if original not in owners:
             raise InputError(f"There is no bundled bot '{original}'.{suggest(original, owners)}")
-        rules = owners[original]
-        starter, kind = rules.bundled_bots[original], f"a copy of {original}"
+        chosen_game = owners[original]
+        starter, kind = chosen_game.bundled_bots[original], f"a copy of {original}"
     path = file if file.suffix else Path(f"{file}{starter.suffix}")
     if (path.suffix == ".py") != (starter.suffix == ".py"):
         raise InputError(f"The name of {kind} ends in {starter.suffix}.", file=path)
     if path.exists() or path.is_symlink():
         raise InputError("That file exists. Choose another name.", file=path)
-    trial = ["fieldcraft", "compare", str(path), original or rules.baseline]
-    trial += ["--game", str(game)] if class_of(rules) else []
+    command = ["fieldcraft", "compare", str(path), original or chosen_game.baseline]
+    command += ["--game", str(game)] if class_of(chosen_game) else []
     write_whole(path, starter.read_bytes())
-    say(f"Wrote {path}. Try: {shlex.join(trial)}")
+    print_text(f"Wrote {path}. Try: {shlex.join(command)}")

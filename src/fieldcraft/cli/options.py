@@ -1,60 +1,216 @@
-"""The flags that several commands share."""
+"""The flags that several commands share. A command takes a whole group of flags as one parameter:
 
+@expand_flag_groups
+def match(bots: list[str], *, settings: SettingsFlags, json: Json = False) -> None: ...
+"""
+
+import inspect
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, fields, is_dataclass
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from fieldcraft.cli.terminal import say
+from fieldcraft.cli.terminal import print_text
 from fieldcraft.core.errors import InputError
 
 if TYPE_CHECKING:
     from fieldcraft.brains.bot import Bot
     from fieldcraft.brains.vocabulary import Vocabulary
+    from fieldcraft.maps.level import Level
 
-WORSE, BAD_INPUT = 1, 2  # exit statuses
+WORSE = 1  # the exit status of `compare --fail-if-worse` if the first bot is worse
+BAD_INPUT = 2  # the exit status after any mistake in the input
 
 BOT_HELP = "A bot file, a bundled bot's name, file.py:Class, or name=file."
-MAP_HELP = "A map file, a bundled map's name, or a generated one's such as caves:7."
+MAP_HELP = "A map file, a bundled map's name, or KIND:SEED for a generated map, such as caves:7."
 
 Game = Annotated[
     str | None,
-    Option("--game", metavar="NAME", help="Or file.py:Class. By default what the bots declare, else ctf."),
+    Option("--game", metavar="NAME", help="A game's name or file.py:Class. Default: the bots' game, or ctf."),
 ]
-Seed = Annotated[int, Option("--seed", metavar="N", help="The same seed gives the same matches.")]
-TeamSize = Annotated[int | None, Option("--team-size", metavar="N", help="Bots in each team.")]
+Seed = Annotated[int, Option("--seed", metavar="N", help="The random seed. The same seed repeats a result.")]
 VocabularyFile = Annotated[
-    Path | None, Option("--vocabulary", metavar="FILE", help="The words of your own game, in TOML.")
+    Path | None, Option("--vocabulary", metavar="FILE", help="Your own game's vocabulary, in TOML.")
 ]
 Lines = Annotated[bool, Option("--lines", help="Show how often each line of each bot fired.")]
 Groups = Annotated[
     list[str] | None,
-    Option(
-        "--group",
-        metavar="NAME=PATTERN",
-        help="Add Morris's analysis of these bots, as in 'aware=*w'. Repeatable.",
-    ),
+    Option("--group", metavar="NAME=PATTERN", help="Group bots for an ANOVA, as in 'aware=*w'. Repeatable."),
 ]
 AllowPython = Annotated[
-    bool, Option("--allow-python", help="Admit Python files, which can do anything that you can.")
+    bool, Option("--allow-python", help="Allow Python files, which run with all your permissions.")
 ]
 HideSource = Annotated[bool, Option("--hide-source", help="Keep the bots' text out of the report.")]
+HideReplaySource = Annotated[
+    bool, Option("--hide-source", help="Keep the bots' text and decision traces out of the replay.")
+]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 
 
+@dataclass(frozen=True)
+class MapReaderFlags:
+    """The flags that say how to read a map file. The fields are the arguments of `load_map`."""
+
+    walls: Annotated[
+        list[str] | None,
+        Option(
+            metavar="WHAT", help="Walls: a layer, class, value, property, colour or tile ids. Repeatable."
+        ),
+    ] = None
+    floor: Annotated[
+        list[str] | None, Option(metavar="WHAT", help="Only this is floor; see --walls. Repeatable.")
+    ] = None
+    inside: Annotated[
+        str | None, Option(metavar="X,Y|MARKER", help="Keep only the floor connected to this place.")
+    ] = None
+    level: Annotated[str | None, Option(metavar="NAME", help="A level or world of an LDtk project.")] = None
+    heightmap: Annotated[
+        float | None,
+        Option(metavar="HEIGHT", help="Read a picture as heights: black is HEIGHT pixels above white."),
+    ] = None
+
+    def load(self, sources: Sequence[str] | None) -> list["Level"]:
+        """Load each map with these flags. Giving a flag without any map is an error."""
+        from fieldcraft.maps.formats import load_map
+
+        given = {name: value for name, value in asdict(self).items() if value not in (None, [])}
+        if given and not sources:
+            raise InputError(f"--{next(iter(given))} says how to read a map. Name one with --map.")
+        return [load_map(source, **given) for source in sources or ()]
+
+
+@dataclass(frozen=True)
+class BasicSettingsFlags:
+    """The flags for settings that both a game and a network benchmark have."""
+
+    duration: Annotated[float | None, Option(metavar="SECONDS", help="The limit on game time.")] = None
+    link: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The link model: lan, regional, global-2011, dsl-2008 or bad-wifi."),
+    ] = None
+    settings_file: Annotated[
+        Path | None, Option("--settings", metavar="FILE", help="Read settings from a TOML file.")
+    ] = None
+    assignments: Annotated[
+        list[str] | None,
+        Option("--set", metavar="NAME=VALUE", help="Change a setting; `list settings` shows all."),
+    ] = None
+
+    def gather(self) -> dict[str, object]:
+        """Merge the settings. Flags such as --duration override --set, which overrides --settings."""
+        from fieldcraft.core.settings import parse_assignments, read_settings
+
+        from_file = read_settings(self.settings_file) if self.settings_file else {}
+        given = {name: value for name, value in self._dedicated_flags().items() if value is not None}
+        return from_file | parse_assignments(self.assignments or ()) | given
+
+    def _dedicated_flags(self) -> dict[str, object]:
+        return {"duration": self.duration, "link": self.link}
+
+
+@dataclass(frozen=True)
+class SettingsFlags(BasicSettingsFlags):
+    """The flags for a game's settings."""
+
+    overlay: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Play over this network overlay: psense, bubblestorm or server."),
+    ] = None
+    team_size: Annotated[int | None, Option(metavar="N", help="Bots in each team.")] = None
+    bases: Annotated[
+        list[str] | None, Option("--base", metavar="X,Y", help="A base's position. Give one per team.")
+    ] = None
+    flag: Annotated[str | None, Option(metavar="X,Y", help="Where the flag starts.")] = None
+
+    def _dedicated_flags(self) -> dict[str, object]:
+        if self.bases and len(self.bases) != 2:
+            raise InputError("Give --base twice: once for each team.")
+        return super()._dedicated_flags() | {
+            "overlay": self.overlay,
+            "team_size": self.team_size,
+            "bases": [_parse_point("--base", base) for base in self.bases] if self.bases else None,
+            "flag": None if self.flag is None else _parse_point("--flag", self.flag),
+        }
+
+
+@dataclass(frozen=True)
+class ScheduleFlags:
+    """The flags that choose the maps and the number of matches."""
+
+    maps: Annotated[list[str] | None, Option("--map", metavar="MAP", help=f"{MAP_HELP} Repeatable.")] = None
+    generate: Annotated[
+        int, Option(metavar="N", help="Use N generated maps instead of --map.", show_default=False)
+    ] = 0
+    pairs: Annotated[
+        int | None,
+        Option(metavar="N", help="Match pairs per map. Default: 200 per bot, or 20 on a generated map."),
+    ] = None
+
+    def arguments(self, map_reader: MapReaderFlags) -> dict[str, Any]:
+        """The flags as keyword arguments of the library, with the maps loaded."""
+        return {"maps": map_reader.load(self.maps), "generate": self.generate, "pairs": self.pairs}
+
+
+@dataclass(frozen=True)
+class RunFlags:
+    """The flags that say where matches are played and stored."""
+
+    out: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Store the run, results.csv and report.html here.")
+    ] = None
+    resume: Annotated[bool, Option("--resume", help="Continue the run in --out, or start it.")] = False
+    hide_source: HideSource = False
+    workers: Annotated[int | None, Option(metavar="N", help="Threads. Default: one per core.")] = None
+    cluster: Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Dask scheduler.")] = None
+
+    def arguments(self) -> dict[str, Any]:
+        """The flags as keyword arguments of the library."""
+        return asdict(self)
+
+
+def expand_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Decorate a command so that Typer sees each dataclass parameter as one flag per field."""
+    signature = inspect.signature(command)
+    groups: dict[str, Any] = {
+        name: parameter.annotation
+        for name, parameter in signature.parameters.items()
+        if is_dataclass(parameter.annotation)
+    }
+    parameters = [
+        part.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        for name, parameter in signature.parameters.items()
+        for part in (inspect.signature(groups[name]).parameters.values() if name in groups else [parameter])
+    ]
+
+    @wraps(command)
+    def expanded(**given: Any) -> None:
+        gathered = {
+            name: group(**{field.name: given.pop(field.name) for field in fields(group)})
+            for name, group in groups.items()
+        }
+        command(**given, **gathered)
+
+    expanded.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return expanded
+
+
 def load_bots(sources: Sequence[str], game: str | None) -> list["Bot"]:
-    """Load each bot, and pass on its warnings."""
+    """Load each bot, and print its warnings on standard error."""
     from fieldcraft.api import load_bot
 
     bots = [load_bot(source, game=game) for source in sources]
     for warning in dict.fromkeys(warning for bot in bots for warning in bot.warnings):
-        say(str(warning), file=sys.stderr)
+        print_text(str(warning), file=sys.stderr)
     return bots
 
 
 def load_vocabulary(file: Path | None, game: str | None) -> "Vocabulary | None":
+    """Load the file of --vocabulary, if there is one. That flag excludes --game."""
     from fieldcraft.brains.vocabulary import Vocabulary
 
     if file and game:
@@ -63,6 +219,7 @@ def load_vocabulary(file: Path | None, game: str | None) -> "Vocabulary | None":
 
 
 def parse_groups(texts: Sequence[str] | None) -> dict[str, list[str]]:
+    """Parse the values of --group into each group's patterns."""
     groups: dict[str, list[str]] = {}
     for text in texts or ():
         name, _, patterns = (part.strip() for part in text.partition("="))
@@ -70,3 +227,11 @@ def parse_groups(texts: Sequence[str] | None) -> dict[str, list[str]]:
             raise InputError(f"A group is given as NAME=PATTERN, such as 'aware=*w', not '{text}'.")
         groups.setdefault(name, []).extend(pattern.strip() for pattern in patterns.split(","))
     return groups
+
+
+def _parse_point(flag: str, text: str) -> tuple[float, float]:
+    try:
+        x, y = map(float, text.strip("()[] ").split(","))
+    except ValueError:
+        raise InputError(f"{flag} takes X,Y, such as 12,30.5, not '{text}'.") from None
+    return x, y

@@ -1,4 +1,4 @@
-"""`fieldcraft replay`."""
+"""`fieldcraft replay`: record one match of a stored run, or update an old replay's player."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,39 +6,36 @@ from typing import Annotated
 from typer import Argument, Option
 
 from fieldcraft.cli import options
-from fieldcraft.cli.terminal import say, say_json, working
+from fieldcraft.cli.options import HideReplaySource as HideSource  # moved
+from fieldcraft.cli.terminal import print_json, print_text, progress_bar
 from fieldcraft.core.errors import InputError
-
-HideSource = Annotated[bool, Option("--hide-source", help="Keep the bots' text and reasons out of it.")]
 
 
 def replay(
     source: Annotated[
-        Path, Argument(metavar="RUN_OR_REPLAY", help="A run's folder, or a replay to give today's player.")
+        Path, Argument(metavar="RUN_OR_REPLAY", help="A run's folder, or an old replay file to upgrade.")
     ],
     number: Annotated[
-        int | None, Argument(metavar="[NUMBER]", help="The match, as results.csv numbers it.")
+        int | None, Argument(metavar="[NUMBER]", help="The match's number in results.csv.")
     ] = None,
     out: Annotated[
-        Path | None, Option(metavar="FILE.html", help="Where it goes; by default, the run's own folder.")
+        Path | None, Option(metavar="FILE.html", help="The file to write. Default: in the run's folder.")
     ] = None,
     focus: Annotated[
-        int | None, Option(metavar="BOT_INDEX", help="Open on this bot, and record its peer's beliefs.")
+        int | None, Option(metavar="BOT_INDEX", help="Open on this bot, and record its network view.")
     ] = None,
-    hide_source: HideSource = False,
+    hide_source: options.HideReplaySource = False,
     python: Annotated[
         list[str] | None,
-        Option("--bot", metavar="FILE.py", help="A Python bot of the match, which a run lacks. Repeatable."),
+        Option("--bot", metavar="FILE.py", help="A Python bot's file, as runs store no code. Repeatable."),
     ] = None,
-    game: Annotated[
-        str | None, Option(metavar="FILE.py", help="Likewise its game, if that is yours.")
-    ] = None,
-    overlay: Annotated[str | None, Option(metavar="FILE.py", help="Likewise its overlay.")] = None,
+    game: Annotated[str | None, Option(metavar="FILE.py", help="The file of a custom game.")] = None,
+    overlay: Annotated[str | None, Option(metavar="FILE.py", help="The file of a custom overlay.")] = None,
     json: options.Json = False,
 ) -> None:
-    """Record a match of a stored run as a page, and check that it comes out as it did."""
-    from fieldcraft.lab.analysis.sentences import of_match
+    """Play a stored match again, check that the result is the same, and save an HTML replay."""
     from fieldcraft.lab.replays import record_stored
+    from fieldcraft.lab.stats.summary_text import describe_match
     from fieldcraft.replay.file import Replay, is_page, page_path
 
     if is_page(source):
@@ -48,10 +45,9 @@ def replay(
     else:
         if number is None:
             raise InputError("Say which match, by its number in results.csv: fieldcraft replay RUN 0.")
-        out = (
-            page_path(out) if out else (source if source.is_dir() else source.parent) / f"match-{number}.html"
-        )
-        with working("Playing"):
+        folder = source if source.is_dir() else source.parent
+        out = page_path(out) if out else folder / f"match-{number}.html"
+        with progress_bar("Playing"):
             recorded = record_stored(
                 source,
                 number,
@@ -67,6 +63,7 @@ def replay(
     result = recorded.result
     if json:
         facts = {name: getattr(result, name) for name in ("winner", "ending", "ticks", "teams", "digest")}
-        say_json({"bots": recorded.bots, **facts, "replay": str(out or source)})
+        print_json({"bots": recorded.bots, **facts, "replay": str(out or source)})
     else:
-        say(f"{of_match(recorded.bots, result)}\n\n  Digest {result.digest}\n\nThe replay is {out or source}")
+        print_text(describe_match(recorded.bots, result))
+        print_text(f"\n  Digest {result.digest}\n\nThe replay is {out or source}")

@@ -1,4 +1,4 @@
-"""`fieldcraft report`."""
+"""`fieldcraft report`: analyse a stored run or a CSV file, and write its HTML report."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from fieldcraft.cli import options
-from fieldcraft.cli.findings import findings_as_json, say_findings
-from fieldcraft.cli.terminal import say, say_json, working
+from fieldcraft.cli.result_tables import findings_as_json, print_findings
+from fieldcraft.cli.terminal import print_json, print_text, progress_bar
 
 
 def report(
@@ -15,28 +15,25 @@ def report(
     groups: options.Groups = None,
     out: Annotated[
         Path | None,
-        Option(metavar="FILE|FOLDER", help="Where the HTML goes; by default, a run's own folder."),
+        Option(metavar="FILE|FOLDER", help="Where to write the report. Default: the run's folder."),
     ] = None,
     hide_source: options.HideSource = False,
-    team_size: Annotated[int, Option(metavar="N", help="Bots in each team, to score a CSV file by.")] = 5,
+    team_size: Annotated[int, Option(metavar="N", help="Bots per team in a CSV file of survivors.")] = 5,
     json: options.Json = False,
 ) -> None:
-    """Give the statistics and the report of stored results."""
+    """Print the statistics of stored results, and write their HTML report."""
     patterns = options.parse_groups(groups)
-    from fieldcraft.lab.reporting import reports
+    from fieldcraft.lab.report import run_report
 
-    if out is None and reports.is_run(source):
+    if out is None and run_report.is_run(source):
         out = source if source.is_dir() else source.parent
-    with working("Reading"):
-        findings = reports.report(
+    with progress_bar("Reading"):
+        findings = run_report.report(
             source, groups=patterns, hide_source=hide_source, team_size=team_size, out=out
         )
     if json:
-        say_json(findings_as_json(findings))
+        print_json(findings_as_json(findings))
     else:
-        say_findings(findings)
-        say(
-            f"\nThe report is {reports.page_in(out)}"
-            if out
-            else "\nFor a report with more, add --out report.html"
-        )
+        print_findings(findings)
+        page = out and run_report.report_path(out)
+        print_text(f"\nThe report is {page}" if page else "\nFor a report with more, add --out report.html")

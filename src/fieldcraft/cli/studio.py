@@ -1,4 +1,4 @@
-"""`fieldcraft studio`."""
+"""`fieldcraft studio`: start the local web server of the studio, and open it in a browser."""
 
 import sys
 import threading
@@ -8,18 +8,20 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from fieldcraft.cli.terminal import say
+from fieldcraft.cli.terminal import print_text
 
 
 def studio(
     folder: Annotated[
-        Path, Argument(metavar="[FOLDER]", help="Where your bots and maps are. It may be empty.")
+        Path, Argument(metavar="[FOLDER]", help="The folder of your bots and maps. It may be empty.")
     ] = Path(),
     port: Annotated[
         int | None,
-        Option("--port", metavar="N", min=0, max=65535, help="By default 8750, or else any that is free."),
+        Option(
+            "--port", metavar="N", min=0, max=65535, help="Default: 8750, or any free port if that is taken."
+        ),
     ] = None,
-    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+    no_browser: Annotated[bool, Option("--no-browser", help="Do not open a browser.")] = False,
 ) -> None:
     """Edit bots and maps in the browser, watch them play, and play against them."""
     import webbrowser
@@ -27,8 +29,8 @@ def studio(
     from fieldcraft.studio.server import Studio
 
     server = Studio(folder, port)
-    say(f"The studio for {server.folder} is at\n\n  {server.address}\n")
-    say("Whoever has that address can change the bots and maps there. Press Ctrl+C to stop.")
+    print_text(f"The studio for {server.folder} is at\n\n  {server.address}\n")
+    print_text("Whoever has that address can change the bots and maps there. Press Ctrl+C to stop.")
     sys.stdout.flush()
     if sys.stdout.isatty() and not no_browser:
         threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()

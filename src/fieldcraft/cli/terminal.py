@@ -1,65 +1,64 @@
-"""Output. Results go to standard output and progress to standard error; users' names stay plain text."""
+"""Printing text, tables and progress. Results go to standard output, and progress to standard error."""
 
 import json
 import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TextIO
+from typing import TextIO
 
 WIDTH = 110  # columns
 
 
-def say(text: str = "", *, file: TextIO | None = None) -> None:
-    """Print text that may hold users' names, less anything that a terminal would obey or could not show."""
+def print_text(text: str = "", *, file: TextIO | None = None) -> None:
+    """Print text that may come from a user. Control characters and unencodable characters become "?"."""
     file = file or sys.stdout
     encoding = file.encoding or "utf-8"
     plain = "".join(c if c.isprintable() or c == "\n" else "?" for c in text)
     print(plain.encode(encoding, "replace").decode(encoding), file=file)
 
 
-def say_json(value: object) -> None:
+def print_json(value: object) -> None:
+    """Print a value as indented JSON."""
     print(json.dumps(value, indent=2, allow_nan=False))
 
 
-def say_table(rows: Iterable[Sequence[object]], *, right_from: int | None = None) -> None:
-    """Columns under an indent. Those from `right_from` on are aligned right."""
+def print_table(rows: Iterable[Sequence[object]], *, right_from: int | None = None) -> None:
+    """Print an indented table. The columns from index `right_from` on are aligned right."""
     cells = [[str(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         padded = [
-            cell.rjust(width) if right_from is not None and place >= right_from else cell.ljust(width)
-            for place, (cell, width) in enumerate(zip(row, widths, strict=True))
+            cell.rjust(width) if right_from is not None and index >= right_from else cell.ljust(width)
+            for index, (cell, width) in enumerate(zip(row, widths, strict=True))
         ]
-        say(f"  {'  '.join(padded)}".rstrip())
+        print_text(f"  {'  '.join(padded)}".rstrip())
 
 
-def say_wide_table(rows: Sequence[Sequence[object]]) -> None:
-    """Labels, and then figures. Columns that do not fit continue below, with the labels again."""
+def print_wide_table(rows: Sequence[Sequence[object]]) -> None:
+    """Print a table whose first column is labels. Columns that do not fit continue below, labelled again."""
     labels, *columns = zip(*rows, strict=True)
     room = WIDTH - max(len(str(label)) for label in labels) - 2
-    across = max(room // (max(len(str(cell)) for column in columns for cell in column) + 2), 1)
-    for first in range(0, len(columns), across):
+    per_table = max(room // (max(len(str(cell)) for column in columns for cell in column) + 2), 1)
+    for first in range(0, len(columns), per_table):
         if first:
-            say()
-        say_table(zip(labels, *columns[first : first + across], strict=True), right_from=1)
+            print_text()
+        print_table(zip(labels, *columns[first : first + per_table], strict=True), right_from=1)
 
 
-def figure(value: float) -> str:
+def format_number(value: float) -> str:
+    """Format a number to four significant figures, or as a whole number from 1,000 up."""
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 
-def counted(count: int, noun: str) -> str:
+def format_count(count: int, noun: str) -> str:
+    """A count with its noun, such as "1 map" or "2 maps"."""
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    say(f"warning: {message}", file=sys.stderr)
-
-
 @contextmanager
-def working(task: str) -> Iterator[Callable[[int, int], None]]:
-    """Show a progress bar on a terminal, and say so if kernels are compiled. Gives the bar's callback."""
+def progress_bar(task: str) -> Iterator[Callable[[int, int], None]]:
+    """Show a progress bar, and a notice if kernels are compiled. Yields a callback for (done, total)."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
@@ -68,12 +67,13 @@ def working(task: str) -> Iterator[Callable[[int, int], None]]:
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         row = bar.add_task(task, total=None)
 
-        class Notice(logging.Handler):
+        class CompileNotice(logging.Handler):
             def emit(self, record: logging.LogRecord) -> None:
-                say("Compiling once; later runs start at once.", file=sys.stderr)
+                print_text("Compiling once; later runs start at once.", file=sys.stderr)
                 log.removeHandler(self)
 
-        log, notice = logging.getLogger("fieldcraft"), Notice()
+        log = logging.getLogger("fieldcraft")
+        notice = CompileNotice()
         log.setLevel(logging.INFO)
         log.addHandler(notice)
         try:
@@ -82,3 +82,12 @@ def working(task: str) -> Iterator[Callable[[int, int], None]]:
             )
         finally:
             log.removeHandler(notice)
+
+
+say = print_text  # moved
+say_json = print_json  # moved
+say_table = print_table  # moved
+say_wide_table = print_wide_table  # moved
+working = progress_bar  # moved
+figure = format_number  # moved
+counted = format_count  # moved

@@ -1,1 +1,1 @@
-"""From a stream of matches to findings. Nothing here keeps the matches themselves."""
+"""Moved."""

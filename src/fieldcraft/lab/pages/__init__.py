@@ -1,1 +1,1 @@
-"""What every HTML report is made from. A page is one file, and loads nothing from anywhere."""
+"""Moved."""

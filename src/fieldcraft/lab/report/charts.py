@@ -1,0 +1,126 @@
+"""The charts in a run's report: time series, maps of where bots died, and Morris's regression."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from markupsafe import Markup
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, PowerNorm
+from matplotlib.figure import Figure
+from matplotlib.patches import PathPatch
+from scipy import ndimage
+
+from fieldcraft.core.tables import Floats
+from fieldcraft.lab.report import chart_style as style
+from fieldcraft.lab.stats.morris_anova import GroupAnalysis, regression_points
+from fieldcraft.lab.stats.totals import ChartData
+from fieldcraft.maps.level import Level
+from fieldcraft.terrain.export.drawing import FLOOR, WALL, filled, rings_of
+
+_MAX_LINES = 12
+_PANELS_ACROSS = 2
+_MAX_PANELS_PER_MAP = 4  # with more bots, the deaths of all of them share one panel
+_MAX_DOTS = 150  # if any panel has more deaths, all panels are heat maps, so that they can be compared
+_HEAT_CELLS = 128  # along a map's longer side
+_HEAT = LinearSegmentedColormap.from_list(
+    "heat", [f"{style.ORANGE}00", f"{style.ORANGE}c0", style.VERMILION, "#5c1300"]
+)
+_MINUTES_FROM = 600  # seconds
+_MARKERS = "osD^vP"
+
+
+def draw_series(data: ChartData, names: Sequence[str], order: Sequence[int]) -> Markup | None:
+    """Draw a panel for each of the game's time series, with a line for the first few bots in `order`."""
+    series = list(dict.fromkeys(name for name, _ in data.series))
+    if not series:
+        return None
+    present = {owner for _, owner in data.series}
+    outcomes = sorted(owner for owner in present if isinstance(owner, str))[::-1]  # in self-play
+    owners: list[int | str] = [*outcomes, *(bot for bot in order if bot in present)]
+    del owners[_MAX_LINES:]
+    longest = max(curve.mean()[0, -1] for curve in data.series.values())
+    unit, seconds = ("minutes", 60) if longest >= _MINUTES_FROM else ("seconds", 1)
+    with style.new_figure(height=0.4 + 2.4 * math.ceil(len(series) / _PANELS_ACROSS)) as figure:
+        for name, axes in zip(series, _panels(figure, len(series)), strict=True):
+            for index, owner in enumerate(owners):
+                times, values = data.series[name, owner].mean()
+                axes.plot(
+                    times / seconds,
+                    values,
+                    color=style.series_colour(index),
+                    linestyle=style.line_style(index),
+                )
+            axes.set(title=name.replace("_", " ").capitalize(), xlabel=f"game {unit}", xlim=(0, None))
+        labels = [owner if isinstance(owner, str) else names[owner] for owner in owners]
+        figure.legend(axes.lines, labels, loc="outside upper left", ncols=min(len(labels), 6))
+        return style.inline_svg(figure, "Each team's figures over the time of a match")
+
+
+def draw_deaths(data: ChartData, names: Sequence[str], levels: Mapping[int, Level]) -> Markup | None:
+    """Draw where bots died, with a panel for each map and bot. `levels` are the maps, by number."""
+    panels: list[tuple[str, Level, Floats]] = []
+    for number, level in levels.items():
+        spots = {
+            names[bot]: np.reshape(kept, (-1, 2))
+            for (map_number, bot), kept in sorted(data.deaths.items())
+            if map_number == number
+        }
+        if len(spots) > _MAX_PANELS_PER_MAP:
+            spots = {"All bots": np.concatenate(list(spots.values()))}
+        panels += [(f"{who} on {level.name}", level, points) for who, points in spots.items()]
+    if not panels:
+        return None
+    tallest = max(
+        (level.bounds[3] - level.bounds[1]) / (level.bounds[2] - level.bounds[0]) for _, level, _ in panels
+    )
+    as_dots = max(len(points) for *_, points in panels) <= _MAX_DOTS
+    row_height = 0.35 + style.PAGE_WIDTH / _PANELS_ACROSS * min(tallest, 1.0)
+    with style.new_figure(height=row_height * math.ceil(len(panels) / _PANELS_ACROSS)) as figure:
+        for (title, level, points), axes in zip(panels, _panels(figure, len(panels)), strict=True):
+            _draw_death_map(axes, level, points, as_dots=as_dots)
+            axes.set_title(title)
+        return style.inline_svg(figure, "Where on each map the bots died")
+
+
+def draw_regression(analysis: GroupAnalysis) -> Markup | None:
+    """Plot each bot's mean score against its conditions per rule, with each group's regression line."""
+    if not analysis.regressions:
+        return None
+    with style.new_figure(height=3.4, width=7) as figure:
+        axes = figure.subplots()
+        handles = {}
+        for index, group in enumerate(analysis.groups):
+            x, y = np.reshape(regression_points(group, analysis.bots.values()), (-1, 2)).T
+            colour = style.series_colour(index)
+            (handles[group],) = axes.plot(x, y, _MARKERS[index % len(_MARKERS)], color=colour)
+            if group in analysis.regressions:
+                ends = np.array([x.min(), x.max()])
+                axes.plot(ends, np.polyval(analysis.regressions[group], ends), color=colour)
+        axes.set(xlabel="conditions per rule", ylabel="mean score as first team")
+        figure.legend(list(handles.values()), list(handles), loc="outside right upper")
+        return style.inline_svg(figure, "Mean score against conditions per rule, with a line for each group")
+
+
+def _panels(figure: Figure, count: int) -> list[Axes]:
+    rows = math.ceil(count / _PANELS_ACROSS)
+    return [figure.add_subplot(rows, _PANELS_ACROSS, index + 1) for index in range(count)]
+
+
+def _draw_death_map(axes: Axes, level: Level, deaths: Floats, *, as_dots: bool) -> None:
+    left, top, right, bottom = level.bounds
+    axes.fill([left, right, right, left], [top, top, bottom, bottom], color=WALL, linewidth=0)
+    floor = axes.add_patch(PathPatch(filled(rings_of(level.floor)), color=FLOOR, linewidth=0))
+    if as_dots:
+        axes.plot(*deaths.T, "o", color=style.VERMILION, markersize=4)
+    else:
+        cell = max(right - left, bottom - top) / _HEAT_CELLS
+        cells = math.ceil((bottom - top) / cell), math.ceil((right - left) / cell)
+        counts, _, _ = np.histogram2d(deaths[:, 1], deaths[:, 0], cells, [(top, bottom), (left, right)])
+        heat = ndimage.gaussian_filter(counts, 1)
+        image = axes.imshow(heat, _HEAT, PowerNorm(0.6), origin="lower", extent=(left, right, top, bottom))
+        image.set(interpolation="bilinear", zorder=2, clip_path=floor)
+    axes.set(
+        xlim=(left, right), ylim=(top, bottom) if level.y_up else (bottom, top), aspect="equal", anchor="NW"
+    )
+    axes.set_axis_off()

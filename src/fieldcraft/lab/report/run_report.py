@@ -1,0 +1,168 @@
+"""Write a run's report.html, either just after the run (`write_report`) or from stored results (`report`)."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from fieldcraft.core.errors import InputError, whole_number
+from fieldcraft.core.files import FileName, is_file, write_whole
+from fieldcraft.lab.planning.groups import Patterns, resolve_groups
+from fieldcraft.lab.planning.plan import Plan
+from fieldcraft.lab.planning.schedule import count_matches
+from fieldcraft.lab.report import charts, tables
+from fieldcraft.lab.report.render import TEMPLATES, render
+from fieldcraft.lab.report.typical_matches import TypicalMatch, record_typical_matches
+from fieldcraft.lab.runs.export import write_table
+from fieldcraft.lab.runs.importing import read_matches
+from fieldcraft.lab.runs.pairing import as_run
+from fieldcraft.lab.runs.records import Record
+from fieldcraft.lab.runs.store import DATABASE, REPORT, TABLE, StoredRun
+from fieldcraft.lab.stats.findings import Findings, Standings
+from fieldcraft.lab.stats.totals import MAPS_DRAWN, RunTotals
+from fieldcraft.lab.stats.verdicts import compute_findings
+from fieldcraft.maps.level import Level
+
+MORRIS_TEAM_SIZE = 5
+
+_CASES_IN_FULL = 16  # later cases get no charts and no listings, which would make the page slow to open
+_MAX_MEETINGS = 200  # listed for one case
+_DATABASE_SUFFIXES = (".sqlite", ".sqlite3", ".db")
+_ADVICE_BY_SUFFIX = {
+    ".html": "Give the run's folder.",
+    ".toml": "A study is played by `fieldcraft run`.",
+    ".xlsx": "Save it as CSV.",
+}
+
+
+def report(
+    source: FileName,
+    *,
+    groups: Patterns | None = None,
+    hide_source: bool = False,
+    team_size: int = MORRIS_TEAM_SIZE,
+    out: FileName | None = None,
+) -> Findings:
+    """Compute the findings of stored results, and write their HTML report if `out` is given.
+
+    `source` is a run's folder, finished or not, or a CSV file of matches. `out` is an .html file or a folder;
+    in the run's own folder, results.csv is written again too. `groups`, such as {"aware": "*w"}, adds
+    Morris's analysis. `hide_source` keeps the bots' text out of the report. `team_size` is for counting kills
+    from a CSV file that gives only survivors. No match is played, except to record the report's few replays.
+    """
+    path = Path(source)
+    if advice := _ADVICE_BY_SUFFIX.get(path.suffix.lower()):
+        raise InputError(f"This is neither a run nor a CSV file. {advice}", file=source)
+    if not is_run(source):
+        plan, records = as_run(path, read_matches(path, whole_number("team_size", team_size, least=1)))
+        totals = _add_up(plan, records, groups, hide_source)
+        findings = compute_findings(totals, len(records))
+        if out is not None:
+            write_report(findings, totals, lambda _: None, _prepare_folder(Path(out), None))
+        return findings
+
+    with StoredRun(source) as run:
+        if not run.count():
+            raise InputError("This run has no matches yet.", file=source)
+        totals = _add_up(run.plan, run.records(), groups, hide_source)
+        findings = compute_findings(totals, count_matches(run.plan))
+        if out is not None:
+            page = _prepare_folder(Path(out), run.path)
+            typical = record_typical_matches(run, findings, page, hide_source=totals.plan.hide_source)
+            write_report(findings, totals, run.level, page, typical)
+            if page.parent.samefile(run.path.parent):
+                write_table(run, page.with_name(TABLE))
+        return findings
+
+
+def write_report(
+    findings: Findings,
+    totals: RunTotals,
+    load_map: Callable[[int], Level | None],
+    path: Path,
+    typical_matches: Sequence[TypicalMatch] = (),
+) -> None:
+    """Write the report to `path`. `load_map` gives each of the run's maps by its number."""
+    plan = totals.plan
+    levels = {n: level for n in range(min(len(plan.maps), MAPS_DRAWN)) if (level := load_map(n))}
+    begun = [number for number, case in enumerate(totals.cases) if case.scoreboard.matches]
+    cases = [
+        _case_context(totals, number, standings, levels, in_full=index < _CASES_IN_FULL)
+        | {"typical_matches": [match for match in typical_matches if match.case == number]}
+        for index, (number, standings) in enumerate(zip(begun, findings.cases, strict=True))
+    ]
+    page = render(
+        TEMPLATES / "run_report.html",
+        findings=findings,
+        plan=plan,
+        planned=count_matches(plan),
+        match=totals.only,
+        cases=cases,
+        maps_drawn=MAPS_DRAWN,
+        max_meetings=_MAX_MEETINGS,
+    )
+    write_whole(path, page.encode(errors="replace"))
+
+
+def is_run(source: FileName) -> bool:
+    """Whether `source` names a stored run, and not a CSV file."""
+    return Path(source).is_dir() or Path(source).suffix.lower() in _DATABASE_SUFFIXES
+
+
+def report_path(out: Path) -> Path:
+    """The report's file, given that `out` is either that file or its folder."""
+    return out if out.suffix.lower() in (".html", ".htm") else out / REPORT
+
+
+def _add_up(plan: Plan, records: Iterable[Record], groups: Patterns | None, hide_source: bool) -> RunTotals:
+    overrides = {
+        "groups": resolve_groups(groups, plan.names) if groups else plan.groups,
+        "hide_source": hide_source or plan.hide_source,
+    }
+    totals = RunTotals(plan.model_copy(update=overrides))
+    for record in records:
+        totals.add(record)
+    return totals
+
+
+def _prepare_folder(out: Path, database: Path | None) -> Path:
+    """Create the report's folder and return the report's path. Refuse to overwrite another run's report."""
+    page = report_path(out)
+    neighbour = page.with_name(DATABASE)
+    if page.name == REPORT and is_file(neighbour) and not (database and neighbour.samefile(database)):
+        raise InputError("This folder holds another run. Give --out another name.", file=page.parent)
+    try:
+        page.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write there: {error.strerror}.", file=page.parent) from None
+    return page
+
+
+def _case_context(
+    run: RunTotals, number: int, standings: Standings, levels: dict[int, Level], *, in_full: bool
+) -> dict[str, object]:
+    """The variable `case` of the template case.html."""
+    plan, totals = run.plan, run.cases[number]
+    names, board = plan.names, totals.scoreboard
+    ranked = [names.index(rank.name) for rank in standings.ranking]
+    order = list(dict.fromkeys([*ranked, *sorted(board.played)]))
+    with_source = order if in_full and not plan.hide_source else []
+    params = {
+        names[bot]: dict(recipe.overrides) | plan.cases[number].params.get(bot, {})
+        for bot in with_source
+        if (recipe := plan.entrants[bot].recipe)
+    }
+    listings = {names[bot]: tables.line_listing(plan.entrants[bot], board.fired[bot]) for bot in with_source}
+    return {
+        "standings": standings,
+        "bots": [names[bot] for bot in order],
+        "measure": totals.morris.measure,
+        "head_to_head_matrix": tables.head_to_head_matrix(standings),
+        "measure_matrix": tables.measure_matrix(standings, totals.morris, names),
+        "side_matrices": tables.side_matrices(standings),
+        "map_matrix": tables.map_matrix(standings),
+        "series_chart": in_full and charts.draw_series(totals.chart_data, names, order),
+        "deaths_chart": in_full and charts.draw_deaths(totals.chart_data, names, levels),
+        "regression_chart": in_full and standings.groups and charts.draw_regression(standings.groups),
+        "listings": {name: files for name, files in listings.items() if files},
+        "settings": plan.cases[number].settings,
+        "params": {name: values for name, values in params.items() if values},
+    }

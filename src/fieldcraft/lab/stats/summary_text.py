@@ -1,0 +1,118 @@
+"""The sentences that sum up a match, a comparison, a tournament or a study.
+
+The argument `where` is always the phrase that `describe_scope` returns.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from fieldcraft.games.protocol import MatchResult
+from fieldcraft.lab.stats.findings import Meeting, Rank, Scope, Standings
+from fieldcraft.lab.stats.intervals import CONFIDENCE, EVEN_SCORE, Estimate, Interval
+
+_MAX_NAMES = 3  # in a list; any more are only counted
+_OPPOSITE = {"a": "b", "b": "a", "undecided": "undecided"}
+
+
+def describe_scope(scope: Scope, maps: Sequence[str]) -> str:
+    """The maps that a verdict holds for, such as " on lanes". Empty for a game that has no maps."""
+    if scope == "generated":
+        return " on generated maps"
+    return "" if scope == "worlds" else f" on {maps[0]}" if len(maps) == 1 else f" on these {len(maps)} maps"
+
+
+def describe_match(names: Sequence[str], result: MatchResult) -> str:
+    """Say who won a match, how and when. `names` has the name of each team's bot."""
+    outcome = "A draw" if result.winner is None else f"{names[result.winner]} (team {result.winner}) wins"
+    return f"{outcome} by {result.ending} after {result.game_seconds:g} s."
+
+
+def describe_meeting(meeting: Meeting, scope: Scope, where: str, *, all_drawn: bool) -> str:
+    """Give the verdict of a line-up of two different bots, with advice if it is undecided."""
+    bot, other = meeting.bot, next(name for name in meeting.against if name != meeting.bot)
+    score, (low, high), even = meeting.score, meeting.interval, meeting.even
+    if meeting.verdict == "b" and len(meeting.against) == 1:  # name the winner first
+        bot, other, score, low, high = other, bot, 1 - score, 1 - high, 1 - low
+    result = f"scores {_format_score(score, (low, high))}"
+    par = "" if even == EVEN_SCORE else f", where an equal would score {even:.1%}"
+    if meeting.verdict == "undecided":
+        return f"Undecided{where}: {bot} {result} against {other}{par}. {_advice(meeting, scope, all_drawn)}"
+    return f"{bot} is {'better' if score > even else 'worse'} than {other}{where}: it {result}{par}."
+
+
+def describe_challenge(name: str, overall: Estimate, meetings: Sequence[Meeting], where: str) -> str:
+    """Say how the challenger `name` did. `meetings` are all those of the case."""
+    verdicts = Counter[str]()
+    for meeting in meetings:
+        if meeting.bot == name:
+            verdicts[meeting.verdict] += 1
+        elif {*meeting.against} - {meeting.bot} == {name}:  # told from the opponent's point of view
+            verdicts[_OPPOSITE[meeting.verdict]] += 1
+    return (
+        f"{name} scores {_format_score(overall.score, overall.interval)} against the field{where}: it beats "
+        f"{verdicts['a']}, loses to {verdicts['b']}, and is undecided against {verdicts['undecided']}."
+    )
+
+
+def describe_ranking(
+    ranking: Sequence[Rank], meetings: Sequence[Meeting], where: str, *, all_drawn: bool
+) -> str:
+    """Say which bot leads a tournament, and whether its lead is significant."""
+    if all_drawn:
+        return f"Undecided{where}: every match was drawn. Try a longer duration, or bots that go for the win."
+    first, field = ranking[0], f"{len(ranking)} bots{where}"
+    if rivals := [rank.name for rank in ranking[1:] if rank.name not in first.above]:
+        return (
+            f"{first.name} leads the {field} with a score of {first.score:.1%}, "
+            f"but cannot yet be told apart from {_join(rivals)}."
+        )
+    beaten_by = [winner for winner, loser in significant_wins(meetings) if loser == first.name]
+    caveat = f", though it loses to {_join(beaten_by)} head to head" if beaten_by else ""
+    return f"{first.name} is the best of the {field}: it scores {first.score:.1%}{caveat}."
+
+
+def describe_cases(cases: Sequence[Standings], where: str) -> str:
+    """Say in how many of a run's cases each bot is the best."""
+    if len(cases) == 1:
+        return cases[0].summary
+    contested = [case for case in cases if case.meetings]
+    if not contested:
+        return f"In all {len(cases)} cases a bot plays only itself, so there is no verdict between bots."
+    best = Counter(case.best for case in contested if case.best)
+    parts = [f"{name} is best in {count}" for name, count in best.most_common()]
+    if undecided := len(contested) - best.total():
+        parts.append(f"{undecided} {'is' if undecided == 1 else 'are'} undecided")
+    if self_play := len(cases) - len(contested):
+        parts.append(f"in {self_play} a bot plays only itself")
+    return f"Of {len(cases)} cases{where}, {_join(parts, limit=len(parts))}."
+
+
+def significant_wins(meetings: Sequence[Meeting]) -> list[tuple[str, str]]:
+    """The winner and the loser of each two-team meeting that has a verdict."""
+    return [
+        (meeting.bot, meeting.against[0]) if meeting.verdict == "a" else (meeting.against[0], meeting.bot)
+        for meeting in meetings
+        if len(meeting.against) == 1 and meeting.verdict != "undecided"
+    ]
+
+
+def _format_score(score: float, interval: Interval) -> str:
+    return f"{score:.1%} ({CONFIDENCE:.0%} interval {interval[0]:.1%} to {interval[1]:.1%})"
+
+
+def _join(names: Sequence[str], limit: int = _MAX_NAMES) -> str:
+    if len(names) > limit + 1:
+        names = [*names[:limit], f"{len(names) - limit} others"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _advice(meeting: Meeting, scope: Scope, all_drawn: bool) -> str:
+    if all_drawn:
+        return "Every match was drawn; try a longer duration, or bots that go for the win."
+    if not meeting.interval[0] <= meeting.even <= meeting.interval[1]:
+        return "Among so many comparisons, that could be chance."
+    unit = "map" if scope == "generated" else "pair"
+    if meeting.more_needed is None:
+        return f"Neither has a lead to speak of; four times as many {unit}s would halve the interval."
+    count = int(float(f"{meeting.more_needed:.2g}"))
+    return f"About {count:,} more {unit}{'s' * (count > 1)} would settle a difference of this size."
