@@ -26,7 +26,7 @@ def test_several_files_are_written_at_once(run, tmp_path):
     assert shapely.equals(fc.load_map(tmp_path / "a.geojson").floor, fc.load_map("keep").floor)
 
 
-def test_a_picture_never_replaces_the_map_that_it_is_of(run, tmp_path):
+def test_a_picture_never_replaces_the_map_that_it_shows(run, tmp_path):
     fc.save_map(fc.Level.from_grid([[True, False]]), tmp_path / "map.png")
     before = (tmp_path / "map.png").read_bytes()
     status, _, err = run("analyze", tmp_path / "map.png", "--out", tmp_path / "map.png")
@@ -35,7 +35,9 @@ def test_a_picture_never_replaces_the_map_that_it_is_of(run, tmp_path):
 
 
 def test_show_without_a_file_says_what_is_missing(run):
-    assert "--out" in run("analyze", "keep", "--show", "traffic").err
+    status, _, err = run("analyze", "keep", "--show", "traffic")
+    assert status == 2
+    assert "Name one with --out" in err
 
 
 def test_a_bad_map_is_refused_before_the_slow_imports(tmp_path):
