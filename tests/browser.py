@@ -36,15 +36,15 @@ def browser():
 def page(browser):
     """Console errors that contain one of `page.expected_errors` are let pass."""
     context = browser.new_context(viewport={"width": 1440, "height": 900})
-    page, errors, strays = context.new_page(), [], []
+    page, errors, outside_requests = context.new_page(), [], []
     page.expected_errors = []
     page.set_default_timeout(60_000)
     context.on("console", lambda message: message.type == "error" and errors.append(message.text))
     context.on("weberror", lambda failure: errors.append(str(failure.error.stack)))
-    context.route(_is_outside, lambda route: (strays.append(route.request.url), route.abort()))
+    context.route(_is_outside, lambda route: (outside_requests.append(route.request.url), route.abort()))
     yield page
     context.close()
-    assert strays == []
+    assert outside_requests == []
     assert [error for error in errors if not any(text in error for text in page.expected_errors)] == []
 
 

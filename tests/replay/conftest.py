@@ -7,7 +7,7 @@ import fieldcraft as fc
 from fieldcraft.games.filming import Brief
 from fieldcraft.games.registry import GAMES
 from fieldcraft.lab.matches import arrange
-from fieldcraft.replay.recording import Billing, film
+from fieldcraft.replay.recording import MatchInfo, record_match
 
 
 @pytest.fixture(scope="session")
@@ -18,7 +18,7 @@ def lanes():
 
 @pytest.fixture(scope="session")
 def matches(lanes):
-    """The bots and terms of some matches, for `play`, `simulate` and `record` alike."""
+    """The bots and options of some matches, for `play`, `simulate` and `record` alike."""
     return {
         "ctf": (["tactician", "rusher"], {"map": lanes, "seed": 1}),
         "space": (["dragon", "fsm"], {"seed": 1, "settings": {"duration": 40}}),
@@ -34,8 +34,8 @@ def recorded(matches):
     replays = {}
 
     def recorded(name):
-        bots, terms = matches[name]
-        return replays.get(name) or replays.setdefault(name, fc.record(*bots, **terms))
+        bots, options = matches[name]
+        return replays.get(name) or replays.setdefault(name, fc.record(*bots, **options))
 
     return recorded
 
@@ -45,9 +45,9 @@ def started(matches):
     """The same match, not yet begun."""
 
     def started(name):
-        bots, terms = matches[name]
-        contest = arrange(bots, None, terms.get("settings"))
-        return contest.arena(terms.get("map")).start(contest.bots, terms.get("seed", 0))
+        bots, options = matches[name]
+        contest = arrange(bots, None, options.get("settings"))
+        return contest.arena(options.get("map")).start(contest.bots, options.get("seed", 0))
 
     return started
 
@@ -78,8 +78,8 @@ class BareMatch:
 @pytest.fixture
 def recorded_bare(matches, started):
     def recorded_bare(name, **brief):
-        bots, terms = matches[name]
-        billing = Billing(BareGame(name), list(map(fc.load_bot, bots)))
-        return fc.Replay(*film(BareMatch(started(name)), billing, Brief(terms.get("map"), **brief)))
+        bots, options = matches[name]
+        info = MatchInfo(BareGame(name), list(map(fc.load_bot, bots)))
+        return fc.Replay(*record_match(BareMatch(started(name)), info, Brief(options.get("map"), **brief)))
 
     return recorded_bare

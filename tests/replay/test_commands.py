@@ -11,7 +11,7 @@ import pytest
 
 import fieldcraft as fc
 from fieldcraft.games.registry import GAMES
-from fieldcraft.replay.container import Container
+from fieldcraft.replay.format import ReplayReader
 
 SHORT = ("--duration", 5)
 CAREFUL = (
@@ -29,7 +29,7 @@ def links(page):
 
 
 def has_source(file):
-    return "brains" in Container(fc.Replay.load(file).data).about["facts"]
+    return "brains" in ReplayReader(fc.Replay.load(file).data).about["facts"]
 
 
 def test_match_writes_the_replay_of_the_match_that_it_prints(run):

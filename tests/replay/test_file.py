@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import fieldcraft as fc
-from fieldcraft.replay.container import Reel
+from fieldcraft.replay.format import ReplayWriter
 
 from support import SAMPLES
 
@@ -48,7 +48,7 @@ def test_replays_of_format_1_still_load(name, bots, ticks):
         (lambda data: page_of(data[:30] + bytes(9) + data[39:]), "header cannot be read"),
         (lambda data: page_of(data[:-99] + bytes(9) + data[-90:]), "column cannot be unpacked"),
         (lambda data: page_of(data[:8] + struct.pack("<I", 2) + data[12:]), "format 2, newer than 1"),
-        (lambda _: page_of(Reel().pack({})), "does not say what match"),
+        (lambda _: page_of(ReplayWriter().pack({})), "does not say what match"),
     ],
 )
 def test_what_is_not_a_whole_replay_is_refused_by_name(spoil, message, recorded, tmp_path):

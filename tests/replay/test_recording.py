@@ -11,15 +11,15 @@ import fieldcraft as fc
 from fieldcraft.core.tables import columns
 from fieldcraft.games.registry import GAMES
 from fieldcraft.replay import recording
-from fieldcraft.replay.container import Container
-from fieldcraft.replay.live import Broadcast
+from fieldcraft.replay.format import ReplayReader
+from fieldcraft.replay.recording import LiveStream
 
 TOLERANCES = {"ctf": 1 / 512, "space": 1 / 32, "networked": 1 / 32}
 
 
 def rows_of(replay, name):
     """Each as a dict, with its frame, and with words for labelled numbers."""
-    sheet = Container(replay.data).sheet(name)
+    sheet = ReplayReader(replay.data).sheet(name)
     frames = np.repeat(np.arange(len(sheet.counts)), sheet.counts).tolist()
     values = {
         key: [sheet.labels[key][int(value)] for value in column] if key in sheet.labels else column.tolist()
@@ -30,8 +30,8 @@ def rows_of(replay, name):
 
 @pytest.mark.parametrize("name", TOLERANCES)
 def test_a_replay_has_the_states_and_the_events_of_the_match(name, matches, recorded):
-    (bots, terms), replay = matches[name], recorded(name)
-    ticks, states = list(fc.simulate(bots, **terms)), replay.states()
+    (bots, options), replay = matches[name], recorded(name)
+    ticks, states = list(fc.simulate(bots, **options)), replay.states()
     assert (replay.result.digest, replay.result.teams) == (ticks[-1].result.digest, ticks[-1].result.teams)
     for column in states.keys() & ticks[0].states.keys():
         truth = np.array([tick.states[column] for tick in ticks], float)
@@ -51,7 +51,7 @@ def test_a_replay_has_the_states_and_the_events_of_the_match(name, matches, reco
 @pytest.mark.parametrize("name", ["ctf", "space"])
 def test_at_every_tick_the_lit_lines_and_their_values_are_those_that_explain_gives(name, recorded, started):
     replay, match = recorded(name), started(name)
-    brains = Container(replay.data).about["facts"]["brains"]
+    brains = ReplayReader(replay.data).about["facts"]["brains"]
     notes = {(r["frame"], r["bot"]): r for team in (0, 1) for r in rows_of(replay, f"thoughts/{team}")}
     latest, compared = {}, 0
     for tick in range(1, 200):
@@ -92,7 +92,7 @@ def test_a_planned_path_keeps_to_the_floor_and_is_the_way_that_a_lone_bot_then_w
 
 
 def test_the_terrain_layers_hold_what_the_analysis_says(lanes, recorded):
-    stored, terrain = Container(recorded("ctf").data), fc.analyze(lanes)
+    stored, terrain = ReplayReader(recorded("ctf").data), fc.analyze(lanes)
     assert len(stored.sheet("chokepoints").columns["x0"]) == len(terrain.chokepoints)
     skeleton = np.column_stack(list(stored.sheet("skeleton").columns.values()))
     np.testing.assert_allclose(skeleton, terrain.skeleton.reshape(-1, 4), atol=0.01)
@@ -104,9 +104,9 @@ def test_the_terrain_layers_hold_what_the_analysis_says(lanes, recorded):
 
 
 def test_beliefs_and_links_are_the_peers_own_and_the_focus_is_among_the_peers(matches, recorded, started):
-    (bots, terms), match = matches["networked"], started("networked")
-    assert 7 not in Container(recorded("networked").data).about["facts"]["network"]["peers"]
-    replay = fc.record(*bots, **terms, focus=7)
+    (bots, options), match = matches["networked"], started("networked")
+    assert 7 not in ReplayReader(recorded("networked").data).about["facts"]["network"]["peers"]
+    replay = fc.record(*bots, **options, focus=7)
     match.advance(100)
     port, states = match.world.port, replay.states()
     known = columns(port.known)[7, : port.known_counts[7]]
@@ -121,7 +121,7 @@ def test_beliefs_and_links_are_the_peers_own_and_the_focus_is_among_the_peers(ma
 
 def test_chat_has_every_message_and_what_it_said(recorded):
     replay = recorded("space")
-    (form,) = Container(replay.data).about["facts"]["messages"]
+    (form,) = ReplayReader(replay.data).about["facts"]["messages"]
     chat, states = rows_of(replay, "chat"), replay.states()
     assert (form["name"], len(chat)) == ("contact", replay.result.teams[0]["messages"])
     for row in chat:  # a dragon tells where its nearest enemy is
@@ -138,14 +138,14 @@ def test_hiding_the_source_leaves_none_of_its_words_in_the_file(is_hidden):
         "ALWAYS\n  SAY zebraNote(centre)\nSTATES\n  STATE ZebraState\n    IF zebraMood THEN Seek centre\n"
     )
     replay = fc.record(bot, "fsm", settings={"duration": 1}, hide_source=is_hidden)
-    everything = json.dumps(Container(replay.data).about) + replay.html()
+    everything = json.dumps(ReplayReader(replay.data).about) + replay.html()
     assert [word in everything for word in words] == [not is_hidden] * len(words)
 
 
 def test_a_replay_names_no_folder_and_has_the_files_that_a_bot_uses(tmp_path, lanes):
     (tmp_path / "lib.bot").write_text("TREE Fetch\n  Attack flagPoint\n")
     (tmp_path / "main.bot").write_text('USE "lib.bot"\nELSE DO Fetch\n')
-    about = Container(fc.record(tmp_path / "main.bot", "guard", map=lanes).data).about
+    about = ReplayReader(fc.record(tmp_path / "main.bot", "guard", map=lanes).data).about
     brain = about["facts"]["brains"][0]
     assert [file["name"] for file in brain["files"]] == ["main.bot", "lib.bot"]
     assert {"file": 1, "number": 2, "role": "acts", "reads": []} in brain["plans"][0]["lines"]
@@ -153,10 +153,10 @@ def test_a_replay_names_no_folder_and_has_the_files_that_a_bot_uses(tmp_path, la
 
 
 def test_the_same_match_gives_the_same_bytes_however_it_is_gathered(matches, recorded, monkeypatch):
-    bots, terms = matches["ctf"]
-    assert fc.record(*bots, **terms).data == recorded("ctf").data
-    monkeypatch.setattr(recording, "_ROWS_AT_ONCE", 70)
-    piecemeal = fc.record(*bots, **terms)
+    bots, options = matches["ctf"]
+    assert fc.record(*bots, **options).data == recorded("ctf").data
+    monkeypatch.setattr(recording, "_ROWS_PER_BATCH", 70)
+    piecemeal = fc.record(*bots, **options)
     for name in ("events", "routes", "flag"):
         assert rows_of(piecemeal, name) == rows_of(recorded("ctf"), name)
 
@@ -170,7 +170,7 @@ def test_replays_are_small(recorded):
 def test_a_match_too_long_to_hold_is_refused(lanes, monkeypatch):
     with pytest.raises(fc.InputError, match="shorter --duration"):
         fc.record("dragon", "fsm", settings={"duration": 86400})
-    monkeypatch.setattr(recording, "MOST_VALUES", 10_000)  # this one might have ended at any moment
+    monkeypatch.setattr(recording, "MAX_VALUES", 10_000)  # this one might have ended at any moment
     with pytest.raises(fc.InputError, match="limit of 10,000 values"):
         fc.record("tactician", "rusher", map=lanes)
 
@@ -184,20 +184,20 @@ def test_a_focus_must_be_one_of_the_bots(focus, message, lanes):
 
 
 def test_a_game_with_no_viewer_is_recorded_from_its_ticks(matches, recorded_bare):
-    (bots, terms), replay = matches["space"], recorded_bare("space")
-    ticks = list(fc.simulate(bots, **terms))
+    (bots, options), replay = matches["space"], recorded_bare("space")
+    ticks = list(fc.simulate(bots, **options))
     np.testing.assert_array_equal(replay.states()["x"], np.float32([tick.states["x"] for tick in ticks]))
     assert len(rows_of(replay, "events")) == sum(len(tick.events) for tick in ticks)
     deaths = [row["deaths"] for row in rows_of(replay, "teams")[-2:]]
     assert deaths == [team["deaths"] for team in replay.result.teams]
-    assert "brains" not in Container(recorded_bare("space", hide_source=True).data).about["facts"]
+    assert "brains" not in ReplayReader(recorded_bare("space", hide_source=True).data).about["facts"]
 
 
 @pytest.mark.parametrize("play_tick", [lambda match: match.advance(1), lambda match: match.step()])
-def test_a_broadcast_tells_what_a_replay_does(play_tick, recorded, started):
+def test_a_live_stream_tells_what_a_replay_does(play_tick, recorded, started):
     match, replay = started("space"), recorded("space")
-    broadcast = Broadcast(GAMES["space"], match, [fc.load_bot("dragon"), fc.load_bot("fsm")], None)
-    frames = [json.loads((play_tick(match), broadcast.frame())[1]) for _ in range(150)]
+    stream = LiveStream(GAMES["space"], match, [fc.load_bot("dragon"), fc.load_bot("fsm")], None)
+    frames = [json.loads((play_tick(match), stream.frame())[1]) for _ in range(150)]
     assert all(later["seconds"] > earlier["seconds"] for earlier, later in pairwise(frames))
     np.testing.assert_allclose(
         [f["sheets"]["bots"]["y"] for f in frames], replay.states()["y"][1:151], atol=0.04

@@ -2,6 +2,7 @@ import http.client
 import json
 import shutil
 import threading
+from contextlib import ExitStack, contextmanager
 from urllib.parse import urlsplit
 
 import pytest
@@ -9,6 +10,8 @@ from playwright.sync_api import expect
 from websockets.sync.client import connect
 
 from fieldcraft.studio.server import Studio
+
+from support import ROOT
 
 
 class Client:
@@ -38,7 +41,7 @@ class Client:
         assert status == 200, answer
         return answer
 
-    def refusal(self, route, **message):
+    def error_of(self, route, **message):
         status, answer = self.post(route, **message)
         assert status in (400, 409), answer
         return answer["error"]
@@ -53,15 +56,41 @@ class Client:
         return path
 
 
+@contextmanager
+def serving(folder, game=None):
+    studio = Studio(folder, port=0, game=game)
+    thread = threading.Thread(target=studio.serve)
+    thread.start()
+    try:
+        yield studio
+    finally:
+        studio.stop()
+        thread.join()
+
+
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     (folder := tmp_path_factory.mktemp("studio") / "work").mkdir()
-    studio = Studio(folder, port=0)
-    thread = threading.Thread(target=studio.serve)
-    thread.start()
-    yield studio
-    studio.stop()
-    thread.join()
+    with serving(folder) as studio:
+        yield studio
+
+
+@pytest.fixture
+def hill(tmp_path):
+    """The file of a copy of the example game, with its bots beside it."""
+    return shutil.copytree(ROOT / "examples" / "12_hill", tmp_path / "game") / "hill.py"
+
+
+@pytest.fixture
+def studio_for():
+    """Starts a studio for one game, and gives a client of it."""
+
+    def studio_for(game, folder):
+        folder.mkdir(exist_ok=True)
+        return Client(stack.enter_context(serving(folder, game)))
+
+    with ExitStack() as stack:
+        yield studio_for
 
 
 @pytest.fixture
@@ -79,8 +108,8 @@ def visit(studio, page):
     page.set_viewport_size({"width": 1000, "height": 600})  # every pixel is drawn in software
     page.emulate_media(reduced_motion="reduce")  # so that replays wait
 
-    def visit():
-        page.goto(studio.address)
+    def visit(client=studio):
+        page.goto(client.address)
         expect(page.locator("#watch-view")).to_have_attribute("aria-busy", "false")
         return page
 

@@ -29,9 +29,9 @@ def test_a_used_file_comes_from_its_draft_or_else_from_the_folder(studio):
 
 @pytest.mark.parametrize("name", GAMES)
 def test_every_bot_and_starter_on_offer_opens_and_has_no_problem(studio, name):
-    game = next(game for game in studio.ask("offerings")["games"] if game["name"] == name)
+    game = next(game for game in studio.ask("catalogue")["games"] if game["name"] == name)
     assert len(game["starters"]) == 4
-    for bot in [*game["starters"], *(bot["name"] for bot in game["bots"])]:
+    for bot in [*game["starters"], *game["bots"]]:
         assert studio.ask("bot/open", name=bot)["stamp"] is None
         assert studio.ask("bot/check", game=name, name=bot) == []
 
@@ -39,4 +39,4 @@ def test_every_bot_and_starter_on_offer_opens_and_has_no_problem(studio, name):
 def test_a_bot_over_the_limit_is_told_so(studio):
     text = "#" * (1 << 20) + "\nWAIT"
     assert "1 MB" in studio.ask("bot/check", game="ctf", name="a.bot", drafts={"a.bot": text})[0]["message"]
-    assert "1 MB" in studio.refusal("bot/save", name="a.bot", text=text, stamp=None)
+    assert "1 MB" in studio.error_of("bot/save", name="a.bot", text=text, stamp=None)

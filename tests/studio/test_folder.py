@@ -20,19 +20,19 @@ def outside(studio):
 )
 def test_a_file_outside_can_be_neither_read_nor_used_nor_written(studio, outside, name):
     name = name.format(outside)
-    studio.refusal("bot/open", name=name)
-    studio.refusal("match", game="ctf", bots=[name, "rusher"])
+    studio.error_of("bot/open", name=name)
+    studio.error_of("match", game="ctf", bots=[name, "rusher"])
     (problem,) = studio.ask("bot/check", game="ctf", name="a.bot", drafts={"a.bot": f'USE "{name}"\n{BOT}'})
     assert (problem["line"], "folder" in problem["message"]) == (1, True)
 
     stamp = studio.ask("bot/save", name="twin.bot", text=outside.read_text(), stamp=None)
-    studio.refusal("bot/save", name=name, text=BOT, stamp=stamp)
+    studio.error_of("bot/save", name=name, text=BOT, stamp=stamp)
     assert outside.read_text() == "# secret\n"
 
 
 @pytest.mark.parametrize("name", ["../new.bot", "up/new.bot", "dangling.bot"])
 def test_no_file_is_made_outside(studio, outside, name):
-    studio.refusal("bot/save", name=name, text=BOT, stamp=None)
+    studio.error_of("bot/save", name=name, text=BOT, stamp=None)
     assert not outside.with_name("new.bot").exists()
 
 
@@ -50,8 +50,8 @@ def test_the_listing_has_what_is_inside_and_no_more(studio, outside):
     "name", ["", ".bot", "a\0.bot", "x" * 300 + ".bot", "absent/a.bot", "a.bot/", "c:a.bot"]
 )
 def test_a_name_that_no_file_can_have_is_refused(studio, name):
-    studio.refusal("bot/save", name=name, text=BOT, stamp=None)
-    studio.refusal("bot/open", name=name)
+    studio.error_of("bot/save", name=name, text=BOT, stamp=None)
+    studio.error_of("bot/open", name=name)
     assert not [*studio.folder.iterdir()]
 
 
@@ -69,6 +69,6 @@ def test_a_file_that_changed_on_disk_is_not_overwritten_though_its_size_and_time
     before, stamp = path.stat(), studio.ask("bot/open", name="mine.bot")["stamp"]
     path.write_text("# two\n")
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert "changed on disk" in studio.refusal("bot/save", name="mine.bot", text=BOT, stamp=stamp)
-    assert "exists" in studio.refusal("bot/save", name="mine.bot", text=BOT, stamp=None)
+    assert "changed on disk" in studio.error_of("bot/save", name="mine.bot", text=BOT, stamp=stamp)
+    assert "exists" in studio.error_of("bot/save", name="mine.bot", text=BOT, stamp=None)
     assert path.read_text() == "# two\n"

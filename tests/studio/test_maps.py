@@ -1,13 +1,25 @@
 import json
+import warnings
+from contextlib import suppress
 
 import pytest
+from PIL import Image, ImageOps
 
 import fieldcraft as fc
+from fieldcraft import load_map
+from fieldcraft.core.errors import InputError
+from fieldcraft.core.files import beside
+from fieldcraft.maps.references import files_of_map
+
+from support import real_file
 
 HALL = "\n".join(["." * 60] * 30)
 PILLAR = {"kind": "wall", "points": [[20, 10], [24, 19]]}
 PLACES = [["base", [5.5, 5.5]], ["base", [50.5, 25.5]], ["flag", [30.5, 4.5]]]
 EDITED = {"name": "hall.txt", "edits": [PILLAR, {"kind": "place", "pieces": PLACES}]}
+TMX = '<map width="2" height="2" tilewidth="8" tileheight="8">{}</map>'
+ROS = "image: {}\nresolution: 0.05\norigin: [0, 0, 0]\noccupied_thresh: 0.65\nfree_thresh: 0.2\n"
+TEMPLATED = TMX.format('<group><objectgroup><object id="1" template="{}"/></objectgroup></group>')
 
 
 @pytest.fixture(autouse=True)
@@ -16,8 +28,10 @@ def hall(studio):
 
 
 def test_the_analysis_follows_the_edits(studio):
-    before, after = (studio.ask("map/survey", **draft)["counts"] for draft in ({"name": "hall.txt"}, EDITED))
-    assert studio.ask("map/survey", name="hall.txt")["cautions"] == ["hall has no walls, only its border."]
+    before, after = (
+        studio.ask("map/analysis", **draft)["counts"] for draft in ({"name": "hall.txt"}, EDITED)
+    )
+    assert studio.ask("map/analysis", name="hall.txt")["warnings"] == ["hall has no walls, only its border."]
     assert (before["Floor area"], before["Loops"]) == (1800, 0)
     assert (after["Floor area"], after["Loops"]) == (1750, 1)
     assert studio.ask("map/probe", map=EDITED, point=[17, 15])["values"]["clearance"] == 3
@@ -27,17 +41,17 @@ def test_the_analysis_follows_the_edits(studio):
     }
 
 
-def test_shading_runs_row_by_row_from_the_corner(studio):
-    shading = studio.ask("map/shading", map=EDITED, measure="clearance")
+def test_a_heat_map_runs_row_by_row_from_the_corner(studio):
+    heat_map = studio.ask("map/heatmap", map=EDITED, measure="clearance")
 
     def at(x, y):
-        return shading["values"][int(y / shading["step"]) * shading["columns"] + int(x / shading["step"])]
+        return heat_map["values"][int(y / heat_map["step"]) * heat_map["columns"] + int(x / heat_map["step"])]
 
-    assert (at(22, 15), at(40, 3)) == (None, pytest.approx(3, abs=shading["step"]))
+    assert (at(22, 15), at(40, 3)) == (None, pytest.approx(3, abs=heat_map["step"]))
 
 
 def test_a_saved_map_plays_outside_the_studio_as_its_draft_did_inside(studio, hall):
-    pieces = studio.ask("map/pieces", game="ctf", map=EDITED)["pieces"]
+    pieces = studio.ask("map/markers", game="ctf", map=EDITED)["markers"]
     assert [[piece["word"], [piece["x"], piece["y"]]] for piece in pieces] == PLACES
     inside = studio.ask("match", game="ctf", bots=["rusher", "guard"], map=EDITED, seed=4)
     studio.ask("map/save", name="mine.geojson", map=EDITED, stamp=None)
@@ -50,21 +64,21 @@ def test_a_map_is_written_in_place_only_if_it_is_ours_and_has_not_changed(studio
     draft, path = {"name": "mine.geojson", "edits": [PILLAR]}, studio.folder / "mine.geojson"
     assert studio.ask("map/open", name="mine.geojson") == stamp
     studio.ask("map/save", name="mine.geojson", map=draft, stamp=stamp)
-    assert "changed on disk" in studio.refusal("map/save", name="mine.geojson", map=EDITED, stamp=stamp)
+    assert "changed on disk" in studio.error_of("map/save", name="mine.geojson", map=EDITED, stamp=stamp)
     assert (fc.load_map(path).floor.area, fc.load_map(path).markers) == (1750, ())
 
     path.write_text(json.dumps(json.loads(path.read_text()), indent=1))
     assert studio.ask("map/open", name="mine.geojson") is None
-    assert "end in .geojson" in studio.refusal("map/save", name="hall.txt", map=EDITED, stamp=None)
+    assert "end in .geojson" in studio.error_of("map/save", name="hall.txt", map=EDITED, stamp=None)
 
 
 def test_the_game_says_what_it_has_against_a_map(studio):
     buried = {"name": "hall.txt", "edits": [*EDITED["edits"], {"kind": "wall", "points": [[29, 3], [31, 5]]}]}
-    (fault,) = studio.ask("map/pieces", game="ctf", map=buried)["faults"]
+    (fault,) = studio.ask("map/markers", game="ctf", map=buried)["warnings"]
     assert "'flag' are ignored" in fault
     studio.write("cupboard.txt", "...\n...")
-    cramped = studio.ask("map/pieces", game="ctf", map={"name": "cupboard.txt"})
-    assert (cramped["pieces"], "too small" in cramped["faults"][0]) == ([], True)
+    cramped = studio.ask("map/markers", game="ctf", map={"name": "cupboard.txt"})
+    assert (cramped["markers"], "too small" in cramped["warnings"][0]) == ([], True)
 
 
 @pytest.mark.parametrize(
@@ -79,5 +93,52 @@ def test_the_game_says_what_it_has_against_a_map(studio):
 def test_a_map_that_cannot_be_read_says_why(studio, name, cause):
     studio.write("bad.txt", "...\n..")
     studio.write("../hall.txt", HALL)
-    error = studio.refusal("map/survey", name=name)
+    error = studio.error_of("map/analysis", name=name)
     assert (cause in error, str(studio.folder) in error) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.tmx", TMX.format('<tileset firstgid="1" source="../out"/>')),
+        ("a.tmx", TMX.format('<tileset firstgid="1" source="..\\out"/>')),
+        ("a.tmx", TMX.format('<tileset firstgid="1" source="link"/>')),
+        ("a.tmx", TEMPLATED.format("../out")),
+        ("a.tmx", TEMPLATED.format("inner.tx")),
+        ("a.tmj", json.dumps({"tilesets": [{"source": "../out"}]})),
+        ("a.geojson", json.dumps({"tilewidth": 8, "tilesets": [{"source": "../out"}]})),
+        ("a.ldtk", json.dumps({"worlds": [{"levels": [{"externalRelPath": "../out"}]}]})),
+        ("a.yaml", ROS.format("../out")),
+    ],
+)
+def test_a_map_cannot_lead_to_a_file_outside(studio, name, text):
+    (studio.folder / "link").symlink_to(studio.write("../out", "secret"))
+    studio.write("inner.tx", '<template><tileset firstgid="1" source="../out"/><object/></template>')
+    studio.write(name, text)
+    assert "outside the studio's folder" in studio.error_of("map/analysis", name=name)
+
+
+def test_a_map_is_read_again_when_a_file_that_it_needs_changes(studio):
+    studio.write("a.yaml", ROS.format("floor.png"))
+    for side in (20, 40):
+        ImageOps.expand(Image.new("L", (side, side), 255), 2).save(studio.folder / "floor.png")
+        assert studio.ask("map/analysis", name="a.yaml")["counts"]["Floor area"] == pytest.approx(
+            (side / 20) ** 2
+        )
+
+
+@pytest.mark.parametrize(
+    ("folder", "pattern"), [("tiled", "*.tm[xj]"), ("ldtk", "*.ldtk"), ("ros", "*.yaml")]
+)
+def test_no_reader_looks_for_a_file_that_was_not_foreseen(folder, pattern, monkeypatch):
+    sought = set()
+    for reader in ("tiled.library", "ldtk.reader", "ros"):
+        spy = lambda *arguments: sought.add(path := beside(*arguments)) or path  # noqa: E731
+        monkeypatch.setattr(f"fieldcraft.maps.{reader}.beside", spy)
+    root, foreseen = real_file(folder).resolve(), set()
+    for path in root.rglob(pattern):
+        with warnings.catch_warnings(action="ignore"), suppress(InputError):
+            foreseen |= files_of_map(path)
+            load_map(path, level="World_Level_1" if folder == "ldtk" else None)
+    assert sought
+    assert sought <= foreseen

@@ -14,21 +14,21 @@ HALL = "\n".join(["#" * 62, *["#" + "." * 60 + "#"] * 30, "#" * 62])
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
-def turn_to(page, view):
+def switch_tab(page, view):
     page.click(f"#views [data-view={view}]")
 
 
-def expect_match(page, *bots, **terms):
+def expect_match(page, *bots, **options):
     expect(page.locator("#watch-view")).to_have_attribute(
-        "data-digest", fc.play(*bots, seed=1, **terms).digest
+        "data-digest", fc.play(*bots, seed=1, **options).digest
     )
 
 
-def figure(page, list_id, label):
+def listed_value(page, list_id, label):
     return page.locator(f"#{list_id} div", has_text=label).locator("dd")
 
 
-def answer(page, name):
+def save_as(page, name):
     page.locator("dialog input").fill(name)
     page.keyboard.press("Enter")
 
@@ -53,18 +53,18 @@ def test_in_an_empty_folder_a_bundled_bot_is_edited_rerun_compared_and_saved(stu
     assert not [*studio.folder.iterdir()]
     for key in ("l", "n"):  # skip ahead, and choose the first bot
         page.locator(".replay").press(key)
-    expect(page.locator("#lines .lit")).to_have_text("ELSE Move flagPoint")
+    expect(page.locator("#lines .active")).to_have_text("ELSE Move flagPoint")
 
-    turn_to(page, "compare")
+    switch_tab(page, "compare")
     page.fill("#pairs", "10")
     page.keyboard.press("Enter")
     versions = fc.compile_bot(text, name="New tactician"), "Old tactician=tactician"
     expect(page.locator("#verdict")).to_have_text(str(fc.compare(*versions, pairs=10, seed=1)))
-    expect(page.locator("#difference .added")).to_have_text(["ELSE Move flagPoint"])
+    expect(page.locator("#diff .added")).to_have_text(["ELSE Move flagPoint"])
 
-    turn_to(page, "watch")
+    switch_tab(page, "watch")
     page.click("#save")
-    answer(page, "mine")
+    save_as(page, "mine")
     expect(page.locator("#team-0")).to_have_value("mine.bot")
     assert (studio.folder / "mine.bot").read_text() == text
     page.fill("#source", MINE)
@@ -74,7 +74,7 @@ def test_in_an_empty_folder_a_bundled_bot_is_edited_rerun_compared_and_saved(stu
 
     page.click("#new-bot")
     page.select_option("dialog select", "ctf:states")
-    answer(page, "second")
+    save_as(page, "second")
     expect(page.locator("#team-0")).to_have_value("second.bot")
     assert (studio.folder / "second.bot").read_text() == GAMES["ctf"].starters["states"].read_text()
 
@@ -99,9 +99,9 @@ def test_neither_an_edit_here_nor_one_on_disk_is_lost(studio, visit):
 
     page.click("#save")
     expect(page.locator("dialog")).to_contain_text("changed on disk")
-    answer(page, "mine.bot")
-    expect(page.locator("dialog .fault")).to_contain_text("changed on disk")
-    answer(page, "copy")
+    save_as(page, "mine.bot")
+    expect(page.locator("dialog .error-text")).to_contain_text("changed on disk")
+    save_as(page, "copy")
     expect(page.locator("#editing")).to_have_value("copy.bot")
     assert (path.read_text(), (studio.folder / "copy.bot").read_text()) == (MINE, yours)
 
@@ -110,11 +110,11 @@ def test_a_map_is_probed_drawn_on_erased_rearranged_and_saved(studio, visit):
     studio.write("hall.txt", HALL)
     page = visit()
     page.expected_errors.append("400")
-    turn_to(page, "map")
+    switch_tab(page, "map")
     page.select_option("#map", "hall.txt")
-    area, loops = figure(page, "counts", "Floor area"), figure(page, "counts", "Loops")
+    area, loops = listed_value(page, "counts", "Floor area"), listed_value(page, "counts", "Loops")
     expect(area).to_have_text("1,800")
-    box = page.locator("#chart").bounding_box()
+    box = page.locator("#map-canvas").bounding_box()
     scale = (box["width"] - 2 * 36) / 62
 
     def move(x, y):
@@ -131,7 +131,7 @@ def test_a_map_is_probed_drawn_on_erased_rearranged_and_saved(studio, visit):
 
     expect(page.locator("#map-view")).to_have_attribute("aria-busy", "false")
     move(20, 5)
-    _, clearance, sensed = page.locator("#readout tr", has_text="clearance").inner_text().split()
+    _, clearance, sensed = page.locator("#probe tr", has_text="clearance").inner_text().split()
     assert (float(clearance), float(sensed)) == pytest.approx((4, 4 / 0.8), abs=0.1)
 
     page.click("text=Draw wall")
@@ -146,18 +146,18 @@ def test_a_map_is_probed_drawn_on_erased_rearranged_and_saved(studio, visit):
     expect(loops).to_have_text("1")
 
     wall = {"kind": "wall", "points": [[20.5, 5.5], [24.5, 14.5]]}
-    *_, flag = studio.ask("map/pieces", game="ctf", map={"name": "hall.txt", "edits": [wall]})["pieces"]
+    *_, flag = studio.ask("map/markers", game="ctf", map={"name": "hall.txt", "edits": [wall]})["markers"]
     drag((flag["x"], flag["y"]), (22, 8))
-    expect(page.locator("#map-fault")).to_have_text("A flag must stand on the floor.")
+    expect(page.locator("#map-error")).to_have_text("A flag must stand on the floor.")
     drag((flag["x"], flag["y"]), (35, 25))
     page.keyboard.press("Control+s")
-    answer(page, "pillar")
+    save_as(page, "pillar")
     expect(page.locator("#map")).to_have_value("pillar.geojson")
     saved = fc.load_map(studio.folder / "pillar.geojson")
     assert saved.floor.equals(shapely.box(1, 1, 61, 31) - shapely.box(20, 5, 25, 15))
     assert [marker.name for marker in saved.markers] == ["base", "base", "flag"]
     assert saved.markers[2].geometry.distance(shapely.Point(35, 25)) < 0.1
-    turn_to(page, "watch")
+    switch_tab(page, "watch")
     expect_match(page, "tactician", "rusher", map=saved)
 
 
@@ -173,21 +173,84 @@ def test_names_with_markup_stay_text(studio, visit):
     page.click("#revert")
     expect(page.locator("dialog h1")).to_contain_text(MARKUP)
     page.click("dialog .primary")
-    turn_to(page, "map")
+    switch_tab(page, "map")
     page.select_option("#map", f"{MARKUP}.txt")
-    expect(page.locator("#map-fault")).to_contain_text(MARKUP)
-    turn_to(page, "play")
+    expect(page.locator("#map-error")).to_contain_text(MARKUP)
+    switch_tab(page, "play")
     expect(page.locator("#card-title")).to_contain_text(MARKUP)
     assert page.locator("img").count() == 1  # the logo
 
 
-def take_seat(page, **settings):
+def test_a_custom_game_is_edited_watched_and_compared(hill, studio_for, visit):
+    page = visit(studio_for(hill, hill.parent))
+    expect_match(page, "shover", "climber", game=hill)
+    expect(page.locator("#game option")).to_have_text(["hill"])
+    expect(page.locator("#lines .entity-name")).to_have_text(["Shove", "Move"])
+    for tab, reason in (("map", "no map"), ("play", "cannot play")):
+        expect(page.locator(f"#views [data-view={tab}]")).to_be_disabled()
+        assert reason in page.get_attribute(f"#views [data-view={tab}]", "title")
+    page.click("#words summary")
+    assert {"onHill", "rival", "Shove"} <= {*page.locator("#word-list dt").all_inner_texts()}
+
+    page.fill("#source", "")
+    page.keyboard.type("Move riv")
+    expect(page.locator("#problems")).to_contain_text("There is no target 'riv'")
+    page.keyboard.press("Tab")
+    expect(page.locator("#problems")).to_have_text("No problems")
+    page.click("#settings")
+    page.fill("dialog [name=radius]", "5")
+    page.keyboard.press("Enter")
+    chaser, options = fc.compile_bot("Move rival", name="New shover", game=hill), {"settings": {"radius": 5}}
+    expect_match(page, chaser, "climber", game=hill, **options)
+    for key in ("l", "n"):  # skip ahead, and choose the first bot
+        page.locator(".replay").press(key)
+    expect(page.locator("#lines .active")).to_have_text("Move rival")
+
+    switch_tab(page, "compare")
+    page.fill("#pairs", "3")
+    page.keyboard.press("Enter")
+    expected = fc.compare(chaser, "Old shover=shover", game=hill, pairs=3, seed=1, **options)
+    expect(page.locator("#verdict")).to_have_text(str(expected))
+    page.click("#save")
+    expect(page.locator("#revert")).to_be_disabled()
+    assert (hill.parent / "bots" / "shover.bot").read_text() == "Move rival"
+
+
+def test_the_map_zooms_about_the_pointer_and_pans_with_it(studio, visit):
+    studio.write("hall.txt", HALL)
+    page = visit()
+    switch_tab(page, "map")
+    page.select_option("#map", "hall.txt")
+    expect(listed_value(page, "counts", "Floor area")).to_have_text("1,800")
+    box, heading = page.locator("#map-canvas").bounding_box(), page.locator("#probe td").first
+
+    def point_at(x, y):
+        """The map's point under a pixel, as the probe gives it."""
+        page.mouse.move(0, 0)
+        expect(heading).to_be_hidden()
+        page.mouse.move(x, y)
+        expect(heading).to_be_visible()
+        return [float(number) for number in heading.inner_text().removeprefix("At ").split(",")]
+
+    x, y = round(box["x"] + 200), round(box["y"] + box["height"] / 2 - 50)
+    beside, anchor = point_at(x + 100, y), point_at(x, y)
+    page.mouse.wheel(0, -400)
+    assert point_at(x, y) == pytest.approx(anchor, abs=0.02)
+    assert 0 < point_at(x + 100, y)[0] - anchor[0] < 0.7 * (beside[0] - anchor[0])
+    page.mouse.move(x, y)
+    page.mouse.down(button="right")
+    page.mouse.move(x + 80, y + 60)
+    page.mouse.up(button="right")
+    assert point_at(x + 80, y + 60) == pytest.approx(anchor, abs=0.02)
+
+
+def start_playing(page, **settings):
     page.click("#settings")
     for name, value in settings.items():
         page.fill(f"dialog [name={name}]", value)
     page.keyboard.press("Enter")
     expect(page.locator("#settings")).to_have_text(f"Settings ({len(settings)})")
-    turn_to(page, "play")
+    switch_tab(page, "play")
     page.click("#go", timeout=300_000)
 
 
@@ -198,11 +261,11 @@ def test_a_person_shoots_and_captures_the_flag(studio, visit):
     page.select_option("#team-1", "idle.bot")
     page.select_option("#map", "hall.txt")
     places = {"bases": "[[10.5, 16.5], [10.5, 8.5]]", "flag": "[14.5, 16.5]"}
-    take_seat(page, team_size="2", damage="1", accuracy="1", range_penalty="0", speed="5", **places)
+    start_playing(page, team_size="2", damage="1", accuracy="1", range_penalty="0", speed="5", **places)
     page.mouse.move(500, 100)
     expect(page.locator("#target")).to_be_visible()
     page.mouse.down()
-    expect(figure(page, "facts", "Standing")).to_have_text("2 against 1")
+    expect(listed_value(page, "facts", "Standing")).to_have_text("2 against 1")
     page.mouse.up()
 
     page.keyboard.press("Escape")
@@ -222,17 +285,17 @@ def test_a_person_flies_locks_on_and_shoots_a_ship_down(studio, visit):
     page.on("websocket", lambda socket: socket.on("framereceived", lambda message: messages.append(message)))
     page.select_option("#team-1", "idle.bot")
     near = {"spawn_radius": "200", "asteroids": "0", "invulnerability": "0", "spread": "0"}
-    take_seat(page, team_size="1", duration="60", damage="0.5", turn_rate="720", **near)
+    start_playing(page, team_size="1", duration="60", damage="0.5", turn_rate="720", **near)
     middle = page.locator("#play-view").bounding_box()
     page.mouse.move(middle["width"] / 2, middle["y"] + middle["height"] / 2)
     page.keyboard.press("e")
     expect(page.locator("#target")).to_be_visible()
     page.mouse.down()
-    expect(figure(page, "facts", "Kills")).to_have_text("1 to 0")
+    expect(listed_value(page, "facts", "Kills")).to_have_text("1 to 0")
     expect(page.get_by_role("meter", name="Energy")).not_to_have_attribute("aria-valuenow", "100")
     page.mouse.up()
     expect(page.get_by_role("meter", name="Health")).to_have_attribute("aria-valuenow", "100")
-    expect(figure(page, "facts", "Upgrades")).to_have_text("+0%")
+    expect(listed_value(page, "facts", "Upgrades")).to_have_text("+0%")
 
     def fly_until(has_happened):
         """It is given the ship's last step and turn, as complex numbers with 1 ahead and 1j to port."""

@@ -1,1 +1,1 @@
-"""The replay file, and the page that shows it."""
+"""Replays: recording a match, the file format, and the page that plays it. The player is in `web/`."""

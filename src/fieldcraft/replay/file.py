@@ -1,4 +1,4 @@
-"""A recorded match, and its file."""
+"""`Replay`: a recorded match, which can be saved as a page and loaded again."""
 
 import math
 import os
@@ -15,8 +15,8 @@ from fieldcraft.core.files import FileName, read_text, write_whole
 from fieldcraft.games.filming import Viewable
 from fieldcraft.games.protocol import Game, MatchResult
 from fieldcraft.games.registry import find_game
-from fieldcraft.replay.container import Container
-from fieldcraft.replay.page import as_page, data_in
+from fieldcraft.replay.format import ReplayReader
+from fieldcraft.replay.page import build_page, extract_data
 
 
 class _Result(BaseModel):
@@ -38,43 +38,52 @@ class _About(BaseModel):
 
 
 class Replay:
-    """A match, state by state. Make one with `record`, `record_stored` or `Replay.load`."""
+    """A recorded match, with every tick's state. Get one from `record`, `record_stored` or `Replay.load`."""
 
     def __init__(self, data: bytes, result: MatchResult | None = None, game: Game | None = None) -> None:
-        self.data, self._container, self._game = data, Container(data), game
+        self.data = data  # the replay's bytes, in the format that docs/replays.md gives
+        self._reader = ReplayReader(data)
+        self._game = game
         try:
-            self._about = _About.model_validate(self._container.about)
+            self._about = _About.model_validate(self._reader.about)
         except ValidationError:
             raise InputError("This replay is damaged: it does not say what match it is of.") from None
         if self._about.result.winner not in (None, *range(len(self._about.teams))):
             raise InputError("This replay is damaged: its winner is none of its teams.")
-        self.bots = self._about.teams  # their names, team by team
-        self.hides_source = self._about.hide_source
-        self.result = result or _revived(self._about.result)
+        self.bots = self._about.teams  # the name of each team's bot
+        self.hides_source = self._about.hide_source  # whether the bots' source was left out
+        self.result = result or _as_match_result(self._about.result)  # how the match ended
 
     def __repr__(self) -> str:
         return f"<Replay of {self._title}: {self.result.game_seconds:g} s>"
 
     @classmethod
     def load(cls, path: FileName) -> Self:
-        """Read the data of a page that `save` wrote. Its result has no counts of firings, and no series."""
+        """Read the replay in an HTML file that `save` wrote. None of the file's scripts is run.
+
+        The loaded `result` has no firing counts and no time series, since a replay does not store them.
+        """
         with blaming(path):
-            replay = cls(data_in(read_text(Path(path), errors="replace")))
-            replay._container.check()
+            replay = cls(extract_data(read_text(Path(path), errors="replace")))
+            replay._reader.check()
             return replay
 
     def states(self) -> Mapping[str, NDArray[np.float64]]:
-        """Columns of [frame, bot], rounded as they were stored: at least team, alive, health, x and y."""
-        bots = self._container.sheet("bots")
+        """The bots' states by column name, each an array of [frame, bot], rounded as they were stored.
+
+        Every game has at least the columns team, alive, health, x and y.
+        """
+        bots = self._reader.sheet("bots")
         frames = 1 if bots.counts is None else len(bots.counts)
         return {name: column.reshape(frames, -1) for name, column in bots.columns.items()}
 
     def html(self) -> str:
-        """The page, with this version's player."""
+        """The text of a self-contained page that plays the replay, with this version's player."""
         game = self._about.viewer and (self._game or find_game(self._about.viewer))
-        return as_page(self.data, self._title, game if game and isinstance(game, Viewable) else None)
+        return build_page(self.data, self._title, game if game and isinstance(game, Viewable) else None)
 
     def save(self, path: FileName) -> None:
+        """Write the page to `path`, which must end in .html. The file is written whole or not at all."""
         write_whole(page_path(path), self.html().encode(errors="replace"))
 
     @property
@@ -87,18 +96,19 @@ def is_page(path: FileName) -> bool:
 
 
 def page_path(path: FileName) -> Path:
-    """Refuse a place that a replay cannot go to, before the work of recording it."""
+    """Check that a replay can be saved at `path`, so that a bad path is refused before recording."""
     page = Path(path)
     if not is_page(page):
         raise InputError("A replay is a web page. Give it a name that ends in .html.", file=path)
-    if not os.path.isdir(page.parent):  # noqa: PTH112 (a name that no folder could have is no error)
+    if not os.path.isdir(page.parent):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
         raise InputError(f"There is no folder {page.parent}.", file=path)
     return page
 
 
-def _revived(stored: _Result) -> MatchResult:
-    def figures(values: Mapping[str, float | None]) -> dict[str, float]:
+def _as_match_result(stored: _Result) -> MatchResult:
+    def restore_nan(values: Mapping[str, float | None]) -> dict[str, float]:
         return {name: math.nan if value is None else value for name, value in values.items()}
 
-    facts: dict[str, Any] = {"teams": tuple(map(figures, stored.teams)), "network": figures(stored.network)}
+    facts: dict[str, Any] = {"teams": tuple(map(restore_nan, stored.teams))}
+    facts["network"] = restore_nan(stored.network)
     return MatchResult(**(stored.model_dump() | facts), fired=((),) * len(stored.teams), sim_seconds=0.0)

@@ -1,25 +1,30 @@
-"""Playing a match in front of its cameras."""
+"""Recording a match: to its end for a replay, or frame by frame while a person plays it."""
 
+import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from fieldcraft.brains.bot import Bot
 from fieldcraft.brains.highlighting import colouring
 from fieldcraft.core.errors import InputError
-from fieldcraft.games.filming import Brief, Camera, Filmable, Viewable
+from fieldcraft.games.filming import Brief, Camera, Filmable, Sheet, Viewable
 from fieldcraft.games.protocol import Game, Match, MatchResult
-from fieldcraft.replay.container import MOST_VALUES, Reel
-from fieldcraft.replay.plain import PlainCamera
+from fieldcraft.maps.level import Level
+from fieldcraft.replay.default_recorder import DefaultRecorder
+from fieldcraft.replay.format import MAX_VALUES, ReplayWriter
 
-_ROWS_AT_ONCE = 2000  # bots times frames; more would only spill out of the processor's cache
+_ROWS_PER_BATCH = 2000  # bots times frames; more would only spill out of the processor's cache
+_DECIMALS = 4  # of each number in a live frame
 
 
 @dataclass(frozen=True)
-class Billing:
-    """What a replay says of its match, besides what happened."""
+class MatchInfo:
+    """What a replay's header says about how its match was set up."""
 
     game: Game
     bots: Sequence[Bot]
@@ -42,63 +47,110 @@ class Billing:
         }
 
 
-def film(match: Match, billing: Billing, brief: Brief) -> tuple[bytes, MatchResult]:
-    """Play a match that has not begun, to its end."""
+def record_match(match: Match, info: MatchInfo, brief: Brief) -> tuple[bytes, MatchResult]:
+    """Play a match from its start to its end. Returns the replay's bytes and the result."""
     if brief.focus is not None:
-        match.explain(brief.focus)  # which refuses a bot that is not there
-    if isinstance(billing.game, Viewable) and isinstance(match, Filmable):
-        cameras, least_ticks = match.cameras(brief), match.least_ticks
-        play_tick, goes_on = partial(match.advance, 1), True
+        match.explain(brief.focus)  # raises if there is no such bot
+    if isinstance(info.game, Viewable) and isinstance(match, Filmable):
+        recorders = match.cameras(brief)
+        least_ticks = match.least_ticks
+        play_tick = partial(match.advance, 1)
+        is_running = True
     else:
-        plain, least_ticks = PlainCamera(match, billing.bots, brief), 1
-        cameras, play_tick, goes_on = [plain], partial(plain.play_tick), plain.play_tick()
+        recorders = [default := DefaultRecorder(match, info.bots, brief)]
+        least_ticks = 1
+        play_tick = partial(default.play_tick)
+        is_running = play_tick()
 
-    reel, start, frames, collect_at = Reel(), match.game_seconds, 0, 1
+    writer = ReplayWriter()
+    start = match.game_seconds
+    frames = 0
+    collect_at = 1
     while True:
-        for camera in cameras:
-            camera.capture()
+        for recorder in recorders:
+            recorder.capture()
         frames += 1
-        if frames == collect_at or not goes_on:
-            collect_at += math.ceil(_ROWS_AT_ONCE / _collect(cameras, reel))
-            _check_size(reel.values * (least_ticks if frames == 1 else 1))
-        if not goes_on:
+        if frames == collect_at or not is_running:
+            collect_at += math.ceil(_ROWS_PER_BATCH / _collect(recorders, writer))
+            _check_size(writer.values * (least_ticks if frames == 1 else 1))
+        if not is_running:
             break
-        goes_on = play_tick()
+        is_running = play_tick()
 
-    result, interval = match.result(), (match.game_seconds - start) / max(frames - 1, 1)
-    about = billing.describe(brief) | {"start": start, "interval": interval or 1, "result": _plain(result)}
-    return pack(cameras, reel, about), result
+    result = match.result()
+    interval = (match.game_seconds - start) / max(frames - 1, 1)
+    about = info.describe(brief) | {
+        "start": start,
+        "interval": interval or 1,
+        "result": _result_as_json(result),
+    }
+    return _pack(recorders, writer, about), result
 
 
-def pack(cameras: Sequence[Camera], reel: Reel, about: dict[str, Any]) -> bytes:
+def _pack(recorders: Sequence[Camera], writer: ReplayWriter, about: dict[str, Any]) -> bytes:
     facts: dict[str, Any] = {}
-    for scenery in (camera.scenery() for camera in cameras):
-        reel.add(scenery.sheets)
+    for scenery in (recorder.scenery() for recorder in recorders):
+        writer.add(scenery.sheets)
         facts |= scenery.facts
-    return reel.pack(about | {"facts": facts})
+    return writer.pack(about | {"facts": facts})
 
 
 def _check_size(values: int) -> None:
-    if values > MOST_VALUES:
+    if values > MAX_VALUES:
         raise InputError(
-            f"This match is over a replay's limit of {MOST_VALUES:,} values, which is about six minutes of "
+            f"This match is over a replay's limit of {MAX_VALUES:,} values, which is about six minutes of "
             "1,000 ships. Use a shorter --duration or a smaller --team-size."
         )
 
 
-def _collect(cameras: Sequence[Camera], reel: Reel) -> int:
-    """Returns the number of bots."""
-    sheets = {name: sheet for camera in cameras for name, sheet in camera.collect().items()}
-    reel.add(sheets)
+def _collect(recorders: Sequence[Camera], writer: ReplayWriter) -> int:
+    """Move the recorders' frames to the writer. Returns the number of bots."""
+    sheets = {name: sheet for recorder in recorders for name, sheet in recorder.collect().items()}
+    writer.add(sheets)
     counts = sheets["bots"].counts
     return 1 if counts is None else max(int(counts[-1]), 1)
 
 
-def _plain(result: MatchResult) -> dict[str, Any]:
-    """What happened, and nothing that varies from run to run. JSON has no word for what is not finite."""
+def _result_as_json(result: MatchResult) -> dict[str, Any]:
+    """The result without its timings, which vary from run to run. What is not finite becomes null."""
     facts = {name: getattr(result, name) for name in ("winner", "ending", "ticks", "game_seconds", "digest")}
     *teams, network = (
         {name: float(value) if math.isfinite(value) else None for name, value in figures.items()}
         for figures in (*result.teams, result.network)
     )
     return facts | {"bot_ticks": result.bot_ticks, "teams": teams, "network": network}
+
+
+class LiveStream:
+    """The frames of a match as it is played, for web/live.js. Make it before the first tick."""
+
+    def __init__(self, game: Game, match: Match, bots: Sequence[Bot], level: Level | None) -> None:
+        if not (isinstance(game, Viewable) and isinstance(match, Filmable)):
+            raise InputError(f"The game '{game.vocabulary.game}' cannot be watched live.")
+        brief = Brief(level, hide_source=True, is_live=True)
+        self._match = match
+        self._recorders = match.cameras(brief)
+        writer = ReplayWriter()
+        writer.add(self._record_frame())
+        about = MatchInfo(game, bots).describe(brief) | {"start": 0, "interval": 1, "result": None}
+        self.opening = _pack(self._recorders, writer, about)  # a replay of the first frame
+
+    def frame(self) -> str:
+        """The newest frame, as JSON. Call this once after each tick."""
+        sheets = {
+            name: {
+                key: column.astype(np.float64).ravel().round(_DECIMALS).tolist()
+                for key, column in sheet.columns.items()
+            }
+            for name, sheet in self._record_frame().items()
+        }
+        return json.dumps({"seconds": self._match.game_seconds, "sheets": sheets}, separators=(",", ":"))
+
+    def _record_frame(self) -> dict[str, Sheet]:
+        for recorder in self._recorders:
+            recorder.capture()
+        return {name: sheet for recorder in self._recorders for name, sheet in recorder.collect().items()}
+
+
+Billing = MatchInfo  # moved
+film = record_match  # moved

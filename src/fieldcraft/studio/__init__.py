@@ -1,4 +1,1 @@
-"""A local web server on which to edit bots and maps, watch matches, compare versions and play.
-
-`server` listens, `guard` admits requests and `routes` answers them. The page is in `web/`.
-"""
+"""The studio: a local web server for editing, watching and playing. Start at `routes`, or `web/main.js`."""

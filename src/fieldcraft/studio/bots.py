@@ -1,6 +1,6 @@
-"""Bots by the names that a page uses: a file in the folder, a bundled bot, or a starter as "ctf:rules".
+"""Opening, checking and saving bots by the page's names: a file in the folder, a bundled bot, or "ctf:rules".
 
-The usual loader is never called, since it would follow a name to a Python class or out of the folder.
+The usual bot loader is never called, since it would follow a name to a Python class or out of the folder.
 """
 
 import os
@@ -18,43 +18,68 @@ from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import FileName, decode_text, is_file, read_bytes
 from fieldcraft.games.guessing import doubting
 from fieldcraft.games.protocol import Game
-from fieldcraft.games.registry import GAMES
+from fieldcraft.games.registry import GAMES, class_of
 from fieldcraft.studio.folder import Folder, stamp_of
 
 SUFFIXES = (".bot", ".rules")
+_IDLE = "idle"  # a bot that does nothing, so that a custom game always has an opponent and a starter
 
 
 def starters_of(game: Game) -> dict[str, Path]:
+    """A game's commented starter bots, by names such as "ctf:rules"."""
+    if class_of(game) and not game.bundled_bots:
+        return {}  # it has no bot to copy
     prefix = game.vocabulary.game
-    return {f"{prefix}:{style}": path for style, path in game.starters.items() if path.suffix in SUFFIXES}
+    return {
+        f"{prefix}:{style}": path
+        for style, path in game.starters.items()
+        if path.suffix in SUFFIXES and path not in game.bundled_bots.values()
+    }
 
 
-def tidied(file: FileName) -> str:
-    """The name of a file that USE has reached, perhaps by way of "..", as a page knows it."""
+def normalise_name(file: FileName) -> str:
+    """The page's name for a file that a USE line has reached, perhaps by way of ".."."""
     return Path(os.path.normpath(file)).as_posix()
 
 
-class Bots:
-    def __init__(self, folder: Folder) -> None:
+class BotStore:
+    def __init__(self, folder: Folder, games: Mapping[str, Game]) -> None:
         self._folder = folder
+        self._games = games
+        self._custom = next(filter(class_of, games.values()), None)
         self._bundled = {
             name: path
-            for game in GAMES.values()
+            for game in games.values()
             for name, path in (*game.bundled_bots.items(), *starters_of(game).items())
         }
+
+    def names_for(self, game: Game) -> list[str]:
+        """The bots that come with a game. A custom game's are named as files, if they are in the folder."""
+        if game is not self._custom:
+            return [*game.bundled_bots]
+        bots = [(name, path) for name, path in game.bundled_bots.items() if name in self._bundled]
+        names = [self._folder.name_of(path, SUFFIXES) or name for name, path in bots]
+        return [*dict.fromkeys([*names, _IDLE])]
+
+    def used_name(self, user: str, name: str) -> str:
+        """The bot that a USE line of `user` names. A custom game's bundled bots may use one another."""
+        stem = name.removesuffix(".bot")
+        return stem if self._custom and {user, stem} <= self._bundled.keys() else name
 
     def listing(self) -> list[dict[str, str | None]]:
         """The folder's bots, each with its stamp and the game that it declares, if any."""
         return list(map(self._entry, self._folder.names(SUFFIXES)))
 
     def read(self, name: str) -> tuple[str, str | None]:
-        """Its text, and its stamp unless it is bundled."""
+        """A bot's text and its stamp. A bundled bot has no stamp."""
         bundled = self._bundled.get(name)
+        if name == _IDLE and self._custom and not bundled:
+            return f"# Does nothing.\nGAME {self._custom.vocabulary.game}\n\nWAIT\n", None
         data = read_bytes(bundled or self._folder.existing(name, SUFFIXES), limit=MAX_BOT_BYTES)
         return decode_text(data, "replace"), None if bundled else stamp_of(data)
 
     def save(self, name: str, text: str, stamp: str | None) -> str:
-        """A file keeps its Windows line endings."""
+        """Write a bot, keeping its file's Windows line endings if it has them. Returns the new stamp."""
         path = self._folder.path(name, SUFFIXES)
         is_windows = is_file(path) and b"\r\n" in read_bytes(path, limit=MAX_BOT_BYTES)
         data = (text.replace("\n", "\r\n") if is_windows else text).encode()
@@ -64,8 +89,8 @@ class Bots:
 
     def compile(self, name: str, game: Game, drafts: Mapping[str, str]) -> Bot:
         text = drafts[name] if name in drafts else self.read(name)[0]
-        library = _Library(self, drafts, name)
-        with doubting(game.vocabulary, text, name, GAMES.values()):
+        library = _UseResolver(self, drafts, name)
+        with doubting(game.vocabulary, text, name, self._games.values()):
             program, warnings = compile_program(text, name, game.vocabulary, library, {})
         return Bot(Path(name).stem, text, warnings, program, Recipe(name, text, tuple(library.used.items())))
 
@@ -76,7 +101,7 @@ class Bots:
             found = error.problems
         except InputError as error:
             found = (Problem("error", error.cause, error.file or name, error.line),)
-        return [asdict(problem) | {"file": tidied(problem.file)} for problem in found]
+        return [asdict(problem) | {"file": normalise_name(problem.file)} for problem in found]
 
     def _entry(self, name: str) -> dict[str, str | None]:
         try:
@@ -84,18 +109,21 @@ class Bots:
         except InputError:
             text, stamp = "", None  # opening it will say what is wrong
         game, _ = declared_game(text) or (None, None)
-        return {"name": name, "game": game if game in GAMES else None, "stamp": stamp}
+        return {"name": name, "game": game if game in GAMES or game in self._games else None, "stamp": stamp}
 
 
-class _Library(Copies):
-    """Where USE finds its files: among the drafts, or else in the folder."""
+class _UseResolver(Copies):
+    """Finds the files that USE lines name: among the drafts, or else in the folder."""
 
-    def __init__(self, bots: Bots, drafts: Mapping[str, str], user: str) -> None:
+    def __init__(self, bots: BotStore, drafts: Mapping[str, str], user: str) -> None:
         self.used: dict[str, str] = {}
-        self._bots, self._drafts, self._seen = bots, drafts, {user}
+        self._bots = bots
+        self._drafts = drafts
+        self._user = user
+        self._seen = {user}
 
     def fetch(self, path: Path) -> str | None:
-        name = tidied(path)
+        name = self._bots.used_name(self._user, normalise_name(path))
         if name in self._seen:
             return None
         if path.anchor or name.startswith("../"):

@@ -1,4 +1,4 @@
-"""The folder that the studio works in. Every name from a page becomes a path here, and nowhere else."""
+"""The folder that the studio works in. Only here does a file name from the page become a path."""
 
 import hashlib
 import os
@@ -11,24 +11,25 @@ from pathlib import Path
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import is_file, read_bytes, write_whole
 
-_MOST_FOLDERS, _MOST_FILES = 500, 1000  # that a listing looks at and gives, so a home folder opens quickly
-_LONGEST_STEP = 200  # bytes; file systems take 255, and a file is first written under a longer name
-_UNLISTED = (".", "__pycache__", "node_modules")  # how the names of such folders begin
-_NAMING = "Name a file in the studio's folder, such as 'mine{}'."
+_MAX_FOLDERS = 500  # that a listing looks in, so that a home folder opens quickly
+_MAX_FILES = 1000  # in a listing
+_MAX_PART_BYTES = 200  # in a name; file systems take 255, and a file is first written under a longer one
+_UNLISTED = (".", "__pycache__", "node_modules")  # a listing skips folders whose names start so
+_NAME_HINT = "Name a file in the studio's folder, such as 'mine{}'."
 
 
 class ConflictError(InputError):
-    """Writing would destroy something that the page has not seen."""
+    """A write was refused, because it would destroy a version of a file that the page has not seen."""
 
 
 def stamp_of(data: bytes) -> str:
-    """Names one version of a file. Unlike a time, it cannot miss a change or be fooled by a touch."""
+    """The hash that identifies one version of a file. Unlike a file's time, it cannot miss a change."""
     return hashlib.sha256(data).hexdigest()
 
 
-def _is_plain(step: str) -> bool:
-    """Neither hidden, nor a way up, nor anything that Windows would take for a folder or a drive."""
-    return 0 < len(step.encode()) <= _LONGEST_STEP and step[0] != "." and not {*step} & {*"\\:"}
+def _is_safe_part(part: str) -> bool:
+    """Whether one part of a path is not hidden, not "..", and not a folder or a drive to Windows."""
+    return 0 < len(part.encode()) <= _MAX_PART_BYTES and part[0] != "." and not {*part} & {*"\\:"}
 
 
 class Folder:
@@ -36,16 +37,16 @@ class Folder:
         if not os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
             raise InputError("There is no such folder. Make it first.", file=path)
         self.root = path.resolve()
-        self._writing = threading.Lock()
+        self._write_lock = threading.Lock()
 
     def holds(self, path: Path) -> bool:
         """Whether a path, which need not exist, is inside once every link is followed."""
         return "\0" not in str(path) and Path(os.path.realpath(path)).is_relative_to(self.root)
 
     def path(self, name: str, suffixes: Collection[str]) -> Path:
-        """The real place of a file of one of these kinds. It need not exist."""
-        if not (name.isprintable() and all(map(_is_plain, name.split("/")))):
-            raise InputError(f"'{name}' cannot be used. {_NAMING.format(next(iter(suffixes)))}")
+        """The real path of a name, which must be inside the folder and have one of `suffixes`."""
+        if not (name.isprintable() and all(map(_is_safe_part, name.split("/")))):
+            raise InputError(f"'{name}' cannot be used. {_NAME_HINT.format(next(iter(suffixes)))}")
         if not self.holds(self.root / name):
             raise InputError("It links to somewhere outside the studio's folder.", file=name)
         real = Path(os.path.realpath(self.root / name))
@@ -60,14 +61,22 @@ class Folder:
             raise InputError("There is no such file in the studio's folder.", file=name)
         return path
 
+    def name_of(self, path: Path, suffixes: Collection[str]) -> str | None:
+        """The page's name for an existing file, or None if the page may not open that file."""
+        with suppress(InputError, ValueError):
+            name = Path(os.path.realpath(path)).relative_to(self.root).as_posix()
+            self.existing(name, suffixes)
+            return name
+        return None
+
     def names(self, suffixes: Collection[str]) -> list[str]:
-        """Of the files of these kinds, in this folder and those below it."""
-        return list(islice(self._walk(suffixes), _MOST_FILES))
+        """The names of the files that have one of `suffixes`, in this folder and those below it."""
+        return list(islice(self._walk(suffixes), _MAX_FILES))
 
     def write(self, name: str, suffixes: Collection[str], data: bytes, stamp: str | None) -> str:
-        """Replace the version with this stamp, or with None make a new file. Returns the new stamp."""
+        """Replace the version that has this stamp, or with None make a new file. Returns the new stamp."""
         path = self.path(name, suffixes)
-        with self._writing:
+        with self._write_lock:
             if os.path.lexists(path):
                 if stamp is None:
                     raise ConflictError("That file exists. Choose another name.", file=name)
@@ -84,7 +93,7 @@ class Folder:
         return stamp_of(data)
 
     def _walk(self, suffixes: Collection[str]) -> Iterator[str]:
-        for parent, folders, files in islice(os.walk(self.root), _MOST_FOLDERS):
+        for parent, folders, files in islice(os.walk(self.root), _MAX_FOLDERS):
             folders[:] = sorted(folder for folder in folders if not folder.startswith(_UNLISTED))
             for file in sorted(files):
                 if Path(file).suffix.lower() in suffixes:

@@ -1,4 +1,4 @@
-"""All that a page can say. It is data, and names only files in the folder and things that are bundled."""
+"""The requests that the page can send. They are plain data, and name only the folder's or bundled things."""
 
 from typing import Annotated, Literal, Self
 
@@ -9,12 +9,12 @@ from fieldcraft.core.files import MEGABYTE
 from fieldcraft.maps.level import MAX_COORDINATE
 
 MAX_MESSAGE_BYTES = 16 * MEGABYTE
-MOST_EDITS = 500  # of a map, between saves
+MAX_EDITS = 500  # of a map, between saves
 
 Name = Annotated[str, Field(max_length=1000)]
 Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Point = tuple[Coordinate, Coordinate]
-Drafts = dict[Name, str]  # the unsaved text of bots, which stands in for what their names would give
+Drafts = dict[Name, str]  # the unsaved text of bots by name, which is used in place of their files
 
 
 class Message(BaseModel):
@@ -25,13 +25,13 @@ class Message(BaseModel):
         try:
             return cls.model_validate_json(text)
         except ValidationError as error:
-            fault = error.errors(include_input=False)[0]
-            place = ".".join(map(str, fault["loc"])) or "request"
-            raise InputError(f"The studio cannot use this {place}: {fault['msg']}.") from None
+            problem = error.errors(include_input=False)[0]
+            place = ".".join(map(str, problem["loc"])) or "request"
+            raise InputError(f"The studio cannot use this {place}: {problem['msg']}.") from None
 
 
 class Stroke(Message):
-    """Wall or floor, laid along a line `width` wide, or with no width in the box round the points."""
+    """A map edit that lays wall or floor along a line. With no `width`, it fills the points' bounding box."""
 
     kind: Literal["wall", "floor"]
     points: tuple[Point, ...] = Field(min_length=1, max_length=5000)
@@ -39,77 +39,77 @@ class Stroke(Message):
     mirror: Literal["none", "turn", "across", "down"] = "none"
 
 
-class Placing(Message):
-    """Where all of the game's pieces are to stand, each by its word."""
+class MarkerPlacement(Message):
+    """A map edit that sets where all of the game's markers stand."""
 
     kind: Literal["place"]
-    pieces: tuple[tuple[Name, Point], ...] = Field(max_length=256)
+    pieces: tuple[tuple[Name, Point], ...] = Field(max_length=256)  # such as ("flag", (3, 4))
 
 
-Edit = Annotated[Stroke | Placing, Field(discriminator="kind")]
+Edit = Annotated[Stroke | MarkerPlacement, Field(discriminator="kind")]
 
 
 class MapDraft(Message):
     name: Name
-    edits: tuple[Edit, ...] = ()
+    edits: tuple[Edit, ...] = ()  # unsaved, in order
 
 
-class Naming(Message):
+class OpenRequest(Message):
     name: Name
 
 
-class BotDraft(Message):
+class CheckBotRequest(Message):
     game: Name
     name: Name
     drafts: Drafts = {}
 
 
-class BotSaving(Message):
+class SaveBotRequest(Message):
     name: Name
     text: str
     stamp: str | None  # of the version that it replaces; None for a new file
 
 
-class MapSaving(Message):
+class SaveMapRequest(Message):
     name: Name
     map: MapDraft
     stamp: str | None
 
 
-class Shading(Message):
+class HeatMapRequest(Message):
     map: MapDraft
     measure: Literal["width", "clearance", "curvature", "exposure", "traffic"]
 
 
-class Probe(Message):
+class ProbeRequest(Message):
     map: MapDraft
     point: Point
 
 
-class Venue(Message):
+class GameOptions(Message):
     game: Name
     map: MapDraft | None = None
     settings: dict[Name, Name] = {}  # values as they are written after --set
 
 
-class Setup(Venue):
+class MatchSetup(GameOptions):
     bots: list[Name] = Field(max_length=256)
     drafts: Drafts = {}
     seed: int = Field(0, ge=0, lt=2**53)
 
 
-class Trial(Message):
-    """The bot `name` as the setup has it, against `before`, an earlier text of it."""
+class CompareRequest(Message):
+    """Compare the bot `name`, as `setup` has it, with `before`, which is an earlier text of that bot."""
 
-    setup: Setup
+    setup: MatchSetup
     name: Name
     before: str
     opponent: Name
     pairs: int = Field(ge=2, le=100_000)
 
 
-class Input(Message):
-    """The state of a person's keys and mouse."""
+class PlayerInput(Message):
+    """The state of the player's keys and mouse."""
 
     held: frozenset[Name] = frozenset()
     aim: Point | None = None

@@ -1,72 +1,87 @@
-"""What is served at each path under the token. None of it is public API."""
+"""The server's routes: JSON requests, the WebSockets of Compare and Play, and the page's own files."""
 
+import asyncio
+import os
+import threading
+import time
+from collections.abc import Awaitable, Callable
+from concurrent.futures import CancelledError, Future
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from starlette.requests import Request
-from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import BaseRoute, Route, WebSocketRoute
+from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from fieldcraft.games.registry import GAMES, find_game
-from fieldcraft.replay.assets import assets
-from fieldcraft.studio import messages as said
-from fieldcraft.studio import sockets, surveying
-from fieldcraft.studio.answering import post
-from fieldcraft.studio.catalogue import offerings
-from fieldcraft.studio.watching import watch
-from fieldcraft.studio.workshop import Workshop, settings_of
+from fieldcraft.core.errors import InputError
+from fieldcraft.core.files import MEGABYTE
+from fieldcraft.games.registry import GAMES
+from fieldcraft.replay.page import web_files
+from fieldcraft.studio import messages
+from fieldcraft.studio.folder import ConflictError
+from fieldcraft.studio.map_analysis import analysis, heat_map, markers, probe
+from fieldcraft.studio.matches import InputBuffer, LiveMatch, compare_versions, watch
+from fieldcraft.studio.messages import MAX_MESSAGE_BYTES, Message
+from fieldcraft.studio.workspace import Workspace
 
 _WEB = Path(__file__).with_name("web")
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".html": "text/html"}
+_PROGRESS_PERIOD = 0.1  # seconds between reports of a comparison's progress
+
+SocketHandler = Callable[[WebSocket, Workspace], Awaitable[None]]
+M = TypeVar("M", bound=Message)
+Result = TypeVar("Result")
 
 
-def routes_for(shop: Workshop) -> list[BaseRoute]:
-    bots, maps = shop.bots, shop.maps
+def routes_for(workspace: Workspace) -> list[BaseRoute]:
+    """Every route under the token. None of them is public API."""
+    bots = workspace.bots
+    maps = workspace.maps
+    post = partial(_post_route, workspace)
 
-    def files(_: said.Message) -> dict[str, Any]:
-        return {"folder": shop.folder.root.as_uri(), "bots": bots.listing(), "maps": maps.listing()}
+    def files(_: Message) -> dict[str, Any]:
+        return {"folder": workspace.folder.root.as_uri(), "bots": bots.listing(), "maps": maps.listing()}
 
-    def open_bot(message: said.Naming) -> dict[str, Any]:
+    def open_bot(message: messages.OpenRequest) -> dict[str, Any]:
         text, stamp = bots.read(message.name)
         return {"text": text, "stamp": stamp}
 
-    def check_bot(draft: said.BotDraft) -> list[dict[str, Any]]:
-        return bots.problems(draft.name, find_game(draft.game), draft.drafts)
+    def check_bot(draft: messages.CheckBotRequest) -> list[dict[str, Any]]:
+        return bots.problems(draft.name, workspace.game(draft.game), draft.drafts)
 
-    def pieces(venue: said.Venue) -> dict[str, Any] | None:
-        level = shop.level(venue)
-        return surveying.furnishing(find_game(venue.game), level, settings_of(venue)) if level else None
+    def find_markers(options: messages.GameOptions) -> dict[str, Any] | None:
+        game = workspace.game(options.game)
+        level = workspace.level(options)
+        return markers(game, level, workspace.settings(options)) if level else None
 
-    def survey(draft: said.MapDraft) -> dict[str, Any]:
-        return surveying.survey(maps.level(draft)) | {"cautions": maps.original(draft.name).cautions}
+    def analyse(draft: messages.MapDraft) -> dict[str, Any]:
+        return analysis(maps.level(draft)) | {"warnings": maps.original(draft.name).warnings}
 
     return [
-        post("/api/offerings", said.Message, shop, lambda _: offerings()),
-        post("/api/files", said.Message, shop, files),
-        post("/api/bot/open", said.Naming, shop, open_bot),
-        post("/api/bot/check", said.BotDraft, shop, check_bot),
-        post("/api/bot/save", said.BotSaving, shop, lambda m: bots.save(m.name, m.text, m.stamp)),
-        post("/api/map/open", said.Naming, shop, lambda m: maps.original(m.name).stamp),
-        post("/api/map/survey", said.MapDraft, shop, survey),
-        post("/api/map/pieces", said.Venue, shop, pieces),
-        post(
-            "/api/map/shading", said.Shading, shop, lambda m: surveying.shading(maps.level(m.map), m.measure)
-        ),
-        post("/api/map/probe", said.Probe, shop, lambda m: surveying.probe(maps.level(m.map), m.point)),
-        post("/api/map/save", said.MapSaving, shop, lambda m: maps.save(m.name, m.map, m.stamp)),
-        post("/api/settings/check", said.Venue, shop, lambda m: settings_of(m).model_dump()),
-        post("/api/match", said.Setup, shop, partial(watch, shop)),
-        WebSocketRoute(
-            "/api/compare", partial(sockets.converse, workshop=shop, conversation=sockets.compare)
-        ),
-        WebSocketRoute("/api/play", partial(sockets.converse, workshop=shop, conversation=sockets.play)),
+        post("catalogue", Message, lambda _: workspace.catalogue()),
+        post("files", Message, files),
+        post("bot/open", messages.OpenRequest, open_bot),
+        post("bot/check", messages.CheckBotRequest, check_bot),
+        post("bot/save", messages.SaveBotRequest, lambda m: bots.save(m.name, m.text, m.stamp)),
+        post("map/open", messages.OpenRequest, lambda m: maps.original(m.name).stamp),
+        post("map/analysis", messages.MapDraft, analyse),
+        post("map/markers", messages.GameOptions, find_markers),
+        post("map/heatmap", messages.HeatMapRequest, lambda m: heat_map(maps.level(m.map), m.measure)),
+        post("map/probe", messages.ProbeRequest, lambda m: probe(maps.level(m.map), m.point)),
+        post("map/save", messages.SaveMapRequest, lambda m: maps.save(m.name, m.map, m.stamp)),
+        post("settings/check", messages.GameOptions, lambda m: workspace.settings(m).model_dump()),
+        post("match", messages.MatchSetup, partial(watch, workspace)),
+        WebSocketRoute("/api/compare", partial(_serve_socket, workspace=workspace, handler=_compare)),
+        WebSocketRoute("/api/play", partial(_serve_socket, workspace=workspace, handler=_play)),
         Route("/{name:path}", _serve_file),
     ]
 
 
 def _serve_file(request: Request) -> Response:
-    """A path is only looked up in a list, and never joined to a folder."""
+    """Serve one of the page's files. The path is only looked up in a list, and never joined to a folder."""
     if (path := _files().get(request.path_params["name"])) is None:
         return PlainTextResponse("There is no such page.", 404)
     return FileResponse(path, media_type=_MEDIA_TYPES[path.suffix])
@@ -74,7 +89,111 @@ def _serve_file(request: Request) -> Response:
 
 @cache
 def _files() -> dict[str, Path]:
-    """Modules lie as they do in the package, so that they can import each other by relative paths."""
+    """The page's files, at their paths in the package, so that their relative imports work."""
     own = {f"studio/web/{path.relative_to(_WEB).as_posix()}": path for path in _WEB.rglob("*.*")}
-    served = {"": _WEB / "index.html", **own, **assets(GAMES.values())}
+    served = {"": _WEB / "index.html", **own, **web_files(GAMES.values())}
     return {name: path for name, path in served.items() if path.suffix in _MEDIA_TYPES}
+
+
+def _describe(error: InputError, workspace: Workspace) -> dict[str, Any]:
+    """An error as JSON: its first problem only, with files named relative to the folder."""
+    plain = InputError(error.cause, file=error.file, line=error.line)
+    return {"error": str(plain).replace(f"{workspace.folder.root}{os.sep}", "")}
+
+
+def _post_route(workspace: Workspace, path: str, kind: type[M], answer: Callable[[M], object]) -> Route:
+    """A route that parses a message of this kind, answers it on a thread, and reports bad input as JSON."""
+
+    async def endpoint(request: Request) -> Response:
+        try:
+            message = kind.parse(await _body_of(request))
+            return await _run_in_thread(lambda: JSONResponse(answer(message)))
+        except InputError as error:
+            return JSONResponse(_describe(error, workspace), 409 if isinstance(error, ConflictError) else 400)
+        except ClientDisconnect:
+            return Response(status_code=400)
+
+    return Route(f"/api/{path}", endpoint, methods=["POST"])
+
+
+async def _body_of(request: Request) -> bytes:
+    body = bytearray()
+    async for piece in request.stream():
+        body += piece
+        if len(body) > MAX_MESSAGE_BYTES:
+            raise InputError(f"A request is limited to {MAX_MESSAGE_BYTES // MEGABYTE} MB.")
+    return bytes(body)
+
+
+async def _serve_socket(socket: WebSocket, workspace: Workspace, handler: SocketHandler) -> None:
+    await socket.accept()
+    with suppress(WebSocketDisconnect):
+        try:
+            await handler(socket, workspace)
+        except InputError as error:
+            await socket.send_json(_describe(error, workspace))
+        await socket.close()
+
+
+async def _compare(socket: WebSocket, workspace: Workspace) -> None:
+    """Run a comparison and report its progress. Closing the socket cancels the comparison."""
+    request = messages.CompareRequest.parse(await _receive(socket))
+    share = 0.0
+    is_wanted = True
+
+    def progress(done: float) -> None:
+        nonlocal share
+        share = done
+        if not is_wanted:
+            raise CancelledError
+
+    work = _run_in_thread(lambda: compare_versions(workspace, request, progress))
+    try:
+        while not (await asyncio.wait([work], timeout=_PROGRESS_PERIOD))[0]:
+            await socket.send_json({"progress": share})
+        await socket.send_json({"comparisons": work.result()})
+    finally:
+        is_wanted = False
+        work.cancel()
+
+
+async def _play(socket: WebSocket, workspace: Workspace) -> None:
+    """Run a live match in real time. It starts paused, and input is read while waiting for each tick."""
+    setup = messages.MatchSetup.parse(await _receive(socket))
+    match = await _run_in_thread(lambda: LiveMatch(workspace, setup))
+    await socket.send_bytes(match.opening)
+    await socket.send_json({"seat": match.seat_info()})
+    inputs = InputBuffer()
+    due = None  # the time of the next tick, or None while paused
+    while match.is_running:
+        if due is None or due > time.monotonic():
+            with suppress(TimeoutError):
+                async with asyncio.timeout(due and due - time.monotonic()):
+                    inputs.add(latest := messages.PlayerInput.parse(await _receive(socket)))
+                due = None if latest.paused else due or time.monotonic()
+        else:
+            update, seconds = match.tick(inputs.take())
+            await socket.send_json(update)
+            due = max(due + seconds, time.monotonic() + seconds / 2)  # a late tick is not followed by a rush
+
+
+async def _receive(socket: WebSocket) -> str | bytes:
+    message = await socket.receive()
+    if message["type"] == "websocket.disconnect":
+        raise WebSocketDisconnect
+    return message.get("text") or message.get("bytes") or ""
+
+
+def _run_in_thread(work: Callable[[], Result]) -> asyncio.Future[Result]:
+    """Run slow work on a daemon thread. A pool's thread would keep Ctrl+C waiting for a match to end."""
+    outcome = Future[Result]()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    outcome.set_running_or_notify_cancel()
+    threading.Thread(target=run, name="fieldcraft-studio", daemon=True).start()
+    return asyncio.wrap_future(outcome)

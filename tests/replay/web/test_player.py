@@ -30,7 +30,7 @@ def press(page, *keys):
     page.evaluate(DRAWN)
 
 
-def spot(page, bot):
+def screen_position(page, bot):
     """Where a bot is drawn, in the window."""
     page.evaluate(DRAWN)
     box, point = page.locator(".scene").bounding_box(), page.evaluate("(bot) => player.toScreen(bot)", bot)
@@ -55,15 +55,15 @@ def scrub(page, share):
 def test_the_pages_positions_scores_and_winner_are_the_engines(
     name, score, tolerance, page, show, matches, recorded
 ):
-    bots, terms = matches[name]
-    ticks = list(fc.simulate(bots, **terms))
+    bots, options = matches[name]
+    ticks = list(fc.simulate(bots, **options))
     show(recorded(name))
     for share in (0.8, 0.3):
         frame = scrub(page, share)
         assert frame == pytest.approx(share * len(ticks), abs=2)
         expect(page.locator(".clock time")).to_have_text(f"0:{frame / 10:04.1f}")
         places = page.evaluate(
-            "(at) => player.film.teams.flat().map((bot) => player.film.placeOf(bot, at))", frame
+            "(at) => player.replay.teams.flat().map((bot) => player.replay.positionOf(bot, at))", frame
         )
         for axis in "xyz" if name == "space" else "xy":
             np.testing.assert_allclose(
@@ -79,10 +79,10 @@ def test_the_pages_positions_scores_and_winner_are_the_engines(
 
 def test_bots_are_painted_in_their_teams_colours_where_the_level_has_them(page, show, recorded):
     show(recorded("ctf"), "t=10")
-    states, spots = recorded("ctf").states(), np.array([spot(page, bot) for bot in range(10)])
-    scale = np.ptp(spots[:, 0]) / np.ptp(states["x"][100])
+    states, pixels = recorded("ctf").states(), np.array([screen_position(page, bot) for bot in range(10)])
+    scale = np.ptp(pixels[:, 0]) / np.ptp(states["x"][100])
     truth = np.column_stack([states["x"][100], states["y"][100]]) * scale
-    np.testing.assert_allclose(spots - spots[0], truth - truth[0], atol=0.01)
+    np.testing.assert_allclose(pixels - pixels[0], truth - truth[0], atol=0.01)
     read = """(bot) => {
         const { x, y } = player.toScreen(bot);
         return [...document.querySelector(".scene").getContext("2d").getImageData(x - 1, y + 1, 1, 1).data];
@@ -91,9 +91,11 @@ def test_bots_are_painted_in_their_teams_colours_where_the_level_has_them(page, 
 
 
 def test_it_plays_pauses_steps_and_leaps_from_event_to_event(page, show, matches, recorded):
-    bots, terms = matches["ctf"]
+    bots, options = matches["ctf"]
     marked = ("death", "pickup", "drop", "capture")
-    moments = [t.game_seconds for t in fc.simulate(bots, **terms) if any(e.kind in marked for e in t.events)]
+    moments = [
+        t.game_seconds for t in fc.simulate(bots, **options) if any(e.kind in marked for e in t.events)
+    ]
     show(recorded("ctf"), "")
     page.wait_for_function("() => player.seconds > 0.2")
     steps = [
@@ -106,7 +108,7 @@ def test_it_plays_pauses_steps_and_leaps_from_event_to_event(page, show, matches
     for keys, seconds in steps:
         press(page, *keys)
         assert page.evaluate("player.seconds") == pytest.approx(seconds)
-    expect(page.locator(".feed .entry")).to_contain_text(["takes the flag"])
+    expect(page.locator(".events .entry")).to_contain_text(["takes the flag"])
     page.locator(".timeline input").hover(
         position={"x": page.locator(".thumb").evaluate("(e) => e.offsetLeft") + 14, "y": 20}
     )
@@ -122,22 +124,22 @@ def test_it_plays_pauses_steps_and_leaps_from_event_to_event(page, show, matches
 def test_the_camera_pans_zooms_follows_and_resets(name, page, show, recorded):
     show(recorded(name), "t=10")
     press(page, *(["v"] if name == "space" else []))
-    first, other = spot(page, 0), spot(page, 9)
+    first, other = screen_position(page, 0), screen_position(page, 9)
     page.mouse.move(300, 700)
     page.mouse.down()
     page.mouse.move(360, 670, steps=2)
     page.mouse.up()
-    assert spot(page, 0) == pytest.approx((first[0] + 60, first[1] - 30), abs=8)
+    assert screen_position(page, 0) == pytest.approx((first[0] + 60, first[1] - 30), abs=8)
     page.mouse.wheel(0, -200)
     page.wait_for_function("() => player.state().camera.zoom > 1")
-    assert math.dist(spot(page, 0), spot(page, 9)) > 1.2 * math.dist(first, other)
+    assert math.dist(screen_position(page, 0), screen_position(page, 9)) > 1.2 * math.dist(first, other)
     press(page, "r")
-    assert spot(page, 0) == pytest.approx(first)
+    assert screen_position(page, 0) == pytest.approx(first)
 
     press(page, "n", "f")
-    followed = spot(page, 0)
+    followed = screen_position(page, 0)
     press(page, "l")
-    assert spot(page, 0) == pytest.approx(followed)
+    assert screen_position(page, 0) == pytest.approx(followed)
 
 
 @pytest.mark.parametrize(("name", "views", "layers"), [("ctf", 2, 8), ("networked", 3, 7)])
@@ -145,7 +147,7 @@ def test_every_view_and_every_layer_changes_the_picture(name, views, layers, pag
     page.set_viewport_size({"width": 1000, "height": 500})
     show(recorded(name), "t=12")
     if name == "networked":  # to a moment when somebody speaks
-        page.evaluate("player.seek(player.film.sheet('chat').frameOf(20) / 10)")
+        page.evaluate("player.seek(player.replay.sheet('chat').frameOf(20) / 10)")
         press(page, "-", "-", "-")
     expect(page.locator(".layers button")).to_have_count(layers)
     pictures = [picture(page)]
@@ -158,11 +160,11 @@ def test_every_view_and_every_layer_changes_the_picture(name, views, layers, pag
 def test_a_click_on_a_bot_lights_its_deciding_line_and_lists_its_changes_of_plan(
     page, show, matches, recorded
 ):
-    bots, terms = matches["ctf"]
-    decisions = fc.explain(*bots, index=2, **terms)[:4]
+    bots, options = matches["ctf"]
+    decisions = fc.explain(*bots, index=2, **options)[:4]
     show(recorded("ctf"), "t=10")
-    page.mouse.click(*spot(page, 2))
-    expect(page.locator(".who h1")).to_have_text("tactician #2")
+    page.mouse.click(*screen_position(page, 2))
+    expect(page.locator(".bot-header h1")).to_have_text("tactician #2")
     for decision in decisions:
         page.evaluate("(seconds) => player.seek(seconds)", decision.game_seconds + 0.1)
         (reason,) = decision.reasons
@@ -201,10 +203,10 @@ def test_markup_in_names_and_source_stays_text(page, show, lanes):
     bot = replace(fc.compile_bot(f"ELSE Attack flagPoint  # {markup}"), name=markup)
     show(fc.record(bot, "guard", map=replace(lanes, name=markup)), "t=999")
     page.get_by_text("How it ends").click()
-    expect(page.locator(".terms")).to_contain_text(markup)
+    expect(page.locator(".match-settings")).to_contain_text(markup)
     expect(page.locator(".score .name").first).to_have_text(markup)
     press(page, "n")
-    expect(page.locator(".listing")).to_contain_text(markup)
+    expect(page.locator(".source")).to_contain_text(markup)
     assert (page.title(), page.locator("#planted").count()) == (f"{markup} against guard", 0)
 
 
@@ -227,9 +229,9 @@ def test_a_python_bot_shows_its_orders_and_a_hidden_one_nothing(page, show, lane
 @pytest.mark.parametrize("name", ["ctf", "space"])
 def test_a_game_with_no_viewer_is_shown_from_above_with_its_reasons(name, page, show, recorded_bare):
     show(recorded_bare(name), "t=1")
-    page.mouse.click(*spot(page, 3))
-    expect(page.locator(".who h1")).to_contain_text("#3")
-    expect(page.locator(".vitals")).to_contain_text("Health100%")
+    page.mouse.click(*screen_position(page, 3))
+    expect(page.locator(".bot-header h1")).to_contain_text("#3")
+    expect(page.locator(".stats")).to_contain_text("Health100%")
     expect(page.locator(".line.acts")).to_have_count(1)
     press(page, "End")
     expect(page.locator(".banner")).to_contain_text("wins")
@@ -240,10 +242,13 @@ def test_a_thousand_ships_of_many_teams_scrub_without_reloading(page, show):
     show(replay)
     page.evaluate("window.untouched = true")
     frame = scrub(page, 0.9)
-    assert page.evaluate("(at) => player.film.placeOf(999, at).x", frame) == replay.states()["x"][frame, 999]
+    assert (
+        page.evaluate("(at) => player.replay.positionOf(999, at).x", frame)
+        == replay.states()["x"][frame, 999]
+    )
     page.get_by_placeholder("Any bot").fill("999")
     press(page, "Enter")
-    expect(page.locator(".who h1")).to_have_text("fsm #999")
+    expect(page.locator(".bot-header h1")).to_have_text("fsm #999")
     assert page.evaluate("window.untouched")
 
 
@@ -253,7 +258,9 @@ def test_replays_of_format_1_still_play(name, page, show):
     show(replay, "t=2&bot=0")
     expect(page.locator(".line.acts").first).to_be_visible()
     press(page, *"123v", "Escape", "End")
-    assert page.evaluate("player.film.placeOf(3, player.film.lastFrame).x") == replay.states()["x"][-1, 3]
+    assert (
+        page.evaluate("player.replay.positionOf(3, player.replay.lastFrame).x") == replay.states()["x"][-1, 3]
+    )
 
 
 def test_a_damaged_page_says_so(page, recorded, tmp_path):

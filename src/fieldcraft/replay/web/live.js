@@ -1,73 +1,74 @@
-// A game's scene, drawn frame by frame while the match is being played. live.py makes the frames.
+// Drawing a match while it is being played. LiveStream in replay/recording.py makes the frames.
 
-/** @import { Film, Place } from "./film.js" */
+/** @import { Point3, Replay } from "./replay.js" */
 /** @import { Viewer } from "./scene.js" */
-import { openFilm } from "./decoding.js";
-import { element, fill } from "./dom.js";
-import { loadViewer, setScene } from "./scene.js";
-import { Stage } from "./stage.js";
+import { pointerIn } from "../../web/canvas.js";
+import { element, setChildren } from "../../web/dom.js";
+import { decodeReplay } from "./format.js";
+import { openScene } from "./scene.js";
+import { loadViewer, Viewport } from "./viewport.js";
 
 /** @typedef {{ seconds: number, sheets: Record<string, Record<string, number[]>> }} Frame */
 
-/** Fill `host` with the scene of a broadcast's opening. */
-export async function mountLive(
+/** Fill `host` with a live view. `opening` is a replay of the match's first frame. */
+export async function mountLiveView(
   /** @type {HTMLElement} */ host,
   /** @type {Uint8Array} */ opening,
   { follow = 0 } = {},
 ) {
-  const film = await openFilm(opening);
-  return new Live(host, film, await loadViewer(film), follow);
+  const replay = await decodeReplay(opening);
+  return new LiveView(host, replay, await loadViewer(replay), follow);
 }
 
-export class Live {
-  #stage;
-  #choices;
+export class LiveView {
+  #viewport;
+  #viewState;
   #request = 0;
-  #position = 0;
-  #pushed = { at: 0, position: 0 };
+  #playhead = 0;
+  #pushed = { at: 0, playhead: 0 };
 
-  /** @param {HTMLElement} host @param {Film} film @param {Viewer} viewer @param {number} follow */
-  constructor(host, film, viewer, follow) {
-    const { scene, choices } = setScene(film, viewer, { selected: follow, following: true });
-    choices.view = scene.liveView;
-    this.film = film;
-    this.#choices = choices;
-    this.#stage = new Stage(film, scene, () => {});
-    this.element = element("div", "replay live", element("div", "stage", this.#stage.canvas));
-    fill(host, this.element);
+  /** @param {HTMLElement} host @param {Replay} replay @param {Viewer} viewer @param {number} follow */
+  constructor(host, replay, viewer, follow) {
+    const { scene, viewState } = openScene(replay, viewer, { selected: follow, following: true });
+    viewState.view = scene.liveView;
+    this.replay = replay;
+    this.#viewState = viewState;
+    this.#viewport = new Viewport(replay, scene, () => {});
+    this.element = element("div", "replay live", element("div", "viewport", this.#viewport.canvas));
+    setChildren(host, this.element);
     this.#draw();
   }
 
   /** @param {Frame} frame @param {number[]} hidden Bots that are not to be drawn. */
   push({ seconds, sheets }, hidden = []) {
-    for (const [name, columns] of Object.entries(sheets)) this.film.sheet(name).append(columns);
-    this.film.header.interval = seconds / this.film.lastFrame;
-    this.#stage.hidden = new Set(hidden);
-    this.#pushed = { at: performance.now(), position: Math.max(this.#position, this.film.lastFrame - 2) };
+    for (const [name, columns] of Object.entries(sheets)) this.replay.sheet(name).append(columns);
+    this.replay.header.interval = seconds / this.replay.lastFrame;
+    this.#viewport.hidden = new Set(hidden);
+    this.#pushed = { at: performance.now(), playhead: Math.max(this.#playhead, this.replay.lastFrame - 2) };
   }
 
   /** Follow another bot. */
   watch(/** @type {number} */ bot) {
-    this.#choices.selected = bot;
+    this.#viewState.selected = bot;
   }
 
   toWorld(/** @type {number} */ clientX, /** @type {number} */ clientY) {
-    return this.#stage.scene.lens.toWorld(this.#stage.pointAt({ clientX, clientY }));
+    return this.#viewport.scene.camera.toWorld(pointerIn(this.#viewport.canvas, { clientX, clientY }));
   }
 
-  /** Of a bot or of [x, y, z], in pixels from the corner; null if it is behind the camera. */
+  /** The pixel at which a bot or a point [x, y, z] is drawn, or null if it is behind the camera. */
   toScreen(/** @type {number | number[]} */ what) {
-    if (typeof what === "number") return this.#stage.locate(what);
-    return this.#stage.scene.lens.toScreen({ x: what[0], y: what[1], z: what[2] ?? 0 });
+    if (typeof what === "number") return this.#viewport.locate(what);
+    return this.#viewport.scene.camera.toScreen({ x: what[0], y: what[1], z: what[2] ?? 0 });
   }
 
-  /** Where the followed bot points, `range` ahead of it. */
+  /** The pixel that the followed bot is aiming at, `range` units ahead of it. */
   crosshair(range = 400) {
-    const [place, heading] = ["", "heading_"].map((prefix) =>
-      this.film.placeOf(this.#choices.selected ?? 0, this.#position, prefix),
+    const [position, heading] = ["", "heading_"].map((prefix) =>
+      this.replay.positionOf(this.#viewState.selected ?? 0, this.#playhead, prefix),
     );
     return this.toScreen(
-      /** @type {(keyof Place)[]} */ (["x", "y", "z"]).map((axis) => place[axis] + range * heading[axis]),
+      /** @type {(keyof Point3)[]} */ (["x", "y", "z"]).map((axis) => position[axis] + range * heading[axis]),
     );
   }
 
@@ -76,12 +77,12 @@ export class Live {
     this.element.remove();
   }
 
-  /** It glides to the newest frame in the time that a frame takes. */
+  /** Draw, gliding to the newest frame over the time that one frame lasts. */
   #draw() {
-    const { at, position } = this.#pushed;
-    const share = Math.min((performance.now() - at) / 1000 / this.film.header.interval, 1);
-    this.#position = Math.min(position + (this.film.lastFrame - position) * share, this.film.lastFrame);
-    this.#stage.draw(this.#position);
+    const { at, playhead } = this.#pushed;
+    const share = Math.min((performance.now() - at) / 1000 / this.replay.header.interval, 1);
+    this.#playhead = Math.min(playhead + (this.replay.lastFrame - playhead) * share, this.replay.lastFrame);
+    this.#viewport.draw(this.#playhead);
     this.#request = requestAnimationFrame(() => this.#draw());
   }
 }

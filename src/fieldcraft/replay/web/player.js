@@ -1,64 +1,66 @@
-// The replay player: the place to start reading.
+// The replay player, which puts the viewport, the controls and the sidebar together. Start reading here.
 
-/** @import { Film } from "./film.js" */
-/** @import { Choices, Viewer } from "./scene.js" */
-import { banner, layerBar, playbackBar, topBar } from "./bars.js";
-import { openFilm } from "./decoding.js";
-import { element, fill } from "./dom.js";
-import { helpCard, obeyKey } from "./keys.js";
-import { loadViewer, setScene } from "./scene.js";
-import { Session } from "./session.js";
-import { sidebar } from "./sidebar.js";
-import { Stage } from "./stage.js";
-import { Mind } from "./thoughts.js";
+/** @import { Replay } from "./replay.js" */
+/** @import { Panel, Viewer, ViewState } from "./scene.js" */
+import { button, element, setChildren } from "../../web/dom.js";
+import { botPanels } from "./bot-panel.js";
+import { layerBar, playbackBar, resultBanner, topBar } from "./controls.js";
+import { DecisionTrace } from "./decisions.js";
+import { decodeBase64, decodeReplay } from "./format.js";
+import { matchPanels } from "./match-panel.js";
+import { Playback } from "./playback.js";
+import { openScene } from "./scene.js";
+import { handleKey, helpCard } from "./shortcuts.js";
+import { loadViewer, Viewport } from "./viewport.js";
 
-const ROOM_FOR_PANEL = 900; // pixels
-const LONGEST_FRAME = 0.25; // seconds; a hidden tab does not play on
+const MIN_WIDTH_FOR_SIDEBAR = 900; // pixels
+const MAX_FRAME_TIME = 0.25; // seconds; so a hidden browser tab does not play on
 
 /**
- * @typedef {Choices & Pick<Session, "speed" | "playing" | "tab" | "panel"> & { game: string, seconds: number }} State
- * @typedef {{ autoplay?: boolean, state?: Partial<State>, viewer?: Viewer }} Options
+ * @typedef {ViewState & Pick<Playback, "speed" | "playing" | "tab" | "panel"> & { game: string, seconds: number }} PlayerState
+ * @typedef {{ autoplay?: boolean, state?: Partial<PlayerState>, viewer?: Viewer }} PlayerOptions
  */
 
 /** Fill `host` with a player of a replay's bytes. */
 export async function mountPlayer(
   /** @type {HTMLElement} */ host,
   /** @type {Uint8Array} */ bytes,
-  /** @type {Options} */ options = {},
+  /** @type {PlayerOptions} */ options = {},
 ) {
-  const film = await openFilm(bytes);
-  return new Player(host, film, options.viewer ?? (await loadViewer(film)), options);
+  const replay = await decodeReplay(bytes);
+  return new Player(host, replay, options.viewer ?? (await loadViewer(replay)), options);
 }
 
+/** A replay player. It sends its host "replay-time", and "replay-lines" with the selected bot's lines. */
 export class Player {
   #host;
-  #session;
-  #stage;
+  #playback;
+  #viewport;
   #parts;
-  #resizing = new ResizeObserver(() => this.#draw());
+  #resizeObserver = new ResizeObserver(() => this.#draw());
   #request = 0;
   #drawnAt = 0;
   /** @type {Record<string, string>} */
-  #announced = {};
+  #lastEmitted = {};
 
-  /** @param {HTMLElement} host @param {Film} film @param {Viewer} viewer @param {Options} options */
-  constructor(host, film, viewer, { autoplay = false, state = {} }) {
-    const earlier = (state.game ?? film.header.game) === film.header.game ? state : {};
-    const { scene, choices } = setScene(film, viewer, earlier);
-    const session = (this.#session = new Session(film, scene, choices, () => this.#drawSoon()));
-    this.film = film;
-    this.header = film.header;
+  /** @param {HTMLElement} host @param {Replay} replay @param {Viewer} viewer @param {PlayerOptions} options */
+  constructor(host, replay, viewer, { autoplay = false, state = {} }) {
+    const earlier = (state.game ?? replay.header.game) === replay.header.game ? state : {};
+    const { scene, viewState } = openScene(replay, viewer, earlier);
+    const playback = (this.#playback = new Playback(replay, scene, viewState, () => this.#drawSoon()));
+    this.replay = replay;
+    this.header = replay.header;
     this.#host = host;
-    this.#stage = new Stage(film, scene, session.changed);
-    this.#stage.listen((bot, isDouble) =>
-      isDouble ? choices.selected !== null && session.follow(true) : session.select(bot),
+    this.#viewport = new Viewport(replay, scene, playback.changed);
+    this.#viewport.listen((bot, isDouble) =>
+      isDouble ? viewState.selected !== null && playback.follow(true) : playback.select(bot),
     );
 
-    const top = topBar(session, () => session.set({ panel: !this.#hasPanel }));
-    const [bottom, side, ...overlays] = [playbackBar, sidebar, layerBar, banner, helpCard].map((make) =>
-      make(session),
+    const top = topBar(playback, () => playback.set({ panel: !this.#hasPanel }));
+    const [bottom, side, ...overlays] = [playbackBar, sidebar, layerBar, resultBanner, helpCard].map(
+      (create) => create(playback),
     );
-    const main = element("div", "stage", this.#stage.canvas, ...overlays.map((part) => part.element));
+    const main = element("div", "viewport", this.#viewport.canvas, ...overlays.map((part) => part.element));
     this.#parts = [top, bottom, side, ...overlays];
     this.element = element(
       "div",
@@ -68,51 +70,51 @@ export class Player {
       side.element,
       bottom.element,
     );
-    this.element.onkeydown = (event) => obeyKey(session, event);
-    fill(host, this.element);
-    this.#resizing.observe(this.element);
+    this.element.onkeydown = (event) => handleKey(playback, event);
+    setChildren(host, this.element);
+    this.#resizeObserver.observe(this.element);
 
-    const tab = choices.selected === null ? "match" : (earlier.tab ?? "bot");
-    session.set({ speed: earlier.speed ?? 1, tab, panel: earlier.panel ?? null });
+    const tab = viewState.selected === null ? "match" : (earlier.tab ?? "bot");
+    playback.set({ speed: earlier.speed ?? 1, tab, panel: earlier.panel ?? null });
     this.seek(earlier.seconds ?? 0);
-    if (autoplay) session.play();
+    if (autoplay) playback.play();
     this.#draw();
   }
 
   get seconds() {
-    return this.film.secondsAt(this.#session.position);
+    return this.replay.secondsAt(this.#playback.playhead);
   }
 
   get duration() {
-    return this.film.secondsAt(this.film.lastFrame);
+    return this.replay.secondsAt(this.replay.lastFrame);
   }
 
   seek(/** @type {number} */ seconds) {
-    this.#session.goTo((seconds - this.header.start) / this.header.interval);
+    this.#playback.goTo((seconds - this.header.start) / this.header.interval);
   }
 
   play() {
-    this.#session.play();
+    this.#playback.play();
   }
 
   pause() {
-    this.#session.pause();
+    this.#playback.pause();
   }
 
   select(/** @type {number | null} */ bot) {
-    this.#session.select(bot);
+    this.#playback.select(bot);
   }
 
   /** Where a bot was last drawn, in pixels from the scene's corner. */
   toScreen(/** @type {number} */ bot) {
-    return this.#stage.locate(bot);
+    return this.#viewport.locate(bot);
   }
 
-  /** @returns {State} For another player to carry on from. */
+  /** @returns {PlayerState} A snapshot from which another player can carry on. */
   state() {
-    const { choices, speed, playing, tab, panel } = this.#session;
+    const { viewState, speed, playing, tab, panel } = this.#playback;
     return {
-      ...structuredClone(choices),
+      ...structuredClone(viewState),
       speed,
       playing,
       tab,
@@ -124,42 +126,96 @@ export class Player {
 
   destroy() {
     cancelAnimationFrame(this.#request);
-    this.#resizing.disconnect();
+    this.#resizeObserver.disconnect();
     this.element.remove();
   }
 
   get #hasPanel() {
-    return this.#session.panel ?? this.element.clientWidth >= ROOM_FOR_PANEL;
+    return this.#playback.panel ?? this.element.clientWidth >= MIN_WIDTH_FOR_SIDEBAR;
   }
 
   #drawSoon() {
     this.#request ||= requestAnimationFrame((now) => {
-      this.#session.elapse(this.#drawnAt ? Math.min((now - this.#drawnAt) / 1000, LONGEST_FRAME) : 0);
+      this.#playback.advance(this.#drawnAt ? Math.min((now - this.#drawnAt) / 1000, MAX_FRAME_TIME) : 0);
       this.#request = 0;
-      this.#drawnAt = this.#session.playing ? now : 0;
+      this.#drawnAt = this.#playback.playing ? now : 0;
       this.#draw();
-      if (this.#session.playing) this.#drawSoon();
+      if (this.#playback.playing) this.#drawSoon();
     });
   }
 
   #draw() {
-    const { choices, frame, playing, position } = this.#session;
-    this.element.classList.toggle("folded", !this.#hasPanel);
+    const { viewState, frame, playing, playhead } = this.#playback;
+    this.element.classList.toggle("no-sidebar", !this.#hasPanel);
     for (const part of this.#parts) part.update();
-    this.#stage.draw(position);
+    this.#viewport.draw(playhead);
 
-    const mind = choices.selected === null ? null : Mind.of(this.film, choices.selected);
-    const lit = mind?.thoughtAt(frame)?.plan.lines ?? [];
-    const lines = lit.map(({ file, number, role }) => ({ file: mind?.brain.files[file].name, number, role }));
-    this.#announce("replay-lines", { team: mind ? this.film.teamOf(mind.bot) : null, lines });
-    this.#announce("replay-time", { seconds: this.seconds, playing });
+    const trace = viewState.selected === null ? null : DecisionTrace.of(this.replay, viewState.selected);
+    const active = trace?.decisionAt(frame)?.plan.lines ?? [];
+    const lines = active.map(({ file, number, role }) => ({
+      file: trace?.brain.files[file].name,
+      number,
+      role,
+    }));
+    this.#emit("replay-lines", { team: trace ? this.replay.teamOf(trace.bot) : null, lines });
+    this.#emit("replay-time", { seconds: this.seconds, playing });
   }
 
-  /** Only news is announced. */
-  #announce(/** @type {string} */ name, /** @type {object} */ detail) {
+  /** Send a DOM event to the host, unless its detail is the same as last time. */
+  #emit(/** @type {string} */ name, /** @type {object} */ detail) {
     const text = JSON.stringify(detail);
-    if (this.#announced[name] === text) return;
-    this.#announced[name] = text;
+    if (this.#lastEmitted[name] === text) return;
+    this.#lastEmitted[name] = text;
     this.#host.dispatchEvent(new CustomEvent(name, { detail }));
+  }
+}
+
+/** The panel beside the scene, with its Match and Bot tabs. */
+function sidebar(/** @type {Playback} */ playback) {
+  const { viewState, scene } = playback;
+  const extras = scene.panels?.((bot) => playback.select(bot)) ?? {};
+  const matchTab = matchPanels(playback, extras.match ?? []);
+  const tabs = {
+    match: button("Match", "The whole match", () => playback.set({ tab: "match" })),
+    bot: button("Bot", "Why a bot does what it does", () => playback.select(viewState.selected ?? 0)),
+  };
+  const body = element("div", "panels");
+  const aside = element("aside", "", element("nav", "", tabs.match, tabs.bot), body);
+
+  /** @type {Panel[]} */
+  let panels = [];
+  let shownBot = /** @type {number | null | undefined} */ (undefined);
+  let drawn = "";
+  const update = () => {
+    const bot = playback.tab === "bot" ? viewState.selected : null;
+    if (bot !== shownBot) {
+      panels = bot === null ? matchTab : botPanels(playback, bot, extras.bot ?? []);
+      setChildren(body, ...panels.map((panel) => panel.element));
+      tabs.match.ariaPressed = String(bot === null);
+      tabs.bot.ariaPressed = String(bot !== null);
+      shownBot = bot;
+    }
+    const wanted = `${bot} ${viewState.selected} ${playback.frame} ${aside.clientWidth}`;
+    if (wanted !== drawn && aside.clientWidth > 0) for (const panel of panels) panel.update(playback.frame);
+    drawn = wanted;
+  };
+  return { element: aside, update };
+}
+
+/** Start a replay's own page. Its address may end in a time and a bot, such as #t=12.5&bot=3. */
+export async function openPage(/** @type {Viewer} */ viewer) {
+  const parameters = new URLSearchParams(location.hash.slice(1));
+  const [seconds, bot] = ["t", "bot"].map((name) => Number.parseFloat(parameters.get(name) ?? ""));
+  const state = { seconds: seconds || 0, selected: Number.isInteger(bot) && bot >= 0 ? bot : undefined };
+  const autoplay = !parameters.has("t") && !matchMedia("(prefers-reduced-motion: reduce)").matches;
+  try {
+    const bytes = decodeBase64(document.getElementById("fieldcraft-replay")?.textContent ?? "");
+    const player = await mountPlayer(document.body, bytes, { viewer, state, autoplay });
+    player.element.focus();
+    Object.assign(window, { player });
+  } catch (error) {
+    const cause = error instanceof Error ? error.message : String(error);
+    const message = `This replay cannot be played. It may have been cut short, or the browser may be too old. ${cause}`;
+    setChildren(document.body, element("p", { className: "replay-failure", role: "alert" }, message));
   }
 }

@@ -1,71 +1,66 @@
-// What the player asks of a game's viewer, and the state that they share.
+// The interface between the player and a game's viewer. A viewer is a module that exports `createScene`.
 
-/** @import { Film, Happening, Place } from "./film.js" */
+/** @import { Point } from "../../web/canvas.js" */
+/** @import { GameEvent, Point3, Replay } from "./replay.js" */
 
 /**
- * What the user has chosen to look at. It is plain data, so that it can outlive a player.
- * @typedef {object} Choices
+ * What the user has chosen to look at. It is plain data, so that it can pass from one player to the next.
+ * @typedef {object} ViewState
  * @property {string} view
  * @property {Record<string, boolean>} layers
  * @property {number | null} selected
  * @property {boolean} following
- * @property {Record<string, any>} camera The scene's own.
+ * @property {Record<string, any>} camera The camera's pose, in whatever form the scene likes.
  *
- * @typedef {object} Shot
+ * @typedef {object} DrawRequest What a scene is given to draw one picture.
  * @property {CanvasRenderingContext2D} context Scaled to CSS pixels.
  * @property {number} width
  * @property {number} height
- * @property {number} position In frames, with a fraction.
+ * @property {number} playhead The time to draw, in frames. It may have a fraction.
  * @property {Set<number>} hidden Bots that are not to be drawn.
  *
- * @typedef {{ x: number, y: number }} Point
- * @typedef {{ id: string, label: string, hint: string, on?: boolean, group?: string }} Layer One of a group at a time.
- * @typedef {{ label: string, text: string, share?: number }} Vital
- * @typedef {{ bot: number } | string} Phrase
- * @typedef {{ element: HTMLElement, update(frame: number): void }} Panel
+ * @typedef {{ id: string, label: string, hint: string, on?: boolean, group?: string }} Layer
+ *   Something drawn that the user can switch on and off. Only one layer of a group is on at a time.
+ * @typedef {{ label: string, text: string, share?: number }} Stat One of a bot's values, such as health.
+ * @typedef {{ bot: number } | string} Phrase Part of a sentence: a bot's name, or plain text.
+ * @typedef {{ element: HTMLElement, update(frame: number): void }} Panel A section of the sidebar.
  *
- * @typedef {object} Lens How the user moves a scene's camera, and where things were last drawn.
+ * @typedef {object} Camera How the user moves a scene's camera, and where things were last drawn.
  * @property {(dx: number, dy: number, isAlternate: boolean) => void} drag
  * @property {(factor: number, at?: Point) => void} zoom
  * @property {() => void} reset
- * @property {(place: Place) => Point | null} toScreen
+ * @property {(position: Point3) => Point | null} toScreen
  * @property {(point: Point) => Point | null} toWorld
  *
- * @typedef {object} Scene
+ * @typedef {object} Scene One replay, as a game's viewer shows it.
  * @property {{ id: string, label: string, hint: string }[]} views The first is the default.
- * @property {string} liveView For a person at the controls.
+ * @property {string} liveView The view for a person who is playing.
  * @property {Layer[]} layers
- * @property {Lens} lens
- * @property {(shot: Shot) => void} draw
- * @property {{ column: string, label: string }} score Of the sheet "teams", like the charts.
+ * @property {Camera} camera
+ * @property {(request: DrawRequest) => void} draw
+ * @property {{ column: string, label: string }} score A column of the sheet "teams", as each chart is.
  * @property {{ column: string, label: string }[]} charts
- * @property {Record<string, "tick" | "dot" | "flag" | "star">} marks The events that matter, by kind.
- * @property {(event: Happening) => Phrase[]} tell
- * @property {(bot: number, frame: number) => Vital[]} vitals
+ * @property {Record<string, "tick" | "dot" | "flag" | "star">} timelineMarks The events to mark, by kind.
+ * @property {(event: GameEvent) => Phrase[]} describeEvent
+ * @property {(bot: number, frame: number) => Stat[]} stats
  * @property {(select: (bot: number) => void) => { match?: Panel[], bot?: Panel[] }} [panels]
  *
- * @typedef {{ createScene(film: Film, choices: Choices): Scene }} Viewer
+ * @typedef {{ createScene(replay: Replay, viewState: ViewState): Scene }} Viewer
  */
 
-/** @returns {Promise<Viewer>} */
-export function loadViewer(/** @type {Film} */ film) {
-  const name = film.header.viewer;
-  return import(name ? `../../games/${encodeURIComponent(name)}/web/viewer.js` : "./plain.js");
-}
-
-/** A scene, and the choices that it reads: those of `earlier` that still make sense, and otherwise its own. */
-export function setScene(
-  /** @type {Film} */ film,
+/** Create a scene and its view state, keeping whatever still makes sense of an `earlier` view state. */
+export function openScene(
+  /** @type {Replay} */ replay,
   /** @type {Viewer} */ viewer,
-  /** @type {Partial<Choices>} */ earlier,
+  /** @type {Partial<ViewState>} */ earlier,
 ) {
-  const wanted = earlier.selected === undefined ? film.header.focus : earlier.selected;
-  const selected = wanted !== null && wanted < film.count ? wanted : null;
+  const wanted = earlier.selected === undefined ? replay.header.focus : earlier.selected;
+  const selected = wanted !== null && wanted < replay.botCount ? wanted : null;
   const following = selected !== null && Boolean(earlier.following);
-  /** @type {Choices} */
-  const choices = { view: "", layers: {}, selected, following, camera: { ...earlier.camera } };
-  const scene = viewer.createScene(film, choices);
-  choices.view = (scene.views.find(({ id }) => id === earlier.view) ?? scene.views[0]).id;
-  for (const { id, on } of scene.layers) choices.layers[id] = earlier.layers?.[id] ?? Boolean(on);
-  return { scene, choices };
+  /** @type {ViewState} */
+  const viewState = { view: "", layers: {}, selected, following, camera: { ...earlier.camera } };
+  const scene = viewer.createScene(replay, viewState);
+  viewState.view = (scene.views.find(({ id }) => id === earlier.view) ?? scene.views[0]).id;
+  for (const { id, on } of scene.layers) viewState.layers[id] = earlier.layers?.[id] ?? Boolean(on);
+  return { scene, viewState };
 }

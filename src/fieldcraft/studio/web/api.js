@@ -1,10 +1,10 @@
-/** Talking to the server. Addresses are relative, so each carries the token that the page was opened with. */
+// Requests to the server. Addresses are relative, so each carries the token that the page was opened with.
 
-export const GONE =
+const SERVER_GONE =
   "The studio has stopped. Start it again and open its new address. This browser keeps your unsaved edits.";
 
-/** Something to tell the user, as opposed to a fault in the page. */
-export class Refusal extends Error {
+/** An error to show to the user, as opposed to a bug in the page. */
+export class RequestError extends Error {
   /**
    * @param {string} message
    * @param {number} [status] 400 for bad input, and 409 if writing would have destroyed something on disk.
@@ -15,44 +15,39 @@ export class Refusal extends Error {
   }
 }
 
-/** @param {unknown} error */
-export function reasonFor(error) {
-  if (error instanceof Refusal) return error.message;
+/** The message of a RequestError. Any other error is a bug, and is thrown again. */
+export function userMessage(/** @type {unknown} */ error) {
+  if (error instanceof RequestError) return error.message;
   throw error;
 }
 
-/**
- * @param {string} path
- * @param {object} message
- * @returns {Promise<any>}
- */
-export async function ask(path, message = {}) {
+/** Send a request, and return the JSON of its answer. Throws a RequestError if it is refused. */
+export async function post(/** @type {string} */ path, /** @type {object} */ message = {}) {
   const response = await fetch(`api/${path}`, { method: "POST", body: JSON.stringify(message) }).catch(
     () => null,
   );
-  if (!response || response.status === 403) throw new Refusal(GONE);
-  if (response.status >= 500) throw new Refusal("Fieldcraft has failed. Its terminal says how.");
+  if (!response || response.status === 403) throw new RequestError(SERVER_GONE);
+  if (response.status >= 500) throw new RequestError("Fieldcraft has failed. Its terminal says how.");
   const answer = await response.json();
-  if (!response.ok) throw new Refusal(answer.error, response.status);
+  if (!response.ok) throw new RequestError(answer.error, response.status);
   return answer;
 }
 
 /**
- * Open a conversation. `hear` is given each message, and `{error}` if the server goes away.
+ * Open a WebSocket and send `request`. `onMessage` gets each reply, and `{error}` if the server goes away.
  * @param {string} path
- * @param {object} opening
- * @param {(message: any) => void} hear
+ * @param {object} request
+ * @param {(message: any) => void} onMessage
  */
-export function converse(path, opening, hear) {
+export function openSocket(path, request, onMessage) {
   const socket = new WebSocket(new URL(`api/${path}`, location.href.replace(/^http/, "ws")));
   socket.binaryType = "arraybuffer";
-  socket.onopen = () => socket.send(JSON.stringify(opening));
+  socket.onopen = () => socket.send(JSON.stringify(request));
   socket.onmessage = ({ data }) =>
-    hear(typeof data === "string" ? JSON.parse(data) : { bytes: new Uint8Array(data) });
-  socket.onclose = ({ code }) => code === 1000 || hear({ error: GONE });
+    onMessage(typeof data === "string" ? JSON.parse(data) : { bytes: new Uint8Array(data) });
+  socket.onclose = ({ code }) => code === 1000 || onMessage({ error: SERVER_GONE });
   return {
-    /** @param {object} message */
-    say(message) {
+    send(/** @type {object} */ message) {
       if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
     },
     close() {
@@ -63,11 +58,8 @@ export function converse(path, opening, hear) {
   };
 }
 
-/**
- * A job that runs one at a time. Calls made while it runs are met by one more run, of the latest state.
- * @param {(isStale: () => boolean) => Promise<void>} job
- */
-export function oneAtATime(job) {
+/** Wrap a job so that its runs never overlap. Any calls made during a run cause just one more run. */
+export function oneAtATime(/** @type {(isStale: () => boolean) => Promise<void>} */ job) {
   let isRunning = false;
   let isWanted = false;
   return async () => {

@@ -1,80 +1,81 @@
-/** Starts the page, and turns between its views. */
+// Starts the studio's page, and switches between its tabs. Start reading here.
 
-import { ask, reasonFor } from "./api.js";
-import { mountCompare } from "./compare/view.js";
-import { isAsking } from "./dialogs.js";
-import { find, tell } from "./dom.js";
+/** @import { Tab } from "./types.js" */
+import { byId, showText } from "../../web/dom.js";
+import { post, userMessage } from "./api.js";
+import { mountCompare } from "./compare.js";
+import { isDialogOpen } from "./dialogs.js";
 import { mountBotPane } from "./editor/pane.js";
-import { MapView } from "./maps/view.js";
-import { mountPlay } from "./play/view.js";
-import { Session } from "./session.js";
+import { MapTab } from "./map/tab.js";
+import { mountPlay } from "./play/tab.js";
+import { StudioState } from "./state.js";
 import { mountToolbar } from "./toolbar.js";
 import { mountWatch } from "./watch.js";
 
-const POLL_MS = 2000; // between looks at the folder
+const POLL_MS = 2000; // between checks of the folder for changes
 
-const alarm = find("p", "alarm");
-const session = new Session(await ask("offerings"), await ask("files"));
-mountToolbar(session);
-const pane = mountBotPane(session);
-const map = new MapView(session);
-/** @type {Record<string, import("./types.js").View>} */
+const connectionError = byId("p", "connection-error");
+const state = new StudioState(await post("catalogue"), await post("files"));
+mountToolbar(state);
+const pane = mountBotPane(state);
+const map = new MapTab(state);
+/** @type {Record<string, Tab>} */
 const views = {
-  watch: mountWatch(session, pane),
-  compare: mountCompare(session),
+  watch: mountWatch(state, pane),
+  compare: mountCompare(state),
   map,
-  play: mountPlay(session),
+  play: mountPlay(state),
 };
-const tabs = [...find("nav", "views").querySelectorAll("button")];
+const tabs = [...byId("nav", "views").querySelectorAll("button")];
 let current = "watch";
 
-/** @param {string} wanted */
-function turnTo(wanted) {
-  const hasMap = session.choices.map !== null;
-  const name = wanted === "map" && !hasMap ? "watch" : wanted;
+/** Switch to a tab, or to Watch if that tab cannot work for the current game. */
+function switchTab(/** @type {string} */ wanted) {
+  const { unavailableTabs } = state.game;
+  const name = wanted in unavailableTabs ? "watch" : wanted;
   if (name !== current) views[current].hide?.();
   document.body.dataset.view = current = name;
   for (const tab of tabs) {
     tab.ariaCurrent = String(tab.dataset.view === name);
-    tab.disabled = tab.dataset.view === "map" && !hasMap;
-    find("section", `${tab.dataset.view}-view`).hidden = tab.dataset.view !== name;
+    tab.title = unavailableTabs[tab.dataset.view ?? ""] ?? "";
+    tab.disabled = tab.title !== "";
+    byId("section", `${tab.dataset.view}-view`).hidden = tab.dataset.view !== name;
   }
   views[name].show();
 }
 
-/** @param {KeyboardEvent} event */
-function takeShortcut(event) {
-  if (!(event.ctrlKey || event.metaKey) || current === "play" || isAsking()) return;
+function handleShortcut(/** @type {KeyboardEvent} */ event) {
+  if (!(event.ctrlKey || event.metaKey) || current === "play" || isDialogOpen()) return;
   /** @type {Partial<Record<string, () => unknown>>} */
   const shortcuts =
     current === "map"
       ? { s: map.save, z: event.shiftKey ? map.redo : map.undo, y: map.redo }
       : { s: pane.save, enter: pane.run };
-  const deed = shortcuts[event.key.toLowerCase()];
-  if (deed) event.preventDefault();
-  deed?.();
+  const action = shortcuts[event.key.toLowerCase()];
+  if (action) event.preventDefault();
+  action?.();
 }
 
 async function poll() {
   try {
-    if (!document.hidden) await session.refresh();
-    tell(alarm, "");
+    if (!document.hidden) await state.refresh();
+    showText(connectionError, "");
   } catch (error) {
-    tell(alarm, reasonFor(error));
+    showText(connectionError, userMessage(error));
   }
   setTimeout(poll, POLL_MS);
 }
 
 function showTitle() {
-  const folder = decodeURIComponent(session.files.folder.split("/").at(-1) ?? "");
-  document.title = `${session.unsaved().length ? "● " : ""}${folder} – Fieldcraft studio`;
+  const folder = decodeURIComponent(state.files.folder.split("/").at(-1) ?? "");
+  document.title = `${state.unsaved().length ? "● " : ""}${folder} – Fieldcraft studio`;
 }
 
-for (const tab of tabs) tab.onclick = () => turnTo(tab.dataset.view ?? current);
-session.addEventListener("choice", () => turnTo(current));
-session.addEventListener("labels", showTitle);
-addEventListener("keydown", takeShortcut);
-addEventListener("beforeunload", (event) => session.unsaved().length && event.preventDefault());
+for (const tab of tabs) tab.onclick = () => switchTab(tab.dataset.view ?? current);
+state.addEventListener("choice", () => switchTab(current));
+state.addEventListener("labels", showTitle);
+addEventListener("keydown", handleShortcut);
+addEventListener("beforeunload", (event) => state.unsaved().length && event.preventDefault());
 showTitle();
-turnTo(current);
+switchTab(current);
 setTimeout(poll, POLL_MS);

@@ -1,38 +1,41 @@
+// The types of the server's answers and requests. studio/messages.py defines the requests.
+
 /**
- * What the server says and hears. messages.py is the authority on the latter.
- *
- * @typedef {[number, number]} Point
+ * @typedef {[number, number]} XY
  * @typedef {{word: string, kind: string, detail: string, help: string}} Word
- * @typedef {{name: string, match: string}} Pattern A rule of a TextMate grammar.
  * @typedef {{name: string, default: string, unit: string, limits: string, about: string}} Setting
  *
  * @typedef {object} Game
  * @property {string} name
  * @property {string} summary
  * @property {[number, number]} teams The fewest and the most.
- * @property {string} baseline
+ * @property {string} baseline The default opponent.
+ * @property {string} example The bot to show first, if the folder has none.
+ * @property {boolean} isCustom Whether this is the user's own game.
+ * @property {Record<string, string>} unavailableTabs The tabs that cannot work for it, each with the reason.
  * @property {string | null} defaultMap
- * @property {{name: string, aware: boolean, about: string}[]} bots
+ * @property {string[]} bots Those that come with the game.
+ * @property {string[]} maps Those that come with the game.
  * @property {string[]} starters
  * @property {Setting[]} settings
  * @property {Word[]} words
- * @property {Pattern[]} patterns
+ * @property {Record<string, string>} colouring The rules for web/highlight.js.
  *
- * @typedef {{games: Game[], bundledMaps: string[], generatedMaps: string[]}} Offerings
+ * @typedef {{games: Game[], bundledMaps: string[], generatedMaps: string[]}} Catalogue
  * @typedef {{name: string, game: string | null, stamp: string | null}} BotFile
  * @typedef {{folder: string, bots: BotFile[], maps: string[]}} Files
  * @typedef {{severity: string, message: string, file: string, line: number | null, column: number | null}} Problem
- * @typedef {{team: number | null, lines: {file: string, number: number}[]}} Lit Files are without folders.
+ * @typedef {{team: number | null, lines: {file: string, number: number}[]}} ActiveLines
  * @typedef {[file: string, line: number, count: number]} Firing
  *
- * @typedef {{kind: "wall" | "floor", points: Point[], width: number | null, mirror: string}} Stroke
- * @typedef {{kind: "place", pieces: [string, Point][]}} Placing
- * @typedef {Stroke | Placing} Edit
- * @typedef {{word: string, team: number | null, x: number, y: number}} Piece
- * @typedef {{step: number, columns: number, values: (number | null)[]}} Shading
+ * @typedef {{kind: "wall" | "floor", points: XY[], width: number | null, mirror: string}} Stroke
+ * @typedef {{kind: "place", pieces: [string, XY][]}} MarkerPlacement
+ * @typedef {Stroke | MarkerPlacement} Edit
+ * @typedef {{word: string, team: number | null, x: number, y: number}} Marker
+ * @typedef {{step: number, columns: number, values: (number | null)[]}} HeatMapSamples
  * @typedef {{values: Record<string, number | null>, view: number[][]}} Probe
  *
- * @typedef {object} Survey Rings and segments are flat: x, y, x, y...
+ * @typedef {object} MapAnalysis A map's outline and analysis. Rings and segments are flat: x, y, x, y...
  * @property {[number, number, number, number]} bounds
  * @property {boolean} yUp
  * @property {number | null} cellSize
@@ -41,9 +44,9 @@
  * @property {number[]} skeleton
  * @property {number[][]} chokepoints
  * @property {Record<string, number>} counts
- * @property {string[]} cautions From reading its file.
+ * @property {string[]} warnings From reading the map's file.
  *
- * @typedef {object} Meeting A comparison of two bots, scored for the first.
+ * @typedef {object} Comparison A comparison of two bots, scored for the first.
  * @property {[string, string]} bots
  * @property {string} summary
  * @property {"a" | "b" | "undecided"} verdict
@@ -53,7 +56,7 @@
  * @property {number} draws
  *
  * @typedef {{command: string, keys: string[], help: string}} Control
- * @typedef {{index: number, aiming: "point" | "stick", controls: Control[], dashboard: Dashboard}} Briefing
+ * @typedef {{index: number, aiming: "point" | "stick", controls: Control[], dashboard: Dashboard}} SeatInfo
  *
  * @typedef {object} Dashboard
  * @property {boolean} alive
@@ -65,8 +68,8 @@
  * @property {[string, number[]] | null} waypoint
  * @property {number | null} stand_in
  *
- * @typedef {object} View One of the page's tabs. Only the one that is shown does any work.
- * @property {() => void} show Called on turning to it, and whenever what it shows may have changed.
+ * @typedef {object} Tab One of the page's tabs. Only the visible tab does any work.
+ * @property {() => void} show Called on switching to the tab, and whenever the choices change.
  * @property {() => void} [hide]
  */
 

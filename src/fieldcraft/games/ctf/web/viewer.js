@@ -1,20 +1,23 @@
-// Capture the flag, from above or in 2.5D.
+// The replay viewer for capture the flag, from above or in 2.5D.
 
-/** @import { Film } from "../../../replay/web/film.js" */
-/** @import { Choices, Layer, Scene } from "../../../replay/web/scene.js" */
-import { Backdrop, drawFloor, drawWalls, slabOf } from "../../../replay/web/level.js";
-import { Tabletop } from "../../../replay/web/tabletop.js";
-import { figure, percent } from "../../../replay/web/words.js";
-import { drawPlanned, drawWalked } from "./paths.js";
-import { drawBases, drawPieces } from "./pieces.js";
-import { drawViews } from "./sight.js";
-import { drawLegend, drawTerrain } from "./terrain.js";
+/** @import { Replay } from "../../../replay/web/replay.js" */
+/** @import { Layer, Scene, ViewState } from "../../../replay/web/scene.js" */
+import { formatNumber, formatPercent } from "../../../replay/web/text.js";
+import {
+  CachedImage,
+  drawFloor,
+  drawWalls,
+  levelBounds,
+  TopDownCamera,
+} from "../../../replay/web/top-down.js";
+import { drawBases, drawEntities } from "./entities.js";
+import { drawFieldsOfView, drawLegend, drawRoutes, drawTerrain, drawTrails } from "./layers.js";
 
 const WALL_HEIGHT = 1.8; // bot diameters
-const CLOSE_UP = 36; // bot diameters in view, on following one
+const FOLLOW_SPAN = 36; // bot diameters in view, on starting to follow a bot
 
 /** @type {Layer[]} */
-const TERRAIN = [
+const TERRAIN_LAYERS = [
   { id: "skeleton", label: "Skeleton", hint: "The middle line of every corridor" },
   { id: "chokepoints", label: "Chokepoints", hint: "Gaps that are narrower than the ground on both sides" },
   { id: "width", label: "Width", hint: "From wall to wall", group: "shade" },
@@ -27,13 +30,13 @@ const TERRAIN = [
   },
 ];
 /** @type {Layer[]} */
-const PLAY = [
+const BOT_LAYERS = [
   { id: "sight", label: "Fields of view", hint: "What the chosen bot can see, or else every bot", on: true },
   { id: "walked", label: "Walked", hint: "Where each bot has been", on: true },
   { id: "planned", label: "Planned", hint: "The way that each bot means to go", on: true },
 ];
 /** @type {Record<string, string>} */
-const DEEDS = {
+const EVENT_TEXTS = {
   death: " is killed",
   pickup: " takes the flag",
   drop: " drops the flag",
@@ -41,51 +44,55 @@ const DEEDS = {
 };
 
 /** @returns {Scene} */
-export function createScene(/** @type {Film} */ film, /** @type {Choices} */ choices) {
-  const { diameter, level, rasters } = film.header.facts;
-  const table = new Tabletop(choices, slabOf(film), level.y_up, CLOSE_UP * diameter);
-  const [floor, walls] = [new Backdrop(), new Backdrop()];
+export function createScene(/** @type {Replay} */ replay, /** @type {ViewState} */ viewState) {
+  const { diameter, level, rasters } = replay.header.facts;
+  const camera = new TopDownCamera(viewState, levelBounds(replay), level.y_up, FOLLOW_SPAN * diameter);
+  const floor = new CachedImage();
+  const walls = new CachedImage();
   return {
     views: [
       { id: "above", label: "From above", hint: "Drag to pan." },
       { id: "tilted", label: "2.5D", hint: "Drag to pan, or with Shift or the right button to turn." },
     ],
     liveView: "above",
-    layers: rasters ? [...TERRAIN, ...PLAY] : PLAY.slice(0, 1),
-    lens: table,
+    layers: rasters ? [...TERRAIN_LAYERS, ...BOT_LAYERS] : BOT_LAYERS.slice(0, 1),
+    camera,
     score: { column: "alive", label: "alive" },
     charts: [
       { column: "alive", label: "Bots alive" },
       { column: "health", label: "Health of the whole team" },
     ],
-    marks: { death: "tick", pickup: "flag", drop: "dot", capture: "star" },
-    tell: ({ kind, bot }) => [{ bot }, DEEDS[kind]],
-    vitals: (bot, frame) => [
+    timelineMarks: { death: "tick", pickup: "flag", drop: "dot", capture: "star" },
+    describeEvent: ({ kind, bot }) => [{ bot }, EVENT_TEXTS[kind]],
+    stats: (bot, frame) => [
       {
         label: "Health",
-        text: percent(film.value("health", bot, frame)),
-        share: film.value("health", bot, frame),
+        text: formatPercent(replay.value("health", bot, frame)),
+        share: replay.value("health", bot, frame),
       },
-      { label: "Order", text: film.bots.label("action", frame * film.count + bot) || "none" },
-      { label: "At", text: ["x", "y"].map((axis) => figure(film.value(axis, bot, frame))).join(", ") },
+      { label: "Order", text: replay.bots.label("action", frame * replay.botCount + bot) || "none" },
+      {
+        label: "At",
+        text: ["x", "y"].map((axis) => formatNumber(replay.value(axis, bot, frame))).join(", "),
+      },
     ],
-    draw(shot) {
-      const { layers, selected } = choices;
-      const setting = { ...shot, film, table, selected };
-      table.aim(shot, selected === null ? null : film.placeOf(selected, shot.position));
-      floor.show(shot, table.pose + TERRAIN.map(({ id }) => layers[id]), (context) => {
-        drawFloor(context, film, table);
-        drawTerrain({ ...setting, context }, layers);
-        drawBases({ ...setting, context });
+    draw(request) {
+      const { layers, selected } = viewState;
+      const state = { ...request, replay, camera, selected };
+      camera.update(request, replay);
+      floor.drawCached(request, camera.cacheKey + TERRAIN_LAYERS.map(({ id }) => layers[id]), (context) => {
+        drawFloor(context, replay, camera);
+        drawTerrain({ ...state, context }, layers);
+        drawBases({ ...state, context });
       });
-      if (layers.sight) drawViews(setting);
-      if (layers.walked) drawWalked(setting);
-      if (layers.planned) drawPlanned(setting);
-      walls.show(shot, table.pose, (context) => drawWalls(context, film, table, WALL_HEIGHT * diameter));
-      drawPieces(setting);
-      drawLegend(setting, layers);
+      if (layers.sight) drawFieldsOfView(state);
+      if (layers.walked) drawTrails(state);
+      if (layers.planned) drawRoutes(state);
+      walls.drawCached(request, camera.cacheKey, (context) =>
+        drawWalls(context, replay, camera, WALL_HEIGHT * diameter),
+      );
+      drawEntities(state);
+      drawLegend(state, layers);
     },
   };
 }
-
-/** @typedef {import("../../../replay/web/scene.js").Shot & { film: Film, table: Tabletop, selected: number | null }} Setting */

@@ -1,51 +1,58 @@
-// What one peer believes, beside the truth, and the links that the overlay gives it.
+// The network layers and panel: where one peer believes the ships are, and its links in the overlay.
 
-/** @import { Film } from "../../../replay/web/film.js" */
-/** @import { Choices, Panel } from "../../../replay/web/scene.js" */
-/** @import { Setting } from "./viewer.js" */
-import { button, element, fill, section } from "../../../replay/web/dom.js";
-import { faded, INK, MUTED, NIGHT, teamColour } from "../../../replay/web/palette.js";
-import { caption, disc, line, polygon } from "../../../replay/web/strokes.js";
-import { figure } from "../../../replay/web/words.js";
-import { along, gap, placeAt } from "./vectors.js";
+/** @import { Context } from "../../../web/canvas.js" */
+/** @import { Replay } from "../../../replay/web/replay.js" */
+/** @import { Panel, ViewState } from "../../../replay/web/scene.js" */
+/** @import { DrawState } from "./camera.js" */
+import { formatNumber } from "../../../replay/web/text.js";
+import { caption, disc, line, polygon } from "../../../web/canvas.js";
+import { BACKGROUND, MUTED, teamColour, TEXT, withAlpha } from "../../../web/colours.js";
+import { button, element, fillList, section } from "../../../web/dom.js";
+import { addScaled, distance, positionAt } from "./vectors.js";
 
-const [LINK, MISSED] = ["#c9ced6", "#f0e442"];
-const SERVER = { x: 0, y: 0, z: 600 }; // it has no place in the game
+const LINK = "#c9ced6";
+const MISSED = "#f0e442";
+const SERVER = { x: 0, y: 0, z: 600 }; // where the server is drawn; the game gives it no position
 
-/** The chosen ship, if its peer was filmed. With none chosen, the first that was. */
-export function peerOf(/** @type {Film} */ film, /** @type {number | null} */ selected) {
+/** The peer to show: the selected ship's, or null if that was not recorded. By default, the first. */
+function peerOf(/** @type {Replay} */ replay, /** @type {number | null} */ selected) {
   /** @type {number[]} */
-  const peers = film.header.facts.network.peers;
+  const peers = replay.header.facts.network.peers;
   return selected === null ? peers[0] : peers.includes(selected) ? selected : null;
 }
 
-/** What it has heard of living ships, which of those in its vision it has not, and its links. */
-export function outlookOf(/** @type {Film} */ film, /** @type {number} */ peer, /** @type {number} */ frame) {
-  const [news, links, { vision }] = [film.sheet("beliefs"), film.sheet("links"), film.header.facts];
-  const rowsOf = (/** @type {typeof news} */ sheet) => {
-    const [start, end] = sheet.span(frame);
+/** A peer's `beliefs`, the ships `near` it, those of them it has `missed`, and its linked `hosts`. */
+function knowledgeOf(/** @type {Replay} */ replay, /** @type {number} */ peer, /** @type {number} */ frame) {
+  const beliefSheet = replay.sheet("beliefs");
+  const links = replay.sheet("links");
+  const { vision } = replay.header.facts;
+  const rowsOf = (/** @type {typeof beliefSheet} */ sheet) => {
+    const [start, end] = sheet.rowRange(frame);
     return Array.from({ length: end - start }, (_, index) => start + index).filter(
       (row) => sheet.columns.peer[row] === peer,
     );
   };
-  const here = film.placeOf(peer, frame);
-  const beliefs = rowsOf(news)
-    .filter((row) => news.columns.alive[row] && news.columns.bot[row] !== peer)
+  const here = replay.positionOf(peer, frame);
+  const beliefs = rowsOf(beliefSheet)
+    .filter((row) => beliefSheet.columns.alive[row] && beliefSheet.columns.bot[row] !== peer)
     .map((row) => {
-      const [ship, error] = [news.columns.bot[row], placeAt(news.columns, row, "error_")];
+      const ship = beliefSheet.columns.bot[row];
+      const error = positionAt(beliefSheet.columns, row, "error_");
       return {
         ship,
-        place: along(film.placeOf(ship, frame), error),
+        position: addScaled(replay.positionOf(ship, frame), error),
         error: Math.hypot(error.x, error.y, error.z),
-        age: news.columns.age[row],
+        age: beliefSheet.columns.age[row],
       };
     });
   const known = new Set(beliefs.map(({ ship }) => ship));
-  const near = film.teams
+  const near = replay.teams
     .flat()
     .filter(
       (ship) =>
-        ship !== peer && film.value("alive", ship, frame) && gap(film.placeOf(ship, frame), here) <= vision,
+        ship !== peer &&
+        replay.value("alive", ship, frame) &&
+        distance(replay.positionOf(ship, frame), here) <= vision,
     );
   const hosts = [...new Set(rowsOf(links).map((row) => links.columns.host[row]))].filter(
     (host) => host !== peer,
@@ -53,45 +60,47 @@ export function outlookOf(/** @type {Film} */ film, /** @type {number} */ peer, 
   return { beliefs, near, missed: near.filter((ship) => !known.has(ship)), hosts };
 }
 
-export function drawNetwork(/** @type {Setting} */ setting, /** @type {Record<string, boolean>} */ layers) {
-  const { context, film, camera, position, width, height } = setting;
-  const peer = peerOf(film, setting.selected);
+export function drawNetwork(/** @type {DrawState} */ state, /** @type {Record<string, boolean>} */ layers) {
+  const { context, replay, camera, playhead, width, height } = state;
+  const peer = peerOf(replay, state.selected);
   if (peer === null) return;
-  const [{ beliefs, missed, hosts }, here] = [
-    outlookOf(film, peer, Math.floor(position)),
-    film.placeOf(peer, position),
-  ];
+  const { beliefs, missed, hosts } = knowledgeOf(replay, peer, Math.floor(playhead));
+  const here = replay.positionOf(peer, playhead);
   for (const host of layers.links ? hosts : []) {
-    const place = host < film.count ? film.placeOf(host, position) : SERVER;
-    line(context, camera.trace([here, place]), { stroke: faded(LINK, 0.4) });
-    const point = place === SERVER && camera.toScreen(place);
+    const position = host < replay.botCount ? replay.positionOf(host, playhead) : SERVER;
+    line(context, camera.projectLine([here, position]), { stroke: withAlpha(LINK, 0.4) });
+    const point = position === SERVER && camera.toScreen(position);
     if (point) caption(context, { x: point.x, y: point.y - 8 }, "server", LINK);
   }
   if (layers.beliefs) {
-    line(context, camera.ring(here, film.header.facts.vision, 72), { stroke: faded(INK, 0.3), dash: [6, 6] });
-    for (const { ship, place } of beliefs) {
-      const [point, colour] = [camera.see(place, 0), teamColour(film.teamOf(ship))];
-      line(context, camera.trace([place, film.placeOf(ship, position)]), {
-        stroke: faded(colour, 0.8),
+    line(context, camera.projectCircle(here, replay.header.facts.vision, 72), {
+      stroke: withAlpha(TEXT, 0.3),
+      dash: [6, 6],
+    });
+    for (const { ship, position } of beliefs) {
+      const point = camera.toScreenIfVisible(position, 0);
+      const colour = teamColour(replay.teamOf(ship));
+      line(context, camera.projectLine([position, replay.positionOf(ship, playhead)]), {
+        stroke: withAlpha(colour, 0.8),
         dash: [2, 3],
       });
-      if (point) ghost(context, point);
+      if (point) drawBeliefMark(context, point);
     }
-    for (const point of missed.map((ship) => camera.see(film.placeOf(ship, position), 0)))
-      if (point) query(context, { x: point.x + 13, y: point.y - 11 });
+    for (const point of missed.map((ship) => camera.toScreenIfVisible(replay.positionOf(ship, playhead), 0)))
+      if (point) drawUnknownMark(context, { x: point.x + 13, y: point.y - 11 });
   }
 
   const [x, y] = [width - 270, height - 18];
   const notes = [
-    `Where ${film.nameOf(peer)} believes a ship is`,
+    `Where ${replay.nameOf(peer)} believes a ship is`,
     "In its vision, but unknown to it",
     "Its links in the overlay",
   ];
   notes.forEach((note, index) =>
     caption(context, { x: x + 16, y: y - 22 * (2 - index) }, note, MUTED, "left"),
   );
-  ghost(context, { x, y: y - 44 });
-  query(context, { x, y: y - 22 });
+  drawBeliefMark(context, { x, y: y - 44 });
+  drawUnknownMark(context, { x, y: y - 22 });
   line(
     context,
     [
@@ -104,13 +113,14 @@ export function drawNetwork(/** @type {Setting} */ setting, /** @type {Record<st
 
 /** @returns {Panel} */
 export function networkPanel(
-  /** @type {Film} */ film,
-  /** @type {Choices} */ choices,
+  /** @type {Replay} */ replay,
+  /** @type {ViewState} */ viewState,
   /** @type {(bot: number) => void} */ select,
 ) {
   /** @type {{ overlay: string, peers: number[] }} */
-  const { overlay, peers } = film.header.facts.network;
-  const [figures, whose] = [element("dl", "senses"), element("span", "aside")];
+  const { overlay, peers } = replay.header.facts.network;
+  const figures = element("dl", "senses");
+  const whose = element("span", "aside");
   const others = element(
     "div",
     "",
@@ -118,23 +128,26 @@ export function networkPanel(
     element(
       "div",
       "members",
-      ...peers.map((peer) => button(String(peer), film.nameOf(peer), () => select(peer))),
+      ...peers.map((peer) => button(String(peer), replay.nameOf(peer), () => select(peer))),
     ),
   );
-  const made = section(`Network: ${overlay}`, "network", figures, others);
-  made.firstElementChild?.append(whose);
+  const node = section(`Network: ${overlay}`, "network", figures, others);
+  node.firstElementChild?.append(whose);
 
   const update = (/** @type {number} */ frame) => {
-    const peer = peerOf(film, choices.selected);
-    [others.hidden, figures.hidden] = [peer !== null, peer === null];
-    whose.textContent = peer === null ? "" : `as ${film.nameOf(peer)} has it`;
+    const peer = peerOf(replay, viewState.selected);
+    others.hidden = peer !== null;
+    figures.hidden = peer === null;
+    whose.textContent = peer === null ? "" : `as ${replay.nameOf(peer)} has it`;
     if (peer === null) return;
-    const { beliefs, near, missed, hosts } = outlookOf(film, peer, frame);
+    const { beliefs, near, missed, hosts } = knowledgeOf(replay, peer, frame);
     const seen = beliefs.filter(({ ship }) => near.includes(ship));
     /** @param {"error" | "age"} name @param {number} times @param {string} unit */
     const median = (name, times, unit) => {
       const values = seen.map((belief) => belief[name]).sort((one, other) => one - other);
-      return values.length > 0 ? `${figure(Math.round(values[values.length >> 1] * times))} ${unit}` : "–";
+      return values.length > 0
+        ? `${formatNumber(Math.round(values[values.length >> 1] * times))} ${unit}`
+        : "–";
     };
     const rows = {
       "Known in vision": `${near.length - missed.length} of ${near.length}`,
@@ -142,18 +155,13 @@ export function networkPanel(
       "Median error": median("error", 1, "m"),
       "Median age": median("age", 1000, "ms"),
     };
-    fill(
-      figures,
-      ...Object.entries(rows).map(([name, text]) =>
-        element("div", "", element("dt", "", name), element("dd", "", text)),
-      ),
-    );
+    fillList(figures, Object.entries(rows));
   };
-  return { element: made, update };
+  return { element: node, update };
 }
 
-/** @param {CanvasRenderingContext2D} context @param {{ x: number, y: number }} point */
-function ghost(context, { x, y }) {
+/** @param {Context} context @param {{ x: number, y: number }} point */
+function drawBeliefMark(context, { x, y }) {
   polygon(
     context,
     [
@@ -162,12 +170,12 @@ function ghost(context, { x, y }) {
       [6, 6],
       [-6, 6],
     ].map(([dx, dy]) => ({ x: x + dx, y: y + dy })),
-    { stroke: INK, width: 1.5 },
+    { stroke: TEXT, width: 1.5 },
   );
 }
 
-/** @param {CanvasRenderingContext2D} context @param {{ x: number, y: number }} point */
-function query(context, point) {
-  disc(context, point, 7, { fill: NIGHT, stroke: MISSED, width: 1.5 });
+/** @param {Context} context @param {{ x: number, y: number }} point */
+function drawUnknownMark(context, point) {
+  disc(context, point, 7, { fill: BACKGROUND, stroke: MISSED, width: 1.5 });
   caption(context, point, "?", MISSED);
 }

@@ -1,21 +1,14 @@
-// The space game in 3D. It is painted back to front on a plain canvas, so it needs no GPU.
+// The replay viewer for the space game. It paints 3D back to front on a 2D canvas, so it needs no GPU.
 
-/** @import { Film, Happening } from "../../../replay/web/film.js" */
-/** @import { Choices, Layer, Phrase, Scene, Shot } from "../../../replay/web/scene.js" */
-import { figure, percent } from "../../../replay/web/words.js";
-import { Camera } from "./camera.js";
+/** @import { GameEvent, Replay } from "../../../replay/web/replay.js" */
+/** @import { Layer, Phrase, Scene, ViewState } from "../../../replay/web/scene.js" */
+import { formatNumber, formatPercent } from "../../../replay/web/text.js";
+import { PerspectiveCamera } from "./camera.js";
 import { chatPanel, drawChat } from "./chat.js";
-import { drawKey, landmarkSolids } from "./landmarks.js";
 import { drawNetwork, networkPanel } from "./network.js";
-import { rockSolids } from "./rocks.js";
-import { drawFire, drawHeights, drawTags, drawTrails, shipSolids } from "./ships.js";
-import { drawChart, drawSky } from "./sky.js";
-import { gap } from "./vectors.js";
-
-/**
- * @typedef {Shot & { film: Film, camera: Camera, selected: number | null }} Setting
- * @typedef {{ depth: number, draw(): void }} Solid
- */
+import { asteroidSolids, drawGrid, drawLegend, drawSky, landmarkSolids } from "./scenery.js";
+import { drawCombatEffects, drawHeights, drawLabels, drawTrails, shipSolids } from "./ships.js";
+import { distance } from "./vectors.js";
 
 /** @type {Layer[]} */
 const LAYERS = [
@@ -34,9 +27,9 @@ const NETWORK = [
 const SCORES = { kills: "kills", points: "point-seconds", knockout: "points" };
 
 /** @returns {Scene} */
-export function createScene(/** @type {Film} */ film, /** @type {Choices} */ choices) {
-  const { network, victory } = film.header.facts;
-  const camera = new Camera(film, choices);
+export function createScene(/** @type {Replay} */ replay, /** @type {ViewState} */ viewState) {
+  const { network, victory } = replay.header.facts;
+  const camera = new PerspectiveCamera(replay, viewState);
   return {
     views: [
       { id: "orbit", label: "3D", hint: "Drag to turn, or with Shift or the right button to pan." },
@@ -45,56 +38,58 @@ export function createScene(/** @type {Film} */ film, /** @type {Choices} */ cho
     ],
     liveView: "chase",
     layers: network ? [...LAYERS, ...NETWORK] : LAYERS,
-    lens: camera,
-    score: { column: "score", label: film.header.settings.death_penalty ? "score" : SCORES[victory] },
+    camera,
+    score: { column: "score", label: replay.header.settings.death_penalty ? "score" : SCORES[victory] },
     charts: [
       { column: "kills", label: "Kills" },
       { column: "points", label: "Upgrade points held" },
     ],
-    marks: { death: "tick", capture: "dot" },
-    tell,
-    vitals: (ship, frame) => {
-      const [shield, energy] = ["health", "energy"].map((name) => film.value(name, ship, frame));
-      const hasFlown = frame > 0 && film.isSameLife(ship, frame - 1, frame);
-      const flown = hasFlown ? gap(film.placeOf(ship, frame), film.placeOf(ship, frame - 1)) : 0;
+    timelineMarks: { death: "tick", capture: "dot" },
+    describeEvent,
+    stats: (ship, frame) => {
+      const [shield, energy] = ["health", "energy"].map((name) => replay.value(name, ship, frame));
+      const hasFlown = frame > 0 && replay.isSameLife(ship, frame - 1, frame);
+      const flown = hasFlown
+        ? distance(replay.positionOf(ship, frame), replay.positionOf(ship, frame - 1))
+        : 0;
       return [
-        { label: "Shield", text: percent(shield), share: shield },
-        { label: "Energy", text: percent(energy), share: energy },
-        { label: "Speed", text: `${figure(Math.round(flown / film.header.interval))} m/s` },
+        { label: "Shield", text: formatPercent(shield), share: shield },
+        { label: "Energy", text: formatPercent(energy), share: energy },
+        { label: "Speed", text: `${formatNumber(Math.round(flown / replay.header.interval))} m/s` },
       ];
     },
     panels: (select) => {
-      const peer = () => (network ? [networkPanel(film, choices, select)] : []);
+      const peer = () => (network ? [networkPanel(replay, viewState, select)] : []);
       return {
-        match: [...(film.sheet("chat").length > 0 ? [chatPanel(film, select)] : []), ...peer()],
+        match: [...(replay.sheet("chat").length > 0 ? [chatPanel(replay, select)] : []), ...peer()],
         bot: peer(),
       };
     },
-    draw(shot) {
-      const { layers, selected } = choices;
-      const setting = { ...shot, film, camera, selected };
-      camera.aim(shot);
-      drawSky(setting);
-      if (layers.chart) drawChart(setting);
-      if (layers.heights) drawHeights(setting);
-      if (layers.trails) drawTrails(setting);
+    draw(request) {
+      const { layers, selected } = viewState;
+      const state = { ...request, replay, camera, selected };
+      camera.update(request);
+      drawSky(state);
+      if (layers.chart) drawGrid(state);
+      if (layers.heights) drawHeights(state);
+      if (layers.trails) drawTrails(state);
       const solids = [
-        ...(layers.rocks ? rockSolids(setting) : []),
-        ...landmarkSolids(setting),
-        ...shipSolids(setting),
+        ...(layers.rocks ? asteroidSolids(state) : []),
+        ...landmarkSolids(state),
+        ...shipSolids(state),
       ];
       for (const solid of solids.sort((one, other) => other.depth - one.depth)) solid.draw();
-      drawFire(setting);
-      if (layers.chat) drawChat(setting);
-      if (layers.beliefs || layers.links) drawNetwork(setting, layers);
-      drawTags(setting);
-      if (film.header.result) drawKey(setting);
+      drawCombatEffects(state);
+      if (layers.chat) drawChat(state);
+      if (layers.beliefs || layers.links) drawNetwork(state, layers);
+      drawLabels(state);
+      if (replay.header.result) drawLegend(state);
     },
   };
 }
 
 /** @returns {Phrase[]} */
-function tell(/** @type {Happening} */ { kind, bot, other, detail }) {
+function describeEvent(/** @type {GameEvent} */ { kind, bot, other, detail }) {
   if (kind === "capture") return [{ bot }, " takes a point"];
   if (other === null || detail === "asteroid") return [{ bot }, " hits an asteroid"];
   if (detail === "collision") return [{ bot }, " collides with ", { bot: other }];

@@ -1,43 +1,45 @@
-/** Offering the game's words as one is typed. Tab takes the chosen one, and so does Enter after an arrow key. */
-
-import { find, make } from "../dom.js";
+// Completion and help for the words of the game's vocabulary.
 
 /** @import { Word } from "../types.js" */
+/** @import { Editor } from "./editor.js" */
+import { byId, element } from "../../../web/dom.js";
 
-const MOST_OFFERED = 7;
-const FEWEST_LETTERS = 2;
+const MAX_SUGGESTIONS = 7;
+const MIN_LETTERS = 2;
 
-/**
- * @param {import("./editor.js").Editor} editor
- * @param {() => Word[]} words
- */
-export function mountCompletion(editor, words) {
+/** Suggest words during typing. Tab accepts the chosen word, and so does Enter after an arrow key. */
+export function mountCompletion(/** @type {Editor} */ editor, /** @type {() => Word[]} */ words) {
   const { source } = editor;
-  const list = find("ul", "completions");
+  const list = byId("ul", "completions");
   /** @type {Word[]} */
-  let offers = [];
-  let [typed, chosen, hasBrowsed] = ["", 0, false];
+  let suggestions = [];
+  let typed = "";
+  let chosen = 0;
+  let hasBrowsed = false;
 
   function suggest() {
     const { before, after } = editor.aroundCaret();
     typed = before.includes("#") || /^\w/.test(after) ? "" : (/\w*$/.exec(before)?.[0] ?? "");
     const place = (/** @type {Word} */ { word }) => word.toLowerCase().indexOf(typed.toLowerCase());
-    const fitting = typed.length < FEWEST_LETTERS ? [] : words().filter((word) => place(word) >= 0);
+    const fitting = typed.length < MIN_LETTERS ? [] : words().filter((word) => place(word) >= 0);
     const isWhole = fitting.some(({ word }) => word.length === typed.length);
-    offers = isWhole ? [] : fitting.sort((one, other) => place(one) - place(other)).slice(0, MOST_OFFERED);
-    [chosen, hasBrowsed] = [0, false];
+    suggestions = isWhole
+      ? []
+      : fitting.sort((one, other) => place(one) - place(other)).slice(0, MAX_SUGGESTIONS);
+    chosen = 0;
+    hasBrowsed = false;
     draw();
   }
 
   function draw() {
-    list.hidden = !offers.length;
+    list.hidden = !suggestions.length;
     if (list.hidden) return;
-    const items = offers.map((offer, index) => {
-      const item = make("li", { role: "option", ariaSelected: String(index === chosen) }, offer.word);
-      item.append(make("span", { className: "muted" }, offer.kind));
+    const items = suggestions.map((suggestion, index) => {
+      const item = element("li", { role: "option", ariaSelected: String(index === chosen) }, suggestion.word);
+      item.append(element("span", "muted", suggestion.kind));
       item.onmousedown = (event) => {
-        event.preventDefault(); // which leaves the focus in the editor
-        accept(offer);
+        event.preventDefault(); // so that the focus stays in the editor
+        accept(suggestion);
       };
       return item;
     });
@@ -48,33 +50,73 @@ export function mountCompletion(editor, words) {
     list.style.top = `${isRoomBelow ? box.bottom + 2 : box.top - list.offsetHeight - 2}px`;
   }
 
-  /** @param {Word} offer */
-  function accept({ word }) {
+  function accept(/** @type {Word} */ { word }) {
     source.setSelectionRange(source.selectionStart - typed.length, source.selectionStart);
     editor.type(word);
   }
 
   function dismiss() {
-    offers = [];
+    suggestions = [];
     draw();
   }
 
   source.addEventListener("input", suggest);
   source.addEventListener("blur", dismiss);
   source.addEventListener("mousedown", dismiss);
-  find("div", "editor").addEventListener("wheel", dismiss, { passive: true });
+  byId("div", "editor").addEventListener("wheel", dismiss, { passive: true });
   source.addEventListener("keydown", (event) => {
-    if (!offers.length) return;
+    if (!suggestions.length) return;
     if (event.key === "ArrowDown" || event.key === "ArrowUp") {
-      chosen = (chosen + (event.key === "ArrowDown" ? 1 : offers.length - 1)) % offers.length;
+      chosen = (chosen + (event.key === "ArrowDown" ? 1 : suggestions.length - 1)) % suggestions.length;
       hasBrowsed = true;
       draw();
     } else if (event.key === "Tab" || (event.key === "Enter" && hasBrowsed)) {
-      accept(offers[chosen]);
+      accept(suggestions[chosen]);
     } else {
       dismiss();
       if (event.key !== "Escape") return;
     }
     event.preventDefault();
   });
+}
+
+/**
+ * Show help for the word at the caret, and a searchable list of the senses, targets and actions.
+ * @param {Editor} editor
+ * @param {() => Word[]} words
+ * @returns {() => void} Call it to list the words again.
+ */
+export function mountWordHelp(editor, words) {
+  const search = byId("input", "word-search");
+  const help = byId("span", "word-help");
+  const listed = () => words().filter(({ kind }) => kind !== "label" && kind !== "keyword");
+
+  function explain() {
+    const { before, after } = editor.aroundCaret();
+    const spelling = `${/\w*$/.exec(before)?.[0]}${/^\w*/.exec(after)?.[0]}`.toLowerCase();
+    const known = listed().find((word) => word.word.toLowerCase() === spelling);
+    help.textContent = help.title = known
+      ? `${known.word}: ${known.help || known.kind}`
+      : "what a bot can sense and do";
+  }
+
+  function list() {
+    const wanted = search.value.trim().toLowerCase();
+    const rows = listed()
+      .filter(({ word, detail, help }) => `${word} ${detail} ${help}`.toLowerCase().includes(wanted))
+      .flatMap(({ word, kind, detail, help }) => [
+        element(
+          "dt",
+          {},
+          element("button", { className: kind, title: "Type it", onclick: () => editor.type(word) }, word),
+        ),
+        element("dd", {}, help, element("span", "muted", ` ${[kind, detail].filter(Boolean).join(": ")}`)),
+      ]);
+    byId("dl", "word-list").replaceChildren(...rows);
+    explain();
+  }
+
+  search.oninput = list;
+  for (const event of ["keyup", "click", "input"]) editor.source.addEventListener(event, explain);
+  return list;
 }

@@ -1,0 +1,166 @@
+"""Recording a game that has no recorders of its own, from what its ticks and `Match.explain` report."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+
+from fieldcraft.brains.bot import Bot
+from fieldcraft.brains.explaining import Reason, as_text
+from fieldcraft.brains.problems import Line
+from fieldcraft.games.filming import Brief, Scenery, Sheet
+from fieldcraft.games.outlines import level_scenery
+from fieldcraft.games.plans import describe_files, sources_of
+from fieldcraft.games.protocol import Columns, Match, Tick
+
+_NO_BOT = -1
+_BOTS_PER_TICK = 4  # bots whose decisions are recorded in each tick, since `explain` is slow
+_CONDITION = re.compile(r"^(.* THEN|ELSE) ", re.IGNORECASE)
+_ROUND_FROM = 100  # values this large are shown as whole numbers
+
+_Plan = tuple[tuple[Line, tuple[str, ...]], ...]  # each line, and the names of the values that it read
+
+
+@runtime_checkable
+class HasTallies(Protocol):
+    """A Match that can give the teams' columns as they stand, which a Tick lacks."""
+
+    @property
+    def tallies(self) -> Columns: ...
+
+
+class DefaultRecorder:
+    """A recorder for any game. It steps the match itself, so its first frame is after the first tick."""
+
+    def __init__(self, match: Match, bots: Sequence[Bot], brief: Brief) -> None:
+        self._match = match
+        self._level = brief.level
+        self._teams = len(bots)
+        self._logs = [] if brief.hide_source else [DecisionLog(bot) for bot in bots]
+        self._ticks: list[Tick] = []
+        self._tallied = match if isinstance(match, HasTallies) else None
+        self._tallies: list[Columns] = []
+        self._labels: dict[str, dict[str, int]] = {"kind": {}, "detail": {"": 0}}
+        self._deaths = np.zeros(len(bots), np.int64)
+        self._frames = 0
+
+    def play_tick(self) -> bool:
+        self._tick = self._match.step()
+        return self._tick.result is None
+
+    def capture(self) -> None:
+        self._ticks.append(self._tick)
+        self._tallies.append(self._tallied.tallies if self._tallied else {})
+        teams = self._tick.states["team"].tolist() if self._logs else []
+        period = math.ceil(len(teams) / _BOTS_PER_TICK) or 1
+        for bot in range(self._frames % period, len(teams), period):
+            if (reasons := self._match.explain(bot)) is not None:
+                self._logs[teams[bot]].add(self._frames, bot, reasons)
+        self._frames += 1
+
+    def collect(self) -> Mapping[str, Sheet]:
+        ticks, self._ticks = self._ticks, []
+        tallies, self._tallies = _stacked(self._tallies), []
+        states = _stacked([tick.states for tick in ticks])
+        is_in_team = states["team"][..., None] == np.arange(self._teams)
+        died = np.zeros(states["team"].shape, np.int64)
+        events = [(frame, event) for frame, tick in enumerate(ticks) for event in tick.events]
+        for frame, event in events:
+            died[frame, event.bot] += event.kind == "death"
+        deaths = self._deaths + (died[..., None] * is_in_team).sum(axis=1).cumsum(axis=0)
+        self._deaths = deaths[-1]
+        alive = (states["alive"].astype(bool)[..., None] & is_in_team).sum(axis=1)
+        rows = {
+            "kind": self._label_codes("kind", (event.kind for _, event in events)),
+            "bot": _int_array(event.bot for _, event in events),
+            "other": _int_array(_NO_BOT if event.other is None else event.other for _, event in events),
+            "detail": self._label_codes("detail", (event.detail for _, event in events)),
+        }
+        labels = {name: list(words) for name, words in self._labels.items()}
+        return {
+            "bots": Sheet.dense(states),
+            "teams": Sheet.dense({"alive": alive, "deaths": deaths} | tallies),
+            "events": Sheet.sparse(len(ticks), _int_array(frame for frame, _ in events), rows, labels=labels),
+        }
+
+    def scenery(self) -> Scenery:
+        """The level and the decisions. The decisions' columns are not known until the match has ended."""
+        level = level_scenery(self._level) if self._level else Scenery()
+        brains = {"brains": [log.describe() for log in self._logs], "brain_of_team": [*range(self._teams)]}
+        thoughts = {f"thoughts/{team}": log.sheet(self._frames) for team, log in enumerate(self._logs)}
+        return Scenery({**level.facts, **(brains if self._logs else {})}, {**level.sheets, **thoughts})
+
+    def _label_codes(self, column: str, words: Iterable[str]) -> Any:
+        known = self._labels[column]
+        return _int_array(known.setdefault(word, len(known)) for word in words)
+
+
+def _stacked(frames: Sequence[Columns]) -> dict[str, Any]:
+    """The numeric columns of several frames, each as [frame, row]."""
+    return {
+        name: np.stack([frame[name] for frame in frames])
+        for name, column in frames[0].items()
+        if column.ndim == 1 and column.dtype.kind in "biuf"
+    }
+
+
+def _int_array(numbers: Iterable[int]) -> Any:
+    return np.fromiter(numbers, np.int64)
+
+
+class DecisionLog:
+    """One team's decisions. Every value is stored as a label, as it may be a number now and a word later."""
+
+    def __init__(self, bot: Bot) -> None:
+        self._bot = bot
+        self._plans: dict[_Plan, int] = {}
+        self._labels: dict[str, dict[str, int]] = {}
+        self._decisions: list[tuple[int, int, int]] = []  # the frame, the bot and its plan
+        self._readings: list[dict[str, int]] = []
+
+    def add(self, frame: int, bot: int, reasons: Sequence[Reason]) -> None:
+        plan = tuple((reason.line, tuple(reason.values)) for reason in reasons)
+        readings = {}
+        for name, value in (pair for reason in reasons for pair in reason.values.items()):
+            labels = self._labels.setdefault(name, {"": 0})
+            readings[name] = labels.setdefault(_text(value), len(labels))
+        self._decisions.append((frame, bot, self._plans.setdefault(plan, len(self._plans))))
+        self._readings.append(readings)
+
+    def sheet(self, frames: int) -> Sheet:
+        frame, bot, plan = np.array(self._decisions, np.int64).reshape(-1, 3).T
+        rows = {"bot": bot, "plan": plan}
+        for index, name in enumerate(self._labels):
+            rows[str(index)] = np.array([readings.get(name, 0) for readings in self._readings])
+        return Sheet.sparse(frames, frame, rows)
+
+    def describe(self) -> dict[str, Any]:
+        readouts = [
+            {"name": name, "kind": "label", "labels": list(labels), "help": ""}
+            for name, labels in self._labels.items()
+        ]
+        plans = list(map(self._describe, self._plans))
+        return {"files": describe_files(self._bot), "readouts": readouts, "plans": plans}
+
+    def _describe(self, plan: _Plan) -> dict[str, Any]:
+        files = list(sources_of(self._bot))
+        names = list(self._labels)
+        lines = [
+            {
+                "file": files.index(Path(line.file)),
+                "number": line.number,
+                "role": "acts" if line == plan[-1][0] else "leads",
+                "reads": list(map(names.index, reads)),
+            }
+            for line, reads in plan
+            if Path(line.file) in files
+        ]
+        orders = [_CONDITION.sub("", line.code) for line, _ in plan[-1:]]
+        return {"names": [], "actions": orders, "lines": lines, "goals": []}
+
+
+def _text(value: float | bool | str) -> str:
+    return f"{value:,.0f}" if isinstance(value, float) and abs(value) >= _ROUND_FROM else as_text(value)

@@ -1,0 +1,223 @@
+// The sidebar's Bot tab: one bot's stats, source, plan and senses.
+
+/** @import { ActiveLine, Brain, Plan } from "./decisions.js" */
+/** @import { Playback } from "./playback.js" */
+/** @import { Panel } from "./scene.js" */
+import { withTeamColour } from "../../web/colours.js";
+import { element, listButton, meter, section, setChildren } from "../../web/dom.js";
+import { Highlighter } from "../../web/highlight.js";
+import { decidingLines, DecisionTrace, describePlan } from "./decisions.js";
+import { formatNumber, formatTime } from "./text.js";
+
+const MAX_CHANGES = 5;
+
+const ROLES = {
+  acts: "This line gives the order",
+  leads: "This line leads to the order",
+  cause: "This transition led to the state",
+};
+
+/** @returns {Panel[]} The panels of the Bot tab. `extras` are those that the game's viewer adds. */
+export function botPanels(
+  /** @type {Playback} */ playback,
+  /** @type {number} */ bot,
+  /** @type {Panel[]} */ extras,
+) {
+  const trace = DecisionTrace.of(playback.replay, bot);
+  if (trace)
+    return [
+      statsPanel(playback, bot),
+      ...extras,
+      decisionPanel(playback, trace),
+      planChangesPanel(playback, trace),
+      sensesPanel(playback, trace),
+    ];
+  const note = element(
+    "p",
+    "muted note",
+    "This replay was made without the bots' source, so it cannot say why.",
+  );
+  return [statsPanel(playback, bot), ...extras, { element: note, update() {} }];
+}
+
+/** @returns {Panel} */
+function statsPanel(/** @type {Playback} */ { replay, scene }, /** @type {number} */ bot) {
+  const status = element("span", "muted");
+  const list = element("div", "stats");
+  const update = (/** @type {number} */ frame) => {
+    status.textContent = replay.value("alive", bot, frame) ? "" : "out of play";
+    const cells = scene
+      .stats(bot, frame)
+      .map(({ label, text, share }) =>
+        element(
+          "div",
+          "",
+          element("span", "muted", label),
+          element("b", "", text),
+          share !== undefined && meter(share),
+        ),
+      );
+    setChildren(list, ...cells);
+  };
+  const title = element("h1", "", element("span", "name", replay.nameOf(bot)), status);
+  return {
+    element: withTeamColour(element("section", "bot-header", title, list), replay.teamOf(bot)),
+    update,
+  };
+}
+
+/** The bot's plan, its source with the active lines highlighted, and its goals' scores. @returns {Panel} */
+function decisionPanel(/** @type {Playback} */ { replay }, /** @type {DecisionTrace} */ trace) {
+  const { files } = trace.brain;
+  const sourceView = new SourceView(files, replay.header.colouring);
+  const plan = element("p", "plan");
+  const goals = element("div", "goals");
+  const source =
+    files.length > 0
+      ? sourceView.element
+      : element("p", "muted", "A Python bot gives its orders, and not its reasons.");
+  const update = onNewDecision(trace, (decision) => {
+    plan.title = plan.textContent = decision ? describePlan(decision.plan) : "It has not thought yet";
+    setChildren(goals, ...(decision ? goalRows(trace, decision.plan, decision.row) : []));
+    sourceView.highlight(decision?.plan.lines ?? [], ({ reads }) =>
+      [...trace.readings(reads, decision?.row ?? 0)]
+        .map(([name, { text }]) => `${name}\u00a0=\u00a0${text}`)
+        .join(",  "),
+    );
+  });
+  return { element: element("section", "decision", plan, source, goals), update };
+}
+
+/** @returns {Panel} */
+function sensesPanel(/** @type {Playback} */ { replay }, /** @type {DecisionTrace} */ trace) {
+  const list = element("dl", "senses");
+  const when = element("span", "aside");
+  const node = section("Senses", "", list);
+  node.firstElementChild?.append(when);
+  const update = onNewDecision(trace, (decision) => {
+    node.hidden = !decision || trace.brain.readouts.length === 0;
+    if (!decision) return;
+    const deciding = trace.readings(
+      decision.plan.lines.flatMap(({ reads }) => reads),
+      decision.row,
+    );
+    const rows = [...trace.readings(trace.brain.readouts.keys(), decision.row)].map(
+      ([name, { text, help }]) =>
+        element(
+          "div",
+          { title: help || name, className: deciding.has(name) ? "used" : "" },
+          element("dt", "", name),
+          element("dd", "", text),
+        ),
+    );
+    setChildren(list, ...rows);
+    when.textContent = `as read at ${formatTime(replay.secondsAt(decision.frame))}`;
+  });
+  return { element: node, update };
+}
+
+/**
+ * Make an update function that calls `show` only when the decision has changed.
+ * @param {DecisionTrace} trace @param {(decision: ReturnType<DecisionTrace["decisionAt"]>) => void} show
+ */
+function onNewDecision(trace, show) {
+  /** @type {number | null | undefined} */
+  let shown;
+  return (/** @type {number} */ frame) => {
+    const decision = trace.decisionAt(frame);
+    if ((decision?.row ?? null) !== shown) show(decision);
+    shown = decision?.row ?? null;
+  };
+}
+
+function goalRows(/** @type {DecisionTrace} */ trace, /** @type {Plan} */ plan, /** @type {number} */ row) {
+  const scores = plan.goals.map((goal) => trace.value(goal, row));
+  const most = Math.max(1, ...scores.filter(Number.isFinite));
+  return plan.goals.map((goal, index) => {
+    const name = trace.brain.readouts[goal]?.name ?? "";
+    const score = scores[index];
+    const text = score === -Infinity ? "out" : formatNumber(score);
+    return element(
+      "div",
+      plan.names.includes(name) ? "chosen" : "",
+      element("span", "", name),
+      meter(score / most),
+      element("b", "", text),
+    );
+  });
+}
+
+/** @returns {Panel} */
+function planChangesPanel(/** @type {Playback} */ playback, /** @type {DecisionTrace} */ trace) {
+  const list = element("div", "log");
+  const update = onNewDecision(trace, (decision) => {
+    const recent = decision ? trace.planChanges(decision.frame, MAX_CHANGES) : [];
+    const entries = recent.map(({ frame, plan }) => {
+      const numbers = decidingLines(plan).map(({ number }) => number);
+      const cells = [
+        element("time", "", formatTime(playback.replay.secondsAt(frame))),
+        element("span", "", describePlan(plan)),
+      ];
+      const lines =
+        numbers.length > 0 &&
+        element("span", "muted", `line${numbers.length > 1 ? "s" : ""} ${numbers.join(", ")}`);
+      return listButton(() => playback.step(frame - playback.frame), "entry", ...cells, lines);
+    });
+    setChildren(list, ...entries, entries.length === 0 && element("p", "muted", "None yet."));
+  });
+  return { element: section("Changes of plan", "changes", list), update };
+}
+
+/** A bot's source, in which the lines of its current plan can be highlighted. */
+class SourceView {
+  element = element("div", { className: "source", tabIndex: 0 });
+  /** @type {HTMLElement[][]} By file and line. */
+  #rows;
+  /** @type {HTMLElement[]} */
+  #active = [];
+  #notes = /** @type {HTMLElement[]} */ ([]);
+  /** @type {HTMLElement | undefined} */
+  #shown;
+
+  constructor(/** @type {Brain["files"]} */ files, /** @type {Record<string, string>} */ colouring) {
+    const highlighter = new Highlighter(colouring);
+    this.#rows = files.map(({ name, text }) => {
+      const rows = text
+        .trimEnd()
+        .split("\n")
+        .map((line, index) =>
+          element("div", "line", element("span", "number", String(index + 1)), codeOf(line, highlighter)),
+        );
+      if (files.length > 1) this.element.append(element("div", "file", name));
+      for (const row of rows) this.element.append(row);
+      return rows;
+    });
+  }
+
+  /** @param {ActiveLine[]} lines @param {(line: ActiveLine) => string} noteOn The values that it read. */
+  highlight(lines, noteOn) {
+    for (const row of this.#active) Object.assign(row, { className: "line", title: "" });
+    for (const note of this.#notes.splice(0)) note.remove();
+    this.#active = lines.map((line) => {
+      const row = this.#rows[line.file][line.number - 1];
+      const text = line.role === "cause" ? "the last transition" : noteOn(line);
+      if (text) this.#notes.push(row.appendChild(element("span", "read", text)));
+      return Object.assign(row, { className: `line ${line.role}`, title: ROLES[line.role] });
+    });
+
+    // Scroll only when the decision moves, so that the user can read elsewhere meanwhile.
+    const deciding = this.#active.findLast((_, index) => lines[index].role === "acts") ?? this.#active.at(-1);
+    const { scrollTop, clientHeight } = this.element;
+    if (!deciding || deciding === this.#shown || clientHeight === 0) return;
+    const { offsetTop, offsetHeight } = (this.#shown = deciding);
+    if (offsetTop < scrollTop || offsetTop + offsetHeight > scrollTop + clientHeight) {
+      this.element.scrollTop = offsetTop - (clientHeight - offsetHeight) / 2;
+    }
+  }
+}
+
+function codeOf(/** @type {string} */ text, /** @type {Highlighter} */ highlighter) {
+  const code = element("code", "", ...highlighter.spans(text));
+  code.style.setProperty("--indent", `${text.length - text.trimStart().length + 2}ch`);
+  return code;
+}

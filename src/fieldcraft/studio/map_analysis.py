@@ -1,0 +1,92 @@
+"""The terrain analysis of a level, as JSON for the map editor to draw."""
+
+import math
+import threading
+from dataclasses import asdict
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from fieldcraft.core.errors import InputError
+from fieldcraft.core.settings import Settings
+from fieldcraft.games.pieces import Furnishing
+from fieldcraft.games.protocol import Game
+from fieldcraft.maps.level import Level, polygons_of
+from fieldcraft.studio.maps import collecting_warnings
+from fieldcraft.terrain.analysis import Terrain
+
+MEASURES = ("width", "clearance", "curvature", "exposure", "traffic")
+
+_SAMPLES = 200  # of a heat map, along its longer side
+
+_terrain_of = lru_cache(maxsize=4)(Terrain)
+_terrain_lock = threading.Lock()  # a Terrain works things out lazily, and is for one thread at a time
+
+
+def analysis(level: Level) -> dict[str, Any]:
+    """The level's outline, skeleton and chokepoints, and counts of its features."""
+    with _terrain_lock:
+        terrain = _terrain_of(level)
+        return {
+            "bounds": level.bounds,
+            "yUp": level.y_up,
+            "cellSize": level.cell_size,
+            "floor": _rings(level.floor),
+            "costs": [ring for region in level.costs for ring in _rings(region.geometry)],
+            "skeleton": terrain.skeleton.ravel().tolist(),
+            "chokepoints": [[*choke.ends[0], *choke.ends[1]] for choke in terrain.chokepoints],
+            "counts": {
+                "Floor area": level.floor.area,
+                "Separate pieces": terrain.components,
+                "Loops": terrain.loops,
+                "Chokepoints": len(terrain.chokepoints),
+                "Regions": len(terrain.regions),
+                "Dead ends": len(terrain.dead_ends),
+            },
+        }
+
+
+def heat_map(level: Level, measure: str) -> dict[str, Any]:
+    """A measure, sampled row by row at the centres of square cells. It is None inside walls."""
+    left, top, right, bottom = level.bounds
+    step = max(right - left, bottom - top) / _SAMPLES
+    x, y = (np.arange(low + step / 2, high + step / 2, step) for low, high in ((left, right), (top, bottom)))
+    with _terrain_lock:
+        values = getattr(_terrain_of(level), measure)(np.stack(np.meshgrid(x, y), axis=-1))
+    return {"step": step, "columns": len(x), "values": list(map(_number, values.ravel().tolist()))}
+
+
+def probe(level: Level, point: tuple[float, float]) -> dict[str, Any]:
+    """Every measure at one point, and the area that is visible from there."""
+    with _terrain_lock:
+        terrain = _terrain_of(level)
+        return {
+            "values": {measure: _number(getattr(terrain, measure)(point)) for measure in MEASURES},
+            "view": _rings(terrain.visibility(point)),
+        }
+
+
+@lru_cache(maxsize=16)
+def markers(game: Game, level: Level, settings: Settings) -> dict[str, Any]:
+    """Where the game puts its bases and flag, and its warnings. An unplayable level has no markers."""
+    nothing: dict[str, Any] = {"markers": [], "botSize": None, "warnings": []}
+    if not isinstance(game, Furnishing):
+        return nothing
+    try:
+        with collecting_warnings() as warnings:
+            found = game.arrangement(level, settings)
+    except InputError as error:
+        return nothing | {"warnings": [error.cause]}
+    return {"markers": list(map(asdict, found.pieces)), "botSize": found.bot_size, "warnings": warnings}
+
+
+def _rings(area: BaseGeometry) -> list[list[float]]:
+    """An area's rings, each as x, y, x, y... They fill the area by the even-odd rule."""
+    return [shapely.get_coordinates(ring).ravel().tolist() for ring in shapely.get_rings(polygons_of(area))]
+
+
+def _number(value: float) -> float | None:
+    return float(f"{value:.4g}") if math.isfinite(value) else None
