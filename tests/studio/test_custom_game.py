@@ -107,3 +107,9 @@ def test_no_request_runs_a_game_file_or_rewrites_it(hill, studio_for):
 def test_a_bundled_game_can_be_named_too(studio_for, tmp_path):
     game = game_on_offer(studio_for("space", tmp_path))
     assert (game["name"], [*game["unavailableTabs"]]) == ("space", ["map"])
+
+
+def test_the_command_loads_the_game_before_it_serves(run, hill):
+    hill.write_text("class Hill: pass\n")
+    status, out, error = run("studio", hill.parent, "--game", hill, "--port", 0)
+    assert (status, out, "play(self, setup)" in error) == (2, "", True)

@@ -15,6 +15,10 @@ def studio(
     folder: Annotated[
         Path, Argument(metavar="[FOLDER]", help="The folder of your bots and maps. It may be empty.")
     ] = Path(),
+    game: Annotated[
+        str | None,
+        Option("--game", metavar="NAME", help="Offer only this game. Your own is file.py or file.py:Class."),
+    ] = None,
     port: Annotated[
         int | None,
         Option(
@@ -28,7 +32,7 @@ def studio(
 
     from fieldcraft.studio.server import Studio
 
-    server = Studio(folder, port)
+    server = Studio(folder, port, game)
     print_text(f"The studio for {server.folder} is at\n\n  {server.address}\n")
     print_text("Whoever has that address can change the bots and maps there. Press Ctrl+C to stop.")
     sys.stdout.flush()
