@@ -40,3 +40,17 @@ def bot_with_library(here):
         'USE "shared/mood.bot"\nIF thisBot is carryingFlag THEN Move myBase  # secret plan\nELSE DO Fetch\n'
     )
     return file
+
+
+@pytest.fixture
+def interrupt_at():
+    """Makes a progress callback that acts as Ctrl-C after so many matches."""
+
+    def callback(count):
+        def progress(done, _):
+            if done == count:
+                raise KeyboardInterrupt
+
+        return progress
+
+    return callback

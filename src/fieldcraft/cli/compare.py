@@ -8,13 +8,13 @@ from typer import Argument, Exit, Option
 from fieldcraft.cli import options
 from fieldcraft.cli.firings import firings_as_json, say_firings
 from fieldcraft.cli.flags import ReadingFlags, RunFlags, ScheduleFlags, SettingsFlags, expanding
-from fieldcraft.cli.running import running, say_stored
+from fieldcraft.cli.run_status import say_stored, showing_progress
 from fieldcraft.cli.terminal import counted, say, say_json, say_table
 
 if TYPE_CHECKING:
     from fieldcraft.lab.comparison import Comparison
 
-_MOST_MAPS_SHOWN = 16
+_MAX_MAPS_SHOWN = 16
 
 
 @expanding
@@ -36,19 +36,19 @@ def compare(
     json: options.Json = False,
 ) -> None:
     """Find out which of two bots is better, by how much and how surely."""
-    terms: dict[str, Any] = {"settings": settings.gather()} | schedule.arguments(reading) | run.arguments()
+    arguments = dict[str, Any](settings=settings.gather(), **schedule.arguments(reading), **run.arguments())
     first, second = options.load_bots([a, b], game)
     from fieldcraft.lab import comparison  # only now, so that bad input is refused without loading Numba
 
-    with running(run.out) as progress:
+    with showing_progress(run.out) as progress:
         result = comparison.compare(
-            first, second, seed=seed, game=game, stop_early=stop_early, progress=progress, **terms
+            first, second, seed=seed, game=game, stop_early=stop_early, progress=progress, **arguments
         )
     if json:
         facts = {key: value for key, value in asdict(result).items() if key != "fired"}
         say_json(facts | ({"fired": firings_as_json([first, second], result.fired)} if lines else {}))
     else:
-        _report(result)
+        _say_result(result)
         if lines:
             say_firings([first, second], result.fired)
         say_stored(run.out)
@@ -56,7 +56,7 @@ def compare(
         raise Exit(options.WORSE)
 
 
-def _report(result: "Comparison") -> None:
+def _say_result(result: "Comparison") -> None:
     (a, b), (first, second) = result.bots, result.side_wins
     where = f" on {counted(len(result.maps), 'map')}" if result.maps else ""
     early = "; stopped early" if result.stopped_early else ""
@@ -71,6 +71,6 @@ def _report(result: "Comparison") -> None:
             ("Digest", result.digest),
         ]
     )
-    if 1 < len(result.maps) <= _MOST_MAPS_SHOWN:
+    if 1 < len(result.maps) <= _MAX_MAPS_SHOWN:
         say()
         say_table([("Map", a), *((row.name, f"{row.score:.1%}") for row in result.maps)], right_from=1)

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -10,7 +10,7 @@ from fieldcraft.cli import options
 from fieldcraft.cli.firings import firings_as_json, say_firings
 from fieldcraft.cli.flags import ReadingFlags, SettingsFlags, expanding
 from fieldcraft.cli.replay import HideSource
-from fieldcraft.cli.running import say_stored
+from fieldcraft.cli.run_status import say_stored
 from fieldcraft.cli.terminal import figure, say, say_json, say_wide_table, working
 from fieldcraft.core.errors import InputError
 
@@ -47,30 +47,19 @@ def match(
         raise InputError("A match is played on one map. Use `compare` for several.")
     if hide_source and not (replay or out):
         raise InputError("--hide-source is for what is written. Add --replay FILE.html or --out FOLDER.")
-    values, levels = settings.gather(), reading.load(maps)
+    values = settings.gather()
+    levels = reading.load(maps)
     loaded = options.load_bots(bots, game)
-    from fieldcraft.lab import tracing  # only now, so that bad input is refused without loading Numba
+    # Imported only now, so that bad input is refused without loading Numba.
     from fieldcraft.lab.analysis.sentences import of_match
-    from fieldcraft.lab.matches import play
-    from fieldcraft.lab.replays import record
-    from fieldcraft.lab.runs.single import store_match
+    from fieldcraft.lab.match import set_up_match
+    from fieldcraft.lab.run.single_match import run_match
     from fieldcraft.replay.file import page_path
 
-    terms: dict[str, Any] = {
-        "map": levels[0] if levels else None,
-        "seed": seed,
-        "game": game,
-        "settings": values,
-    }
     page = replay and page_path(replay)  # before anything is played or stored
     with working("Playing"):
-        decisions = None if explain is None else tracing.explain(*loaded, index=explain, **terms)
-        result = None if out is None else store_match(loaded, out, hide_source=hide_source, **terms)
-        if page:
-            recorded = record(*loaded, focus=explain, hide_source=hide_source, **terms)
-            recorded.save(page)
-            result = result or recorded.result
-        result = result or play(*loaded, **terms)
+        spec = set_up_match(loaded, levels[0] if levels else None, seed, game, values)
+        result, decisions = run_match(spec, explain=explain, out=out, replay=page, hide_source=hide_source)
 
     names = [bot.name for bot in loaded]
     if json:
@@ -78,7 +67,7 @@ def match(
         facts |= {"fired": firings_as_json(loaded, result.fired)} if lines else {}
         say_json(facts | ({"decisions": list(map(asdict, decisions))} if decisions else {}))
         return
-    for decision in decisions or ():
+    for decision in decisions:
         for place, reason in enumerate(decision.reasons or ["no plan"]):
             say(f"{'' if place else f'{decision.game_seconds:.1f} s':>8}  {reason}")
     if decisions:
@@ -94,7 +83,7 @@ def match(
 
 
 def _say_teams(names: list[str], result: "MatchResult") -> None:
-    """Teams run across, since a game may have many columns."""
+    """One column for each team, since a game may have many figures."""
     teams = [dict(columns) for columns in result.teams]
     for columns, cost in zip(teams, result.costs, strict=False):
         columns |= {"microseconds_per_step": cost.seconds_per_step * 1e6, "bytes_per_bot": cost.bytes_per_bot}

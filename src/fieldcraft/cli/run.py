@@ -1,14 +1,25 @@
 """`fieldcraft run`."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from fieldcraft.cli import awareness, options
+from fieldcraft.cli import options
 from fieldcraft.cli.findings import present
 from fieldcraft.cli.flags import ReadingFlags, RunFlags, ScheduleFlags, SettingsFlags, expanding
-from fieldcraft.cli.running import running
+from fieldcraft.cli.run_status import say_stored, showing_progress
+from fieldcraft.cli.terminal import say, say_json
+from fieldcraft.core.errors import InputError
+
+_AWARENESS = "awareness"  # the one bundled study that is a search, and so has no TOML file
+AWARENESS_STUDY: dict[str, str | bool] = {
+    "name": _AWARENESS,
+    "about": "Does knowing the terrain make searched bots better?",
+}
+
+_FLAGS = {"maps": "map", "groups": "group"}  # the arguments whose flags have another name
 
 
 @expanding
@@ -25,19 +36,44 @@ def run_study(
     json: options.Json = False,
 ) -> None:
     """Run a study: bots, maps, and settings to sweep. Flags override what its file says."""
-    terms: dict[str, Any] = {"settings": settings.gather()} | schedule.arguments(reading) | run.arguments()
-    if study == awareness.NAME and not Path(study).is_file():
-        awareness.run_awareness(terms | {"seed": seed, "groups": groups}, json=json)
+    arguments = dict[str, Any](settings=settings.gather(), **schedule.arguments(reading), **run.arguments())
+    if study == _AWARENESS and not Path(study).is_file():
+        _run_awareness(arguments | {"seed": seed, "groups": groups}, json=json)
         return
-    from fieldcraft.lab import competitions  # only now, so that bad input is refused without loading Numba
+    # Imported only now, so that bad input is refused without loading Numba.
+    from fieldcraft.lab.study import run_study as play_study
 
-    with running(run.out) as progress:
-        findings = competitions.run_study(
+    with showing_progress(run.out) as progress:
+        findings = play_study(
             study,
             groups=options.parse_groups(groups),
             allow_python=allow_python,
             seed=seed,
             progress=progress,
-            **terms,
+            **arguments,
         )
     present(findings, run.out, as_json=json)
+
+
+def _run_awareness(arguments: Mapping[str, Any], *, json: bool) -> None:
+    """`arguments` are what any other study would get. Here the settings are the sizes of the design."""
+    given = {name: value for name, value in arguments.items() if value is not None}
+    design = given.pop("settings")
+    if "pairs" in given:
+        design = design | {"pairs": given.pop("pairs")}
+    if maps := given.pop("generate"):
+        design = design | {"test_maps": maps}
+    passed_on = {name: given.pop(name) for name in ("seed", "out", "resume", "workers") if name in given}
+    if unwanted := [name for name, value in given.items() if value]:
+        flag = _FLAGS.get(unwanted[0], unwanted[0].replace("_", "-"))
+        cure = "Leave it out; --set changes its sizes, as in searches=8."
+        raise InputError(f"The study {_AWARENESS} takes no --{flag}. {cure}")
+    from fieldcraft.lab.tuning.awareness.experiment import study_awareness
+
+    with showing_progress(passed_on.get("out")) as progress:
+        result = study_awareness(design=design, progress=progress, **passed_on)
+    if json:
+        say_json(result.as_json())
+    else:
+        say(str(result))
+        say_stored(passed_on.get("out"))

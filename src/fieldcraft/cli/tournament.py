@@ -7,7 +7,7 @@ from typer import Argument, Option
 from fieldcraft.cli import options
 from fieldcraft.cli.findings import present
 from fieldcraft.cli.flags import ReadingFlags, RunFlags, ScheduleFlags, SettingsFlags, expanding
-from fieldcraft.cli.running import running
+from fieldcraft.cli.run_status import showing_progress
 
 
 @expanding
@@ -32,11 +32,12 @@ def tournament(
     json: options.Json = False,
 ) -> None:
     """Play every bot against every other, and rate them."""
-    terms: dict[str, Any] = {"settings": settings.gather()} | schedule.arguments(reading) | run.arguments()
-    from fieldcraft.lab import competitions  # only now, so that bad input is refused without loading Numba
+    arguments = dict[str, Any](settings=settings.gather(), **schedule.arguments(reading), **run.arguments())
+    # Imported only now, so that bad input is refused without loading Numba.
+    from fieldcraft.lab.tournament import tournament as play_tournament
 
-    with running(run.out) as progress:
-        findings = competitions.tournament(
+    with showing_progress(run.out) as progress:
+        findings = play_tournament(
             *bots,
             teams=teams,
             challenger=challenger,
@@ -46,6 +47,6 @@ def tournament(
             seed=seed,
             game=game,
             progress=progress,
-            **terms,
+            **arguments,
         )
     present(findings, run.out, as_json=json)

@@ -1,7 +1,10 @@
 """`fieldcraft tune`."""
 
 import shlex
+import sys
 import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from itertools import count
 from pathlib import Path
@@ -14,7 +17,7 @@ from fieldcraft.cli.flags import ReadingFlags, SettingsFlags, expanding
 from fieldcraft.cli.terminal import counted, say, say_json, say_table, working
 
 if TYPE_CHECKING:
-    from fieldcraft.lab.tuning.outcome import Tuning
+    from fieldcraft.lab.tuning.result import Tuning
 
 Against = Annotated[
     list[str] | None,
@@ -51,6 +54,10 @@ Out = Annotated[
     Path | None,
     Option("--out", metavar="FILE", help="The new bot; by default NAME-tuned.bot, in this folder."),
 ]
+Resume = Annotated[
+    bool, Option("--resume", help="Store the matches beside the new bot, and go on from any that are there.")
+]
+Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Play on the Dask scheduler there.")]
 
 
 @expanding
@@ -62,6 +69,7 @@ def tune(
     blind: Blind = False,
     budget: Budget = None,
     out: Out = None,
+    resume: Resume = False,
     maps: TuningMaps = None,
     test_maps: TestMaps = None,
     generate: Generate = None,
@@ -71,16 +79,23 @@ def tune(
     settings: SettingsFlags,
     reading: ReadingFlags,
     workers: Annotated[int | None, Option(metavar="N", help="Threads; by default one for each core.")] = None,
+    cluster: Cluster = None,
     json: options.Json = False,
 ) -> None:
     """Search a bot's PARAMs or rules, and test the result on unseen maps."""
-    chosen, tuning_count = settings.gather(), len(maps or ())
+    chosen = settings.gather()
+    tuning_count = len(maps or ())
     levels = reading.load([*(maps or ()), *(test_maps or ())])
     original, *opponents = options.load_bots([bot, *(against or ())], game)
-    from fieldcraft.lab.tuning import outcome, tuner  # only now, so that bad input is refused quickly
+    # Imported only now, so that bad input is refused without loading Numba.
+    from fieldcraft.lab.tuning import tuner
+    from fieldcraft.lab.tuning.result import check_new_bot_file
 
-    outcome.check_unused(out or _free_name(original.name))
-    with working("Analysing the maps") as progress:
+    if resume:
+        out = out or _default_file(original.name, resume=True)
+    elif out is None:
+        check_new_bot_file(_default_file(original.name))
+    with _noting_interruption(out if resume else None), working("Analysing the maps") as progress:
         result = tuner.tune(
             original,
             against=opponents,
@@ -95,30 +110,54 @@ def tune(
             game=game,
             settings=chosen,
             workers=workers,
+            cluster=cluster,
+            out=out,
+            resume=resume,
             progress=progress,
         )
-    file = None if result.verdict == "unchanged" else out or _free_name(original.name)
-    if file:
+    file = None if result.verdict == "unchanged" else out or _default_file(original.name)
+    if file and out is None:  # named only now, in case another tuning has taken a name meanwhile
         result.save(file)
     if json:
         facts = {name: value for name, value in vars(result).items() if name not in ("bot", "original")}
-        showings = [asdict(showing) for showing in result.showings]
+        showings = [asdict(score) for score in result.showings]
         facts |= {"showings": showings, "source": result.bot.source, "file": file and str(file)}
         say_json({"summary": str(result)} | facts)
     else:
-        ground = [word for name in test_maps or maps or () for word in ("--map", name)]
-        ground = ground or ["--generate", str(len(result.test_maps))] * bool(result.test_maps)
-        _report(result, file, [against[0] if against else bot, *ground, *(["--game", game] if game else [])])
+        map_flags = [word for name in test_maps or maps or () for word in ("--map", name)]
+        map_flags = map_flags or ["--generate", str(len(result.test_maps))] * bool(result.test_maps)
+        game_flags = ["--game", game] if game else []
+        _say_result(result, file, [against[0] if against else bot, *map_flags, *game_flags])
 
 
-def _free_name(name: str) -> Path:
+def _default_file(name: str, *, resume: bool = False) -> Path:
+    """The first of NAME-tuned.bot, NAME-tuned-2.bot and so on that is free, or has a tuning to `resume`."""
+    from fieldcraft.lab.tuning.store import progress_folder
+
     stem = f"{Path(name).name}-tuned"
     paths = (Path(f"{stem}-{number}.bot" if number > 1 else f"{stem}.bot") for number in count(1))
-    return next(path for path in paths if not (path.exists() or path.is_symlink()))
+    return next(
+        path
+        for path in paths
+        if not (path.exists() or path.is_symlink()) or (resume and progress_folder(path).is_dir())
+    )
 
 
-def _report(result: "Tuning", file: Path | None, trial: list[str]) -> None:
-    """`trial` is the rest of a `compare` command that would show the new bot's gain."""
+@contextmanager
+def _noting_interruption(out: Path | None) -> Iterator[None]:
+    """After Ctrl-C, say how to go on with the stored tuning that writes `out`."""
+    from fieldcraft.lab.tuning.store import progress_folder
+
+    try:
+        yield
+    except KeyboardInterrupt:
+        if out is not None and (folder := progress_folder(out)).is_dir():
+            say(f"Stopped. The matches so far are in {folder}. Repeat the command to go on.", file=sys.stderr)
+        raise
+
+
+def _say_result(result: "Tuning", file: Path | None, compare_arguments: list[str]) -> None:
+    """`compare_arguments` complete a `compare` command that would show the new bot's gain."""
     say(f"{result}\n")
     if file is None:
         say("Nothing was written. A larger --budget may find more.")
@@ -140,6 +179,6 @@ def _report(result: "Tuning", file: Path | None, trial: list[str]) -> None:
         )
     )
     if result.verdict == "better":
-        say(f"\nWrote {file}. Try: {shlex.join(['fieldcraft', 'compare', str(file), *trial])}")
+        say(f"\nWrote {file}. Try: {shlex.join(['fieldcraft', 'compare', str(file), *compare_arguments])}")
     else:
         say(f"\nWrote {file}, but there is no reason to prefer it. A larger --budget may find more.")

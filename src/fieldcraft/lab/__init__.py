@@ -1,6 +1,9 @@
-"""Playing many matches, and drawing honest conclusions from them.
+"""Playing many matches, and drawing statistically sound conclusions from them.
 
-The modules here are the ways in: `matches`, `simulation`, `tracing` and `replays` for one match, `comparison`
-and `competitions` for many. A run passes through `planning`, `runs`, `analysis` and `reporting`, in that
-order; `inference` has its statistics and `pages` its HTML. `tuning` and `overlays` are experiments apart.
+Start at `match` or `replays` for one match, and at `comparison`, `tournament` or `study` for many. A run of
+many matches is specified in `plan`, played and stored in `run`, and then analysed and reported.
 """
+
+from importlib.metadata import version
+
+VERSION = version("fieldcraft")  # the installed version, which runs and reports record

@@ -1,4 +1,4 @@
-"""The main job: which of two bots is better, by how much, and how surely."""
+"""`compare`: which of two bots is better, by how much, and how surely."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,41 +7,44 @@ from fieldcraft.core.files import FileName
 from fieldcraft.games.registry import BotLike, GameLike
 from fieldcraft.lab.analysis.findings import Scope
 from fieldcraft.lab.inference.estimates import Interval, Verdict
-from fieldcraft.lab.matches import arrange
-from fieldcraft.lab.planning.drafting import Maps, draft, draft_case
-from fieldcraft.lab.planning.entrants import Field, renamed
-from fieldcraft.lab.planning.schedule import count_matches
-from fieldcraft.lab.runs.conducting import Logistics, Progress, conduct
+from fieldcraft.lab.match import load_matchup
+from fieldcraft.lab.plan.builder import MapsLike, build_case, build_plan
+from fieldcraft.lab.plan.entrants import EntryList, renamed
+from fieldcraft.lab.plan.schedule import count_matches
+from fieldcraft.lab.run.executor import ProgressCallback, RunOptions
+from fieldcraft.lab.run.runner import run_plan
 
 
 @dataclass(frozen=True)
 class MapScore:
-    name: str
-    score: float
+    """Bot A's mean score on one map."""
+
+    name: str  # of the map
+    score: float  # from 0 to 1
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """What `compare` found. Scores are bot A's: 1 for a win, 0.5 for a draw. `str()` gives the verdict."""
+    """The result of `compare`. Scores are bot A's: 1 for a win, 0.5 for a draw. `str()` is the summary."""
 
-    bots: tuple[str, str]
-    summary: str
-    verdict: Verdict
-    score: float
-    interval: Interval  # at 95% confidence
-    scope: Scope
+    bots: tuple[str, str]  # the names of A and B
+    summary: str  # the verdict, in words
+    verdict: Verdict  # "a" or "b" for the better bot, or "undecided"
+    score: float  # A's mean score
+    interval: Interval  # for the score, at 95% confidence
+    scope: Scope  # which maps the verdict holds for
     more_needed: int | None  # about how many more pairs, or generated maps, would settle "undecided"
-    maps: tuple[MapScore, ...]  # none in a game where each seed draws its own world
-    matches: int
-    stopped_early: bool
+    maps: tuple[MapScore, ...]  # empty in a game where each seed generates its own world
+    matches: int  # how many were played
+    stopped_early: bool  # whether `stop_early` saved any matches
     wins: tuple[int, int]  # of A and of B
     side_wins: tuple[int, int]  # of the first and of the second team
-    draws: int
-    endings: Mapping[str, int]
-    fired: tuple[tuple[int, ...], ...]  # for A and for B, how often each of its `Bot.lines` did
-    bot_ticks: int
+    draws: int  # how many matches had no winner
+    endings: Mapping[str, int]  # how many matches ended in each way
+    fired: tuple[tuple[int, ...], ...]  # for A and for B, how often each of its `Bot.lines` fired
+    bot_ticks: int  # the ticks of all living bots, in all matches
     sim_seconds: float  # CPU time in matches
-    digest: str
+    digest: str  # a hash of what happened in all matches
 
     def __str__(self) -> str:
         return self.summary
@@ -51,7 +54,7 @@ def compare(
     a: BotLike,
     b: BotLike,
     *,
-    maps: Maps = (),
+    maps: MapsLike = (),
     generate: int = 0,
     pairs: int | None = None,
     seed: int = 0,
@@ -63,23 +66,24 @@ def compare(
     cluster: str | None = None,
     out: FileName | None = None,
     resume: bool = False,
-    progress: Progress | None = None,
+    progress: ProgressCallback | None = None,
 ) -> Comparison:
-    """Play `pairs` pairs of matches, sides swapped, on each of `maps` or of `generate` generated maps.
+    """Find out which of two bots is better, from pairs of matches that share a seed and swap sides.
 
-    With `stop_early`, play ends as soon as the verdict is sure. The run is stored in the folder `out`, with
-    its report, and `resume` goes on with the one there. Matches are played on `workers` threads, or on the
-    Dask scheduler at the address `cluster`; the result depends on neither. `progress` is called with the
-    matches played and their total.
+    It plays `pairs` pairs on each of `maps`, or on `generate` generated maps. With `stop_early`, play ends as
+    soon as the verdict is sure. The run and its report are stored in the folder `out`, `resume` continues the
+    run there, and `hide_source` keeps the bots' text out of the report. Matches are played on `workers`
+    threads, or by the Dask scheduler at the address `cluster`; the result depends on neither. `progress` is
+    called with the number of matches played and their total. The other arguments are those of `play`.
     """
-    logistics = Logistics(workers, cluster, out, resume, progress)
-    first, second = arrange([a, b], game, settings).bots
+    options = RunOptions(workers, cluster, out, resume, progress)
+    first, second = load_matchup([a, b], game, settings).bots
     if first.name == second.name:
         first, second = renamed(first, f"{first.name} (A)"), renamed(second, f"{second.name} (B)")
-    field = Field((first, second))
-    experiment = draft(
-        field,
-        [draft_case(field, [(0, 1)], settings)],
+    entries = EntryList((first, second))
+    loaded = build_plan(
+        entries,
+        [build_case(entries, [(0, 1)], settings)],
         maps=maps,
         generate=generate,
         pairs=pairs,
@@ -89,9 +93,10 @@ def compare(
         stop_early=stop_early,
         hide_source=hide_source,
     )
-    findings, tally = conduct(experiment, logistics)
+    findings, tally = run_plan(loaded, options)
 
-    (standings,), board = findings.cases, tally.cases[0].scoreboard
+    (standings,) = findings.cases
+    board = tally.cases[0].scoreboard
     (meeting,) = standings.meetings
     return Comparison(
         bots=(first.name, second.name),
@@ -103,7 +108,7 @@ def compare(
         more_needed=meeting.more_needed,
         maps=tuple(MapScore(name, scores[first.name]) for name, scores in standings.by_map.items()),
         matches=findings.matches,
-        stopped_early=findings.matches < count_matches(experiment.plan),
+        stopped_early=findings.matches < count_matches(loaded.plan),
         wins=(board.won[0], board.won[1]),
         side_wins=(board.side_wins[0], board.side_wins[1]),
         draws=board.draws,

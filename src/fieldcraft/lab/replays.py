@@ -1,4 +1,4 @@
-"""Recording a match: a new one, or one of a stored run."""
+"""Recording a match as a replay: a new match, or a match of a stored run."""
 
 from collections.abc import Iterable, Mapping
 
@@ -6,8 +6,8 @@ from fieldcraft.core.errors import InputError, blaming, whole_number
 from fieldcraft.core.files import FileName
 from fieldcraft.games.filming import Brief
 from fieldcraft.games.registry import BotLike, GameLike
-from fieldcraft.lab.matches import Contest, arrange
-from fieldcraft.lab.runs.rebuilding import StoredMatch, rebuild_match
+from fieldcraft.lab.match import MatchSpec, set_up_match
+from fieldcraft.lab.run.rebuild import RebuiltMatch, rebuild_match
 from fieldcraft.maps.level import Level
 from fieldcraft.replay.file import Replay
 from fieldcraft.replay.recording import Billing, film
@@ -22,9 +22,11 @@ def record(
     focus: int | None = None,
     hide_source: bool = False,
 ) -> Replay:
-    """The match that `play` gives, as a replay. It opens on the bot `focus`, counted first team first."""
-    contest, seed = arrange(bots, game, settings), whole_number("seed", seed, least=0)
-    return _record(contest, contest.level(map), seed, focus, hide_source)
+    """Record the match that `play` gives as a replay.
+
+    The replay opens on bot `focus`, counted from 0, team by team. `hide_source` leaves out the bots' text.
+    """
+    return record_match(set_up_match(bots, map, seed, game, settings), focus, hide_source)
 
 
 def record_stored(
@@ -37,19 +39,20 @@ def record_stored(
     focus: int | None = None,
     hide_source: bool = False,
 ) -> Replay:
-    """Play a match of a stored run again, counted from 0, and check that it comes out as it did.
+    """Play match `number` of the stored `run` again, counted from 0, and record it as a replay.
 
-    A run holds no Python code, so any bot, game or overlay of the match that is in Python must be given
-    again, unchanged. A run that hides its bots' source hides it here.
+    A run holds no Python code, so give the match's `python_bots`, and its `game` or `overlay` if that is in
+    Python, again and unchanged. If the run hides its bots' source, so does the replay.
     """
     number = whole_number("The match's number", number, least=0)
     with blaming(run):
         match = rebuild_match(run, number, python_bots=python_bots, game=game, overlay=overlay)
-        return record_again(match, focus=focus, hide_source=hide_source)
+        return record_rebuilt(match, focus=focus, hide_source=hide_source)
 
 
-def record_again(match: StoredMatch, *, focus: int | None = None, hide_source: bool = False) -> Replay:
-    replay = _record(match.contest, match.level, match.fixture.seed, focus, hide_source or match.hide_source)
+def record_rebuilt(match: RebuiltMatch, *, focus: int | None = None, hide_source: bool = False) -> Replay:
+    """Record a stored match, and refuse it if it does not end with the stored digest."""
+    replay = record_match(match.fixture, focus, hide_source or match.hide_source)
     if replay.result.digest != match.result.digest:
         raise InputError(
             f"The match did not come out as it was stored: its digest is {replay.result.digest}, not "
@@ -58,9 +61,13 @@ def record_again(match: StoredMatch, *, focus: int | None = None, hide_source: b
     return replay
 
 
-def _record(contest: Contest, level: Level | None, seed: int, focus: int | None, hide_source: bool) -> Replay:
+def record_match(spec: MatchSpec, focus: int | None, hide_source: bool) -> Replay:
+    """Play a match and record it. The arguments are those of `record`."""
     focus = None if focus is None else whole_number("focus", focus, least=0)
-    settings = contest.settings.model_dump(mode="json", exclude_defaults=True)
-    match = contest.arena(level).start(contest.bots, seed)
-    billing = Billing(contest.game, contest.bots, seed, settings)
-    return Replay(*film(match, billing, Brief(level, focus, hide_source)), contest.game)
+    game = spec.arena.game
+    settings = spec.arena.settings.model_dump(mode="json", exclude_defaults=True)
+    billing = Billing(game, spec.bots, spec.seed, settings)
+    return Replay(*film(spec.start(), billing, Brief(spec.arena.level, focus, hide_source)), game)
+
+
+record_again = record_rebuilt  # moved

@@ -1,5 +1,3 @@
-"""The installed version of Fieldcraft, which runs and reports record."""
+"""Moved."""
 
-from importlib.metadata import version
-
-VERSION = version("fieldcraft")
+from fieldcraft.lab import VERSION as VERSION

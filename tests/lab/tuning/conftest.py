@@ -61,6 +61,7 @@ class Fishing:
         }
     )
     settings, team_counts, default_map, baseline = Settings, range(2, 3), None, "angler"
+    rules_version = 1
 
     def __init__(self, baseline_file):
         self.bundled_bots, self.seeds, self.bot_ticks = {"angler": baseline_file}, [], 2 * FISH

@@ -7,11 +7,15 @@ from scipy import stats
 
 import fieldcraft as fc
 from fieldcraft.lab.tuning.awareness import experiment
-from fieldcraft.lab.tuning.awareness.crossed import crossed_mean
-from fieldcraft.lab.tuning.awareness.design import TEST_OPPONENTS, TESTED, TUNING_OPPONENTS, Design
+from fieldcraft.lab.tuning.awareness.analysis import ScoresOnMap, analyse_scores, crossed_mean
+from fieldcraft.lab.tuning.awareness.design import (
+    TEST_OPPONENTS,
+    TESTED_ARMS,
+    TUNING_OPPONENTS,
+    AwarenessDesign,
+)
 from fieldcraft.lab.tuning.awareness.experiment import study_awareness
-from fieldcraft.lab.tuning.awareness.findings import Sitting, conclude
-from fieldcraft.lab.tuning.phrases import Phrasebook
+from fieldcraft.lab.tuning.rule_parts import RuleParts
 
 from support import SAMPLES
 
@@ -46,9 +50,11 @@ def test_when_only_searches_differ_it_is_the_t_test_on_their_means():
     ],
 )
 def test_awareness_is_credited_only_when_it_beats_both_controls(means, verdict):
-    arms = {arm: [[mean]] * 8 for arm, mean in zip(TESTED, means, strict=True)}
-    bots = dict.fromkeys(TESTED, [fc.load_bot("rusher")] * 8)
-    result = conclude(Design(), 0, bots, ["raider"], [Sitting("caves:1", [0.5], arms)] * 20, matches=1)
+    arms = {arm: [[mean]] * 8 for arm, mean in zip(TESTED_ARMS, means, strict=True)}
+    bots = dict.fromkeys(TESTED_ARMS, [fc.load_bot("rusher")] * 8)
+    result = analyse_scores(
+        AwarenessDesign(), 0, bots, ["raider"], [ScoresOnMap("caves:1", [0.5], arms)] * 20, matches=1
+    )
     assert result.verdict == verdict
     assert result.contrasts["placebo"].difference == pytest.approx(means[0] - means[2])
     assert all(
@@ -62,10 +68,10 @@ def test_every_opponent_is_blind_and_none_is_met_in_both_search_and_test():
     assert {bot.source for bot in tuning}.isdisjoint(bot.source for bot in test)
 
 
-def few_phrases(manuscript, practice, *, blind):
+def few_rule_parts(editor, training, *, blind):
     """Gathering the real ones takes longer than these tiny searches, and is tested by itself."""
     topic = ("justShot", "NOT justShot") if blind else ("width is narrow", "width is not narrow")
-    return Phrasebook((topic,), (("Camp flagPoint", "Attack flagCarrier", "Camp enemyBase"),))
+    return RuleParts((topic,), (("Camp flagPoint", "Attack flagCarrier", "Camp enemyBase"),))
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +81,7 @@ def finished(tmp_path_factory):
     game = experiment.find_game("ctf")
     prepare = game.prepare
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(experiment, "gather_phrases", few_phrases)
+        patch.setattr(experiment, "find_rule_parts", few_rule_parts)
         patch.setattr(
             game, "prepare", lambda *it: prepared.append((it[0].name, it[1].placebo)) or prepare(*it)
         )

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import fieldcraft as fc
-from fieldcraft.lab.matches import arrange
+from fieldcraft.lab.match import load_matchup
 from fieldcraft.lab.tuning import tuner
-from fieldcraft.lab.tuning.grounds import choose_grounds
+from fieldcraft.lab.tuning.map_split import split_maps
 from fieldcraft.lab.tuning.tuner import tune
 
 QUICK = {"budget": 400, "pairs": 20, "workers": 1}
@@ -44,7 +44,7 @@ def test_the_search_keeps_to_its_budget_and_the_test_shares_no_seed_with_it(fish
 
 
 @pytest.mark.parametrize(("bot_ticks", "budget"), [(19_000, 600), (30_000, 200), (10**6, 200)])
-def test_the_usual_budget_is_less_where_matches_are_long(fishing, bot_ticks, budget, monkeypatch):
+def test_the_default_budget_is_less_where_matches_are_long(fishing, bot_ticks, budget, monkeypatch):
     monkeypatch.setattr(tuner, "BUDGET_FOR_PARAMETERS", 600)
     fishing.bot_ticks = bot_ticks
     assert budget - 20 < tune(angler(950), pairs=1, workers=1).search_matches <= budget
@@ -105,9 +105,9 @@ def test_the_result_depends_on_the_seed_and_not_on_the_workers(fishing, rules):
     ],
 )
 def test_maps_are_called_unseen_only_when_they_are(maps, test_maps, generate, unseen, shared):
-    grounds = choose_grounds(arrange(["rusher"] * 2, None, None), maps, test_maps, generate, seed=0)
-    assert grounds.unseen == unseen
-    assert sum(one.floor.equals(other.floor) for one in grounds.tuning for other in grounds.test) == shared
+    split = split_maps(load_matchup(["rusher"] * 2, None, None), maps, test_maps, generate, seed=0)
+    assert split.unseen == unseen
+    assert sum(one.floor.equals(other.floor) for one in split.training for other in split.test) == shared
 
 
 class Idler:

@@ -1,37 +1,4 @@
-"""Groups of bots, such as Morris's aware and blind ones, picked out by patterns of names."""
+"""Moved."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from fnmatch import fnmatchcase
-
-from fieldcraft.core.errors import InputError, suggest
-
-Patterns = Mapping[str, str | Iterable[str]]  # by the group's name
-
-
-def resolve_groups(patterns: Patterns, names: Sequence[str]) -> dict[str, tuple[int, ...]]:
-    """The members of each group. Bots that are in none make a last group."""
-    if not isinstance(patterns, Mapping):
-        raise InputError(f"groups is a dict such as {{'aware': '*w'}}, not {patterns!r}.")
-    owners: dict[int, str] = {}
-    for group, given in patterns.items():
-        for pattern in [given] if isinstance(given, str) else list(given) or [""]:
-            members = [bot for bot, name in enumerate(names) if name == pattern or fnmatchcase(name, pattern)]
-            if not members:
-                raise InputError(
-                    f"In the group {group}, '{pattern}' matches no bot.{suggest(pattern, names)}"
-                )
-            for bot in members:
-                if owners.setdefault(bot, group) != group:
-                    raise InputError(f"{names[bot]} is in both {owners[bot]} and {group}. Keep it in one.")
-    if not patterns:
-        return {}
-
-    rest = "blind" if list(patterns) == ["aware"] else "others"
-    groups = {
-        group: tuple(bot for bot in range(len(names)) if owners.get(bot, rest) == group)
-        for group in (*patterns, rest)
-    }
-    groups = {group: members for group, members in groups.items() if members}
-    if len(groups) < 2:
-        raise InputError(f"Every bot is in the group {next(iter(groups))}, which leaves nothing to compare.")
-    return groups
+from fieldcraft.lab.plan.groups import GroupPatterns as Patterns
+from fieldcraft.lab.plan.groups import resolve_groups as resolve_groups

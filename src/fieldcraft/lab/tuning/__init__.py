@@ -1,1 +1,1 @@
-"""Searching for better bots, and judging them where the search never looked. Start at `tuner.py`."""
+"""Searching for better bots, and testing them on unseen maps and seeds. Start at `tuner`."""

@@ -1,30 +1,43 @@
-"""Tuning a bot: a search on some maps and seeds, and then one test on others."""
+"""`tune`: a search on some maps and seeds, and then one test on others."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
 from fieldcraft.brains.bot import Bot
 from fieldcraft.core.chance import derive_key
 from fieldcraft.core.errors import InputError, whole_number
+from fieldcraft.core.files import FileName, is_file, read_bytes
 from fieldcraft.core.tables import Floats
 from fieldcraft.games.registry import BotLike, GameLike, as_bot, game_of
 from fieldcraft.lab.inference.estimates import estimate_on_such_maps, estimate_on_these_maps
-from fieldcraft.lab.matches import Fixture, arrange, play_all
-from fieldcraft.lab.planning.drafting import MAX_PAIRS, PAIRS_ON_GENERATED_MAP, PAIRS_ON_LISTED_MAP, Maps
-from fieldcraft.lab.tuning.evolution import search_rules
-from fieldcraft.lab.tuning.grounds import choose_grounds
-from fieldcraft.lab.tuning.manuscript import Manuscript
-from fieldcraft.lab.tuning.outcome import Showing, Tuning
-from fieldcraft.lab.tuning.parameters import search_parameters, tunable
-from fieldcraft.lab.tuning.phrases import gather_phrases
-from fieldcraft.lab.tuning.rules import RuleSheet
-from fieldcraft.lab.tuning.trials import LEAST_BUDGET, SIDES, Practice, Referee
+from fieldcraft.lab.match import ArenaSpec, MatchSpec, Matchup, load_matchup
+from fieldcraft.lab.plan.builder import (
+    MAX_PAIRS,
+    PAIRS_ON_GENERATED_MAP,
+    PAIRS_ON_LISTED_MAP,
+    MapsLike,
+    build_case,
+)
+from fieldcraft.lab.plan.entrants import EntryList, describe_bot, describe_game
+from fieldcraft.lab.run.executor import Executor, ProgressCallback, RunOptions, open_executor
+from fieldcraft.lab.tuning.evaluation import MIN_BUDGET, SIDES, Evaluator, Training
+from fieldcraft.lab.tuning.map_split import MapSplit, split_maps
+from fieldcraft.lab.tuning.parameter_search import search_parameters, tunable_ranges
+from fieldcraft.lab.tuning.result import OpponentScore, Tuning, check_new_bot_file, tuned_file_contents
+from fieldcraft.lab.tuning.rule_parts import find_rule_parts
+from fieldcraft.lab.tuning.rule_search import search_rules
+from fieldcraft.lab.tuning.source_editor import RuleEditor, SourceEditor
+from fieldcraft.lab.tuning.store import ResumingExecutor, TuningPlan, open_tuning, progress_folder
+from fieldcraft.maps.level import Level
 
-BUDGET_FOR_PARAMETERS, BUDGET_FOR_RULES = 10_000, 30_000  # matches
+BUDGET_FOR_PARAMETERS = 10_000  # matches, by default
+BUDGET_FOR_RULES = 30_000
 
-_LONG_MATCH = 10_000  # bot-ticks; a match of n times this makes the usual budget an nth
+_LONG_MATCH_BOT_TICKS = 10_000  # if a match takes n times as many, the default budget is divided by n
 
 
 def tune(
@@ -34,100 +47,192 @@ def tune(
     rules: int | None = None,
     blind: bool = False,
     budget: int | None = None,
-    maps: Maps = (),
+    maps: MapsLike = (),
     generate: int | None = None,
-    test_maps: Maps = (),
+    test_maps: MapsLike = (),
     pairs: int | None = None,
     seed: int = 0,
     game: GameLike | None = None,
     settings: Mapping[str, object] | None = None,
     workers: int | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    cluster: str | None = None,
+    out: FileName | None = None,
+    resume: bool = False,
+    progress: ProgressCallback | None = None,
 ) -> Tuning:
-    """Search the PARAMs of `bot`, or else lists of at most `rules` rules, in at most `budget` matches.
+    """Search for better PARAMs for `bot`, or for a better list of at most `rules` rules, and test the result.
 
-    The aim is a high score `against` some bots: by default the original and the game's baseline. A `blind`
-    search adds no terrain words. The result then plays `pairs` pairs with each opponent on each test map, as
-    does the original. Those are `test_maps`; or else other generated maps; or else `maps`, with new seeds.
+    The search plays at most `budget` matches `against` some bots, by default the original and the game's
+    baseline, on `maps` or on `generate` generated maps. A `blind` search adds no terrain words. The result
+    and the original then play `pairs` pairs with each opponent on each test map. The test maps are
+    `test_maps`, or else other generated maps, or else `maps` with new seeds.
+
+    If the bot changed, it is written to the new file `out`. With `resume`, matches are stored in the folder
+    `out` + ".progress", and any that are there already are not played again. The other arguments are those
+    of `compare`.
     """
-    manuscript, seed = Manuscript(as_bot(bot, game)), whole_number("seed", seed, least=0)
-    original, opponents = manuscript.bot, _opponents(manuscript.bot, against)
-    contest, *_ = [arrange([original, opponent], game, settings) for opponent in opponents]
+    path = None if out is None else Path(out)
+    if resume and path is None:
+        raise InputError(
+            "A tuning is resumed by the name of the bot file that it writes. Give that as `out`."
+        )
+    if path and not (resume and is_file(path) and progress_folder(path).is_dir()):
+        check_new_bot_file(path)
+    options = RunOptions(workers, cluster, path, resume, progress)
+
+    editor = SourceEditor(as_bot(bot, game))
+    seed = whole_number("seed", seed, least=0)
+    opponents = _opponents(editor.bot, against)
+    first, *_ = [load_matchup([editor.bot, opponent], game, settings) for opponent in opponents]
+    matchup = replace(first, bots=(*first.bots, *opponents[1:]))
     if rules is not None:
         rules = whole_number("rules", rules, least=1)
     elif blind:
         raise InputError("Only a search of rules can be blind. Give its size limit with --rules N.")
     else:
-        tunable(manuscript)
-    budget = None if budget is None else whole_number("budget", budget, least=LEAST_BUDGET)
-    grounds = choose_grounds(contest, maps, test_maps, generate, seed)
-    usual_pairs = PAIRS_ON_GENERATED_MAP if grounds.unseen == "generated maps" else PAIRS_ON_LISTED_MAP
-    pairs = usual_pairs if pairs is None else whole_number("pairs", pairs, least=1)
-    test_pairs = 2 * len(grounds.test) * len(opponents) * pairs  # for both the original and the result
-    if test_pairs + (budget or 0) // SIDES > MAX_PAIRS:
+        tunable_ranges(editor)
+    budget = None if budget is None else whole_number("budget", budget, least=MIN_BUDGET)
+    split = split_maps(matchup, maps, test_maps, generate, seed)
+    default_pairs = PAIRS_ON_GENERATED_MAP if split.unseen == "generated maps" else PAIRS_ON_LISTED_MAP
+    pairs = default_pairs if pairs is None else whole_number("pairs", pairs, least=1)
+    tuner = _Tuner(editor, opponents, matchup, split, rules, bool(blind), budget, pairs, seed)
+    if tuner.test_pairs + (budget or 0) // SIDES > MAX_PAIRS:
         raise InputError(f"That is over the limit of {MAX_PAIRS:,} pairs. Lower the budget or the pairs.")
 
-    if grounds.unseen == "listed maps":  # one that cannot be played is refused now, and not after the search
-        for level in grounds.test:
-            contest.arena(level)
-    arenas = [contest.arena(level) for level in grounds.tuning]
-    budget = budget or _usual_budget(Fixture(arenas[0], contest.bots, seed=0), rules)
-    referee = Referee(budget + SIDES * test_pairs, workers, progress)
-    practice = Practice(referee, arenas, opponents, budget, derive_key("tuning matches", seed))
-    tuned = _search(manuscript, practice, rules, blind, derive_key("search", seed))
-    result = Tuning(
-        bot=original,
-        original=original,
-        verdict="unchanged",
-        gain=0.0,
-        interval=None,
-        showings=(),
-        changes={},
-        unseen=grounds.unseen,
-        tuning_maps=tuple(level.name for level in grounds.tuning if level),
-        test_maps=tuple(level.name for level in grounds.test if level),
-        search_matches=referee.done,
-        test_matches=0,
-    )
-    if tuned.source != original.source:
-        referee.reach(budget)
-        scores = [
-            referee.examine(
-                [original, tuned], contest.arena(level), opponents, pairs, derive_key("test", seed, n)
-            )
-            for n, level in enumerate(grounds.test)
-        ]
-        result = _judged(result, tuned, opponents, np.array(scores))
-    referee.reach(referee.total)
+    with ExitStack() as stack:
+        executor = stack.enter_context(open_executor(options, [matchup]))
+        arenas = tuner.training_arenas(prepare=cluster is None)
+        if path and resume:
+            levels = [level for level in (*split.training, *split.test) if level]
+            stored = open_tuning(progress_folder(path), tuner.describe(), matchup.game, levels)
+            executor = ResumingExecutor(executor, stack.enter_context(stored))
+        result = tuner.run(executor, arenas, progress)
+    if path and result.verdict != "unchanged":
+        _save(result, path, resume)
     return result
 
 
+@dataclass(frozen=True)
+class _Tuner:
+    """The checked arguments of `tune`."""
+
+    editor: SourceEditor
+    opponents: Sequence[Bot]
+    matchup: Matchup  # its bots are the original and then the opponents
+    split: MapSplit
+    rules: int | None
+    blind: bool
+    budget: int | None
+    pairs: int
+    seed: int
+
+    @property
+    def test_pairs(self) -> int:
+        return 2 * len(self.split.test) * len(self.opponents) * self.pairs  # for the original and the result
+
+    def training_arenas(self, *, prepare: bool) -> list[ArenaSpec]:
+        """Preparing maps now refuses one that cannot be played before the search, rather than after it."""
+        if self.split.unseen == "listed maps":
+            for level in self.split.test:
+                self.matchup.arena(level)
+        arenas = [self._arena(level) for level in self.split.training]
+        for arena in arenas if prepare else ():
+            _ = arena.prepared
+        return arenas
+
+    def describe(self) -> TuningPlan:
+        game, bots = self.matchup.game, self.matchup.bots
+        lineups = [(0, opponent) for opponent in range(1, len(bots))]
+        return TuningPlan(
+            game=game.vocabulary.game,
+            python_game=describe_game(game),
+            rules_version=game.rules_version,
+            entrants=tuple(map(describe_bot, bots)),
+            case=build_case(EntryList(bots), lineups, self.matchup.settings.model_dump(mode="json")),
+            tuning_maps=_names(self.split.training),
+            test_maps=_names(self.split.test),
+            rules=self.rules,
+            blind=self.blind,
+            budget=self.budget,
+            pairs=self.pairs,
+            seed=self.seed,
+        )
+
+    def run(
+        self, executor: Executor, arenas: Sequence[ArenaSpec], progress: ProgressCallback | None
+    ) -> Tuning:
+        original = self.editor.bot
+        budget = self.budget or self._default_budget(executor, arenas[0])
+        total = budget + SIDES * self.test_pairs
+        evaluator = Evaluator(executor, total, progress)
+        key = derive_key("tuning matches", self.seed)
+        tuned = self._search(Training(evaluator, arenas, self.opponents, budget // SIDES, key))
+        result = Tuning(
+            bot=original,
+            original=original,
+            verdict="unchanged",
+            gain=0.0,
+            interval=None,
+            showings=(),
+            changes={},
+            unseen=self.split.unseen,
+            tuning_maps=_names(self.split.training),
+            test_maps=_names(self.split.test),
+            search_matches=evaluator.done,
+            test_matches=0,
+        )
+        if tuned.source != original.source:
+            evaluator.advance_to(budget)
+            scores = []
+            for number, level in enumerate(self.split.test):
+                arena, key = self._arena(level), derive_key("test", self.seed, number)
+                scores.append(evaluator.test([original, tuned], arena, self.opponents, self.pairs, key))
+            result = _with_test_results(result, tuned, self.opponents, np.array(scores))
+        evaluator.advance_to(total)
+        return result
+
+    def _arena(self, level: Level | None) -> ArenaSpec:
+        return ArenaSpec(self.matchup.game, level, self.matchup.settings)
+
+    def _default_budget(self, executor: Executor, arena: ArenaSpec) -> int:
+        """Smaller if a sample match is long. Length is in bot-ticks, so the machine's speed has no effect."""
+        (sample,) = executor.play([MatchSpec(arena, self.matchup.bots[:2], seed=0)])
+        matches = BUDGET_FOR_RULES if self.rules else BUDGET_FOR_PARAMETERS
+        return max(matches // max(sample.result.bot_ticks // _LONG_MATCH_BOT_TICKS, 1), MIN_BUDGET)
+
+    def _search(self, training: Training) -> Bot:
+        key = derive_key("search", self.seed)
+        if self.rules is None:
+            return search_parameters(self.editor, training, key)
+        parts = find_rule_parts(self.editor, training, blind=self.blind)
+        return search_rules(RuleEditor(self.editor), parts, training, self.rules, key)
+
+
+def _names(levels: Iterable[Level | None]) -> tuple[str, ...]:
+    return tuple(level.name for level in levels if level)
+
+
+def _save(result: Tuning, path: Path, resume: bool) -> None:
+    """A finished tuning that is resumed finds its own bot at `path`, and leaves it."""
+    if not (resume and is_file(path)):
+        result.save(path)
+    elif read_bytes(path) != tuned_file_contents(result, path):
+        cause = "That file exists, and is not the bot that this tuning found. Move it away, and resume again."
+        raise InputError(cause, file=path)
+
+
 def _opponents(original: Bot, against: Iterable[BotLike] | BotLike) -> list[Bot]:
-    """The original alone would teach a search one opponent's faults, and is soon beaten every time."""
+    """By default the baseline too: against the original alone, a search learns that one bot's faults."""
     sources = against if isinstance(against, Iterable) and not isinstance(against, str) else [against]
-    rules = game_of(original)
-    if named := [as_bot(source, rules) for source in sources]:
+    game = game_of(original)
+    if named := [as_bot(source, game) for source in sources]:
         return named
-    baseline = as_bot(rules.bundled_bots[rules.baseline], rules)
+    baseline = as_bot(game.bundled_bots[game.baseline], game)
     return [original] if baseline.source == original.source else [original, baseline]
 
 
-def _usual_budget(sample: Fixture, rules: int | None) -> int:
-    """Less where matches are long. That is measured in bot-ticks, so a machine's speed has no say."""
-    (result,) = play_all([sample], workers=1)
-    matches = BUDGET_FOR_RULES if rules else BUDGET_FOR_PARAMETERS
-    return max(matches // max(result.bot_ticks // _LONG_MATCH, 1), LEAST_BUDGET)
-
-
-def _search(manuscript: Manuscript, practice: Practice, rules: int | None, blind: bool, key: int) -> Bot:
-    if rules is None:
-        return search_parameters(manuscript, practice, key)
-    phrases = gather_phrases(manuscript, practice, blind=blind)
-    return search_rules(RuleSheet(manuscript), phrases, practice, rules, key)
-
-
-def _judged(untested: Tuning, tuned: Bot, opponents: Sequence[Bot], scores: Floats) -> Tuning:
-    """`scores` is [map, original or tuned, opponent, pair]."""
+def _with_test_results(untested: Tuning, tuned: Bot, opponents: Sequence[Bot], scores: Floats) -> Tuning:
+    """Add the test to a result. `scores` is indexed [map, original or tuned, opponent, pair]."""
     gains = (scores[:, 1] - scores[:, 0]).mean(axis=1)
     estimator = estimate_on_such_maps if untested.unseen == "generated maps" else estimate_on_these_maps
     estimate = estimator(list((1 + gains) / 2))  # as a score, for which no gain is a half
@@ -140,7 +245,7 @@ def _judged(untested: Tuning, tuned: Bot, opponents: Sequence[Bot], scores: Floa
         verdict="better" if low > 0 else "worse" if high < 0 else "undecided",
         gain=float(gains.mean()),
         interval=(low, high),
-        showings=tuple(map(Showing, (bot.name for bot in opponents), before, after)),
+        showings=tuple(map(OpponentScore, (bot.name for bot in opponents), before, after)),
         changes={name: (was[name].value, now[name].value) for name in was if was[name] != now[name]},
         test_matches=SIDES * scores.size,
     )

@@ -1,1 +1,1 @@
-"""Does knowing the terrain make a bot better? Start at `design.py`."""
+"""The awareness experiment: does knowing the terrain make a bot better? Start at `design`."""

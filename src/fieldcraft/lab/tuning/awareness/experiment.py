@@ -1,7 +1,7 @@
 """Running the awareness experiment: every search, and then the test."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,35 +10,34 @@ from fieldcraft.brains.bot import Bot, compile_text
 from fieldcraft.core.chance import derive_key
 from fieldcraft.core.errors import whole_number
 from fieldcraft.core.files import FileName
-from fieldcraft.games.protocol import Arena
 from fieldcraft.games.registry import as_bot, find_game
-from fieldcraft.lab.matches import count_workers
-from fieldcraft.lab.runs.store import REPORT
+from fieldcraft.lab.match import ArenaSpec
+from fieldcraft.lab.run.executor import Executor, ProgressCallback, ThreadExecutor
+from fieldcraft.lab.run.resume import CheckpointFolder
+from fieldcraft.lab.run.store import REPORT_FILE
+from fieldcraft.lab.tuning.awareness.analysis import AwarenessResult, ScoresOnMap, analyse_scores
 from fieldcraft.lab.tuning.awareness.design import (
-    DECEIVED,
     GAME,
-    SEARCHED,
-    START,
+    PLACEBO_ARMS,
+    SEARCHED_ARMS,
+    STARTING_BOT,
     TEST_OPPONENTS,
-    TESTED,
+    TESTED_ARMS,
     TUNING_OPPONENTS,
     Arm,
-    Design,
+    AwarenessDesign,
 )
-from fieldcraft.lab.tuning.awareness.findings import Awareness, Sitting, conclude
-from fieldcraft.lab.tuning.awareness.notebook import Notebook
-from fieldcraft.lab.tuning.awareness.page import awareness_page
-from fieldcraft.lab.tuning.evolution import search_rules
-from fieldcraft.lab.tuning.grounds import fresh_maps
-from fieldcraft.lab.tuning.manuscript import Manuscript
-from fieldcraft.lab.tuning.phrases import gather_phrases
-from fieldcraft.lab.tuning.rules import RuleSheet
-from fieldcraft.lab.tuning.trials import SIDES, Practice, Referee
+from fieldcraft.lab.tuning.awareness.report import render_awareness_report
+from fieldcraft.lab.tuning.evaluation import SIDES, Evaluator, Training
+from fieldcraft.lab.tuning.map_split import generated_maps
+from fieldcraft.lab.tuning.rule_parts import find_rule_parts
+from fieldcraft.lab.tuning.rule_search import search_rules
+from fieldcraft.lab.tuning.source_editor import RuleEditor, SourceEditor
 from fieldcraft.maps.level import Level
 
 
 @dataclass(frozen=True)
-class _Search:
+class _SearchResult:
     source: str  # of the bot that it found
     matches: int
 
@@ -50,101 +49,112 @@ def study_awareness(
     out: FileName | None = None,
     resume: bool = False,
     workers: int | None = None,
-    progress: Callable[[int, int], None] | None = None,
-) -> Awareness:
+    progress: ProgressCallback | None = None,
+) -> AwarenessResult:
     """Find out whether knowing the terrain makes searched bots better at capture the flag.
 
-    `design` changes the sizes in `Design`. The folder `out` gets each bot as its search ends, and at last
-    result.json and report.html. With `resume`, whatever is there already is not played again.
+    `design` overrides sizes of `AwarenessDesign`. The folder `out` gets each bot as its search ends, and
+    finally result.json and report.html. With `resume`, results that are there already are not played again.
     """
-    plan, seed = Design.parse(design or {}), whole_number("seed", seed, least=0)
-    workers = count_workers(workers)
-    facts = {**plan.model_dump(), "seed": seed, "rules_version": find_game(GAME).rules_version}
-    notebook = Notebook(None if out is None else Path(out), facts, resume=resume)
-    result = _Experiment(plan, seed, notebook, workers, progress).run()
+    sizes = AwarenessDesign.parse(design or {})
+    seed = whole_number("seed", seed, least=0)
+    executor = ThreadExecutor(workers)
+    facts = {**sizes.model_dump(), "seed": seed, "rules_version": find_game(GAME).rules_version}
+    checkpoints = CheckpointFolder(None if out is None else Path(out), facts, resume=resume)
+    result = _AwarenessExperiment(sizes, seed, checkpoints, executor, progress).run()
     if out is not None:
-        notebook.write("result.json", json.dumps(result.as_json(), indent=2))
-        notebook.write(REPORT, awareness_page(result))
+        checkpoints.write("result.json", json.dumps(result.as_json(), indent=2))
+        checkpoints.write(REPORT_FILE, render_awareness_report(result))
     return result
 
 
-class _Experiment:
+class _AwarenessExperiment:
     def __init__(
         self,
-        design: Design,
+        design: AwarenessDesign,
         seed: int,
-        notebook: Notebook,
-        workers: int | None,
-        progress: Callable[[int, int], None] | None,
+        checkpoints: CheckpointFolder,
+        executor: Executor,
+        progress: ProgressCallback | None,
     ) -> None:
-        self._design, self._seed, self._notebook, self._game = design, seed, notebook, find_game(GAME)
-        self._start = self._compile(START, "start")
-        self._sparring = self._load(TUNING_OPPONENTS)
-        self._arenas: dict[tuple[int, bool], Arena] = {}  # by map and placebo
-        opponents, bots = len(TEST_OPPONENTS) + design.rivals, len(TESTED) * design.searches + 1
-        self._sitting_matches = SIDES * design.pairs * opponents * bots
-        self._matches = design.test_maps * self._sitting_matches
-        searches = len(SEARCHED) * design.searches + design.rivals
-        self._referee = Referee(self._matches + searches * design.budget, workers, progress)
+        self._design = design
+        self._seed = seed
+        self._checkpoints = checkpoints
+        self._game = find_game(GAME)
+        self._start = self._compile(STARTING_BOT, "start")
+        self._training_opponents = self._load(TUNING_OPPONENTS)
+        self._arenas: dict[tuple[int, bool], ArenaSpec] = {}  # by map and placebo
+        opponents = len(TEST_OPPONENTS) + design.rivals
+        bots = len(TESTED_ARMS) * design.searches + 1  # with the starting bot
+        self._matches_per_test_map = SIDES * design.pairs * opponents * bots
+        self._matches = design.test_maps * self._matches_per_test_map
+        searches = len(SEARCHED_ARMS) * design.searches + design.rivals
+        self._evaluator = Evaluator(executor, self._matches + searches * design.budget, progress)
 
-    def run(self) -> Awareness:
-        """Rivals take the first rounds and the test the first maps, so that more searches change neither."""
+    def run(self) -> AwarenessResult:
+        """Rivals get the first seeds and the test the first maps, so adding searches changes neither."""
         design = self._design
         opponents = self._load(TEST_OPPONENTS)
         for number in range(design.rivals):
-            opponents.append(self._champion(f"rival-{number + 1}", "blind", number))
+            opponents.append(self._best_bot(f"rival-{number + 1}", "blind", number))
             self._arenas.clear()
-        bots: dict[Arm, list[Bot]] = {arm: [] for arm in SEARCHED}
+        bots: dict[Arm, list[Bot]] = {arm: [] for arm in SEARCHED_ARMS}
         for number in range(design.searches):
-            for arm in SEARCHED:
-                bots[arm].append(self._champion(f"{arm}-{number + 1:02}", arm, design.rivals + number))
+            for arm in SEARCHED_ARMS:
+                bots[arm].append(self._best_bot(f"{arm}-{number + 1:02}", arm, design.rivals + number))
             self._arenas.clear()
         bots["misled"] = bots["aware"]
 
-        sittings = []
+        map_scores = []
         for number in range(design.test_maps):
-            done, sit = self._referee.done, partial(self._sit, number, bots, opponents)
-            sittings.append(self._notebook.recall(f"test/map-{number + 1:02}.json", Sitting, sit))
-            self._referee.reach(done + self._sitting_matches)
+            done = self._evaluator.done
+            file, play = f"test/map-{number + 1:02}.json", partial(self._test, number, bots, opponents)
+            map_scores.append(self._checkpoints.load_or_compute(file, ScoresOnMap, play))
+            self._evaluator.advance_to(done + self._matches_per_test_map)
             self._arenas.clear()
-        return conclude(design, self._seed, bots, [bot.name for bot in opponents], sittings, self._matches)
+        names = [bot.name for bot in opponents]
+        return analyse_scores(design, self._seed, bots, names, map_scores, self._matches)
 
-    def _champion(self, name: str, arm: Arm, round_: int) -> Bot:
-        done = self._referee.done
-        search = self._notebook.recall(f"searches/{name}.json", _Search, partial(self._search, arm, round_))
-        self._notebook.write(f"bots/{name}.bot", search.source)
-        self._referee.reach(done + self._design.budget)
+    def _best_bot(self, name: str, arm: Arm, round_: int) -> Bot:
+        done = self._evaluator.done
+        play = partial(self._search, arm, round_)
+        search = self._checkpoints.load_or_compute(f"searches/{name}.json", _SearchResult, play)
+        self._checkpoints.write(f"bots/{name}.bot", search.source)
+        self._evaluator.advance_to(done + self._design.budget)
         self._matches += search.matches
         return self._compile(search.source, name)
 
-    def _search(self, arm: Arm, round_: int) -> _Search:
-        """The arms of one round share their maps and their seeds."""
-        design, done, manuscript = self._design, self._referee.done, Manuscript(self._start)
+    def _search(self, arm: Arm, round_: int) -> _SearchResult:
+        """One search. The searches of one round, one in each arm, share their maps and seeds."""
+        design = self._design
+        done = self._evaluator.done
+        editor = SourceEditor(self._start)
         first = design.test_maps + round_ * design.tuning_maps
         arenas = [self._arena(number, arm) for number in range(first, first + design.tuning_maps)]
         key = derive_key("awareness", self._seed, round_)
-        practice = Practice(self._referee, arenas, self._sparring, design.budget, key)
-        phrases = gather_phrases(manuscript, practice, blind=arm == "blind")
-        bot = search_rules(RuleSheet(manuscript), phrases, practice, design.rules, key)
-        return _Search(bot.source, self._referee.done - done)
+        training = Training(self._evaluator, arenas, self._training_opponents, design.budget // SIDES, key)
+        parts = find_rule_parts(editor, training, blind=arm == "blind")
+        bot = search_rules(RuleEditor(editor), parts, training, design.rules, key)
+        return _SearchResult(bot.source, self._evaluator.done - done)
 
-    def _sit(self, number: int, bots: Mapping[Arm, Sequence[Bot]], opponents: Sequence[Bot]) -> Sitting:
+    def _test(self, number: int, bots: Mapping[Arm, Sequence[Bot]], opponents: Sequence[Bot]) -> ScoresOnMap:
         def scores(arm: Arm, bots: Sequence[Bot]) -> list[list[float]]:
             arena, key = self._arena(number, arm), derive_key("awareness test", self._seed, number)
-            table = self._referee.examine(bots, arena, opponents, self._design.pairs, key)
+            table = self._evaluator.test(bots, arena, opponents, self._design.pairs, key)
             return list(table.mean(axis=2).tolist())
 
         start = scores("blind", [self._start])[0]
-        return Sitting(self._level(number).name, start, {arm: scores(arm, bots[arm]) for arm in TESTED})
+        arms = {arm: scores(arm, bots[arm]) for arm in TESTED_ARMS}
+        return ScoresOnMap(self._level(number).name, start, arms)
 
     def _level(self, number: int) -> Level:
-        return next(fresh_maps(derive_key("awareness maps", self._seed), skip=number))
+        return next(generated_maps(derive_key("awareness maps", self._seed), skip=number))
 
-    def _arena(self, number: int, arm: Arm) -> Arena:
-        placebo = arm in DECEIVED
+    def _arena(self, number: int, arm: Arm) -> ArenaSpec:
+        placebo = arm in PLACEBO_ARMS
         if (number, placebo) not in self._arenas:
             settings = self._game.settings.parse({"placebo": placebo})
-            self._arenas[number, placebo] = self._game.prepare(self._level(number), settings)
+            self._arenas[number, placebo] = ArenaSpec(self._game, self._level(number), settings)
         return self._arenas[number, placebo]
 
     def _load(self, sources: Sequence[FileName]) -> list[Bot]:

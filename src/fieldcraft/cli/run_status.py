@@ -1,0 +1,28 @@
+"""What every command that plays a run prints while it plays, and afterwards."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from fieldcraft.cli.terminal import say, working
+
+
+@contextmanager
+def showing_progress(out: Path | None) -> Iterator[Callable[[int, int], None]]:
+    """Show a progress bar and yield its callback. After Ctrl-C, say how the run can be resumed."""
+    try:
+        with working("Preparing") as progress:
+            yield progress
+    except KeyboardInterrupt:
+        kept = f"The matches so far are in {out}. Add --resume to the command to go on."
+        say(f"Stopped. {kept if out else 'With --out FOLDER, a run can be resumed.'}", file=sys.stderr)
+        raise
+
+
+def say_stored(out: Path | None) -> None:
+    """Say where the report is, if the run was stored."""
+    if out is not None:
+        from fieldcraft.lab.run.store import REPORT_FILE
+
+        say(f"\nThe report is {out / REPORT_FILE}")

@@ -1,0 +1,210 @@
+"""Setting up one match, and playing it: to its end, tick by tick, or tracing one bot's decisions."""
+
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import CancelledError
+from contextlib import nullcontext
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from fieldcraft.brains.bot import Bot
+from fieldcraft.brains.explaining import Reason
+from fieldcraft.core.errors import InputError, blaming, whole_number
+from fieldcraft.core.files import FileName
+from fieldcraft.core.settings import Settings
+from fieldcraft.games.protocol import Arena, Game, Match, MatchResult, Tick
+from fieldcraft.games.registry import BotLike, GameLike, as_bot, as_game, game_of
+from fieldcraft.maps.formats import as_level
+from fieldcraft.maps.level import Level
+
+_TICKS_BETWEEN_STOP_CHECKS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class ArenaSpec:
+    """The game, level and settings from which an `Arena` is prepared."""
+
+    game: Game
+    level: Level | None  # None in a game where each seed generates its own world
+    settings: Settings
+
+    @cached_property
+    def prepared(self) -> Arena:
+        """The arena. Preparing it is slow, so it is done on first use, where the matches are played."""
+        with blaming(self.level.name) if self.level else nullcontext():
+            return _prepare(self.game, self.level, self.settings)
+
+
+@dataclass(frozen=True)
+class MatchSpec:
+    """Everything that determines one match."""
+
+    arena: ArenaSpec
+    bots: Sequence[Bot]  # one for each team
+    seed: int
+
+    def start(self) -> Match:
+        """The match, before its first tick."""
+        return self.arena.prepared.start(self.bots, self.seed)
+
+    def play(self, stop: threading.Event | None = None) -> MatchResult:
+        """Play the match to its end. Raises CancelledError soon after `stop` is set."""
+        match = self.start()
+        while not (stop and stop.is_set()):
+            if not match.advance(_TICKS_BETWEEN_STOP_CHECKS):
+                return match.result()
+        raise CancelledError
+
+
+@dataclass(frozen=True)
+class Matchup:
+    """Loaded bots, with the game and the settings under which they play."""
+
+    game: Game
+    bots: tuple[Bot, ...]
+    settings: Settings
+
+    def level(self, source: Level | FileName | None) -> Level | None:
+        """Load the level `source`, or the game's default map. None if the game takes no map."""
+        if self.game.default_map is not None:
+            return as_level(self.game.default_map if source is None else source)
+        if source is not None:
+            name = self.game.vocabulary.game
+            raise InputError(f"The game '{name}' takes no map: each seed draws its own world.")
+        return None
+
+    def arena(self, level: Level | None) -> Arena:
+        """Prepare `level` for matches under these settings."""
+        return ArenaSpec(self.game, level, self.settings).prepared
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A change in what one bot is doing."""
+
+    game_seconds: float  # when the bot changed its plan
+    reasons: tuple[Reason, ...]  # the lines behind the new plan; empty if the bot has nothing to do
+
+
+def play(
+    *bots: BotLike,
+    map: Level | FileName | None = None,
+    seed: int = 0,
+    game: GameLike | None = None,
+    settings: Mapping[str, object] | None = None,
+) -> MatchResult:
+    """Play one match, with one bot for each team. The same arguments always give the same match.
+
+    `game` defaults to the game that the bots declare, and `map` to that game's default map. `settings`
+    overrides the game's settings by name.
+    """
+    return set_up_match(bots, map, seed, game, settings).play()
+
+
+def simulate(
+    bots: Sequence[BotLike],
+    *,
+    map: Level | FileName | None = None,
+    seed: int = 0,
+    game: GameLike | None = None,
+    settings: Mapping[str, object] | None = None,
+    realtime: bool = False,
+) -> Iterator[Tick]:
+    """Iterate over the ticks of the match that `play` gives. The last tick holds the result.
+
+    Each tick is played when it is asked for. With `realtime`, ticks are delayed to keep pace with the clock.
+    """
+    if isinstance(bots, str) or not isinstance(bots, Sequence):
+        raise InputError("Give the bots as a list, one for each team, such as ['dragon', 'fsm'].")
+    return _ticks(set_up_match(bots, map, seed, game, settings).start(), realtime)
+
+
+def explain(
+    *bots: BotLike,
+    index: int = 0,
+    map: Level | FileName | None = None,
+    seed: int = 0,
+    game: GameLike | None = None,
+    settings: Mapping[str, object] | None = None,
+) -> list[Decision]:
+    """List the decisions of bot `index` in the match that `play` gives. Bots count from 0, team by team."""
+    return trace_decisions(set_up_match(bots, map, seed, game, settings), index)
+
+
+def trace_decisions(spec: MatchSpec, index: int) -> list[Decision]:
+    """Play a match for as long as bot `index` is in it, and list each change of that bot's plan."""
+    match = spec.start()
+    index = whole_number("index", index, least=0)
+    decisions: list[Decision] = []
+    goes_on, last_lines = True, None
+    while goes_on:
+        now = match.game_seconds
+        goes_on = match.advance(1)
+        if (reasons := match.explain(index)) is None:
+            break
+        if (lines := [reason.line for reason in reasons]) != last_lines:
+            decisions.append(Decision(now, reasons))
+            last_lines = lines
+    return decisions
+
+
+def set_up_match(
+    bots: Sequence[BotLike],
+    map: Level | FileName | None,
+    seed: int,
+    game: GameLike | None,
+    settings: Mapping[str, object] | None,
+) -> MatchSpec:
+    """Load and check the arguments of `play`. Everything that plays a single match starts here."""
+    matchup = load_matchup(bots, game, settings)
+    seed = whole_number("seed", seed, least=0)
+    return MatchSpec(ArenaSpec(matchup.game, matchup.level(map), matchup.settings), matchup.bots, seed)
+
+
+def load_matchup(
+    bots: Sequence[BotLike], game: GameLike | None, settings: Mapping[str, object] | None
+) -> Matchup:
+    """Load one bot for each team, parse the settings, and check that all of them suit the game."""
+    loaded = tuple(as_bot(bot, game) for bot in bots)
+    if not loaded:
+        raise InputError("A match needs bots: one for each team.")
+    chosen = game_of(loaded[0]) if game is None else as_game(game)
+    for bot in loaded:
+        check_game(chosen, bot)
+    check_team_count(chosen, len(loaded))
+    return Matchup(chosen, loaded, chosen.settings.parse(settings or {}))
+
+
+def check_game(game: Game, bot: Bot) -> None:
+    """Refuse a bot that was written for another game."""
+    if bot.game != (name := game.vocabulary.game):
+        raise InputError(f"{bot.name} is a bot for '{bot.game}', but the game is '{name}'.")
+
+
+def check_team_count(game: Game, count: int) -> None:
+    """Refuse a number of teams that the game cannot be played with."""
+    if count not in (counts := game.team_counts):
+        name, wanted = game.vocabulary.game, " to ".join(map(str, sorted({counts[0], counts[-1]})))
+        raise InputError(f"The game '{name}' takes {wanted} bots, one for each team, not {count}.")
+
+
+def _ticks(match: Match, realtime: bool) -> Iterator[Tick]:
+    began = time.monotonic()
+    while True:
+        tick = match.step()
+        if realtime:
+            time.sleep(max(began + tick.game_seconds - time.monotonic(), 0))
+        yield tick
+        if tick.result is not None:
+            return
+
+
+@lru_cache(maxsize=1)  # so that a loop over seeds on one Level prepares it once
+def _prepare(game: Game, level: Level | None, settings: Settings) -> Arena:
+    return game.prepare(level, settings)
+
+
+def play_all(specs: Sequence[MatchSpec], _: int) -> Iterator[MatchResult]:
+    """Only for tests/games/test_outside.py, until that calls `MatchSpec.play`."""
+    return (spec.play() for spec in specs)

@@ -1,0 +1,50 @@
+"""The HTML report of the awareness experiment."""
+
+from pathlib import Path
+
+import numpy as np
+from markupsafe import Markup
+
+from fieldcraft.lab.pages.charts import inline_svg, new_figure
+from fieldcraft.lab.pages.palette import INK, MUTED, colour
+from fieldcraft.lab.pages.rendering import render
+from fieldcraft.lab.tuning.awareness.analysis import AwarenessResult
+from fieldcraft.lab.tuning.awareness.design import SEARCHED_ARMS, TUNING_OPPONENTS
+from fieldcraft.lab.tuning.result import format_points
+
+_SCATTER = (0.14, 0.36)  # of a row: how far below its interval the dots of single searches lie
+
+
+def render_awareness_report(result: AwarenessResult) -> str:
+    """The text of report.html."""
+    return render(
+        Path(__file__).with_suffix(".html"),
+        result=result,
+        chart=_chart(result),
+        searched=SEARCHED_ARMS,
+        sparring=[Path(opponent).stem for opponent in TUNING_OPPONENTS],
+        points=format_points,
+    )
+
+
+def _chart(result: AwarenessResult) -> Markup:
+    with new_figure(height=3.4) as figure:
+        scores, gains = figure.subplots(1, 2, sharey=True)
+        aware = np.array([champion.score for champion in result.arms["aware"].champions])
+        for row, (name, arm) in enumerate(result.arms.items()):
+            each = np.array([champion.score for champion in arm.champions])
+            marks = [(scores, each, arm.score, arm.interval)]
+            if contrast := result.contrasts.get(name):
+                marks.append((gains, aware - each, contrast.difference, contrast.interval))
+            for axes, singles, mean, interval in marks:
+                heights = row + np.linspace(*_SCATTER, len(singles))
+                axes.plot(100 * singles, heights, ".", color=colour(row), alpha=0.55)
+                axes.plot(100 * np.array(interval), [row, row], color=colour(row), linewidth=3)
+                axes.plot(100 * mean, row, "o", color=INK)
+        scores.axvline(100 * result.start_score, color=MUTED, linestyle="--", linewidth=1)
+        gains.axvline(0, color=INK, linewidth=1)
+        scores.set_yticks(range(len(result.arms)), list(result.arms))
+        scores.set(title="Score in the test", xlabel="% (dashed: where every search began)")
+        gains.set(title="The aware arm, less this one", xlabel="Points of score")
+        scores.set_ylim(len(result.arms) - 0.4, -0.5)
+        return inline_svg(figure, "Each arm's score, and its difference from the aware arm, with intervals")

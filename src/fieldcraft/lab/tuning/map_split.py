@@ -1,0 +1,61 @@
+"""Choosing the training maps, on which the search plays, and the separate test maps."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count, cycle, islice
+from typing import Literal, TypeAlias
+
+from fieldcraft.core.chance import derive_key
+from fieldcraft.core.errors import InputError, whole_number
+from fieldcraft.lab.match import Matchup
+from fieldcraft.lab.plan.builder import MAP_SEEDS, MapsLike, map_list
+from fieldcraft.maps.generator import KINDS, generate_map
+from fieldcraft.maps.level import Level
+
+DEFAULT_GENERATED_MAPS = 20  # for training, and as many again for the test
+MAX_TRAINING_MAPS = 200  # a search keeps all of them in memory
+
+Unseen: TypeAlias = Literal["generated maps", "listed maps", "seeds"]
+
+
+@dataclass(frozen=True)
+class MapSplit:
+    """The training and test maps. A game without maps has a single None for each."""
+
+    training: tuple[Level | None, ...]
+    test: tuple[Level | None, ...]
+    unseen: Unseen  # what is new to the bot in the test; the seeds always are
+
+
+def split_maps(
+    matchup: Matchup, maps: MapsLike, test_maps: MapsLike, generate: int | None, seed: int
+) -> MapSplit:
+    """Load or generate the maps that `tune` is asked for, and refuse a map that is in both sets."""
+    training, test = _listed(matchup, maps), _listed(matchup, test_maps)
+    if training and generate is not None:
+        raise InputError("Give maps to tune on or generate them, not both.")
+    if training or (matchup.game.default_map is None and generate is None):
+        training = training or (matchup.level(None),)
+    else:
+        wanted = DEFAULT_GENERATED_MAPS if generate is None else whole_number("generate", generate, least=2)
+        if wanted > MAX_TRAINING_MAPS:
+            raise InputError(f"A search is limited to {MAX_TRAINING_MAPS} generated maps, not {wanted:,}.")
+        fresh = map(matchup.level, generated_maps(derive_key("tuning maps", seed)))
+        training = tuple(islice(fresh, wanted))
+        if not test:
+            return MapSplit(training, tuple(islice(fresh, wanted)), "generated maps")
+
+    for level in filter(None, test):
+        if any(level.floor.equals(other.floor) for other in filter(None, training)):
+            raise InputError(f"{level.name} is among the maps to tune on, so it is no test. Name another.")
+    return MapSplit(training, test or training, "listed maps" if test else "seeds")
+
+
+def generated_maps(key: int, *, skip: int = 0) -> Iterator[Level]:
+    """An endless series of different generated maps, of each kind in turn, without the first `skip`."""
+    kinds_and_seeds = zip(cycle(KINDS), count(key % MAP_SEEDS))
+    return (generate_map(kind, seed=seed) for kind, seed in islice(kinds_and_seeds, skip, None))
+
+
+def _listed(matchup: Matchup, maps: MapsLike) -> tuple[Level | None, ...]:
+    return tuple(map(matchup.level, map_list(maps)))
