@@ -130,7 +130,7 @@ class StudyFile:
 
     @contextmanager
     def located_at(self, *keys: str | int) -> Iterator[None]:
-        """Give any InputError that has no line the line of the value at the nested `keys`."""
+        """If an InputError without a line is raised, point it at the value under the nested `keys`."""
         try:
             yield
         except InputError as error:

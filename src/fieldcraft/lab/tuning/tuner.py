@@ -83,7 +83,7 @@ def tune(
     editor = SourceEditor(as_bot(bot, game))
     seed = whole_number("seed", seed, least=0)
     opponents = _opponents(editor.bot, against)
-    first, *_ = [load_matchup([editor.bot, opponent], game, settings) for opponent in opponents]
+    first, *_ = [load_matchup([editor.bot, opponent], game, settings) for opponent in opponents]  # checks all
     matchup = replace(first, bots=(*first.bots, *opponents[1:]))
     if rules is not None:
         rules = whole_number("rules", rules, least=1)
@@ -131,7 +131,7 @@ class _Tuner:
         return 2 * len(self.split.test) * len(self.opponents) * self.pairs  # for the original and the result
 
     def training_arenas(self, *, prepare: bool) -> list[ArenaSpec]:
-        """Preparing maps now refuses one that cannot be played before the search, rather than after it."""
+        """Maps are prepared now, so that an unplayable map is refused before the search starts."""
         if self.split.unseen == "listed maps":
             for level in self.split.test:
                 self.matchup.arena(level)
