@@ -25,7 +25,7 @@ VOCABULARY = fc.Vocabulary(
         },
     }
 )
-CALM = {
+DEFAULT_SENSES = {
     "health": 1,
     "a": False,
     "b": False,
@@ -36,16 +36,16 @@ CALM = {
 }
 
 
-def compiled(text):
+def compile_dedented(text):
     return fc.compile_bot(dedent(text).lstrip("\n"), vocabulary=VOCABULARY)
 
 
-class Script:
+class Driver:
     """An agent whose senses stay as they are until a step changes them."""
 
     def __init__(self, text, **options):
-        self.bot = compiled(text) if isinstance(text, str) else text
-        self.agent, self.senses, self.orders = self.bot.spawn(**options), dict(CALM), fc.Orders()
+        self.bot = compile_dedented(text) if isinstance(text, str) else text
+        self.agent, self.senses, self.orders = self.bot.spawn(**options), dict(DEFAULT_SENSES), fc.Orders()
 
     def __call__(self, dt=0.1, entities=None, **changes):
         """Step, and give the actions that run, as text."""
@@ -59,18 +59,18 @@ class Script:
 
 
 @pytest.fixture
-def script():
-    return Script
+def driver():
+    return Driver
 
 
 @pytest.fixture
-def compile_():
-    return compiled
+def compile_text():
+    return compile_dedented
 
 
 @pytest.fixture
-def calm():
-    return dict(CALM)
+def default_senses():
+    return dict(DEFAULT_SENSES)
 
 
 @pytest.fixture

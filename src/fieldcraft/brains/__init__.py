@@ -1,1 +1,1 @@
-"""The bot language: parser, checker, compiler and runtime. It knows no game."""
+"""The bot language: its compiler, lint, virtual machine and debugging tools. It knows no game."""

@@ -1,4 +1,4 @@
-"""The words that a game gives its bots. Each is declared once; docs/your-game.md describes the file."""
+"""The senses and actions that a game offers its bots. docs/your-game.md describes the file format."""
 
 import math
 import re
@@ -17,7 +17,7 @@ from pydantic import (
     model_validator,
 )
 
-from fieldcraft.brains.runtime.model import FIRST_ARGUMENT, FIRST_SENSE, PLACE_SIZE
+from fieldcraft.brains.vm.format import FIRST_ARGUMENT, FIRST_SENSE, PLACE_SIZE
 from fieldcraft.core.errors import InputError, blaming, suggest
 from fieldcraft.core.files import FileName
 from fieldcraft.core.settings import read_settings
@@ -26,7 +26,7 @@ FORMAT = 1
 RESERVED = ("if", "then", "else", "and", "or", "not", "is", "position", "id")
 
 
-def _word(text: str) -> str:
+def _check_name(text: str) -> str:
     if not re.fullmatch(r"[^\W\d]\w*", text):
         raise ValueError("a name is letters, digits and underscores, and starts with no digit")
     if text.casefold() in RESERVED:
@@ -42,7 +42,7 @@ def _grouped(labels: Any) -> Any:
     return [labels] if isinstance(labels, list | tuple) and labels and isinstance(labels[0], str) else labels
 
 
-_Word = Annotated[str, AfterValidator(_word)]
+_Name = Annotated[str, AfterValidator(_check_name)]
 
 
 class _Entry(BaseModel):
@@ -52,32 +52,29 @@ class _Entry(BaseModel):
 
 
 class Sense(_Entry):
-    """Something that a bot can know. A number may have labels too; each group has one that holds."""
+    """Something that a bot can know. Exactly one label of each group holds; a number may have labels too."""
 
     type: Literal["number", "fact", "point", "entity"] | None = None
     labels: Annotated[
-        tuple[Annotated[tuple[_Word, ...], Field(min_length=1)], ...], BeforeValidator(_grouped)
+        tuple[Annotated[tuple[_Name, ...], Field(min_length=1)], ...], BeforeValidator(_grouped)
     ] = ()
     range: tuple[float, float] = (-math.inf, math.inf)
-    kind: str | None = None  # of a place, for the actions that it suits
-    optional: bool = True  # a place may be missing
-    known_when: tuple[str, ...] = ()  # a sense, and the labels that it has just when the place is not
+    kind: str | None = None  # a name for a sort of place, which an action's `target` can list
+    optional: bool = True  # whether the place can be missing
+    known_when: tuple[str, ...] = ()  # a sense, then the labels that it has exactly when this place is known
     terrain: bool = False  # using it makes a bot terrain-aware
 
     @property
     def is_place(self) -> bool:
+        """Whether it is a point or an entity."""
         return self.type in ("point", "entity")
 
     @model_validator(mode="before")
     @classmethod
     def _expand(cls, value: Any) -> Any:
-        return (
-            {"type": value}
-            if isinstance(value, str)
-            else {"labels": value}
-            if isinstance(value, list)
-            else value
-        )
+        if isinstance(value, str):
+            return {"type": value}
+        return {"labels": value} if isinstance(value, list) else value
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -90,11 +87,11 @@ class Sense(_Entry):
 
 
 class Action(_Entry):
-    target: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()  # the types or kinds that suit it
-    arguments: Mapping[
-        _Word, Annotated[float, Field(allow_inf_nan=False)]
-    ] = {}  # numbers, with their defaults
-    channel: _Word = "movement"
+    """Something that a bot can order its game to do."""
+
+    target: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()  # the types or kinds that it accepts
+    arguments: Mapping[_Name, Annotated[float, Field(allow_inf_nan=False)]] = {}  # with their defaults
+    channel: _Name = "movement"
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -106,11 +103,11 @@ class _Document(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     format: Literal[1] = 1
-    game: _Word = "game"
+    game: _Name = "game"
     dimensions: Literal[2, 3] = 2
     ranks: bool = True  # whether bots may use rank()
-    senses: Mapping[_Word, Sense] = {}
-    actions: Mapping[_Word, Action] = Field(min_length=1)
+    senses: Mapping[_Name, Sense] = {}
+    actions: Mapping[_Name, Action] = Field(min_length=1)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -122,8 +119,8 @@ class _Document(BaseModel):
                 raise ValueError(f"{name} cannot aim at '{kind}'.{suggest(kind, sorted(kinds))}".rstrip("."))
         for name, sense in self.senses.items():
             if sense.known_when:
-                teller = self.senses.get(sense.known_when[0], Sense(type="fact"))
-                if not any(set(sense.known_when[1:]) <= set(group) for group in teller.labels):
+                indicator = self.senses.get(sense.known_when[0], Sense(type="fact"))
+                if not any(set(sense.known_when[1:]) <= set(group) for group in indicator.labels):
                     raise ValueError(f"the known_when of {name} must be a sense and some of its labels")
         return self
 
@@ -137,22 +134,24 @@ def _check_distinct(names: list[str]) -> None:
 
 
 class Vocabulary:
-    """The senses and actions of one game. Read one from TOML with `load`, or give the same data as a dict."""
+    """The senses and actions of one game.
+
+    `declaration` is a dict with the same keys as a vocabulary file; `load` reads such a file. A mistake in
+    either raises InputError.
+    """
 
     def __init__(self, declaration: Mapping[str, Any]) -> None:
-        if (
-            isinstance(declaration, Mapping)
-            and isinstance(version := declaration.get("format"), int)
-            and version > FORMAT
-        ):
+        version = declaration.get("format") if isinstance(declaration, Mapping) else None
+        if isinstance(version, int) and version > FORMAT:
             raise InputError(
                 f"This vocabulary has format {version}, newer than {FORMAT}. Upgrade Fieldcraft."
             )
         try:
             document = _Document.model_validate(declaration)
         except ValidationError as error:
-            raise InputError("\n".join(dict.fromkeys(map(_explain, error.errors())))) from None
-        self.game, self.dimensions = document.game, int(document.dimensions)
+            raise InputError("\n".join(dict.fromkeys(map(_describe_error, error.errors())))) from None
+        self.game = document.game  # the name that a bot's GAME line must give
+        self.dimensions = int(document.dimensions)  # coordinates in a position: 2 or 3
         self._document = document
 
     def __repr__(self) -> str:
@@ -160,33 +159,38 @@ class Vocabulary:
 
     @classmethod
     def load(cls, path: FileName) -> Self:
+        """Read a vocabulary from a TOML file."""
         with blaming(path):
             return cls(read_settings(Path(path)))
 
     @property
     def senses(self) -> tuple[str, ...]:
+        """The names of the senses, in the order of their declaration."""
         return tuple(self._document.senses)
 
     @property
     def actions(self) -> tuple[str, ...]:
-        """Arrays of orders give an action as its index here."""
+        """The names of the actions. `CrowdOrders.action` holds indices of this tuple."""
         return tuple(self._document.actions)
 
     @property
     def channels(self) -> tuple[str, ...]:
+        """The names of the channels, in the order in which the actions first mention them."""
         return tuple(dict.fromkeys(action.channel for action in self._document.actions.values()))
 
     @cached_property
-    def _layout(self) -> "Layout":
-        return Layout(self._document, self.channels)
+    def _layout(self) -> "SlotLayout":
+        return SlotLayout(self._document, self.channels)
 
 
-class Layout:
-    """Where a vocabulary's words are among an agent's values. Places come first, in their declared order."""
+class SlotLayout:
+    """The slots of a vocabulary's senses and orders in an agent's values. Places come first, as declared."""
 
     def __init__(self, document: _Document, channels: tuple[str, ...]) -> None:
-        self.senses, self.actions = senses, actions = document.senses, document.actions
-        self.channels, self.has_ranks = channels, document.ranks
+        self.senses = senses = document.senses
+        self.actions = actions = document.actions
+        self.channels = channels
+        self.has_ranks = document.ranks
         self.places = tuple(name for name, sense in senses.items() if sense.is_place)
         self._slots: dict[tuple[str, str | None], int] = {
             (name, None): FIRST_SENSE + PLACE_SIZE * index for index, name in enumerate(self.places)
@@ -198,30 +202,36 @@ class Layout:
                 self._slots |= {(name, label): slot for label in group}
                 slot += 1
         self.order_size = FIRST_ARGUMENT + max(len(action.arguments) for action in actions.values())
-        self.first_order, self.size = slot, slot + self.order_size * len(channels)
+        self.first_order = slot
+        self.size = slot + self.order_size * len(channels)  # a bot's own slots start here
 
     def slot(self, name: str, label: str | None = None) -> int:
-        """Where a sense is, or else the group of one of its labels, which holds the index of a label."""
+        """The slot of a sense or, given a label, of the label's group, which holds the index of a label."""
         return self._slots[name, label]
 
     def label_index(self, name: str, label: str) -> int:
+        """The index of a sense's label in its group."""
         return next(group.index(label) for group in self.senses[name].labels if label in group)
 
     def order_slot(self, channel: int) -> int:
+        """The first slot of the order on a channel."""
         return self.first_order + self.order_size * channel
 
 
-def layout_of(vocabulary: Vocabulary) -> Layout:
-    """For compilers and games. It is no part of the public API."""
+def layout_of(vocabulary: Vocabulary) -> SlotLayout:
+    """The vocabulary's slots, for the compiler and for games. This is not part of the public API."""
     return vocabulary._layout
 
 
-def _explain(fault: Mapping[str, Any]) -> str:
-    place = [str(part) for part in fault["loc"] if part != "[key]"]
-    reason = fault["msg"].removeprefix("Value error, ")
-    if fault["type"] == "extra_forbidden":
+def _describe_error(error: Mapping[str, Any]) -> str:
+    place = [str(part) for part in error["loc"] if part != "[key]"]
+    reason = error["msg"].removeprefix("Value error, ")
+    if error["type"] == "extra_forbidden":
         models: dict[str, type[BaseModel]] = {"senses": Sense, "actions": Action}
         reason = f"there is no such key.{suggest(place[-1], models.get(place[0], _Document).model_fields)}"
-    elif fault["type"] == "model_type":
+    elif error["type"] == "model_type":
         reason = "this must be a table"
     return f"{'.'.join(place) or 'The vocabulary'}: {reason.rstrip('.')}{'.' * (reason[-1] != '?')}"
+
+
+Layout = SlotLayout  # moved

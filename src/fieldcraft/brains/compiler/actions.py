@@ -1,0 +1,173 @@
+"""Compiling the steps that have an effect: the game's actions, and SET, FORGET and SAY."""
+
+import math
+
+from lark import Token
+
+from fieldcraft.brains.compiler.definitions import Definitions
+from fieldcraft.brains.compiler.parser import KEYWORDS, ParseTree, column_of
+from fieldcraft.brains.compiler.typecheck import TypeChecker
+from fieldcraft.brains.ir import (
+    PLACE_TYPES,
+    SELF_ENTITY,
+    TRUE,
+    UNKNOWN,
+    Expression,
+    IRNode,
+    Variable,
+    all_of,
+    constant,
+    is_known,
+    store_value,
+)
+from fieldcraft.brains.problems import Line, LineError, ProblemLog
+from fieldcraft.brains.vm.format import ARRIVED, FIRST_ARGUMENT, RECIPIENT, SOURCE, TARGET, Op
+from fieldcraft.brains.vm.nodes.kinds import NodeKind
+from fieldcraft.brains.vocabulary import Action
+from fieldcraft.core.errors import suggest
+
+
+class ActionCompiler:
+    """Compiles a step with an effect into a leaf node whose expression stores values."""
+
+    def __init__(self, checker: TypeChecker, definitions: Definitions, log: ProblemLog) -> None:
+        self._checker = checker
+        self._definitions = definitions
+        self._log = log
+        self._layout = checker.symbols.layout
+        self._actions = {name.casefold(): name for name in self._layout.actions}
+        self.written: set[str] = set()  # the variables that are set and the messages that are said
+
+    def compile(self, line: Line, step: ParseTree) -> IRNode:
+        """Compile one step, or raise LineError."""
+        match step.data, step.children:
+            case "set", [name, value]:
+                variable = self._variable(name)
+                self.written.add(name.casefold())
+                effect = store_value(variable.slot, variable.type, self._checker.typed(value, variable.type))
+            case "forget", [name]:
+                effect = self._forget(self._variable(name))
+            case "say", [name, values, recipient]:
+                effect = self._say(name, values.children if values else [], recipient)
+            case _, [verb, first, *named]:
+                return self._action(line, verb, first, named)
+        return IRNode(NodeKind.CHECK, line, expression=effect)
+
+    def _variable(self, name: Token) -> Variable:
+        variables = self._definitions.variables
+        if self._checker.symbols.own.get(name.casefold()) is UNKNOWN:
+            return Variable(name, 0, "unknown")
+        if name.casefold() not in variables:
+            hint = suggest(name, (variable.name for variable in variables.values()))
+            raise LineError(
+                f"'{name}' is not a variable.{hint or f' Declare it: VAR {name}: number'}", name.column
+            )
+        return variables[name.casefold()]
+
+    def _forget(self, variable: Variable) -> Expression:
+        slots = range(variable.slot, variable.end)
+        return all_of(
+            *(store_value(slot, "number", constant(self._checker.symbols.defaults[slot])) for slot in slots)
+        )
+
+    def _say(self, name: Token, values: list[ParseTree], recipient: ParseTree | None) -> Expression:
+        """An expression that fills the outbox. If a place in the message is missing, it only fails."""
+        messages = self._definitions.messages
+        if self._checker.symbols.own.get(name.casefold()) is UNKNOWN:
+            return TRUE
+        if (message := messages.get(name.casefold())) is None:
+            hint = suggest(name, (message.name for message in messages.values()))
+            raise LineError(
+                f"There is no message '{name}'.{hint or f' Declare it: MESSAGE {name}'}", name.column
+            )
+        self.written.add(name.casefold())
+        fields = message.parts[1:]
+        if len(values) != len(fields):
+            raise LineError(
+                f"Write this as {message.name}({', '.join(field.name for field in fields)}).", name.column
+            )
+
+        given = [
+            SELF_ENTITY,
+            *(self._checker.typed(value, field.type) for value, field in zip(values, fields, strict=True)),
+        ]
+        to = self._checker.typed(recipient, "entity") if recipient else constant(math.inf)
+        return all_of(
+            *(is_known(value) for value in (*given, to) if value.type in PLACE_TYPES),
+            *(
+                store_value(part.slot + message.extent, part.type, value)
+                for part, value in zip(message.parts, given, strict=True)
+            ),
+            store_value(message.outbox + RECIPIENT, to.type, to),
+            store_value(message.outbox + ARRIVED, "fact", TRUE),
+        )
+
+    def _action(self, line: Line, verb: Token, first: ParseTree | None, named: list[ParseTree]) -> IRNode:
+        """The first value is the target or, for an action that takes none, the first argument."""
+        if (name := self._actions.get(verb.casefold())) is None:
+            hint = suggest(verb, [*self._layout.actions, *KEYWORDS])
+            hint = f" Did you mean 'DO {verb}'?" if verb.casefold() in self._definitions.trees else hint
+            raise LineError(
+                f"There is no action '{verb}'.{hint or suggest(verb, self._layout.actions)}", verb.column
+            )
+        action = self._layout.actions[name]
+        channel = self._layout.channels.index(action.channel)
+        order = self._layout.order_slot(channel)
+
+        target, effects = None, []
+        if action.target:
+            target = self._target(line, name, action, first, verb)
+            aimed = Expression(Op.AIM, target.type, (target,), slot=order + SOURCE)
+            effects.append(store_value(order + TARGET, target.type, aimed))
+        elif first and not action.arguments:
+            raise LineError(f"{name} takes no target and no arguments.", column_of(first))
+        arguments = self._arguments(name, action, None if action.target else first, named)
+        effects += [
+            store_value(slot, "number", value) for slot, value in enumerate(arguments, order + FIRST_ARGUMENT)
+        ]
+        return IRNode(
+            NodeKind.ACTION,
+            line,
+            expression=all_of(*effects) if effects else None,
+            fields={"action": list(self._layout.actions).index(name), "channel": channel},
+            name=name,
+            target=target,
+        )
+
+    def _target(
+        self, line: Line, name: str, action: Action, written: ParseTree | None, verb: Token
+    ) -> Expression:
+        senses = self._layout.senses
+        suitable = [
+            place
+            for place in self._layout.places
+            if {senses[place].type, senses[place].kind, "point"} & {*action.target}
+        ]
+        choices = f" These do: {', '.join(suitable)}." if suitable else ""
+        if written is None:
+            raise LineError(f"{name} needs a target.{choices}", verb.column)
+        target = self._checker.typed(written, "entity" if action.target == ("entity",) else "point")
+        sense = self._checker.symbols.sense_named(written.children[0]) if written.data == "name" else None
+        if sense and sense not in suitable:
+            self._log.add(
+                "warning", line, f"{target.name} does not suit {name}.{choices}", column_of(written)
+            )
+        return target
+
+    def _arguments(
+        self, name: str, action: Action, first: ParseTree | None, named: list[ParseTree]
+    ) -> list[Expression]:
+        keys = [argument.casefold() for argument in action.arguments]
+        given = {keys[0]: first} if first else {}
+        for key, value in (argument.children for argument in named):
+            if key.casefold() not in keys:
+                raise LineError(
+                    f"{name} has no argument '{key}'.{suggest(key, action.arguments)}", key.column
+                )
+            if given.setdefault(key.casefold(), value) is not value:
+                raise LineError(f"'{key}' is given twice.", key.column)
+        defaults = zip(keys, action.arguments.values(), strict=True)
+        return [
+            self._checker.number(given[key]) if key in given else constant(default)
+            for key, default in defaults
+        ]

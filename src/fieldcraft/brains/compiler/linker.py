@@ -1,0 +1,165 @@
+"""The linker: it flattens the IR of one or more programs into the tables that vm/format.py specifies."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from fieldcraft.brains.ir import Code, Expression, IRNode, Program
+from fieldcraft.brains.vm.format import (
+    NONE,
+    AgentPool,
+    AgentState,
+    Bytecode,
+    ChannelState,
+    Instruction,
+    Mailbox,
+    ProgramHeader,
+    RankKey,
+    TrackedEntity,
+)
+from fieldcraft.brains.vm.nodes.kinds import Node, NodeKind, NodeState, node_state_dtype
+from fieldcraft.core.tables import Table, table
+
+Row = TypeVar("Row")
+_Rows = list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class LinkedPrograms:
+    """The bytecode of some programs, with what is needed to run agents on it and explain them."""
+
+    brains: Bytecode
+    branches: tuple[IRNode, ...]  # the IR of each row of the table of nodes
+    counters: tuple[slice, ...]  # for each program, the part of `fired` that counts its lines
+    channel_count: int
+
+    @property
+    def bytes_per_agent(self) -> int:
+        """The size of one agent's rows in a pool."""
+        return sum(np.asarray(rows).nbytes for rows in self.new_minds(1)[:-1])
+
+    def new_minds(self, count: int) -> AgentPool:
+        """Allocate a pool of `count` agents. Each needs `reset_agent` before it thinks."""
+        return AgentPool(
+            cast("Table[Table[AgentState]]", table(AgentState, (count, 1))),
+            np.empty((count, self.brains.defaults.shape[1])),
+            cast("Table[Table[NodeState]]", np.zeros((count, len(self.branches)), node_state_dtype())),
+            cast("Table[Table[ChannelState]]", table(ChannelState, (count, self.channel_count))),
+            np.zeros(self.counters[-1].stop, np.int64),
+        )
+
+
+def link(programs: Sequence[Program]) -> LinkedPrograms:
+    """Link programs that share one vocabulary, so that a kernel can run any of them."""
+    linker = _Linker()
+    for program in programs:
+        linker.add(program)
+    slots = max(header["stack"] for header in linker.headers) + linker.stack
+    defaults = np.zeros((len(programs), slots))
+    for row, program in zip(defaults, programs, strict=True):
+        row[: len(program.defaults)] = program.defaults
+    bytecode = Bytecode(
+        _table(ProgramHeader, linker.headers),
+        _table(Node, linker.nodes),
+        instruction_table(linker.code),
+        _table(Mailbox, linker.mailboxes),
+        _table(RankKey, linker.ranks),
+        _table(TrackedEntity, linker.tracked),
+        defaults,
+    )
+    ir_nodes = tuple(node for program in programs for node in program.branches)
+    return LinkedPrograms(bytecode, ir_nodes, tuple(linker.counters), len(programs[0].vocabulary.channels))
+
+
+def instruction_table(code: Code) -> Table[Instruction]:
+    """The instructions as a table."""
+    operations, slots, numbers = np.reshape(code, (-1, 3)).T
+    return table(Instruction, len(code), operation=operations, slot=slots, number=numbers)
+
+
+def _table(row: type[Row], rows: _Rows) -> Table[Row]:
+    """A field that a row leaves out is 0."""
+    names = {name for values in rows for name in values}
+    return table(row, len(rows), **{name: [values.get(name, 0) for values in rows] for name in names})
+
+
+class _Linker:
+    def __init__(self) -> None:
+        self.headers: _Rows = []
+        self.nodes: _Rows = []
+        self.mailboxes: _Rows = []
+        self.ranks: _Rows = []
+        self.tracked: _Rows = []
+        self.code: Code = []
+        self.counters: list[slice] = []
+        self.stack = 0  # slots that the deepest expression needs
+
+    def add(self, program: Program) -> None:
+        first = self.counters[-1].stop if self.counters else 1  # counter 0 is for the uncounted nodes
+        self.counters.append(slice(first, first + len(program.lines)))
+        self._counters = {line: first + index for index, line in enumerate(program.lines)}
+        self._scratch = iter(program.scratch_slots)
+        header = {"stack": program.scratch_slots[-1].stop}
+        for layer in ("always", "interrupts", "plan"):
+            header[layer] = self._flatten(root, NONE, []) if (root := getattr(program, layer)) else NONE
+
+        mailboxes = [
+            {name: getattr(message, name) for name in Mailbox.__annotations__} for message in program.messages
+        ]
+        ranks = [self._emit(key) | {"slot": slot} for key, slot in program.ranks]
+        remembered = [(variable, False) for variable in program.variables]
+        remembered += [(part, True) for message in program.messages for part in message.parts]
+        tracked = [
+            {"slot": part.slot, "is_report": is_report}
+            for part, is_report in remembered
+            if part.type == "entity"
+        ]
+        for name, rows, new in (
+            ("mailbox", self.mailboxes, mailboxes),
+            ("rank", self.ranks, ranks),
+            ("tracked", self.tracked, tracked),
+        ):
+            header |= {f"first_{name}": len(rows), f"end_{name}": len(rows) + len(new)}
+            rows += new
+        self.headers.append(header)
+
+    def _emit(self, expression: Expression | None) -> dict[str, Any]:
+        start = len(self.code)
+        if expression:
+            self.code += expression.code()
+            self.stack = max(self.stack, expression.depth + 1)
+        return {"code_start": start, "code_end": len(self.code)}
+
+    def _flatten(self, node: IRNode, parent: int, machines: list[_Rows]) -> int:
+        """Append a tree's rows, and return its root's. `machines` collects each enclosing machine's GOTOs."""
+        index = len(self.nodes)
+        # A line fires when its innermost step does.
+        is_counted = not node.is_implicit and all(
+            child.is_implicit or child.line != node.line for child in node.children
+        )
+        scratch = next(self._scratch)
+        row = {
+            "kind": node.kind,
+            "parent": parent,
+            "counter": self._counters[node.line] if is_counted else 0,
+            "child_count": len(node.children),
+            "scratch_start": scratch.start,
+            "scratch_end": scratch.stop,
+            **self._emit(node.expression),
+            **node.fields,
+        }
+        self.nodes.append(row)
+        if node.destination:
+            depth, row["destination"] = node.destination
+            machines[depth].append(row)
+
+        inner = [*machines, []] if node.kind == NodeKind.STATES else machines
+        children = [self._flatten(child, index, inner) for child in node.children]
+        if node.kind == NodeKind.STATES:
+            states = [child for child in children if self.nodes[child]["kind"] == NodeKind.STATE]
+            for goto in inner[-1]:
+                goto["destination"] = states[goto["destination"]]
+        row["end"] = len(self.nodes)
+        return index

@@ -1,0 +1,323 @@
+"""The parser: from a bot's files to parsed lines, nested by their indentation.
+
+A word is a keyword only where the grammar expects that keyword, and a game's own action wins over a keyword.
+So a game may have a sense called `goal`, and a keyword that is added later breaks no bot.
+"""
+
+import re
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any, Protocol, cast
+
+from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
+
+from fieldcraft.brains.problems import Line, LineError, ProblemLog
+from fieldcraft.brains.vm.nodes.kinds import NodeKind
+from fieldcraft.core.errors import InputError, suggest
+from fieldcraft.core.files import MEGABYTE, read_text
+
+MAX_NESTING = 64
+
+_GRAMMAR = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
+_TERMINALS = {
+    terminal.lstrip("_"): terminal
+    for line in re.findall(r"^%declare (.*)", _GRAMMAR, re.M)
+    for terminal in line.split()
+}
+KEYWORDS = tuple(_TERMINALS)
+
+_WANTED = {
+    "NAME": "a name",
+    "NUMBER": "a number",
+    "STRING": "a file name in quotes",
+    "COMPARATOR": "a comparison",
+    "RPAR": "')'",
+    "EQUAL": "'='",
+    "COLON": "':'",
+    "__ANON_0": "'..'",
+}
+_MAX_KEYWORDS_LISTED = 5
+_HINTS = {
+    "=": "Compare numbers with == and labels with 'is'.",
+    "&": "Write AND.",
+    "|": "Write OR.",
+    "!": "Write NOT.",
+    ",": "A decimal point is written as a full stop.",
+    "/": "A comment starts with #.",
+    ":": "A block needs no colon: just indent it.",
+    "ELSE": "The ELSE of a rule starts a line of its own.",
+    "\ufffd": "Save the file as UTF-8.",
+}
+
+
+class ParseTree(Protocol):
+    """A node of a parse tree. Which of its children are trees, tokens or None is fixed by the grammar."""
+
+    data: str
+    children: list[Any]
+
+
+def parse_line(code: str, actions: Container[str] = ()) -> ParseTree:
+    """Parse one line, or raise LineError. `actions` are the names of the game's actions, in lower case."""
+    try:
+        tokens = list(_parser().lex(code))
+    except UnexpectedCharacters as error:
+        message = f"The character {error.char!r} means nothing here. {_HINTS.get(error.char, '')}"
+        raise LineError(message.strip(), error.column) from None
+    parser: Any = _parser().parse_interactive()
+    try:
+        for token, following in zip_longest(tokens, tokens[1:]):
+            keyword, wanted = _TERMINALS.get(token.upper()), parser.choices()
+            is_own = "NAME" in wanted and (
+                following == "=" or ("_DO" in wanted and token.casefold() in actions)
+            )
+            if keyword and (keyword == "ELSE" or (keyword in wanted and not is_own)):
+                token = Token.new_borrow_pos(keyword, str(token), token)
+            parser.feed_token(token)
+        tree = cast(ParseTree, parser.feed_eof(tokens[-1]))
+    except UnexpectedToken as error:
+        # The error's own list is LALR's, which has tokens that could follow only in other kinds of line.
+        raise _syntax_error(code, tokens, error.token, parser.accepts(), actions) from None
+    _check_nesting(code, tree)
+    return tree
+
+
+def column_of(part: ParseTree | Token | None) -> int | None:
+    """The column at which a part of a line starts."""
+    while not (part is None or isinstance(part, Token)):
+        part = next((child for child in part.children if child is not None), None)
+    return (part and part.column) or None
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(_GRAMMAR, parser="lalr", lexer="basic")
+
+
+def _syntax_error(
+    code: str, tokens: list[Token], token: Token, accepted: Container[str], actions: Container[str]
+) -> LineError:
+    first = tokens[0]
+    if token is first:
+        return LineError(f"A line cannot start with '{token}'. {_HINTS.get(token, '')}".strip(), token.column)
+    is_familiar = first.upper() in KEYWORDS or first.casefold() in actions
+    if not is_familiar and (hint := suggest(first, KEYWORDS)).endswith("?"):
+        return LineError(f"A line like this cannot start with '{first}'.{hint}", first.column)
+
+    keywords = [word for word, terminal in _TERMINALS.items() if terminal in accepted]
+    if (
+        token.type != "$END"
+        and first.upper() in ("IF", "ELSE", "ANY")
+        and "THEN" not in map(str.upper, tokens)
+    ):
+        keywords = ["THEN"] if "THEN" in keywords else keywords
+    wanted = [text for name, text in _WANTED.items() if name in accepted]
+    wanted += keywords if len(keywords) <= _MAX_KEYWORDS_LISTED else ["a keyword"]
+    wanted += ["the end of the line"] * ("$END" in accepted and token.type != "$END")
+    choices = " or ".join(filter(None, [", ".join(wanted[:-1]), wanted[-1]]))
+    if token.type == "$END":
+        return LineError(f"The line ends too soon: expected {choices}.", len(code) + 1)
+    hint = suggest(token, keywords) if token.type == "NAME" else ""
+    if not hint.endswith("?"):
+        hint = f" {_HINTS.get(token.upper(), '')}".rstrip()
+    return LineError(f"Expected {choices}, not '{token}'.{hint}", token.column)
+
+
+def _check_nesting(code: str, tree: ParseTree) -> None:
+    brackets = deepest = 0
+    for bracket in re.findall(r"[()]", code):
+        brackets += 1 if bracket == "(" else -1
+        deepest = max(deepest, brackets)
+    depth, level = 0, [tree]
+    while level := [child for part in level for child in part.children if isinstance(child, Tree)]:
+        depth += 1
+    if max(depth, deepest) > MAX_NESTING:
+        raise LineError(f"This is nested more than the limit of {MAX_NESTING} levels deep.")
+
+
+MAX_BOT_BYTES = MEGABYTE
+
+
+def read_source(path: Path) -> str:
+    """Read a bot file. An undecodable byte is harmless in a comment, and is an error at its place in code."""
+    return read_text(path, limit=MAX_BOT_BYTES, errors="replace")
+
+
+class DiskIncludes:
+    """Reads the files that the bot in `file` includes with USE, and keeps a copy of each."""
+
+    def __init__(self, file: str) -> None:
+        self.copies: dict[str, str] = {}
+        self._seen = {Path(file).resolve()}
+
+    def fetch(self, path: Path) -> str | None:
+        """The file's text, or None if it has been fetched before."""
+        try:
+            if not path.is_file():
+                raise LineError(f"There is no file {path}.")
+            if path.resolve() in self._seen:
+                return None
+            self._seen.add(path.resolve())
+        except OSError as error:
+            raise LineError(f"Cannot read that file: {error.strerror}.") from None
+        text = self.copies[path.as_posix()] = read_source(path)
+        return text
+
+
+class StoredIncludes:
+    """Serves the copies that a DiskIncludes kept, so that a stored bot compiles without its files."""
+
+    def __init__(self, copies: Mapping[str, str]) -> None:
+        self._waiting = dict(copies)
+
+    def fetch(self, path: Path) -> str | None:
+        """The file's text, or None if it has been fetched before."""
+        return self._waiting.pop(path.as_posix(), None)
+
+
+Includes = DiskIncludes | StoredIncludes
+
+
+MAX_NODES = 10_000
+
+DEFINITIONS = ("game", "use", "param", "let", "fact", "var", "message", "tree")
+LAYERS = ("always", "interrupt")
+# A form is the name of a line's rule in the grammar. Most forms of step are named after a kind of node.
+KIND_OF_FORM = {kind.name.lower(): kind for kind in NodeKind}
+
+_HEADS = {"tree", *LAYERS, *(form for form, kind in KIND_OF_FORM.items() if kind.traits.syntax == "block")}
+_PREFIXES = {"otherwise", *(form for form, kind in KIND_OF_FORM.items() if kind.traits.syntax == "prefix")}
+_TAB_STOPS = (4, 8)
+
+
+@dataclass
+class SourceBlock:
+    """A parsed line, and the lines that are indented under it."""
+
+    line: Line
+    syntax: ParseTree | None  # None if the line has an error
+    children: list["SourceBlock"] = field(default_factory=list)
+
+    @property
+    def form(self) -> str:
+        """The name of the line's rule in the grammar, or "error"."""
+        return self.syntax.data if self.syntax else "error"
+
+    @property
+    def is_else(self) -> bool:
+        """Whether the line starts with ELSE."""
+        return self.form in ("rule", "otherwise") and bool(self.syntax and self.syntax.children[0])
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the lines that are indented under it belong to it."""
+        step = self.syntax
+        while step and step.data in _PREFIXES:
+            step = step.children[-1]
+        return step is None or step.data in _HEADS
+
+
+def declared_game(source: str) -> tuple[str, int] | None:
+    """The game that a bot's GAME line names, and that line's number; None if it has no such line."""
+    for number, text in enumerate(source.split("\n"), 1):
+        if found := re.fullmatch(r"game (\w+)", " ".join(_strip_comment(text).split()), re.IGNORECASE):
+            return found[1].casefold(), number
+    return None
+
+
+class BlockParser:
+    """Parses a bot and the files that it includes. `actions` are the game's, in lower case."""
+
+    def __init__(self, actions: Container[str], log: ProblemLog, includes: Includes) -> None:
+        self._actions = actions
+        self._log = log
+        self._includes = includes
+        self._words = self._bytes = 0
+
+    def read(self, source: str, file: str, depth: int = 0) -> list[SourceBlock]:
+        """The outermost blocks of a file. Each USE is replaced by the blocks of the file that it names."""
+        self._bytes += len(source)
+        if self._bytes > MAX_BOT_BYTES or depth > MAX_NESTING:
+            raise InputError(
+                f"A bot and what it uses are limited to 1 MB, and {MAX_NESTING} levels of USE.", file=file
+            )
+        blocks = []
+        for block in self._nest(list(self._parse(source, file))):
+            with self._log.catching(block.line):
+                if depth > 0 and block.form not in (*DEFINITIONS, "error"):
+                    raise LineError("A file that is used holds only definitions. Put this in a TREE.")
+                if block.syntax and block.form == "use":
+                    blocks += self._use(block.syntax.children[0][1:-1], file, depth)
+                else:
+                    blocks.append(block)
+        return blocks
+
+    def _use(self, name: str, user: str, depth: int) -> list[SourceBlock]:
+        path = Path(user).parent / name.replace("\\", "/")
+        if path.suffix.lower() not in (".bot", ".rules") or "\0" in name:
+            raise LineError("The name of a file to use must end in .bot or .rules.")
+        source = self._includes.fetch(path)
+        return [] if source is None else self.read(source, str(path), depth + 1)
+
+    def _parse(self, source: str, file: str) -> Iterator[SourceBlock]:
+        for number, text in enumerate(source.split("\n"), 1):
+            if code := _strip_comment(text).rstrip():
+                self._words += len(re.findall(r"\w[\w.]*|[-(]", code))
+                if self._words > MAX_NODES:
+                    cause = f"The bot is over the limit of {MAX_NODES:,} words and numbers."
+                    raise InputError(cause, file=file, line=number)
+                block = SourceBlock(Line(file, number, text), None)
+                with self._log.catching(block.line):
+                    block.syntax = parse_line(code, self._actions)
+                yield block
+
+    def _nest(self, blocks: list[SourceBlock]) -> list[SourceBlock]:
+        """A line belongs to the nearest open line above that is indented less."""
+        outermost: list[SourceBlock] = []
+        owners: list[SourceBlock] = []
+        for block in blocks:
+            while owners and not any(_is_deeper(block, owners[-1])):
+                owners.pop()
+            if owners and not all(_is_deeper(block, owners[-1])):
+                self._log.add(
+                    "error", block.line, "Whose line this is depends on how wide a tab is. Use spaces."
+                )
+            if len(owners) >= MAX_NESTING:
+                cause = f"This is nested more than the limit of {MAX_NESTING} levels deep."
+                raise InputError(cause, file=block.line.file, line=block.line.number)
+            siblings = owners[-1].children if owners else outermost
+            if siblings and (message := _misplacement(block, siblings)):
+                self._log.add("warning", block.line, message)
+            siblings.append(block)
+            if block.is_open:
+                owners.append(block)
+        return outermost
+
+
+def _strip_comment(text: str) -> str:
+    return re.sub("[\u200b\ufeff]", " ", text.partition("#")[0])
+
+
+def _misplacement(block: SourceBlock, above: list[SourceBlock]) -> str:
+    """A warning if the block's indentation is misleading, given its earlier siblings; otherwise ""."""
+    if block.is_else:
+        steps = (other for other in reversed(above) if other.form not in (*DEFINITIONS, *LAYERS))
+        if (step := next(steps, None)) and step.form not in ("rule", "otherwise"):
+            return f"This ELSE follows no rule: line {step.line.number} is not one. Line it up with its IF."
+    elif block.form not in DEFINITIONS and above[-1].form != "game" and all(_is_deeper(block, above[-1])):
+        cause = f"This is indented under line {above[-1].line.number}, which takes no block."
+        return f"{cause} It comes after that line, not inside it."
+    return ""
+
+
+def _is_deeper(one: SourceBlock, other: SourceBlock) -> list[bool]:
+    """Whether one block is indented more than another, for each width that a tab may have."""
+
+    def indent(block: SourceBlock, stop: int) -> int:
+        text = re.sub("[\u200b\ufeff]", "", block.line.text).expandtabs(stop)
+        return len(text) - len(text.lstrip())
+
+    return [indent(one, stop) > indent(other, stop) for stop in _TAB_STOPS]

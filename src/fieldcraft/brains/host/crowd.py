@@ -1,0 +1,163 @@
+"""Thousands of agents that are stepped together, from arrays of senses."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fieldcraft.brains.agents import stepping
+from fieldcraft.brains.agents.roster import GONE, Roster, checked_time
+from fieldcraft.brains.compiler.linker import LinkedPrograms
+from fieldcraft.brains.host.agent import Agent
+from fieldcraft.brains.ir import Program
+from fieldcraft.brains.problems import Line
+from fieldcraft.brains.vm.format import FIRST_ARGUMENT, ID, NONE, TARGET
+from fieldcraft.core.chance import derive_key
+from fieldcraft.core.errors import InputError, suggest
+from fieldcraft.core.tables import Bools, Floats, Ints, columns
+
+
+@dataclass(frozen=True, eq=False)
+class CrowdOrders:
+    """A crowd's orders on one channel, with a row for each agent. Handle `ended` before `started`."""
+
+    action: Ints  # the running action, as an index of `Vocabulary.actions`; -1 for none
+    started: Bools  # whether that action began in this step
+    ended: Bools  # whether the action of the step before has ended or been replaced
+    _values: Floats = field(repr=False)
+    _roster: Roster = field(repr=False)
+
+    @cached_property
+    def position(self) -> Floats:
+        """The position of each order's target; NaN where there is none."""
+        places = self._values[:, TARGET : TARGET + self._roster.program.vocabulary.dimensions]
+        return np.where(self._has_target[:, None], places, np.nan)
+
+    @cached_property
+    def entity(self) -> Ints:
+        """The id of each order's target; -1 where there is none."""
+        return np.where(self._has_target, self._values[:, TARGET + ID], NONE).clip(min=NONE).astype(np.int64)
+
+    def argument(self, name: str) -> Floats:
+        """The value of the argument `name` in each order; NaN where the action has no such argument."""
+        lists = [list(action.arguments) for action in self._roster.layout.actions.values()]
+        if not any(name in names for names in lists):
+            raise InputError(
+                f"No action has an argument '{name}'.{suggest(name, (key for keys in lists for key in keys))}"
+            )
+        indices = np.array([names.index(name) if name in names else NONE for names in [*lists, []]])
+        column = indices[self.action]
+        return np.where(column == NONE, np.nan, self._values[np.arange(len(column)), FIRST_ARGUMENT + column])
+
+    @property
+    def _has_target(self) -> Bools:
+        aims = [bool(action.target) for action in self._roster.layout.actions.values()]
+        return np.asarray(np.array([*aims, False])[self.action])
+
+
+class Crowd:
+    """Many agents of one bot, each in a row of the arrays. Make one with `Bot.spawn_many`.
+
+    An agent keeps its row until it is removed. A new agent may then take that row.
+    """
+
+    def __init__(self, program: Program, linked: LinkedPrograms, seed: int) -> None:
+        self._roster = Roster(program, linked)
+        self._random = np.random.RandomState(derive_key("crowd", seed) % 2**32)
+        self._running = np.empty((0, linked.channel_count), np.int64)  # [row, channel]: the last serial, or 0
+
+    def __len__(self) -> int:
+        """The number of rows, empty ones included, which is how long arrays of senses must be."""
+        return len(self._roster.teams)
+
+    __iter__ = None  # some rows are empty, so iterate over the rows that are `alive`
+
+    def __getitem__(self, row: int) -> Agent:
+        """The agent in a row, to explain it, read its variables, or save and restore it."""
+        if not (isinstance(row, Integral) and 0 <= row < len(self) and self._roster.teams[row] != GONE):
+            raise InputError(f"There is no living agent in row {row!r}.")
+        return self._roster.handles.get(int(row)) or Agent(self._roster, int(row))
+
+    @property
+    def alive(self) -> Bools:
+        """Whether each row holds an agent."""
+        return np.asarray(self._roster.teams != GONE)
+
+    @property
+    def fired(self) -> dict[Line, int]:
+        """How often each line has fired, in all the agents together."""
+        return self._roster.firings()
+
+    def add(self, count: int = 1, *, team: ArrayLike = 0) -> Ints:
+        """Add agents, and return their rows. `team` is one number for all of them, or one for each."""
+        teams = np.asarray(team)
+        if not isinstance(count, Integral) or count < 0:
+            raise InputError(f"The count must be a whole number, 0 or more, not {count!r}.")
+        if teams.dtype.kind not in "iu" or teams.shape not in ((), (count,)) or (teams < 0).any():
+            raise InputError(
+                "A team is a whole number, 0 or more. Give one for all the agents, or one for each."
+            )
+        self._roster.check_room(count)
+        keys = self._random.randint(2**63 - 1, size=count, dtype=np.int64)
+        return self._roster.enrol(np.broadcast_to(teams, count), keys)
+
+    def remove(self, agents: ArrayLike) -> None:
+        """Remove agents, given as rows or as a mask. The next step reports their orders as ended."""
+        self._roster.dismiss(self._checked(agents))
+
+    def step(
+        self, dt: float, senses: Mapping[str, ArrayLike | None], entities: ArrayLike | None = None
+    ) -> dict[str, CrowdOrders]:
+        """Let every agent think once, and return the orders by the name of their channel.
+
+        `dt` is the game seconds since the last step. Each sense is one value for all, or has a row for each
+        agent. `entities[id]` is the position of a remembered entity that no sense shows, or NaN.
+        """
+        roster, dt = self._roster, checked_time(dt)
+        roster.inputs.write_many(roster.minds.values, senses, entities)
+        roster.step(np.flatnonzero(self.alive), dt)
+
+        if added := len(self) - len(self._running):
+            self._running = np.pad(self._running, ((0, added), (0, 0)))
+        channels = columns(roster.minds.channels)
+        action = channels["action"].copy()
+        before, self._running = self._running, channels["serial"] * (action != NONE)
+        is_changed = before != self._running
+        started, ended = is_changed & (action != NONE), is_changed & (before != 0)
+        orders = {}
+        for index, name in enumerate(roster.layout.channels):
+            start = roster.layout.order_slot(index)
+            values = roster.minds.values[:, start : start + roster.layout.order_size].copy()
+            orders[name] = CrowdOrders(action[:, index], started[:, index], ended[:, index], values, roster)
+        return orders
+
+    def done(self, agents: ArrayLike, ok: ArrayLike = True, *, channel: str | None = None) -> None:
+        """Report that the orders of some agents, given as rows or as a mask, have succeeded or failed.
+
+        `ok` is one value, or one for each of these agents, or with a mask one for each row. `channel`
+        defaults to the vocabulary's first.
+        """
+        channels, rows = self._roster.layout.channels, self._checked(agents)
+        if channel is not None and channel not in channels:
+            raise InputError(f"There is no channel '{channel}'.{suggest(channel, channels)}")
+        outcomes: Any = np.asarray(ok, bool)
+        if outcomes.shape == (len(self),) and np.asarray(agents).dtype.kind == "b":
+            outcomes = outcomes[rows]
+        if outcomes.shape not in ((), rows.shape):
+            raise InputError(f"Give one value of `ok`, or one for each of these {len(rows):,} agents.")
+        index = channels.index(channel) if channel else 0
+        stepping.finish_all(self._roster.minds, rows, index, np.array(np.broadcast_to(outcomes, len(rows))))
+
+    def _checked(self, agents: ArrayLike) -> Ints:
+        given = np.atleast_1d(agents)
+        if given.dtype.kind == "b" and given.shape == (len(self),):
+            return np.flatnonzero(given & self.alive)
+        if given.ndim == 1 and (given.dtype.kind in "iu" or given.size == 0):
+            rows = given.astype(np.int64)
+            if ((rows >= 0) & (rows < len(self))).all() and (self._roster.teams[rows] != GONE).all():
+                return rows
+        raise InputError(f"Give the rows of living agents, or a mask of length {len(self):,}.")

@@ -1,0 +1,123 @@
+"""The stack machine that evaluates expressions. `format.Op` specifies each operation."""
+
+import math
+
+from fieldcraft.brains.vm.format import ID, NONE, SCALE, Instruction, Op
+from fieldcraft.core.chance import Stream, uniform
+from fieldcraft.core.jit import kernel
+from fieldcraft.core.tables import Floats, Table
+
+
+@kernel
+def evaluate(
+    code: Table[Instruction], index: int, end: int, values: Floats, stack: int, random: Stream
+) -> float:
+    """Run the instructions from `index` up to `end`, with the stack at slot `stack`. No code gives 1."""
+    top = 1.0  # the top of the stack stays in a register
+    while index < end:
+        instruction = code[index]
+        operation = int(instruction.operation)
+        index += 1
+        match operation:
+            case Op.CONSTANT | Op.READ | Op.HAS_LABEL:
+                values[stack] = top
+                stack += 1
+                top = _load(operation, instruction, values)
+            case Op.AND | Op.OR | Op.UNLESS | Op.JUMP:
+                is_skipping = operation == Op.JUMP or (top != 0) == (operation == Op.OR)
+                if is_skipping:
+                    index += instruction.slot
+                if operation == Op.UNLESS or not is_skipping:
+                    stack -= 1
+                    top = float(values[stack])
+            case Op.NOT:
+                top = 1.0 - top
+            case Op.NEGATE:
+                top = -top
+            case Op.ABS:
+                top = abs(top)
+            case Op.CHANCE:
+                top = _truth(uniform(random) < top)
+            case Op.IS_KNOWN:
+                top = _truth(is_known(values, int(top)))
+            case Op.AIM:
+                values[instruction.slot] = top
+            case Op.STORE:
+                values[instruction.slot] = top
+                top = 1.0
+            case Op.STORE_POINT | Op.STORE_ENTITY:
+                top = _store_place(values, int(top), instruction.slot, operation == Op.STORE_ENTITY)
+            case _:
+                stack -= 1
+                top = _binary(operation, float(values[stack]), top, values)
+    return top
+
+
+@kernel
+def is_known(values: Floats, place: int) -> bool:
+    """Whether the place at this slot is not missing."""
+    return bool(values[place] < math.inf)
+
+
+@kernel
+def distance(values: Floats, one: int, other: int) -> float:
+    """The distance between the places at two slots. It is infinite if either place is missing."""
+    if not (is_known(values, one) and is_known(values, other)):
+        return math.inf
+    dx, dy = float(values[one] - values[other]), float(values[one + 1] - values[other + 1])
+    dz = float(values[one + 2] - values[other + 2])
+    return math.sqrt(dx * dx + dy * dy + dz * dz) * float(values[SCALE])
+
+
+@kernel
+def _truth(holds: bool) -> float:
+    return 1.0 if holds else 0.0
+
+
+@kernel
+def _load(operation: int, instruction: Instruction, values: Floats) -> float:
+    if operation == Op.CONSTANT:
+        return float(instruction.number)
+    value = float(values[instruction.slot])  # uncompiled, NumPy's own scalars would warn of infinities
+    return value if operation == Op.READ else _truth(value == instruction.number)
+
+
+@kernel
+def _store_place(values: Floats, place: int, slot: int, keeps_id: bool) -> float:
+    if not is_known(values, place):
+        return 0.0
+    for part in range(ID):
+        values[slot + part] = values[place + part]
+    values[slot + ID] = values[place + ID] if keeps_id else NONE
+    return 1.0
+
+
+@kernel
+def _binary(operation: int, a: float, b: float, values: Floats) -> float:
+    match operation:
+        case Op.LESS:
+            return _truth(a < b)
+        case Op.AT_MOST:
+            return _truth(a <= b)
+        case Op.EQUAL:
+            return _truth(a == b)
+        case Op.DISTANCE:
+            return distance(values, int(a), int(b))
+        case Op.IS_SAME:
+            is_same = values[int(a) + ID] == values[int(b) + ID]
+            return _truth(is_same and is_known(values, int(a)) and is_known(values, int(b)))
+        case Op.MIN:
+            return min(a, b)
+        case Op.MAX:
+            return max(a, b)
+        case Op.ADD:
+            result = a + b
+        case Op.SUBTRACT:
+            result = a - b
+        case Op.MULTIPLY:
+            result = a * b
+        case Op.DIVIDE:
+            result = a / b if b != 0 else a * math.inf
+        case _:
+            raise ValueError("The bytecode has an unknown operation.")
+    return 0.0 if math.isnan(result) else result

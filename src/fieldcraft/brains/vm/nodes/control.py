@@ -1,0 +1,58 @@
+"""What kinds of node are built from: passing control, halting, timers and scratch memory."""
+
+from typing import TypeAlias
+
+from fieldcraft.brains.vm.format import NOW, AgentMemory
+from fieldcraft.brains.vm.nodes.kinds import Node
+from fieldcraft.core.jit import kernel
+from fieldcraft.core.tables import Floats, Table
+
+# What a node's kernel returns: (a descendant, ENTERING) to enter that node, or (itself, its status).
+Next: TypeAlias = tuple[int, int]
+
+TIME_TOLERANCE = 1e-9  # seconds; ten steps of 0.1 do not quite add up to 1
+
+
+@kernel
+def halt(nodes: Table[Node], memory: AgentMemory, index: int, end: int) -> None:
+    """Stop every running node from `index` up to `end`."""
+    while index < end:
+        if memory.cells[index].running:
+            memory.cells[index].running = False
+            index += 1
+        else:
+            index = nodes[index].end
+
+
+@kernel
+def switch_to(nodes: Table[Node], memory: AgentMemory, index: int, child: int) -> None:
+    """Record `child`, or 0 for none, as a node's running child, and halt the child that ran before."""
+    before = int(memory.cells[index].child)
+    if before != child and before != 0:
+        halt(nodes, memory, before, nodes[before].end)
+    memory.cells[index].child = child
+
+
+@kernel
+def is_due(memory: AgentMemory, deadline: float) -> bool:
+    """Whether the agent's clock has reached `deadline`. If not, the agent asks to think again by then."""
+    wait = deadline - memory.mind[0].clock
+    if wait > TIME_TOLERANCE:
+        memory.mind[0].wake_at = min(memory.mind[0].wake_at, memory.values[NOW] + wait - TIME_TOLERANCE)
+    return wait <= TIME_TOLERANCE
+
+
+@kernel
+def wake_at_once(memory: AgentMemory) -> None:
+    """Ask to think in the next tick, even if no sense changes."""
+    memory.mind[0].wake_at = memory.values[NOW]
+
+
+@kernel
+def scratch_of(node: Node, memory: AgentMemory) -> Floats:
+    """The values that the node reserved in this agent, to hold a plan, say. They start at 0.
+
+    They last from step to step, and are saved with the agent. A saved agent may have been edited, so check
+    a value before using it as an index.
+    """
+    return memory.values[node.scratch_start : node.scratch_end]

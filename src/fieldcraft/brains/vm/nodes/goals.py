@@ -1,0 +1,72 @@
+"""Scored goals: the highest score wins, and the earlier goal wins a tie (Wulffert 2011, section 4.6)."""
+
+import math
+
+from fieldcraft.brains.vm.format import AgentMemory
+from fieldcraft.brains.vm.nodes.control import Next, is_due, switch_to
+from fieldcraft.brains.vm.nodes.kinds import ENTERING, FAILURE, RUNNING, SKIPPED, Node, NodeState
+from fieldcraft.core.jit import kernel
+from fieldcraft.core.tables import Table
+
+
+@kernel
+def enter_goals(memory: AgentMemory, index: int, period: float) -> Next:
+    """GOALS: scores every goal and runs the best, until that ends or it is time to score them again.
+
+    Children: one or more GOAL nodes. A newly chosen goal that fails at once gives way to the next best.
+    Expression: the seconds between scorings; infinite without EVERY.
+    State: `child`, the running goal, which is halted when another wins; `deadline`, the next scoring.
+    Returns: the status of the chosen goal, or FAILURE if no goal can run.
+    Halting: halts the running goal. The goals are scored again next time.
+    """
+    state = memory.cells[index]
+    if state.running and not is_due(memory, state.deadline):
+        return int(state.child) + 1, ENTERING
+    if not state.running:
+        state.child = 0
+    state.deadline = memory.mind[0].clock + period
+    is_due(memory, state.deadline)  # asks to think again then
+    return index + 1, ENTERING
+
+
+@kernel
+def enter_goal(state: NodeState, index: int, score: float) -> Next:
+    """GOAL: entering it only scores it. To run a goal, its parent enters the goal's child.
+
+    Children: its step.
+    Expression: the score, which is minus infinity if its WHEN does not hold.
+    State: `score`; `finished`, if it cannot be chosen until the next scoring.
+    Returns: SKIPPED when it is scored, and the status of its step when it is run.
+    Halting: halts its step.
+    """
+    state.score = score
+    state.finished = score == -math.inf
+    return index, SKIPPED
+
+
+@kernel
+def resume_goals(nodes: Table[Node], memory: AgentMemory, index: int, child: int, status: int) -> Next:
+    """Score the next goal, run the best one that is left, or return."""
+    if status == SKIPPED and nodes[child].end < nodes[index].end:
+        return nodes[child].end, ENTERING
+    failed_at_once = status == FAILURE and child != memory.cells[index].child
+    if status == SKIPPED or failed_at_once:
+        memory.cells[child].finished |= failed_at_once
+        best = _best_goal(nodes, memory, index)
+        if best != 0:
+            return best + 1, ENTERING
+        status = FAILURE
+    switch_to(nodes, memory, index, child if status == RUNNING else 0)
+    return index, status
+
+
+@kernel
+def _best_goal(nodes: Table[Node], memory: AgentMemory, index: int) -> int:
+    best = 0
+    goal = index + 1
+    while goal < nodes[index].end:
+        state = memory.cells[goal]
+        if not state.finished and (best == 0 or state.score > memory.cells[best].score):
+            best = goal
+        goal = nodes[goal].end
+    return best

@@ -1,0 +1,1 @@
+"""What all games share: controllers, teams, events, recording and learning."""

@@ -1,0 +1,184 @@
+"""The decision trace of a replay: each bot's plan whenever it changes, and the values that the bot read."""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fieldcraft.brains.bot import Bot, Recipe, origin_of, parts_of
+from fieldcraft.brains.compiler.linker import LinkedPrograms
+from fieldcraft.brains.debug.explain import Readouts, active_names, plan_nodes, running_nodes
+from fieldcraft.brains.ir import IRNode
+from fieldcraft.brains.vm.format import NOW, AgentMemory, AgentPool
+from fieldcraft.brains.vm.nodes.kinds import NodeKind
+from fieldcraft.brains.vocabulary import layout_of
+from fieldcraft.core.tables import Floats, Ints, columns
+from fieldcraft.games.filming import Scenery, Sheet
+
+
+def sources_of(bot: Bot) -> dict[Path, str]:
+    """The text of each of a bot's files, its main file first. A Python bot has none."""
+    if not isinstance(recipe := origin_of(bot), Recipe):
+        return {}
+    return {Path(recipe.file): recipe.text} | {Path(file): text for file, text in recipe.used}
+
+
+def describe_files(bot: Bot) -> list[dict[str, str]]:
+    """A bot's files for a replay. Replays are passed around, so this names no folder."""
+    return [{"name": path.name, "text": text} for path, text in sources_of(bot).items()]
+
+
+class PlanCatalogue:
+    """Numbers the distinct plans of one program in a match. A plan is a set of running nodes."""
+
+    def __init__(self, bot: Bot, linked: LinkedPrograms, program: int) -> None:
+        self.readouts = Readouts(linked, program)
+        self._bot = bot
+        self._linked = linked
+        self._files = list(sources_of(bot))
+        self._machines = [
+            node for node, ir_node in enumerate(linked.branches) if ir_node.kind == NodeKind.STATES
+        ]
+        self._numbers: dict[bytes, int] = {}
+        self._plans: list[dict[str, Any]] = []
+
+    def look_up(self, node_states: NDArray[Any], agents: NDArray[Any]) -> Ints:
+        """The number of the plan in each of these snapshots of an agent's node states and AgentState."""
+        running = node_states["running"]
+        transitions = np.ascontiguousarray(
+            node_states["last_transition"][:, self._machines] * running[:, self._machines]
+        )
+        keys = np.hstack([np.packbits(running, axis=1), agents["interrupted"], transitions.view(np.uint8)])
+        keys = np.ascontiguousarray(keys).view(f"V{keys.shape[1]}").ravel()
+        distinct, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+        for key, row in zip(distinct.tolist(), first.tolist(), strict=True):
+            if self._numbers.setdefault(key, len(self._plans)) == len(self._plans):
+                unused = cast("Any", None)
+                self._plans.append(
+                    self._describe(AgentMemory(agents[row], unused, node_states[row], unused, unused))
+                )
+        return np.array([self._numbers[key] for key in distinct.tolist()], np.int64)[inverse]
+
+    def describe(self) -> dict[str, Any]:
+        """The program's files, readouts and plans, as the replay stores them."""
+        senses = layout_of(parts_of(self._bot)[0].vocabulary).senses
+        readouts = [
+            vars(readout) | {"help": senses[readout.name].help if readout.name in senses else ""}
+            if self._files or readout.name in senses  # a Python bot's variables only carry its orders
+            else None
+            for readout in self.readouts.all
+        ]
+        return {"files": describe_files(self._bot), "readouts": readouts, "plans": self._plans}
+
+    def _describe(self, memory: AgentMemory) -> dict[str, Any]:
+        linked, running = self._linked, running_nodes(self._linked, memory)
+        lines: dict[tuple[int, int], dict[str, Any]] = {}
+        for node, is_running in plan_nodes(linked, memory) if self._files else ():
+            ir_node = linked.branches[node]
+            file, number = self._files.index(Path(ir_node.line.file)), ir_node.line.number
+            line = lines.setdefault((file, number), {"file": file, "number": number, "role": "", "reads": []})
+            if ir_node.kind == NodeKind.GOTO and not is_running:
+                line["role"] = line["role"] or "cause"
+                continue
+            line["role"] = "acts" if ir_node.kind == NodeKind.ACTION or line["role"] == "acts" else "leads"
+            line["reads"] = list(dict.fromkeys([*line["reads"], *self.readouts.read_by(ir_node)]))
+        nodes, goals = linked.brains.nodes, self.readouts.goals
+        ir_nodes = [linked.branches[node] for node in running]
+        return {
+            "names": active_names(linked, memory),
+            "actions": [_order(ir_node) for ir_node in ir_nodes if ir_node.kind == NodeKind.ACTION],
+            "lines": list(lines.values()),
+            "goals": [self.readouts.of_goal(goal) for goal in goals if nodes[goal].parent in running],
+        }
+
+
+def _order(action: IRNode) -> str:
+    return f"{action.name} {action.target.name if action.target else ''}".strip()
+
+
+_BOTS_PER_TICK = 10  # about so many bots are sampled in a tick although their plans have not changed
+_LONGEST_GAP = 20  # ticks between two samples of a bot that keeps thinking
+_KEPT_BITS = 0xFFFF_F000  # the bits of a float32 that are kept: enough for three significant figures
+
+
+class DecisionRecorder:
+    """Records decisions for a replay. Teams are of one size; `programs` has each team's index in `linked`."""
+
+    def __init__(
+        self, bots: Sequence[Bot], programs: Sequence[int], linked: LinkedPrograms, pool: AgentPool
+    ) -> None:
+        owners = dict(zip(programs, bots, strict=True))
+        self._catalogues = [PlanCatalogue(owners[number], linked, number) for number in range(len(owners))]
+        self._programs = list(programs)
+        count = len(pool.values)
+        self._program_of_bot = np.repeat(programs, count // len(bots))
+        self._period = min(math.ceil(count / _BOTS_PER_TICK), _LONGEST_GAP)
+
+        self._values = pool.values
+        self._node_states = columns(pool.cells)
+        self._agents = columns(pool.minds)
+        self._node_bytes = self._node_states.view(np.uint8)  # bytes are quicker to copy than records
+        self._agent_bytes = self._agents.view(np.uint8)
+        self._running = self._node_states["running"]
+        self._clocks = pool.values[:, NOW]
+        self._was_running = self._running.copy()
+        self._sampled_at = self._clocks.copy()
+        self._frame = 0
+        self._samples: list[tuple[Ints, Floats, NDArray[np.uint8], NDArray[np.uint8]]] = []
+
+    def capture(self) -> None:
+        """Sample each bot whose plan has changed in this tick, and now and then every thinking bot."""
+        running = self._running.copy()
+        is_due = (running != self._was_running).any(axis=1)
+        if self._frame % self._period == 0 and self._frame:
+            is_due |= self._clocks > self._sampled_at
+            self._sampled_at = self._clocks.copy()
+        (bots,) = is_due.nonzero()
+        self._samples.append(
+            (
+                bots,
+                self._values.take(bots, 0),
+                self._node_bytes.take(bots, 0),
+                self._agent_bytes.take(bots, 0),
+            )
+        )
+        self._was_running = running
+        self._frame += 1
+
+    def collect(self) -> Mapping[str, Sheet]:
+        """The samples since the last call, as one sheet for each program."""
+        samples, self._samples = self._samples, []
+        frame = np.repeat(np.arange(len(samples)), [len(bots) for bots, *_ in samples])
+        bots, values, node_bytes, agent_bytes = map(np.concatenate, zip(*samples, strict=True))
+        sheets = {}
+        for number, catalogue in enumerate(self._catalogues):
+            own = self._program_of_bot[bots] == number
+            node_states, agents = (
+                node_bytes[own].view(self._node_states.dtype),
+                agent_bytes[own].view(self._agents.dtype),
+            )
+            readings = catalogue.readouts.measure(values[own], node_states)
+            rows: dict[str, Any] = {"bot": bots[own], "plan": catalogue.look_up(node_states, agents)}
+            for index, (readout, column) in enumerate(zip(catalogue.readouts.all, readings.T, strict=True)):
+                rows[str(index)] = column.astype(np.int64) if readout.labels else _rounded(column)
+            sheets[f"thoughts/{number}"] = Sheet(rows, np.bincount(frame[own], minlength=len(samples)))
+        return sheets
+
+    def scenery(self) -> Scenery:
+        """What the sheets' plan numbers and columns mean."""
+        return Scenery(
+            {
+                "brains": [catalogue.describe() for catalogue in self._catalogues],
+                "brain_of_team": self._programs,
+            }
+        )
+
+
+def _rounded(values: Floats) -> NDArray[np.float32]:
+    with np.errstate(over="ignore"):
+        bits = values.astype(np.float32).view(np.uint32)
+    half = (~np.uint32(_KEPT_BITS) + 1) // 2
+    return ((bits + half) & np.uint32(_KEPT_BITS)).view(np.float32)
