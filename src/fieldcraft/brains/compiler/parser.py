@@ -19,7 +19,18 @@ from fieldcraft.brains.vm.nodes.kinds import NodeKind
 from fieldcraft.core.errors import InputError, suggest
 from fieldcraft.core.files import MEGABYTE, read_text
 
+MAX_BOT_BYTES = MEGABYTE
+MAX_NODES = 10_000  # and words
 MAX_NESTING = 64
+
+DEFINITIONS = ("game", "use", "param", "let", "fact", "var", "message", "tree")
+LAYERS = ("always", "interrupt")
+# A form is the name of a line's rule in the grammar. Most forms of step are named after a kind of node.
+KIND_OF_FORM = {kind.name.lower(): kind for kind in NodeKind}
+
+_HEADS = {"tree", *LAYERS, *(form for form, kind in KIND_OF_FORM.items() if kind.traits.syntax == "block")}
+_PREFIXES = {"otherwise", *(form for form, kind in KIND_OF_FORM.items() if kind.traits.syntax == "prefix")}
+_TAB_STOPS = (4, 8)  # the widths that a tab may have
 
 _GRAMMAR = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
 _TERMINALS = {
@@ -29,7 +40,7 @@ _TERMINALS = {
 }
 KEYWORDS = tuple(_TERMINALS)
 
-_WANTED = {
+_WANTED = {  # how errors describe the terminals that are not keywords
     "NAME": "a name",
     "NUMBER": "a number",
     "STRING": "a file name in quotes",
@@ -40,7 +51,7 @@ _WANTED = {
     "__ANON_0": "'..'",
 }
 _MAX_KEYWORDS_LISTED = 5
-_HINTS = {
+_HINTS = {  # for habits from other languages
     "=": "Compare numbers with == and labels with 'is'.",
     "&": "Write AND.",
     "|": "Write OR.",
@@ -138,9 +149,6 @@ def _check_nesting(code: str, tree: ParseTree) -> None:
         raise LineError(f"This is nested more than the limit of {MAX_NESTING} levels deep.")
 
 
-MAX_BOT_BYTES = MEGABYTE
-
-
 def read_source(path: Path) -> str:
     """Read a bot file. An undecodable byte is harmless in a comment, and is an error at its place in code."""
     return read_text(path, limit=MAX_BOT_BYTES, errors="replace")
@@ -179,18 +187,6 @@ class StoredIncludes:
 
 
 Includes = DiskIncludes | StoredIncludes
-
-
-MAX_NODES = 10_000
-
-DEFINITIONS = ("game", "use", "param", "let", "fact", "var", "message", "tree")
-LAYERS = ("always", "interrupt")
-# A form is the name of a line's rule in the grammar. Most forms of step are named after a kind of node.
-KIND_OF_FORM = {kind.name.lower(): kind for kind in NodeKind}
-
-_HEADS = {"tree", *LAYERS, *(form for form, kind in KIND_OF_FORM.items() if kind.traits.syntax == "block")}
-_PREFIXES = {"otherwise", *(form for form, kind in KIND_OF_FORM.items() if kind.traits.syntax == "prefix")}
-_TAB_STOPS = (4, 8)
 
 
 @dataclass

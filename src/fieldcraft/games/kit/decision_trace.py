@@ -18,6 +18,10 @@ from fieldcraft.brains.vocabulary import layout_of
 from fieldcraft.core.tables import Floats, Ints, columns
 from fieldcraft.games.filming import Scenery, Sheet
 
+_BOTS_PER_TICK = 10  # about so many bots are sampled in a tick although their plans have not changed
+_LONGEST_GAP = 20  # ticks between two samples of a bot that keeps thinking
+_KEPT_BITS = 0xFFFF_F000  # the bits of a float32 that are kept: enough for three significant figures
+
 
 def sources_of(bot: Bot) -> dict[Path, str]:
     """The text of each of a bot's files, its main file first. A Python bot has none."""
@@ -39,27 +43,23 @@ class PlanCatalogue:
         self._bot = bot
         self._linked = linked
         self._files = list(sources_of(bot))
-        self._machines = [
-            node for node, ir_node in enumerate(linked.branches) if ir_node.kind == NodeKind.STATES
-        ]
+        self._machines = [row for row, node in enumerate(linked.branches) if node.kind == NodeKind.STATES]
         self._numbers: dict[bytes, int] = {}
         self._plans: list[dict[str, Any]] = []
 
     def look_up(self, node_states: NDArray[Any], agents: NDArray[Any]) -> Ints:
         """The number of the plan in each of these snapshots of an agent's node states and AgentState."""
         running = node_states["running"]
-        transitions = np.ascontiguousarray(
-            node_states["last_transition"][:, self._machines] * running[:, self._machines]
-        )
+        transitions = node_states["last_transition"][:, self._machines] * running[:, self._machines]
+        transitions = np.ascontiguousarray(transitions)
         keys = np.hstack([np.packbits(running, axis=1), agents["interrupted"], transitions.view(np.uint8)])
         keys = np.ascontiguousarray(keys).view(f"V{keys.shape[1]}").ravel()
         distinct, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
         for key, row in zip(distinct.tolist(), first.tolist(), strict=True):
             if self._numbers.setdefault(key, len(self._plans)) == len(self._plans):
                 unused = cast("Any", None)
-                self._plans.append(
-                    self._describe(AgentMemory(agents[row], unused, node_states[row], unused, unused))
-                )
+                memory = AgentMemory(agents[row], unused, node_states[row], unused, unused)
+                self._plans.append(self._describe(memory))
         return np.array([self._numbers[key] for key in distinct.tolist()], np.int64)[inverse]
 
     def describe(self) -> dict[str, Any]:
@@ -99,11 +99,6 @@ def _order(action: IRNode) -> str:
     return f"{action.name} {action.target.name if action.target else ''}".strip()
 
 
-_BOTS_PER_TICK = 10  # about so many bots are sampled in a tick although their plans have not changed
-_LONGEST_GAP = 20  # ticks between two samples of a bot that keeps thinking
-_KEPT_BITS = 0xFFFF_F000  # the bits of a float32 that are kept: enough for three significant figures
-
-
 class DecisionRecorder:
     """Records decisions for a replay. Teams are of one size; `programs` has each team's index in `linked`."""
 
@@ -137,14 +132,8 @@ class DecisionRecorder:
             is_due |= self._clocks > self._sampled_at
             self._sampled_at = self._clocks.copy()
         (bots,) = is_due.nonzero()
-        self._samples.append(
-            (
-                bots,
-                self._values.take(bots, 0),
-                self._node_bytes.take(bots, 0),
-                self._agent_bytes.take(bots, 0),
-            )
-        )
+        rows = self._values.take(bots, 0), self._node_bytes.take(bots, 0), self._agent_bytes.take(bots, 0)
+        self._samples.append((bots, *rows))
         self._was_running = running
         self._frame += 1
 
@@ -156,10 +145,8 @@ class DecisionRecorder:
         sheets = {}
         for number, catalogue in enumerate(self._catalogues):
             own = self._program_of_bot[bots] == number
-            node_states, agents = (
-                node_bytes[own].view(self._node_states.dtype),
-                agent_bytes[own].view(self._agents.dtype),
-            )
+            node_states = node_bytes[own].view(self._node_states.dtype)
+            agents = agent_bytes[own].view(self._agents.dtype)
             readings = catalogue.readouts.measure(values[own], node_states)
             rows: dict[str, Any] = {"bot": bots[own], "plan": catalogue.look_up(node_states, agents)}
             for index, (readout, column) in enumerate(zip(catalogue.readouts.all, readings.T, strict=True)):
@@ -169,12 +156,8 @@ class DecisionRecorder:
 
     def scenery(self) -> Scenery:
         """What the sheets' plan numbers and columns mean."""
-        return Scenery(
-            {
-                "brains": [catalogue.describe() for catalogue in self._catalogues],
-                "brain_of_team": self._programs,
-            }
-        )
+        brains = [catalogue.describe() for catalogue in self._catalogues]
+        return Scenery({"brains": brains, "brain_of_team": self._programs})
 
 
 def _rounded(values: Floats) -> NDArray[np.float32]:
