@@ -80,11 +80,8 @@ def _misused_children(node: IRNode) -> Iterator[_Finding]:
                 yield following, f"This never runs, because line {child.line.number} never ends."
     if node.kind == NodeKind.PARALLEL:
         first: dict[int, IRNode] = {}
-        for child in children:
-            rival = (
-                first.setdefault(child.fields["channel"], child) if child.kind == NodeKind.ACTION else child
-            )
-            if rival is not child:
+        for child in (child for child in children if child.kind == NodeKind.ACTION):
+            if (rival := first.setdefault(child.fields["channel"], child)) is not child:
                 yield child, f"This waits for line {rival.line.number}: only one action runs on a channel."
 
 

@@ -15,7 +15,6 @@ import fieldcraft as fc
 from fieldcraft.brains.compiler.linker import link
 from fieldcraft.brains.vm import interpreter, nodes
 from fieldcraft.brains.vm.format import Op
-from fieldcraft.brains.vm.nodes.control import scratch_of
 from fieldcraft.brains.vm.nodes.kinds import NodeKind, NodeState, node_state_dtype
 from fieldcraft.core.jit import entry_point
 
@@ -103,14 +102,15 @@ def with_scratch(bot, size):
 
 def scratch(agent):
     """A view of the scratch memory of each node that has any."""
-    views = (scratch_of(node, agent._memory) for node in agent._roster.linked.brains.nodes)
+    values = agent._memory.values
+    views = (values[node.scratch_start : node.scratch_end] for node in agent._roster.linked.brains.nodes)
     return [view for view in views if len(view)]
 
 
 @entry_point
 def count_in_scratch(nodes, memory):
     for node in nodes:
-        values = scratch_of(node, memory)
+        values = memory.values[node.scratch_start : node.scratch_end]
         for index in range(len(values)):
             values[index] += node.end + index / 2
 

@@ -103,7 +103,7 @@ class ActionCompiler:
         )
 
     def _action(self, line: Line, verb: Token, first: ParseTree | None, named: list[ParseTree]) -> IRNode:
-        """The first value is the target or, for an action that takes none, the first argument."""
+        """Compile an action. `first` is its target or, if it takes none, its first argument."""
         if (name := self._actions.get(verb.casefold())) is None:
             hint = suggest(verb, [*self._layout.actions, *KEYWORDS])
             hint = f" Did you mean 'DO {verb}'?" if verb.casefold() in self._definitions.trees else hint

@@ -43,7 +43,7 @@ class Definitions:
         self.variables: dict[str, Variable] = {}
         self.messages: dict[str, MessageType] = {}
         self.trees: dict[str, SourceBlock] = {}
-        self.chance_rolls: list[IRNode] = []  # a node for each LET with a `chance`, to draw it once a step
+        self.chance_rolls: list[IRNode] = []  # a node for each LET with a `chance`, which draws and stores it
         self.lines: dict[str, Line] = {}  # where each name is defined
 
     def add(self, block: SourceBlock, syntax: ParseTree) -> None:
@@ -96,7 +96,7 @@ class Definitions:
         self._symbols.define(name, constant(number).named(name))
 
     def _let(self, name: Token, value: Expression, line: Line) -> None:
-        """A `chance` is rolled once a step, so that it is the same wherever the name is used."""
+        """Compile a LET. Any `chance` in it is drawn once, so the name has one value wherever it is used."""
         if Op.CHANCE in value.operations:
             self._checker.count_hoisted(value)
             slot = self._symbols.allocate("number")  # for a place, this holds the number of its slot

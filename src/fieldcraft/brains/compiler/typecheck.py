@@ -33,7 +33,7 @@ BUILT_IN = ("self", "stateTime", "true", "false")
 
 
 class SymbolTable:
-    """What each name means, in any case. A bot's own names hide the vocabulary's, which hide the built-in."""
+    """Resolves names, ignoring case. A bot's own names hide the vocabulary's, which hide built-in ones."""
 
     def __init__(self, layout: SlotLayout) -> None:
         self.layout = layout

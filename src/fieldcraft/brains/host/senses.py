@@ -68,11 +68,11 @@ class SenseWriter:
 
     def write_one(self, flat: Any, base: int, senses: Mapping[str, Any], entities: Any) -> None:
         """Write one agent's senses. Its values start at index `base` of the memoryview `flat`."""
-        name = "position"
+        name = "position"  # always the sense that is being written, for the error message
         try:
             for name, slot in self._numbers:
                 flat[base + slot] = value = senses[name]
-                if value != value:
+                if value != value:  # NaN
                     raise ValueError
             for name, slot in self._facts:
                 flat[base + slot] = _TRUTHS[senses[name]]

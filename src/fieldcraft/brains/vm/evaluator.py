@@ -19,17 +19,31 @@ def evaluate(
         operation = int(instruction.operation)
         index += 1
         match operation:
-            case Op.CONSTANT | Op.READ | Op.HAS_LABEL:
+            case Op.CONSTANT:
                 values[stack] = top
                 stack += 1
-                top = _load(operation, instruction, values)
-            case Op.AND | Op.OR | Op.UNLESS | Op.JUMP:
-                is_skipping = operation == Op.JUMP or (top != 0) == (operation == Op.OR)
-                if is_skipping:
-                    index += instruction.slot
-                if operation == Op.UNLESS or not is_skipping:
-                    stack -= 1
-                    top = float(values[stack])
+                top = float(instruction.number)  # uncompiled, NumPy's own scalars would warn of infinities
+            case Op.READ:
+                values[stack] = top
+                stack += 1
+                top = float(values[instruction.slot])
+            case Op.HAS_LABEL:
+                values[stack] = top
+                stack += 1
+                top = _truth(values[instruction.slot] == instruction.number)
+            case Op.AND if top == 0:
+                index += instruction.slot
+            case Op.OR if top != 0:
+                index += instruction.slot
+            case Op.JUMP:
+                index += instruction.slot
+            case Op.AND | Op.OR:
+                stack -= 1
+                top = float(values[stack])
+            case Op.UNLESS:
+                index += instruction.slot if top == 0 else 0
+                stack -= 1
+                top = float(values[stack])
             case Op.NOT:
                 top = 1.0 - top
             case Op.NEGATE:
@@ -47,7 +61,7 @@ def evaluate(
                 top = 1.0
             case Op.STORE_POINT | Op.STORE_ENTITY:
                 top = _store_place(values, int(top), instruction.slot, operation == Op.STORE_ENTITY)
-            case _:
+            case _:  # `_binary` refuses any operation that it does not know
                 stack -= 1
                 top = _binary(operation, float(values[stack]), top, values)
     return top
@@ -72,14 +86,6 @@ def distance(values: Floats, one: int, other: int) -> float:
 @kernel
 def _truth(holds: bool) -> float:
     return 1.0 if holds else 0.0
-
-
-@kernel
-def _load(operation: int, instruction: Instruction, values: Floats) -> float:
-    if operation == Op.CONSTANT:
-        return float(instruction.number)
-    value = float(values[instruction.slot])  # uncompiled, NumPy's own scalars would warn of infinities
-    return value if operation == Op.READ else _truth(value == instruction.number)
 
 
 @kernel

@@ -18,14 +18,14 @@ from fieldcraft.core.tables import Table
 # The `scan` of a list of rules. Saved agents hold these numbers.
 _NONE_HELD = 0
 _ONE_FAILED = 1
-_KEEPING = 2  # no rule won, so the step of the last winner goes on
+_KEEPING = 2  # no rule won, so the child of the last winner goes on
 
 
 @kernel
 def enter_sequence(state: NodeState, index: int, resumes: bool) -> Next:
     """SEQUENCE, FALLBACK, REACTIVE_SEQUENCE, REACTIVE_FALLBACK, MEMORY_SEQUENCE: runs children in order.
 
-    Children: one or more steps. A sequence goes on while they succeed, and a fallback while they fail.
+    Children: one or more nodes. A sequence goes on while they succeed, and a fallback while they fail.
     Expression: none.
     State: `child`, at which it resumes. The reactive kinds start from the first child in every step, and
         halt the running child if an earlier one decides. MEMORY_SEQUENCE also resumes a child that failed.
@@ -51,24 +51,24 @@ def resume_sequence(nodes: Table[Node], memory: AgentMemory, index: int, child: 
 def enter_rule(index: int, holds: bool) -> Next:
     """RULE: one IF, ELSE or INTERRUPT of a list of rules.
 
-    Children: its step.
+    Children: one node.
     Expression: the condition; none for a bare ELSE.
     State: none.
-    Returns: SKIPPED if the condition does not hold, and otherwise the status of its step.
-    Halting: halts its step.
+    Returns: SKIPPED if the condition does not hold, and otherwise the status of its child.
+    Halting: halts its child.
     """
     return (index + 1, ENTERING) if holds else (index, SKIPPED)
 
 
 @kernel
 def enter_rules(state: NodeState, index: int) -> Next:
-    """RULES, GUARDS: in every step, the first rule that holds and whose step does not fail wins.
+    """RULES, GUARDS: in every step, the first rule that holds and whose child does not fail wins.
 
     Children: one or more RULE nodes.
     Expression: none.
     State: `child`, the running rule, which is halted when another wins; `scan`.
-    Returns: the winner's status. With no winner, RULES carries on with the running rule's step, whereas
-        GUARDS halts it. With nothing to carry on: FAILURE if a step failed, else the node's `idle_status`.
+    Returns: the winner's status. With no winner, RULES carries on with the running rule's child, whereas
+        GUARDS halts it. With nothing to carry on: FAILURE if a rule failed, else the node's `idle_status`.
     Halting: halts the running rule.
     """
     state.scan = _NONE_HELD
@@ -97,7 +97,7 @@ def resume_rules(nodes: Table[Node], memory: AgentMemory, index: int, child: int
 def enter_parallel(nodes: Table[Node], memory: AgentMemory, index: int, needed: float) -> Next:
     """PARALLEL: in every step, runs each child that has not yet ended.
 
-    Children: one or more steps.
+    Children: one or more nodes.
     Expression: how many of them must succeed.
     State: `needed`, `successes`, `failures`; and `finished` in each child.
     Returns: SUCCESS once enough have succeeded, or FAILURE once too many have failed, halting the rest.

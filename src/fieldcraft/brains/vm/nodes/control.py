@@ -1,11 +1,11 @@
-"""What kinds of node are built from: passing control, halting, timers and scratch memory."""
+"""What kinds of node are built from: passing control, halting and timers."""
 
 from typing import TypeAlias
 
 from fieldcraft.brains.vm.format import NOW, AgentMemory
 from fieldcraft.brains.vm.nodes.kinds import Node
 from fieldcraft.core.jit import kernel
-from fieldcraft.core.tables import Floats, Table
+from fieldcraft.core.tables import Table
 
 # What a node's kernel returns: (a descendant, ENTERING) to enter that node, or (itself, its status).
 Next: TypeAlias = tuple[int, int]
@@ -46,13 +46,3 @@ def is_due(memory: AgentMemory, deadline: float) -> bool:
 def wake_at_once(memory: AgentMemory) -> None:
     """Ask to think in the next tick, even if no sense changes."""
     memory.mind[0].wake_at = memory.values[NOW]
-
-
-@kernel
-def scratch_of(node: Node, memory: AgentMemory) -> Floats:
-    """The values that the node reserved in this agent, to hold a plan, say. They start at 0.
-
-    They last from step to step, and are saved with the agent. A saved agent may have been edited, so check
-    a value before using it as an index.
-    """
-    return memory.values[node.scratch_start : node.scratch_end]

@@ -15,7 +15,7 @@ from fieldcraft.core.tables import Table
 def enter_decorator(memory: AgentMemory, index: int, value: float) -> Next:
     """LOOP, INVERT, FORCE, TIMEOUT: runs its child, and changes what happens when that ends or takes long.
 
-    Children: one step.
+    Children: one node.
     Expression: for TIMEOUT, the seconds allowed, as they stand when it starts; otherwise none.
     State: `resumed`; `deadline` for TIMEOUT; `last_status` for LOOP. Every kind here also sets `limit`,
         `repeats` and the deadline as it starts, and saved agents hold them.
@@ -61,7 +61,7 @@ def resume_timeout(nodes: Table[Node], memory: AgentMemory, index: int, status: 
 def enter_repeat(node: Node, memory: AgentMemory, index: int, limit: float) -> Next:
     """REPEAT, RETRY: runs its child again while that succeeds (REPEAT) or fails (RETRY).
 
-    Children: one step.
+    Children: one node.
     Expression: the most times to run the child, as it stands at the start; may be infinite.
     State: `limit`, `repeats`, `resumed`.
     Returns: RUNNING until the child ends the other way or the limit is reached, and then the child's status.
@@ -91,7 +91,7 @@ def resume_repeat(node: Node, memory: AgentMemory, index: int, status: int) -> N
 def enter_cooldown(node: Node, memory: AgentMemory, index: int, seconds: float) -> Next:
     """COOLDOWN, EVERY: blocks its child for a time after that last ran (COOLDOWN) or started (EVERY).
 
-    Children: one step. A child that fails in the step in which it starts is not blocked.
+    Children: one node. A child that fails in the step in which it starts is not blocked.
     Expression: the seconds for which to block it.
     State: `deadline`, `period`, `resumed`.
     Returns: while the child is blocked, FAILURE from COOLDOWN and the node's `idle_status` from EVERY.

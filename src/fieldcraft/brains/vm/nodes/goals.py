@@ -33,11 +33,11 @@ def enter_goals(memory: AgentMemory, index: int, period: float) -> Next:
 def enter_goal(state: NodeState, index: int, score: float) -> Next:
     """GOAL: entering it only scores it. To run a goal, its parent enters the goal's child.
 
-    Children: its step.
+    Children: one node.
     Expression: the score, which is minus infinity if its WHEN does not hold.
     State: `score`; `finished`, if it cannot be chosen until the next scoring.
-    Returns: SKIPPED when it is scored, and the status of its step when it is run.
-    Halting: halts its step.
+    Returns: SKIPPED when it is scored, and the status of its child when it is run.
+    Halting: halts its child.
     """
     state.score = score
     state.finished = score == -math.inf
