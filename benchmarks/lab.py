@@ -85,7 +85,7 @@ def morris(_: Path) -> None:
 def kills(scratch: Path) -> None:
     """One kill in four comes at a random moment of starting up, and the others at one of play."""
     from fieldcraft import InputError
-    from fieldcraft.lab.runs.store import StoredRun
+    from fieldcraft.lab.store.run_folder import StoredRun
 
     def stored() -> int:
         with suppress(InputError), StoredRun(scratch / "killed") as run:

@@ -14,11 +14,14 @@ from collections.abc import Callable, Iterator
 import simpy
 
 import fieldcraft as fc
-from fieldcraft.lab.overlays.meetings import count_meetings
-from fieldcraft.lab.overlays.mobility import Waypoints
-from fieldcraft.lab.overlays.running import connect, feed
-from fieldcraft.lab.overlays.settings import BenchmarkSettings
-from fieldcraft.lab.overlays.workload import STEP
+from fieldcraft.lab.netbench.rendezvous import measure_rendezvous
+from fieldcraft.lab.netbench.workload import (
+    TICK_MS,
+    BenchmarkSettings,
+    RandomWaypoint,
+    feed_frame,
+    new_network,
+)
 from fieldcraft.net.network import Network
 
 from measuring import ROUNDS, amount, figure, head, run_alone, run_parts, show
@@ -33,15 +36,15 @@ def warmed(
 ) -> tuple[Network, Callable[[int], float]]:
     """A network that has run so long, and a function that runs it on and gives the CPU seconds taken."""
     settings = BenchmarkSettings.parse({"overlay": overlay} | values)
-    workload = Waypoints(settings, peers, seed=0)
-    network, frames = connect(workload, settings, seed=0), workload.frames(sys.maxsize)
+    workload = RandomWaypoint(settings, peers, seed=0)
+    network, frames = new_network(workload, settings, seed=0), workload.frames(sys.maxsize)
 
     def run_on(seconds: int) -> float:
         spent = 0.0
-        for _ in range(seconds * 1000 // STEP):
-            feed(network, next(frames))
+        for _ in range(seconds * 1000 // TICK_MS):
+            feed_frame(network, next(frames))
             began = time.process_time()
-            network.advance(STEP)
+            network.advance(TICK_MS)
             spent += time.process_time() - began
         return spent
 
@@ -82,13 +85,13 @@ def bubbles() -> None:
     head("Peers", "Estimate", "Sizes", "Pairs that met", "Standard error")
     for peers in (100, PEERS):
         network, _ = warmed("bubblestorm", peers, 40, packet_loss=0)
-        meetings, figures = count_meetings(network, 4000, glimpse=3), network.metrics()
+        meetings, figures = measure_rendezvous(network, 4000, poll_ms=3), network.metrics()
         sizes = "{bubble_population:.1f} | {bubble_unstored_size:.0f} and {bubble_stored_size:.0f}"
         show(f"{peers:,}", sizes.format_map(figures), f"{meetings.share:.2%} | {meetings.error:.2%}")
 
 
 def recovery() -> None:
-    head("Mishap", "pSense (s)", "BubbleStorm (s)")
+    head("Fault", "pSense (s)", "BubbleStorm (s)")
     for name, values in (
         ("crash", {"crash_at": 30, "duration": 70}),
         ("partition", {"partition_at": 30, "duration": 100}),
@@ -122,11 +125,11 @@ def speed() -> None:
         ("server", PEERS),
     ]
     networks = [warmed(overlay, peers, 20 if overlay == "bubblestorm" else 8) for overlay, peers in cases]
-    sent = [int(network.net.ledger[0].packets_sent) for network, _ in networks]
+    sent = [int(network.net.counters[0].packets_sent) for network, _ in networks]
     rounds = [[*(run_on(2) / 2 for _, run_on in networks), simpy_rate()] for _ in range(ROUNDS)]
     *costs, theirs = (statistics.median(figures) for figures in zip(*rounds, strict=True))
     for (overlay, peers), (network, _), before, cost in zip(cases, networks, sent, costs, strict=True):
-        ours = (network.net.ledger[0].packets_sent - before) / (2 * ROUNDS) / cost
+        ours = (network.net.counters[0].packets_sent - before) / (2 * ROUNDS) / cost
         job = f"{peers:,} peers over `{overlay}`: {amount(1 / cost)} times real time"
         figure(job, ours, "packets/s", "SimPy's bare events", theirs)
     figure("A second of 10,000 pSense peers", costs[1], "s", "Of 1,000", costs[0])

@@ -14,12 +14,12 @@ from operator import getitem
 import numpy as np
 
 from fieldcraft.games.protocol import MatchResult
-from fieldcraft.lab.analysis.findings import Findings
-from fieldcraft.lab.analysis.judging import judge
-from fieldcraft.lab.analysis.tally import Tally
-from fieldcraft.lab.planning.plan import Case, Entrant, Lineup, Plan
-from fieldcraft.lab.planning.schedule import schedule
-from fieldcraft.lab.runs.records import Outcome, Record
+from fieldcraft.lab.outcome import MatchOutcome, MatchRecord
+from fieldcraft.lab.plan.model import Case, Entrant, Lineup, RunPlan
+from fieldcraft.lab.plan.schedule import schedule
+from fieldcraft.lab.stats.findings import Findings
+from fieldcraft.lab.stats.totals import RunTotals
+from fieldcraft.lab.stats.verdicts import compute_findings
 
 TRIALS = 5000
 MAP_EFFECT = (
@@ -41,8 +41,8 @@ class Design:
     lead: Sequence[float] = (0.0,)  # of the first bot, in logits, on each map in turn
 
     @cached_property
-    def plan(self) -> Plan:
-        return Plan(
+    def plan(self) -> RunPlan:
+        return RunPlan(
             kind="study",
             title="simulated",
             game="lots",
@@ -57,15 +57,15 @@ class Design:
         )
 
     @cached_property
-    def _matches(self) -> tuple[np.ndarray, np.ndarray, list[list[Record]]]:
+    def _matches(self) -> tuple[np.ndarray, np.ndarray, list[list[MatchRecord]]]:
         """For each match: its map, its bots, and its record for each team's winning."""
         slots, teams = list(schedule(self.plan)), len(self.lineups[0])
         wins = [
-            Outcome(MatchResult(team, "lot", 0, 0, ({},) * teams, ((),) * teams, 0, 0, ""))
+            MatchOutcome(MatchResult(team, "lot", 0, 0, ({},) * teams, ((),) * teams, 0, 0, ""))
             for team in range(teams)
         ]
         maps, bots = np.array([[slot.map] for slot in slots]), np.array([slot.bots for slot in slots])
-        return maps, bots, [[Record(slot, win) for win in wins] for slot in slots]
+        return maps, bots, [[MatchRecord(slot, win) for win in wins] for slot in slots]
 
     def simulate(self, seed: int) -> Findings:
         dice, (maps, bots, choices), teams = np.random.default_rng(seed), self._matches, len(self.lineups[0])
@@ -75,7 +75,7 @@ class Design:
         form[:, 0] += SIDE_EFFECT
         records = list(map(getitem, choices, form.argmax(axis=1).tolist()))
 
-        tally = Tally(self.plan, in_detail=False)
+        tally = RunTotals(self.plan, in_detail=False)
         for first in range(0, len(records), teams):
             pair = records[first : first + teams]
             if pair[0].slot.pair == 0:  # the counts of matches decide no verdict, so a few will do
@@ -85,7 +85,7 @@ class Design:
                 tally.add_pair(pair)
             if tally.is_settled:
                 break
-        return judge(tally, len(records))
+        return compute_findings(tally, len(records))
 
 
 def in_a_lineup(findings: Findings) -> bool:

@@ -17,9 +17,9 @@ EXPECTED = {
     "05_guard/game.py": "(?s)Patrol.*Chase.*the door slams.*Search.*Return.*Patrol",
     "06_crowd.py": r"Run: [1-9]\d+ sheep",
     "07_space.py": r"(?s)shoots down.*fsm: \d+ kills",
-    "08_learning.py": r"Learned (is better|scores [4-9]\d)",
+    "08_learning.py": "Learned is better than rusher",
     "09_overlay.py": "psense",
-    "10_tournament.py": r"(?s)of the 6 bots|leads the 6 bots.*wanderer +-",
+    "10_tournament.py": r"dash \d+ leads the 6 bots.*\n(dash .*\n){4}guard .*\nwanderer +-\d+",
     "11_tuning.py": "Tuning made timid better",
     "12_hill/hill.py": "shover is better than climber",
 }

@@ -4,7 +4,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fieldcraft.brains.bot import Bot, compile_text, named, read_bot
+from fieldcraft.brains.bot import Bot, compile_text, load_named, read_bot
 from fieldcraft.brains.vocabulary import Vocabulary
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import FileName
@@ -27,10 +27,10 @@ def load_bot(
         return as_bot(source, game)
     _check_one_game(game, vocabulary)
     if isinstance(source, type):
-        raise InputError("A Python bot is for the bundled games. In your own, call the class yourself.")
+        raise InputError("A Python bot needs a whole `game`. In a loop of your own, call the class yourself.")
     if not isinstance(source, str | PathLike):
         raise InputError(f"A bot for your own game is loaded from a file, not from {source!r}.")
-    return named(source, lambda path: read_bot(Path(path), vocabulary))
+    return load_named(source, lambda path: read_bot(Path(path), vocabulary))
 
 
 def compile_bot(

@@ -1,7 +1,7 @@
 import pytest
 
 import fieldcraft as fc
-from fieldcraft.brains.bot import follow_recipe, origin_of
+from fieldcraft.brains.bot import compile_source, origin_of
 from fieldcraft.games.registry import GAMES
 
 
@@ -17,7 +17,7 @@ def test_a_bot_is_made_again_without_its_files_even_if_one_is_used_twice(tmp_pat
     bot = fc.load_bot(tmp_path / "main.bot")
     for name in files:
         (tmp_path / name).unlink()
-    again = follow_recipe(origin_of(bot), GAMES["ctf"].vocabulary, "again")
+    again = compile_source(origin_of(bot), GAMES["ctf"].vocabulary, "again")
     assert (again.lines, again.parameters) == (bot.lines, bot.parameters)
 
 

@@ -7,8 +7,8 @@ import pytest
 
 import fieldcraft as fc
 from fieldcraft import envs
-from fieldcraft.lab.runs.store import StoredRun
-from fieldcraft.replay.container import Container
+from fieldcraft.lab.store.run_folder import StoredRun
+from fieldcraft.replay.format import ReplayReader
 
 from support import SAMPLES
 
@@ -113,7 +113,7 @@ def test_each_action_gives_its_order():
 def test_the_first_version_never_changes(game):
     """Trained policies rely on it. A new sense or order goes into a new version."""
     interface = envs.Interface(game, version=1)
-    flags, amounts, places = vars(interface)["_dialect"].features
+    flags, amounts, _, places = vars(interface)["_spaces"].features
     scales = [1] * len(flags) + [row.scale for row in (*amounts, *places)]
     pinned = json.loads((SAMPLES / "envs" / f"{game}-1.json").read_text())
     assert list(zip(interface.features, scales, strict=True)) == list(pinned["features"].items())
@@ -155,5 +155,5 @@ def test_a_replay_shows_just_the_order_that_a_policy_last_gave():
     interface, answers = envs.Interface(orders=["Move flagPoint", "Camp myBase"]), iter(range(10_000))
     bot = interface.bot(lambda _: next(answers) // 20 % 2)
     replay = fc.record(bot, "rusher", settings={"duration": 3})
-    plans = Container(replay.data).about["facts"]["brains"][0]["plans"]
+    plans = ReplayReader(replay.data).about["facts"]["brains"][0]["plans"]
     assert {tuple(plan["actions"]) for plan in plans} - {()} == {("Move flagPoint",), ("Camp myBase",)}

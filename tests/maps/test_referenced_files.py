@@ -4,7 +4,7 @@ from contextlib import suppress
 import pytest
 
 import fieldcraft as fc
-from fieldcraft.core.files import beside
+from fieldcraft.core.files import resolve_reference
 from fieldcraft.maps.file_formats import ldtk, ros
 from fieldcraft.maps.file_formats.tiled import tilesets
 from fieldcraft.maps.referenced_files import files_of_map
@@ -21,10 +21,10 @@ def test_every_file_that_a_reader_looks_for_is_listed_beforehand(reader, folder,
     sought = set()
 
     def spy(*arguments):
-        sought.add(path := beside(*arguments))
+        sought.add(path := resolve_reference(*arguments))
         return path
 
-    monkeypatch.setattr(reader, beside.__name__, spy)
+    monkeypatch.setattr(reader, resolve_reference.__name__, spy)
     listed = set()
     for path in real_file(folder).resolve().rglob(pattern):
         with warnings.catch_warnings(action="ignore"), suppress(fc.InputError):

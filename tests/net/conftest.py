@@ -14,8 +14,12 @@ class Testbed:
         )
         workload = RandomWaypoint(self.settings, peers, seed)
         self.network = new_network(workload, self.settings, seed, factory)
-        self.net, self.port, self.radius = self.network.net, self.network.port, workload.population.radius
-        self.players = columns(self.port.players)
+        self.net, self.interface, self.radius = (
+            self.network.net,
+            self.network.interface,
+            workload.population.radius,
+        )
+        self.players = columns(self.interface.players)
         self._frames = workload.frames(10**6)
 
     def run(self, seconds):
@@ -39,18 +43,26 @@ class Testbed:
         return np.stack([self.players[name] for name in "xyz"], axis=1)
 
     def known(self, peer):
-        return set(columns(self.port.known)["player"][peer, : self.port.known_counts[peer]].tolist())
+        return set(
+            columns(self.interface.known)["player"][peer, : self.interface.known_counts[peer]].tolist()
+        )
 
     def near(self, peer):
         distances = np.linalg.norm(self.positions() - self.positions()[peer], axis=1)
         return set(np.flatnonzero(distances <= self.radius).tolist()) - {peer}
 
     def say(self, sender, audience, addressee=0, letter=7):
-        columns(self.port.said)[self.port.tally[0].said] = sender, audience, addressee, letter, 30
-        self.port.tally[0].said += 1
+        columns(self.interface.said)[self.interface.chat_counts[0].said] = (
+            sender,
+            audience,
+            addressee,
+            letter,
+            30,
+        )
+        self.interface.chat_counts[0].said += 1
 
     def heard(self):
-        return sorted(columns(self.port.heard)[: self.port.tally[0].heard].tolist())
+        return sorted(columns(self.interface.heard)[: self.interface.chat_counts[0].heard].tolist())
 
 
 @pytest.fixture

@@ -53,7 +53,7 @@ def test_no_peer_looks_at_the_true_world(testbed, overlay):
     def traces(milliseconds):
         for bed in beds:
             bed.network.advance(milliseconds)
-        return [(bed.port.known[0].tolist(), bed.net.hosts[0].tolist()) for bed in beds]
+        return [(bed.interface.known[0].tolist(), bed.net.hosts[0].tolist()) for bed in beds]
 
     same, scrambled = traces(99)  # the access links alone take 100
     assert beds[0].known(0)
@@ -142,8 +142,10 @@ def test_under_churn_no_packet_or_message_is_leaked(testbed, overlay):
 def test_play_times_are_weibull_and_a_tenth_end_in_a_crash(testbed):
     bed = testbed("ideal", 2000, churn=True, churn_scale=2, churn_gap=100, neighbours=1, network_observers=1)
     bed.run(8)
-    assert bed.port.online.mean() == pytest.approx(math.exp(-math.sqrt(8 / 2)), abs=0.02)
-    assert columns(bed.net.hosts)["has_crashed"][:-1][~bed.port.online].mean() == pytest.approx(0.1, abs=0.02)
+    assert bed.interface.online.mean() == pytest.approx(math.exp(-math.sqrt(8 / 2)), abs=0.02)
+    assert columns(bed.net.hosts)["has_crashed"][:-1][~bed.interface.online].mean() == pytest.approx(
+        0.1, abs=0.02
+    )
 
 
 def test_the_metrics_are_those_of_a_brute_force_count(testbed):
@@ -153,8 +155,8 @@ def test_the_metrics_are_those_of_a_brute_force_count(testbed):
     near, believed, errors, ages = 0, 0, [], []
     for peer in range(40):
         near += len(bed.near(peer))
-        for player, _, sent_at, *place in columns(bed.port.known)[
-            peer, : bed.port.known_counts[peer]
+        for player, _, sent_at, *place in columns(bed.interface.known)[
+            peer, : bed.interface.known_counts[peer]
         ].tolist():
             if math.dist(place[:3], truth[peer]) <= bed.radius:
                 believed += 1

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import fieldcraft as fc
-from fieldcraft.games.filming import Brief
+from fieldcraft.games.kit.recording import RecordOptions
 from fieldcraft.games.registry import GAMES
-from fieldcraft.lab.matches import arrange
+from fieldcraft.lab.match import load_matchup
 from fieldcraft.replay.recording import MatchInfo, record_match
 
 
@@ -46,7 +46,7 @@ def started(matches):
 
     def started(name):
         bots, options = matches[name]
-        contest = arrange(bots, None, options.get("settings"))
+        contest = load_matchup(bots, None, options.get("settings"))
         return contest.arena(options.get("map")).start(contest.bots, options.get("seed", 0))
 
     return started
@@ -80,6 +80,8 @@ def recorded_bare(matches, started):
     def recorded_bare(name, **brief):
         bots, options = matches[name]
         info = MatchInfo(BareGame(name), list(map(fc.load_bot, bots)))
-        return fc.Replay(*record_match(BareMatch(started(name)), info, Brief(options.get("map"), **brief)))
+        return fc.Replay(
+            *record_match(BareMatch(started(name)), info, RecordOptions(options.get("map"), **brief))
+        )
 
     return recorded_bare

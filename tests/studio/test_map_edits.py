@@ -3,7 +3,7 @@ import pytest
 import shapely
 
 import fieldcraft as fc
-from fieldcraft.maps.grids import as_grid, is_mostly_cells
+from fieldcraft.maps.load_save import is_grid_aligned, level_to_grid
 from fieldcraft.studio.map_edits import apply_edit
 from fieldcraft.studio.messages import MarkerPlacement, Stroke
 
@@ -13,7 +13,7 @@ ROOM = grid("....... ....... ....... ....... .......")
 
 
 def picture(level):
-    return " ".join("".join(".#"[not cell] for cell in row) for row in as_grid(level)[0])
+    return " ".join("".join(".#"[not cell] for cell in row) for row in level_to_grid(level)[0])
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_erasing_undoes_drawing_without_slivers_where_cells_are_not_round_number
         for kind in ("wall", "floor"):
             level = apply_edit(level, Stroke(kind=kind, points=points, width=0.05))
     level = apply_edit(level, Stroke(kind="floor", points=[(-99, -99), (99, 99)]))
-    assert (len(shapely.get_coordinates(level.floor)), is_mostly_cells(level)) == (5, True)
+    assert (len(shapely.get_coordinates(level.floor)), is_grid_aligned(level)) == (5, True)
     assert level.floor.area == pytest.approx(15 * 0.05**2)
 
 

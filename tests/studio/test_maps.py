@@ -1,17 +1,9 @@
 import json
-import warnings
-from contextlib import suppress
 
 import pytest
 from PIL import Image, ImageOps
 
 import fieldcraft as fc
-from fieldcraft import load_map
-from fieldcraft.core.errors import InputError
-from fieldcraft.core.files import beside
-from fieldcraft.maps.references import files_of_map
-
-from support import real_file
 
 HALL = "\n".join(["." * 60] * 30)
 PILLAR = {"kind": "wall", "points": [[20, 10], [24, 19]]}
@@ -125,20 +117,3 @@ def test_a_map_is_read_again_when_a_file_that_it_needs_changes(studio):
         assert studio.ask("map/analysis", name="a.yaml")["counts"]["Floor area"] == pytest.approx(
             (side / 20) ** 2
         )
-
-
-@pytest.mark.parametrize(
-    ("folder", "pattern"), [("tiled", "*.tm[xj]"), ("ldtk", "*.ldtk"), ("ros", "*.yaml")]
-)
-def test_no_reader_looks_for_a_file_that_was_not_foreseen(folder, pattern, monkeypatch):
-    sought = set()
-    for reader in ("tiled.library", "ldtk.reader", "ros"):
-        spy = lambda *arguments: sought.add(path := beside(*arguments)) or path  # noqa: E731
-        monkeypatch.setattr(f"fieldcraft.maps.{reader}.beside", spy)
-    root, foreseen = real_file(folder).resolve(), set()
-    for path in root.rglob(pattern):
-        with warnings.catch_warnings(action="ignore"), suppress(InputError):
-            foreseen |= files_of_map(path)
-            load_map(path, level="World_Level_1" if folder == "ldtk" else None)
-    assert sought
-    assert sought <= foreseen

@@ -5,7 +5,7 @@ import pytest
 import shapely
 
 import fieldcraft as fc
-from fieldcraft.maps.level import polygons_of, sample_area
+from fieldcraft.maps.geometry.polygons import polygons_of, sample_area
 
 from support import grid, random_obstacles
 

@@ -4,7 +4,7 @@ import shapely
 from shapely import affinity
 
 import fieldcraft as fc
-from fieldcraft.maps.level import polygons_of, sample_area
+from fieldcraft.maps.geometry.polygons import polygons_of, sample_area
 
 from support import MOVING_AI, grid, real_file
 

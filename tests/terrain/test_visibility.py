@@ -6,8 +6,8 @@ import shapely
 from shapely import affinity
 
 import fieldcraft as fc
-from fieldcraft.maps.level import sample_area
-from fieldcraft.maps.tracing import trace_cells
+from fieldcraft.maps.geometry.grids import cells_to_polygons
+from fieldcraft.maps.geometry.polygons import sample_area
 from fieldcraft.terrain.nav_grid import cell_centres, wall_distances
 from fieldcraft.terrain.visibility import grid_line_of_sight
 
@@ -88,7 +88,7 @@ def test_on_a_grid_a_line_is_clear_just_when_the_floor_covers_it(density):
     is_open = np.pad(random.random((30, 40)) > density, 1)
     distances, centres = wall_distances(is_open), cell_centres(is_open)
     lines = centres[random.integers(len(centres), size=(3000, 2))] + random.uniform(-0.5, 0.5, (3000, 2, 2))
-    expected = shapely.covers(trace_cells(is_open, 1.0), shapely.linestrings(lines))
+    expected = shapely.covers(cells_to_polygons(is_open, 1.0), shapely.linestrings(lines))
     assert 0 < expected.sum() < len(lines)
     assert [grid_line_of_sight(distances, *line.ravel()) for line in lines] == expected.tolist()
 

@@ -6,7 +6,7 @@ import shapely
 from shapely import affinity
 
 import fieldcraft as fc
-from fieldcraft.maps.level import sample_area
+from fieldcraft.maps.geometry.polygons import sample_area
 
 from support import real_file, tiled, two_rooms
 

@@ -10,47 +10,49 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
-from fieldcraft.brains.diagram import draw_diagram
-from fieldcraft.brains.language.compiler import compile_program
-from fieldcraft.brains.language.library import Copies, Disk, read_source
-from fieldcraft.brains.linking import Linked, link
+from fieldcraft.brains.compiler.compile import compile_program, empty_program
+from fieldcraft.brains.compiler.linker import LinkedPrograms, link
+from fieldcraft.brains.compiler.parser import DiskIncludes, StoredIncludes, read_source
+from fieldcraft.brains.debug.diagram import draw_diagram
+from fieldcraft.brains.ir import Parameter, Program
 from fieldcraft.brains.problems import Line, Problem
-from fieldcraft.brains.program import Parameter, Program
 from fieldcraft.brains.vocabulary import Vocabulary, layout_of
 from fieldcraft.core.errors import InputError, suggest
 from fieldcraft.core.files import FileName
 
 if TYPE_CHECKING:
-    from fieldcraft.brains.agents.agent import Agent
-    from fieldcraft.brains.agents.crowd import Crowd
+    from fieldcraft.brains.host.agent import Agent
+    from fieldcraft.brains.host.crowd import Crowd
 
 
 @dataclass(frozen=True)
-class Recipe:
-    """All that makes a bot, as plain data that can be stored or sent to another machine."""
+class BotSource:
+    """The source of a bot and of all that it uses, as plain data that can be stored or sent elsewhere."""
 
     file: str
     text: str
     used: tuple[tuple[str, str], ...] = ()  # the path and text of each file that it USEs
-    overrides: tuple[tuple[str, float], ...] = ()  # of its PARAMs
+    overrides: tuple[tuple[str, float], ...] = ()  # the name and value of each PARAM that has been changed
 
 
 @dataclass(frozen=True, eq=False)
 class Bot:
-    """Make one with `load_bot` or `compile_bot`."""
+    """A bot that has been read and checked, ready to play. Make one with `load_bot` or `compile_bot`."""
 
-    name: str
-    source: str = field(repr=False)
-    warnings: tuple[Problem, ...] = field(repr=False)
+    name: str  # as results show it
+    source: str = field(repr=False)  # the text of its file, or "" for a Python bot
+    warnings: tuple[Problem, ...] = field(repr=False)  # what `fieldcraft check` would say of it
     _program: Program = field(repr=False)
-    _origin: Recipe | type = field(repr=False)
+    _origin: BotSource | type = field(repr=False)
 
     @property
     def game(self) -> str:
+        """The name of the game that it is for."""
         return self._program.vocabulary.game
 
     @property
     def parameters(self) -> Mapping[str, Parameter]:
+        """Its PARAMs by name, each with a `value` and the `limits` within which it may be tuned."""
         return self._program.parameters
 
     @cached_property
@@ -66,8 +68,8 @@ class Bot:
 
     @property
     def lines(self) -> tuple[Line, ...]:
-        """The lines that can fire. Counts of firings come in this order."""
-        return () if isinstance(self._origin, type) else self._program.lines
+        """The lines that can fire, in the order of the counts in `MatchResult.fired`."""
+        return self._program.lines
 
     def with_parameters(self, values: Mapping[str, float]) -> "Bot":
         """The same bot with other values for some of its PARAMs. They may lie outside its tuning ranges."""
@@ -81,51 +83,56 @@ class Bot:
             return self
         changes = {spellings[name.casefold()]: float(value) for name, value in values.items()}
         overrides = tuple(sorted((dict(self._origin.overrides) | changes).items()))
-        return follow_recipe(replace(self._origin, overrides=overrides), self._program.vocabulary, self.name)
+        return compile_source(replace(self._origin, overrides=overrides), self._program.vocabulary, self.name)
 
     def diagram(self) -> str:
-        """A Mermaid flowchart."""
+        """The bot's structure as the text of a Mermaid flowchart."""
         return draw_diagram(self._runnable, self.name)
 
     def spawn(
         self, *, seed: int = 0, ally: "Agent | None" = None, state: Mapping[str, Any] | None = None
     ) -> "Agent":
-        """One agent for your own game loop. It joins the team of `ally`, and carries on from `state`."""
-        from fieldcraft.brains.agents.agent import spawn  # checking a bot needs no Numba
+        """Make one agent for your own game loop.
+
+        It joins the team of `ally`, if you give one. With `state`, from `Agent.state`, it carries on from
+        there.
+        """
+        from fieldcraft.brains.host.agent import spawn  # checking a bot needs no Numba
 
         return spawn(self._runnable, self._linked, seed, ally, state)
 
     def spawn_many(self, count: int, *, seed: int = 0, team: ArrayLike = 0) -> "Crowd":
-        """Agents that are stepped together, from arrays. `team` is one number for all, or one for each."""
-        from fieldcraft.brains.agents.crowd import Crowd
+        """Make agents that are stepped together, from arrays. `team` is one number, or one for each agent."""
+        from fieldcraft.brains.host.crowd import Crowd
+        from fieldcraft.brains.host.population import Population
 
-        crowd = Crowd(self._runnable, self._linked, seed)
+        crowd = Crowd(Population(self._runnable, self._linked), seed)
         crowd.add(count, team=team)
         return crowd
 
     @property
     def _runnable(self) -> Program:
         if isinstance(self._origin, type):
-            raise InputError(f"{self.name} is a Python class, which only a bundled game can run.")
+            raise InputError(f"{self.name} is a Python class, which only a match can run.")
         return self._program
 
     @cached_property
-    def _linked(self) -> Linked:
+    def _linked(self) -> LinkedPrograms:
         return link([self._program])
 
 
 def compile_text(source: str, vocabulary: Vocabulary, *, name: str, file: str) -> Bot:
-    """Raises BotError with all the errors. `file` is named in them, and is where USE starts from."""
-    disk = Disk(file)
+    """Compile a bot, or raise BotError with all its errors. They name `file`, from which USE starts too."""
+    disk = DiskIncludes(file)
     program, warnings = compile_program(source, file, vocabulary, disk, {})
     return Bot(
-        name, source, warnings, program, Recipe(Path(file).as_posix(), source, tuple(disk.copies.items()))
+        name, source, warnings, program, BotSource(Path(file).as_posix(), source, tuple(disk.copies.items()))
     )
 
 
-def follow_recipe(recipe: Recipe, vocabulary: Vocabulary, name: str) -> Bot:
-    """Make a bot again, without reading any file."""
-    copies, overrides = Copies(dict(recipe.used)), dict(recipe.overrides)
+def compile_source(recipe: BotSource, vocabulary: Vocabulary, name: str) -> Bot:
+    """Compile a bot from its stored source, without reading any file."""
+    copies, overrides = StoredIncludes(dict(recipe.used)), dict(recipe.overrides)
     program, warnings = compile_program(recipe.text, str(Path(recipe.file)), vocabulary, copies, overrides)
     return Bot(name, recipe.text, warnings, program, recipe)
 
@@ -134,7 +141,7 @@ def read_bot(path: Path, vocabulary: Vocabulary) -> Bot:
     return compile_text(read_source(path), vocabulary, name=path.stem, file=str(path))
 
 
-def named(source: FileName, load: Callable[[FileName], Bot]) -> Bot:
+def load_named(source: FileName, load: Callable[[FileName], Bot]) -> Bot:
     """Load a source, which may be written `name=source`."""
     name, rest = split_name(source)
     return replace(load(rest), name=name) if name else load(source)
@@ -146,19 +153,26 @@ def split_name(source: FileName) -> tuple[str | None, str]:
     return (name, rest) if equals and name and rest and not Path(source).exists() else (None, str(source))
 
 
-def python_bot(make: type, vocabulary: Vocabulary) -> Bot:
-    from fieldcraft.brains.pilots import program_for
-
-    if not callable(getattr(make, "decide", None)):
-        raise InputError(f"The class {make.__name__} needs a method decide(self, senses).")
-    return Bot(make.__name__, "", (), program_for(make, vocabulary), make)
-
-
-def parts_of(bot: Bot) -> tuple[Program, type | None]:
-    """For games: its program, and its class if it is written in Python. Neither is part of the public API."""
-    return bot._program, bot._origin if isinstance(bot._origin, type) else None
+def python_bot(bot_class: type, vocabulary: Vocabulary) -> Bot:
+    """A bot whose agents are instances of a class. It may read every sense, or all but the terrain's."""
+    if not callable(getattr(bot_class, "decide", None)):
+        raise InputError(f"The class {bot_class.__name__} needs a method decide(self, senses).")
+    is_aware, senses = getattr(bot_class, "aware", True), layout_of(vocabulary).senses
+    allowed = [name for name, sense in senses.items() if is_aware or not sense.terrain]
+    used = getattr(bot_class, "_senses_used", allowed)  # a policy reads fewer, which saves the game work
+    return Bot(bot_class.__name__, "", (), empty_program(vocabulary, used), bot_class)
 
 
-def origin_of(bot: Bot) -> Recipe | type:
-    """For storing it: its recipe, or its class if it is written in Python."""
+def program_of(bot: Bot) -> Program:
+    """A bot's compiled program. Like the next two functions, this is not part of the public API."""
+    return bot._program
+
+
+def python_class_of(bot: Bot) -> type | None:
+    """The class of a Python bot, or None for a bot file."""
+    return bot._origin if isinstance(bot._origin, type) else None
+
+
+def origin_of(bot: Bot) -> BotSource | type:
+    """What a bot can be made from again: its source, or its class if it is written in Python."""
     return bot._origin

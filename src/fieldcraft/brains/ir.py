@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 
 from fieldcraft.brains.problems import Line, LineError
 from fieldcraft.brains.vm.format import PLACE_SIZE, RECIPIENT, SELF, SENDER, Op
-from fieldcraft.brains.vm.nodes.kinds import NodeKind
+from fieldcraft.brains.vm.node_kinds import NodeKind
 from fieldcraft.brains.vocabulary import Vocabulary, layout_of
 
 # A label's type is its group. "unknown" is the type of a name whose definition has an error, and fits all.
@@ -217,6 +217,9 @@ class Program:
     variables: tuple[Variable, ...]
     messages: tuple[MessageType, ...]
     ranks: tuple[tuple[Expression, int], ...]  # the expression in each rank(...), and its slot
+    python_reads: tuple[
+        Expression, ...
+    ] = ()  # a Python bot has no trees: these are the senses that it may read
 
     @property
     def roots(self) -> tuple[IRNode, ...]:
@@ -224,21 +227,26 @@ class Program:
         return tuple(root for root in (self.always, self.interrupts, self.plan) if root)
 
     @cached_property
-    def branches(self) -> tuple[IRNode, ...]:
+    def nodes(self) -> tuple[IRNode, ...]:
         """All its nodes, in the order of their rows once linked."""
         return tuple(node for root in self.roots for node in root.walk())
 
     @cached_property
+    def expressions(self) -> tuple[Expression, ...]:
+        """All that it evaluates or reads, apart from the keys of its ranks."""
+        return (*(node.expression for node in self.nodes if node.expression), *self.python_reads)
+
+    @cached_property
     def lines(self) -> tuple[Line, ...]:
         """The lines that can fire, in order."""
-        return tuple(sorted({node.line for node in self.branches if not node.is_implicit}))
+        return tuple(sorted({node.line for node in self.nodes if not node.is_implicit}))
 
     @cached_property
     def scratch_slots(self) -> tuple[range, ...]:
         """The slots that each node has as scratch memory. They follow the program's other slots."""
         sizes = (
             node.kind.traits.scratch_size if node.scratch_size is None else node.scratch_size
-            for node in self.branches
+            for node in self.nodes
         )
         return tuple(starmap(range, pairwise(accumulate(sizes, initial=len(self.defaults)))))
 
@@ -257,26 +265,24 @@ class Program:
         """The slots of the numbers, facts and labels that it reads; and SELF, if it uses its position."""
         senders = {message.inbox + SENDER for message in self.messages}
         addresses = {message.outbox + part for message in self.messages for part in (SENDER, RECIPIENT)}
-        pending = [*(node.expression for node in self.branches), *(key for key, _ in self.ranks)]
+        pending = [*self.expressions, *(key for key, _ in self.ranks)]
         slots = {SELF} if any(message.prefers_nearest for message in self.messages) else set()
         while pending:
-            if part := pending.pop():
-                is_address = part.operation == Op.STORE_ENTITY and part.slot in addresses
-                asks_only_who = is_address or part.operation in (Op.IS_KNOWN, Op.IS_SAME)
-                pending += [
-                    inner for inner in part.operands if inner.operation != Op.CONSTANT or not asks_only_who
-                ]
-                if part.operation in (Op.READ, Op.HAS_LABEL):
-                    slots.add(part.slot)
-                elif (
-                    part.operation == Op.CONSTANT
-                    and part.type in PLACE_TYPES
-                    and part.number in (SELF, *senders)
-                ):
-                    slots.add(SELF)
+            part = pending.pop()
+            is_address = part.operation == Op.STORE_ENTITY and part.slot in addresses
+            asks_only_who = is_address or part.operation in (Op.IS_KNOWN, Op.IS_SAME)
+            pending += [
+                inner for inner in part.operands if inner.operation != Op.CONSTANT or not asks_only_who
+            ]
+            if part.operation in (Op.READ, Op.HAS_LABEL):
+                slots.add(part.slot)
+            elif (
+                part.operation == Op.CONSTANT and part.type in PLACE_TYPES and part.number in (SELF, *senders)
+            ):
+                slots.add(SELF)
         return frozenset(slots)
 
     @cached_property
     def senses(self) -> frozenset[str]:
         """The names of the senses that it uses."""
-        return frozenset().union(*(node.expression.senses for node in self.branches if node.expression))
+        return frozenset().union(*(expression.senses for expression in self.expressions))

@@ -25,7 +25,7 @@ from fieldcraft.brains.ir import (
 )
 from fieldcraft.brains.problems import LineError, ProblemLog
 from fieldcraft.brains.vm.format import Op
-from fieldcraft.brains.vm.nodes.kinds import NodeKind
+from fieldcraft.brains.vm.node_kinds import NodeKind
 from fieldcraft.brains.vocabulary import SlotLayout, layout_of
 
 _Finding = tuple[IRNode, str]

@@ -94,6 +94,3 @@ class ProblemLog:
             if len(errors := self.with_severity("error")) >= _MAX_ERRORS:
                 last = Problem("error", f"Checking stopped at the limit of {_MAX_ERRORS} errors.", line.file)
                 raise BotError([*errors, last]) from None
-
-
-Report = ProblemLog  # moved

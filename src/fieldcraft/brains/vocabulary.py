@@ -18,7 +18,7 @@ from pydantic import (
 )
 
 from fieldcraft.brains.vm.format import FIRST_ARGUMENT, FIRST_SENSE, PLACE_SIZE
-from fieldcraft.core.errors import InputError, blaming, suggest
+from fieldcraft.core.errors import InputError, errors_in_file, suggest
 from fieldcraft.core.files import FileName
 from fieldcraft.core.settings import read_settings
 
@@ -160,7 +160,7 @@ class Vocabulary:
     @classmethod
     def load(cls, path: FileName) -> Self:
         """Read a vocabulary from a TOML file."""
-        with blaming(path):
+        with errors_in_file(path):
             return cls(read_settings(Path(path)))
 
     @property
@@ -213,6 +213,13 @@ class SlotLayout:
         """The index of a sense's label in its group."""
         return next(group.index(label) for group in self.senses[name].labels if label in group)
 
+    def targets_that_suit(self, action: Action) -> list[str]:
+        """The places that an action can be aimed at without a warning."""
+        senses = self.senses
+        return [
+            name for name in self.places if {senses[name].type, senses[name].kind, "point"} & {*action.target}
+        ]
+
     def order_slot(self, channel: int) -> int:
         """The first slot of the order on a channel."""
         return self.first_order + self.order_size * channel
@@ -232,6 +239,3 @@ def _describe_error(error: Mapping[str, Any]) -> str:
     elif error["type"] == "model_type":
         reason = "this must be a table"
     return f"{'.'.join(place) or 'The vocabulary'}: {reason.rstrip('.')}{'.' * (reason[-1] != '?')}"
-
-
-Layout = SlotLayout  # moved

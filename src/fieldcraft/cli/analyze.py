@@ -47,15 +47,15 @@ def analyze(
     [level] = map_reader.load([source])
     load_seconds = time.perf_counter() - began
 
-    from fieldcraft.maps.references import refuse_to_replace
+    from fieldcraft.maps.referenced_files import check_overwrite
     from fieldcraft.terrain import analysis  # slow to import, so a bad map is refused first
 
     exports = []
     for path in out or ():
-        from fieldcraft.terrain.export.formats import prepare  # Matplotlib is slow to import
+        from fieldcraft.terrain.analysis import prepare_export  # Matplotlib is slow to import
 
-        refuse_to_replace(Path(source), path)
-        exports.append(prepare(path, show or (), resolution))
+        check_overwrite(Path(source), path)
+        exports.append(prepare_export(path, show or (), resolution))
 
     with progress_bar("Analysing"):
         began = time.perf_counter()
@@ -74,7 +74,7 @@ def analyze(
 def _summarise(terrain: "Terrain") -> dict[str, Any]:
     import numpy as np
 
-    from fieldcraft.maps.level import sample_area
+    from fieldcraft.maps.geometry.polygons import sample_area
 
     level = terrain.level
     summary = {name: getattr(level, name) for name in ("name", "bounds", "cell_size", "notes")}

@@ -64,11 +64,11 @@ def check(
 
 
 def _summary(bot: "Bot") -> str:
-    from fieldcraft.brains.bot import parts_of
+    from fieldcraft.brains.bot import program_of
     from fieldcraft.brains.vocabulary import layout_of
 
     summary = f"{bot.name}: no errors, {format_count(len(bot.warnings), 'warning')}; a {bot.game} bot"
     if bot.aware:
         return f"{summary}, terrain-aware ({', '.join(sorted(bot.terrain_words))})."
-    senses = layout_of(parts_of(bot)[0].vocabulary).senses.values()
+    senses = layout_of(program_of(bot).vocabulary).senses.values()
     return f"{summary}, blind to terrain." if any(sense.terrain for sense in senses) else f"{summary}."

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Exit, Option
 
 from fieldcraft.cli import options
-from fieldcraft.cli.firings import firings_as_json, say_firings
-from fieldcraft.cli.flags import ReadingFlags, RunFlags, ScheduleFlags, SettingsFlags, expanding
-from fieldcraft.cli.run_status import say_stored, showing_progress
-from fieldcraft.cli.terminal import counted, say, say_json, say_table
+from fieldcraft.cli.options import MapReaderFlags, RunFlags, ScheduleFlags, SettingsFlags, expand_flag_groups
+from fieldcraft.cli.result_tables import line_counts_as_json, print_line_counts
+from fieldcraft.cli.run_status import print_report_path, showing_progress
+from fieldcraft.cli.terminal import format_count, print_json, print_table, print_text
 
 if TYPE_CHECKING:
     from fieldcraft.lab.comparison import Comparison
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _MAX_MAPS_SHOWN = 16
 
 
-@expanding
+@expand_flag_groups
 def compare(
     a: Annotated[str, Argument(metavar="A", help=options.BOT_HELP)],
     b: Annotated[str, Argument(metavar="B", help="The bot to compare it with.")],
@@ -30,13 +30,15 @@ def compare(
     seed: options.Seed = 0,
     game: options.Game = None,
     settings: SettingsFlags,
-    reading: ReadingFlags,
+    map_reader: MapReaderFlags,
     run: RunFlags,
     lines: options.Lines = False,
     json: options.Json = False,
 ) -> None:
     """Find out which of two bots is better, by how much and how surely."""
-    arguments = dict[str, Any](settings=settings.gather(), **schedule.arguments(reading), **run.arguments())
+    arguments = dict[str, Any](
+        settings=settings.merged_settings(), **schedule.arguments(map_reader), **run.arguments()
+    )
     first, second = options.load_bots([a, b], game)
     from fieldcraft.lab import comparison  # only now, so that bad input is refused without loading Numba
 
@@ -46,22 +48,22 @@ def compare(
         )
     if json:
         facts = {key: value for key, value in asdict(result).items() if key != "fired"}
-        say_json(facts | ({"fired": firings_as_json([first, second], result.fired)} if lines else {}))
+        print_json(facts | ({"fired": line_counts_as_json([first, second], result.fired)} if lines else {}))
     else:
         _say_result(result)
         if lines:
-            say_firings([first, second], result.fired)
-        say_stored(run.out)
+            print_line_counts([first, second], result.fired)
+        print_report_path(run.out)
     if fail_if_worse and result.verdict == "b":
         raise Exit(options.WORSE)
 
 
 def _say_result(result: "Comparison") -> None:
     (a, b), (first, second) = result.bots, result.side_wins
-    where = f" on {counted(len(result.maps), 'map')}" if result.maps else ""
+    where = f" on {format_count(len(result.maps), 'map')}" if result.maps else ""
     early = "; stopped early" if result.stopped_early else ""
-    say(f"{result}\n")
-    say_table(
+    print_text(f"{result}\n")
+    print_table(
         [
             ("Matches", f"{result.matches:,}{where}, in pairs with the sides swapped{early}"),
             ("Wins", f"{a} {result.wins[0]:,}, {b} {result.wins[1]:,}, drawn {result.draws:,}"),
@@ -72,5 +74,5 @@ def _say_result(result: "Comparison") -> None:
         ]
     )
     if 1 < len(result.maps) <= _MAX_MAPS_SHOWN:
-        say()
-        say_table([("Map", a), *((row.name, f"{row.score:.1%}") for row in result.maps)], right_from=1)
+        print_text()
+        print_table([("Map", a), *((row.name, f"{row.score:.1%}") for row in result.maps)], right_from=1)

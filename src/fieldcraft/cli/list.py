@@ -4,7 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from fieldcraft.cli import awareness, options
+from fieldcraft.cli import options
+from fieldcraft.cli.run import AWARENESS_STUDY
 from fieldcraft.cli.terminal import print_json, print_table, print_text
 from fieldcraft.core.errors import InputError, suggest
 
@@ -33,10 +34,10 @@ def list_topics(
     ] = False,
 ) -> None:
     """List the bundled games, bots, maps and studies, or a game's vocabulary and settings."""
-    from fieldcraft.brains.highlighting import textmate_grammar
-    from fieldcraft.games.catalogue import catalogue
+    from fieldcraft.brains.debug.highlighting import textmate_grammar
+    from fieldcraft.games.listing import catalogue
     from fieldcraft.games.registry import DEFAULT_GAME, GAMES, as_game
-    from fieldcraft.lab.planning.study_file import describe_studies
+    from fieldcraft.lab.plan.study_file import describe_studies
 
     words = options.load_vocabulary(vocabulary, game)
     if textmate:
@@ -47,7 +48,7 @@ def list_topics(
     for topic in topics or ():
         if topic not in _TOPICS:
             raise InputError(f"There is no topic '{topic}'.{suggest(topic, _TOPICS)}")
-    everything = catalogue(game, words) | {"studies": [awareness.LISTED, *describe_studies()]}
+    everything = catalogue(game, words) | {"studies": [AWARENESS_STUDY, *describe_studies()]}
     chosen = topics or (list(_TOPICS) if json else ["games", "bots", "maps", "studies"])
     sections = {name: everything[name] for topic in chosen for name in _TOPICS[topic] if everything[name]}
     if json:

@@ -20,13 +20,13 @@ def convert_map(
     json: options.Json = False,
 ) -> None:
     """Generate or convert a map, and show how it was read."""
-    from fieldcraft.maps.formats import save_map
-    from fieldcraft.maps.level import polygons_of
-    from fieldcraft.maps.references import refuse_to_replace
+    from fieldcraft.maps.geometry.polygons import polygons_of
+    from fieldcraft.maps.load_save import save_map
+    from fieldcraft.maps.referenced_files import check_overwrite
 
     [level] = map_reader.load([source])
     for path in out or ():
-        refuse_to_replace(Path(source), path)
+        check_overwrite(Path(source), path)
     for path in out or ():
         save_map(level, path)
 

@@ -7,23 +7,22 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from fieldcraft.cli import options
-from fieldcraft.cli.firings import firings_as_json, say_firings
-from fieldcraft.cli.flags import ReadingFlags, SettingsFlags, expanding
-from fieldcraft.cli.replay import HideSource
-from fieldcraft.cli.run_status import say_stored
-from fieldcraft.cli.terminal import figure, say, say_json, say_wide_table, working
+from fieldcraft.cli.options import HideReplaySource, MapReaderFlags, SettingsFlags, expand_flag_groups
+from fieldcraft.cli.result_tables import line_counts_as_json, print_line_counts
+from fieldcraft.cli.run_status import print_report_path
+from fieldcraft.cli.terminal import format_number, print_json, print_text, print_wide_table, progress_bar
 from fieldcraft.core.errors import InputError
 
 if TYPE_CHECKING:
     from fieldcraft.games.protocol import MatchResult
 
 
-@expanding
+@expand_flag_groups
 def match(
     bots: Annotated[list[str], Argument(metavar="BOT BOT...", help=f"One for each team. {options.BOT_HELP}")],
     maps: Annotated[list[str] | None, Option("--map", metavar="MAP", help=options.MAP_HELP)] = None,
     *,
-    reading: ReadingFlags,
+    map_reader: MapReaderFlags,
     seed: options.Seed = 0,
     game: options.Game = None,
     settings: SettingsFlags,
@@ -38,7 +37,7 @@ def match(
         Path | None,
         Option(metavar="FILE.html", help="Record it as a page, which opens on the bot of --explain."),
     ] = None,
-    hide_source: HideSource = False,
+    hide_source: HideReplaySource = False,
     lines: options.Lines = False,
     json: options.Json = False,
 ) -> None:
@@ -47,39 +46,39 @@ def match(
         raise InputError("A match is played on one map. Use `compare` for several.")
     if hide_source and not (replay or out):
         raise InputError("--hide-source is for what is written. Add --replay FILE.html or --out FOLDER.")
-    values = settings.gather()
-    levels = reading.load(maps)
+    values = settings.merged_settings()
+    levels = map_reader.load(maps)
     loaded = options.load_bots(bots, game)
     # Imported only now, so that bad input is refused without loading Numba.
-    from fieldcraft.lab.analysis.sentences import of_match
     from fieldcraft.lab.match import set_up_match
     from fieldcraft.lab.run.single_match import run_match
+    from fieldcraft.lab.stats.summary_text import describe_match
     from fieldcraft.replay.file import page_path
 
     page = replay and page_path(replay)  # before anything is played or stored
-    with working("Playing"):
+    with progress_bar("Playing"):
         spec = set_up_match(loaded, levels[0] if levels else None, seed, game, values)
         result, decisions = run_match(spec, explain=explain, out=out, replay=page, hide_source=hide_source)
 
     names = [bot.name for bot in loaded]
     if json:
         facts = {"bots": names} | {key: value for key, value in asdict(result).items() if key != "fired"}
-        facts |= {"fired": firings_as_json(loaded, result.fired)} if lines else {}
-        say_json(facts | ({"decisions": list(map(asdict, decisions))} if decisions else {}))
+        facts |= {"fired": line_counts_as_json(loaded, result.fired)} if lines else {}
+        print_json(facts | ({"decisions": list(map(asdict, decisions))} if decisions else {}))
         return
     for decision in decisions:
         for place, reason in enumerate(decision.reasons or ["no plan"]):
-            say(f"{'' if place else f'{decision.game_seconds:.1f} s':>8}  {reason}")
+            print_text(f"{'' if place else f'{decision.game_seconds:.1f} s':>8}  {reason}")
     if decisions:
-        say()
-    say(f"{of_match(names, result)}\n")
+        print_text()
+    print_text(f"{describe_match(names, result)}\n")
     _say_teams(names, result)
-    say(f"\n  Digest {result.digest}")
+    print_text(f"\n  Digest {result.digest}")
     if lines:
-        say_firings(loaded, result.fired)
-    say_stored(out)
+        print_line_counts(loaded, result.fired)
+    print_report_path(out)
     if replay is not None:
-        say(f"\nThe replay is {replay}")
+        print_text(f"\nThe replay is {replay}")
 
 
 def _say_teams(names: list[str], result: "MatchResult") -> None:
@@ -87,8 +86,10 @@ def _say_teams(names: list[str], result: "MatchResult") -> None:
     teams = [dict(columns) for columns in result.teams]
     for columns, cost in zip(teams, result.costs, strict=False):
         columns |= {"microseconds_per_step": cost.seconds_per_step * 1e6, "bytes_per_bot": cost.bytes_per_bot}
-    rows = [[name.replace("_", " "), *(figure(team[name]) for team in teams)] for name in teams[0]]
-    say_wide_table([["team", *range(len(names))], ["bot", *names], *rows])
+    rows = [[name.replace("_", " "), *(format_number(team[name]) for team in teams)] for name in teams[0]]
+    print_wide_table([["team", *range(len(names))], ["bot", *names], *rows])
     if result.network:
-        say("\n  Network")
-        say_wide_table([(name.replace("_", " "), figure(value)) for name, value in result.network.items()])
+        print_text("\n  Network")
+        print_wide_table(
+            [(name.replace("_", " "), format_number(value)) for name, value in result.network.items()]
+        )

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from fieldcraft.cli import options
-from fieldcraft.cli.flags import BasicSettingsFlags, expanding
-from fieldcraft.cli.terminal import counted, say, say_json, say_table, working
+from fieldcraft.cli.options import BasicSettingsFlags, expand_flag_groups
+from fieldcraft.cli.terminal import format_count, print_json, print_table, print_text, progress_bar
 from fieldcraft.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ _COMMON_KEYS = dict.fromkeys(
 )  # JSON keys; null with no network
 
 
-@expanding
+@expand_flag_groups
 def net(
     overlay: Annotated[list[str] | None, Option(metavar="A,B,...", help=_OVERLAY_HELP)] = None,
     peers: Annotated[list[str] | None, Option(metavar="N,N,...", help="Populations; 100 by default.")] = None,
@@ -38,7 +38,7 @@ def net(
     json: options.Json = False,
 ) -> None:
     """Run overlays on the same workload, and compare what peers know and what that costs."""
-    values = settings.gather()
+    values = settings.merged_settings()
     counts = [_parse_peers(text) for text in _split_commas(peers)] if peers else None
     for flag, path, ending in (("--out", out, ".html"), ("--save-trace", save_trace, ".csv")):
         if path and path.suffix.casefold() != ending:
@@ -48,7 +48,7 @@ def net(
 
     from fieldcraft.lab.netbench.comparison import compare_overlays
 
-    with working("Simulating"):
+    with progress_bar("Simulating"):
         comparison = compare_overlays(
             *_split_commas(overlay),
             peers=counts,
@@ -62,11 +62,11 @@ def net(
         if out:
             comparison.save_report(out)
     if json:
-        say_json(_summarise(comparison))
+        print_json(_summarise(comparison))
         return
     _print_tables(comparison)
     for index, path in enumerate(filter(None, (out, save_trace))):
-        say("\n" * (index == 0) + f"Wrote {path}")
+        print_text("\n" * (index == 0) + f"Wrote {path}")
 
 
 def _split_commas(flags: list[str] | None) -> list[str]:
@@ -98,9 +98,9 @@ def _print_tables(comparison: "OverlayComparison") -> None:
     from fieldcraft.lab.netbench.results import by_population, describe_span, metric_rows
 
     span = describe_span(comparison.runs, comparison.settings.network_warm_up)
-    say(f"{comparison.workload} on {comparison.settings.link}: {span}")
+    print_text(f"{comparison.workload} on {comparison.settings.link}: {span}")
     for peers, runs in by_population(comparison.runs).items():
-        say()
-        say_table(
-            [[counted(peers, "peer"), *(run.overlay for run in runs)], *metric_rows(runs)], right_from=1
+        print_text()
+        print_table(
+            [[format_count(peers, "peer"), *(run.overlay for run in runs)], *metric_rows(runs)], right_from=1
         )

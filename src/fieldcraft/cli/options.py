@@ -75,7 +75,7 @@ class MapReaderFlags:
 
     def load(self, sources: Sequence[str] | None) -> list["Level"]:
         """Load each map with these flags. Giving a flag without any map is an error."""
-        from fieldcraft.maps.formats import load_map
+        from fieldcraft.maps.load_save import load_map
 
         given = {name: value for name, value in asdict(self).items() if value not in (None, [])}
         if given and not sources:
@@ -100,7 +100,7 @@ class BasicSettingsFlags:
         Option("--set", metavar="NAME=VALUE", help="Change a setting; `list settings` shows all."),
     ] = None
 
-    def gather(self) -> dict[str, object]:
+    def merged_settings(self) -> dict[str, object]:
         """Merge the settings. Flags such as --duration override --set, which overrides --settings."""
         from fieldcraft.core.settings import parse_assignments, read_settings
 

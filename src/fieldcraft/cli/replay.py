@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from fieldcraft.cli import options
-from fieldcraft.cli.options import HideReplaySource as HideSource  # moved
 from fieldcraft.cli.terminal import print_json, print_text, progress_bar
 from fieldcraft.core.errors import InputError
 

@@ -7,7 +7,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fieldcraft.cli.running import say_stored
+from fieldcraft.cli.run_status import print_report_path
 from fieldcraft.cli.terminal import (
     format_count,
     format_number,
@@ -32,7 +32,7 @@ def print_run_result(findings: "Findings", out: Path | None, *, as_json: bool) -
         print_json(findings_as_json(findings))
     else:
         print_findings(findings)
-        say_stored(out)
+        print_report_path(out)
 
 
 def findings_as_json(findings: "Findings") -> dict[str, Any]:

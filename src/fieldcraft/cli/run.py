@@ -7,10 +7,10 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from fieldcraft.cli import options
-from fieldcraft.cli.findings import present
-from fieldcraft.cli.flags import ReadingFlags, RunFlags, ScheduleFlags, SettingsFlags, expanding
-from fieldcraft.cli.run_status import say_stored, showing_progress
-from fieldcraft.cli.terminal import say, say_json
+from fieldcraft.cli.options import MapReaderFlags, RunFlags, ScheduleFlags, SettingsFlags, expand_flag_groups
+from fieldcraft.cli.result_tables import print_run_result
+from fieldcraft.cli.run_status import print_report_path, showing_progress
+from fieldcraft.cli.terminal import print_json, print_text
 from fieldcraft.core.errors import InputError
 
 _AWARENESS = "awareness"  # the one bundled study that is a search, and so has no TOML file
@@ -22,7 +22,7 @@ AWARENESS_STUDY: dict[str, str | bool] = {
 _FLAGS = {"maps": "map", "groups": "group"}  # the arguments whose flags have another name
 
 
-@expanding
+@expand_flag_groups
 def run_study(
     study: Annotated[str, Argument(metavar="STUDY", help="A TOML file, or a name from `list studies`.")],
     *,
@@ -31,12 +31,14 @@ def run_study(
     allow_python: options.AllowPython = False,
     seed: Annotated[int | None, Option(metavar="N", help="In place of the study's own.")] = None,
     settings: SettingsFlags,
-    reading: ReadingFlags,
+    map_reader: MapReaderFlags,
     run: RunFlags,
     json: options.Json = False,
 ) -> None:
     """Run a study: bots, maps, and settings to sweep. Flags override what its file says."""
-    arguments = dict[str, Any](settings=settings.gather(), **schedule.arguments(reading), **run.arguments())
+    arguments = dict[str, Any](
+        settings=settings.merged_settings(), **schedule.arguments(map_reader), **run.arguments()
+    )
     if study == _AWARENESS and not Path(study).is_file():
         _run_awareness(arguments | {"seed": seed, "groups": groups}, json=json)
         return
@@ -52,7 +54,7 @@ def run_study(
             progress=progress,
             **arguments,
         )
-    present(findings, run.out, as_json=json)
+    print_run_result(findings, run.out, as_json=json)
 
 
 def _run_awareness(arguments: Mapping[str, Any], *, json: bool) -> None:
@@ -73,7 +75,7 @@ def _run_awareness(arguments: Mapping[str, Any], *, json: bool) -> None:
     with showing_progress(passed_on.get("out")) as progress:
         result = study_awareness(design=design, progress=progress, **passed_on)
     if json:
-        say_json(result.as_json())
+        print_json(result.as_json())
     else:
-        say(str(result))
-        say_stored(passed_on.get("out"))
+        print_text(str(result))
+        print_report_path(passed_on.get("out"))

@@ -5,24 +5,24 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from fieldcraft.cli.terminal import say, working
+from fieldcraft.cli.terminal import print_text, progress_bar
 
 
 @contextmanager
 def showing_progress(out: Path | None) -> Iterator[Callable[[int, int], None]]:
     """Show a progress bar and yield its callback. After Ctrl-C, say how the run can be resumed."""
     try:
-        with working("Preparing") as progress:
+        with progress_bar("Preparing") as progress:
             yield progress
     except KeyboardInterrupt:
         kept = f"The matches so far are in {out}. Add --resume to the command to go on."
-        say(f"Stopped. {kept if out else 'With --out FOLDER, a run can be resumed.'}", file=sys.stderr)
+        print_text(f"Stopped. {kept if out else 'With --out FOLDER, a run can be resumed.'}", file=sys.stderr)
         raise
 
 
-def say_stored(out: Path | None) -> None:
+def print_report_path(out: Path | None) -> None:
     """Say where the report is, if the run was stored."""
     if out is not None:
-        from fieldcraft.lab.run.store import REPORT_FILE
+        from fieldcraft.lab.store.run_folder import REPORT_FILE
 
-        say(f"\nThe report is {out / REPORT_FILE}")
+        print_text(f"\nThe report is {out / REPORT_FILE}")

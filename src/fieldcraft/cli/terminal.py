@@ -82,12 +82,3 @@ def progress_bar(task: str) -> Iterator[Callable[[int, int], None]]:
             )
         finally:
             log.removeHandler(notice)
-
-
-say = print_text  # moved
-say_json = print_json  # moved
-say_table = print_table  # moved
-say_wide_table = print_wide_table  # moved
-working = progress_bar  # moved
-figure = format_number  # moved
-counted = format_count  # moved

@@ -5,12 +5,12 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from fieldcraft.cli import options
-from fieldcraft.cli.findings import present
-from fieldcraft.cli.flags import ReadingFlags, RunFlags, ScheduleFlags, SettingsFlags, expanding
+from fieldcraft.cli.options import MapReaderFlags, RunFlags, ScheduleFlags, SettingsFlags, expand_flag_groups
+from fieldcraft.cli.result_tables import print_run_result
 from fieldcraft.cli.run_status import showing_progress
 
 
-@expanding
+@expand_flag_groups
 def tournament(
     bots: Annotated[
         list[str], Argument(metavar="BOT...", help=f"{options.BOT_HELP} Or a pattern: 'class/*/team.bot'.")
@@ -27,12 +27,14 @@ def tournament(
     seed: options.Seed = 0,
     game: options.Game = None,
     settings: SettingsFlags,
-    reading: ReadingFlags,
+    map_reader: MapReaderFlags,
     run: RunFlags,
     json: options.Json = False,
 ) -> None:
     """Play every bot against every other, and rate them."""
-    arguments = dict[str, Any](settings=settings.gather(), **schedule.arguments(reading), **run.arguments())
+    arguments = dict[str, Any](
+        settings=settings.merged_settings(), **schedule.arguments(map_reader), **run.arguments()
+    )
     # Imported only now, so that bad input is refused without loading Numba.
     from fieldcraft.lab.tournament import tournament as play_tournament
 
@@ -49,4 +51,4 @@ def tournament(
             progress=progress,
             **arguments,
         )
-    present(findings, run.out, as_json=json)
+    print_run_result(findings, run.out, as_json=json)

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from fieldcraft.cli import options
-from fieldcraft.cli.flags import ReadingFlags, SettingsFlags, expanding
-from fieldcraft.cli.terminal import counted, say, say_json, say_table, working
+from fieldcraft.cli.options import MapReaderFlags, SettingsFlags, expand_flag_groups
+from fieldcraft.cli.terminal import format_count, print_json, print_table, print_text, progress_bar
 
 if TYPE_CHECKING:
     from fieldcraft.lab.tuning.result import Tuning
@@ -60,7 +60,7 @@ Resume = Annotated[
 Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Play on the Dask scheduler there.")]
 
 
-@expanding
+@expand_flag_groups
 def tune(
     bot: Annotated[str, Argument(metavar="BOT", help="A bot file, or a bundled bot's name.")],
     *,
@@ -77,15 +77,15 @@ def tune(
     seed: options.Seed = 0,
     game: options.Game = None,
     settings: SettingsFlags,
-    reading: ReadingFlags,
+    map_reader: MapReaderFlags,
     workers: Annotated[int | None, Option(metavar="N", help="Threads; by default one for each core.")] = None,
     cluster: Cluster = None,
     json: options.Json = False,
 ) -> None:
     """Search a bot's PARAMs or rules, and test the result on unseen maps."""
-    chosen = settings.gather()
+    chosen = settings.merged_settings()
     tuning_count = len(maps or ())
-    levels = reading.load([*(maps or ()), *(test_maps or ())])
+    levels = map_reader.load([*(maps or ()), *(test_maps or ())])
     original, *opponents = options.load_bots([bot, *(against or ())], game)
     # Imported only now, so that bad input is refused without loading Numba.
     from fieldcraft.lab.tuning import tuner
@@ -95,7 +95,7 @@ def tune(
         out = out or _default_file(original.name, resume=True)
     elif out is None:
         check_new_bot_file(_default_file(original.name))
-    with _noting_interruption(out if resume else None), working("Analysing the maps") as progress:
+    with _noting_interruption(out if resume else None), progress_bar("Analysing the maps") as progress:
         result = tuner.tune(
             original,
             against=opponents,
@@ -122,7 +122,7 @@ def tune(
         facts = {name: value for name, value in vars(result).items() if name not in ("bot", "original")}
         showings = [asdict(score) for score in result.showings]
         facts |= {"showings": showings, "source": result.bot.source, "file": file and str(file)}
-        say_json({"summary": str(result)} | facts)
+        print_json({"summary": str(result)} | facts)
     else:
         map_flags = [word for name in test_maps or maps or () for word in ("--map", name)]
         map_flags = map_flags or ["--generate", str(len(result.test_maps))] * bool(result.test_maps)
@@ -152,33 +152,37 @@ def _noting_interruption(out: Path | None) -> Iterator[None]:
         yield
     except KeyboardInterrupt:
         if out is not None and (folder := progress_folder(out)).is_dir():
-            say(f"Stopped. The matches so far are in {folder}. Repeat the command to go on.", file=sys.stderr)
+            print_text(
+                f"Stopped. The matches so far are in {folder}. Repeat the command to go on.", file=sys.stderr
+            )
         raise
 
 
 def _say_result(result: "Tuning", file: Path | None, compare_arguments: list[str]) -> None:
     """`compare_arguments` complete a `compare` command that would show the new bot's gain."""
-    say(f"{result}\n")
+    print_text(f"{result}\n")
     if file is None:
-        say("Nothing was written. A larger --budget may find more.")
+        print_text("Nothing was written. A larger --budget may find more.")
         return
     if result.changes:
         rows = ((name, f"{was:g}", f"{now:g}") for name, (was, now) in result.changes.items())
-        say_table([("PARAM", "Before", "After"), *rows], right_from=1)
+        print_table([("PARAM", "Before", "After"), *rows], right_from=1)
     else:
-        say(textwrap.indent(result.bot.source.rstrip(), "  "))
-    say()
+        print_text(textwrap.indent(result.bot.source.rstrip(), "  "))
+    print_text()
     scores = ((each.opponent, f"{each.before:.1%}", f"{each.after:.1%}") for each in result.showings)
-    say_table([("Score against", "Before", "After"), *scores], right_from=1)
-    say()
-    say_table(
-        (stage, f"{matches:,} matches" + f" on {counted(len(maps), 'map')}" * bool(maps))
+    print_table([("Score against", "Before", "After"), *scores], right_from=1)
+    print_text()
+    print_table(
+        (stage, f"{matches:,} matches" + f" on {format_count(len(maps), 'map')}" * bool(maps))
         for stage, matches, maps in (
             ("Search", result.search_matches, result.tuning_maps),
             ("Test", result.test_matches, result.test_maps),
         )
     )
     if result.verdict == "better":
-        say(f"\nWrote {file}. Try: {shlex.join(['fieldcraft', 'compare', str(file), *compare_arguments])}")
+        print_text(
+            f"\nWrote {file}. Try: {shlex.join(['fieldcraft', 'compare', str(file), *compare_arguments])}"
+        )
     else:
-        say(f"\nWrote {file}, but there is no reason to prefer it. A larger --budget may find more.")
+        print_text(f"\nWrote {file}, but there is no reason to prefer it. A larger --budget may find more.")

@@ -10,20 +10,20 @@ _MOST_CHOICES_LISTED = 16
 
 
 class InputError(ValueError):
-    """Something that the user supplied cannot be used. The command line prints it and exits with 2."""
+    """A file, argument or setting that cannot be used. The command line prints the error and exits with 2."""
 
     def __init__(self, cause: str, *, file: str | PathLike[str] | None = None, line: int | None = None):
         super().__init__(cause)
-        self.cause = cause
-        self.file = None if file is None else str(file)
-        self.line = line
+        self.cause = cause  # what is wrong and how to mend it, without the place
+        self.file = None if file is None else str(file)  # the file at fault, if there is one
+        self.line = line  # the line in that file, if it is known
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line) if part is not None)
         return f"{place}: {self.cause}" if place else self.cause
 
 
-class BotCrash(InputError):  # noqa: N818
+class BotCrashError(InputError):
     """A Python bot raised an exception in a match. `team` is the number of the team that it played for."""
 
     team: int
@@ -34,8 +34,8 @@ class InputWarning(UserWarning):
 
 
 @contextmanager
-def blaming(file: str | PathLike[str]) -> Iterator[None]:
-    """Name `file` in any InputError that passes without one."""
+def errors_in_file(file: str | PathLike[str]) -> Iterator[None]:
+    """Set `file` on any InputError that is raised inside, unless the error already names a file."""
     try:
         yield
     except InputError as error:
@@ -44,6 +44,7 @@ def blaming(file: str | PathLike[str]) -> Iterator[None]:
 
 
 def whole_number(name: str, value: object, *, least: int, most: int | None = None) -> int:
+    """`value` as an int, or an InputError that calls it `name`."""
     if not isinstance(value, Integral) or int(value) < least or (most is not None and int(value) > most):
         limits = f", {least} or more" if most is None else f" from {least:,} to {most:,}"
         raise InputError(f"{name} must be a whole number{limits}, not {value!r}.")
@@ -51,7 +52,7 @@ def whole_number(name: str, value: object, *, least: int, most: int | None = Non
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
-    """The cure for an unknown word, to follow a sentence: the nearest known word, or else all of them."""
+    """A hint to put after an error about an unknown word: the nearest known word, or else all of them."""
     spellings = {name.casefold(): name for name in known}
     if nearest := difflib.get_close_matches(word.casefold(), spellings, n=1, cutoff=0.65):
         return f" Did you mean '{spellings[nearest[0]]}'?"

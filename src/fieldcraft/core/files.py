@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from fieldcraft.core.errors import InputError, blaming
+from fieldcraft.core.errors import InputError, errors_in_file
 
 FileName: TypeAlias = str | os.PathLike[str]
 
@@ -32,7 +32,7 @@ def read_bytes(path: Path, *, limit: int = MAX_FILE_BYTES) -> bytes:
 def read_text(
     path: Path, *, limit: int = MAX_FILE_BYTES, errors: Literal["strict", "replace"] = "strict"
 ) -> str:
-    with blaming(path):
+    with errors_in_file(path):
         return decode_text(read_bytes(path, limit=limit), errors)
 
 
@@ -46,8 +46,8 @@ def decode_text(data: bytes, errors: Literal["strict", "replace"] = "strict") ->
     return re.sub(r"\r+\n?", "\n", text) if "\r" in text else text
 
 
-def beside(owner: Path, reference: str) -> Path:
-    """The file that `owner` refers to, perhaps with Windows separators. It need not exist."""
+def resolve_reference(owner: Path, reference: str) -> Path:
+    """The path of a file that the file `owner` refers to, perhaps with backslashes. It need not exist."""
     return Path(os.path.normpath(owner.parent / reference.replace("\\", "/")))
 
 
@@ -56,8 +56,8 @@ def is_file(path: Path) -> bool:
     return os.path.isfile(path)  # noqa: PTH113
 
 
-def write_whole(path: Path, data: bytes) -> None:
-    """Write through a neighbouring file, so that a failure leaves whatever was at `path`."""
+def write_atomically(path: Path, data: bytes) -> None:
+    """Write a temporary file and rename it, so that a failure leaves the old file as it was."""
     draft = path.with_name(f".{path.name[:40]}.{os.getpid()}.part")  # which must not outgrow a long name
     try:
         draft.write_bytes(data)

@@ -20,7 +20,7 @@ def unit(x: float, y: float) -> tuple[float, float]:
 
 
 @kernel
-def at_most(x: float, y: float, limit: float) -> tuple[float, float]:
+def clamp_length(x: float, y: float, limit: float) -> tuple[float, float]:
     """The vector, shortened to `limit` if it is longer."""
     scale = limit / max(length(x, y) + _TINY, limit)
     return x * scale, y * scale

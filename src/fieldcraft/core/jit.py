@@ -1,4 +1,4 @@
-"""The decorators that turn Python into kernels. Only this and indirection.py import Numba.
+"""The decorators that turn Python into kernels. Only this and pointers.py import Numba.
 
 Kernels run without reference counting, which is several times faster and means that they cannot
 allocate: the caller hands in every array. docs/architecture.md has the other conventions.
@@ -15,7 +15,7 @@ from llvmlite import ir
 from numba.core import cgutils, event
 from numba.extending import intrinsic, overload, register_jitable
 
-from fieldcraft.core.cache import cache_folder
+from fieldcraft.core.kernel_cache import cache_folder
 from fieldcraft.core.tables import CACHE_LINE
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -32,10 +32,10 @@ def kernel(function: F) -> F:
 
 def entry_point(function: F) -> F:
     """Compile `function` on its first call, keep it on disk, and run it without the GIL."""
-    flavour = f"numba {numba.__version__}, bounds checks {bool(numba.config.BOUNDSCHECK)}"
+    options = f"numba {numba.__version__}, bounds checks {bool(numba.config.BOUNDSCHECK)}"
     # Numba reads the folder as it decorates, so the user's own Numba code keeps the user's folder.
     users_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(cache_folder(function.__module__, flavour))
+    numba.config.CACHE_DIR = str(cache_folder(function.__module__, options))
     try:
         return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
     finally:
@@ -43,7 +43,7 @@ def entry_point(function: F) -> F:
 
 
 def specialised(function: F, *example: Any) -> F:
-    """An entry point that is only ever given these types, less the microseconds that checking them takes."""
+    """An entry point for exactly the types of `example`. Calls to it skip Numba's check of their types."""
     if numba.config.DISABLE_JIT:
         return function
     if function not in _specialised:
@@ -73,7 +73,7 @@ overload(nanoseconds, jit_options=_OPTIONS)(lambda: lambda: _read_counter())
 
 
 def prefetch(rows: Any, row: int, lines: int = 64) -> None:
-    """Have the processor start to fetch a row, or so many cache lines of it. The row need not exist."""
+    """Ask the processor to load a row into its cache, up to `lines` cache lines. The row need not exist."""
 
 
 def _emit_prefetches(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -1,128 +1,146 @@
-"""What a policy sees and does: the same in training, and as a bot."""
+"""What a policy observes and which actions it has: the same in training, and later as a bot."""
 
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import astuple, dataclass, field
+from dataclasses import InitVar, astuple, dataclass, field
 from operator import index
 from typing import Any, ClassVar, SupportsIndex
 
 import numpy as np
 
-from fieldcraft.brains.pilots import Senses, values_of
-from fieldcraft.brains.shortlist import NO_CHOICE, Shortlist
 from fieldcraft.brains.vocabulary import layout_of
 from fieldcraft.core.errors import InputError, whole_number
 from fieldcraft.core.jit import specialised
-from fieldcraft.games.observations import Observations, features_of, observe_one
-from fieldcraft.games.registry import find_game, find_learning
+from fieldcraft.games.kit.action_space import MOST_ACTIONS, NO_ACTION, ActionSpace
+from fieldcraft.games.kit.controllers import PolicyBot, Turn
+from fieldcraft.games.kit.observations import Observations, features_of, observe_one
+from fieldcraft.games.protocol import Game
+from fieldcraft.games.registry import GAMES, GameLike, as_game, env_of
 
 Policy = Callable[[Observations], SupportsIndex]
 
-_MOST_ORDERS, _MOST_TICKS = 500, 10_000
+_MOST_TICKS_PER_STEP = 10_000
 
 
 @dataclass(frozen=True)
 class Interface:
-    """Keep `dataclasses.asdict` of it with a policy's weights; `Interface(**saved)` makes it again."""
+    """All that a trained policy depends on: the layout of its observations, and the meaning of its actions.
 
-    game: str = "ctf"
-    version: int = 1  # of the observation and of the usual orders
+    Keep `dataclasses.asdict(interface)` with the policy's weights. `Interface(**saved)` makes it again. For a
+    game of your own, name the game too, because saved data never runs code: `Interface(**saved, rules=Hill)`.
+    """
+
+    game: str = "ctf"  # the game's name
+    version: int = 1  # of the observation and of the default orders
     terrain: bool = True  # whether terrain senses are observed, and terrain targets can be aimed at
-    ticks_per_step: int = 1
-    orders: Sequence[str] | None = field(default=None, repr=False)  # by default, those of the version
+    ticks_per_step: int = 1  # how long each action is kept
+    orders: Sequence[str] | None = field(default=None, repr=False)  # the meaning of each action's number
+    rules: InitVar[GameLike | None] = None
 
-    def __post_init__(self) -> None:
-        dialect = Dialect(self)
+    def __post_init__(self, rules: GameLike | None) -> None:
+        spaces = Spaces(self, _game_named(self.game, rules))
         # As plain Python values, whatever NumPy's were given, so that `asdict` of it suits JSON.
-        vars(self).update(version=int(self.version), terrain=bool(self.terrain), ticks_per_step=dialect.ticks)
-        vars(self).update(orders=dialect.orders, _dialect=dialect)
+        vars(self).update(version=int(self.version), terrain=bool(self.terrain), ticks_per_step=spaces.ticks)
+        vars(self).update(orders=spaces.orders, _spaces=spaces, _rules=rules)
 
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
-        return Interface, astuple(self)
+        return Interface, (*astuple(self), vars(self)["_rules"])
 
     @property
     def features(self) -> tuple[str, ...]:
         """The name of each number in an observation."""
-        return dialect_of(self).names
+        return spaces_of(self).feature_names
 
     def bot(self, policy: Policy | type[Policy], name: str = "Policy") -> type:
-        """A Python bot that observes and acts just as in training. `policy` maps observation to action.
+        """A Python bot that observes and acts just as in training. `policy` maps an observation to an action.
 
-        If it is a class, each agent gets an instance of its own for each match, in which to remember things.
+        If `policy` is a class, each agent gets a new instance of it for each match, in which to remember
+        things.
         """
         if not callable(policy):
             raise InputError(f"A policy is a function from an observation to an action, not {policy!r}.")
-        home = sys._getframe(1).f_globals.get("__name__")  # whose file a stored run knows the bot by
-        return dialect_of(self).subclass(_Trained, name, policy=staticmethod(policy), __module__=home)
+        module = sys._getframe(1).f_globals.get("__name__")  # a stored run identifies the bot by this file
+        return spaces_of(self).bot_class(_TrainedBot, name, policy=staticmethod(policy), __module__=module)
 
 
-class Dialect:
-    """An interface, checked and turned into tables."""
+class Spaces:
+    """The observation space and the action space of an `Interface`, checked and turned into tables."""
 
-    def __init__(self, interface: Interface) -> None:
-        self.learning, self.game = find_learning(interface.game), find_game(interface.game)
-        self.ticks = whole_number("ticks_per_step", interface.ticks_per_step, least=1, most=_MOST_TICKS)
-        editions = self.learning.editions
-        edition = editions[whole_number("version", interface.version, least=1, most=max(editions))]
+    def __init__(self, interface: Interface, game: Game) -> None:
+        self.game, self.env = game, env_of(game)
+        self.ticks = whole_number(
+            "ticks_per_step", interface.ticks_per_step, least=1, most=_MOST_TICKS_PER_STEP
+        )
+        versions = self.env.versions
+        version = versions[whole_number("version", interface.version, least=1, most=max(versions))]
         if interface.terrain not in (True, False):
             raise InputError(f"terrain must be True or False, not {interface.terrain!r}.")
-        layout = layout_of(self.game.vocabulary)
+        layout = layout_of(game.vocabulary)
         hidden = {name for name, sense in layout.senses.items() if sense.terrain and not interface.terrain}
-        senses = {name: typical for name, typical in edition.senses.items() if name not in hidden}
-        self.names, self.features = features_of(layout, senses)
-        self.time = layout.slot("time")
+        self._senses = [name for name in version.senses if name not in hidden]
+        self.feature_names, self.features = features_of(layout, version, self._senses)
 
-        usual = [order for order in edition.orders if hidden.isdisjoint(order.split())]
-        orders = usual if interface.orders is None else interface.orders
+        default = [order for order in version.orders if hidden.isdisjoint(order.split())]
+        orders = default if interface.orders is None else interface.orders
         is_listed = isinstance(orders, list | tuple) and all(isinstance(order, str) for order in orders)
-        if not (is_listed and any(map(str.strip, orders)) and len(orders) <= _MOST_ORDERS):
-            raise InputError(f"orders must be a list of 1 to {_MOST_ORDERS} texts, such as {usual[2]!r}.")
+        if not (is_listed and any(map(str.strip, orders)) and len(orders) <= MOST_ACTIONS):
+            example = default[:3][-1]
+            raise InputError(f"orders must be a list of 1 to {MOST_ACTIONS} texts, such as {example!r}.")
         self.orders = tuple(orders)
         try:
-            self.shortlist = Shortlist(self.game.vocabulary, self.orders, senses, is_aware=not hidden)
+            self.actions = ActionSpace(layout, self.orders, is_aware=not hidden)
         except ValueError as error:
             raise InputError(f"{error}{' Terrain targets need terrain=True.' * bool(hidden)}") from None
 
-    def subclass(self, base: type["Learner"], name: str, **attributes: Any) -> type:
-        own = {"game": self.game.vocabulary.game, "shortlist": self.shortlist, "dialect": self}
-        return type(name, (base,), own | attributes)
+    def bot_class(self, base: type[PolicyBot], name: str, **attributes: Any) -> type:
+        """A subclass of `base` that uses these spaces."""
+        targets = (
+            word for orders in self.actions.orders for order in orders for word in order.text.split()[1:]
+        )
+        own = {"game": self.game.vocabulary.game, "action_space": self.actions, "spaces": self}
+        return type(name, (base,), own | {"_senses_used": {*self._senses, *targets}} | attributes)
 
 
-class Learner:
-    """A Python bot that gives the number of an action in every tick."""
+class _TrainedBot(PolicyBot):
+    """It acts one tick after it observes, as a learner does."""
 
-    dialect: ClassVar[Dialect]
-
-    def tick(self, senses: Senses) -> int:
-        return round(float(values_of(senses)[self.dialect.time]) * self.dialect.learning.ticks_per_second)
-
-
-class _Trained(Learner):
+    spaces: ClassVar[Spaces]
     policy: ClassVar[Any]
 
     def __init__(self) -> None:
-        self._act: Policy = self.policy() if isinstance(self.policy, type) else self.policy
-        self._choice = NO_CHOICE
+        self._policy: Policy = self.policy() if isinstance(self.policy, type) else self.policy
+        self._action = NO_ACTION
 
-    def decide(self, senses: Senses) -> int:
-        dialect, earlier = self.dialect, self._choice
-        if self.tick(senses) % dialect.ticks == 0:
-            observation = np.empty(len(dialect.names), np.float32)
-            given = dialect.features, values_of(senses), observation
+    def act(self, turn: Turn) -> int:
+        spaces, earlier = self.spaces, self._action
+        if turn.tick % spaces.ticks == 0:
+            observation = np.empty(len(spaces.feature_names), np.float32)
+            given = spaces.features, turn.memory.values, observation
             specialised(observe_one, *given)(*given)
-            action = _number(self._act(observation))
-            self._choice = whole_number("An action", action, least=0, most=len(dialect.orders) - 1)
+            action = _as_integer(self._policy(observation))
+            self._action = whole_number("An action", action, least=0, most=len(spaces.orders) - 1)
         return earlier
 
 
-def dialect_of(interface: Interface) -> Dialect:
-    """It is no part of the public API."""
-    dialect: Dialect = vars(interface)["_dialect"]
-    return dialect
+def spaces_of(interface: Interface) -> Spaces:
+    """The tables behind an interface. They are not part of the public API."""
+    spaces: Spaces = vars(interface)["_spaces"]
+    return spaces
 
 
-def _number(action: SupportsIndex) -> object:
-    """An array or a tensor of no dimensions will do."""
+def _game_named(name: str, rules: GameLike | None) -> Game:
+    if rules is None and name in GAMES:
+        return GAMES[name]
+    if rules is None:
+        cure = f"Choose from: {', '.join(GAMES)}. For a game of your own, give its class as `rules`."
+        raise InputError(f"There is no environment for the game {name!r}. {cure}")
+    if (game := as_game(rules)).vocabulary.game != name:
+        raise InputError(f"This interface is for the game {name!r}, but `rules` is {game.vocabulary.game!r}.")
+    return game
+
+
+def _as_integer(action: SupportsIndex) -> object:
+    """The int in an array or a tensor of no dimensions. Anything else is returned as it is."""
     try:
         return index(action)
     except TypeError:

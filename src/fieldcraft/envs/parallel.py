@@ -9,71 +9,77 @@ from gymnasium.spaces import Box, Discrete
 from pettingzoo import ParallelEnv
 
 from fieldcraft.core.errors import InputError
-from fieldcraft.envs.batch import Batch
-from fieldcraft.envs.course import Course, Maps
+from fieldcraft.envs.config import EnvConfig, Maps
 from fieldcraft.envs.interface import Interface
-from fieldcraft.envs.worlds import Worlds
-from fieldcraft.games.observations import Observations
+from fieldcraft.envs.vector_env import Batch, VectorEnv
+from fieldcraft.games.kit.observations import Observations
 from fieldcraft.games.protocol import MatchResult
-from fieldcraft.games.registry import BotLike
+from fieldcraft.games.registry import BotLike, GameLike, as_game
 
 T = TypeVar("T")
 Each = dict[str, T]  # by agent
 
 
 class Env(ParallelEnv):  # type: ignore[misc]
-    """Make one with `ctf_env` or `space_env`. The dead stay in `agents`, and observe only zeros."""
+    """A game as a PettingZoo parallel environment. Make one with `ctf_env`, `space_env` or `custom_env`.
+
+    An episode is one match. Dead agents stay in `agents` until it ends, and observe only zeros.
+    """
 
     render_mode = None
 
-    def __init__(self, course: Course) -> None:
-        self._course, self._worlds = course, Worlds(course, 1)
-        self.interface = interface = course.interface
+    def __init__(self, config: EnvConfig) -> None:
+        self._config, self._env = config, VectorEnv(config, 1)
+        self.interface = interface = config.interface  # what a policy observes and does
         self.metadata = {"name": f"{interface.game}_v{interface.version}", "render_modes": []}
-        self.possible_agents = list(course.agents)
+        self.possible_agents = list(config.agents)
         self.agents: list[str] = []
-        self._choices, shape = len(course.dialect.orders), (len(interface.features),)
-        self.observation_spaces = {agent: Box(0, 1, shape, np.float32) for agent in course.agents}
+        self._action_count, shape = len(config.spaces.orders), (len(interface.features),)
+        self.observation_spaces = {agent: Box(0, 1, shape, np.float32) for agent in config.agents}
         self.action_spaces: Each[Discrete[np.int64]] = {
-            agent: Discrete(self._choices) for agent in course.agents
+            agent: Discrete(self._action_count) for agent in config.agents
         }
-        lesson = self._worlds.lesson
-        self._actions, self._rewards = lesson.actions[0], lesson.rewards[0]
-        self._observations = lesson.observations[0]
+        buffers = self._env.buffers
+        self._actions, self._rewards = buffers.actions[0], buffers.rewards[0]
+        self._observations = buffers.observations[0]
 
-    def __reduce__(self) -> tuple[type, tuple[Course]]:
+    def __reduce__(self) -> tuple[type, tuple[EnvConfig]]:
         """A copy, here or in another process, is a new environment with the same arguments."""
-        return Env, (self._course,)
+        return Env, (self._config,)
 
     def observation_space(self, agent: str) -> Box:
+        """A box of numbers from 0 to 1, which `interface.features` names."""
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> "Discrete[np.int64]":
+        """The indices of `interface.orders`."""
         return self.action_spaces[agent]
 
     def reset(
         self, seed: int | None = None, options: Mapping[str, Any] | None = None
     ) -> tuple[Each[Observations], Each[dict[str, Any]]]:
-        """An agent's info has the episode's `seed`, and its `team` in `result()`. There are no options."""
-        self._worlds.reset(seed)
-        self.agents = agents = list(self._course.agents)
-        seed, size = self._worlds.seeds[0], self._course.team_size
+        """Start an episode. An agent's info has the episode's `seed`, and its `team` in `result()`."""
+        self._env.reset(seed)
+        self.agents = agents = list(self._config.agents)
+        seed, size = self._env.seeds[0], self._config.team_size
         infos = {
-            agent: {"seed": seed, "team": (seed + seat // size) % 2} for seat, agent in enumerate(agents)
+            agent: {"seed": seed, "team": (seed + learner // size) % 2}
+            for learner, agent in enumerate(agents)
         }
         return dict(zip(agents, self._observations.copy(), strict=True)), infos
 
     def step(
         self, actions: Mapping[str, SupportsIndex]
     ) -> tuple[Each[Observations], Each[float], Each[bool], Each[bool], Each[dict[str, Any]]]:
+        """Play one step. Returns observations, rewards, terminations, truncations and infos, by agent."""
         if not self.agents:
             raise InputError("No episode is under way. Call reset() before step().")
-        agents, worlds = self._course.agents, self._worlds
+        agents, env = self._config.agents, self._env
         self._actions[:] = self._checked(actions)
-        worlds.step()
+        env.step()
         is_terminated = is_truncated = False
-        if worlds.lesson.is_over[0]:
-            _, is_truncated = worlds.conclude(0)
+        if env.buffers.is_over[0]:
+            _, is_truncated = env.conclude(0)
             is_terminated, self.agents = not is_truncated, []
         return (
             dict(zip(agents, self._observations.copy(), strict=False)),
@@ -85,27 +91,26 @@ class Env(ParallelEnv):  # type: ignore[misc]
 
     def result(self) -> MatchResult:
         """How the episode's match ended, or how it stands."""
-        if not self._worlds.seeds:
+        if not self._env.seeds:
             raise InputError("No episode has begun. Call reset() before result().")
-        return self._worlds.result(0)
+        return self._env.result(0)
 
     def batch(self, worlds: int) -> Batch:
-        """This many copies, which one call steps."""
-        return Batch(self._course, worlds)
+        """This many copies of the environment, which one call steps together."""
+        return Batch(self._config, worlds)
 
     def render(self) -> None:
-        """Nothing. To watch a policy, make it a bot and record a replay of its match."""
+        """Does nothing. To watch a policy, make it a bot and record a replay of its match."""
 
     def _checked(self, actions: Mapping[str, SupportsIndex]) -> list[int]:
         try:
-            numbers = [index(actions[agent]) for agent in self._course.agents]
-            if min(numbers) >= 0 and max(numbers) < self._choices:
+            numbers = [index(actions[agent]) for agent in self._config.agents]
+            if min(numbers) >= 0 and max(numbers) < self._action_count:
                 return numbers
         except (LookupError, TypeError):
             pass
-        raise InputError(
-            f"Give a dict with an action for each of `agents`: a whole number from 0 to {self._choices - 1}."
-        )
+        last = self._action_count - 1
+        raise InputError(f"Give a dict with an action for each of `agents`: a whole number from 0 to {last}.")
 
 
 def ctf_env(
@@ -125,7 +130,7 @@ def ctf_env(
     `terrain`, `orders`, `ticks_per_step` and `version` make up the `Interface`.
     """
     interface = Interface("ctf", version, terrain, ticks_per_step, orders)
-    return Env(Course(interface, opponent, maps, settings, shaping))
+    return Env(EnvConfig(interface, opponent, maps, settings, shaping))
 
 
 def space_env(
@@ -139,4 +144,23 @@ def space_env(
 ) -> Env:
     """The space game for two teams, like `ctf_env`. The lead is in kills, or in points if those win."""
     interface = Interface("space", version, ticks_per_step=ticks_per_step, orders=orders)
-    return Env(Course(interface, opponent, (), settings, shaping))
+    return Env(EnvConfig(interface, opponent, (), settings, shaping))
+
+
+def custom_env(
+    game: GameLike,
+    opponent: BotLike | None = None,
+    *,
+    maps: Maps = (),
+    settings: Mapping[str, object] | None = None,
+    orders: Sequence[str] | None = None,
+    ticks_per_step: int = 1,
+    shaping: float = 0.1,
+) -> Env:
+    """A game of your own for two teams, like `ctf_env`. `game` is its class, an instance or `file.py:Class`.
+
+    A learner observes every sense of the game's vocabulary. The lead is the difference of the teams' scores.
+    """
+    name = as_game(game).vocabulary.game
+    interface = Interface(name, ticks_per_step=ticks_per_step, orders=orders, rules=game)
+    return Env(EnvConfig(interface, opponent, maps, settings, shaping))

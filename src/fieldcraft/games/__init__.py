@@ -1,1 +1,1 @@
-"""The Game protocol and the bundled games."""
+"""The `Game` protocol, the kit that games share, the two bundled games, and users' custom games."""

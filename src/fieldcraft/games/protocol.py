@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, runtime_checkable
 
 from numpy.typing import NDArray
 
@@ -13,64 +13,64 @@ from fieldcraft.core.settings import Settings
 from fieldcraft.maps.level import Level
 
 if TYPE_CHECKING:
-    from fieldcraft.brains.explaining import Reason
+    from fieldcraft.brains.debug.explain import Reason
 
 Columns: TypeAlias = Mapping[str, NDArray[Any]]  # by name, with a row for each bot, first team first
 
 
 @dataclass(frozen=True)
 class BrainCost:
-    """What one team's brains took. The times are sampled, and vary from run to run."""
+    """The CPU time and memory that one team's bots took to decide. Times are sampled, and vary."""
 
-    steps: int
-    seconds_per_step: float
-    bytes_per_bot: int
+    steps: int  # how many times one of its bots thought
+    seconds_per_step: float  # the mean CPU time of one of those
+    bytes_per_bot: int  # the memory that the interpreter keeps for one bot
 
 
 @dataclass(frozen=True)
 class MatchResult:
     """How one match ended. Teams are numbered in the order in which their bots were given."""
 
-    winner: int | None  # None for a draw
-    ending: str  # in the game's own word, such as "capture"
-    ticks: int
-    game_seconds: float
-    teams: tuple[Mapping[str, float], ...]  # the game's columns, which include "kills" and "deaths"
-    fired: tuple[tuple[int, ...], ...]  # for each team, how often each of its `Bot.lines` did
-    bot_ticks: int  # of living bots
-    sim_seconds: float  # CPU time
-    digest: str  # of what happened: no names, paths or times
-    deaths_at: tuple[tuple[int, float, float], ...] = ()  # team, x and y, in a game that has a map
-    series_seconds: tuple[float, ...] = ()  # when the series were sampled
+    winner: int | None  # the winning team, or None for a draw
+    ending: str  # why it ended, in the game's own word, such as "capture"
+    ticks: int  # how many were played
+    game_seconds: float  # how long it lasted in the game's time
+    teams: tuple[Mapping[str, float], ...]  # each team's figures by name, "kills" and "deaths" among them
+    fired: tuple[tuple[int, ...], ...]  # for each team, how often each of its `Bot.lines` fired
+    bot_ticks: int  # the ticks that each bot was alive for, summed over the bots
+    sim_seconds: float  # the CPU time that playing it took
+    digest: str  # a hash of what happened, which is equal for equal matches
+    deaths_at: tuple[tuple[int, float, float], ...] = ()  # each death's team, x and y, in a game with maps
+    series_seconds: tuple[float, ...] = ()  # the game times at which `series` were sampled
     series: Mapping[str, tuple[tuple[float, ...], ...]] = field(default_factory=dict)  # [name][team][sample]
-    network: Mapping[str, float] = field(default_factory=dict)  # how the overlay did, if there was one
+    network: Mapping[str, float] = field(default_factory=dict)  # the overlay's metrics, if there was one
     costs: tuple[BrainCost, ...] = field(default=(), compare=False)  # for each team, if the game measures it
 
 
 @dataclass(frozen=True)
 class Event:
-    """Something that a bot did or underwent. Each game's page lists its kinds."""
+    """Something that a bot did, or that happened to it, in one tick."""
 
-    kind: str
-    bot: int
-    other: int | None = None  # the other bot in it, such as the killer
+    kind: str  # such as "shot" or "death"; each game's page lists its kinds
+    bot: int  # its index in the match, first team first
+    other: int | None = None  # the other bot involved, such as the killer
     detail: str = ""  # such as the cause of a death
 
 
 @dataclass(frozen=True, eq=False)
 class Tick:
-    """One tick: the controls that the bots gave, what came of them, and how that left the bots."""
+    """One tick of a match, as `simulate` yields it. Columns are arrays with a row for each bot."""
 
-    number: int  # from 1
-    game_seconds: float  # at its end
-    states: Columns  # at least team, alive, health, x, y, vx and vy
-    controls: Columns
-    events: tuple[Event, ...]
-    result: MatchResult | None  # in the last tick
+    number: int  # counted from 1
+    game_seconds: float  # the game time at the end of the tick
+    states: Columns  # columns after the tick: at least team, alive, health, x, y, vx and vy
+    controls: Columns  # columns of what each bot did in the tick, such as firing
+    events: tuple[Event, ...]  # what happened in the tick
+    result: MatchResult | None  # None, except in the last tick
 
 
 class Match(Protocol):
-    """One world, used by one thread."""
+    """One match in play. Only one thread may use it at a time."""
 
     def advance(self, ticks: int | None = None) -> bool:
         """Play this many ticks, or to the end. Returns whether the match goes on."""
@@ -95,6 +95,8 @@ class Arena(Protocol):
 
 
 class Game(Hashable, Protocol):
+    """A game's words, settings and bots, and the way to start its matches."""
+
     @property
     def vocabulary(self) -> Vocabulary: ...
 
@@ -116,7 +118,7 @@ class Game(Hashable, Protocol):
 
     @property
     def starters(self) -> Mapping[str, Path]:
-        """For `fieldcraft new`, by style."""
+        """The files that `fieldcraft new` copies, by style."""
 
     @property
     def baseline(self) -> str:
@@ -128,3 +130,43 @@ class Game(Hashable, Protocol):
 
     def prepare(self, level: Level | None, settings: Any) -> Arena:
         """Do all the slow work, compiling included. `settings` is an instance of `self.settings`."""
+
+
+@dataclass(frozen=True)
+class SpawnMarker:
+    """Where a base, a flag or the like stands. Markers with `word` in their name fix that in a map."""
+
+    word: str
+    team: int | None
+    x: float
+    y: float
+
+
+@dataclass(frozen=True)
+class SpawnLayout:
+    """How a game sets itself out on a level, for the map editor to show and change."""
+
+    pieces: tuple[SpawnMarker, ...]
+    bot_size: float  # in the level's units; bots sense lengths as multiples of it
+
+
+@runtime_checkable
+class HasSpawnLayout(Protocol):
+    """A Game that places things on its level."""
+
+    def spawn_layout(self, level: Level, settings: Any) -> SpawnLayout:
+        """How a match would be set out. Raises InputError if none can be played on this level."""
+
+
+class GameFolder:
+    """The part of `Game` that comes from the folders `bots` and `starters` beside the game's code."""
+
+    folder: Path
+
+    @property
+    def bundled_bots(self) -> Mapping[str, Path]:
+        return {path.stem: path for path in sorted(self.folder.glob("bots/*.bot"))}
+
+    @property
+    def starters(self) -> Mapping[str, Path]:
+        return {path.stem: path for path in sorted(self.folder.glob("starters/*.*"))}

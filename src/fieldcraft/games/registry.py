@@ -1,46 +1,56 @@
-"""Finding games and bots by name."""
+"""Finding a game or a bot from a name, a file or a class."""
 
 import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import lru_cache, partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, cast
 
-from fieldcraft.brains.bot import Bot, compile_text, follow_recipe, named, origin_of, parts_of, python_bot
-from fieldcraft.brains.language.blocks import declared_game
-from fieldcraft.brains.language.library import read_source
-from fieldcraft.brains.scripts import find_class, hash_of
-from fieldcraft.brains.vocabulary import Vocabulary
+from fieldcraft.brains.bot import (
+    Bot,
+    compile_source,
+    compile_text,
+    load_named,
+    origin_of,
+    program_of,
+    python_bot,
+)
+from fieldcraft.brains.compiler.parser import declared_game, read_source
+from fieldcraft.brains.problems import BotError, Problem
+from fieldcraft.brains.vocabulary import Vocabulary, layout_of
 from fieldcraft.core.errors import InputError, suggest
 from fieldcraft.core.files import FileName
+from fieldcraft.core.user_code import find_class, hash_of
 from fieldcraft.games.ctf.game import CaptureTheFlag
-from fieldcraft.games.guessing import doubting
-from fieldcraft.games.outside.game import OutsideGame, OwnedVocabulary
-from fieldcraft.games.outside.terms import OwnRules
+from fieldcraft.games.custom.game import CustomGame, CustomVocabulary
+from fieldcraft.games.custom.snapshot import CustomRules
 from fieldcraft.games.protocol import Game
 from fieldcraft.games.space.game import Space
 
 if TYPE_CHECKING:
-    from fieldcraft.games.learning import Learning
+    from fieldcraft.games.kit.vector_env import GameEnv
 
 GAMES: dict[str, Game] = {"ctf": CaptureTheFlag(), "space": Space()}
 DEFAULT_GAME = "ctf"
 
 BotLike = Bot | FileName | type
-GameLike: TypeAlias = FileName | OwnRules | type[OwnRules] | Game
+GameLike: TypeAlias = FileName | CustomRules | type[CustomRules] | Game
 
 _OWN_GAME = " A game of your own is given as --game file.py:Class."
 
 
 def as_game(source: GameLike) -> Game:
-    """A bundled name, `file.py:Class`, a class or an instance. A file is run: the user must name it."""
-    if isinstance(source, OutsideGame) or any(source is game for game in GAMES.values()):
+    """The game for a bundled name, `file.py:Class`, a class or an instance. A named file is run."""
+    if isinstance(source, CustomGame) or any(source is game for game in GAMES.values()):
         return cast(Game, source)
     if isinstance(source, Vocabulary):
         raise InputError("A Vocabulary is not a whole game. To load a bot for it, give it as `vocabulary=`.")
     if not isinstance(source, str | PathLike):
         return _adopt(source)
-    if python := python_class(source):
+    if python := split_python_source(source):
         path, name = python
         return _run_game(path, name, (path.resolve(), hash_of(path)))
     return find_game(str(source))
@@ -54,38 +64,39 @@ def find_game(name: str) -> Game:
 
 
 def game_of(bot: Bot) -> Game:
-    vocabulary = parts_of(bot)[0].vocabulary
-    return vocabulary.owner if isinstance(vocabulary, OwnedVocabulary) else find_game(bot.game)
+    vocabulary = program_of(bot).vocabulary
+    return vocabulary.owner if isinstance(vocabulary, CustomVocabulary) else find_game(bot.game)
 
 
-def class_of(game: Game) -> type | None:
+def custom_class_of(game: Game) -> type | None:
     """The user's class behind a game, unless it is bundled."""
-    return game.origin if isinstance(game, OutsideGame) else None
+    return game.origin if isinstance(game, CustomGame) else None
 
 
-def find_learning(name: str) -> "Learning":
-    """Imported only now, since it loads the game's kernels."""
-    if name == "ctf":
-        from fieldcraft.games.ctf.learning import CtfLearning
+def env_of(game: Game) -> "GameEnv":
+    """What `fieldcraft.envs` needs of a game. It is imported late, because it loads the game's kernels."""
+    if isinstance(game, CustomGame):
+        from fieldcraft.games.custom.env import CustomEnv
 
-        return CtfLearning()
-    if name == "space":
+        return CustomEnv(game)
+    if isinstance(game, Space):
         from fieldcraft.games.space.learning import SpaceLearning
 
         return SpaceLearning()
-    raise InputError(f"There is no environment for the game {name!r}. Choose from: {', '.join(GAMES)}.")
+    from fieldcraft.games.ctf.learning import CtfLearning
+
+    return CtfLearning()
 
 
 def as_bot(source: BotLike, game: GameLike | None) -> Bot:
+    """The bot for a Bot, a class, a file or a bundled name. With no `game`, the bot says which it is for."""
     rules = None if game is None else as_game(game)
     if isinstance(source, Bot):
         return source if rules is None else _for_game(source, rules.vocabulary)
     if isinstance(source, type):
         rules = rules or find_game(getattr(source, "game", DEFAULT_GAME))
-        if class_of(rules):
-            raise InputError(f"{source.__name__} is a Python bot, which only a bundled game can run.")
         return python_bot(source, rules.vocabulary)
-    return named(_checked_source(source), partial(_load, game=rules))
+    return load_named(_checked_source(source), partial(_load, game=rules))
 
 
 def _checked_source(source: object) -> FileName:
@@ -98,12 +109,12 @@ def _checked_source(source: object) -> FileName:
 def compile_for(text: str, game: GameLike | None, *, name: str, file: str) -> Bot:
     """A bot for `game`, or else for the one that it declares."""
     vocabulary = _vocabulary_for(text, file, game)
-    with doubting(vocabulary, text, file, GAMES.values() if game is None else ()):
+    with _suggesting_game(vocabulary, text, file, GAMES.values() if game is None else ()):
         return compile_text(text, vocabulary, name=name, file=file)
 
 
 def _vocabulary_for(text: str, file: str, game: GameLike | None) -> Vocabulary:
-    """That of `game`, or else of the one that the bot declares."""
+    """The vocabulary of `game`, or else of the game that the bot declares."""
     declared, line = declared_game(text) or (DEFAULT_GAME, None)
     if game is None and declared not in GAMES:
         cure = f"{suggest(declared, GAMES)} For a game of your own, give its vocabulary, or --game file.py."
@@ -111,14 +122,14 @@ def _vocabulary_for(text: str, file: str, game: GameLike | None) -> Vocabulary:
     return as_game(declared if game is None else game).vocabulary
 
 
-def python_class(source: FileName) -> tuple[Path, str | None] | None:
+def split_python_source(source: FileName) -> tuple[Path, str | None] | None:
     """The file and the class's name, if the source is written `file.py` or `file.py:Class`."""
     found = re.fullmatch(r"(.*\.py)(?::(\w+))?", str(source), re.IGNORECASE)
     return (Path(found[1]), found[2]) if found else None
 
 
 def _adopt(source: object) -> Game:
-    game = OutsideGame(source)
+    game = CustomGame(source)
     if (name := game.vocabulary.game).casefold() in GAMES:
         raise InputError(f"'{name}' is a bundled game. Give your vocabulary another `game`.", file=game.file)
     return game
@@ -130,17 +141,19 @@ def _run_game(path: Path, name: str | None, version: object) -> Game:
 
 
 def _for_game(bot: Bot, vocabulary: Vocabulary) -> Bot:
-    """A bot that was loaded with just the game's vocabulary does not yet lead to the game."""
-    origin, is_bound = origin_of(bot), parts_of(bot)[0].vocabulary is vocabulary
-    if is_bound or bot.game != vocabulary.game or isinstance(origin, type):
+    """Load a bot again for a custom game, if it was loaded with only that game's vocabulary."""
+    origin, is_bound = origin_of(bot), program_of(bot).vocabulary is vocabulary
+    if is_bound or bot.game != vocabulary.game:
         return bot
-    return follow_recipe(origin, vocabulary, bot.name)
+    if isinstance(origin, type):
+        return replace(python_bot(origin, vocabulary), name=bot.name)
+    return compile_source(origin, vocabulary, bot.name)
 
 
 def _load(source: FileName, game: Game | None) -> Bot:
-    if python := python_class(source):
+    if python := split_python_source(source):
         return as_bot(find_class(*python, kind="bot", method="decide(self, senses)"), game)
-    path = _find(source, [game] if game and class_of(game) else list(GAMES.values()))
+    path = _find(source, [game] if game and custom_class_of(game) else list(GAMES.values()))
     return compile_for(read_source(path), game, name=path.stem, file=str(path))
 
 
@@ -154,3 +167,24 @@ def _find(source: FileName, games: list[Game]) -> Path:
         cure = suggest(str(source), [*bundled, *neighbours])
         raise InputError(f"There is no such file or bundled bot.{cure}", file=source)
     return path
+
+
+@contextmanager
+def _suggesting_game(vocabulary: Vocabulary, text: str, file: str, games: Iterable[Game]) -> Iterator[None]:
+    """If a bot with errors has no GAME line, and its words fit another of `games` better, say so first."""
+    try:
+        yield
+    except BotError as error:
+        words = set(re.findall(r"\w+", re.sub(r"#.*", "", text).casefold()))
+        candidates = [vocabulary, *(game.vocabulary for game in games)]
+        likeliest = max(candidates, key=lambda candidate: len(words & _words_of(candidate)))
+        if likeliest is vocabulary or declared_game(text):
+            raise
+        name = likeliest.game
+        message = f"It is read as a bot for {vocabulary.game}, but has words of {name}. Add: GAME {name}"
+        raise BotError([Problem("error", message, file, 1), *error.problems]) from None
+
+
+def _words_of(vocabulary: Vocabulary) -> set[str]:
+    layout = layout_of(vocabulary)
+    return {word.casefold() for word in (*layout.senses, *layout.actions)}

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from fieldcraft.core.files import FileName
 from fieldcraft.games.registry import BotLike, GameLike
-from fieldcraft.lab.analysis.findings import Scope
-from fieldcraft.lab.inference.estimates import Interval, Verdict
 from fieldcraft.lab.match import load_matchup
 from fieldcraft.lab.plan.builder import MapsLike, build_case, build_plan
 from fieldcraft.lab.plan.entrants import EntryList, renamed
 from fieldcraft.lab.plan.schedule import count_matches
 from fieldcraft.lab.run.executor import ProgressCallback, RunOptions
 from fieldcraft.lab.run.runner import run_plan
+from fieldcraft.lab.stats.findings import Scope
+from fieldcraft.lab.stats.intervals import Interval, Verdict
 
 
 @dataclass(frozen=True)

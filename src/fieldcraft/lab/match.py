@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from fieldcraft.brains.bot import Bot
-from fieldcraft.brains.explaining import Reason
-from fieldcraft.core.errors import InputError, blaming, whole_number
+from fieldcraft.brains.debug.explain import Reason
+from fieldcraft.core.errors import InputError, errors_in_file, whole_number
 from fieldcraft.core.files import FileName
 from fieldcraft.core.settings import Settings
 from fieldcraft.games.protocol import Arena, Game, Match, MatchResult, Tick
 from fieldcraft.games.registry import BotLike, GameLike, as_bot, as_game, game_of
-from fieldcraft.maps.formats import as_level
 from fieldcraft.maps.level import Level
+from fieldcraft.maps.load_save import as_level
 
 _TICKS_BETWEEN_STOP_CHECKS = 200
 
@@ -32,7 +32,7 @@ class ArenaSpec:
     @cached_property
     def prepared(self) -> Arena:
         """The arena. Preparing it is slow, so it is done on first use, where the matches are played."""
-        with blaming(self.level.name) if self.level else nullcontext():
+        with errors_in_file(self.level.name) if self.level else nullcontext():
             return _prepare(self.game, self.level, self.settings)
 
 
@@ -203,8 +203,3 @@ def _ticks(match: Match, realtime: bool) -> Iterator[Tick]:
 @lru_cache(maxsize=1)  # so that a loop over seeds on one Level prepares it once
 def _prepare(game: Game, level: Level | None, settings: Settings) -> Arena:
     return game.prepare(level, settings)
-
-
-def play_all(specs: Sequence[MatchSpec], _: int) -> Iterator[MatchResult]:
-    """Only for tests/games/test_outside.py, until that calls `MatchSpec.play`."""
-    return (spec.play() for spec in specs)

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 
-from fieldcraft.core.errors import InputError, blaming, whole_number
+from fieldcraft.core.errors import InputError, errors_in_file, whole_number
 from fieldcraft.core.files import FileName
-from fieldcraft.games.filming import Brief
+from fieldcraft.games.kit.recording import RecordOptions
 from fieldcraft.games.registry import BotLike, GameLike
 from fieldcraft.lab.match import MatchSpec, set_up_match
-from fieldcraft.lab.run.rebuild import RebuiltMatch, rebuild_match
+from fieldcraft.lab.store.rebuild import RebuiltMatch, rebuild_match
 from fieldcraft.maps.level import Level
+from fieldcraft.replay import recording
 from fieldcraft.replay.file import Replay
-from fieldcraft.replay.recording import Billing, film
+from fieldcraft.replay.recording import MatchInfo
 
 
 def record(
@@ -45,14 +46,14 @@ def record_stored(
     Python, again and unchanged. If the run hides its bots' source, so does the replay.
     """
     number = whole_number("The match's number", number, least=0)
-    with blaming(run):
+    with errors_in_file(run):
         match = rebuild_match(run, number, python_bots=python_bots, game=game, overlay=overlay)
         return record_rebuilt(match, focus=focus, hide_source=hide_source)
 
 
 def record_rebuilt(match: RebuiltMatch, *, focus: int | None = None, hide_source: bool = False) -> Replay:
     """Record a stored match, and refuse it if it does not end with the stored digest."""
-    replay = record_match(match.fixture, focus, hide_source or match.hide_source)
+    replay = record_match(match.spec, focus, hide_source or match.hide_source)
     if replay.result.digest != match.result.digest:
         raise InputError(
             f"The match did not come out as it was stored: its digest is {replay.result.digest}, not "
@@ -66,8 +67,10 @@ def record_match(spec: MatchSpec, focus: int | None, hide_source: bool) -> Repla
     focus = None if focus is None else whole_number("focus", focus, least=0)
     game = spec.arena.game
     settings = spec.arena.settings.model_dump(mode="json", exclude_defaults=True)
-    billing = Billing(game, spec.bots, spec.seed, settings)
-    return Replay(*film(spec.start(), billing, Brief(spec.arena.level, focus, hide_source)), game)
-
-
-record_again = record_rebuilt  # moved
+    match_info = MatchInfo(game, spec.bots, spec.seed, settings)
+    return Replay(
+        *recording.record_match(
+            spec.start(), match_info, RecordOptions(spec.arena.level, focus, hide_source)
+        ),
+        game,
+    )

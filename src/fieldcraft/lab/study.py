@@ -8,10 +8,9 @@ from pathlib import Path
 
 from fieldcraft.brains.bot import split_name
 from fieldcraft.core.errors import InputError
-from fieldcraft.core.files import FileName, beside, is_file
+from fieldcraft.core.files import FileName, is_file, resolve_reference
 from fieldcraft.games.protocol import Game
-from fieldcraft.games.registry import as_game, python_class
-from fieldcraft.lab.analysis.findings import Findings
+from fieldcraft.games.registry import as_game, split_python_source
 from fieldcraft.lab.match import check_team_count
 from fieldcraft.lab.plan.builder import LoadedPlan, MapsLike, build_case, build_plan, round_robin
 from fieldcraft.lab.plan.entrants import EntryList, distinct_names, expand_patterns, load_entrants
@@ -29,8 +28,9 @@ from fieldcraft.lab.plan.study_file import (
 )
 from fieldcraft.lab.run.executor import ProgressCallback, RunOptions
 from fieldcraft.lab.run.runner import run_plan
-from fieldcraft.maps.formats import load_map
+from fieldcraft.lab.stats.findings import Findings
 from fieldcraft.maps.level import Level
+from fieldcraft.maps.load_save import load_map
 
 _Keys = tuple[str | int, ...]  # the path to a value in the TOML file
 
@@ -134,7 +134,7 @@ def _load_entries(study: StudyFile, allow_python: bool) -> EntryList:
         for entry in table.bots:
             name, file = (entry.name, entry.file) if entry.name else split_name(entry.file)
             if re.search(r"[*?]", file):
-                found = expand_patterns([str(beside(Path(glob.escape(str(study.path))), file))])
+                found = expand_patterns([str(resolve_reference(Path(glob.escape(str(study.path))), file))])
             else:
                 found = [_locate(study.path, file)]
             sources += [f"{name}={source}" if name else source for source in found]
@@ -148,16 +148,16 @@ def _load_entries(study: StudyFile, allow_python: bool) -> EntryList:
 
 
 def _load_game(study: StudyFile, allow_python: bool) -> Game | None:
-    if (name := study.table.game) is None or not python_class(name):
+    if (name := study.table.game) is None or not split_python_source(name):
         return None if name is None else as_game(name)
     if not allow_python:
         raise InputError(_UNTRUSTED_PYTHON.format(f"The game {name}"))
-    return as_game(beside(study.path, name))
+    return as_game(resolve_reference(study.path, name))
 
 
 def _locate(study: Path, reference: str) -> str:
     """Resolve a path from the study's folder. A word such as `rusher` or `caves:7` may be a bundled name."""
-    path = beside(study, reference)
+    path = resolve_reference(study, reference)
     return reference if re.fullmatch(r"\w+(:\d+)?", reference) and not is_file(path) else str(path)
 
 

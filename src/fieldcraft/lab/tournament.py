@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from fieldcraft.core.errors import whole_number
 from fieldcraft.core.files import FileName
 from fieldcraft.games.registry import BotLike, GameLike
-from fieldcraft.lab.analysis.findings import Findings
 from fieldcraft.lab.plan.builder import MapsLike, build_case, build_plan, round_robin
 from fieldcraft.lab.plan.entrants import expand_patterns, load_entrants, same_file
 from fieldcraft.lab.plan.groups import GroupPatterns, resolve_groups
 from fieldcraft.lab.run.executor import ProgressCallback, RunOptions
 from fieldcraft.lab.run.runner import run_plan
+from fieldcraft.lab.stats.findings import Findings
 
 
 def tournament(

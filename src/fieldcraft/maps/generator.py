@@ -10,8 +10,8 @@ import numpy as np
 import shapely
 from scipy import ndimage
 
-from fieldcraft.core.chance import derive_key
 from fieldcraft.core.errors import InputError, suggest
+from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.core.tables import Bools, Floats
 from fieldcraft.maps.level import Level, Marker
 
@@ -142,6 +142,3 @@ def generate_map(kind: str = "rooms", *, seed: int = 0) -> Level:
     places = [("base", canvas.base), ("base", 2 * _CENTRE - canvas.base), ("flag", _CENTRE)]
     markers = [Marker(shapely.Point(point), name) for name, point in places]
     return Level.from_grid(pieces == pieces[ROWS // 2, COLUMNS // 2], markers=markers, name=f"{kind}:{seed}")
-
-
-KINDS = MAP_KINDS  # moved

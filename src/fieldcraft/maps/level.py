@@ -155,11 +155,3 @@ class Level:
             markers=tuple(replace(marker, geometry=moved(marker.geometry)) for marker in self.markers),
             y_up=self.y_up != (scale[1] < 0),
         )
-
-
-from fieldcraft.maps.geometry.polygons import Bounds as Bounds  # moved
-from fieldcraft.maps.limits import MAX_COORDINATE as MAX_COORDINATE  # moved
-from fieldcraft.maps.geometry.polygons import polygonal_part as area_of  # moved
-from fieldcraft.maps.geometry.polygons import polygons_of as polygons_of  # moved
-from fieldcraft.maps.geometry.polygons import repair_polygon as repaired  # moved
-from fieldcraft.maps.geometry.polygons import sample_area as sample_area  # moved

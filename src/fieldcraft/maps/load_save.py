@@ -14,8 +14,8 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from fieldcraft.core.errors import InputError, InputWarning, blaming, suggest
-from fieldcraft.core.files import FileName, is_file, write_whole
+from fieldcraft.core.errors import InputError, InputWarning, errors_in_file, suggest
+from fieldcraft.core.files import FileName, is_file, write_atomically
 from fieldcraft.core.tables import Bools
 from fieldcraft.maps.file_formats.dia import read_dia
 from fieldcraft.maps.file_formats.geojson import read_geojson, write_geojson
@@ -99,7 +99,7 @@ def load_map(
         raise InputError(f"--heightmap takes a height in pixels, {allowed}, not {heightmap!r}.")
     name = None if level is None else str(level)
     options = ReadOptions(_as_selectors("walls", walls), _as_selectors("floor", floor), name, heightmap)
-    with blaming(source):
+    with errors_in_file(source):
         loaded = _read_or_generate(source, options)
         if units == "cells":
             if loaded.cell_size is None:
@@ -127,12 +127,12 @@ def save_map(level: Level, path: FileName) -> None:
     cells are floor; an `InputWarning` says what is lost.
     """
     suffix = Path(path).suffix.lower()
-    with blaming(path):
+    with errors_in_file(path):
         if suffix in (".geojson", ".json"):
-            write_whole(Path(path), write_geojson(level))
+            write_atomically(Path(path), write_geojson(level))
         elif suffix in _GRID_WRITERS:
             walkable, losses = level_to_grid(level)
-            write_whole(Path(path), _GRID_WRITERS[suffix](walkable))
+            write_atomically(Path(path), _GRID_WRITERS[suffix](walkable))
             if losses:
                 message = f"{path} loses {'; '.join(losses)}. A .geojson file keeps everything."
                 warnings.warn(message, InputWarning, stacklevel=2)

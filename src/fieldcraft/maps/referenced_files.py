@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from fieldcraft.core.errors import InputError, blaming
-from fieldcraft.core.files import beside, is_file, read_bytes
+from fieldcraft.core.errors import InputError, errors_in_file
+from fieldcraft.core.files import is_file, read_bytes, resolve_reference
 from fieldcraft.maps.file_formats.tiled.schema import read_asset, read_tmx
 from fieldcraft.maps.parsing import parse_xml, read_json, read_yaml
 
@@ -32,12 +32,12 @@ def files_of_map(path: Path, check: Callable[[Path, str], None] | None = None) -
     waiting = [(path, "map")]
     while waiting:
         owner, root = waiting.pop()
-        with blaming(owner):
+        with errors_in_file(owner):
             references = list(_references_of(owner, root))
         for member, reference in references:
-            file = beside(owner, reference)
+            file = resolve_reference(owner, reference)
             if check:
-                with blaming(owner):
+                with errors_in_file(owner):
                     check(file, reference)
             if member == "template" and file not in templates and is_file(file):  # it may name a tileset
                 templates.add(file)
@@ -53,7 +53,7 @@ def check_overwrite(source: Path, out: Path) -> None:
     if out.samefile(source):
         raise InputError("That is the map itself. Choose another name.", file=out)
     files = files_of_map(source)
-    files |= {beside(file, image) for file in files for image in _images_of(file)}
+    files |= {resolve_reference(file, image) for file in files for image in _images_of(file)}
     if any(is_file(file) and out.samefile(file) for file in files):
         raise InputError(f"That is a part of the map {source.name}. Choose another name.", file=out)
 

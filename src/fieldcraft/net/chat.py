@@ -58,12 +58,12 @@ def deliver_chat(net: NetState, peer: int, message: int) -> None:
     """Hand chat that a peer has received to the game."""
     counts = net.chat_counts[0]
     if counts.heard == len(net.heard):
-        net.ledger[0].crowded_out += 1
+        net.counters[0].crowded_out += 1
         return
     delivery = net.heard[counts.heard]
-    delivery.receiver, delivery.letter = peer, net.messages[message].chat_id
+    delivery.receiver, delivery.chat_id = peer, net.messages[message].chat_id
     counts.heard += 1
-    net.ledger[0].chats_heard += 1
+    net.counters[0].chats_heard += 1
 
 
 @kernel

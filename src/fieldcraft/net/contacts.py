@@ -107,7 +107,7 @@ def _make_room(net: NetState, peer: int, update: StateUpdate) -> int:
     if count < len(known):
         net.known_counts[peer] += 1
         return count
-    net.ledger[0].crowded_out += 1
+    net.counters[0].crowded_out += 1
     avatar = net.avatars[peer]
     evicted, furthest = MISSING, squared_distance(avatar, update)
     for row in range(count):

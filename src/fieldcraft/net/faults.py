@@ -7,7 +7,7 @@ from functools import partial
 from itertools import count
 from random import Random
 
-from fieldcraft.core.chance import derive_key
+from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.core.tables import Bools, Table, columns
 from fieldcraft.net.settings import NetworkSettings
 from fieldcraft.net.state import Host

@@ -63,13 +63,13 @@ class OutgoingChat:
     sender: int
     audience: int  # TO_SQUAD, TO_TEAM, TO_AREA or TO_ONE
     addressee: int  # the receiver, if the audience is TO_ONE
-    letter: int  # the game's id for the text. The network carries only this id
+    chat_id: int  # the game's id for the text. The network carries only this id
     payload: int  # the bytes to charge for the text
 
 
 class IncomingChat:
     receiver: int
-    letter: int  # as in OutgoingChat
+    chat_id: int  # as in OutgoingChat
 
 
 class ChatCounts:
@@ -88,7 +88,7 @@ class GameInterface(NamedTuple):
     known_counts: Ints  # how many rows of `known` each peer uses
     said: Table[OutgoingChat]  # chat to send, since the network's last tick
     heard: Table[IncomingChat]  # chat delivered during that tick
-    tally: Table[ChatCounts]  # one row
+    chat_counts: Table[ChatCounts]  # one row
 
 
 def new_game_interface(players: int, *, known: int, said: int, heard: int) -> GameInterface:
@@ -100,5 +100,5 @@ def new_game_interface(players: int, *, known: int, said: int, heard: int) -> Ga
         known_counts=np.zeros(players, np.int64),
         said=table(OutgoingChat, said),
         heard=table(IncomingChat, heard),
-        tally=table(ChatCounts, 1),
+        chat_counts=table(ChatCounts, 1),
     )

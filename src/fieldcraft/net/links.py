@@ -6,9 +6,9 @@ the distance between the hosts, with log-normal jitter; and then queues on the r
 
 import numpy as np
 
-from fieldcraft.core.chance import pick, uniform
 from fieldcraft.core.geometry import length
 from fieldcraft.core.jit import kernel, prefetch
+from fieldcraft.core.random_numbers import random_index, uniform
 from fieldcraft.net import events
 from fieldcraft.net.contacts import refresh_avatar
 from fieldcraft.net.state import (
@@ -29,11 +29,11 @@ MAX_BACKLOG = 250 * MILLISECOND  # a link drops packets while its queue is longe
 @kernel
 def send(net: NetState, sender: int, receiver: int, kind: int, message: int, payload: int) -> Packet:
     """Send `payload` bytes. The packet leaves after this event, so the caller may still set its fields."""
-    net.ledger[0].packets_sent += 1
+    net.counters[0].packets_sent += 1
     index = NULL_ROW if message == NULL_ROW else events.new_packet(net, kind, receiver, message)
     packet = net.packets[index]
     if index == NULL_ROW:
-        net.ledger[0].dropped_no_room += 1
+        net.counters[0].dropped_no_room += 1
     else:
         packet.sender = sender
         packet.length = payload + HEADER_BYTES
@@ -103,7 +103,7 @@ def _fire_local_event(net: NetState, index: int) -> bool:
 @kernel
 def _transmit(net: NetState, index: int) -> bool:
     """Put a packet through the uplink and schedule its arrival. Returns False if it is dropped."""
-    packet, params, counters, now = net.packets[index], net.params[0], net.ledger[0], net.clock[0].now
+    packet, params, counters, now = net.packets[index], net.params[0], net.counters[0], net.clock[0].now
     source, target = net.hosts[packet.sender], net.hosts[packet.receiver]
     if source.up_free_at - now > MAX_BACKLOG:
         counters.dropped_uplink += 1
@@ -123,7 +123,9 @@ def _transmit(net: NetState, index: int) -> bool:
         counters.dropped_partition += 1
         return False
     distance = length(np.float64(source.x - target.x), np.float64(source.y - target.y))
-    delay = (params.access_delay + params.core_delay * distance) * net.jitter[pick(source, len(net.jitter))]
+    delay = (params.access_delay + params.core_delay * distance) * net.jitter[
+        random_index(source, len(net.jitter))
+    ]
     packet.stage = IN_TRANSIT
     events.schedule(net, index, source.up_free_at + int(delay))
     return True
@@ -132,7 +134,7 @@ def _transmit(net: NetState, index: int) -> bool:
 @kernel
 def _receive(net: NetState, index: int) -> bool:
     """Put a packet through the downlink. Returns False if it is dropped, or must wait in the queue."""
-    packet, counters = net.packets[index], net.ledger[0]
+    packet, counters = net.packets[index], net.counters[0]
     target = net.hosts[packet.receiver]
     if not target.is_up:
         counters.dropped_offline += 1

@@ -4,8 +4,8 @@ The directory stands for a tracker outside the network. It knows addresses but n
 and learns of a crash only when the peer's lease expires.
 """
 
-from fieldcraft.core.chance import pick
 from fieldcraft.core.jit import entry_point, kernel
+from fieldcraft.core.random_numbers import random_index
 from fieldcraft.core.tables import Bools, Table
 from fieldcraft.net.chat import count_audience
 from fieldcraft.net.contacts import drop_contact, new_update, refresh_avatar
@@ -43,7 +43,7 @@ def bootstrap_peer(net: NetState, peer: int) -> int:
     listed = net.clock[0].listed
     if listed < 2:
         return MISSING
-    other = int(net.directory[pick(net.avatars[peer], listed - 1)])
+    other = int(net.directory[random_index(net.avatars[peer], listed - 1)])
     return int(net.directory[listed - 1]) if other == peer else other
 
 
@@ -70,14 +70,14 @@ def _sync_membership(net: NetState, peer: int, is_playing: bool) -> None:
 
 @kernel
 def _submit_chat(net: NetState, chat: OutgoingChat) -> None:
-    counters = net.ledger[0]
+    counters = net.counters[0]
     counters.chats_said += 1
     counters.chats_expected += count_audience(net, chat)
     refresh_avatar(net, chat.sender)
     message = new_update(net, net.avatars[chat.sender], net.params[0].radius)
     body = net.messages[message]
     body.serial = counters.chats_said
-    body.chat_id = chat.letter
+    body.chat_id = chat.chat_id
     body.payload = chat.payload
     body.audience, body.addressee = chat.audience, chat.addressee
     if message != NULL_ROW:

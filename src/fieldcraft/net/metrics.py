@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fieldcraft.core.chance import derive_key
 from fieldcraft.core.jit import entry_point, kernel
+from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.core.tables import Ints, Table, as_dicts, columns, table
 from fieldcraft.net.contacts import squared_distance
 from fieldcraft.net.game_interface import GameInterface
@@ -120,7 +120,7 @@ class MetricTotals:
 
 def read_totals(net: NetState, probe: AccuracyProbe) -> MetricTotals:
     [sums] = as_dicts(probe.sums)
-    [counters] = as_dicts(net.ledger)
+    [counters] = as_dicts(net.counters)
     traffic = {name: columns(net.hosts)[name].copy() for name in _TRAFFIC}
     return MetricTotals(int(net.clock[0].now) / SECOND, sums | counters, traffic)
 
@@ -158,7 +158,7 @@ def bandwidth_metrics(start: MetricTotals, end: MetricTotals) -> dict[str, float
 
 def packet_metrics(net: NetState) -> dict[str, float]:
     """What became of every packet since the start. Packets in flight are counted, not deduced."""
-    [counters] = as_dicts(net.ledger)
+    [counters] = as_dicts(net.counters)
     stages = columns(net.packets)["stage"][: net.clock[0].packets_used]
     counters["packets_in_flight"] = np.count_nonzero((stages >= OUTBOX) & (stages <= DOWNLINK))
     return {name: int(count) for name, count in counters.items() if not name.startswith("chats")}

@@ -6,8 +6,8 @@ from typing import cast
 
 import numpy as np
 
-from fieldcraft.core.chance import derive_key
 from fieldcraft.core.jit import specialised
+from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.core.tables import Floats, Ints, Table, aligned_table, columns, table
 from fieldcraft.net import metrics, state
 from fieldcraft.net.events import FIRST_SPARE_ENTRY, new_wheel, start_round_timer
@@ -54,28 +54,28 @@ class Network:
         overlay: OverlayFactory | None = None,
     ) -> None:
         population = Population(np.asarray(teams), np.asarray(squads), float(radius), top_speed, is_flat)
-        self.net, self.port = _new_tables(settings, population, seed)
+        self.net, self.interface = _new_tables(settings, population, seed)
         self.overlay = (overlay or find_overlay(settings.overlay))(self.net, settings, population)
-        self.milliseconds = 0
+        self.now_ms = 0
         self._radius = population.radius
-        self._faults = FaultInjector(settings, self.net.hosts, self.port.online, seed)
+        self._faults = FaultInjector(settings, self.net.hosts, self.interface.online, seed)
         self._probe = metrics.new_accuracy_probe(len(population), settings.network_observers, seed)
         self._warm_up = round(settings.network_warm_up * 1000)
         self._baseline = self._last_sample = metrics.read_totals(self.net, self._probe)
-        self._begin_tick = specialised(begin_tick, self.net, self.port.online, self.port.said, 0)
-        self._measure_accuracy = specialised(metrics.measure_accuracy, self._probe, self.port, 0.0, 0)
+        self._begin_tick = specialised(begin_tick, self.net, self.interface.online, self.interface.said, 0)
+        self._measure_accuracy = specialised(metrics.measure_accuracy, self._probe, self.interface, 0.0, 0)
 
     def advance(self, milliseconds: int) -> None:
         """Simulate one tick of this length. The game must first write its players and its chat."""
-        if self._baseline.seconds * 1000 < self._warm_up <= self.milliseconds:
+        if self._baseline.seconds * 1000 < self._warm_up <= self.now_ms:
             self._baseline = metrics.read_totals(self.net, self._probe)
             self._warm_up = 0
-        if self._faults.next_at * 1000 <= self.milliseconds:
-            self._faults.inject_due(self.milliseconds / 1000)
-        self._begin_tick(self.net, self.port.online, self.port.said, milliseconds * MILLISECOND)
+        if self._faults.next_at * 1000 <= self.now_ms:
+            self._faults.inject_due(self.now_ms / 1000)
+        self._begin_tick(self.net, self.interface.online, self.interface.said, milliseconds * MILLISECOND)
         self.overlay.run()
-        self.milliseconds += milliseconds
-        self._measure_accuracy(self._probe, self.port, self._radius, self.milliseconds)
+        self.now_ms += milliseconds
+        self._measure_accuracy(self._probe, self.interface, self._radius, self.now_ms)
 
     def metrics(self) -> dict[str, float]:
         """The metrics of docs/networks.md, since the warm-up ended, or since the start if it has not."""
@@ -113,7 +113,7 @@ def _new_tables(
     net = NetState(
         clock=table(state.NetClock, 1, packets_used=1, messages_used=1, entries_used=FIRST_SPARE_ENTRY),
         params=params,
-        ledger=table(state.NetCounters, 1),
+        counters=table(state.NetCounters, 1),
         hosts=_new_hosts(settings, peers, random),
         packets=aligned_table(state.Packet, messages * _PACKETS_PER_MESSAGE),
         messages=aligned_table(state.MessageBody, messages),
@@ -138,7 +138,7 @@ def _new_tables(
         known=interface.known,
         known_counts=interface.known_counts,
         heard=interface.heard,
-        chat_counts=interface.tally,
+        chat_counts=interface.chat_counts,
     )
     for peer, phase in enumerate(random.integers(params[0].round_time, size=peers).tolist()):
         start_round_timer(net, peer, phase)

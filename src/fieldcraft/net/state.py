@@ -160,7 +160,7 @@ class NetState(NamedTuple):
 
     clock: Table[NetClock]  # one row
     params: Table[NetParams]  # one row
-    ledger: Table[NetCounters]  # one row
+    counters: Table[NetCounters]  # one row
     hosts: Table[Host]
     packets: Table[Packet]
     messages: Table[MessageBody]

@@ -9,11 +9,10 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 
 from fieldcraft.brains.bot import Bot
-from fieldcraft.brains.explaining import Reason, as_text
+from fieldcraft.brains.debug.explain import Reason, format_value
 from fieldcraft.brains.problems import Line
-from fieldcraft.games.filming import Brief, Scenery, Sheet
-from fieldcraft.games.outlines import level_scenery
-from fieldcraft.games.plans import describe_files, sources_of
+from fieldcraft.games.kit.decision_trace import describe_files, sources_of
+from fieldcraft.games.kit.recording import RecordOptions, Sheet, StaticData, level_outline
 from fieldcraft.games.protocol import Columns, Match, Tick
 
 _NO_BOT = -1
@@ -35,11 +34,11 @@ class HasTallies(Protocol):
 class DefaultRecorder:
     """A recorder for any game. It steps the match itself, so its first frame is after the first tick."""
 
-    def __init__(self, match: Match, bots: Sequence[Bot], brief: Brief) -> None:
+    def __init__(self, match: Match, bots: Sequence[Bot], options: RecordOptions) -> None:
         self._match = match
-        self._level = brief.level
+        self._level = options.level
         self._teams = len(bots)
-        self._logs = [] if brief.hide_source else [DecisionLog(bot) for bot in bots]
+        self._logs = [] if options.hide_source else [DecisionLog(bot) for bot in bots]
         self._ticks: list[Tick] = []
         self._tallied = match if isinstance(match, HasTallies) else None
         self._tallies: list[Columns] = []
@@ -86,12 +85,12 @@ class DefaultRecorder:
             "events": Sheet.sparse(len(ticks), _int_array(frame for frame, _ in events), rows, labels=labels),
         }
 
-    def scenery(self) -> Scenery:
+    def static_data(self) -> StaticData:
         """The level and the decisions. The decisions' columns are not known until the match has ended."""
-        level = level_scenery(self._level) if self._level else Scenery()
+        level = level_outline(self._level) if self._level else StaticData()
         brains = {"brains": [log.describe() for log in self._logs], "brain_of_team": [*range(self._teams)]}
         thoughts = {f"thoughts/{team}": log.sheet(self._frames) for team, log in enumerate(self._logs)}
-        return Scenery({**level.facts, **(brains if self._logs else {})}, {**level.sheets, **thoughts})
+        return StaticData({**level.facts, **(brains if self._logs else {})}, {**level.sheets, **thoughts})
 
     def _label_codes(self, column: str, words: Iterable[str]) -> Any:
         known = self._labels[column]
@@ -163,4 +162,4 @@ class DecisionLog:
 
 
 def _text(value: float | bool | str) -> str:
-    return f"{value:,.0f}" if isinstance(value, float) and abs(value) >= _ROUND_FROM else as_text(value)
+    return f"{value:,.0f}" if isinstance(value, float) and abs(value) >= _ROUND_FROM else format_value(value)

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field, ValidationError
 
-from fieldcraft.core.errors import InputError, blaming
-from fieldcraft.core.files import FileName, read_text, write_whole
-from fieldcraft.games.filming import Viewable
+from fieldcraft.core.errors import InputError, errors_in_file
+from fieldcraft.core.files import FileName, read_text, write_atomically
+from fieldcraft.games.kit.recording import HasViewer
 from fieldcraft.games.protocol import Game, MatchResult
 from fieldcraft.games.registry import find_game
 from fieldcraft.replay.format import ReplayReader
@@ -63,7 +63,7 @@ class Replay:
 
         The loaded `result` has no firing counts and no time series, since a replay does not store them.
         """
-        with blaming(path):
+        with errors_in_file(path):
             replay = cls(extract_data(read_text(Path(path), errors="replace")))
             replay._reader.check()
             return replay
@@ -80,11 +80,11 @@ class Replay:
     def html(self) -> str:
         """The text of a self-contained page that plays the replay, with this version's player."""
         game = self._about.viewer and (self._game or find_game(self._about.viewer))
-        return build_page(self.data, self._title, game if game and isinstance(game, Viewable) else None)
+        return build_page(self.data, self._title, game if game and isinstance(game, HasViewer) else None)
 
     def save(self, path: FileName) -> None:
         """Write the page to `path`, which must end in .html. The file is written whole or not at all."""
-        write_whole(page_path(path), self.html().encode(errors="replace"))
+        write_atomically(page_path(path), self.html().encode(errors="replace"))
 
     @property
     def _title(self) -> str:

@@ -17,7 +17,7 @@ from pydantic import BaseModel, Field
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import MAX_FILE_BYTES
-from fieldcraft.games.filming import Sheet
+from fieldcraft.games.kit.recording import Sheet
 
 FORMAT = 1
 MAX_VALUES = 100_000_000  # in one replay, since a browser holds them all in memory

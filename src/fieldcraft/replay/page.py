@@ -14,7 +14,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from fieldcraft.core.errors import InputError
-from fieldcraft.games.filming import Viewable
+from fieldcraft.games.kit.recording import HasViewer
 from fieldcraft.games.protocol import Game
 
 _RELATIVE_IMPORT = re.compile(r'(?<=from ")\.\.?/[^"]+(?=";)')
@@ -61,7 +61,7 @@ def _data_url(name: str, file: Path) -> str:
 def web_files(games: Iterable[Game]) -> dict[str, Path]:
     """The scripts and styles of the player and of these games' viewers, by the paths that import them."""
     folders = {folder: _PACKAGE / folder for folder in _PLAYER_FOLDERS}
-    folders |= {_viewer_folder(game): game.viewer for game in games if isinstance(game, Viewable)}
+    folders |= {_viewer_folder(game): game.viewer for game in games if isinstance(game, HasViewer)}
     return {
         f"{place}/{file.relative_to(folder).as_posix()}": file
         for place, folder in folders.items()

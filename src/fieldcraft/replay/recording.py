@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from fieldcraft.brains.bot import Bot
-from fieldcraft.brains.highlighting import colouring
+from fieldcraft.brains.debug.highlighting import scope_patterns
 from fieldcraft.core.errors import InputError
-from fieldcraft.games.filming import Brief, Camera, Filmable, Sheet, Viewable
+from fieldcraft.games.kit.recording import HasViewer, Recordable, Recorder, RecordOptions, Sheet
 from fieldcraft.games.protocol import Game, Match, MatchResult
 from fieldcraft.maps.level import Level
 from fieldcraft.replay.default_recorder import DefaultRecorder
@@ -31,34 +31,34 @@ class MatchInfo:
     seed: int | None = None
     settings: dict[str, Any] = field(default_factory=dict)
 
-    def describe(self, brief: Brief) -> dict[str, Any]:
+    def describe(self, options: RecordOptions) -> dict[str, Any]:
         name = self.game.vocabulary.game
         return {
             "game": name,
             "rules_version": self.game.rules_version,
-            "viewer": name if isinstance(self.game, Viewable) else None,
+            "viewer": name if isinstance(self.game, HasViewer) else None,
             "teams": [bot.name for bot in self.bots],
-            "map": brief.level.name if brief.level else None,
+            "map": options.level.name if options.level else None,
             "seed": None if self.seed is None else str(self.seed),  # JavaScript would round it
             "settings": self.settings,
-            "focus": brief.focus,
-            "hide_source": brief.hide_source,
-            "colouring": colouring(self.game.vocabulary),
+            "focus": options.focus,
+            "hide_source": options.hide_source,
+            "colouring": scope_patterns(self.game.vocabulary),
         }
 
 
-def record_match(match: Match, info: MatchInfo, brief: Brief) -> tuple[bytes, MatchResult]:
+def record_match(match: Match, info: MatchInfo, options: RecordOptions) -> tuple[bytes, MatchResult]:
     """Play a match from its start to its end. Returns the replay's bytes and the result."""
-    if brief.focus is not None:
-        match.explain(brief.focus)  # raises if there is no such bot
-    if isinstance(info.game, Viewable) and isinstance(match, Filmable):
-        recorders = match.cameras(brief)
-        least_ticks = match.least_ticks
+    if options.focus is not None:
+        match.explain(options.focus)  # raises if there is no such bot
+    if isinstance(info.game, HasViewer) and isinstance(match, Recordable):
+        recorders = match.recorders(options)
+        min_ticks = match.min_ticks
         play_tick = partial(match.advance, 1)
         is_running = True
     else:
-        recorders = [default := DefaultRecorder(match, info.bots, brief)]
-        least_ticks = 1
+        recorders = [default := DefaultRecorder(match, info.bots, options)]
+        min_ticks = 1
         play_tick = partial(default.play_tick)
         is_running = play_tick()
 
@@ -72,14 +72,14 @@ def record_match(match: Match, info: MatchInfo, brief: Brief) -> tuple[bytes, Ma
         frames += 1
         if frames == collect_at or not is_running:
             collect_at += math.ceil(_ROWS_PER_BATCH / _collect(recorders, writer))
-            _check_size(writer.values * (least_ticks if frames == 1 else 1))
+            _check_size(writer.values * (min_ticks if frames == 1 else 1))
         if not is_running:
             break
         is_running = play_tick()
 
     result = match.result()
     interval = (match.game_seconds - start) / max(frames - 1, 1)
-    about = info.describe(brief) | {
+    about = info.describe(options) | {
         "start": start,
         "interval": interval or 1,
         "result": _result_as_json(result),
@@ -87,11 +87,11 @@ def record_match(match: Match, info: MatchInfo, brief: Brief) -> tuple[bytes, Ma
     return _pack(recorders, writer, about), result
 
 
-def _pack(recorders: Sequence[Camera], writer: ReplayWriter, about: dict[str, Any]) -> bytes:
+def _pack(recorders: Sequence[Recorder], writer: ReplayWriter, about: dict[str, Any]) -> bytes:
     facts: dict[str, Any] = {}
-    for scenery in (recorder.scenery() for recorder in recorders):
-        writer.add(scenery.sheets)
-        facts |= scenery.facts
+    for static in (recorder.static_data() for recorder in recorders):
+        writer.add(static.sheets)
+        facts |= static.facts
     return writer.pack(about | {"facts": facts})
 
 
@@ -103,7 +103,7 @@ def _check_size(values: int) -> None:
         )
 
 
-def _collect(recorders: Sequence[Camera], writer: ReplayWriter) -> int:
+def _collect(recorders: Sequence[Recorder], writer: ReplayWriter) -> int:
     """Move the recorders' frames to the writer. Returns the number of bots."""
     sheets = {name: sheet for recorder in recorders for name, sheet in recorder.collect().items()}
     writer.add(sheets)
@@ -125,14 +125,14 @@ class LiveStream:
     """The frames of a match as it is played, for web/live.js. Make it before the first tick."""
 
     def __init__(self, game: Game, match: Match, bots: Sequence[Bot], level: Level | None) -> None:
-        if not (isinstance(game, Viewable) and isinstance(match, Filmable)):
+        if not (isinstance(game, HasViewer) and isinstance(match, Recordable)):
             raise InputError(f"The game '{game.vocabulary.game}' cannot be watched live.")
-        brief = Brief(level, hide_source=True, is_live=True)
+        options = RecordOptions(level, hide_source=True, is_live=True)
         self._match = match
-        self._recorders = match.cameras(brief)
+        self._recorders = match.recorders(options)
         writer = ReplayWriter()
         writer.add(self._record_frame())
-        about = MatchInfo(game, bots).describe(brief) | {"start": 0, "interval": 1, "result": None}
+        about = MatchInfo(game, bots).describe(options) | {"start": 0, "interval": 1, "result": None}
         self.opening = _pack(self._recorders, writer, about)  # a replay of the first frame
 
     def frame(self) -> str:
@@ -150,7 +150,3 @@ class LiveStream:
         for recorder in self._recorders:
             recorder.capture()
         return {name: sheet for recorder in self._recorders for name, sheet in recorder.collect().items()}
-
-
-Billing = MatchInfo  # moved
-film = record_match  # moved

@@ -9,16 +9,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from fieldcraft.brains.bot import Bot, Recipe
-from fieldcraft.brains.language.blocks import declared_game
-from fieldcraft.brains.language.compiler import compile_program
-from fieldcraft.brains.language.library import MAX_BOT_BYTES, Copies
+from fieldcraft.brains.bot import Bot, BotSource
+from fieldcraft.brains.compiler.compile import compile_program
+from fieldcraft.brains.compiler.parser import MAX_BOT_BYTES, StoredIncludes, declared_game
 from fieldcraft.brains.problems import BotError, LineError, Problem
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import FileName, decode_text, is_file, read_bytes
-from fieldcraft.games.guessing import doubting
 from fieldcraft.games.protocol import Game
-from fieldcraft.games.registry import GAMES, class_of
+from fieldcraft.games.registry import GAMES, _suggesting_game, custom_class_of
 from fieldcraft.studio.folder import Folder, stamp_of
 
 SUFFIXES = (".bot", ".rules")
@@ -27,7 +25,7 @@ _IDLE = "idle"  # a bot that does nothing, so that a custom game always has an o
 
 def starters_of(game: Game) -> dict[str, Path]:
     """A game's commented starter bots, by names such as "ctf:rules"."""
-    if class_of(game) and not game.bundled_bots:
+    if custom_class_of(game) and not game.bundled_bots:
         return {}  # it has no bot to copy
     prefix = game.vocabulary.game
     return {
@@ -46,7 +44,7 @@ class BotStore:
     def __init__(self, folder: Folder, games: Mapping[str, Game]) -> None:
         self._folder = folder
         self._games = games
-        self._custom = next(filter(class_of, games.values()), None)
+        self._custom = next(filter(custom_class_of, games.values()), None)
         self._bundled = {
             name: path
             for game in games.values()
@@ -90,9 +88,11 @@ class BotStore:
     def compile(self, name: str, game: Game, drafts: Mapping[str, str]) -> Bot:
         text = drafts[name] if name in drafts else self.read(name)[0]
         library = _UseResolver(self, drafts, name)
-        with doubting(game.vocabulary, text, name, self._games.values()):
+        with _suggesting_game(game.vocabulary, text, name, self._games.values()):
             program, warnings = compile_program(text, name, game.vocabulary, library, {})
-        return Bot(Path(name).stem, text, warnings, program, Recipe(name, text, tuple(library.used.items())))
+        return Bot(
+            Path(name).stem, text, warnings, program, BotSource(name, text, tuple(library.used.items()))
+        )
 
     def problems(self, name: str, game: Game, drafts: Mapping[str, str]) -> list[dict[str, Any]]:
         try:
@@ -112,7 +112,7 @@ class BotStore:
         return {"name": name, "game": game if game in GAMES or game in self._games else None, "stamp": stamp}
 
 
-class _UseResolver(Copies):
+class _UseResolver(StoredIncludes):
     """Finds the files that USE lines name: among the drafts, or else in the folder."""
 
     def __init__(self, bots: BotStore, drafts: Mapping[str, str], user: str) -> None:

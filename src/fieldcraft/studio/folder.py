@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from fieldcraft.core.errors import InputError
-from fieldcraft.core.files import is_file, read_bytes, write_whole
+from fieldcraft.core.files import is_file, read_bytes, write_atomically
 
 _MAX_FOLDERS = 500  # that a listing looks in, so that a home folder opens quickly
 _MAX_FILES = 1000  # in a listing
@@ -85,11 +85,11 @@ class Folder:
                 if not os.access(path, os.W_OK):
                     raise ConflictError("It is read-only.", file=name)
                 mode = path.stat().st_mode
-                write_whole(path, data)
+                write_atomically(path, data)
                 with suppress(OSError):  # some file systems keep no permissions
                     path.chmod(mode)
             else:
-                write_whole(path, data)
+                write_atomically(path, data)
         return stamp_of(data)
 
     def _walk(self, suffixes: Collection[str]) -> Iterator[str]:

@@ -12,9 +12,9 @@ from shapely.geometry.base import BaseGeometry
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.settings import Settings
-from fieldcraft.games.pieces import Furnishing
-from fieldcraft.games.protocol import Game
-from fieldcraft.maps.level import Level, polygons_of
+from fieldcraft.games.protocol import Game, HasSpawnLayout
+from fieldcraft.maps.geometry.polygons import polygons_of
+from fieldcraft.maps.level import Level
 from fieldcraft.studio.maps import collecting_warnings
 from fieldcraft.terrain.analysis import Terrain
 
@@ -73,11 +73,11 @@ def probe(level: Level, point: tuple[float, float]) -> dict[str, Any]:
 def markers(game: Game, level: Level, settings: Settings) -> dict[str, Any]:
     """Where the game puts its bases and flag, and its warnings. An unplayable level has no markers."""
     nothing: dict[str, Any] = {"markers": [], "botSize": None, "warnings": []}
-    if not isinstance(game, Furnishing):
+    if not isinstance(game, HasSpawnLayout):
         return nothing
     try:
         with collecting_warnings() as warnings:
-            found = game.arrangement(level, settings)
+            found = game.spawn_layout(level, settings)
     except InputError as error:
         return nothing | {"warnings": [error.cause]}
     return {"markers": list(map(asdict, found.pieces)), "botSize": found.bot_size, "warnings": warnings}

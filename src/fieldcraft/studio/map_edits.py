@@ -9,10 +9,11 @@ from shapely.geometry.base import BaseGeometry
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.tables import Floats
-from fieldcraft.maps.level import Level, Marker, area_of
+from fieldcraft.maps.geometry.grids import cells_to_polygons
+from fieldcraft.maps.geometry.polygons import polygonal_part
+from fieldcraft.maps.level import Level, Marker
 from fieldcraft.maps.limits import check_grid_size
-from fieldcraft.maps.parts import words_of
-from fieldcraft.maps.tracing import trace_cells
+from fieldcraft.maps.wall_selection import split_words
 from fieldcraft.studio.messages import MAX_EDITS, MarkerPlacement, Stroke
 
 _FLIPS = {"turn": (True, True), "across": (True, False), "down": (False, True)}  # mirror x, and mirror y
@@ -30,7 +31,7 @@ def _place_markers(level: Level, placement: MarkerPlacement) -> Level:
         if not shapely.intersects_xy(level.floor, *point):
             raise InputError(f"A {word} must stand on the floor.")
     words = {word for word, _ in placement.pieces}
-    kept = (old for old in level.markers if words.isdisjoint(words_of(f"{old.name} {old.class_name}")))
+    kept = (old for old in level.markers if words.isdisjoint(split_words(f"{old.name} {old.class_name}")))
     placed = (Marker(shapely.Point(point), word) for word, point in placement.pieces)
     return replace(level, markers=(*kept, *placed))
 
@@ -47,14 +48,14 @@ def _apply_stroke(level: Level, stroke: Stroke) -> Level:
 
     size = to_cells(far_corner)
     shape = _shape_of(to_cells(np.array(stroke.points)), stroke.width and stroke.width / unit, is_tiled)
-    shape = area_of(shape & shapely.box(0, 0, *size))
+    shape = polygonal_part(shape & shapely.box(0, 0, *size))
     if is_tiled and not shape.is_empty:
         shape = _whole_cells(shape)
     if flips := _FLIPS.get(stroke.mirror):
         shape |= shapely.transform(shape, lambda points: np.where(flips, size - points, points))
 
     before = shapely.transform(level.floor, to_cells)
-    after = area_of((before - shape if stroke.kind == "wall" else before | shape).simplify(0))
+    after = polygonal_part((before - shape if stroke.kind == "wall" else before | shape).simplify(0))
     if after.is_empty:
         raise InputError("That would leave no floor.")
     return replace(level, floor=shapely.transform(after, lambda points: points * unit + corner))
@@ -78,5 +79,5 @@ def _whole_cells(shape: BaseGeometry) -> BaseGeometry:
     check_grid_size(right - left, bottom - top)
     shapely.prepare(shape)
     y, x = np.ogrid[top:bottom, left:right]
-    cells = trace_cells(shapely.intersects_xy(shape, x + 0.5, y + 0.5), 1.0)
+    cells = cells_to_polygons(shapely.intersects_xy(shape, x + 0.5, y + 0.5), 1.0)
     return shapely.transform(cells, lambda points: points + np.array([left, top]))

@@ -17,11 +17,11 @@ from fieldcraft import maps
 from fieldcraft.core.errors import InputError, InputWarning
 from fieldcraft.core.files import is_file, read_bytes
 from fieldcraft.games.protocol import Game
-from fieldcraft.maps.formats import BUNDLED_MAPS, load_map
+from fieldcraft.maps.file_formats.geojson import write_geojson
 from fieldcraft.maps.generator import generate_map
-from fieldcraft.maps.geojson import write_geojson
 from fieldcraft.maps.level import Level
-from fieldcraft.maps.references import files_of_map
+from fieldcraft.maps.load_save import BUNDLED_MAPS, load_map
+from fieldcraft.maps.referenced_files import files_of_map
 from fieldcraft.studio.folder import Folder, stamp_of
 from fieldcraft.studio.map_edits import apply_edit
 from fieldcraft.studio.messages import MAX_EDITS, MapDraft

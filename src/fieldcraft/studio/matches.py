@@ -7,10 +7,10 @@ from typing import Any
 
 from fieldcraft.brains.bot import Bot
 from fieldcraft.core.errors import InputError
-from fieldcraft.games.seat import Hands, Seatable
-from fieldcraft.lab.analysis.sentences import of_match
+from fieldcraft.games.kit.human import HumanInput, Playable
 from fieldcraft.lab.comparison import compare
 from fieldcraft.lab.replays import record
+from fieldcraft.lab.stats.summary_text import describe_match
 from fieldcraft.replay.recording import LiveStream
 from fieldcraft.studio.bots import normalise_name
 from fieldcraft.studio.messages import CompareRequest, MatchSetup, PlayerInput
@@ -26,7 +26,7 @@ def watch(workspace: Workspace, setup: MatchSetup) -> dict[str, Any]:
     replay = record(*contest.bots, map=workspace.level(setup), seed=setup.seed, settings=settings)
     return {
         "replay": b64encode(replay.data).decode(),
-        "summary": of_match([bot.name for bot in contest.bots], replay.result),
+        "summary": describe_match([bot.name for bot in contest.bots], replay.result),
         "digest": replay.result.digest,
         "fired": [
             [
@@ -82,9 +82,9 @@ class InputBuffer:
         self._pressed |= latest.held - self._latest.held
         self._latest = latest
 
-    def take(self) -> Hands:
+    def take(self) -> HumanInput:
         pressed, self._pressed = self._pressed, frozenset()
-        return Hands(self._latest.held | pressed, pressed, self._latest.aim)
+        return HumanInput(self._latest.held | pressed, pressed, self._latest.aim)
 
 
 class LiveMatch:
@@ -94,9 +94,9 @@ class LiveMatch:
         contest = workspace.contest(setup)
         level = workspace.level(setup)
         self._match = match = contest.arena(level).start(contest.bots, setup.seed)
-        if not isinstance(match, Seatable):
+        if not isinstance(match, Playable):
             raise InputError(f"The game '{setup.game}' has no seat for a person.")
-        self._seat = match.seat(_PLAYER_BOT, y_up=level is not None and level.y_up)
+        self._human = match.human_controller(_PLAYER_BOT, y_up=level is not None and level.y_up)
         self._stream = LiveStream(contest.game, self._match, contest.bots, level)
         self._names = [bot.name for bot in contest.bots]
         self.opening = self._stream.opening  # a replay of the first frame
@@ -105,18 +105,18 @@ class LiveMatch:
     def seat_info(self) -> dict[str, Any]:
         return {
             "index": _PLAYER_BOT,
-            "aiming": self._seat.aiming,
-            "controls": list(map(asdict, self._seat.controls)),
-            "dashboard": asdict(self._seat.dashboard()),
+            "aiming": self._human.aiming,
+            "controls": list(map(asdict, self._human.controls)),
+            "dashboard": asdict(self._human.hud()),
         }
 
-    def tick(self, hands: Hands) -> tuple[dict[str, Any], float]:
+    def tick(self, human_input: HumanInput) -> tuple[dict[str, Any], float]:
         """Play one tick. Returns the update for the page, and how many seconds the tick lasts."""
         began = self._match.game_seconds
-        self._seat.obey(hands)
+        self._human.apply_input(human_input)
         self.is_running = self._match.advance(1)
-        update = {"frame": self._stream.frame(), "dashboard": asdict(self._seat.dashboard())}
+        update = {"frame": self._stream.frame(), "dashboard": asdict(self._human.hud())}
         if not self.is_running:
             result = self._match.result()
-            update["ending"] = {"winner": result.winner, "summary": of_match(self._names, result)}
+            update["ending"] = {"winner": result.winner, "summary": describe_match(self._names, result)}
         return update, self._match.game_seconds - began

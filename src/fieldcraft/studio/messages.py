@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import MEGABYTE
-from fieldcraft.maps.level import MAX_COORDINATE
+from fieldcraft.maps.limits import MAX_COORDINATE
 
 MAX_MESSAGE_BYTES = 16 * MEGABYTE
 MAX_EDITS = 500  # of a map, between saves

@@ -5,19 +5,19 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from fieldcraft.brains.highlighting import colouring
-from fieldcraft.brains.language.syntax import KEYWORDS
+from fieldcraft.brains.compiler.parser import KEYWORDS
+from fieldcraft.brains.debug.highlighting import scope_patterns
 from fieldcraft.brains.vocabulary import layout_of
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.settings import Settings, parse_assignments
-from fieldcraft.games.catalogue import catalogue
-from fieldcraft.games.filming import Viewable
+from fieldcraft.games.kit.recording import HasViewer
+from fieldcraft.games.listing import catalogue
 from fieldcraft.games.protocol import Game
-from fieldcraft.games.registry import GAMES, class_of, find_game
-from fieldcraft.lab.matches import Contest, check_teams
-from fieldcraft.maps.formats import BUNDLED_MAPS
-from fieldcraft.maps.generator import KINDS
+from fieldcraft.games.registry import GAMES, custom_class_of, find_game
+from fieldcraft.lab.match import Matchup, check_team_count
+from fieldcraft.maps.generator import MAP_KINDS
 from fieldcraft.maps.level import Level
+from fieldcraft.maps.load_save import BUNDLED_MAPS
 from fieldcraft.net.settings import NetworkSettings
 from fieldcraft.studio.bots import BotStore, starters_of
 from fieldcraft.studio.folder import Folder
@@ -45,11 +45,11 @@ class Workspace:
             raise InputError(f"This studio was started for the game '{next(iter(self.games))}' alone.")
         return self.games[name]
 
-    def contest(self, setup: MatchSetup) -> Contest:
+    def contest(self, setup: MatchSetup) -> Matchup:
         game = self.game(setup.game)
-        check_teams(game, len(setup.bots))
+        check_team_count(game, len(setup.bots))
         bots = {name: self.bots.compile(name, game, setup.drafts) for name in dict.fromkeys(setup.bots)}
-        return Contest(game, tuple(bots[name] for name in setup.bots), self.settings(setup))
+        return Matchup(game, tuple(bots[name] for name in setup.bots), self.settings(setup))
 
     def level(self, options: GameOptions) -> Level | None:
         """The chosen map with its edits, or None in a game that takes no map."""
@@ -69,12 +69,12 @@ class Workspace:
     def catalogue(self) -> dict[str, Any]:
         """The games and maps that the page offers, as the type Catalogue in web/types.js."""
         games = list(map(self._describe, self.games.values()))
-        generated = [f"{kind}:{seed + 1}" for kind in KINDS for seed in range(_EXAMPLES)]
+        generated = [f"{kind}:{seed + 1}" for kind in MAP_KINDS for seed in range(_EXAMPLES)]
         return {"games": games, "bundledMaps": [*BUNDLED_MAPS], "generatedMaps": generated}
 
     def _describe(self, game: Game) -> dict[str, Any]:
         bots = self.bots.names_for(game)
-        is_custom = class_of(game) is not None
+        is_custom = custom_class_of(game) is not None
         if is_custom:
             baseline = bots[0]
             example = bots[1] if len(bots) > 2 else baseline  # the last is the idle bot
@@ -97,13 +97,15 @@ class Workspace:
             "maps": [default_map] if default_map and default_map.endswith(":map") else [],
             "settings": sorted(settings, key=lambda row: row["name"] in NetworkSettings.model_fields),
             "words": _words(game),
-            "colouring": colouring(game.vocabulary),
+            "colouring": scope_patterns(game.vocabulary),
         }
 
 
 def _unavailable_tabs(game: Game) -> dict[str, str]:
     reasons = {} if game.default_map else {"map": "This game takes no map."}
-    return reasons if isinstance(game, Viewable) else reasons | {"play": "A person cannot play in this game."}
+    return (
+        reasons if isinstance(game, HasViewer) else reasons | {"play": "A person cannot play in this game."}
+    )
 
 
 def _example_bot(game: Game) -> str:

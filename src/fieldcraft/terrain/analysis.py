@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 from shapely.geometry.base import BaseGeometry
 
 from fieldcraft.core.errors import InputError
-from fieldcraft.core.files import FileName, write_whole
+from fieldcraft.core.files import FileName, write_atomically
 from fieldcraft.core.tables import Floats
-from fieldcraft.maps.formats import as_level
 from fieldcraft.maps.level import Level
+from fieldcraft.maps.load_save import as_level
 from fieldcraft.terrain.chokepoints import Chokepoint
 from fieldcraft.terrain.cover_and_ambush import Spot
 from fieldcraft.terrain.geometry import as_points, reshape_result
@@ -170,4 +170,4 @@ def prepare_export(
     from fieldcraft.terrain.export.save import choose_writer  # Matplotlib is slow to import
 
     write = choose_writer(path, show, resolution)
-    return lambda terrain: write_whole(Path(path), write(terrain._pipeline))
+    return lambda terrain: write_atomically(Path(path), write(terrain._pipeline))

@@ -10,7 +10,7 @@ import shapely
 from fieldcraft.core.geometry import length, project
 from fieldcraft.core.jit import entry_point, kernel
 from fieldcraft.core.tables import Bools, Floats, Ints, Table, table
-from fieldcraft.maps.level import Bounds, polygons_of
+from fieldcraft.maps.geometry.polygons import Bounds, polygons_of
 from fieldcraft.terrain import bvh
 from fieldcraft.terrain.bvh import AABB, LEAF_SIZE
 from fieldcraft.terrain.geometry import Walls

@@ -11,7 +11,8 @@ from shapely.geometry.base import BaseGeometry
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.tables import Bools, Floats, columns
-from fieldcraft.maps.level import Level, repaired
+from fieldcraft.maps.geometry.polygons import repair_polygon
+from fieldcraft.maps.level import Level
 from fieldcraft.terrain import visibility
 from fieldcraft.terrain.clearance import WallIndex, build_wall_index
 from fieldcraft.terrain.geometry import Lattice, Walls, cross, directions, dot
@@ -93,7 +94,7 @@ class FreeSpace:
         gaps = directions(ends[:, 1]) - directions(np.roll(ends[:, 0], -1, axis=0))
         is_used = np.column_stack([np.ones((len(ends), 2), bool), dot(gaps, gaps) > 1e-18])
         outline = np.concatenate([ends, np.zeros((len(ends), 1, 2))], axis=1)[is_used]
-        return repaired(shapely.Polygon(point + outline * self.lattice.unit))
+        return repair_polygon(shapely.Polygon(point + outline * self.lattice.unit))
 
     @cached_property
     def _index(self) -> WallIndex:

@@ -13,7 +13,8 @@ from shapely.geometry.base import BaseGeometry
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.tables import Floats, Ints
-from fieldcraft.maps.level import Bounds, Level, polygons_of
+from fieldcraft.maps.geometry.polygons import Bounds, polygons_of
+from fieldcraft.maps.level import Level
 
 Point = tuple[float, float]
 

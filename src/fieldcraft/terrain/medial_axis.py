@@ -17,7 +17,8 @@ from shapely.geometry.base import BaseGeometry
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.tables import Bools, Floats, Ints
-from fieldcraft.maps.level import Level, polygons_of
+from fieldcraft.maps.geometry.polygons import polygons_of
+from fieldcraft.maps.level import Level
 from fieldcraft.terrain.geometry import Lattice, Walls, cross, directions, dot, norm
 from fieldcraft.terrain.graphs import enumerate_groups
 

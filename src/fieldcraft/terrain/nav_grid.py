@@ -26,7 +26,7 @@ class NavGrid:
     """A level as cells. Cell (x, y) spans x to x + 1 and y to y + 1. The outermost cells are all wall."""
 
     origin: Floats  # the level coordinates of the grid's (0, 0)
-    cell: float  # the side of a cell, in the level
+    cell_size: float  # the side of a cell, in the level
     clearance: Floats  # [y, x]: at each cell's centre, in cells; 0 in walls
     cost: Floats  # [y, x]: the travel cost, which is 1 on plain ground
 
@@ -51,11 +51,11 @@ class NavGrid:
 
     def to_grid(self, points: Floats) -> Floats:
         """Convert level coordinates to grid coordinates."""
-        return (points - self.origin) / self.cell
+        return (points - self.origin) / self.cell_size
 
     def to_level(self, points: Floats) -> Floats:
         """Convert grid coordinates to level coordinates."""
-        return points * self.cell + self.origin
+        return points * self.cell_size + self.origin
 
 
 def choose_cell_size(level: Level, wanted: float) -> float:

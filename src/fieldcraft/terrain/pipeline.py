@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fieldcraft.core.tables import Floats
-from fieldcraft.maps.level import Level, sample_area
+from fieldcraft.maps.geometry.polygons import sample_area
+from fieldcraft.maps.level import Level
 from fieldcraft.terrain.chokepoints import place_gap_lines, watershed
 from fieldcraft.terrain.clearance import Floor
 from fieldcraft.terrain.cover_and_ambush import Spot, SpotSearch, choose_spot_scales, find_spots

@@ -86,6 +86,3 @@ def _linework(walls: Walls, gaps: GapLines) -> Any:
     points = np.vstack([walls.starts, gaps.ends.reshape(-1, 2)])[order]
     rings = shapely.linearrings(points, indices=walls.ring[wall[order]])
     return shapely.multilinestrings(np.concatenate([rings, shapely.linestrings(gaps.ends)]))
-
-
-from fieldcraft.terrain.chokepoints import Chokepoint as Chokepoint  # moved

@@ -15,7 +15,7 @@ import fieldcraft as fc
 from fieldcraft.brains.compiler.linker import link
 from fieldcraft.brains.vm import interpreter, nodes
 from fieldcraft.brains.vm.format import Op
-from fieldcraft.brains.vm.nodes.kinds import NodeKind, NodeState, node_state_dtype
+from fieldcraft.brains.vm.node_kinds import NodeKind, NodeState, node_state_dtype
 from fieldcraft.core.jit import entry_point
 
 from support import SAMPLES
@@ -85,7 +85,7 @@ def test_an_agent_keeps_32_bytes_for_a_node():
 @pytest.mark.parametrize(("table", "column"), [("nodes", "kind"), ("code", "operation")])
 def test_an_unknown_kind_or_operation_is_an_error(compile_text, table, column, number):
     bot = compile_text("INVERT CHECK 1 < 2")
-    getattr(bot._linked.brains, table)[column][1] = number if column == "kind" or number < 0 else len(Op)
+    getattr(bot._linked.bytecode, table)[column][1] = number if column == "kind" or number < 0 else len(Op)
     with pytest.raises(ValueError, match=r"kind of node|unknown operation"):
         bot.spawn().step(0, {})
 
@@ -103,7 +103,9 @@ def with_scratch(bot, size):
 def scratch(agent):
     """A view of the scratch memory of each node that has any."""
     values = agent._memory.values
-    views = (values[node.scratch_start : node.scratch_end] for node in agent._roster.linked.brains.nodes)
+    views = (
+        values[node.scratch_start : node.scratch_end] for node in agent._population.linked.bytecode.nodes
+    )
     return [view for view in views if len(view)]
 
 
@@ -127,7 +129,7 @@ def test_scratch_memory_costs_only_what_is_reserved(compile_text):
 
 def test_scratch_memory_belongs_to_one_node_of_one_agent_and_lasts_until_it_is_removed(compile_text):
     crowd = with_scratch(compile_text(WAITS), 2).spawn_many(2)
-    count_in_scratch(crowd._roster.linked.brains.nodes, crowd[0]._memory)
+    count_in_scratch(crowd._population.linked.bytecode.nodes, crowd[0]._memory)
     crowd.step(0.1, {})
     assert [view.tolist() for view in scratch(crowd[0])] == [[4, 4.5], [5, 5.5]]
     assert crowd[0].variables == crowd[1].variables == {"n": 6}

@@ -9,11 +9,11 @@ import fieldcraft as fc
 from fieldcraft.core.tables import columns
 from fieldcraft.games.ctf.arena import CtfArena
 from fieldcraft.games.ctf.settings import CtfSettings
-from fieldcraft.maps.generator import KINDS
+from fieldcraft.maps.generator import MAP_KINDS
 
 from support import real_file
 
-MAPS = ["lanes", "keep", "marsh", *(f"{kind}:1" for kind in KINDS)]
+MAPS = ["lanes", "keep", "marsh", *(f"{kind}:1" for kind in MAP_KINDS)]
 
 
 def arena_on(name, **settings):
@@ -102,7 +102,7 @@ def test_the_rules_of_the_game_never_read_the_survey_of_the_terrain():
 
 
 def test_each_class_of_terrain_covers_a_real_share_of_generated_maps():
-    boards = [arena_on(f"{kind}:{seed}")[1].baked.board for kind in KINDS for seed in range(3)]
+    boards = [arena_on(f"{kind}:{seed}")[1].baked.board for kind in MAP_KINDS for seed in range(3)]
     for feature in ("width_class", "curvature_class"):
         classes = [columns(board.survey)[feature][board.floor] for board in boards]
         shares = np.mean([np.bincount(cells, minlength=3) / len(cells) for cells in classes], axis=0)

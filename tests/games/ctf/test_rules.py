@@ -5,8 +5,8 @@ import pytest
 import shapely
 
 import fieldcraft as fc
-from fieldcraft.games.ctf.state import NOBODY
 from fieldcraft.games.ctf.vocabulary import CAMP, MOVE
+from fieldcraft.games.kit.state import NOBODY
 
 STAND, CAMPER = "ELSE Move currentPoint", "ELSE Camp currentPoint"
 RUNNER = "IF thisBot is carryingFlag THEN Move myBase\nELSE Move flagPoint"

@@ -6,7 +6,7 @@ import fieldcraft as fc
 from fieldcraft.core.tables import columns
 from fieldcraft.games.ctf.state import NOWHERE
 from fieldcraft.games.ctf.vocabulary import CAMP
-from fieldcraft.maps.generator import KINDS
+from fieldcraft.maps.generator import MAP_KINDS
 
 from support import real_file, tiled, two_rooms
 
@@ -66,13 +66,13 @@ def test_each_lane_leads_to_the_flag_its_own_way(scene, lane, y):
 
 
 @pytest.mark.parametrize(
-    "name", ["lanes", "marsh", *(f"{kind}:4" for kind in KINDS), "den520d.map", "lak303d.map"]
+    "name", ["lanes", "marsh", *(f"{kind}:4" for kind in MAP_KINDS), "den520d.map", "lak303d.map"]
 )
 def test_routes_to_anywhere_average_within_a_tenth_of_the_shortest(scene, name):
     level = fc.load_map(real_file(f"movingai/{name}") if name.endswith(".map") else name)
     play = scene("ELSE Move randomPoint", STAND, level, bot_size=None, duration=2000)
     grid, ratios = play.arena.baked.grid, []
-    terrain = fc.analyze(level, radius=0.39 * grid.cell)
+    terrain = fc.analyze(level, radius=0.39 * grid.cell_size)
     for seed in range(12):
         play.restart(seed).play(1)
         me, bots = play.bots[0], columns(play.bots)

@@ -6,9 +6,11 @@ import pytest
 
 import fieldcraft as fc
 from fieldcraft.core.tables import columns
+from fieldcraft.games.kit.commands import HUMAN
+from fieldcraft.games.kit.state import NOBODY
 from fieldcraft.games.space.field import filed
-from fieldcraft.games.space.state import NOBODY, Field, Landmark, Rock
-from fieldcraft.lab.matches import arrange
+from fieldcraft.games.space.state import Field, Landmark, Rock
+from fieldcraft.lab.match import load_matchup
 
 FAR_APART = 2500  # ships that a scene does not place wait round the rim, out of each other's sight
 
@@ -18,7 +20,7 @@ class Scene:
 
     def __init__(self, *bots, ships=(), rocks=(), points=(), generators=(), seed=0, **settings):
         bots = [self._bot(bot) for bot in bots]
-        contest = arrange(bots, "space", {"team_size": 1, "invulnerability": 0, "spread": 0} | settings)
+        contest = load_matchup(bots, "space", {"team_size": 1, "invulnerability": 0, "spread": 0} | settings)
         self.match = contest.arena(None).start(contest.bots, seed)
         world = self.match.world
         radius, rocks = world.rules[0].radius, np.reshape(rocks, (-1, 4)).astype(float)
@@ -57,7 +59,7 @@ class Scene:
         return self
 
     def drive(self, index, **controls):
-        return self.put(index, is_manual=True, **controls)
+        return self.put(index, controller=HUMAN, **controls)
 
     def give(self, place, team):
         point = next(point for point in self.match.world.field.points if (point.x, point.y, point.z) == place)

@@ -11,12 +11,12 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import fieldcraft as fc
-from fieldcraft.brains.bot import parts_of
+from fieldcraft.brains.bot import program_of
 from fieldcraft.core.tables import columns
 from fieldcraft.games.space.senses import LIVES_APART
 from fieldcraft.games.space.state import CEILING, SHIP_RADIUS, VIEW_SIZE
 from fieldcraft.games.space.vocabulary import LAYOUT
-from fieldcraft.lab.matches import arrange
+from fieldcraft.lab.match import load_matchup
 
 BOTS = ["dragon", "admiral", "fsm"]
 VARIANTS = {
@@ -37,7 +37,7 @@ VARIANTS = {
 
 
 def start(settings, seed=1, bots=BOTS):
-    contest = arrange(bots, None, {"team_size": 4, "duration": 40} | settings)
+    contest = load_matchup(bots, None, {"team_size": 4, "duration": 40} | settings)
     return contest.arena(None).start(contest.bots, seed)
 
 
@@ -107,7 +107,7 @@ def test_no_bullet_that_flies_on_has_passed_through_anything(match):
 
 
 def test_no_ship_knows_what_it_could_neither_see_nor_hear(match):
-    programs, vision = [parts_of(fc.load_bot(name))[0] for name in BOTS], match.world.rules[0].vision
+    programs, vision = [program_of(fc.load_bot(name)) for name in BOTS], match.world.rules[0].vision
     told, sightings = set(), 0
     for before, tick in history(match):
         gaps = cdist(places(before), places(before))
@@ -118,7 +118,7 @@ def test_no_ship_knows_what_it_could_neither_see_nor_hear(match):
                 (ship, event.bot) for ship in ([event.other] if event.detail == "one" else mates.nonzero()[0])
             }
         for me in before[before["alive"] & (before["life"] == tick.states["life"])][tick.number % 3 :: 3]:
-            values, program = match.world.minds.values[me.index], programs[me.team]
+            values, program = match.world.pool.values[me.index], programs[me.team]
             enemies = before["alive"] & (before["team"] != me.team) & (gaps[me.index] <= vision)
             slots = [LAYOUT.slot(name) for name in ("nearestEnemy", "weakestEnemy", "nearestAlly")]
             for slot in slots + [variable.slot for variable in program.variables if variable.name == "foe"]:
@@ -148,7 +148,7 @@ def test_in_a_crowd_a_ship_still_sees_its_nearest_enemy():
     match = start(VARIANTS["crowded"] | {"team_size": 100, "duration": 1})
     before, _ = list(history(match))[-1]
     gaps = np.where(before["team"] != before["team"][:, None], cdist(places(before), places(before)), np.inf)
-    seen = match.world.minds.values[:, LAYOUT.slot("nearestEnemy") + 3].astype(int) % LIVES_APART
+    seen = match.world.pool.values[:, LAYOUT.slot("nearestEnemy") + 3].astype(int) % LIVES_APART
     assert seen.tolist() == gaps.argmin(axis=1).tolist()
     assert (
         10 < columns(match.world.ships)["seen"].min() <= columns(match.world.ships)["seen"].max() <= VIEW_SIZE

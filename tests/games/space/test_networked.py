@@ -35,7 +35,7 @@ def test_a_ship_sees_another_where_it_was_when_the_news_left(scene):
     play = scene(
         "WAIT", "Fly", ships=[(0, 0, 0), (-500, 300, 0)], overlay="psense", link="lan", round_trip=800
     ).run(8)
-    seen = play.match.world.minds.values[0, LAYOUT.slot("nearestEnemy")]
+    seen = play.match.world.pool.values[0, LAYOUT.slot("nearestEnemy")]
     assert 0.3 < (play.place(1)[0] - seen) / 120 < 1.2
 
 

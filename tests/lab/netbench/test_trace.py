@@ -35,7 +35,7 @@ def test_a_trace_of_version_1_plays_as_it_always_did():
         (50.5, 0),
         (-200, 1),
     ]
-    assert steps[35][1] == [{"sender": 1, "audience": TO_ONE, "addressee": 2, "letter": 0, "payload": 12}]
+    assert steps[35][1] == [{"sender": 1, "audience": TO_ONE, "addressee": 2, "chat_id": 0, "payload": 12}]
     assert steps[30][2] == [1]
 
 

@@ -8,8 +8,8 @@ from contextlib import suppress
 import pytest
 
 import fieldcraft as fc
-from fieldcraft.lab.run import database as match_database
-from fieldcraft.lab.run.store import StoredRun
+from fieldcraft.lab.store import database as match_database
+from fieldcraft.lab.store.run_folder import StoredRun
 
 
 def count_stored(folder):

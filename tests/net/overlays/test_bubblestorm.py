@@ -24,7 +24,7 @@ def test_bubbles_meet_as_often_as_promised_and_gossip_counts_the_peers(testbed, 
     bed = testbed("bubblestorm", 100, link="regional", packet_loss=0, neighbours=2, **values)
     bed.run(30)
     assert columns(bed.network.overlay.storm.measurements)["population"] == pytest.approx(100, rel=0.05)
-    rendezvous = measure_rendezvous(bed.network, 2000, glimpse=3)
+    rendezvous = measure_rendezvous(bed.network, 2000, poll_ms=3)
     miss = math.exp(-bed.settings.bubble_certainty)
     assert miss / 20 < 1 - rendezvous.share < miss + 2 * rendezvous.error
 

@@ -195,7 +195,7 @@ def test_a_networked_match_says_what_the_chosen_peer_knows(page, show, recorded,
     (match := started("networked")).advance(100)
     show(recorded("networked"), "t=10&bot=7")
     page.locator(".network").get_by_title("dragon #8").click()  # 7 was not recorded, so it offers others
-    expect(page.locator(".network dd").nth(1)).to_have_text(str(match.world.port.known_counts[8]))
+    expect(page.locator(".network dd").nth(1)).to_have_text(str(match.world.interface.known_counts[8]))
 
 
 def test_markup_in_names_and_source_stays_text(page, show, lanes):

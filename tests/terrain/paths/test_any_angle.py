@@ -7,7 +7,7 @@ from scipy.sparse import csgraph
 from shapely import affinity
 
 import fieldcraft as fc
-from fieldcraft.maps.level import sample_area
+from fieldcraft.maps.geometry.polygons import sample_area
 from fieldcraft.terrain.paths import any_angle
 
 from support import grid, random_obstacles, real_file, two_rooms

@@ -5,7 +5,7 @@ import pytest
 import shapely
 
 import fieldcraft as fc
-from fieldcraft.maps.level import sample_area
+from fieldcraft.maps.geometry.polygons import sample_area
 
 from support import tiled, two_rooms
 

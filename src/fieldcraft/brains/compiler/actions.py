@@ -22,7 +22,7 @@ from fieldcraft.brains.ir import (
 )
 from fieldcraft.brains.problems import Line, LineError, ProblemLog
 from fieldcraft.brains.vm.format import ARRIVED, FIRST_ARGUMENT, RECIPIENT, SOURCE, TARGET, Op
-from fieldcraft.brains.vm.nodes.kinds import NodeKind
+from fieldcraft.brains.vm.node_kinds import NodeKind
 from fieldcraft.brains.vocabulary import Action
 from fieldcraft.core.errors import suggest
 
@@ -137,12 +137,7 @@ class ActionCompiler:
     def _target(
         self, line: Line, name: str, action: Action, written: ParseTree | None, verb: Token
     ) -> Expression:
-        senses = self._layout.senses
-        suitable = [
-            place
-            for place in self._layout.places
-            if {senses[place].type, senses[place].kind, "point"} & {*action.target}
-        ]
+        suitable = self._layout.targets_that_suit(action)
         choices = f" These do: {', '.join(suitable)}." if suitable else ""
         if written is None:
             raise LineError(f"{name} needs a target.{choices}", verb.column)

@@ -1,7 +1,7 @@
 """The compiler's main pass: from the text of a bot to its IR. It raises BotError with every error at once."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from itertools import groupby, takewhile
@@ -25,6 +25,8 @@ from fieldcraft.brains.compiler.parser import (
 from fieldcraft.brains.compiler.typecheck import MAX_PARTS, SymbolTable, TypeChecker, read_number
 from fieldcraft.brains.ir import (
     EXCLUDED_SCORE,
+    PLACE_TYPES,
+    SELF_ENTITY,
     UNKNOWN,
     Expression,
     IRNode,
@@ -35,7 +37,7 @@ from fieldcraft.brains.ir import (
 )
 from fieldcraft.brains.lint import lint_program
 from fieldcraft.brains.problems import BotError, Line, LineError, Problem, ProblemLog
-from fieldcraft.brains.vm.nodes.kinds import FAILURE, RUNNING, SUCCESS, NodeKind
+from fieldcraft.brains.vm.node_kinds import FAILURE, RUNNING, SUCCESS, NodeKind
 from fieldcraft.brains.vocabulary import Vocabulary, layout_of
 from fieldcraft.core.errors import InputError, suggest
 
@@ -343,6 +345,14 @@ def _is_transition(block: SourceBlock) -> bool:
     """Whether the line is an ON, or a rule whose whole step is a GOTO."""
     step = block.syntax.children[-1] if block.syntax and block.form == "rule" else None
     return block.form == "on" or (step is not None and step.data == "goto")
+
+
+def empty_program(vocabulary: Vocabulary, senses: Iterable[str]) -> Program:
+    """The program of a Python bot. It has no nodes; it tells the game which senses to write for the bot."""
+    symbols = SymbolTable(layout_of(vocabulary))
+    reads = [value for name in senses for value in symbols.sense_values(name)]
+    reads += [SELF_ENTITY] * any(value.type in PLACE_TYPES for value in reads)  # to measure distances from
+    return Program(vocabulary, None, None, None, tuple(symbols.defaults), {}, (), (), (), tuple(reads))
 
 
 def _loop(node: IRNode) -> IRNode:

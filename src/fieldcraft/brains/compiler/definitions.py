@@ -24,7 +24,7 @@ from fieldcraft.brains.ir import (
 )
 from fieldcraft.brains.problems import Line, LineError
 from fieldcraft.brains.vm.format import NOW, SELF, Op
-from fieldcraft.brains.vm.nodes.kinds import NodeKind
+from fieldcraft.brains.vm.node_kinds import NodeKind
 from fieldcraft.brains.vocabulary import RESERVED
 from fieldcraft.core.errors import suggest
 

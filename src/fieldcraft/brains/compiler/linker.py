@@ -19,7 +19,7 @@ from fieldcraft.brains.vm.format import (
     RankKey,
     TrackedEntity,
 )
-from fieldcraft.brains.vm.nodes.kinds import Node, NodeKind, NodeState, node_state_dtype
+from fieldcraft.brains.vm.node_kinds import Node, NodeKind, NodeState, node_state_dtype
 from fieldcraft.core.tables import Table, table
 
 Row = TypeVar("Row")
@@ -30,22 +30,23 @@ _Rows = list[dict[str, Any]]
 class LinkedPrograms:
     """The bytecode of some programs, with what is needed to run agents on it and explain them."""
 
-    brains: Bytecode
-    branches: tuple[IRNode, ...]  # the IR of each row of the table of nodes
+    bytecode: Bytecode
+    programs: tuple[Program, ...]
+    ir_nodes: tuple[IRNode, ...]  # the IR of each row of the table of nodes
     counters: tuple[slice, ...]  # for each program, the part of `fired` that counts its lines
     channel_count: int
 
     @property
     def bytes_per_agent(self) -> int:
         """The size of one agent's rows in a pool."""
-        return sum(np.asarray(rows).nbytes for rows in self.new_minds(1)[:-1])
+        return sum(np.asarray(rows).nbytes for rows in self.new_pool(1)[:-1])
 
-    def new_minds(self, count: int) -> AgentPool:
+    def new_pool(self, count: int) -> AgentPool:
         """Allocate a pool of `count` agents. Each needs `reset_agent` before it thinks."""
         return AgentPool(
             cast("Table[Table[AgentState]]", table(AgentState, (count, 1))),
-            np.empty((count, self.brains.defaults.shape[1])),
-            cast("Table[Table[NodeState]]", np.zeros((count, len(self.branches)), node_state_dtype())),
+            np.empty((count, self.bytecode.defaults.shape[1])),
+            cast("Table[Table[NodeState]]", np.zeros((count, len(self.ir_nodes)), node_state_dtype())),
             cast("Table[Table[ChannelState]]", table(ChannelState, (count, self.channel_count))),
             np.zeros(self.counters[-1].stop, np.int64),
         )
@@ -69,8 +70,10 @@ def link(programs: Sequence[Program]) -> LinkedPrograms:
         _table(TrackedEntity, linker.tracked),
         defaults,
     )
-    ir_nodes = tuple(node for program in programs for node in program.branches)
-    return LinkedPrograms(bytecode, ir_nodes, tuple(linker.counters), len(programs[0].vocabulary.channels))
+    ir_nodes = tuple(node for program in programs for node in program.nodes)
+    return LinkedPrograms(
+        bytecode, tuple(programs), ir_nodes, tuple(linker.counters), len(programs[0].vocabulary.channels)
+    )
 
 
 def instruction_table(code: Code) -> Table[Instruction]:
@@ -94,14 +97,14 @@ class _Linker:
         self.tracked: _Rows = []
         self.code: Code = []
         self.counters: list[slice] = []
-        self.stack = 0  # slots that the deepest expression needs
+        self.stack = 2  # slots that the deepest expression needs; reading one sense for a replay takes two
 
     def add(self, program: Program) -> None:
         first = self.counters[-1].stop if self.counters else 1  # counter 0 is for the uncounted nodes
         self.counters.append(slice(first, first + len(program.lines)))
         self._counters = {line: first + index for index, line in enumerate(program.lines)}
         self._scratch = iter(program.scratch_slots)
-        header = {"stack": program.scratch_slots[-1].stop}
+        header = {"stack": program.scratch_slots[-1].stop if program.roots else len(program.defaults)}
         for layer in ("always", "interrupts", "plan"):
             header[layer] = self._flatten(root, NONE, []) if (root := getattr(program, layer)) else NONE
 

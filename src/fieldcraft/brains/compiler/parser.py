@@ -15,7 +15,7 @@ from typing import Any, Protocol, cast
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from fieldcraft.brains.problems import Line, LineError, ProblemLog
-from fieldcraft.brains.vm.nodes.kinds import NodeKind
+from fieldcraft.brains.vm.node_kinds import NodeKind
 from fieldcraft.core.errors import InputError, suggest
 from fieldcraft.core.files import MEGABYTE, read_text
 

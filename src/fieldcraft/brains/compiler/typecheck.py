@@ -118,6 +118,11 @@ class SymbolTable:
         hint = suggest(label, [*(name for _, _, name in labels), *others])
         raise LineError(f"'{subject}' is never '{label}'.{hint}", label.column)
 
+    def sense_values(self, name: str) -> list[Expression]:
+        """All the values of a sense: its number, fact or place if it has one, and each group of labels."""
+        sense, written = self.layout.senses[name], Token("NAME", name)
+        return [self._sense(name, written, group) for group in [*[None] * bool(sense.type), *sense.labels]]
+
     def _sense(self, name: str, written: Token, wanted: ValueType | None) -> Expression:
         sense = self.layout.senses[name]
         if isinstance(wanted, tuple) and wanted in sense.labels:

@@ -4,7 +4,7 @@ import re
 from itertools import count
 
 from fieldcraft.brains.ir import IRNode, Program
-from fieldcraft.brains.vm.nodes.kinds import NodeKind
+from fieldcraft.brains.vm.node_kinds import NodeKind
 
 
 def draw_diagram(program: Program, name: str) -> str:

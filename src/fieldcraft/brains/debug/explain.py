@@ -13,7 +13,7 @@ from fieldcraft.brains.ir import PLACE_TYPES, Code, Expression, IRNode
 from fieldcraft.brains.problems import Line
 from fieldcraft.brains.vm.evaluator import evaluate, is_known
 from fieldcraft.brains.vm.format import NONE, AgentMemory, AgentState, Instruction, Op
-from fieldcraft.brains.vm.nodes.kinds import NodeKind
+from fieldcraft.brains.vm.node_kinds import NodeKind
 from fieldcraft.brains.vm.nodes.state_machines import CHANGED_STATE
 from fieldcraft.core.jit import entry_point
 from fieldcraft.core.tables import Floats, Ints, Table, table
@@ -34,23 +34,23 @@ class Reason:
 
 def running_nodes(linked: LinkedPrograms, memory: AgentMemory) -> list[int]:
     """The nodes that are running, parents first. An interrupted plan is left out."""
-    nodes, header = linked.brains.nodes, linked.brains.headers[memory.mind[0].program]
-    roots = (header.always, header.interrupts, NONE if memory.mind[0].interrupted else header.plan)
+    nodes, header = linked.bytecode.nodes, linked.bytecode.headers[memory.agent[0].program]
+    roots = (header.always, header.interrupts, NONE if memory.agent[0].interrupted else header.plan)
     spans = (range(root, nodes[root].end) for root in roots if root != NONE)
-    return [index for span in spans for index in span if memory.cells[index].running]
+    return [index for span in spans for index in span if memory.node_states[index].running]
 
 
 def active_names(linked: LinkedPrograms, memory: AgentMemory) -> tuple[str, ...]:
     """The names of the states, goals and named trees that the agent is in, outermost first."""
-    ir_nodes = (linked.branches[index] for index in running_nodes(linked, memory))
+    ir_nodes = (linked.ir_nodes[index] for index in running_nodes(linked, memory))
     return tuple(ir_node.name for ir_node in ir_nodes if ir_node.name and ir_node.kind.traits.shows_name)
 
 
 def plan_nodes(linked: LinkedPrograms, memory: AgentMemory) -> Iterator[tuple[int, bool]]:
     """Each node behind the current orders, and whether it is running or only led to them."""
-    always = linked.brains.headers[memory.mind[0].program].always
+    always = linked.bytecode.headers[memory.agent[0].program].always
     for index in running_nodes(linked, memory):
-        ir_node, state = linked.branches[index], memory.cells[index]
+        ir_node, state = linked.ir_nodes[index], memory.node_states[index]
         if ir_node.is_implicit or index == always:
             continue
         yield index, True
@@ -58,7 +58,7 @@ def plan_nodes(linked: LinkedPrograms, memory: AgentMemory) -> Iterator[tuple[in
             yield int(state.last_transition), False
         elif ir_node.kind in (NodeKind.SEQUENCE, NodeKind.REACTIVE_SEQUENCE):
             for child in _children(linked, index):
-                if child < state.child and _is_test(linked.branches[child]):
+                if child < state.child and _is_test(linked.ir_nodes[child]):
                     yield child, False
 
 
@@ -76,23 +76,23 @@ def explain(linked: LinkedPrograms, memory: AgentMemory) -> tuple[Reason, ...]:
         return shown
 
     for index, is_running in plan_nodes(linked, memory):
-        ir_node = linked.branches[index]
+        ir_node = linked.ir_nodes[index]
         if ir_node.kind == NodeKind.GOTO and not is_running:
-            nodes, cause = linked.brains.nodes, values.setdefault(ir_node.line, {})
-            machine = memory.cells[nodes[nodes[index].destination].parent]
+            nodes, cause = linked.bytecode.nodes, values.setdefault(ir_node.line, {})
+            machine = memory.node_states[nodes[nodes[index].destination].parent]
             if machine.phase == CHANGED_STATE and "stateTime" in note(ir_node):  # only just after it fired
                 cause["stateTime"] = float(machine.last_state_time)
             continue
         shown = note(ir_node)
         if ir_node.kind == NodeKind.GOALS:
             for goal in _children(linked, index):
-                score = float(memory.cells[goal].score)
-                shown[linked.branches[goal].name] = _finite(score) if score > -np.inf else "out"
+                score = float(memory.node_states[goal].score)
+                shown[linked.ir_nodes[goal].name] = _finite(score) if score > -np.inf else "out"
     return tuple(Reason(line, shown) for line, shown in values.items())
 
 
 def _children(linked: LinkedPrograms, index: int) -> Iterator[int]:
-    nodes, child = linked.brains.nodes, index + 1
+    nodes, child = linked.bytecode.nodes, index + 1
     while child < nodes[index].end:
         yield child
         child = int(nodes[child].end)
@@ -116,8 +116,8 @@ def explainable_parts(expression: Expression | None) -> Iterator[Expression]:
 
 def _value_of(part: Expression, linked: LinkedPrograms, memory: AgentMemory) -> float | bool | str:
     code, values = part.code(), memory.values.copy()
-    stack = int(linked.brains.headers[memory.mind[0].program].stack)
-    value = evaluate(instruction_table(code), 0, len(code), values, stack, memory.mind[0])
+    stack = int(linked.bytecode.headers[memory.agent[0].program].stack)
+    value = evaluate(instruction_table(code), 0, len(code), values, stack, memory.agent[0])
     if isinstance(part.type, tuple):
         return part.type[int(value)]
     if part.type in PLACE_TYPES:
@@ -149,12 +149,12 @@ class Readouts:
     """All the readouts of one linked program, to be measured for many steps at once. Goals come last."""
 
     def __init__(self, linked: LinkedPrograms, program: int) -> None:
-        header, nodes = linked.brains.headers[program], linked.brains.nodes
+        header, nodes = linked.bytecode.headers[program], linked.bytecode.nodes
         roots = [root for root in (header.always, header.interrupts, header.plan) if root != NONE]
-        ir_nodes = {row: linked.branches[row] for root in roots for row in range(root, nodes[root].end)}
+        ir_nodes = {row: linked.ir_nodes[row] for root in roots for row in range(root, nodes[root].end)}
         parts: dict[Readout, Expression] = {}
-        for ir_node in ir_nodes.values():
-            parts = _parts_of(ir_node) | parts
+        for expression in linked.programs[program].expressions:
+            parts = _parts_of(expression) | parts
         self._numbers = {readout: number for number, readout in enumerate(sorted(parts, key=_by_name))}
         self.goals = [row for row, node in ir_nodes.items() if node.kind == NodeKind.GOAL]
         self.all = [*self._numbers, *(Readout(ir_nodes[row].name, "goal") for row in self.goals)]
@@ -166,7 +166,7 @@ class Readouts:
 
     def read_by(self, ir_node: IRNode) -> list[int]:
         """The indices of the readouts that a node's expression reads."""
-        return [self._numbers[readout] for readout in _parts_of(ir_node)]
+        return [self._numbers[readout] for readout in _parts_of(ir_node.expression)]
 
     def of_goal(self, node: int) -> int:
         """The index of the readout for a GOAL node's score."""
@@ -184,8 +184,8 @@ def _by_name(readout: Readout) -> tuple[str, tuple[str, ...]]:
     return readout.name.casefold(), readout.labels
 
 
-def _parts_of(ir_node: IRNode) -> dict[Readout, Expression]:
-    return {_readout(part): part for part in explainable_parts(ir_node.expression)}
+def _parts_of(expression: Expression | None) -> dict[Readout, Expression]:
+    return {_readout(part): part for part in explainable_parts(expression)}
 
 
 def _readout(part: Expression) -> Readout:

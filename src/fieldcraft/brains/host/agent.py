@@ -5,17 +5,17 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from fieldcraft.brains.agents.roster import GONE, Roster, checked_time
 from fieldcraft.brains.compiler.linker import LinkedPrograms
-from fieldcraft.brains.debug.explain import Reason, active_names, explain
+from fieldcraft.brains.debug.explain import Reason, active_names
 from fieldcraft.brains.host import saving
+from fieldcraft.brains.host.population import EMPTY, Population, checked_time
 from fieldcraft.brains.ir import Program
 from fieldcraft.brains.problems import Line
 from fieldcraft.brains.vm.format import FIRST_ARGUMENT, ID, NONE, SOURCE, TARGET, AgentMemory
 from fieldcraft.brains.vm.interpreter import finish_action
-from fieldcraft.brains.vm.nodes.kinds import FAILURE, RUNNING, SUCCESS
-from fieldcraft.core.chance import derive_key
+from fieldcraft.brains.vm.node_kinds import FAILURE, RUNNING, SUCCESS
 from fieldcraft.core.errors import InputError
+from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.core.tables import columns
 
 
@@ -28,7 +28,7 @@ class Order(NamedTuple):
     entity: int | None  # the target's id, if it has one
     arguments: Mapping[str, float]  # every argument of the action, with defaults filled in
     channel: str  # the channel that it runs on
-    line: int  # the number of the line that gave it
+    line: int  # the number of the line that gave it, or 0 if a Python bot did
     serial: int  # identifies this run of the action among all of the agent's orders on the channel
 
 
@@ -71,16 +71,16 @@ class Agent:
     Only one thread may use an agent at a time.
     """
 
-    def __init__(self, roster: Roster, row: int) -> None:
-        self._roster = roster
+    def __init__(self, population: Population, row: int) -> None:
+        self._population = population
         self._row = row
         self._rows = np.array([row])
-        self._base = row * roster.minds.values.shape[1]  # where its values start in `roster.flat`
+        self._base = row * population.pool.values.shape[1]  # where its values start in `population.flat`
         self._orders = Orders()
         self._is_restored = False
-        self._spans: list[tuple[int, int]] = []  # where the values of those orders are in `roster.flat`
+        self._spans: list[tuple[int, int]] = []  # where the values of those orders are in `population.flat`
         self._written: list[Any] = []  # those values, as they were when the orders were read
-        roster.handles[row] = self
+        population.handles[row] = self
 
     def step(self, dt: float, senses: Mapping[str, Any], entities: Mapping[int, Any] | None = None) -> Orders:
         """Think once, and return the orders that are running.
@@ -88,22 +88,24 @@ class Agent:
         `dt` is the game seconds since the last step. `senses` has a value for each sense that the bot uses.
         `entities` maps ids to positions, for remembered entities that no sense shows.
         """
-        roster = self._roster
-        if self._row == GONE:
+        population = self._population
+        if self._row == EMPTY:
             raise InputError("This agent has been removed. Spawn another.")
         dt = checked_time(dt)
-        roster.inputs.write_one(roster.flat, self._base, senses, entities)
-        if roster.is_social:
-            is_changed = roster.step(self._rows, dt)
+        population.sense_writer.write_one(population.flat, self._base, senses, entities)
+        if not population.only_thinks:
+            is_changed = population.step(self._rows, dt)
         else:
-            is_changed = roster.step_quietly(
-                roster.linked.brains, roster.minds, self._rows, roster.places, dt
+            is_changed = population.think(
+                population.linked.bytecode, population.pool, self._rows, population.place_count, dt
             )
         if is_changed or self._is_restored:
             earlier, self._orders = self._orders, self._read_orders()
             self._is_restored = False
             return _with_changes(self._orders, earlier)
-        if self._spans and self._written != [roster.flat[start:end].tolist() for start, end in self._spans]:
+        if self._spans and self._written != [
+            population.flat[start:end].tolist() for start, end in self._spans
+        ]:
             self._orders = self._read_orders()
         return self._orders
 
@@ -111,32 +113,32 @@ class Agent:
         """Report that an order has succeeded or, with `ok=False`, failed. An ended order is ignored."""
         if not isinstance(order, Order):
             raise InputError(f"`done` takes one of the orders that `step` gave, not {type(order).__name__}.")
-        if self._row != GONE:
-            channel, memory = self._roster.layout.channels.index(order.channel), self._memory
+        if self._row != EMPTY:
+            channel, memory = self._population.layout.channels.index(order.channel), self._memory
             if memory.channels[channel].serial == order.serial:
                 finish_action(memory, channel, ok)
 
     def remove(self) -> tuple[Order, ...]:
         """Remove the agent for good, so that it is no longer ranked. Returns the orders that this ends."""
-        if self._row != GONE:
-            self._roster.dismiss(self._rows)
+        if self._row != EMPTY:
+            self._population.remove(self._rows)
         ended, self._orders = tuple(self._orders), Orders()
         return ended
 
     @property
     def status(self) -> Literal["running", "success", "failure"]:
         """How the plan ended in the last step, or "running". A plan that ends starts again."""
-        return _STATUSES[int(self._memory.mind[0].status)]
+        return _STATUSES[int(self._memory.agent[0].status)]
 
     @property
     def active(self) -> tuple[str, ...]:
         """The names of the states, goals and named trees that the agent is in, outermost first."""
-        return active_names(self._roster.linked, self._memory)
+        return active_names(self._population.linked, self._memory)
 
     @property
     def variables(self) -> dict[str, Any]:
         """The value of each VAR, by name. A place is given as its position, or None if it is missing."""
-        program, values = self._roster.program, self._memory.values
+        program, values = self._population.program, self._memory.values
         return {
             variable.name: saving.variable_value(variable, values, program) for variable in program.variables
         }
@@ -144,52 +146,53 @@ class Agent:
     @property
     def fired(self) -> dict[Line, int]:
         """How often each line has fired, in this agent and its allies together."""
-        return self._roster.firings()
+        return self._population.firings()
 
     def explain(self) -> tuple[Reason, ...]:
         """The lines behind the current orders, outermost first, with the values that they read."""
-        return explain(self._roster.linked, self._memory)
+        return self._population.explain(self._living_row)
 
     def state(self) -> dict[str, Any]:
         """The agent's whole memory, as plain data that JSON can hold."""
-        return saving.save(self._roster.program, self._memory)
+        return self._population.save(self._living_row)
 
     def restore(self, state: Mapping[str, Any]) -> None:
         """Carry on from what `state()` returned. The next step reports the running orders as started."""
-        saving.restore(self._roster.program, self._roster.linked, self._memory, state)
+        self._population.restore(self._living_row, state)
         self._is_restored = True
 
     @property
-    def _memory(self) -> AgentMemory:
-        if self._row == GONE:
+    def _living_row(self) -> int:
+        if self._row == EMPTY:
             raise InputError("This agent has been removed. Spawn another.")
-        return self._roster.memory(self._row)
+        return self._row
+
+    @property
+    def _memory(self) -> AgentMemory:
+        return self._population.memory(self._living_row)
 
     def _read_orders(self) -> Orders:
-        roster, orders = self._roster, []
+        population, orders = self._population, []
         self._spans, self._written = [], []
-        channels = columns(roster.minds.channels)[self._row]
-        serials = channels["serial"].tolist()
-        for channel, node in enumerate(channels["node"].tolist()):
-            if node == NONE:
+        channels = columns(population.pool.channels)[self._row]
+        for channel, (node, _, number, serial, _) in enumerate(channels.tolist()):
+            if number == NONE:
                 continue
-            ir_node = roster.linked.branches[node]
+            name, action = population.actions[number]
             target = position = entity = None
             arguments: dict[str, float] = {}
-            if ir_node.expression:
-                start = self._base + roster.layout.order_slot(channel)
-                self._spans.append((start, start + roster.layout.order_size))
-                self._written.append(values := roster.flat[start : start + roster.layout.order_size].tolist())
-                names = roster.layout.actions[ir_node.name].arguments
-                arguments = dict(zip(names, values[FIRST_ARGUMENT:], strict=False))
-                if ir_node.target:
-                    target = roster.program.place_names[int(values[SOURCE])]
-                    position = tuple(values[TARGET : TARGET + roster.program.vocabulary.dimensions])
+            if action.target or action.arguments:
+                start = self._base + population.layout.order_slot(channel)
+                end = start + population.layout.order_size
+                self._spans.append((start, end))
+                self._written.append(values := population.flat[start:end].tolist())
+                arguments = dict(zip(action.arguments, values[FIRST_ARGUMENT:], strict=False))
+                if action.target:
+                    target = population.program.place_names[int(values[SOURCE])]
+                    position = tuple(values[TARGET : TARGET + population.program.vocabulary.dimensions])
                     entity = int(values[TARGET + ID]) if values[TARGET + ID] >= 0 else None
-            name, line = roster.layout.channels[channel], ir_node.line.number
-            orders.append(
-                Order(ir_node.name, target, position, entity, arguments, name, line, serials[channel])
-            )
+            line = 0 if node == NONE else population.linked.ir_nodes[node].line.number
+            orders.append(Order(name, target, position, entity, arguments, action.channel, line, serial))
         return Orders(orders)
 
 
@@ -198,12 +201,14 @@ def spawn(
 ) -> Agent:
     """Make an agent, on the team of `ally` or on a new team. This implements `Bot.spawn`."""
     if ally is not None and (
-        not isinstance(ally, Agent) or ally._roster.program is not program or ally._row == GONE
+        not isinstance(ally, Agent) or ally._population.program is not program or ally._row == EMPTY
     ):
         raise InputError("An ally must be a living agent of the same bot.")
-    roster = ally._roster if ally else Roster(program, linked)
-    team = roster.teams[ally._rows] if ally else np.zeros(1, np.int64)
-    agent = Agent(roster, int(roster.enrol(team, np.array([derive_key("agent", seed, roster.enrolled)]))[0]))
+    population = ally._population if ally else Population(program, linked)
+    team = population.teams[ally._rows] if ally else np.zeros(1, np.int64)
+    agent = Agent(
+        population, int(population.add(team, np.array([derive_key("agent", seed, population.added)]))[0])
+    )
     if state is not None:
         try:
             agent.restore(state)

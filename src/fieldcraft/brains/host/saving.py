@@ -18,7 +18,7 @@ from fieldcraft.brains.compiler.linker import LinkedPrograms
 from fieldcraft.brains.ir import PLACE_TYPES, Program, Variable
 from fieldcraft.brains.vm.format import ARRIVED, ID, NOW, SELF, AgentMemory
 from fieldcraft.brains.vm.interpreter import memory_of, reset_agent
-from fieldcraft.brains.vm.nodes.kinds import FAILURE, RUNNING, SUCCESS, Node, NodeKind
+from fieldcraft.brains.vm.node_kinds import FAILURE, RUNNING, SUCCESS, Node, NodeKind
 from fieldcraft.core.errors import InputError, InputWarning
 from fieldcraft.core.tables import Floats, Table, columns
 
@@ -78,7 +78,7 @@ def variable_value(variable: Variable, values: Floats, program: Program) -> Any:
 
 def save(program: Program, memory: AgentMemory) -> dict[str, Any]:
     """The agent's memory as data that JSON can hold. This implements `Agent.state`."""
-    agent, values = memory.mind[0], memory.values
+    agent, values = memory.agent[0], memory.values
 
     def saved(variables: tuple[Variable, ...]) -> dict[str, Any]:
         return {
@@ -110,9 +110,9 @@ def save(program: Program, memory: AgentMemory) -> dict[str, Any]:
 def restore(program: Program, linked: LinkedPrograms, memory: AgentMemory, given: Mapping[str, Any]) -> None:
     """Load what `save` returned into `memory`. Nothing is changed unless all of it can be read."""
     state = _parse(given)
-    draft = memory_of(linked.new_minds(1), 0)
+    draft = memory_of(linked.new_pool(1), 0)
     values = draft.values
-    reset_agent(linked.brains, draft, 0)
+    reset_agent(linked.bytecode, draft, 0)
     values[NOW] = state.time
     values[SELF + ID] = state.id
     is_complete = _write(program.variables, state.variables, values)
@@ -120,7 +120,7 @@ def restore(program: Program, linked: LinkedPrograms, memory: AgentMemory, given
         if (heard := state.messages.get(message.name)) and _write(message.parts, heard.parts, values):
             values[message.inbox + ARRIVED] = heard.arrived
     if state.plan == _fingerprint(program):
-        _write_nodes(program, linked.brains.nodes, draft, state.nodes)
+        _write_nodes(program, linked.bytecode.nodes, draft, state.nodes)
         for (_, slot), key in zip(program.ranks, state.rank_keys, strict=False):
             values[slot] = key
     else:
@@ -128,23 +128,23 @@ def restore(program: Program, linked: LinkedPrograms, memory: AgentMemory, given
     if not is_complete:
         cause = "The bot has changed since this agent was saved."
         warnings.warn(
-            f"{cause} It keeps what it can, and may start its plan anew.", InputWarning, stacklevel=4
+            f"{cause} It keeps what it can, and may start its plan anew.", InputWarning, stacklevel=5
         )
 
-    reset_agent(linked.brains, memory, 0)
-    agent = memory.mind[0]
+    reset_agent(linked.bytecode, memory, 0)
+    agent = memory.agent[0]
     agent.key, agent.draws = state.dice
     agent.plan_clock = state.plan_time
     agent.interrupted = state.interrupted
     memory.values[:] = values
-    columns(memory.cells)[:] = draft.cells
+    columns(memory.node_states)[:] = draft.node_states
 
 
 def _saved_nodes(program: Program, memory: AgentMemory) -> dict[str, Any]:
     """The storage of each node that differs from a new agent's, so any kind is saved without special code."""
     names, nodes = _node_names(program), {}
     for name, ir_node, slots, storage in zip(
-        names, program.branches, program.scratch_slots, memory.cells, strict=True
+        names, program.nodes, program.scratch_slots, memory.node_states, strict=True
     ):
         reserved = memory.values[slots.start : slots.stop].tolist() if slots else []
         if storage.running or storage.finished or storage.child or storage.time > -math.inf or any(reserved):
@@ -202,10 +202,10 @@ def _write_nodes(
         if (
             index is None
             or len(node.scratch) != len(slots := program.scratch_slots[index])
-            or not _is_sound(program.branches[index].kind, nodes, index, child, cause, node)
+            or not _is_sound(program.nodes[index].kind, nodes, index, child, cause, node)
         ):
             raise InputError(f"This state is damaged at '{name}'.")
-        storage = memory.cells[index]
+        storage = memory.node_states[index]
         for key in _PLAIN_FIELDS:
             setattr(storage, key, getattr(node, key))
         storage.child = child or 0
@@ -233,7 +233,7 @@ def _is_sound(
 
 def _node_names(program: Program) -> list[str]:
     names, seen = [], Counter[str]()
-    for ir_node in program.branches:
+    for ir_node in program.nodes:
         name = f"{ir_node.kind.name.lower()}: {ir_node.line.code.casefold()}"
         seen[name] += 1
         names.append(f"{name} #{seen[name]}")
@@ -245,7 +245,7 @@ def _fingerprint(program: Program) -> str:
     shape = [
         (name, len(ir_node.children), *([len(slots)] if slots else []))
         for name, ir_node, slots in zip(
-            _node_names(program), program.branches, program.scratch_slots, strict=True
+            _node_names(program), program.nodes, program.scratch_slots, strict=True
         )
     ]
     return hashlib.blake2b(json.dumps(shape).encode(), digest_size=8).hexdigest()

@@ -3,14 +3,14 @@
 import math
 
 from fieldcraft.brains.vm.format import ID, NONE, SCALE, Instruction, Op
-from fieldcraft.core.chance import Stream, uniform
 from fieldcraft.core.jit import kernel
+from fieldcraft.core.random_numbers import RandomStream, uniform
 from fieldcraft.core.tables import Floats, Table
 
 
 @kernel
 def evaluate(
-    code: Table[Instruction], index: int, end: int, values: Floats, stack: int, random: Stream
+    code: Table[Instruction], index: int, end: int, values: Floats, stack: int, random: RandomStream
 ) -> float:
     """Run the instructions from `index` up to `end`, with the stack at slot `stack`. No code gives 1."""
     top = 1.0  # the top of the stack stays in a register

@@ -2,7 +2,7 @@
 
 The linker writes a `Bytecode`, which nothing changes afterwards. A game owns an `AgentPool`. An `int` is 64
 bits and a `float` is a double. A range runs from its first row up to, but not including, its end. `Node`
-and `NodeState` are specified in nodes/kinds.py.
+and `NodeState` are specified in node_kinds.py.
 
 A game and a bot exchange data through the agent's *values*: a row of floats, each index of which is a *slot*.
 
@@ -19,7 +19,7 @@ A fact is 1 or 0, a label is its index in its group, and a time is in game secon
 from enum import IntEnum, unique
 from typing import NamedTuple
 
-from fieldcraft.brains.vm.nodes.kinds import Node, NodeState
+from fieldcraft.brains.vm.node_kinds import Node, NodeState
 from fieldcraft.core.tables import Floats, Ints, Table
 
 NONE = -1  # no node, action or entity
@@ -149,7 +149,7 @@ class ChannelState:
     bidder: int  # the ACTION node that asks for the channel in this step, or NONE
     action: int  # the running action, as an index of `Vocabulary.actions`, or NONE
     serial: int  # how many actions have started on the channel
-    told: int  # the ACTION node to run in the next step, or NONE, if the agent `is_told`
+    has_ended: bool  # the game has reported the end of the running action
 
 
 class AgentState:
@@ -164,15 +164,14 @@ class AgentState:
     status: int  # how the plan ended in the last step, or RUNNING
     wake_at: float  # unless a sense changes or an action ends, the agent need not think before this time
     changed: bool  # an action started or ended in the last step
-    is_told: bool  # the next step runs the actions that its channels were told, and not its trees
 
 
 class AgentPool(NamedTuple):
     """The memory of any number of agents, with a row for each."""
 
-    minds: Table[Table[AgentState]]  # [agent, 0]
+    agents: Table[Table[AgentState]]  # [agent, 0]
     values: Floats  # [agent, slot]
-    cells: Table[Table[NodeState]]  # [agent, node]
+    node_states: Table[Table[NodeState]]  # [agent, node]
     channels: Table[Table[ChannelState]]  # [agent, channel]
     fired: Ints  # [counter]: how often each line has fired, in all the agents together
 
@@ -180,8 +179,8 @@ class AgentPool(NamedTuple):
 class AgentMemory(NamedTuple):
     """One agent's rows of an AgentPool."""
 
-    mind: Table[AgentState]  # a table of one row, because Numba cannot return a record in a tuple
+    agent: Table[AgentState]  # a table of one row, because Numba cannot return a record in a tuple
     values: Floats
-    cells: Table[NodeState]
+    node_states: Table[NodeState]
     channels: Table[ChannelState]
     fired: Ints

@@ -4,9 +4,9 @@ import math
 
 from fieldcraft.brains.vm.evaluator import evaluate
 from fieldcraft.brains.vm.format import ARRIVED, NONE, NOW, AgentMemory, AgentPool, Bytecode, ProgramHeader
+from fieldcraft.brains.vm.node_kinds import ENTERING, FAILURE, RUNNING, SKIPPED, SUCCESS, Node, NodeKind
 from fieldcraft.brains.vm.nodes import composites, decorators, goals, leaves, state_machines
 from fieldcraft.brains.vm.nodes.control import TIME_TOLERANCE, Next
-from fieldcraft.brains.vm.nodes.kinds import ENTERING, FAILURE, RUNNING, SKIPPED, SUCCESS, Node, NodeKind
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.tables import Table
 
@@ -16,20 +16,22 @@ _ALWAYS, _INTERRUPTS, _PLAN = range(3)  # a program's trees, in the order in whi
 @kernel
 def memory_of(pool: AgentPool, row: int) -> AgentMemory:
     """A view of one agent's rows."""
-    return AgentMemory(pool.minds[row], pool.values[row], pool.cells[row], pool.channels[row], pool.fired)
+    return AgentMemory(
+        pool.agents[row], pool.values[row], pool.node_states[row], pool.channels[row], pool.fired
+    )
 
 
 @kernel
 def reset_agent(bytecode: Bytecode, memory: AgentMemory, program: int, first_slot: int = 0) -> None:
     """Start an agent anew on a program. It keeps its random stream, serials and slots below `first_slot`."""
-    agent = memory.mind[0]
+    agent = memory.agent[0]
     agent.program = program
     agent.plan_clock = agent.wake_at = 0.0
     agent.interrupted = False
     agent.status = RUNNING
     for slot in range(first_slot, len(memory.values)):
         memory.values[slot] = bytecode.defaults[program, slot]
-    for state in memory.cells:
+    for state in memory.node_states:
         state.running = False
         state.deadline = -math.inf
         state.child = 0
@@ -40,7 +42,7 @@ def reset_agent(bytecode: Bytecode, memory: AgentMemory, program: int, first_slo
 @kernel
 def think(bytecode: Bytecode, memory: AgentMemory, now: float) -> None:
     """Run one step at the time `now`, on the senses that the game wrote. The result is in the channels."""
-    agent = memory.mind[0]
+    agent = memory.agent[0]
     header = bytecode.headers[agent.program]
     if not agent.interrupted:
         agent.plan_clock += now - memory.values[NOW]
@@ -51,31 +53,26 @@ def think(bytecode: Bytecode, memory: AgentMemory, now: float) -> None:
     for channel in memory.channels:
         channel.bidder = NONE
 
-    is_told = agent.is_told
     first = _ALWAYS if header.always != NONE or header.interrupts != NONE else _PLAN
-    for layer in range(len(memory.channels)) if is_told else range(first, _PLAN + 1):
+    for layer in range(first, _PLAN + 1):
         root = header.plan if layer == _PLAN else header.always if layer == _ALWAYS else header.interrupts
-        if is_told:
-            root = _take_up(memory, layer)
-        elif root != NONE and layer == _PLAN and not agent.interrupted:
+        if root != NONE and layer == _PLAN and not agent.interrupted:
             agent.clock = agent.plan_clock
-            memory.cells[root].last_status = RUNNING
+            memory.node_states[root].last_status = RUNNING
         if root != NONE and not agent.interrupted:
             status = _run_tree(bytecode, memory, root, header.stack)  # one call, because it is inlined
-            agent.interrupted = status == RUNNING and layer == _INTERRUPTS and not is_told
+            agent.interrupted = status == RUNNING and layer == _INTERRUPTS
     has_run_plan = header.plan != NONE and not agent.interrupted
-    agent.status = memory.cells[header.plan].last_status if has_run_plan else RUNNING
-    if is_told:
-        agent.is_told = False
-        agent.wake_at = now
+    agent.status = memory.node_states[header.plan].last_status if has_run_plan else RUNNING
     _award_channels(bytecode, memory)
 
 
 @kernel
 def finish_action(memory: AgentMemory, channel: int, is_ok: bool) -> None:
     """End the action on a channel. Its node returns that outcome when a step next reaches it."""
+    memory.channels[channel].has_ended = True
     if memory.channels[channel].node != NONE:
-        memory.cells[memory.channels[channel].node].outcome = SUCCESS if is_ok else FAILURE
+        memory.node_states[memory.channels[channel].node].outcome = SUCCESS if is_ok else FAILURE
 
 
 @kernel
@@ -87,7 +84,7 @@ def _run_tree(bytecode: Bytecode, memory: AgentMemory, root: int, stack: int) ->
         while status == ENTERING:
             index, status = _enter(bytecode, memory, index, stack)
         if status != SKIPPED:
-            state = memory.cells[index]
+            state = memory.node_states[index]
             memory.fired[nodes[index].counter] += int((status != FAILURE) & (not state.running))
             state.running = status == RUNNING
         if index == root:
@@ -99,11 +96,11 @@ def _run_tree(bytecode: Bytecode, memory: AgentMemory, root: int, stack: int) ->
 def _enter(bytecode: Bytecode, memory: AgentMemory, index: int, stack: int) -> Next:
     """Evaluate a node's expression, and dispatch to its kind."""
     nodes = bytecode.nodes
-    node, state = nodes[index], memory.cells[index]
+    node, state = nodes[index], memory.node_states[index]
     kind = int(node.kind)
     if kind == NodeKind.ACTION and not leaves.prepare_action(node, memory, index):
         return index, int(state.outcome)  # its expression would overwrite the order on its channel
-    value = evaluate(bytecode.code, node.code_start, node.code_end, memory.values, stack, memory.mind[0])
+    value = evaluate(bytecode.code, node.code_start, node.code_end, memory.values, stack, memory.agent[0])
     match kind:
         case NodeKind.ACTION:
             return leaves.enter_action(node, memory, index, value != 0)
@@ -164,7 +161,7 @@ def _resume(nodes: Table[Node], memory: AgentMemory, index: int, child: int, sta
         case NodeKind.PARALLEL:
             return composites.resume_parallel(nodes, memory, index, child, status)
         case NodeKind.LOOP:
-            return decorators.resume_loop(memory.cells[index], index, status)
+            return decorators.resume_loop(memory.node_states[index], index, status)
         case NodeKind.INVERT:
             return decorators.resume_with(index, status, FAILURE if status == SUCCESS else SUCCESS)
         case NodeKind.FORCE:
@@ -185,16 +182,6 @@ def _resume(nodes: Table[Node], memory: AgentMemory, index: int, child: int, sta
 
 
 @kernel
-def _take_up(memory: AgentMemory, number: int) -> int:
-    """The action that a channel was told to run. If that has ended, it starts again."""
-    channel = memory.channels[number]
-    if channel.node != NONE:
-        state = memory.cells[channel.node]
-        state.running &= (channel.node == channel.told) & (state.outcome == RUNNING)
-    return channel.told
-
-
-@kernel
 def _expire_messages(bytecode: Bytecode, header: ProgramHeader, memory: AgentMemory) -> None:
     """Empty the outboxes, and each inbox whose message has outlived its lifetime."""
     for index in range(header.first_mailbox, header.end_mailbox):
@@ -202,20 +189,23 @@ def _expire_messages(bytecode: Bytecode, header: ProgramHeader, memory: AgentMem
         values[box.outbox + ARRIVED] = 0.0
         if box.lifetime + TIME_TOLERANCE < values[NOW] - values[box.inbox + ARRIVED] < math.inf:
             for slot in range(box.inbox, box.inbox + box.extent):
-                values[slot] = bytecode.defaults[memory.mind[0].program, slot]
+                values[slot] = bytecode.defaults[memory.agent[0].program, slot]
 
 
 @kernel
 def _award_channels(bytecode: Bytecode, memory: AgentMemory) -> None:
     """Give each channel to its bidder. Orders start and end only here, so two never share a channel."""
-    memory.mind[0].changed = False
+    memory.agent[0].changed = False
     for channel in memory.channels:
-        node = channel.bidder if channel.bidder != NONE and memory.cells[channel.bidder].running else NONE
-        if node != channel.node or (node != NONE and memory.cells[node].is_new):
-            memory.mind[0].changed = True
+        node = (
+            channel.bidder if channel.bidder != NONE and memory.node_states[channel.bidder].running else NONE
+        )
+        if node != channel.node or (node != NONE and memory.node_states[node].is_new):
+            memory.agent[0].changed = True
             channel.node = node
             channel.action = NONE
+            channel.has_ended = False
             if node != NONE:
                 channel.action = bytecode.nodes[node].action
                 channel.serial += 1
-                memory.cells[node].is_new = False
+                memory.node_states[node].is_new = False

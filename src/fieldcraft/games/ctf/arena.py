@@ -7,17 +7,23 @@ from functools import lru_cache
 
 import numpy as np
 
-from fieldcraft.brains.bot import Bot, parts_of
-from fieldcraft.brains.linking import Linked, link
-from fieldcraft.core.chance import derive_key
+from fieldcraft.brains.bot import Bot, program_of
+from fieldcraft.brains.compiler.linker import LinkedPrograms, link
+from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.core.tables import Bools, columns, table
 from fieldcraft.games.ctf.baking import bake
 from fieldcraft.games.ctf.crowd import NEIGHBOURS_PER_BOT
 from fieldcraft.games.ctf.match import CtfMatch
 from fieldcraft.games.ctf.senses import COSTLY_WORDS
 from fieldcraft.games.ctf.settings import CtfSettings
-from fieldcraft.games.ctf.state import Fighter, Neighbours, Progress, Team, World
+from fieldcraft.games.ctf.state import CtfProgress, Fighter, Neighbours, Team, World
+from fieldcraft.games.ctf.vocabulary import LAYOUT
+from fieldcraft.games.kit.action_space import new_commands
+from fieldcraft.games.kit.events import EventRow
 from fieldcraft.maps.level import Level
+
+_EVENTS_PER_BOT = 3  # in a tick: a shot, a hit and a death
+_FLAG_EVENTS = 2  # in a tick: a pickup and a capture
 
 
 class CtfArena:
@@ -37,14 +43,16 @@ class CtfArena:
         world = World(
             bots=table(Fighter, 2 * size),
             teams=copy(self._teams),
-            progress=table(Progress, 1, key=derive_key("ctf", seed)),
+            progress=table(CtfProgress, 1, key=derive_key("ctf", seed)),
             rules=self.baked.rules,
             neighbours=table(Neighbours, pairs),
             contacts=np.empty(pairs, np.int64),
             by_x=np.empty(2 * size, np.int64),
             needs=needs,
-            brains=linked.brains,
-            minds=linked.new_minds(2 * size),
+            bytecode=linked.bytecode,
+            pool=linked.new_pool(2 * size),
+            commands=new_commands(LAYOUT, 2 * size),
+            events=table(EventRow, 2 * size * _EVENTS_PER_BOT + _FLAG_EVENTS),
             board=self.baked.board,
         )
         columns(world.teams)["is_aware"] = [bot.aware for bot in bots]
@@ -52,8 +60,8 @@ class CtfArena:
 
 
 @lru_cache(maxsize=64)
-def _link(*bots: Bot) -> tuple[Linked, Bools]:
-    programs = [parts_of(bot)[0] for bot in bots]
+def _link(*bots: Bot) -> tuple[LinkedPrograms, Bools]:
+    programs = [program_of(bot) for bot in bots]
     return link(programs), np.array(
         [[word in program.senses for word in COSTLY_WORDS] for program in programs]
     )

@@ -17,7 +17,6 @@ from fieldcraft.games.ctf.state import (
     NO_FLOCKING,
     PARTICLES,
     POSTS_NEARBY,
-    TICKS_PER_SECOND,
     Board,
     Ground,
     Post,
@@ -26,11 +25,12 @@ from fieldcraft.games.ctf.state import (
 )
 from fieldcraft.games.ctf.surveying import Surveyor
 from fieldcraft.games.ctf.vocabulary import LANES, POST_KINDS
+from fieldcraft.games.kit.state import TICKS_PER_SECOND
 from fieldcraft.maps.level import Level
 from fieldcraft.terrain.analysis import analyze
-from fieldcraft.terrain.grid import Grid, measure_room
-from fieldcraft.terrain.paths.field import Field, FieldSolver, Heading
-from fieldcraft.terrain.paths.routes import build_routes
+from fieldcraft.terrain.nav_grid import NavGrid, wall_distances
+from fieldcraft.terrain.paths.flow_field import FlowField, FlowFieldSolver, Heading
+from fieldcraft.terrain.paths.route_table import build_route_table
 
 _SPAWN_AREA, _LEAST_SPAWN_AREA = 6.0, 1.2  # square diameters for each bot
 _SHORTEST_MATCH = 120  # seconds, by default
@@ -44,7 +44,7 @@ _UNCHANGED = {  # settings that kernels take as they are
 
 @dataclass(frozen=True)
 class Baked:
-    grid: Grid
+    grid: NavGrid
     board: Board
     rules: Table[Rules]
     landmarks: Floats  # the bases and the flag, in grid coordinates
@@ -57,23 +57,23 @@ def bake(level: Level, settings: CtfSettings) -> Baked:
     named = named_places(terrain, settings)
     footing = find_footing(terrain, settings.bot_size, [*named.bases, *named.flag])
     tolls = np.where(footing.standable, footing.grid.cost, math.inf)
-    solver = FieldSolver(tolls)
+    solver = FlowFieldSolver(tolls)
     landmarks = place_landmarks(footing, solver, named)
 
     fields = [solver.solve(x, y) for x, y in landmarks]
     headings = table(Heading, (FIRST_LANE + len(LANES), tolls.size))
     for landmark, field in enumerate(fields):
         columns(headings)[landmark, field.cells] = columns(field.headings)
-    legroom = measure_room(footing.standable)
-    routes = build_routes(tolls, legroom)
+    legroom = wall_distances(footing.standable)
+    routes = build_route_table(tolls, legroom)
     board = Board(
-        sight=measure_room(footing.grid.fits(0)),
+        sight=wall_distances(footing.grid.fits(0)),
         legroom=legroom,
         ground=table(Ground, tolls.size, pace=1 / footing.grid.cost.ravel()),
         survey=table(Survey, tolls.size),
         headings=headings,
         routes=routes,
-        posts=table(Post, (len(POST_KINDS), len(routes.between), POSTS_NEARBY)),
+        posts=table(Post, (len(POST_KINDS), len(routes.hub_costs), POSTS_NEARBY)),
         floor=np.flatnonzero(footing.standable),
         spawns=_spawns(fields[:FLAG_HOME], footing.diameter, settings.team_size),
     )
@@ -100,7 +100,7 @@ def _mirror(footing: Footing, landmarks: Floats) -> tuple[int, ...]:
     return ()
 
 
-def _spawns(fields: list[Field], diameter: float, team_size: int) -> Ints:
+def _spawns(fields: list[FlowField], diameter: float, team_size: int) -> Ints:
     """The cells nearest to each base. A tie for the last place is left out whole, to favour no direction."""
     cells_per_bot = max(diameter * diameter, 1 / _LEAST_SPAWN_AREA)
     half = len(fields[0].cells) // 2

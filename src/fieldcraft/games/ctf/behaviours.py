@@ -3,9 +3,10 @@
 from fieldcraft.core.geometry import length, rotated, unit
 from fieldcraft.core.jit import kernel
 from fieldcraft.games.ctf.navigation import way_to_goal
-from fieldcraft.games.ctf.state import FIRST_LANE, NOBODY, NOWHERE, Fighter, World
+from fieldcraft.games.ctf.state import FIRST_LANE, NOWHERE, Fighter, World
 from fieldcraft.games.ctf.vocabulary import ATTACK, CAMP, DEFEND, FLAG_POINT, FLEE, MOVE, SNEAK
-from fieldcraft.terrain.grid import is_clear
+from fieldcraft.games.kit.state import NOBODY
+from fieldcraft.terrain.visibility import grid_line_of_sight
 
 IDLE = -1  # the behaviour of a bot for which no rule has yet held
 
@@ -49,7 +50,7 @@ def _track_goal(world: World, me: Fighter) -> None:
         reach *= _LEEWAY
     dx, dy = me.goal_x - me.x, me.goal_y - me.y
     is_near = dx * dx + dy * dy <= reach * reach * diameter * diameter
-    arrived = is_near and is_clear(world.board.sight, me.x, me.y, me.goal_x, me.goal_y)
+    arrived = is_near and grid_line_of_sight(world.board.sight, me.x, me.y, me.goal_x, me.goal_y)
     me.triggered |= arrived and not me.arrived
     me.arrived = arrived
 
@@ -78,7 +79,7 @@ def _choose_step(world: World, me: Fighter) -> None:
             if me.masked:  # step out from behind the ally
                 me.way_x, me.way_y = unit(-dy * me.handedness, dx * me.handedness)
             return
-        if not is_hunting and is_clear(world.board.legroom, me.x, me.y, foe.x, foe.y):
+        if not is_hunting and grid_line_of_sight(world.board.legroom, me.x, me.y, foe.x, foe.y):
             me.way_x, me.way_y = unit(dx, dy)
             return
 

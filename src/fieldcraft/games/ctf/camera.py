@@ -11,24 +11,23 @@ from fieldcraft.core.tables import columns
 from fieldcraft.games.ctf.behaviours import IDLE
 from fieldcraft.games.ctf.foresight import foresee
 from fieldcraft.games.ctf.layers import terrain_layers
-from fieldcraft.games.ctf.state import CAPTURE, NOBODY, TICKS_PER_SECOND, World
+from fieldcraft.games.ctf.state import World
 from fieldcraft.games.ctf.vocabulary import VOCABULARY
-from fieldcraft.games.filming import Brief, Roll, Scenery, Sheet
-from fieldcraft.games.outlines import level_scenery
-from fieldcraft.terrain.grid import Grid
+from fieldcraft.games.kit.recording import RecordOptions, Sheet, StaticData, TableHistory, level_outline
+from fieldcraft.games.kit.state import TICKS_PER_SECOND
+from fieldcraft.terrain.nav_grid import NavGrid
 
-_KINDS = ("shot", "hit", "death", "drop", "pickup", "capture")
 _STEPS_PER_CELL, _ROUTE_STEPS_PER_CELL = 256, 4
 _ROUTES_PER_SECOND = 20  # about so many are drawn afresh, though their bots' plans have not changed
 _FINE = 1 / 256
 
 
 class CtfCamera:
-    def __init__(self, world: World, grid: Grid, brief: Brief) -> None:
-        self._world, self._grid, self._brief = world, grid, brief
-        self._bots, self._progress = Roll(world.bots), Roll(world.progress)
-        self._last = columns(world.bots).copy(), columns(world.progress).copy()
-        self._step = 2.0 ** math.floor(math.log2(grid.cell / _STEPS_PER_CELL))
+    def __init__(self, world: World, grid: NavGrid, options: RecordOptions) -> None:
+        self._world, self._grid, self._options = world, grid, options
+        self._bots, self._progress = TableHistory(world.bots), TableHistory(world.progress)
+        self._last = columns(world.bots).copy()
+        self._step = 2.0 ** math.floor(math.log2(grid.cell_size / _STEPS_PER_CELL))
 
     def capture(self) -> None:
         self._bots.capture()
@@ -36,49 +35,37 @@ class CtfCamera:
 
     def collect(self) -> Mapping[str, Sheet]:
         bots, progress = self._bots.stacked(), self._progress.stacked()
-        last_bots, last_progress = self._last
-        self._last = bots[-1], progress[-1]
-
-        def before(name: str) -> NDArray[Any]:
-            rows, last = (progress, last_progress) if name == "carrier" else (bots, last_bots)
-            return np.concatenate([last[name][None], rows[name][:-1]])
-
-        is_carrier, was_carrier = bots["index"] == progress["carrier"], bots["index"] == before("carrier")
-        happened = (
-            bots["ready_at"] > before("ready_at"),
-            bots["health"] < before("health"),
-            before("alive") & ~bots["alive"],
-            was_carrier & (progress["carrier"] == NOBODY),
-            is_carrier & ~was_carrier,
-            is_carrier & (progress["ending"] == CAPTURE),
-        )
+        last, self._last = self._last, bots[-1]
         is_walking = bots["alive"] & ~bots["arrived"] & (bots["behaviour"] != IDLE)
         sheets = {
             "bots": self._bodies(bots, is_walking),
             "flag": self._placed(progress["flag_x"], progress["flag_y"], {"carrier": progress["carrier"]}),
             "teams": _teams(bots),
-            "events": _events(bots, np.stack(happened, axis=1)),
         }
-        if not self._brief.is_live:
-            changes = [bots[name] != before(name) for name in ("rule", "target", "quarry", "arrived")]
+        if not self._options.is_live:
+            plan = ("rule", "target", "quarry", "arrived")
+            changes = [bots[name] != np.concatenate([last[name][None], bots[name][:-1]]) for name in plan]
             period = TICKS_PER_SECOND * math.ceil(bots.shape[1] / _ROUTES_PER_SECOND)
             is_due = np.any(changes, axis=0) | ((progress["tick"] + bots["index"]) % period == 0)
             sheets["routes"] = self._routes(bots, is_walking & is_due)
         return sheets
 
-    def scenery(self) -> Scenery:
-        world, grid, level = self._world, self._grid, self._brief.level
+    def static_data(self) -> StaticData:
+        world, grid, level = self._world, self._grid, self._options.level
         assert level is not None
         rules, teams, (left, top) = world.rules[0], columns(world.teams), grid.origin.tolist()
         facts = {
-            "diameter": float(rules.diameter * grid.cell),
-            "sight": float(rules.sight * grid.cell),
+            "diameter": float(rules.diameter * grid.cell_size),
+            "sight": float(rules.sight * grid.cell_size),
             "field_of_view": 2 * math.acos(rules.view_cos),
             "bases": grid.to_level(np.column_stack([teams["base_x"], teams["base_y"]])).tolist(),
-            "grid": {"left": left, "top": top, "cell": grid.cell, "columns": world.board.sight.shape[1]},
+            "grid": {"left": left, "top": top, "cell": grid.cell_size, "columns": world.board.sight.shape[1]},
         }
-        shapes, layers = level_scenery(level), Scenery() if self._brief.is_live else terrain_layers(level)
-        return Scenery(
+        shapes, layers = (
+            level_outline(level),
+            StaticData() if self._options.is_live else terrain_layers(level),
+        )
+        return StaticData(
             {**facts, **shapes.facts, **layers.facts},
             {"clear": Sheet({"value": world.board.sight > 0}), **shapes.sheets, **layers.sheets},
         )
@@ -101,7 +88,7 @@ class CtfCamera:
         steps: Mapping[str, float] = {},
         **details: Any,
     ) -> Sheet:
-        (left, top), cell = self._grid.origin, self._grid.cell
+        (left, top), cell = self._grid.origin, self._grid.cell_size
         places = {"x": left + x * cell, "y": top + y * cell}
         return Sheet.dense({**places, **others}, steps={"x": self._step, "y": self._step, **steps}, **details)
 
@@ -120,11 +107,3 @@ def _teams(bots: NDArray[Any]) -> Sheet:
     deaths = bots.shape[1] // 2 - alive
     figures = {"alive": alive, "kills": deaths[:, ::-1], "deaths": deaths, "health": health}
     return Sheet.dense(figures, steps={"health": 0.001})
-
-
-def _events(bots: NDArray[Any], happened: NDArray[Any]) -> Sheet:
-    """`happened` is [frame, kind, bot]."""
-    frame, kind, bot = happened.nonzero()
-    other = np.where(kind == _KINDS.index("shot"), bots["foe"][frame, bot], NOBODY)
-    rows = {"kind": kind, "bot": bot, "other": other, "detail": np.zeros_like(kind)}
-    return Sheet.sparse(len(bots), frame, rows, labels={"kind": _KINDS, "detail": ("",)})

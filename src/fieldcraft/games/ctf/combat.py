@@ -1,12 +1,14 @@
 """Shots. All are fired before any wound tells, so two bots can kill each other."""
 
-from fieldcraft.core.chance import uniform
 from fieldcraft.core.geometry import length
 from fieldcraft.core.jit import kernel
+from fieldcraft.core.random_numbers import uniform
 from fieldcraft.core.tables import Table
 from fieldcraft.games.ctf.perception import MEMORY
-from fieldcraft.games.ctf.state import NOBODY, Fighter, Rules, World
-from fieldcraft.terrain.grid import is_clear
+from fieldcraft.games.ctf.state import DEATH, HIT, SHOT, Fighter, Rules, World
+from fieldcraft.games.kit.events import log_event
+from fieldcraft.games.kit.state import NOBODY
+from fieldcraft.terrain.visibility import grid_line_of_sight
 
 _AIM_COS = 0.94  # a bot fires within 20 degrees of where it faces
 _DEAD = 1e-9  # health; ten wounds of 0.1 do not quite add up to 1
@@ -14,15 +16,21 @@ _DEAD = 1e-9  # health; ten wounds of 0.1 do not quite add up to 1
 
 @kernel
 def resolve_shots(world: World) -> None:
+    progress, has_casualties = world.progress[0], False
     for me in world.bots:
-        if me.alive & (me.foe != NOBODY) & (world.progress[0].tick >= me.ready_at):
+        if me.alive & (me.foe != NOBODY) & (progress.tick >= me.ready_at):
             _shoot(world, me, world.bots[me.foe])
     for me in world.bots:
         if me.wounds > 0:
             me.health, me.wounds, me.triggered = me.health - me.wounds, 0.0, True
-            if me.health <= _DEAD:
-                me.health, me.alive, world.progress[0].upheaval = 0.0, False, True
-                world.teams[me.team].alive -= 1
+            log_event(world.events, progress, HIT, me.index, NOBODY, 0)
+            has_casualties |= me.health <= _DEAD
+    for index in range(len(world.bots) if has_casualties else 0):
+        me = world.bots[index]
+        if me.alive and me.health <= _DEAD:
+            me.health, me.alive, progress.upheaval = 0.0, False, True
+            world.teams[me.team].alive -= 1
+            log_event(world.events, progress, DEATH, me.index, NOBODY, 0)
 
 
 @kernel
@@ -42,10 +50,11 @@ def _shoot(world: World, me: Fighter, foe: Fighter) -> None:
         return
     victim = _first_in_line(world.bots, me, foe, rules.diameter / 2)
     me.masked = victim.team == me.team
-    if me.masked or not is_clear(world.board.sight, me.x, me.y, victim.x, victim.y):
+    if me.masked or not grid_line_of_sight(world.board.sight, me.x, me.y, victim.x, victim.y):
         return
 
     world.teams[me.team].shots += 1
+    log_event(world.events, world.progress[0], SHOT, me.index, foe.index, 0)
     me.ready_at, me.flash_until = tick + rules.reload, tick + 1 + MEMORY
     enemies = world.teams[1 - me.team]
     for index in range(enemies.first, enemies.end):

@@ -5,7 +5,7 @@ Every effect is summed over pairs before any is applied, so the order of the bot
 
 import math
 
-from fieldcraft.core.geometry import at_most, length, unit
+from fieldcraft.core.geometry import clamp_length, length, unit
 from fieldcraft.core.jit import kernel
 from fieldcraft.games.ctf.state import Fighter, Neighbours, World
 
@@ -90,7 +90,7 @@ def block_bodies(world: World) -> None:
             return
     for me in world.bots:
         if me.jostled:
-            me.step_x, me.step_y = at_most(
+            me.step_x, me.step_y = clamp_length(
                 me.step_x * me.headway, me.step_y * me.headway, rules.speed * me.pace
             )
 

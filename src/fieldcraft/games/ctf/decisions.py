@@ -1,11 +1,11 @@
 """Consulting a bot's brain when a trigger fires, and taking up the order that it gives."""
 
-from fieldcraft.brains.runtime.model import FIRST_SENSE, ID, NONE, PLACE_SIZE, SOURCE, TARGET, Memory
-from fieldcraft.brains.runtime.thinking import finish, memory_of, think
-from fieldcraft.core.chance import uniform
+from fieldcraft.brains.vm.format import FIRST_SENSE, ID, NONE, PLACE_SIZE, SOURCE, TARGET, AgentMemory
+from fieldcraft.brains.vm.interpreter import finish_action, memory_of
 from fieldcraft.core.jit import kernel
+from fieldcraft.core.random_numbers import uniform
 from fieldcraft.games.ctf.senses import read_senses
-from fieldcraft.games.ctf.state import NOBODY, NOWHERE, TICKS_PER_SECOND, Fighter, World
+from fieldcraft.games.ctf.state import NOWHERE, Fighter, World
 from fieldcraft.games.ctf.targets import (
     bot_meant,
     draw_bot,
@@ -25,10 +25,14 @@ from fieldcraft.games.ctf.vocabulary import (
     RANDOM_ENEMY,
     RANDOM_POINT,
     TARGET_COUNT,
+    TARGETS,
 )
+from fieldcraft.games.kit.commands import HUMAN, PROGRAM, pauses_for, run_controller
+from fieldcraft.games.kit.state import NOBODY, TICKS_PER_SECOND
 
 _CHANGE_OF_MIND = 0.3  # the chance that a trigger moves randomPoint (Morris, section 4.3.2)
 _ORDER = LAYOUT.order_slot(0)
+_TARGET_OF_PLACE = tuple(map(TARGETS.index, LAYOUT.places))  # in the order of their slots
 
 
 @kernel
@@ -36,19 +40,17 @@ def decide(world: World) -> bool:
     """Returns False if it has stopped to let a Python bot choose; then call it again."""
     progress = world.progress[0]
     now, is_time = progress.tick / TICKS_PER_SECOND, progress.tick % TICKS_PER_SECOND == 0
-    for index in range(progress.asking if progress.asking != NOBODY else 0, len(world.bots)):
+    for index in range(max(progress.waiting_for, 0), len(world.bots)):
         me = world.bots[index]
         is_prompted = world.rules[0].all_triggers & (me.prompted | is_time)
-        is_due = me.triggered | is_prompted | (now >= world.minds.minds[index][0].wake_at)
-        if me.alive & is_due & (not me.is_manual):
-            memory = memory_of(world.minds, index)
-            if progress.asking != index:
+        is_due = me.triggered | is_prompted | (now >= world.pool.agents[index][0].wake_at)
+        if me.alive & is_due & (me.controller != HUMAN):
+            memory = memory_of(world.pool, index)
+            if progress.waiting_for != index:
                 _brief(world, me, memory)
-                if world.teams[me.team].is_python and not memory.mind[0].is_told:
-                    progress.asking = index
-                    return False
-            progress.asking = NOBODY
-            think(world.brains, memory, now)
+            if pauses_for(progress, me.controller, index):
+                return False
+            run_controller(me.controller, world.bytecode, memory, world.commands[index], now)
             _adopt(world, me, memory)
         me.triggered = me.prompted = False
     pass_messages(world, now)
@@ -56,16 +58,16 @@ def decide(world: World) -> bool:
 
 
 @kernel
-def _brief(world: World, me: Fighter, memory: Memory) -> None:
+def _brief(world: World, me: Fighter, memory: AgentMemory) -> None:
     """Tell the brain how its order went, and what the bot knows. Ranks need all of its team's senses."""
     is_done = me.behaviour != ATTACK or (me.quarry == NOBODY and me.nearest_enemy == NOBODY)
     if me.arrived and is_done and me.behaviour != CAMP and me.behaviour != DEFEND:
-        finish(memory, 0, True)
+        finish_action(memory, 0, True)
     _refresh_targets(world, me)
     team, is_ranking = world.teams[me.team], needs_ranking(world, me.team)
     for index in range(team.first if is_ranking else me.index, team.end if is_ranking else me.index + 1):
         if world.bots[index].alive:
-            read_senses(world, world.bots[index], world.minds.values[index])
+            read_senses(world, world.bots[index], world.pool.values[index])
     take_ranks(world, me, is_ranking)
 
 
@@ -87,10 +89,11 @@ def _refresh_targets(world: World, me: Fighter) -> None:
 
 
 @kernel
-def _adopt(world: World, me: Fighter, memory: Memory) -> None:
+def _adopt(world: World, me: Fighter, memory: AgentMemory) -> None:
     """With no order, a bot stays where it is, and fights or not as it did before."""
     channel, values = memory.channels[0], memory.values
-    node, target = channel.node, CURRENT_POINT
+    node = channel.node if me.controller == PROGRAM else int(world.commands[me.index][0].running_number)
+    target = CURRENT_POINT
     if node != NONE:
         me.behaviour, target = channel.action, _target_named(memory)
     if node == me.rule and target == me.target == CURRENT_POINT:
@@ -116,10 +119,11 @@ def _adopt(world: World, me: Fighter, memory: Memory) -> None:
 
 
 @kernel
-def _target_named(memory: Memory) -> int:
+def _target_named(memory: AgentMemory) -> int:
     """Which of the game's targets an order is aimed at. `position(nearestEnemy)` is none of them."""
     source = int(memory.values[_ORDER + SOURCE])
     if source < FIRST_SENSE:
         return CURRENT_POINT
     is_whole = memory.values[_ORDER + TARGET + ID] == memory.values[source + ID]
-    return min((source - FIRST_SENSE) // PLACE_SIZE, TARGET_COUNT) if is_whole else OWN_TARGET
+    place = (source - FIRST_SENSE) // PLACE_SIZE
+    return _TARGET_OF_PLACE[place] if is_whole and place < TARGET_COUNT else OWN_TARGET

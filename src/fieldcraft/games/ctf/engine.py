@@ -8,7 +8,8 @@ from fieldcraft.games.ctf.flag import judge, settle_flag
 from fieldcraft.games.ctf.motion import move
 from fieldcraft.games.ctf.perception import perceive
 from fieldcraft.games.ctf.spawning import set_up
-from fieldcraft.games.ctf.state import NOBODY, PLAYING, World
+from fieldcraft.games.ctf.state import World
+from fieldcraft.games.kit.state import NOBODY, PLAYING
 
 
 @kernel
@@ -17,7 +18,7 @@ def tick(world: World) -> bool:
 
     Returns False if it has stopped halfway to ask a Python bot, and then carries on when it is next called.
     """
-    if world.progress[0].asking == NOBODY:
+    if world.progress[0].waiting_for == NOBODY:
         perceive(world)
     if not decide(world):
         return False
@@ -38,4 +39,4 @@ def advance(world: World, until: int) -> int:
         set_up(world)
     while progress.tick < until and progress.ending == PLAYING and tick(world):
         pass
-    return progress.asking
+    return progress.waiting_for

@@ -1,6 +1,6 @@
 """Allies that bend each other's way: Reynolds's boids, or forces between particles."""
 
-from fieldcraft.core.geometry import at_most
+from fieldcraft.core.geometry import clamp_length
 from fieldcraft.core.jit import kernel
 from fieldcraft.games.ctf.crowd import aim
 from fieldcraft.games.ctf.state import BOIDS, Rules, World
@@ -32,7 +32,9 @@ def flock(world: World) -> None:
             other.flockmates += 1
     for me in world.bots:
         if me.flockmates > 0:
-            me.sway_x, me.sway_y = at_most(me.sway_x / me.flockmates, me.sway_y / me.flockmates, _MOST_SWAY)
+            me.sway_x, me.sway_y = clamp_length(
+                me.sway_x / me.flockmates, me.sway_y / me.flockmates, _MOST_SWAY
+            )
 
 
 @kernel

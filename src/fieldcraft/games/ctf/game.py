@@ -4,17 +4,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fieldcraft.brains.bot import compile_text
-from fieldcraft.games.bundled import BundledGame
 from fieldcraft.games.ctf.settings import CtfSettings
 from fieldcraft.games.ctf.vocabulary import VOCABULARY
-from fieldcraft.games.pieces import Arrangement, Piece
+from fieldcraft.games.protocol import GameFolder, SpawnLayout, SpawnMarker
 from fieldcraft.maps.level import Level
 
 if TYPE_CHECKING:
     from fieldcraft.games.ctf.arena import CtfArena
 
 
-class CaptureTheFlag(BundledGame):
+class CaptureTheFlag(GameFolder):
     folder = Path(__file__).parent
     viewer = folder / "web"
     vocabulary = VOCABULARY
@@ -35,10 +34,14 @@ class CaptureTheFlag(BundledGame):
         arena.start([idler, idler], seed=0)
         return arena
 
-    def arrangement(self, level: Level, settings: CtfSettings) -> Arrangement:
+    def spawn_layout(self, level: Level, settings: CtfSettings) -> SpawnLayout:
         from fieldcraft.games.ctf.baking import bake
 
         baked = bake(level, settings)
         first, second, flag = baked.grid.to_level(baked.landmarks).tolist()
-        pieces = Piece("base", 0, *first), Piece("base", 1, *second), Piece("flag", None, *flag)
-        return Arrangement(pieces, float(baked.rules[0].diameter * baked.grid.cell))
+        pieces = (
+            SpawnMarker("base", 0, *first),
+            SpawnMarker("base", 1, *second),
+            SpawnMarker("flag", None, *flag),
+        )
+        return SpawnLayout(pieces, float(baked.rules[0].diameter * baked.grid.cell_size))

@@ -9,8 +9,7 @@ import numpy as np
 from scipy import ndimage
 
 from fieldcraft.core.tables import Floats
-from fieldcraft.games.filming import Scenery, Sheet
-from fieldcraft.games.outlines import step_for
+from fieldcraft.games.kit.recording import Sheet, StaticData, position_step
 from fieldcraft.maps.level import Level
 from fieldcraft.terrain.analysis import analyze
 
@@ -21,14 +20,14 @@ _OUTLIERS = 0.02  # the share of the floor that may be beyond the top of a scale
 
 
 @lru_cache(maxsize=2)
-def terrain_layers(level: Level) -> Scenery:
-    terrain, step = analyze(level), step_for(level)
+def terrain_layers(level: Level) -> StaticData:
+    terrain, step = analyze(level), position_step(level)
     gaps = np.reshape([gap.ends for gap in terrain.chokepoints], (-1, 2, 2))
     sheets = {"skeleton": _segments(terrain.skeleton, step), "chokepoints": _segments(gaps, step)}
     rasters = {}
     for name, samples in (("width", _SAMPLES), ("curvature", _SAMPLES), ("exposure", _EXPOSURE_SAMPLES)):
         rasters[name], sheets[name] = _raster(level, getattr(terrain, name), samples)
-    return Scenery({"rasters": rasters}, sheets)
+    return StaticData({"rasters": rasters}, sheets)
 
 
 def _segments(ends: Floats, step: float) -> Sheet:

@@ -2,13 +2,14 @@
 
 from types import MappingProxyType
 
-from fieldcraft.core.indirection import Pointers, take
 from fieldcraft.core.jit import entry_point, kernel, prefetch
+from fieldcraft.core.pointers import Pointers, value_at
 from fieldcraft.games.ctf.engine import advance
 from fieldcraft.games.ctf.match import CtfMatch
-from fieldcraft.games.ctf.state import NOBODY, PLAYING, TICKS_PER_SECOND, TIME_UP, World
-from fieldcraft.games.learning import Edition
-from fieldcraft.games.lessons import Lesson, mark, teach
+from fieldcraft.games.ctf.state import TIME_UP, World
+from fieldcraft.games.kit.observations import EnvVersion
+from fieldcraft.games.kit.state import NOBODY, PLAYING
+from fieldcraft.games.kit.vector_env import CompiledWorlds, EnvBuffers, play_step, reward_step
 
 # Left out are the random ally and the free posts, which cost much and tell little. Any order may name them.
 _PLACES = ("myBase", "enemyBase", "flagPoint", "randomPoint", "flagCarrier")
@@ -24,7 +25,7 @@ _SUITED = {
     "Defend": _ALLIES,
 }
 
-_FIRST = Edition(
+_FIRST = EnvVersion(
     senses={
         **dict.fromkeys(("teamWithFlag", "enemyBot", "thisBot", "flagBot")),
         **dict.fromkeys(("health", "justShot", "seenByEnemy")),
@@ -45,16 +46,16 @@ _FIRST = Edition(
 
 
 @entry_point
-def step(worlds: Pointers[World], lesson: Lesson, first: int, end: int) -> None:
+def step(worlds: Pointers[World], buffers: EnvBuffers, first: int, end: int) -> None:
     for number in range(first, end):
-        world = take(worlds, number)
+        world = value_at(worlds, number)
         progress = world.progress[0]
         for index in range(len(world.bots)):
             prefetch(world.bots, index)
-        teach(worlds, world, progress, lesson, number)
-        mark(lesson, number, progress, len(world.bots) // 2, _lead(world))
-        lesson.is_over[number] = progress.ending != PLAYING
-        lesson.episodes[number].is_time_up = progress.ending == TIME_UP
+        play_step(worlds, world, progress, buffers, number)
+        reward_step(buffers, number, progress.tick, len(world.bots) // 2, _lead(world))
+        buffers.is_over[number] = progress.ending != PLAYING
+        buffers.episodes[number].is_time_up = progress.ending == TIME_UP
 
 
 @kernel
@@ -68,12 +69,10 @@ def _lead(world: World) -> float:
 
 
 class CtfLearning:
-    editions = MappingProxyType({1: _FIRST})
-    ticks_per_second = TICKS_PER_SECOND
-    engine, step = staticmethod(advance), staticmethod(step)
+    versions = MappingProxyType({1: _FIRST})
 
-    def world_of(self, match: CtfMatch) -> World:
-        return match.world
-
-    def needs_python(self, world: World) -> bool:
+    def needs_python(self, match: CtfMatch) -> bool:
         return False
+
+    def worlds(self, count: int, example: CtfMatch, buffers: EnvBuffers) -> CompiledWorlds:
+        return CompiledWorlds(count, example, buffers, advance, step)

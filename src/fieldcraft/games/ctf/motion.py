@@ -2,7 +2,7 @@
 
 import math
 
-from fieldcraft.core.geometry import at_most, length, rotated
+from fieldcraft.core.geometry import clamp_length, length, rotated
 from fieldcraft.core.jit import kernel
 from fieldcraft.games.ctf.crowd import (
     SURVEY_EVERY,
@@ -12,7 +12,7 @@ from fieldcraft.games.ctf.crowd import (
 )
 from fieldcraft.games.ctf.flocking import flock
 from fieldcraft.games.ctf.state import NO_FLOCKING, Fighter, Rules, World
-from fieldcraft.terrain.grid import Room
+from fieldcraft.terrain.nav_grid import WallDistances
 
 
 @kernel
@@ -47,19 +47,21 @@ def _turn(rules: Rules, me: Fighter) -> None:
 
 
 @kernel
-def _step_out(rules: Rules, legroom: Room, me: Fighter) -> None:
+def _step_out(rules: Rules, legroom: WallDistances, me: Fighter) -> None:
     """A step is shorter the further it is from forwards. The flock bends it, if no wall is beside it."""
     x, y = me.way_x, me.way_y
     forwards = x * me.face_x + y * me.face_y
     stride = me.stride * (1 - (1 - rules.backward_speed) * (1 - forwards) / 2)
     if me.flockmates > 0 and (x != 0 or y != 0) and legroom[int(me.y), int(me.x)] > 1:
-        x, y = at_most(x + me.sway_x, y + me.sway_y, 1.0)
+        x, y = clamp_length(x + me.sway_x, y + me.sway_y, 1.0)
     me.want_x, me.want_y = me.step_x, me.step_y = x * stride, y * stride
     me.headway, me.jostled = 1.0, False
 
 
 @kernel
-def slide(legroom: Room, x: float, y: float, dx: float, dy: float, margin: float) -> tuple[float, float]:
+def slide(
+    legroom: WallDistances, x: float, y: float, dx: float, dy: float, margin: float
+) -> tuple[float, float]:
     """Where a step ends if it keeps `margin`, under half a cell, from every blocked cell."""
     longest = max(abs(dx), abs(dy))
     if longest + margin < int(legroom[int(y), int(x)]) - 1:

@@ -3,8 +3,8 @@
 from fieldcraft.core.geometry import length, unit
 from fieldcraft.core.jit import kernel
 from fieldcraft.games.ctf.state import NOWHERE, Board, Fighter, Team
-from fieldcraft.terrain.paths.field import HEADING_SCALE
-from fieldcraft.terrain.paths.routes import best_signpost, final_approach, nearest_hub
+from fieldcraft.terrain.paths.flow_field import HEADING_SCALE
+from fieldcraft.terrain.paths.route_table import best_route_entry, final_approach, nearest_hub
 
 _REAIM_EVERY = 3  # ticks
 _HAIR = 1e-9  # cells; keeps a point on the edge of a cell inside that cell's image
@@ -29,7 +29,7 @@ def way_to_goal(board: Board, team: Team, me: Fighter, tick: int) -> tuple[float
     goal_hub = nearest_hub(board.routes, int(goal_y) * stride + int(goal_x))
     if me.cell != me.signpost_cell or goal_hub != me.signpost_hub:
         x, y = _in_view_of(board, team, me.x, me.y)
-        signpost = best_signpost(board.routes, int(y) * stride + int(x), goal_hub)
+        signpost = best_route_entry(board.routes, int(y) * stride + int(x), goal_hub)
         me.signpost_cell, me.signpost_hub = me.cell, goal_hub
         me.signpost_x = -int(signpost.x) if team.flips_x else int(signpost.x)
         me.signpost_y = -int(signpost.y) if team.flips_y else int(signpost.y)

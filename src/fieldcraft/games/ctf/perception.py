@@ -2,9 +2,11 @@
 
 from fieldcraft.core.geometry import length
 from fieldcraft.core.jit import kernel
-from fieldcraft.games.ctf.state import NOBODY, TICKS_PER_SECOND, Fighter, Rules, World
+from fieldcraft.games.ctf.state import Fighter, Rules, World
 from fieldcraft.games.ctf.vocabulary import SNEAK
-from fieldcraft.terrain.grid import Room, is_clear
+from fieldcraft.games.kit.state import NOBODY, TICKS_PER_SECOND
+from fieldcraft.terrain.nav_grid import WallDistances
+from fieldcraft.terrain.visibility import grid_line_of_sight
 
 MEMORY = TICKS_PER_SECOND  # how long a shot or a hit stays news
 
@@ -45,9 +47,9 @@ def sight_of(rules: Rules, other: Fighter) -> float:
 
 
 @kernel
-def can_see(rules: Rules, walls: Room, me: Fighter, x: float, y: float, sight: float) -> bool:
+def can_see(rules: Rules, walls: WallDistances, me: Fighter, x: float, y: float, sight: float) -> bool:
     dx, dy = x - me.x, y - me.y
-    return _faces(rules, me, dx, dy, length(dx, dy), sight) and is_clear(walls, me.x, me.y, x, y)
+    return _faces(rules, me, dx, dy, length(dx, dy), sight) and grid_line_of_sight(walls, me.x, me.y, x, y)
 
 
 @kernel
@@ -78,7 +80,9 @@ def _look_for_enemies(world: World) -> None:
             distance = length(dx, dy)
             one_looks = _would_notice(rules, one, other, dx, dy, distance)
             other_looks = _would_notice(rules, other, one, -dx, -dy, distance)
-            if (one_looks or other_looks) and is_clear(world.board.sight, one.x, one.y, other.x, other.y):
+            if (one_looks or other_looks) and grid_line_of_sight(
+                world.board.sight, one.x, one.y, other.x, other.y
+            ):
                 if one_looks:
                     _notice(one, other, distance)
                 if other_looks:

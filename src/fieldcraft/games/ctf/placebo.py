@@ -7,7 +7,7 @@ shuffle would flicker at every step, and a bot would lose by dithering and not b
 
 import numpy as np
 
-from fieldcraft.core.chance import derive_key
+from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.core.tables import Bools, Floats, Ints
 from fieldcraft.games.ctf.state import FLAG_HOME
 

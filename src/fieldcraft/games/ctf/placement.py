@@ -13,11 +13,12 @@ from fieldcraft.core.errors import InputError, InputWarning
 from fieldcraft.core.tables import Floats
 from fieldcraft.games.ctf.scale import Footing, nearest_standable
 from fieldcraft.games.ctf.settings import CtfSettings, Point
-from fieldcraft.maps.level import Level, polygons_of
-from fieldcraft.maps.parts import words_of
+from fieldcraft.maps.geometry.polygons import polygons_of
+from fieldcraft.maps.level import Level
+from fieldcraft.maps.wall_selection import split_words
 from fieldcraft.terrain.analysis import Terrain
-from fieldcraft.terrain.grid import centres_of
-from fieldcraft.terrain.paths.field import FieldSolver
+from fieldcraft.terrain.nav_grid import cell_centres
+from fieldcraft.terrain.paths.flow_field import FlowFieldSolver
 
 _BASE_DEPTH = 0.85  # of the way from the flag to the ends of the level
 _FARTHEST_BASE = 150  # diameters from the flag, which keeps matches on huge levels short
@@ -59,7 +60,7 @@ def _marked(level: Level, word: str) -> list[Point]:
     spots = [
         marker.geometry.representative_point()
         for marker in level.markers
-        if word in words_of(f"{marker.name} {marker.class_name}") and not marker.geometry.is_empty
+        if word in split_words(f"{marker.name} {marker.class_name}") and not marker.geometry.is_empty
     ]
     return [(spot.x, spot.y) for spot in spots]
 
@@ -80,7 +81,7 @@ def symmetries(footing: Footing) -> Iterator[tuple[int, ...]]:
     return (axes for axes in ((0, 1), (1,), (0,)) if np.array_equal(ground, np.flip(ground, axes)))
 
 
-def place_landmarks(footing: Footing, solver: FieldSolver, named: Named) -> Floats:
+def place_landmarks(footing: Footing, solver: FlowFieldSolver, named: Named) -> Floats:
     """The two bases and the flag, in grid coordinates."""
     bases, flag = (
         [nearest_standable(footing.grid, footing.standable, place) for place in group]
@@ -108,10 +109,10 @@ def place_landmarks(footing: Footing, solver: FieldSolver, named: Named) -> Floa
 class _Survey:
     """Walking distances over the standable cells, each as one flat array."""
 
-    def __init__(self, footing: Footing, solver: FieldSolver) -> None:
+    def __init__(self, footing: Footing, solver: FlowFieldSolver) -> None:
         self._footing, self._solver = footing, solver
         self._cells = np.flatnonzero(footing.standable)
-        self._centres = centres_of(footing.standable)
+        self._centres = cell_centres(footing.standable)
         self._room = _ROOM_WEIGHT * np.minimum(
             footing.grid.clearance.flat[self._cells], _ELBOW_ROOM * footing.diameter
         )

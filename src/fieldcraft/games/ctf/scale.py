@@ -9,9 +9,9 @@ from scipy import ndimage
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.tables import Bools, Floats
-from fieldcraft.maps.level import polygons_of, sample_area
+from fieldcraft.maps.geometry.polygons import polygons_of, sample_area
 from fieldcraft.terrain.analysis import Terrain
-from fieldcraft.terrain.grid import Grid, cell_size_near, centres_of
+from fieldcraft.terrain.nav_grid import NavGrid, cell_centres, choose_cell_size
 
 WALL_MARGIN = 0.4  # cells, at most
 
@@ -28,7 +28,7 @@ _MOST_SHRINKS = 4
 
 @dataclass(frozen=True)
 class Footing:
-    grid: Grid
+    grid: NavGrid
     diameter: float  # cells
     standable: Bools  # the connected cells that play is confined to
     share: float  # of the cells where a bot fits
@@ -52,12 +52,12 @@ def find_footing(terrain: Terrain, bot_size: float | None, places: Sequence[Floa
     return _footing(terrain, size, places)
 
 
-def nearest_standable(grid: Grid, standable: Bools, place: Floats) -> Floats:
+def nearest_standable(grid: NavGrid, standable: Bools, place: Floats) -> Floats:
     """`place`, in the level's coordinates, as grid coordinates on the nearest of the `standable` cells."""
     point = grid.to_grid(place)
     if standable[int(point[1]), int(point[0])]:
         return point
-    centres = centres_of(standable)
+    centres = cell_centres(standable)
     return np.asarray(centres[np.argmin(((centres - point) ** 2).sum(axis=1))])
 
 
@@ -78,8 +78,8 @@ def _for_tiles(size: float, tile: float | None) -> float:
 def _footing(terrain: Terrain, size: float, places: Sequence[Floats]) -> Footing:
     level = terrain.level
     wanted = np.clip(level.cell_size or 0, size / _LARGE, size / WALL_MARGIN)
-    grid = Grid.sample(level, terrain.clearance, cell_size_near(level, float(wanted)))
-    diameter = size / grid.cell
+    grid = NavGrid.sample(level, terrain.clearance, choose_cell_size(level, float(wanted)))
+    diameter = size / grid.cell_size
     fits = grid.fits(math.ceil(diameter / 2 - WALL_MARGIN - 1e-9) + 0.5)
     if not fits.any():
         raise InputError(f"A bot of size {size:g} fits nowhere on this map. Set a smaller bot_size.")

@@ -5,41 +5,49 @@ import numpy as np
 from fieldcraft.core.geometry import length, unit
 from fieldcraft.core.tables import columns
 from fieldcraft.games.ctf.perception import can_see, sight_of
-from fieldcraft.games.ctf.state import NOBODY, TICKS_PER_SECOND, World
-from fieldcraft.games.seat import MOUSE_BUTTON, Aiming, Control, Dashboard, Gauge, Hands
-from fieldcraft.terrain.grid import Grid
+from fieldcraft.games.ctf.state import World
+from fieldcraft.games.kit.human import (
+    MOUSE_BUTTON,
+    Aiming,
+    Gauge,
+    Hud,
+    HumanController,
+    HumanInput,
+    KeyBinding,
+)
+from fieldcraft.games.kit.state import NOBODY, TICKS_PER_SECOND
+from fieldcraft.terrain.nav_grid import NavGrid
 
 _SIGHTS_COS = 0.94  # an enemy within 20 degrees of the aim is in the sights
 
 
-class CtfSeat:
+class CtfSeat(HumanController):
     aiming: Aiming = "point"
     controls = (
-        Control("up", ("KeyW", "ArrowUp"), "Walk up"),
-        Control("down", ("KeyS", "ArrowDown"), "Walk down"),
-        Control("left", ("KeyA", "ArrowLeft"), "Walk left"),
-        Control("right", ("KeyD", "ArrowRight"), "Walk right"),
-        Control("fire", (MOUSE_BUTTON, "Space"), "Shoot at the enemy in your sights"),
+        KeyBinding("up", ("KeyW", "ArrowUp"), "Walk up"),
+        KeyBinding("down", ("KeyS", "ArrowDown"), "Walk down"),
+        KeyBinding("left", ("KeyA", "ArrowLeft"), "Walk left"),
+        KeyBinding("right", ("KeyD", "ArrowRight"), "Walk right"),
+        KeyBinding("fire", (MOUSE_BUTTON, "Space"), "Shoot at the enemy in your sights"),
     )
 
-    def __init__(self, world: World, grid: Grid, index: int, y_up: bool) -> None:
+    def __init__(self, world: World, grid: NavGrid, index: int, y_up: bool) -> None:
         self._world, self._grid, self._me = world, grid, world.bots[index]
         self._y_axis = ("down", "up") if y_up else ("up", "down")
-        self._me.is_manual = True
 
-    def obey(self, hands: Hands) -> None:
+    def apply_input(self, human_input: HumanInput) -> None:
         me, rules, board = self._me, self._world.rules[0], self._world.board
         pace = float(board.ground[int(me.y) * board.legroom.shape[1] + int(me.x)].pace)
-        me.way_x, me.way_y = unit(hands.axis("left", "right"), hands.axis(*self._y_axis))
+        me.way_x, me.way_y = unit(human_input.axis("left", "right"), human_input.axis(*self._y_axis))
         me.stride = rules.speed * pace * (rules.carrier_speed if self._has_flag() else 1.0)
-        if hands.aim is None:
+        if human_input.aim is None:
             me.look_x, me.look_y = me.way_x, me.way_y
         else:
-            x, y = self._grid.to_grid(np.array(hands.aim)).tolist()
+            x, y = self._grid.to_grid(np.array(human_input.aim)).tolist()
             me.look_x, me.look_y = unit(x - me.x, y - me.y)
-        me.foe = self._in_sights() if "fire" in hands.held else NOBODY
+        me.foe = self._in_sights() if "fire" in human_input.held else NOBODY
 
-    def dashboard(self) -> Dashboard:
+    def hud(self) -> Hud:
         me, rules, progress = self._me, self._world.rules[0], self._world.progress[0]
         allies, enemies = (self._world.teams[team].alive for team in (me.team, 1 - me.team))
         loaded = rules.reload - max(me.ready_at - progress.tick, 0)
@@ -48,7 +56,7 @@ class CtfSeat:
         bots = columns(self._world.bots)
         unseen = np.flatnonzero(bots["alive"] & (bots["team"] != me.team) & ~bots["is_seen"]).tolist()
         standing = np.flatnonzero(bots["alive"] & (bots["team"] == me.team)).tolist()
-        return Dashboard(
+        return Hud(
             alive=bool(me.alive),
             gauges=(
                 Gauge("Health", float(me.health), 1.0),

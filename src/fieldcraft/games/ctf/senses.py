@@ -2,11 +2,12 @@
 
 import math
 
-from fieldcraft.brains.runtime.model import FIRST_SENSE, ID, PLACE_SIZE, SELF
+from fieldcraft.brains.vm.format import ID, SELF
+from fieldcraft.brains.vm.teams import Position, update_entities, write_place
 from fieldcraft.core.jit import kernel
-from fieldcraft.core.tables import Floats
+from fieldcraft.core.tables import Floats, Table
 from fieldcraft.games.ctf.perception import can_see, sight_of
-from fieldcraft.games.ctf.state import NOBODY, TICKS_PER_SECOND, Fighter, Survey, World
+from fieldcraft.games.ctf.state import Fighter, Survey, World
 from fieldcraft.games.ctf.targets import (
     bot_meant,
     find_nearest_ally,
@@ -18,43 +19,47 @@ from fieldcraft.games.ctf.targets import (
 )
 from fieldcraft.games.ctf.vocabulary import (
     FLAG_CARRIER,
-    LAYOUT,
     NARROW_LANE,
     NEAREST_ALLY,
     NEAREST_CHOKE,
     TARGET_COUNT,
+    TARGETS,
+    VOCABULARY,
 )
+from fieldcraft.games.kit.bindings import Bindings
+from fieldcraft.games.kit.state import NOBODY, TICKS_PER_SECOND
 
-COSTLY_WORDS = (*LAYOUT.places, "alliesInView")  # read only for a brain that uses them
+COSTLY_WORDS = (*TARGETS, "alliesInView")  # read only for a brain that uses them
 
-_WIDTH = LAYOUT.slot("width")
-_WIDTH_CLASS = LAYOUT.slot("width", "narrow")
-_CURVATURE = LAYOUT.slot("curvature")
-_CURVATURE_CLASS = LAYOUT.slot("curvature", "tight")
-_CLEARANCE = LAYOUT.slot("clearance")
-_EXPOSURE = LAYOUT.slot("exposure")
-_TRAFFIC = LAYOUT.slot("traffic")
-_AT_CHOKEPOINT = LAYOUT.slot("atChokepoint")
-_IN_DEAD_END = LAYOUT.slot("inDeadEnd")
-_TEAM_WITH_FLAG = LAYOUT.slot("teamWithFlag", "noTeam")
-_ENEMY_VISIBLE = LAYOUT.slot("enemyBot", "visible")
-_ENEMY_SHOOTING = LAYOUT.slot("enemyBot", "shooting")
-_CARRYING = LAYOUT.slot("thisBot", "carryingFlag")
-_WEAK = LAYOUT.slot("thisBot", "weak")
-_CARRIER_VISIBLE = LAYOUT.slot("flagBot", "visible")
-_HEALTH = LAYOUT.slot("health")
-_INDEX = LAYOUT.slot("index")
-_TIME = LAYOUT.slot("time")
-_ALLIES_ALIVE = LAYOUT.slot("alliesAlive")
-_ENEMIES_ALIVE = LAYOUT.slot("enemiesAlive")
-_ALLIES_IN_VIEW = LAYOUT.slot("alliesInView")
-_ENEMIES_IN_VIEW = LAYOUT.slot("enemiesInView")
-_JUST_SHOT = LAYOUT.slot("justShot")
-_SEEN_BY_ENEMY = LAYOUT.slot("seenByEnemy")
+_words = Bindings(VOCABULARY)
+_TARGET_SLOTS = tuple(map(_words.sense, TARGETS))
+_WIDTH = _words.sense("width")
+_WIDTH_CLASS = _words.labels("width", "narrow", "wide", "open")
+_CURVATURE = _words.sense("curvature")
+_CURVATURE_CLASS = _words.labels("curvature", "tight", "normal", "loose")
+_CLEARANCE = _words.sense("clearance")
+_EXPOSURE = _words.sense("exposure")
+_TRAFFIC = _words.sense("traffic")
+_AT_CHOKEPOINT = _words.sense("atChokepoint")
+_IN_DEAD_END = _words.sense("inDeadEnd")
+_TEAM_WITH_FLAG = _words.labels("teamWithFlag", "noTeam", "thisTeam", "otherTeam")
+_ENEMY_VISIBLE = _words.labels("enemyBot", "notVisible", "visible")
+_ENEMY_SHOOTING = _words.labels("enemyBot", "notShooting", "shooting")
+_CARRYING = _words.labels("thisBot", "notCarryingFlag", "carryingFlag")
+_WEAK = _words.labels("thisBot", "healthy", "weak")
+_CARRIER_VISIBLE = _words.labels("flagBot", "notVisible", "visible")
+_HEALTH = _words.sense("health")
+_INDEX = _words.sense("index")
+_TIME = _words.sense("time")
+_ALLIES_ALIVE = _words.sense("alliesAlive")
+_ENEMIES_ALIVE = _words.sense("enemiesAlive")
+_ALLIES_IN_VIEW = _words.sense("alliesInView")
+_ENEMIES_IN_VIEW = _words.sense("enemiesInView")
+_JUST_SHOT = _words.sense("justShot")
+_SEEN_BY_ENEMY = _words.sense("seenByEnemy")
+_words.check_complete()
 
-_NO_TEAM, _THIS_TEAM, _OTHER_TEAM = (
-    LAYOUT.label_index("teamWithFlag", label) for label in ("noTeam", "thisTeam", "otherTeam")
-)
+_NO_TEAM, _THIS_TEAM, _OTHER_TEAM = range(3)
 
 
 @kernel
@@ -104,18 +109,18 @@ def _read_places(world: World, me: Fighter, readings: Floats) -> None:
     for target in range(NARROW_LANE, TARGET_COUNT):
         x, y, _ = lane_meant(world, me, target)
         _write(readings, target, (x, y), NOBODY)
-    header = world.brains.headers[me.team]
-    for index in range(header.first_tracked, header.end_tracked):
-        slot = world.brains.tracked[index].slot
-        if readings[slot + ID] != NOBODY:
-            other = world.bots[int(readings[slot + ID])]
-            readings[slot], readings[slot + 1] = other.x if other.alive else math.inf, other.y
+    update_entities(world.bytecode, me.team, readings, _locate, world.bots, True)
+
+
+@kernel
+def _locate(bots: Table[Fighter], readings: Floats, slot: int) -> Position:
+    bot = bots[int(readings[slot + ID])]
+    return bot.x if bot.alive else math.inf, bot.y, 0.0
 
 
 @kernel
 def _write(readings: Floats, target: int, place: tuple[float, float], bot: int) -> None:
-    slot = FIRST_SENSE + PLACE_SIZE * target
-    readings[slot], readings[slot + 1], readings[slot + ID] = place[0], place[1], bot
+    write_place(readings, _TARGET_SLOTS[target], (place[0], place[1], 0.0), bot)
 
 
 @kernel

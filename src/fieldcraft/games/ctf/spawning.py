@@ -1,13 +1,14 @@
 """Setting a match up."""
 
-from fieldcraft.brains.runtime.model import ID, NONE, SCALE, SELF
-from fieldcraft.brains.runtime.thinking import memory_of, reset
-from fieldcraft.core.chance import pick, split_key, uniform
+from fieldcraft.brains.vm.format import ID, NONE, SCALE, SELF
+from fieldcraft.brains.vm.interpreter import memory_of, reset_agent
 from fieldcraft.core.geometry import length, unit
 from fieldcraft.core.jit import kernel
+from fieldcraft.core.random_numbers import random_index, split_key, uniform
 from fieldcraft.games.ctf.behaviours import IDLE
-from fieldcraft.games.ctf.state import NOBODY, NOWHERE, Fighter, Team, World
+from fieldcraft.games.ctf.state import NOWHERE, Fighter, Team, World
 from fieldcraft.games.ctf.targets import draw_point
+from fieldcraft.games.kit.state import NOBODY
 
 _TRIES = 50  # to find a bot a place of its own; bodies that still overlap part when play begins
 _SCATTER = 0.1  # cells from the centre of a cell, which keeps within any wall margin
@@ -19,7 +20,7 @@ def set_up(world: World) -> None:
     progress, rules = world.progress[0], world.rules[0]
     progress.begun = True
     progress.flag_x, progress.flag_y = rules.flag_x, rules.flag_y
-    progress.carrier, progress.winner, progress.asking, progress.upheaval = NOBODY, NOBODY, NOBODY, True
+    progress.carrier, progress.winner, progress.waiting_for, progress.upheaval = NOBODY, NOBODY, NOBODY, True
     for number in range(2):
         team = world.teams[number]
         team.alive, team.knows_flag = team.end - team.first, rules.flag_known
@@ -30,9 +31,9 @@ def set_up(world: World) -> None:
             _enlist(me)
             _place(world, team, me)
             draw_point(world.board, me)
-            memory = memory_of(world.minds, index)
-            reset(world.brains, memory, number)
-            memory.mind[0].key = split_key(me.key, 0)
+            memory = memory_of(world.pool, index)
+            reset_agent(world.bytecode, memory, number)
+            memory.agent[0].key = split_key(me.key, 0)
             memory.values[SCALE], memory.values[SELF + ID] = 1 / rules.diameter, index
 
 
@@ -49,7 +50,7 @@ def _place(world: World, team: Team, me: Fighter) -> None:
     """Somewhere near the base, facing the other one."""
     spawns = world.board.spawns
     for _ in range(_TRIES):
-        row, column = divmod(spawns[me.team, pick(me, spawns.shape[1])], world.board.legroom.shape[1])
+        row, column = divmod(spawns[me.team, random_index(me, spawns.shape[1])], world.board.legroom.shape[1])
         me.x = column + 0.5 + _SCATTER * (2 * uniform(me) - 1)
         me.y = row + 0.5 + _SCATTER * (2 * uniform(me) - 1)
         is_free = True

@@ -2,20 +2,22 @@
 
 from typing import NamedTuple
 
-from fieldcraft.brains.runtime.model import Brains, Minds
+from fieldcraft.brains.vm.format import AgentPool, Bytecode
 from fieldcraft.core.tables import Bools, Float32, Int8, Ints, Table
-from fieldcraft.terrain.grid import Room
-from fieldcraft.terrain.paths.field import Heading
-from fieldcraft.terrain.paths.routes import Routes
+from fieldcraft.games.kit.commands import Command
+from fieldcraft.games.kit.events import EventRow
+from fieldcraft.games.kit.state import Progress
+from fieldcraft.terrain.nav_grid import WallDistances
+from fieldcraft.terrain.paths.flow_field import Heading
+from fieldcraft.terrain.paths.route_table import RouteTable
 
-TICKS_PER_SECOND = 10
-NOBODY = -1
 NOWHERE = -1
 FLAG_HOME = 2  # landmarks 0 and 1 are the teams' bases
 FIRST_LANE = 3  # and the rest are the flag's home again, by other ways
 POSTS_NEARBY = 8
 
-PLAYING, CAPTURE, WIPEOUT, TIME_UP = range(4)
+CAPTURED, WIPEOUT, TIME_UP = range(1, 4)  # endings
+SHOT, HIT, DEATH, DROP, PICKUP, CAPTURE = range(6)  # kinds of event
 NO_FLOCKING, BOIDS, PARTICLES = range(3)
 
 
@@ -56,8 +58,8 @@ class Fighter:
     prompted: bool  # one of ours has
 
     # Its plan.
-    is_manual: bool  # a person sets what it means to do, and its brain is not consulted
-    rule: int  # the action node that made it
+    controller: int  # the kind, as in kit/commands.py
+    rule: int  # what gave the order: an action node of a bot file, or the number of a controller's order
     behaviour: int
     target: int
     quarry: int  # the target, if that is a bot
@@ -108,7 +110,6 @@ class Fighter:
 
 
 class Team:
-    is_python: bool
     ranked_until: int
     is_aware: bool  # of terrain
     first: int  # its bots are first to end - 1
@@ -123,21 +124,14 @@ class Team:
     flips_y: bool
 
 
-class Progress:
-    begun: bool
-    tick: int
-    asking: int  # the Python bot whose choice the match is waiting for
+class CtfProgress(Progress):
     bot_ticks: int
-    ending: int
-    winner: int
     flag_x: float
     flag_y: float
     flag_moved: bool
     carrier: int
     upheaval: bool  # a bot has died or the flag has changed hands: everyone looks round and thinks again
     neighbours: int  # how many rows of that table are in use
-    key: int
-    draws: int
 
 
 class Neighbours:
@@ -214,12 +208,12 @@ class Post:
 class Board(NamedTuple):
     """The level, baked. Cells are numbered row by row."""
 
-    sight: Room  # open where there is no wall
-    legroom: Room  # open where a bot's centre can be
+    sight: WallDistances  # open where there is no wall
+    legroom: WallDistances  # open where a bot's centre can be
     ground: Table[Ground]
     survey: Table[Survey]
     headings: Table[Heading]  # [landmark, cell]
-    routes: Routes
+    routes: RouteTable
     posts: Table[Post]  # [kind, hub, i]: those nearest to each hub, in order
     floor: Ints  # the cells that bots can reach
     spawns: Ints  # [team, i]: cells near its base
@@ -228,12 +222,14 @@ class Board(NamedTuple):
 class World(NamedTuple):
     bots: Table[Fighter]
     teams: Table[Team]
-    progress: Table[Progress]  # one row
+    progress: Table[CtfProgress]  # one row
     rules: Table[Rules]  # one row
     neighbours: Table[Neighbours]
     contacts: Ints  # scratch: the neighbours that could meet in this tick
     by_x: Ints  # the bots, from left to right
     needs: Bools  # [team, word]: whether that team's brain uses each of the costly words
-    brains: Brains  # a program for each team
-    minds: Minds  # a row for each bot
+    bytecode: Bytecode  # a program for each team
+    pool: AgentPool  # a row for each bot
+    commands: Table[Table[Command]]  # [bot, channel]
+    events: Table[EventRow]
     board: Board

@@ -24,9 +24,9 @@ from fieldcraft.games.ctf.settings import CtfSettings
 from fieldcraft.games.ctf.state import FIRST_LANE, FLAG_HOME, POSTS_NEARBY, Board
 from fieldcraft.games.ctf.vocabulary import LANES, POST_KINDS
 from fieldcraft.terrain.analysis import Terrain
-from fieldcraft.terrain.grid import centres_of
-from fieldcraft.terrain.paths.field import FieldSolver
-from fieldcraft.terrain.paths.routes import least_walks
+from fieldcraft.terrain.nav_grid import cell_centres
+from fieldcraft.terrain.paths.flow_field import FlowFieldSolver
+from fieldcraft.terrain.paths.route_table import min_costs_from_hubs
 
 _EXPOSURE_SAMPLES = 12_000  # at most, about; other cells take a neighbour's
 _AT_CHOKEPOINT = 2.0  # diameters from its line
@@ -42,7 +42,7 @@ class Surveyor:
         self._terrain, self._footing, self._settings = terrain, footing, settings
         self._board, self._landmarks = board, landmarks
         self._survey = columns(board.survey)
-        self._cells, self._centres = np.flatnonzero(footing.standable), centres_of(footing.standable)
+        self._cells, self._centres = np.flatnonzero(footing.standable), cell_centres(footing.standable)
         self._places = footing.grid.to_level(self._centres)
         self._flips = list(symmetries(footing))
         self._lock = threading.Lock()
@@ -84,7 +84,7 @@ class Surveyor:
     def _bake_classes(self) -> None:
         """These are always baked, since entering another class of ground prompts every bot alike."""
         footing, settings, survey = self._footing, self._settings, self._survey
-        size = footing.diameter * footing.grid.cell
+        size = footing.diameter * footing.grid.cell_size
         self._fill("width", self._terrain.width(self._places) / size)
         self._fill("curvature", self._terrain.curvature(self._places) * size)
         self._fill("clearance", footing.grid.clearance[footing.standable] / footing.diameter)
@@ -109,7 +109,7 @@ class Surveyor:
         self._fill("exposure", exposure)
 
     def _bake_chokepoints(self) -> None:
-        size = self._footing.diameter * self._footing.grid.cell
+        size = self._footing.diameter * self._footing.grid.cell_size
         lines = shapely.MultiLineString([gap.ends for gap in self._terrain.chokepoints if gap.width >= size])
         tree = KDTree(shapely.get_coordinates(shapely.segmentize(lines, size / 2)))
         distance, _ = tree.query(self._places, distance_upper_bound=_AT_CHOKEPOINT * size)
@@ -130,11 +130,11 @@ class Surveyor:
         is_post = self._as_sensed(is_post)
 
         cells, posts = np.flatnonzero(is_post), columns(self._board.posts)[kind]
-        walks = least_walks(routes, cells)
+        walks = min_costs_from_hubs(routes, cells)
         order = np.argsort(walks, axis=1, kind="stable")[:, :POSTS_NEARBY]
         posts["walk"], listed = math.inf, posts[:, : order.shape[1]]
         listed["cell"], listed["walk"] = cells[order], np.take_along_axis(walks, order, axis=1)
-        listed["x"], listed["y"] = centres_of(is_post).T[:, order]
+        listed["x"], listed["y"] = cell_centres(is_post).T[:, order]
 
     def _bake_lane(self, lane: str) -> None:
         """A field to the flag's home, on which unwanted ground is dearer."""
@@ -146,9 +146,9 @@ class Surveyor:
         elif lane == "wideLane":
             dislike = (settings.open_above / width) ** 2 * 2
         else:
-            plain = FieldSolver(tolls)
+            plain = FlowFieldSolver(tolls)
             *bases, flag = (plain.cost_map(*place) for place in self._landmarks)
             is_direct = np.any([base + flag <= _DIRECT * (base + flag).min() for base in bases], axis=0)
             dislike = _DISLIKE * self._as_sensed(is_direct)
-        field = FieldSolver(tolls * np.clip(dislike, 1, _DISLIKE)).solve(*self._landmarks[FLAG_HOME])
+        field = FlowFieldSolver(tolls * np.clip(dislike, 1, _DISLIKE)).solve(*self._landmarks[FLAG_HOME])
         columns(self._board.headings)[FIRST_LANE + LANES.index(lane), field.cells] = columns(field.headings)

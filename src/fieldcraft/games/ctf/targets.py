@@ -2,14 +2,13 @@
 
 import math
 
-from fieldcraft.core.chance import pick
 from fieldcraft.core.geometry import length
 from fieldcraft.core.jit import kernel
+from fieldcraft.core.random_numbers import random_index
 from fieldcraft.core.tables import Table
 from fieldcraft.games.ctf.state import (
     FIRST_LANE,
     FLAG_HOME,
-    NOBODY,
     NOWHERE,
     POSTS_NEARBY,
     Board,
@@ -30,7 +29,8 @@ from fieldcraft.games.ctf.vocabulary import (
     RANDOM_ENEMY,
     RANDOM_POINT,
 )
-from fieldcraft.terrain.paths.routes import nearest_hub
+from fieldcraft.games.kit.state import NOBODY
+from fieldcraft.terrain.paths.route_table import nearest_hub
 
 
 @kernel
@@ -125,14 +125,14 @@ def post_meant(world: World, me: Fighter, target: int) -> int:
 
 @kernel
 def draw_point(board: Board, me: Fighter) -> None:
-    row, column = divmod(board.floor[pick(me, len(board.floor))], board.legroom.shape[1])
+    row, column = divmod(board.floor[random_index(me, len(board.floor))], board.legroom.shape[1])
     me.random_x, me.random_y = column + 0.5, row + 0.5
 
 
 @kernel
 def draw_bot(bots: Table[Fighter], team: Team, me: Fighter) -> int:
     """Any living member of `team` but `me`, or NOBODY."""
-    skip = pick(me, team.alive - int(team.first <= me.index < team.end))
+    skip = random_index(me, team.alive - int(team.first <= me.index < team.end))
     for index in range(team.first, team.end):
         if bots[index].alive and index != me.index:
             if skip == 0:

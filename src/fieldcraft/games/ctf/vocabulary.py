@@ -14,12 +14,19 @@ ATTACK, FLEE, MOVE, CAMP, SNEAK, DEFEND = map(
 POST_KINDS = (("nearestChoke", "freeChoke"), ("nearestCover", "freeCover"), ("ambushPoint", "freeAmbush"))
 LANES = ("narrowLane", "wideLane", "sideLane")
 
+# The game's own numbers for its targets, grouped by kind: points, bots, posts and lanes.
+TARGETS = (
+    *("myBase", "enemyBase", "flagPoint", "currentPoint", "randomPoint"),
+    *("flagCarrier", "randomEnemy", "nearestEnemy", "randomAlly", "nearestAlly"),
+    *(name for pair in POST_KINDS for name in pair),
+    *LANES,
+)
 MY_BASE, ENEMY_BASE, FLAG_POINT, CURRENT_POINT, RANDOM_POINT = map(
-    LAYOUT.places.index, ("myBase", "enemyBase", "flagPoint", "currentPoint", "randomPoint")
+    TARGETS.index, ("myBase", "enemyBase", "flagPoint", "currentPoint", "randomPoint")
 )
 FLAG_CARRIER, RANDOM_ENEMY, NEAREST_ENEMY, RANDOM_ALLY, NEAREST_ALLY = map(
-    LAYOUT.places.index, ("flagCarrier", "randomEnemy", "nearestEnemy", "randomAlly", "nearestAlly")
+    TARGETS.index, ("flagCarrier", "randomEnemy", "nearestEnemy", "randomAlly", "nearestAlly")
 )
-NEAREST_CHOKE, NARROW_LANE = LAYOUT.places.index(POST_KINDS[0][0]), LAYOUT.places.index(LANES[0])
-TARGET_COUNT = len(LAYOUT.places)
+NEAREST_CHOKE, NARROW_LANE = TARGETS.index("nearestChoke"), TARGETS.index("narrowLane")
+TARGET_COUNT = len(TARGETS)
 OWN_TARGET = TARGET_COUNT  # a place that the bot keeps for itself, in a variable or a message

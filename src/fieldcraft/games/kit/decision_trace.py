@@ -8,15 +8,16 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from fieldcraft.brains.bot import Bot, Recipe, origin_of, parts_of
+from fieldcraft.brains.bot import Bot, BotSource, origin_of, program_of, python_class_of
 from fieldcraft.brains.compiler.linker import LinkedPrograms
 from fieldcraft.brains.debug.explain import Readouts, active_names, plan_nodes, running_nodes
 from fieldcraft.brains.ir import IRNode
-from fieldcraft.brains.vm.format import NOW, AgentMemory, AgentPool
-from fieldcraft.brains.vm.nodes.kinds import NodeKind
+from fieldcraft.brains.vm.format import NONE, NOW, AgentMemory
+from fieldcraft.brains.vm.node_kinds import NodeKind
 from fieldcraft.brains.vocabulary import layout_of
 from fieldcraft.core.tables import Floats, Ints, columns
-from fieldcraft.games.filming import Scenery, Sheet
+from fieldcraft.games.kit.controllers import ControlledWorld
+from fieldcraft.games.kit.recording import Sheet, StaticData
 
 _BOTS_PER_TICK = 10  # about so many bots are sampled in a tick although their plans have not changed
 _LONGEST_GAP = 20  # ticks between two samples of a bot that keeps thinking
@@ -25,7 +26,7 @@ _KEPT_BITS = 0xFFFF_F000  # the bits of a float32 that are kept: enough for thre
 
 def sources_of(bot: Bot) -> dict[Path, str]:
     """The text of each of a bot's files, its main file first. A Python bot has none."""
-    if not isinstance(recipe := origin_of(bot), Recipe):
+    if not isinstance(recipe := origin_of(bot), BotSource):
         return {}
     return {Path(recipe.file): recipe.text} | {Path(file): text for file, text in recipe.used}
 
@@ -43,7 +44,7 @@ class PlanCatalogue:
         self._bot = bot
         self._linked = linked
         self._files = list(sources_of(bot))
-        self._machines = [row for row, node in enumerate(linked.branches) if node.kind == NodeKind.STATES]
+        self._machines = [row for row, node in enumerate(linked.ir_nodes) if node.kind == NodeKind.STATES]
         self._numbers: dict[bytes, int] = {}
         self._plans: list[dict[str, Any]] = []
 
@@ -62,13 +63,25 @@ class PlanCatalogue:
                 self._plans.append(self._describe(memory))
         return np.array([self._numbers[key] for key in distinct.tolist()], np.int64)[inverse]
 
+    def look_up_orders(self, orders: Ints) -> Ints:
+        """Like `look_up` for a Python bot, from [sample, channel] of an action and its target's slot."""
+        program, numbers = program_of(self._bot), []
+        for sample in orders:
+            if self._numbers.setdefault(key := sample.tobytes(), len(self._plans)) == len(self._plans):
+                actions = [
+                    f"{program.vocabulary.actions[action]} {program.place_names.get(target, '')}".strip()
+                    for action, target in sample.tolist()
+                    if action != NONE
+                ]
+                self._plans.append({"names": [], "actions": actions, "lines": [], "goals": []})
+            numbers.append(self._numbers[key])
+        return np.array(numbers, np.int64)
+
     def describe(self) -> dict[str, Any]:
         """The program's files, readouts and plans, as the replay stores them."""
-        senses = layout_of(parts_of(self._bot)[0].vocabulary).senses
+        senses = layout_of(program_of(self._bot).vocabulary).senses
         readouts = [
             vars(readout) | {"help": senses[readout.name].help if readout.name in senses else ""}
-            if self._files or readout.name in senses  # a Python bot's variables only carry its orders
-            else None
             for readout in self.readouts.all
         ]
         return {"files": describe_files(self._bot), "readouts": readouts, "plans": self._plans}
@@ -76,8 +89,8 @@ class PlanCatalogue:
     def _describe(self, memory: AgentMemory) -> dict[str, Any]:
         linked, running = self._linked, running_nodes(self._linked, memory)
         lines: dict[tuple[int, int], dict[str, Any]] = {}
-        for node, is_running in plan_nodes(linked, memory) if self._files else ():
-            ir_node = linked.branches[node]
+        for node, is_running in plan_nodes(linked, memory):
+            ir_node = linked.ir_nodes[node]
             file, number = self._files.index(Path(ir_node.line.file)), ir_node.line.number
             line = lines.setdefault((file, number), {"file": file, "number": number, "role": "", "reads": []})
             if ir_node.kind == NodeKind.GOTO and not is_running:
@@ -85,8 +98,8 @@ class PlanCatalogue:
                 continue
             line["role"] = "acts" if ir_node.kind == NodeKind.ACTION or line["role"] == "acts" else "leads"
             line["reads"] = list(dict.fromkeys([*line["reads"], *self.readouts.read_by(ir_node)]))
-        nodes, goals = linked.brains.nodes, self.readouts.goals
-        ir_nodes = [linked.branches[node] for node in running]
+        nodes, goals = linked.bytecode.nodes, self.readouts.goals
+        ir_nodes = [linked.ir_nodes[node] for node in running]
         return {
             "names": active_names(linked, memory),
             "actions": [_order(ir_node) for ir_node in ir_nodes if ir_node.kind == NodeKind.ACTION],
@@ -103,30 +116,34 @@ class DecisionRecorder:
     """Records decisions for a replay. Teams are of one size; `programs` has each team's index in `linked`."""
 
     def __init__(
-        self, bots: Sequence[Bot], programs: Sequence[int], linked: LinkedPrograms, pool: AgentPool
+        self, bots: Sequence[Bot], programs: Sequence[int], linked: LinkedPrograms, world: ControlledWorld
     ) -> None:
+        pool = world.pool
         owners = dict(zip(programs, bots, strict=True))
         self._catalogues = [PlanCatalogue(owners[number], linked, number) for number in range(len(owners))]
+        self._is_python = [python_class_of(owners[number]) is not None for number in range(len(owners))]
         self._programs = list(programs)
         count = len(pool.values)
         self._program_of_bot = np.repeat(programs, count // len(bots))
         self._period = min(math.ceil(count / _BOTS_PER_TICK), _LONGEST_GAP)
 
         self._values = pool.values
-        self._node_states = columns(pool.cells)
-        self._agents = columns(pool.minds)
+        self._node_states = columns(pool.node_states)
+        self._agents = columns(pool.agents)
         self._node_bytes = self._node_states.view(np.uint8)  # bytes are quicker to copy than records
         self._agent_bytes = self._agents.view(np.uint8)
         self._running = self._node_states["running"]
         self._clocks = pool.values[:, NOW]
-        self._was_running = self._running.copy()
+        self._actions, self._commands = columns(pool.channels)["action"], columns(world.commands)
+        self._was_running = self._snapshot()
         self._sampled_at = self._clocks.copy()
         self._frame = 0
         self._samples: list[tuple[Ints, Floats, NDArray[np.uint8], NDArray[np.uint8]]] = []
+        self._orders: list[Ints] = []  # for the same samples, if there is a Python bot
 
     def capture(self) -> None:
         """Sample each bot whose plan has changed in this tick, and now and then every thinking bot."""
-        running = self._running.copy()
+        running = self._snapshot()
         is_due = (running != self._was_running).any(axis=1)
         if self._frame % self._period == 0 and self._frame:
             is_due |= self._clocks > self._sampled_at
@@ -134,6 +151,10 @@ class DecisionRecorder:
         (bots,) = is_due.nonzero()
         rows = self._values.take(bots, 0), self._node_bytes.take(bots, 0), self._agent_bytes.take(bots, 0)
         self._samples.append((bots, *rows))
+        if any(self._is_python):
+            self._orders.append(
+                np.stack([self._actions[bots], self._commands["running_target"][bots]], axis=2)
+            )
         self._was_running = running
         self._frame += 1
 
@@ -142,22 +163,33 @@ class DecisionRecorder:
         samples, self._samples = self._samples, []
         frame = np.repeat(np.arange(len(samples)), [len(bots) for bots, *_ in samples])
         bots, values, node_bytes, agent_bytes = map(np.concatenate, zip(*samples, strict=True))
+        orders, self._orders = self._orders, []
         sheets = {}
         for number, catalogue in enumerate(self._catalogues):
             own = self._program_of_bot[bots] == number
             node_states = node_bytes[own].view(self._node_states.dtype)
             agents = agent_bytes[own].view(self._agents.dtype)
             readings = catalogue.readouts.measure(values[own], node_states)
-            rows: dict[str, Any] = {"bot": bots[own], "plan": catalogue.look_up(node_states, agents)}
+            if self._is_python[number]:
+                plans = catalogue.look_up_orders(np.concatenate(orders)[own])
+            else:
+                plans = catalogue.look_up(node_states, agents)
+            rows: dict[str, Any] = {"bot": bots[own], "plan": plans}
             for index, (readout, column) in enumerate(zip(catalogue.readouts.all, readings.T, strict=True)):
                 rows[str(index)] = column.astype(np.int64) if readout.labels else _rounded(column)
             sheets[f"thoughts/{number}"] = Sheet(rows, np.bincount(frame[own], minlength=len(samples)))
         return sheets
 
-    def scenery(self) -> Scenery:
+    def static_data(self) -> StaticData:
         """What the sheets' plan numbers and columns mean."""
         brains = [catalogue.describe() for catalogue in self._catalogues]
-        return Scenery({"brains": brains, "brain_of_team": self._programs})
+        return StaticData({"brains": brains, "brain_of_team": self._programs})
+
+    def _snapshot(self) -> NDArray[Any]:
+        """For each bot, a row that changes when its plan does."""
+        if any(self._is_python):
+            return np.hstack([self._running, self._commands["running_number"]])
+        return self._running.copy()
 
 
 def _rounded(values: Floats) -> NDArray[np.float32]:

@@ -7,9 +7,12 @@ from typing import cast
 
 import numpy as np
 
-from fieldcraft.brains.bot import Bot, parts_of
-from fieldcraft.core.chance import derive_key
+from fieldcraft.brains.bot import Bot, program_of
+from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.core.tables import Floats, Ints, Table, columns, table
+from fieldcraft.games.kit.action_space import new_commands
+from fieldcraft.games.kit.events import EventRow
+from fieldcraft.games.kit.state import NOBODY
 from fieldcraft.games.space import state
 from fieldcraft.games.space.field import draw_field
 from fieldcraft.games.space.grid import empty_grid
@@ -20,7 +23,6 @@ from fieldcraft.games.space.rules import MOST_SAMPLES, plan_for, rules_for, tick
 from fieldcraft.games.space.senses import OTHER_WORDS, SIGHT_WORDS
 from fieldcraft.games.space.settings import SpaceSettings
 from fieldcraft.games.space.state import (
-    NOBODY,
     TICK,
     VIEW_SIZE,
     Blip,
@@ -33,10 +35,12 @@ from fieldcraft.games.space.state import (
     Team,
     World,
 )
+from fieldcraft.games.space.vocabulary import LAYOUT
+from fieldcraft.net.game_interface import new_game_interface
 from fieldcraft.net.network import Network
-from fieldcraft.net.port import new_port
 
 _LONGEST_POST = 40  # ticks for which a letter outlasts even ships that say all that they can in every one
+_EVENTS_PER_SHIP = 4  # in a tick, besides hits and chat: a shot, a death, a spawn and a leaving
 
 
 class SpaceArena:
@@ -51,18 +55,21 @@ class SpaceArena:
         seats = np.argsort(
             random.random(plan.teams)
         )  # each team's base and turn to join, so none is favoured
-        ships, ledger = _ships(settings, seats), _ledger(settings, lineup, bases[seats], seed)
+        ships = _ships(settings, seats)
+        flight = math.ceil(settings.weapon_range / (settings.bullet_speed * TICK))
+        bullets = table(state.Bullet, len(ships) * (flight // ticks(settings.reload) + 1))
+        most_events = (_EVENTS_PER_SHIP + lineup.most_messages) * len(ships) + len(bullets) + plan.points
+        ledger = _ledger(settings, lineup, bases[seats], seed, most_events)
         if settings.victory == "knockout":
             _give_home_points(field, ledger.teams, np.argsort(seats))
 
-        count, minds = len(ships), lineup.linked.new_minds(len(ships))
-        flight = math.ceil(settings.weapon_range / (settings.bullet_speed * TICK))
+        count, minds = len(ships), lineup.linked.new_pool(len(ships))
         network = _network(settings, ships, rules[0].top_speed, seed) if rules[0].is_networked else None
         letters = max(count * lineup.most_messages * (_LONGEST_POST if network else 1), 1)
         world = World(
             rules=rules,
             ships=ships,
-            bullets=table(state.Bullet, count * (flight // ticks(settings.reload) + 1)),
+            bullets=bullets,
             field=field,
             radar=Radar(
                 table(Blip, count), empty_grid(count, plan.radius), np.empty(VIEW_SIZE + 1, np.int64)
@@ -77,9 +84,10 @@ class SpaceArena:
                 lineup.kinds,
                 lineup.slots,
             ),
-            port=network.port if network else new_port(0, known=0, said=0, heard=0),
-            brains=lineup.linked.brains,
-            minds=minds,
+            interface=network.interface if network else new_game_interface(0, known=0, said=0, heard=0),
+            bytecode=lineup.linked.bytecode,
+            pool=minds,
+            commands=new_commands(LAYOUT, count),
             fired=np.zeros((plan.teams, len(minds.fired)), np.int64),
         )
         return SpaceMatch(world, network, lineup, settings, seed, began)
@@ -120,27 +128,28 @@ def _ships(settings: SpaceSettings, seats: Ints) -> Table[Ship]:
     )
 
 
-def _ledger(settings: SpaceSettings, lineup: Lineup, bases: Floats, seed: int) -> Ledger:
+def _ledger(settings: SpaceSettings, lineup: Lineup, bases: Floats, seed: int, most_events: int) -> Ledger:
     count, (x, y, z) = len(bases), bases.T
-    first, parts = settings.team_size * np.arange(count), list(map(parts_of, lineup.bots))
+    first, programs = settings.team_size * np.arange(count), list(map(program_of, lineup.bots))
     return Ledger(
-        progress=table(state.Progress, 1, asking=NOBODY, winner=NOBODY, key=derive_key("space", seed)),
+        progress=table(
+            state.SpaceProgress, 1, waiting_for=NOBODY, winner=NOBODY, key=derive_key("space", seed)
+        ),
         teams=table(
             Team,
             count,
             first=first,
             end=first + settings.team_size,
             program=lineup.programs,
-            is_python=[make is not None for _, make in parts],
-            reads_sights=[not program.senses.isdisjoint(SIGHT_WORDS) for program, _ in parts],
-            reads_others=[not program.senses.isdisjoint(OTHER_WORDS) for program, _ in parts],
+            reads_sights=[not program.senses.isdisjoint(SIGHT_WORDS) for program in programs],
+            reads_others=[not program.senses.isdisjoint(OTHER_WORDS) for program in programs],
             x=x,
             y=y,
             z=z,
         ),
         losses=np.zeros((count, state.ASTEROID + 1), np.int64),
         samples=cast("Table[Table[Sample]]", table(Sample, (MOST_SAMPLES + 1, count))),
-        happenings=table(state.Happening, 0),
+        events=table(EventRow, most_events),
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fieldcraft.core.tables import Ints, columns
-from fieldcraft.games.filming import Scenery, Sheet
+from fieldcraft.games.kit.recording import Sheet, StaticData
 from fieldcraft.net.network import Network
 
 MOST_PEERS = 12  # each knows dozens of others, so all would take dozens of times the room of the truth
@@ -17,7 +17,7 @@ _ERROR_STEP = 1.0  # metres
 
 class BeliefCamera:
     def __init__(self, network: Network, overlay: str, focus: int | None) -> None:
-        self._network, self._overlay, port = network, overlay, network.port
+        self._network, self._overlay, port = network, overlay, network.interface
         count = len(port.players)
         spread = np.linspace(0, count, min(count, MOST_PEERS), endpoint=False).astype(np.int64)
         self._peers = np.union1d(spread, np.array([] if focus is None else [focus], np.int64))
@@ -30,10 +30,10 @@ class BeliefCamera:
 
     def capture(self) -> None:
         network = self._network
-        row, place = (self._places < network.port.known_counts[self._peers, None]).nonzero()
+        row, place = (self._places < network.interface.known_counts[self._peers, None]).nonzero()
         peer = self._peers[row]
         news = self._known_bytes[peer, place]
-        self._beliefs.append((peer, news, self._players.tobytes(), network.milliseconds))
+        self._beliefs.append((peer, news, self._players.tobytes(), network.now_ms))
         holder, held = network.overlay.edges()
         is_shown = self._is_filmed[holder]
         self._links.append((holder[is_shown], held[is_shown]))
@@ -54,5 +54,5 @@ class BeliefCamera:
             "links": Sheet({"peer": holder, "host": held}, np.array([len(ends) for ends, _ in links])),
         }
 
-    def scenery(self) -> Scenery:
-        return Scenery({"network": {"overlay": self._overlay, "peers": self._peers.tolist()}})
+    def static_data(self) -> StaticData:
+        return StaticData({"network": {"overlay": self._overlay, "peers": self._peers.tolist()}})

@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fieldcraft.core.tables import Table, columns
-from fieldcraft.games.filming import Roll, Scenery, Sheet
-from fieldcraft.games.space.results import CAUSES
+from fieldcraft.games.kit.recording import Sheet, StaticData, TableHistory
+from fieldcraft.games.kit.state import TICKS_PER_SECOND
 from fieldcraft.games.space.settings import SpaceSettings
-from fieldcraft.games.space.state import AURA, CAPTURE, DEATH, HIT, SHIP_RADIUS, TICKS_PER_SECOND, World
-from fieldcraft.games.space.watching import KINDS
+from fieldcraft.games.space.state import AURA, SHIP_RADIUS, World
 
 PLACE_STEP = 1 / 16  # metres
 
@@ -22,24 +21,22 @@ _BULLET_STEPS = dict.fromkeys("xyz", 1.0) | dict.fromkeys(_HEADINGS, 1 / 64)
 
 
 class SpaceCamera:
-    """The world must be `watched`."""
-
     def __init__(self, world: World, settings: SpaceSettings) -> None:
         self._world, self._settings, ledger = world, settings, world.ledger
-        self._ships, self._points, self._teams = map(Roll, (world.ships, world.field.points, ledger.teams))
-        self._bullets, self._happenings = Roll(world.bullets), Roll(ledger.happenings)
-        self._progress = columns(ledger.progress)[["tick", "bullets", "happenings"]]
+        self._ships, self._points, self._teams = map(
+            TableHistory, (world.ships, world.field.points, ledger.teams)
+        )
+        self._bullets = TableHistory(world.bullets)
+        self._progress = columns(ledger.progress)[["tick", "bullets"]]
         self._ticks: list[int] = []
 
     def capture(self) -> None:
-        tick, bullets, happenings = self._progress.item()
+        tick, bullets = self._progress.item()
         self._ticks.append(tick)
         self._ships.capture()
         self._points.capture()
         self._teams.capture()
         self._bullets.capture(bullets)
-        self._happenings.capture(happenings)
-        self._progress["happenings"] = 0
 
     def collect(self) -> Mapping[str, Sheet]:
         ticks, self._ticks, points = np.array(self._ticks)[:, None], [], self._points.stacked()
@@ -49,10 +46,9 @@ class SpaceCamera:
             "bullets": self._shots(*self._bullets.ragged()),
             "claims": Sheet.dense(claims),
             "teams": self._scores(self._teams.stacked()),
-            "events": _events(*self._happenings.ragged()),
         }
 
-    def scenery(self) -> Scenery:
+    def static_data(self) -> StaticData:
         rules, field = self._world.rules[0], self._world.field
         facts = {name: getattr(rules, name).item() for name in ("radius", "vision", "bullet_speed")}
         facts |= {"aura": AURA, "ship_radius": SHIP_RADIUS, "capture_ticks": int(rules.capture_time)}
@@ -61,7 +57,7 @@ class SpaceCamera:
             "points": _places(field.points),
             "generators": _places(field.generators),
         }
-        return Scenery(facts | {"victory": self._settings.victory}, sheets)
+        return StaticData(facts | {"victory": self._settings.victory}, sheets)
 
     def _shots(self, bullets: NDArray[Any], counts: NDArray[Any]) -> Sheet:
         rows = {axis: bullets[axis] for axis in "xyz"}
@@ -90,15 +86,6 @@ def _ships(ships: NDArray[Any], ticks: NDArray[Any]) -> Sheet:
         "invulnerable": ships["safe_until"] > ticks,
     }
     return Sheet.dense(rows, steps=_SHIP_STEPS)
-
-
-def _events(happenings: NDArray[Any], counts: NDArray[Any]) -> Sheet:
-    """Shots are seen as bullets, spawns as lives, and chat has a sheet of its own."""
-    (shown,) = np.isin(happenings["kind"], (HIT, DEATH, CAPTURE)).nonzero()
-    kind, bot, other, detail = (happenings[name][shown] for name in ("kind", "ship", "other", "detail"))
-    rows = {"kind": kind, "bot": bot, "other": other, "detail": np.where(kind == DEATH, detail + 1, 0)}
-    frame = np.repeat(np.arange(len(counts)), counts)[shown]
-    return Sheet.sparse(len(counts), frame, rows, labels={"kind": KINDS, "detail": ("", *CAUSES)})
 
 
 def _places(things: Table[Any], *others: str) -> Sheet:

@@ -3,6 +3,7 @@
 from fieldcraft.core import geometry
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.tables import Table
+from fieldcraft.games.kit.state import NOBODY
 from fieldcraft.games.space.damage import wound
 from fieldcraft.games.space.flight import step_of
 from fieldcraft.games.space.grid import rows, strip
@@ -11,7 +12,6 @@ from fieldcraft.games.space.state import (
     ASTEROID,
     CEILING,
     COLLISION,
-    NOBODY,
     NOTHING,
     SHIP_RADIUS,
     TICK,
@@ -91,6 +91,6 @@ def _keep_inside(rules: Rules, me: Ship) -> None:
     """The edge does no harm."""
     x, y, z = along(place_of(me), step_of(me), 1.0)
     if x * x + y * y > rules.radius * rules.radius or abs(z) > CEILING:
-        x, y = geometry.at_most(x, y, rules.radius)
+        x, y = geometry.clamp_length(x, y, rules.radius)
         me.step_x, me.step_y, me.step_z = minus((x, y, min(max(z, -CEILING), CEILING)), place_of(me))
         me.vx, me.vy, me.vz = scaled(step_of(me), 1 / TICK)

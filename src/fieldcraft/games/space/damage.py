@@ -1,7 +1,7 @@
 """Wounds and deaths. All of a tick's blows land before any tells, so two ships can kill each other."""
 
-from fieldcraft.core.chance import pick
 from fieldcraft.core.jit import kernel
+from fieldcraft.core.random_numbers import random_index
 from fieldcraft.core.tables import Table
 from fieldcraft.games.space.ledger import note
 from fieldcraft.games.space.state import DEATH, ENEMY_FIRE, Ledger, Rules, Ship
@@ -17,7 +17,7 @@ def wound(me: Ship, amount: float, cause: int, culprit: int) -> None:
     me.wounds += amount
     if cause == me.cause:
         me.suspects += 1
-        if pick(me, me.suspects) == 0:
+        if random_index(me, me.suspects) == 0:
             me.culprit = culprit
 
 

@@ -1,13 +1,15 @@
 """Each ship in turn looks, thinks and sets its controls. Nothing moves until all have."""
 
-from fieldcraft.brains.runtime.model import Brains, Memory
-from fieldcraft.brains.runtime.thinking import memory_of, think
+from fieldcraft.brains.vm.format import AgentMemory
+from fieldcraft.brains.vm.interpreter import memory_of
 from fieldcraft.core.jit import kernel, nanoseconds, prefetch
 from fieldcraft.core.tables import Floats
+from fieldcraft.games.kit.commands import HUMAN, pauses_for, run_controller
+from fieldcraft.games.kit.state import TICKS_PER_SECOND
 from fieldcraft.games.space.chat import post_letters
 from fieldcraft.games.space.piloting import lock_on, obey
 from fieldcraft.games.space.senses import follow_entities, sense_field, sense_self, sense_ships
-from fieldcraft.games.space.state import NOBODY, TICKS_PER_SECOND, Ship, Team, World
+from fieldcraft.games.space.state import Ship, Team, World
 from fieldcraft.games.space.surveying import survey
 from fieldcraft.games.space.views import look
 
@@ -22,22 +24,21 @@ def decide(world: World) -> bool:
     living = radar.grid.starts[-1]
     for turn in range(progress.turn, living):  # neighbours in turn find each other in the cache
         index, following = radar.blips[turn].ship, radar.blips[min(turn + 1, living - 1)].ship
-        prefetch(world.minds.cells, index)
+        prefetch(world.pool.node_states, index)
         me = world.ships[index]
-        team, own = world.ledger.teams[me.team], memory_of(world.minds, index)
-        memory = Memory(own.mind, own.values, own.cells, own.channels, world.fired[me.team])
-        if progress.asking != index:
+        team, own = world.ledger.teams[me.team], memory_of(world.pool, index)
+        memory = AgentMemory(own.agent, own.values, own.node_states, own.channels, world.fired[me.team])
+        if progress.waiting_for != index:
             _brief(world, me, team, memory.values)
-            if team.is_python and not (me.is_manual or memory.mind[0].is_told):
-                progress.turn, progress.asking = turn, index
-                return False
-        progress.asking = NOBODY
+        if pauses_for(progress, me.controller, index):
+            progress.turn = turn
+            return False
         prefetch(world.ships, following)
-        prefetch(world.minds.values, following)
-        prefetch(world.minds.minds, following)
-        prefetch(world.minds.channels, following)
-        if not me.is_manual:
-            _think(world.brains, memory, team, progress.tick)
+        prefetch(world.pool.values, following)
+        prefetch(world.pool.agents, following)
+        prefetch(world.pool.channels, following)
+        if me.controller != HUMAN:
+            _think(world, me, memory, team, progress.tick)
             post_letters(world, me, memory.values)
             obey(world, me, memory)
         lock_on(world.rules[0], me, world.in_view)
@@ -53,17 +54,17 @@ def _brief(world: World, me: Ship, team: Team, values: Floats) -> None:
     sense_self(values, rules, me, team, tick)
     sense_field(values, world.field, me, team)
     sense_ships(values, rules, me, team, world.in_view)
-    follow_entities(values, world.brains, team.program, me, world.in_view)
+    follow_entities(values, world.bytecode, team.program, me, world.in_view)
     team.ship_ticks += 1
     team.sightings += me.seen
 
 
 @kernel
-def _think(brains: Brains, memory: Memory, team: Team, tick: int) -> None:
+def _think(world: World, me: Ship, memory: AgentMemory, team: Team, tick: int) -> None:
     """Now and then it is timed, less the time that reading the clock takes."""
     is_timed = tick % _TIMING_PERIOD == 0
     before, began = (nanoseconds(), nanoseconds()) if is_timed else (0, 0)
-    think(brains, memory, tick / TICKS_PER_SECOND)
+    run_controller(me.controller, world.bytecode, memory, world.commands[me.index], tick / TICKS_PER_SECOND)
     team.steps += 1
     if is_timed:
         ended = nanoseconds()

@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from fieldcraft.brains.bot import parts_of
-from fieldcraft.brains.language.expressions import PLACES
-from fieldcraft.brains.program import Message
+from fieldcraft.brains.bot import program_of
+from fieldcraft.brains.ir import PLACE_TYPES, MessageType
 from fieldcraft.core.tables import columns
-from fieldcraft.games.filming import Scenery, Sheet
+from fieldcraft.games.kit.recording import Sheet, StaticData
 from fieldcraft.games.space.lineup import Lineup
+from fieldcraft.games.space.results import AUDIENCES
 from fieldcraft.games.space.state import World
-from fieldcraft.games.space.watching import AUDIENCES
 
 _ADDRESS = ("kind", "sender", "audience", "addressee")
 
@@ -23,7 +22,7 @@ class ChatCamera:
     def __init__(self, world: World, lineup: Lineup, *, hide_source: bool) -> None:
         self._letters, self._texts = columns(world.post.letters), world.post.texts
         self._written, self._seen = columns(world.ledger.progress)["letters"], 0
-        programs = dict.fromkeys(parts_of(bot)[0] for bot in lineup.bots)
+        programs = dict.fromkeys(program_of(bot) for bot in lineup.bots)
         messages = [message for program in programs for message in program.messages]
         forms = dict(zip(lineup.kinds.tolist(), map(_form, messages), strict=True))
         self._forms = [] if hide_source else [forms[kind] for kind in range(len(forms))]
@@ -46,15 +45,15 @@ class ChatCamera:
         rows |= {str(slot): texts[:, slot] for slot in self._slots}
         return {"chat": Sheet(rows, counts, labels={"audience": AUDIENCES})}
 
-    def scenery(self) -> Scenery:
-        return Scenery({"messages": self._forms})
+    def static_data(self) -> StaticData:
+        return StaticData({"messages": self._forms})
 
 
-def _form(message: Message) -> dict[str, Any]:
+def _form(message: MessageType) -> dict[str, Any]:
     """Each field is in one column of the sheet, or in three if it is a place."""
     fields = []
     for part in message.parts[1:]:
         first = part.slot - message.inbox
-        slots = list(range(first, first + (3 if part.type in PLACES else 1)))
+        slots = list(range(first, first + (3 if part.type in PLACE_TYPES else 1)))
         fields.append({"name": part.name, "type": part.type, "columns": slots})
     return {"name": message.name, "fields": fields}

@@ -1,8 +1,9 @@
 """The loop of the game."""
 
-from fieldcraft.core.chance import split_key
 from fieldcraft.core.jit import entry_point, kernel
+from fieldcraft.core.random_numbers import split_key
 from fieldcraft.core.tables import Table
+from fieldcraft.games.kit.state import NOBODY, PLAYING
 from fieldcraft.games.space.chat import deliver_arrivals, deliver_at_once
 from fieldcraft.games.space.collisions import collide
 from fieldcraft.games.space.damage import settle_wounds
@@ -11,11 +12,11 @@ from fieldcraft.games.space.flight import fly, step_of
 from fieldcraft.games.space.landmarks import repair, settle_points, visit_points
 from fieldcraft.games.space.ledger import judge
 from fieldcraft.games.space.spawning import muster
-from fieldcraft.games.space.state import NOBODY, PLAYING, Ledger, Ship, World
+from fieldcraft.games.space.state import Ledger, Ship, World
 from fieldcraft.games.space.vectors import along, place_of, velocity_of
 from fieldcraft.games.space.views import sweep
 from fieldcraft.games.space.weapons import fly_bullets, work_weapon
-from fieldcraft.net.port import Player
+from fieldcraft.net.game_interface import TrueState
 
 
 @kernel
@@ -25,8 +26,8 @@ def tick(world: World) -> bool:
     Returns False if it has stopped halfway to ask a Python bot, and then carries on when it is next called.
     """
     rules, ledger, ships, field = world.rules[0], world.ledger, world.ships, world.field
-    if ledger.progress[0].asking == NOBODY:
-        deliver_arrivals(world.port, world.post, world.minds, ledger, ships)
+    if ledger.progress[0].waiting_for == NOBODY:
+        deliver_arrivals(world.interface, world.post, world.pool, ledger, ships)
         sweep(world.radar, ships)
     if not decide(world):
         return False
@@ -59,8 +60,8 @@ def advance(world: World, until: int) -> int:
         if not progress.begun:
             _set_up(world)
         muster(world)
-        _publish(world.port.players, world.ships, world.ledger)
-    return progress.asking
+        _publish(world.interface.players, world.ships, world.ledger)
+    return progress.waiting_for
 
 
 @kernel
@@ -69,11 +70,11 @@ def _set_up(world: World) -> None:
     progress.begun = True
     for me in world.ships:
         me.key = split_key(progress.key, 2 * me.index)
-        world.minds.minds[me.index][0].key = split_key(progress.key, 2 * me.index + 1)
+        world.pool.agents[me.index][0].key = split_key(progress.key, 2 * me.index + 1)
 
 
 @kernel
-def _publish(players: Table[Player], ships: Table[Ship], ledger: Ledger) -> None:
+def _publish(players: Table[TrueState], ships: Table[Ship], ledger: Ledger) -> None:
     """Tell each peer, if there are any, about its own ship."""
     for index in range(len(players)):
         player, me = players[index], ships[index]

@@ -7,8 +7,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from fieldcraft.core.tables import Floats, Table, table
+from fieldcraft.games.kit.state import NOBODY
 from fieldcraft.games.space.grid import Grid, filled_grid
-from fieldcraft.games.space.state import AURA, LARGEST_ROCK, NOBODY, Field, Landmark, Rock
+from fieldcraft.games.space.state import AURA, LARGEST_ROCK, Field, Landmark, Rock
 
 Row = TypeVar("Row")
 

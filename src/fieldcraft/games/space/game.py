@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fieldcraft.brains.bot import compile_text
-from fieldcraft.games.bundled import BundledGame
+from fieldcraft.games.protocol import GameFolder
 from fieldcraft.games.space.settings import SpaceSettings
 from fieldcraft.games.space.vocabulary import VOCABULARY
 from fieldcraft.maps.level import Level
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from fieldcraft.games.space.arena import SpaceArena
 
 
-class Space(BundledGame):
+class Space(GameFolder):
     folder = Path(__file__).parent
     viewer = folder / "web"
     vocabulary = VOCABULARY

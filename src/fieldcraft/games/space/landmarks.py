@@ -2,9 +2,10 @@
 
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.tables import Table
+from fieldcraft.games.kit.state import NOBODY
 from fieldcraft.games.space.grid import rows, strip
 from fieldcraft.games.space.ledger import note
-from fieldcraft.games.space.state import AURA, CAPTURE, NOBODY, Field, Ledger, Rules, Ship
+from fieldcraft.games.space.state import AURA, CAPTURE, Field, Ledger, Rules, Ship
 from fieldcraft.games.space.vectors import place_of, squared_gap
 
 

@@ -2,13 +2,14 @@
 
 from types import MappingProxyType
 
-from fieldcraft.core.indirection import Pointers, take
 from fieldcraft.core.jit import entry_point, kernel
-from fieldcraft.games.learning import Edition
-from fieldcraft.games.lessons import Lesson, mark, teach
+from fieldcraft.core.pointers import Pointers, value_at
+from fieldcraft.games.kit.observations import EnvVersion
+from fieldcraft.games.kit.state import PLAYING
+from fieldcraft.games.kit.vector_env import CompiledWorlds, EnvBuffers, play_step, reward_step
 from fieldcraft.games.space.engine import advance
 from fieldcraft.games.space.match import SpaceMatch
-from fieldcraft.games.space.state import BY_KILLS, PLAYING, TICKS_PER_SECOND, TIME_UP, World
+from fieldcraft.games.space.state import BY_KILLS, TIME_UP, World
 
 _SHIPS = ("nearestEnemy", "weakestEnemy", "nearestAlly")
 _PLACES = ("nearestGenerator", "enemyPoint", "freePoint", "myPoint", "myBase", "centre", "randomPoint")
@@ -23,7 +24,7 @@ _MOVES = (
     *(f"Fly {control}={way}" for control in ("right", "up", "slide") for way in (1, -1)),
 )
 
-_FIRST = Edition(
+_FIRST = EnvVersion(
     senses={
         **dict.fromkeys(("shield", "energy", "drained", "invulnerable", "justShot", "collisionAhead")),
         **dict.fromkeys(("enemyAhead", "enemyInSights", "allyInSights", "pointShare")),
@@ -37,14 +38,14 @@ _FIRST = Edition(
 
 
 @entry_point
-def step(worlds: Pointers[World], lesson: Lesson, first: int, end: int) -> None:
+def step(worlds: Pointers[World], buffers: EnvBuffers, first: int, end: int) -> None:
     for number in range(first, end):
-        world = take(worlds, number)
+        world = value_at(worlds, number)
         progress = world.ledger.progress[0]
-        teach(worlds, world, progress, lesson, number)
-        mark(lesson, number, progress, len(world.ships) // 2, _lead(world))
-        lesson.is_over[number] = progress.ending != PLAYING
-        lesson.episodes[number].is_time_up = progress.ending == TIME_UP
+        play_step(worlds, world, progress, buffers, number)
+        reward_step(buffers, number, progress.tick, len(world.ships) // 2, _lead(world))
+        buffers.is_over[number] = progress.ending != PLAYING
+        buffers.episodes[number].is_time_up = progress.ending == TIME_UP
 
 
 @kernel
@@ -55,12 +56,10 @@ def _lead(world: World) -> float:
 
 
 class SpaceLearning:
-    editions = MappingProxyType({1: _FIRST})
-    ticks_per_second = TICKS_PER_SECOND
-    engine, step = staticmethod(advance), staticmethod(step)
+    versions = MappingProxyType({1: _FIRST})
 
-    def world_of(self, match: SpaceMatch) -> World:
-        return match.world
+    def needs_python(self, match: SpaceMatch) -> bool:
+        return bool(match.world.rules[0].is_networked)
 
-    def needs_python(self, world: World) -> bool:
-        return bool(world.rules[0].is_networked)
+    def worlds(self, count: int, example: SpaceMatch, buffers: EnvBuffers) -> CompiledWorlds:
+        return CompiledWorlds(count, example, buffers, advance, step)

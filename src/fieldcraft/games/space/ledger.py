@@ -1,13 +1,13 @@
 """Keeping the record: what happens, how the teams stand, and when the match is over."""
 
 from fieldcraft.core.jit import kernel
+from fieldcraft.games.kit.events import log_event
+from fieldcraft.games.kit.state import NOBODY, PLAYING
 from fieldcraft.games.space.state import (
     BY_KNOCKOUT,
     BY_POINTS,
     CONQUEST,
     LAST_STANDING,
-    NOBODY,
-    PLAYING,
     TIME_UP,
     Ledger,
     Rules,
@@ -16,11 +16,7 @@ from fieldcraft.games.space.state import (
 
 @kernel
 def note(ledger: Ledger, kind: int, ship: int, other: int, detail: int) -> None:
-    progress = ledger.progress[0]
-    if progress.happenings < len(ledger.happenings):
-        row = ledger.happenings[progress.happenings]
-        row.kind, row.ship, row.other, row.detail = kind, ship, other, detail
-        progress.happenings += 1
+    log_event(ledger.events, ledger.progress[0], kind, ship, other, detail)
 
 
 @kernel

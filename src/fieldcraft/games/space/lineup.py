@@ -7,17 +7,17 @@ from typing import cast
 
 import numpy as np
 
-from fieldcraft.brains.bot import Bot, parts_of
-from fieldcraft.brains.linking import Linked, link
-from fieldcraft.brains.program import Message, Program
-from fieldcraft.brains.runtime.model import Mailbox
+from fieldcraft.brains.bot import Bot, program_of
+from fieldcraft.brains.compiler.linker import LinkedPrograms, link
+from fieldcraft.brains.ir import MessageType, Program
+from fieldcraft.brains.vm.format import Mailbox
 from fieldcraft.core.tables import Ints, Table, columns, table
 
 
 @dataclass(frozen=True)
 class Lineup:
     bots: tuple[Bot, ...]
-    linked: Linked
+    linked: LinkedPrograms
     programs: tuple[int, ...]  # of each team; teams with the same bot share one
     kinds: Ints  # with `slots`, as in a Post
     slots: Table[Table[Mailbox]]
@@ -28,7 +28,7 @@ class Lineup:
 
 @lru_cache(maxsize=64)
 def line_up(*bots: Bot) -> Lineup:
-    wanted = [parts_of(bot)[0] for bot in bots]
+    wanted = [program_of(bot) for bot in bots]
     programs = list(dict.fromkeys(wanted))
     linked = link(programs)
     kinds, slots = _match_messages(programs, linked)
@@ -45,7 +45,9 @@ def line_up(*bots: Bot) -> Lineup:
     )
 
 
-def _match_messages(programs: Sequence[Program], linked: Linked) -> tuple[Ints, Table[Table[Mailbox]]]:
+def _match_messages(
+    programs: Sequence[Program], linked: LinkedPrograms
+) -> tuple[Ints, Table[Table[Mailbox]]]:
     numbers: dict[object, int] = {}
     owners = [number for number, program in enumerate(programs) for _ in program.messages]
     kinds = [
@@ -54,10 +56,10 @@ def _match_messages(programs: Sequence[Program], linked: Linked) -> tuple[Ints, 
         for message in program.messages
     ]
     slots = table(Mailbox, (len(programs), len(numbers)))
-    columns(slots)[owners, kinds] = columns(linked.brains.mailboxes)
+    columns(slots)[owners, kinds] = columns(linked.bytecode.mailboxes)
     columns(slots)["outbox"] = 0  # a text has nothing before it
     return np.array(kinds, np.int64), cast("Table[Table[Mailbox]]", slots)
 
 
-def _form(message: Message) -> object:
+def _form(message: MessageType) -> object:
     return message.name.casefold(), tuple((part.name.casefold(), part.type) for part in message.parts)

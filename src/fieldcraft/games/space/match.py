@@ -1,31 +1,39 @@
 """One match of the space game, as Python sees it."""
 
-import time
 from dataclasses import replace
 from pathlib import PurePath
 
-from fieldcraft.brains.explaining import Reason
-from fieldcraft.core.jit import specialised
-from fieldcraft.games.crew import Crew
-from fieldcraft.games.diary import Diary
-from fieldcraft.games.filming import Brief, Camera
-from fieldcraft.games.protocol import MatchResult, Tick
+from fieldcraft.brains.debug.explain import Reason
+from fieldcraft.core.tables import Bools, columns
+from fieldcraft.games.kit.controllers import Controllers
+from fieldcraft.games.kit.decision_trace import DecisionRecorder
+from fieldcraft.games.kit.events import EventLog, EventNames
+from fieldcraft.games.kit.match import CompiledMatch
+from fieldcraft.games.kit.recording import Recorder, RecordOptions
+from fieldcraft.games.kit.state import NOBODY, PLAYING, TICKS_PER_SECOND
+from fieldcraft.games.protocol import Columns, Event, MatchResult
 from fieldcraft.games.space.beliefs import BeliefCamera
 from fieldcraft.games.space.camera import SpaceCamera
 from fieldcraft.games.space.eavesdropping import ChatCamera
 from fieldcraft.games.space.engine import advance
 from fieldcraft.games.space.lineup import Lineup
-from fieldcraft.games.space.results import result_of
+from fieldcraft.games.space.results import AUDIENCES, CAUSES, result_of
 from fieldcraft.games.space.seat import SpaceSeat
-from fieldcraft.games.space.settings import SpaceSettings
-from fieldcraft.games.space.state import NOBODY, PLAYING, TICKS_PER_SECOND, World
-from fieldcraft.games.space.watching import controls_of, events_of, states_of, watched
+from fieldcraft.games.space.settings import MOST_POINTS, SpaceSettings
+from fieldcraft.games.space.state import World
 from fieldcraft.net.network import Network
 
-_FOR_EVER = 2**40
+_EVENTS = EventNames(
+    kinds=("spawn", "leave", "shot", "hit", "death", "capture", "chat"),
+    causes=CAUSES,
+    details={"chat": AUDIENCES, "capture": range(MOST_POINTS)},
+    not_replayed=("spawn", "leave", "shot", "chat"),  # a replay has lives, bullets and a sheet of chat
+)
+_COPIED = ("team", "squad", "alive", "life", "x", "y", "z", "vx", "vy", "vz")
+_AXES = ("accelerate", "slide", "steer_right", "steer_up")
 
 
-class SpaceMatch:
+class SpaceMatch(CompiledMatch[World]):
     def __init__(
         self,
         world: World,
@@ -35,73 +43,69 @@ class SpaceMatch:
         seed: int,
         began: float,
     ) -> None:
-        self.world, self._lineup, self._settings = world, lineup, settings
-        self._network, self._progress = network, world.ledger.progress[0]
-        self._crew = Crew(lineup.bots, lineup.linked, world.minds, seed, lambda: int(self._progress.tick))
-        self._seconds = time.thread_time() - began
-        self._advance = specialised(advance, world, 0)
-        self._play(0)  # which puts the first ships in their places
-
-    def advance(self, ticks: int | None = None) -> bool:
-        """A network, if there is one, takes its turn after each tick."""
-        began, progress, network = time.thread_time(), self._progress, self._network
-        now = int(progress.tick)
-        until = now + (_FOR_EVER if ticks is None else ticks)
-        if network is None:
-            self._play(until)
-        while network and now < until and progress.ending == PLAYING:
-            self._play(now := now + 1)
-            network.advance(1000 // TICKS_PER_SECOND)
-        self._seconds += time.thread_time() - began
-        return bool(progress.ending == PLAYING)
-
-    def step(self) -> Tick:
-        world = self.world = watched(self.world)
-        was_alive = states_of(world)["alive"]
-        goes_on = self.advance(1)
-        return Tick(
-            int(self._progress.tick),
-            self.game_seconds,
-            states_of(world),
-            controls_of(world, was_alive),
-            events_of(world),
-            None if goes_on else self.result(),
-        )
-
-    @property
-    def game_seconds(self) -> float:
-        return int(self._progress.tick) / TICKS_PER_SECOND
+        self._lineup, self._settings, self._network = lineup, settings, network
+        progress, kinds = world.ledger.progress[0], columns(world.ships)["controller"]
+        controllers = Controllers(lineup.bots, lineup.linked, world, kinds, progress, seed)
+        events = EventLog(world.ledger.events, progress, _EVENTS)
+        super().__init__(world, advance, progress, controllers, events, began)
 
     def explain(self, index: int) -> tuple[Reason, ...] | None:
-        self._crew.check(index)
-        me = self.world.ships[index]
+        me = self.world.ships[self.controllers.check(index)]
         if self.world.ledger.teams[me.team].is_out:
             return None
-        return self._crew.explain(index) if me.alive else ()
+        return self.controllers.explain(index) if me.alive else ()
 
-    def seat(self, index: int, *, y_up: bool) -> SpaceSeat:
-        self._crew.check(index)
-        return SpaceSeat(self.world, index)
+    def human_controller(self, index: int, *, y_up: bool) -> SpaceSeat:
+        return self.controllers.assign(index, SpaceSeat(self.world, self.controllers.check(index)))
 
     def result(self) -> MatchResult:
-        result = result_of(self.world, self._lineup, self._settings, self._seconds, self._crew.seconds)
+        result = result_of(
+            self.world, self._lineup, self._settings, self._cpu_seconds, self.controllers.seconds
+        )
         return replace(result, network=self._network.metrics()) if self._network else result
 
     @property
-    def least_ticks(self) -> int:
+    def min_ticks(self) -> int:
         return int(self.world.rules[0].time_limit) if self._settings.victory == "kills" else 1
 
-    def cameras(self, brief: Brief) -> list[Camera]:
-        world, lineup = watched(self.world), self._lineup
-        self.world, chat = world, ChatCamera(world, lineup, hide_source=brief.hide_source)
-        cameras: list[Camera] = [SpaceCamera(world, self._settings), chat]
-        if self._network and not brief.is_live:
+    def recorders(self, options: RecordOptions) -> list[Recorder]:
+        self._events.restart()
+        world, lineup = self.world, self._lineup
+        chat = ChatCamera(world, lineup, hide_source=options.hide_source)
+        recorders: list[Recorder] = [SpaceCamera(world, self._settings), self._events, chat]
+        if self._network and not options.is_live:
             overlay = PurePath(self._settings.overlay).name  # it may be a file
-            cameras.append(BeliefCamera(self._network, overlay, brief.focus))
-        if not (brief.hide_source or brief.is_live):
-            cameras.append(Diary(lineup.bots, lineup.programs, lineup.linked, world.minds))
-        return cameras
+            recorders.append(BeliefCamera(self._network, overlay, options.focus))
+        if not (options.hide_source or options.is_live):
+            recorders.append(DecisionRecorder(lineup.bots, lineup.programs, lineup.linked, world))
+        return recorders
 
     def _play(self, until: int) -> None:
-        while (asking := self._advance(self.world, until)) != NOBODY:
-            self._crew.ask(asking)
+        """A network, if there is one, takes its turn after each tick."""
+        if self._network is None:
+            self._run_engine(until)
+        while (
+            self._network and (tick := int(self._progress.tick)) < until and self._progress.ending == PLAYING
+        ):
+            self._run_engine(tick + 1)
+            self._network.advance(1000 // TICKS_PER_SECOND)
+
+    def _alive(self) -> Bools:
+        return columns(self.world.ships)["alive"]
+
+    def _states(self) -> Columns:
+        ships = columns(self.world.ships)
+        return {name: ships[name].copy() for name in _COPIED} | {
+            "heading_x": ships["east"] * ships["level"],
+            "heading_y": ships["north"] * ships["level"],
+            "heading_z": ships["climb"].copy(),
+            "health": ships["shield"] / ships["full_shield"],
+            "energy": ships["energy"] / ships["full_energy"],
+            "invulnerable": ships["safe_until"] > self._progress.tick,
+        }
+
+    def _controls(self, was_alive: Bools, events: tuple[Event, ...]) -> Columns:
+        ships = columns(self.world.ships)
+        controls = {name: ships[name].clip(-1, 1) * was_alive for name in _AXES}
+        controls |= {name: ships[name] & was_alive for name in ("boost", "fire")}
+        return controls | {"lock": ships["lock"] * was_alive + NOBODY * ~was_alive}

@@ -2,14 +2,16 @@
 
 import math
 
-from fieldcraft.brains.runtime.model import FIRST_ARGUMENT, ID, TARGET, Memory
-from fieldcraft.brains.runtime.thinking import finish
+from fieldcraft.brains.vm.format import ID, TARGET, AgentMemory
+from fieldcraft.brains.vm.interpreter import finish_action
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.tables import Floats, Table
+from fieldcraft.games.kit.bindings import Bindings
+from fieldcraft.games.kit.state import NOBODY
 from fieldcraft.games.space.flight import heading_of, starboard_of, steer_toward
 from fieldcraft.games.space.routing import next_waypoint
 from fieldcraft.games.space.senses import find_entity
-from fieldcraft.games.space.state import NOBODY, NOTHING, Blip, Rock, Rules, Ship, World
+from fieldcraft.games.space.state import NOTHING, Blip, Rock, Rules, Ship, World
 from fieldcraft.games.space.surveying import ARRIVAL, PROBE_MARGIN
 from fieldcraft.games.space.vectors import (
     Vector,
@@ -32,11 +34,17 @@ from fieldcraft.games.space.vocabulary import (
     NAVIGATE,
     PURSUE,
     SEEK,
+    VOCABULARY,
     WEAPON,
 )
 
 _ORDER = LAYOUT.order_slot(MOVEMENT)
-_ARGUMENTS = _ORDER + FIRST_ARGUMENT  # in the order in which the vocabulary declares them
+_argument = Bindings(VOCABULARY).argument
+_SEEK_BOOST, _NAVIGATE_BOOST = _argument("Seek", "boost"), _argument("Navigate", "boost")
+_PURSUE_BOOST, _PURSUE_SLIDE, _PURSUE_GAP = (_argument("Pursue", name) for name in ("boost", "slide", "gap"))
+_FLY_ACCELERATE, _FLY_BOOST, _FLY_SLIDE, _FLY_RIGHT, _FLY_UP = (
+    _argument("Fly", name) for name in ("accelerate", "boost", "slide", "right", "up")
+)
 
 _ON_COURSE = 0.8  # a cosine; boost in a sharper turn would swing the ship round its goal for ever
 _BRAKING = 50.0  # metres, over which a pursuer eases from full thrust to none
@@ -45,7 +53,7 @@ _TIE_BREAK = 1e-6  # dead ahead, it passes to starboard
 
 
 @kernel
-def obey(world: World, me: Ship, memory: Memory) -> None:
+def obey(world: World, me: Ship, memory: AgentMemory) -> None:
     """With no order, a ship comes to rest."""
     rules, values, movement = world.rules[0], memory.values, memory.channels[MOVEMENT]
     me.accelerate = me.slide = me.steer_right = me.steer_up = 0.0
@@ -54,7 +62,7 @@ def obey(world: World, me: Ship, memory: Memory) -> None:
 
     if movement.action == SEEK or movement.action == NAVIGATE:
         if length(minus(goal, place_of(me))) <= ARRIVAL:
-            finish(memory, MOVEMENT, True)
+            finish_action(memory, MOVEMENT, True)
             return
         if movement.action == NAVIGATE:
             goal = next_waypoint(
@@ -62,7 +70,9 @@ def obey(world: World, me: Ship, memory: Memory) -> None:
             )
         way = unit(minus(goal, place_of(me)))
         steer_toward(rules, me, way)
-        me.accelerate, me.boost = 1.0, values[_ARGUMENTS] > 0 and dot(way, heading_of(me)) > _ON_COURSE
+        may_boost = values[_SEEK_BOOST if movement.action == SEEK else _NAVIGATE_BOOST] > 0
+        me.accelerate = 1.0
+        me.boost = may_boost and dot(way, heading_of(me)) > _ON_COURSE
     elif movement.action == PURSUE:
         _pursue(rules, me, world.in_view, goal, values)
     elif movement.action == EVADE:
@@ -70,18 +80,16 @@ def obey(world: World, me: Ship, memory: Memory) -> None:
         if me.threat != NOTHING:
             _evade(rules, me, world.field.rocks[me.threat])
     elif movement.action == FLY:
-        me.accelerate, me.boost, me.slide = (
-            values[_ARGUMENTS],
-            values[_ARGUMENTS + 1] > 0,
-            values[_ARGUMENTS + 2],
-        )
-        me.steer_right, me.steer_up = values[_ARGUMENTS + 3], values[_ARGUMENTS + 4]
+        me.accelerate = values[_FLY_ACCELERATE]
+        me.boost = values[_FLY_BOOST] > 0
+        me.slide = values[_FLY_SLIDE]
+        me.steer_right, me.steer_up = values[_FLY_RIGHT], values[_FLY_UP]
 
 
 @kernel
 def lock_on(rules: Rules, me: Ship, view: Table[Blip]) -> None:
     """Steer to where a bullet would meet the target, if it is where it seems to be and holds its course."""
-    seen = NOTHING if me.lock == NOBODY else find(view, me, me.lock)
+    seen = NOTHING if me.lock == NOBODY else find(view, me.seen, me.lock)
     if seen == NOTHING:
         me.lock = NOBODY
         return
@@ -94,9 +102,10 @@ def lock_on(rules: Rules, me: Ship, view: Table[Blip]) -> None:
 @kernel
 def _pursue(rules: Rules, me: Ship, view: Table[Blip], goal: Vector, values: Floats) -> None:
     """A ship that is only known from a report cannot be locked on; head for where it was."""
-    way, seen = minus(goal, place_of(me)), find_entity(view, me, int(values[_ORDER + TARGET + ID]))
-    me.boost, me.slide, gap = values[_ARGUMENTS] > 0, values[_ARGUMENTS + 1], values[_ARGUMENTS + 2]
-    me.accelerate = min(max((length(way) - gap) / _BRAKING, -1.0), 1.0)
+    way, seen = minus(goal, place_of(me)), find_entity(view, me.seen, int(values[_ORDER + TARGET + ID]))
+    me.boost = values[_PURSUE_BOOST] > 0
+    me.slide = values[_PURSUE_SLIDE]
+    me.accelerate = min(max((length(way) - values[_PURSUE_GAP]) / _BRAKING, -1.0), 1.0)
     if seen == NOTHING:
         steer_toward(rules, me, way)
     else:

@@ -5,15 +5,17 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from fieldcraft.core.tables import as_dicts, columns
+from fieldcraft.games.kit.state import NOBODY, PLAYING, TICKS_PER_SECOND
 from fieldcraft.games.protocol import BrainCost, MatchResult
 from fieldcraft.games.space import state
 from fieldcraft.games.space.lineup import Lineup
 from fieldcraft.games.space.settings import SpaceSettings
-from fieldcraft.games.space.state import NOBODY, TICKS_PER_SECOND, World
+from fieldcraft.games.space.state import World
 
 CAUSES = ("enemy_fire", "friendly_fire", "collision", "asteroid")
+AUDIENCES = ("squad", "team", "area", "one")
 
-_ENDINGS = {state.PLAYING: "unfinished", state.CONQUEST: "conquest", state.LAST_STANDING: "knockout"}
+_ENDINGS = {PLAYING: "unfinished", state.CONQUEST: "conquest", state.LAST_STANDING: "knockout"}
 _DIGESTED = ("x", "y", "z", "shield", "energy", "life")  # play is chaotic, so the end answers for all of it
 
 

@@ -1,7 +1,7 @@
 """Asking the chart about asteroids."""
 
-from fieldcraft.core.chance import Stream, uniform
 from fieldcraft.core.jit import kernel
+from fieldcraft.core.random_numbers import RandomStream, uniform
 from fieldcraft.games.space.grid import rows, strip
 from fieldcraft.games.space.state import CEILING, LARGEST_ROCK, NOTHING, SHIP_RADIUS, Field
 from fieldcraft.games.space.vectors import NEVER, Vector, along, minus, place_of, squared_gap, time_of_impact
@@ -22,7 +22,7 @@ def first_rock(field: Field, start: Vector, step: Vector, margin: float) -> tupl
 
 
 @kernel
-def clear_place(field: Field, dice: Stream, middle: Vector, spread: float, radius: float) -> Vector:
+def clear_place(field: Field, dice: RandomStream, middle: Vector, spread: float, radius: float) -> Vector:
     """A random place within `spread` of `middle` that is in the belt, and in no asteroid."""
     while True:
         x, y, z = 2 * uniform(dice) - 1, 2 * uniform(dice) - 1, 2 * uniform(dice) - 1

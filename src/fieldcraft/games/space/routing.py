@@ -8,19 +8,11 @@ import math
 
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.tables import Table
+from fieldcraft.games.kit.state import TICKS_PER_SECOND
 from fieldcraft.games.space.flight import starboard_of
 from fieldcraft.games.space.grid import rows, strip
 from fieldcraft.games.space.rocks import first_rock
-from fieldcraft.games.space.state import (
-    CEILING,
-    LARGEST_ROCK,
-    NOTHING,
-    SHIP_RADIUS,
-    TICKS_PER_SECOND,
-    Field,
-    Ship,
-    Waypoint,
-)
+from fieldcraft.games.space.state import CEILING, LARGEST_ROCK, NOTHING, SHIP_RADIUS, Field, Ship, Waypoint
 from fieldcraft.games.space.vectors import (
     NEVER,
     Vector,

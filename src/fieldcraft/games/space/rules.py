@@ -4,11 +4,12 @@ import math
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.tables import Table, table
+from fieldcraft.games.kit.state import TICKS_PER_SECOND
 from fieldcraft.games.space import state
 from fieldcraft.games.space.field import Plan
 from fieldcraft.games.space.settings import MOST_POINTS, SpaceSettings
 from fieldcraft.games.space.spawning import SPEED_PER_POINT
-from fieldcraft.games.space.state import AURA, TICK, TICKS_PER_SECOND, Rules
+from fieldcraft.games.space.state import AURA, TICK, Rules
 
 MOST_SHIPS = 100_000
 MOST_SAMPLES = 100

@@ -5,9 +5,18 @@ import math
 import numpy as np
 
 from fieldcraft.core.tables import Bools, Floats, columns
-from fieldcraft.games.seat import MOUSE_BUTTON, Aiming, Control, Dashboard, Gauge, Hands
+from fieldcraft.games.kit.human import (
+    MOUSE_BUTTON,
+    Aiming,
+    Gauge,
+    Hud,
+    HumanController,
+    HumanInput,
+    KeyBinding,
+)
+from fieldcraft.games.kit.state import NOBODY, TICKS_PER_SECOND
 from fieldcraft.games.space.flight import heading_of
-from fieldcraft.games.space.state import NOBODY, TICKS_PER_SECOND, World
+from fieldcraft.games.space.state import World
 from fieldcraft.games.space.vectors import place_of
 from fieldcraft.games.space.weapons import is_drained
 
@@ -15,40 +24,39 @@ _DEAD_ZONE = 0.04  # of the stick's travel, so that a hand at rest flies straigh
 _LOW_SHIELD = 0.3  # of a full one
 
 
-class SpaceSeat:
+class SpaceSeat(HumanController):
     aiming: Aiming = "stick"
     controls = (
-        Control("forward", ("KeyW", "ArrowUp"), "Accelerate"),
-        Control("back", ("KeyS", "ArrowDown"), "Reverse"),
-        Control("left", ("KeyA", "ArrowLeft"), "Slide left"),
-        Control("right", ("KeyD", "ArrowRight"), "Slide right"),
-        Control("boost", ("Space",), "Boost"),
-        Control("fire", (MOUSE_BUTTON,), "Fire"),
-        Control("lock", ("KeyE",), "Lock on an enemy ahead, or let go"),
+        KeyBinding("forward", ("KeyW", "ArrowUp"), "Accelerate"),
+        KeyBinding("back", ("KeyS", "ArrowDown"), "Reverse"),
+        KeyBinding("left", ("KeyA", "ArrowLeft"), "Slide left"),
+        KeyBinding("right", ("KeyD", "ArrowRight"), "Slide right"),
+        KeyBinding("boost", ("Space",), "Boost"),
+        KeyBinding("fire", (MOUSE_BUTTON,), "Fire"),
+        KeyBinding("lock", ("KeyE",), "Lock on an enemy ahead, or let go"),
     )
 
     def __init__(self, world: World, index: int) -> None:
         self._world, self._me = world, world.ships[index]
-        self._me.is_manual = True
         self._locked_lives = (0, 0)  # its own and its target's; a lock ends with either
 
-    def obey(self, hands: Hands) -> None:
+    def apply_input(self, human_input: HumanInput) -> None:
         me = self._me
-        me.accelerate, me.slide = hands.axis("back", "forward"), hands.axis("left", "right")
-        me.boost, me.fire = "boost" in hands.held, "fire" in hands.held
-        me.steer_right, me.steer_up = map(_response, hands.aim or (0.0, 0.0))
+        me.accelerate, me.slide = human_input.axis("back", "forward"), human_input.axis("left", "right")
+        me.boost, me.fire = "boost" in human_input.held, "fire" in human_input.held
+        me.steer_right, me.steer_up = map(_response, human_input.aim or (0.0, 0.0))
         me.lock = self._target()
-        if "lock" in hands.pressed:
+        if "lock" in human_input.pressed:
             me.lock = self._most_nearly_ahead() if me.lock == NOBODY else NOBODY
             self._locked_lives = me.life, self._world.ships[me.lock].life
 
-    def dashboard(self) -> Dashboard:
+    def hud(self) -> Hud:
         me, rules, teams = self._me, self._world.rules[0], self._world.ledger.teams
         ticks_left = rules.time_limit - self._world.ledger.progress[0].tick
         minutes, seconds = divmod(ticks_left // TICKS_PER_SECOND, 60)
         best_rival = np.delete(columns(teams)["kills"], me.team).max()
         target = self._target()
-        return Dashboard(
+        return Hud(
             alive=bool(me.alive),
             gauges=(
                 Gauge("Health", float(max(me.shield, 0.0)), float(me.full_shield)),

@@ -2,21 +2,14 @@
 
 import math
 
-from fieldcraft.brains.runtime.model import ID, NONE, SCALE, SELF, Brains
+from fieldcraft.brains.vm.format import ID, NONE, SCALE, SELF, Bytecode
+from fieldcraft.brains.vm.teams import update_entities, write_place
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.tables import Floats, Table
+from fieldcraft.games.kit.bindings import Bindings
+from fieldcraft.games.kit.state import TICKS_PER_SECOND
 from fieldcraft.games.space.flight import heading_of
-from fieldcraft.games.space.state import (
-    NOTHING,
-    SHIP_RADIUS,
-    TICKS_PER_SECOND,
-    Blip,
-    Field,
-    Landmark,
-    Rules,
-    Ship,
-    Team,
-)
+from fieldcraft.games.space.state import NOTHING, SHIP_RADIUS, Blip, Field, Landmark, Rules, Ship, Team
 from fieldcraft.games.space.vectors import (
     NEVER,
     Vector,
@@ -31,7 +24,7 @@ from fieldcraft.games.space.vectors import (
     velocity_of,
 )
 from fieldcraft.games.space.views import find
-from fieldcraft.games.space.vocabulary import LAYOUT, WHOLE_AREA, WHOLE_TEAM
+from fieldcraft.games.space.vocabulary import VOCABULARY, WHOLE_AREA, WHOLE_TEAM
 from fieldcraft.games.space.weapons import is_drained
 
 # These take a pass of their own over the view, so they are worked out only for a brain that uses them.
@@ -42,30 +35,33 @@ _AHEAD = 0.933  # the square of the cosine of 15 degrees
 _CLOSE_SHAVE = 2 * SHIP_RADIUS
 _MISSING = (math.inf, 0.0, 0.0)
 
+_words = Bindings(VOCABULARY)
 _SHIELD, _ENERGY, _SPEED, _DRAINED, _INVULNERABLE, _JUST_SHOT, _COLLISION_AHEAD = map(
-    LAYOUT.slot, ("shield", "energy", "speed", "drained", "invulnerable", "justShot", "collisionAhead")
+    _words.sense, ("shield", "energy", "speed", "drained", "invulnerable", "justShot", "collisionAhead")
 )
 _ENEMY_AHEAD, _ENEMY_IN_SIGHTS, _ALLY_IN_SIGHTS, _ENEMIES, _ALLIES = map(
-    LAYOUT.slot, ("enemyAhead", "enemyInSights", "allyInSights", "enemiesInView", "alliesInView")
+    _words.sense, ("enemyAhead", "enemyInSights", "allyInSights", "enemiesInView", "alliesInView")
 )
 _POINTS_HELD, _POINT_SHARE, _TEAM, _SQUAD, _SEAT, _TIME, _VISION, _RANGE = map(
-    LAYOUT.slot, ("pointsHeld", "pointShare", "team", "squad", "seat", "time", "vision", "range")
+    _words.sense, ("pointsHeld", "pointShare", "team", "squad", "seat", "time", "vision", "range")
 )
 _NEAREST_ENEMY, _WEAKEST_ENEMY, _NEAREST_ALLY, _MY_TEAM, _EVERYONE_NEAR = map(
-    LAYOUT.slot, ("nearestEnemy", "weakestEnemy", "nearestAlly", "myTeam", "everyoneNear")
+    _words.sense, ("nearestEnemy", "weakestEnemy", "nearestAlly", "myTeam", "everyoneNear")
 )
 _GENERATOR, _ENEMY_POINT, _FREE_POINT, _MY_POINT, _MY_BASE, _CENTRE, _RANDOM_POINT = map(
-    LAYOUT.slot, ("nearestGenerator", "enemyPoint", "freePoint", "myPoint", "myBase", "centre", "randomPoint")
+    _words.sense,
+    ("nearestGenerator", "enemyPoint", "freePoint", "myPoint", "myBase", "centre", "randomPoint"),
 )
+_words.check_complete()
 
 LIVES_APART = 1 << 17  # an entity's id is its ship's index, plus this for each life: the dead stay dead
 
 
 @kernel
 def sense_self(values: Floats, rules: Rules, me: Ship, team: Team, tick: int) -> None:
-    _write(values, SELF, place_of(me), me.index + LIVES_APART * me.life)
-    _write(values, _MY_TEAM, place_of(me), WHOLE_TEAM)
-    _write(values, _EVERYONE_NEAR, place_of(me), WHOLE_AREA)
+    write_place(values, SELF, place_of(me), me.index + LIVES_APART * me.life)
+    write_place(values, _MY_TEAM, place_of(me), WHOLE_TEAM)
+    write_place(values, _EVERYONE_NEAR, place_of(me), WHOLE_AREA)
     values[_SHIELD], values[_ENERGY] = me.shield / me.full_shield, me.energy / me.full_energy
     values[_SPEED], values[_DRAINED] = length(velocity_of(me)), is_drained(rules, me)
     values[_INVULNERABLE], values[_JUST_SHOT] = tick < me.safe_until, tick < me.shot_until
@@ -84,9 +80,9 @@ def sense_field(values: Floats, field: Field, me: Ship, team: Team) -> None:
     _write_landmark(values, _ENEMY_POINT, field.points, me.enemy_point)
     _write_landmark(values, _FREE_POINT, field.points, me.free_point)
     _write_landmark(values, _MY_POINT, field.points, me.own_point)
-    _write(values, _MY_BASE, place_of(team), NONE)
-    _write(values, _CENTRE, (0.0, 0.0, 0.0), NONE)
-    _write(values, _RANDOM_POINT, (me.random_x, me.random_y, me.random_z), NONE)
+    write_place(values, _MY_BASE, place_of(team), NONE)
+    write_place(values, _CENTRE, (0.0, 0.0, 0.0), NONE)
+    write_place(values, _RANDOM_POINT, (me.random_x, me.random_y, me.random_z), NONE)
 
 
 @kernel
@@ -142,38 +138,37 @@ def _sense_sights(values: Floats, rules: Rules, me: Ship, view: Table[Blip]) -> 
 
 
 @kernel
-def follow_entities(values: Floats, brains: Brains, program: int, me: Ship, view: Table[Blip]) -> None:
+def follow_entities(values: Floats, brains: Bytecode, program: int, me: Ship, view: Table[Blip]) -> None:
     """A ship that the brain remembers is known while it is in view."""
-    header = brains.headers[program]
-    for index in range(header.first_tracked, header.end_tracked):
-        slot = brains.tracked[index].slot
-        entity = int(values[slot + ID])
-        if entity >= 0 and not brains.tracked[index].is_report:
-            seen = find_entity(view, me, entity)
-            here = place_of(me) if entity == values[SELF + ID] else _MISSING
-            _write(values, slot, here if seen == NOTHING else place_of(view[seen]), entity)
+    update_entities(brains, program, values, _locate, (view, me.seen), False)
 
 
 @kernel
-def find_entity(view: Table[Blip], me: Ship, entity: int) -> int:
-    """Where an entity is in the view, or NOTHING."""
-    seen = find(view, me, entity % LIVES_APART)
+def _locate(seen: tuple[Table[Blip], int], values: Floats, slot: int) -> Vector:
+    (view, count), entity = seen, int(values[slot + ID])
+    if entity < 0:  # an audience, such as myTeam
+        return values[slot], values[slot + 1], values[slot + 2]
+    found = find_entity(view, count, entity)
+    if found != NOTHING:
+        return place_of(view[found])
+    return (values[SELF], values[SELF + 1], values[SELF + 2]) if entity == values[SELF + ID] else _MISSING
+
+
+@kernel
+def find_entity(view: Table[Blip], count: int, entity: int) -> int:
+    """Where an entity is among the first `count` ships of the view, or NOTHING."""
+    seen = find(view, count, entity % LIVES_APART)
     return seen if seen != NOTHING and view[seen].life == entity // LIVES_APART else NOTHING
 
 
 @kernel
-def _write(values: Floats, slot: int, place: Vector, entity: int) -> None:
-    values[slot], values[slot + 1], values[slot + 2], values[slot + ID] = place[0], place[1], place[2], entity
-
-
-@kernel
 def _write_landmark(values: Floats, slot: int, landmarks: Table[Landmark], index: int) -> None:
-    _write(values, slot, _MISSING if index == NOTHING else place_of(landmarks[index]), NONE)
+    write_place(values, slot, _MISSING if index == NOTHING else place_of(landmarks[index]), NONE)
 
 
 @kernel
 def _write_ship(values: Floats, slot: int, view: Table[Blip], index: int) -> None:
     if index == NOTHING:
-        _write(values, slot, _MISSING, NONE)
+        write_place(values, slot, _MISSING, NONE)
     else:
-        _write(values, slot, place_of(view[index]), view[index].ship + LIVES_APART * view[index].life)
+        write_place(values, slot, place_of(view[index]), view[index].ship + LIVES_APART * view[index].life)

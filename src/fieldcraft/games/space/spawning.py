@@ -1,9 +1,11 @@
 """Ships' comings and goings."""
 
-from fieldcraft.brains.runtime.thinking import memory_of, reset
+from fieldcraft.brains.vm.interpreter import memory_of, reset_agent
 from fieldcraft.core import geometry
-from fieldcraft.core.chance import pick, uniform
 from fieldcraft.core.jit import kernel
+from fieldcraft.core.random_numbers import random_index, uniform
+from fieldcraft.games.kit.commands import PROGRAM, clear_commands
+from fieldcraft.games.kit.state import NOBODY
 from fieldcraft.games.space.grid import rows, strip
 from fieldcraft.games.space.ledger import note
 from fieldcraft.games.space.rocks import clear_place
@@ -12,7 +14,6 @@ from fieldcraft.games.space.state import (
     AT_POINT,
     AURA,
     LEAVE,
-    NOBODY,
     NOTHING,
     SPAWN,
     Field,
@@ -38,15 +39,18 @@ def muster(world: World) -> None:
     rules, tick = world.rules[0], world.ledger.progress[0].tick
     for me in world.ships:
         team = world.ledger.teams[me.team]
-        is_wanted = not team.is_out and (not rules.is_networked or world.port.online[me.index])
+        is_wanted = not team.is_out and (not rules.is_networked or world.interface.online[me.index])
         if me.alive and not is_wanted:
             me.alive = False
             note(world.ledger, LEAVE, me.index, NOBODY, 0)
         elif is_wanted and not me.alive and tick >= me.spawn_at:
             middle, spread = _spawn_area(world.field, world.radar, rules, team, me)
             _launch(rules, team, me, clear_place(world.field, me, middle, spread, rules.radius), tick)
-            kept = _SENSE_SLOTS if team.is_python and me.life > 1 else 0  # a learner has yet to read them
-            reset(world.brains, memory_of(world.minds, me.index), team.program, kept)
+            kept = (
+                _SENSE_SLOTS if me.controller != PROGRAM and me.life > 1 else 0
+            )  # a learner has yet to read them
+            reset_agent(world.bytecode, memory_of(world.pool, me.index), team.program, kept)
+            clear_commands(world.commands[me.index])
             note(world.ledger, SPAWN, me.index, NOBODY, 0)
 
 
@@ -78,7 +82,7 @@ def _spawn_area(field: Field, radar: Radar, rules: Rules, team: Team, me: Ship) 
 @kernel
 def _safe_point(field: Field, radar: Radar, me: Ship, reach: float) -> int:
     """One of its team's points that has no enemy within `reach`."""
-    start = pick(me, len(field.points))
+    start = random_index(me, len(field.points))
     for turn in range(len(field.points)):
         index = (start + turn) % len(field.points)
         point = field.points[index]

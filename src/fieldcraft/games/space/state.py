@@ -5,14 +5,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fieldcraft.brains.runtime.model import Brains, Mailbox, Minds
+from fieldcraft.brains.vm.format import AgentPool, Bytecode, Mailbox
 from fieldcraft.core.tables import Floats, Ints, Table
+from fieldcraft.games.kit.commands import Command
+from fieldcraft.games.kit.events import EventRow
+from fieldcraft.games.kit.state import TICKS_PER_SECOND, Progress
 from fieldcraft.games.space.grid import Grid
-from fieldcraft.net.port import Port
+from fieldcraft.net.game_interface import GameInterface
 
-TICKS_PER_SECOND = 10
 TICK = 1 / TICKS_PER_SECOND  # seconds
-NOBODY = NOTHING = -1
+NOTHING = -1
 
 SHIP_RADIUS = 15.0
 LARGEST_ROCK = 130.0  # radius
@@ -20,12 +22,12 @@ CEILING = 400.0  # how far ships may fly above and below the belt's plane
 AURA = 150.0  # how near a ship must be to a generator or a point
 VIEW_SIZE = 64  # ships
 
-PLAYING, TIME_UP, CONQUEST, LAST_STANDING = range(4)  # endings
+TIME_UP, CONQUEST, LAST_STANDING = range(1, 4)  # endings
 BY_KILLS, BY_POINTS, BY_KNOCKOUT = range(3)  # victories
 AT_CENTRE, AT_BASE, AT_POINT = range(3)  # respawns
 ENEMY_FIRE, FRIENDLY_FIRE, COLLISION, ASTEROID = range(4)  # causes of death; the first has precedence
 FREE, OURS, THEIRS = range(3)  # what a ship believes of a point
-SPAWN, LEAVE, SHOT, HIT, DEATH, CAPTURE, CHAT = range(7)  # happenings
+SPAWN, LEAVE, SHOT, HIT, DEATH, CAPTURE, CHAT = range(7)  # kinds of event
 
 
 class Ship:
@@ -71,7 +73,7 @@ class Ship:
     suspects: int  # how many blows have that cause
 
     # The controls, which are the same for bots and people.
-    is_manual: bool  # its brain is not consulted
+    controller: int  # the kind, as in kit/commands.py
     accelerate: float
     boost: bool
     slide: float
@@ -154,7 +156,6 @@ class Team:
     first: int  # its ships are first to end - 1
     end: int
     program: int
-    is_python: bool
     reads_sights: bool  # its brain uses the senses that take a loop of their own
     reads_others: bool
     is_out: bool
@@ -187,27 +188,12 @@ class Sample:
     points: int
 
 
-class Happening:
-    kind: int
-    ship: int
-    other: int
-    detail: int  # a cause, a point or an audience
-
-
-class Progress:
-    begun: bool
-    tick: int
+class SpaceProgress(Progress):
     turn: int  # the blip of the ship that is to decide next
-    asking: int  # the Python bot whose choice the match is waiting for
-    ending: int
-    winner: int  # of a match that ends before its time
     bullets: int  # how many rows of each table are in use
     samples: int
-    happenings: int
     letters: int  # written so far; each takes the next row, round and round
     delivered: int
-    key: int
-    draws: int
 
 
 class Rules:
@@ -295,11 +281,11 @@ class Post(NamedTuple):
 class Ledger(NamedTuple):
     """What is kept of a match."""
 
-    progress: Table[Progress]  # one row
+    progress: Table[SpaceProgress]  # one row
     teams: Table[Team]
     losses: Ints  # [team, cause]
     samples: Table[Table[Sample]]  # [sample, team]
-    happenings: Table[Happening]  # of this tick; it has no rows unless someone is watching
+    events: Table[EventRow]
 
 
 class World(NamedTuple):
@@ -313,7 +299,8 @@ class World(NamedTuple):
     beliefs: NDArray[np.int8]  # [ship, point]
     waypoints: Table[Waypoint]
     post: Post
-    port: Port
-    brains: Brains
-    minds: Minds  # a row for each ship
+    interface: GameInterface
+    bytecode: Bytecode
+    pool: AgentPool  # a row for each ship
+    commands: Table[Table[Command]]  # [ship, channel]
     fired: Ints  # [team, counter], since teams may share a program

@@ -5,23 +5,13 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from fieldcraft.core.chance import pick
 from fieldcraft.core.jit import kernel
+from fieldcraft.core.random_numbers import random_index
+from fieldcraft.games.kit.state import NOBODY, TICKS_PER_SECOND
 from fieldcraft.games.space.flight import heading_of
 from fieldcraft.games.space.grid import rows, strip
 from fieldcraft.games.space.rocks import clear_place, first_rock
-from fieldcraft.games.space.state import (
-    FREE,
-    NOBODY,
-    NOTHING,
-    OURS,
-    SHIP_RADIUS,
-    THEIRS,
-    TICKS_PER_SECOND,
-    Field,
-    Rules,
-    Ship,
-)
+from fieldcraft.games.space.state import FREE, NOTHING, OURS, SHIP_RADIUS, THEIRS, Field, Rules, Ship
 from fieldcraft.games.space.vectors import dot, length, minus, place_of, scaled, squared_gap, velocity_of
 
 ARRIVAL = 100.0  # metres
@@ -51,7 +41,7 @@ def survey(field: Field, rules: Rules, me: Ship, beliefs: NDArray[np.int8], tick
 @kernel
 def forget(me: Ship, vision: float, tick: int) -> None:
     """For a new ship. Its probes get a phase of their own, so that a fleet's do not fall in one tick."""
-    me.threat, me.probe_at, me.focus = NOTHING, tick + pick(me, _PROBE_PERIOD), vision
+    me.threat, me.probe_at, me.focus = NOTHING, tick + random_index(me, _PROBE_PERIOD), vision
     me.survey_at = me.redraw_at = me.replan_at = 0
 
 

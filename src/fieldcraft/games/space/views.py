@@ -5,7 +5,7 @@ from fieldcraft.core.tables import Table
 from fieldcraft.games.space.grid import cell_of, rows, strip
 from fieldcraft.games.space.state import NOTHING, VIEW_SIZE, Blip, Radar, Ship, World
 from fieldcraft.games.space.vectors import place_of, squared_gap, velocity_of
-from fieldcraft.net.port import Port
+from fieldcraft.net.game_interface import GameInterface
 
 _NARROWING, _WIDENING = 0.8, 1.05  # of the focus
 _LEAST_FOCUS = 1.0
@@ -45,7 +45,7 @@ def look(world: World, me: Ship) -> None:
         me.focus = min(me.focus * _WIDENING, rules.vision)
     while True:
         if rules.is_networked:
-            me.seen = _recall(world.port, world.ships, me, world.in_view)
+            me.seen = _recall(world.interface, world.ships, me, world.in_view)
         else:
             me.seen = _watch(world.radar, me, world.in_view)
         if me.seen <= VIEW_SIZE or me.focus < _LEAST_FOCUS:
@@ -55,9 +55,9 @@ def look(world: World, me: Ship) -> None:
 
 
 @kernel
-def find(view: Table[Blip], me: Ship, ship: int) -> int:
-    """Where a ship is in the view, or NOTHING."""
-    for index in range(me.seen):
+def find(view: Table[Blip], count: int, ship: int) -> int:
+    """Where a ship is among the first `count` of the view, or NOTHING."""
+    for index in range(count):
         if view[index].ship == ship:
             return index
     return NOTHING
@@ -79,7 +79,7 @@ def _watch(radar: Radar, me: Ship, view: Table[Blip]) -> int:
 
 
 @kernel
-def _recall(port: Port, roster: Table[Ship], me: Ship, view: Table[Blip]) -> int:
+def _recall(port: GameInterface, roster: Table[Ship], me: Ship, view: Table[Blip]) -> int:
     """What its peer has received, as stale as it arrived."""
     count = 0
     for index in range(port.known_counts[me.index]):

@@ -1,8 +1,9 @@
 """Energy and bullets. A bullet's path is swept against each ship's own step, so none can tunnel."""
 
-from fieldcraft.core.chance import uniform
 from fieldcraft.core.jit import kernel
+from fieldcraft.core.random_numbers import uniform
 from fieldcraft.core.tables import Table
+from fieldcraft.games.kit.state import NOBODY, TICKS_PER_SECOND
 from fieldcraft.games.space.damage import wound
 from fieldcraft.games.space.flight import heading_of, starboard_of, step_of
 from fieldcraft.games.space.grid import rows, strip
@@ -12,12 +13,10 @@ from fieldcraft.games.space.state import (
     ENEMY_FIRE,
     FRIENDLY_FIRE,
     HIT,
-    NOBODY,
     NOTHING,
     SHIP_RADIUS,
     SHOT,
     TICK,
-    TICKS_PER_SECOND,
     Bullet,
     Ledger,
     Radar,

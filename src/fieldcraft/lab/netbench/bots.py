@@ -1,5 +1,6 @@
 """Bots as the workload: recorded once without a network, or playing live over each overlay."""
 
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 
@@ -9,7 +10,7 @@ from fieldcraft.core.errors import InputError
 from fieldcraft.core.tables import columns, table
 from fieldcraft.games.protocol import Match, MatchResult, Tick
 from fieldcraft.games.registry import BotLike
-from fieldcraft.lab.matches import Contest, arrange
+from fieldcraft.lab.match import Matchup, load_matchup
 from fieldcraft.lab.netbench.trace import AUDIENCES, STATE, Trace, record_trace
 from fieldcraft.lab.netbench.workload import CHAT_PAYLOAD, WorkloadFrame
 from fieldcraft.net.game_interface import OutgoingChat, TrueState
@@ -19,10 +20,10 @@ DEFAULT_BOTS = ("dragon", "dragon")
 _TICKS_PER_CALL = 100  # between chances to handle Ctrl-C
 
 
-def arrange_teams(bots: Sequence[BotLike], peers: int, settings: Mapping[str, object]) -> Contest:
+def arrange_teams(bots: Sequence[BotLike], peers: int, settings: Mapping[str, object]) -> Matchup:
     """A match with one team for each bot and `peers` players in all. A single bot plays against itself."""
     bots = (*bots, *bots) if len(bots) == 1 else bots
-    game = arrange(bots, None, None).game
+    game = load_matchup(bots, None, None).game
     if "vision" not in game.settings.model_fields:
         raise InputError(
             f"The game '{game.vocabulary.game}' is not played over a network. Try the bot dragon."
@@ -33,10 +34,10 @@ def arrange_teams(bots: Sequence[BotLike], peers: int, settings: Mapping[str, ob
         raise InputError(
             f"{peers} peers do not make {len(bots)} equal teams. Try {peers + -peers % len(bots)}."
         )
-    return arrange(bots, None, {**settings, "team_size": peers // len(bots)})
+    return load_matchup(bots, None, {**settings, "team_size": peers // len(bots)})
 
 
-def record_match(contest: Contest, seed: int) -> Trace:
+def record_match(contest: Matchup, seed: int) -> Trace:
     """Play a match, and return its movement, chat and shots as a trace."""
     ticks = _ticks(_start(contest, seed))
     first = next(ticks)
@@ -46,9 +47,10 @@ def record_match(contest: Contest, seed: int) -> Trace:
     return record_trace(_frames(chain([first], ticks), len(teams)), teams, squads, radius)
 
 
-def play_live(contest: Contest, seed: int) -> MatchResult:
+def play_live(contest: Matchup, seed: int, stop: threading.Event) -> MatchResult:
+    """Play a match to its end, or until `stop` is set."""
     match = _start(contest, seed)
-    while match.advance(_TICKS_PER_CALL):
+    while match.advance(_TICKS_PER_CALL) and not stop.is_set():
         pass
     return match.result()
 
@@ -59,7 +61,7 @@ def combat_metrics(result: MatchResult, peers: int) -> dict[str, float]:
     return {"kill_rate": kills / peers / (result.game_seconds / 60), "hit_rate": hits / max(shots, 1)}
 
 
-def _start(contest: Contest, seed: int) -> Match:
+def _start(contest: Matchup, seed: int) -> Match:
     return contest.arena(contest.level(None)).start(contest.bots, seed)
 
 

@@ -1,16 +1,18 @@
 """`compare_overlays`: running several overlays, with several numbers of peers, on the same workload."""
 
 import math
+import threading
 import time
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from fieldcraft.core.errors import InputError, InputWarning, suggest, whole_number
-from fieldcraft.core.files import FileName, is_file, write_whole
+from fieldcraft.core.files import FileName, is_file, write_atomically
 from fieldcraft.games.registry import BotLike
 from fieldcraft.lab.netbench.bots import DEFAULT_BOTS, arrange_teams, combat_metrics, play_live, record_match
 from fieldcraft.lab.netbench.results import OverlayRun, fault_times, recovery_times
@@ -25,6 +27,7 @@ from fieldcraft.lab.netbench.workload import (
     feed_frame,
     new_network,
 )
+from fieldcraft.lab.run.executor import ThreadExecutor
 from fieldcraft.net.overlays.peer import Peer
 from fieldcraft.net.overlays.protocol import OverlayFactory
 from fieldcraft.net.overlays.python_overlay import PythonOverlay
@@ -57,7 +60,9 @@ class OverlayComparison:
         """Write the tables and charts to `path`, as one HTML page."""
         from fieldcraft.lab.netbench.report import render_report  # Matplotlib is slow to import
 
-        write_whole(Path(path), render_report(self.runs, self.workload, self.seed, self.settings).encode())
+        write_atomically(
+            Path(path), render_report(self.runs, self.workload, self.seed, self.settings).encode()
+        )
 
 
 class _WorkloadJob(NamedTuple):
@@ -133,17 +138,20 @@ def compare_overlays(
     return OverlayComparison(tuple(runs), Path(name).name, seed, parsed)
 
 
-def _run_jobs(run: Callable[[_Job], OverlayRun], jobs: Sequence[_Job]) -> list[OverlayRun]:
-    """Run the jobs, which do not depend on each other, and return their results in the same order."""
-    return [run(job) for job in jobs]
+def _run_jobs(run: Callable[[_Job, threading.Event], OverlayRun], jobs: Sequence[_Job]) -> list[OverlayRun]:
+    """Run the jobs one at a time, since the network of a large population takes much memory."""
+    stop = threading.Event()
+    return list(ThreadExecutor(workers=1).map(lambda job: run(job, stop), jobs, stop))
 
 
-def _run_workload(job: _WorkloadJob) -> OverlayRun:
+def _run_workload(job: _WorkloadJob, stop: threading.Event) -> OverlayRun:
     network = new_network(job.workload, job.settings, job.seed, job.overlay)
     sample_ticks = max(_MIN_SAMPLE_TICKS, math.ceil(job.ticks / _MAX_SAMPLES))
     cpu_seconds = 0.0
     series: dict[str, list[float]] = {name: [] for name in ("seconds", *_SERIES)}
     for tick, frame in enumerate(job.workload.frames(job.ticks), 1):
+        if stop.is_set():
+            raise CancelledError
         feed_frame(network, frame)
         began = time.thread_time()
         network.advance(TICK_MS)
@@ -158,8 +166,8 @@ def _run_workload(job: _WorkloadJob) -> OverlayRun:
     return OverlayRun(job.label, peers, game_seconds, cpu_seconds, network.metrics(), series, recovery)
 
 
-def _run_live(job: _LiveJob) -> OverlayRun:
-    result = play_live(arrange_teams(job.bots, job.peers, job.settings), job.seed)
+def _run_live(job: _LiveJob, stop: threading.Event) -> OverlayRun:
+    result = play_live(arrange_teams(job.bots, job.peers, job.settings), job.seed, stop)
     metrics = {**result.network, **combat_metrics(result, job.peers)}
     return OverlayRun(job.label, job.peers, result.game_seconds, result.sim_seconds, metrics)
 

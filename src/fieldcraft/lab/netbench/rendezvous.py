@@ -19,20 +19,20 @@ class RendezvousRate(NamedTuple):
     error: float  # the standard error of `share`, over the publications
 
 
-def measure_rendezvous(network: Network, milliseconds: int, glimpse: int) -> RendezvousRate:
-    """Run on for `milliseconds`, looking every `glimpse` ms. Links must be lossless, and slower than that."""
-    start = network.milliseconds
+def measure_rendezvous(network: Network, milliseconds: int, poll_ms: int) -> RendezvousRate:
+    """Run on for `milliseconds`, looking every `poll_ms` ms. Links must be lossless, and slower than that."""
+    start = network.now_ms
     visited: dict[int, dict[tuple[int, int], set[int]]] = {
         SUBSCRIPTION: defaultdict(set),
         PUBLICATION: defaultdict(set),
     }
-    while network.milliseconds < start + milliseconds + _SPREAD_MS:
-        network.advance(glimpse)
+    while network.now_ms < start + milliseconds + _SPREAD_MS:
+        network.advance(poll_ms)
         for kind, origin, sent_at, receiver in _bubbles_in_flight(network):
             if start <= sent_at < start + milliseconds:
                 visited[kind][origin, sent_at] |= {origin, receiver}
 
-    holders = np.zeros((len(network.port.players), len(visited[SUBSCRIPTION])), np.bool_)
+    holders = np.zeros((len(network.interface.players), len(visited[SUBSCRIPTION])), np.bool_)
     for index, peers in enumerate(visited[SUBSCRIPTION].values()):
         holders[list(peers), index] = True
     subscribers = np.array([origin for origin, _ in visited[SUBSCRIPTION]])

@@ -11,9 +11,8 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from fieldcraft.lab.netbench import results
 from fieldcraft.lab.netbench.results import OverlayRun
 from fieldcraft.lab.netbench.workload import BenchmarkSettings
-from fieldcraft.lab.pages.charts import inline_svg, new_figure
-from fieldcraft.lab.pages.palette import MUTED, RULE, colour
-from fieldcraft.lab.pages.rendering import render
+from fieldcraft.lab.report.chart_style import MUTED, RULE, inline_svg, new_figure, series_colour
+from fieldcraft.lab.report.render import render
 
 _QUALITY = ("recall", "precision", "update_age", "neighbours")
 _BANDWIDTH = ("bytes_up", "bytes_up_max", "bytes_down", "server_bytes_up")
@@ -79,7 +78,7 @@ def _against_population(runs: Sequence[OverlayRun], keys: Sequence[str], title: 
                     list(points),
                     list(points.values()),
                     marker=_MARKERS[index % len(_MARKERS)],
-                    color=colour(index),
+                    color=series_colour(index),
                     clip_on=False,
                     fillstyle="none" if populations[1:] else "full",
                     in_layout=False,  # an empty line that is not clipped has no bounds
@@ -103,7 +102,7 @@ def _over_time(runs: Sequence[OverlayRun], settings: BenchmarkSettings) -> Marku
     with new_figure(height=2.7) as figure:
         for axes, (key, title) in zip(figure.subplots(1, len(_OVER_TIME)), _OVER_TIME.items(), strict=True):
             for index, run in enumerate(runs):
-                axes.plot(run.series["seconds"], run.series[key], color=colour(index), linewidth=1.3)
+                axes.plot(run.series["seconds"], run.series[key], color=series_colour(index), linewidth=1.3)
             for start, end in results.fault_times(settings).values():
                 axes.axvspan(start, end, facecolor=RULE, edgecolor=MUTED, linestyle=":", alpha=0.7)
             axes.set(title=title, xlabel="Seconds", xlim=(0, runs[0].game_seconds))

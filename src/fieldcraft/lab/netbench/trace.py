@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fieldcraft.core.errors import InputError, blaming, suggest
-from fieldcraft.core.files import read_text, write_whole
+from fieldcraft.core.errors import InputError, errors_in_file, suggest
+from fieldcraft.core.files import read_text, write_atomically
 from fieldcraft.core.tables import Float32, Floats, Int8, Int32, Ints, columns, table
 from fieldcraft.lab.netbench.workload import CHAT_PAYLOAD, MAX_PEERS, TICK_MS, WorkloadFrame
 from fieldcraft.net.game_interface import TO_ONE, OutgoingChat, Population, TrueState
@@ -169,13 +169,13 @@ def write_trace(trace: Trace, path: Path) -> None:
         cells = [entries["time"] / 1000, np.take(EVENTS, events), players]
         cells += [np.where(applies, values.astype(str), "") for values, applies in optional]
         writer.writerows(zip(*(column.tolist() for column in cells), [""] * len(entries), strict=True))
-    write_whole(path, text.getvalue().encode())
+    write_atomically(path, text.getvalue().encode())
 
 
 def read_trace(path: Path, vision: float | None = None) -> Trace:
     """Read a CSV trace. `vision`, if given, replaces the radius of vision in the file."""
     reader = _TraceReader()
-    with blaming(path):
+    with errors_in_file(path):
         reader.read(read_text(path))
         return reader.finish(vision)
 

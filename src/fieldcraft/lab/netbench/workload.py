@@ -6,8 +6,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from fieldcraft.core.chance import derive_key
 from fieldcraft.core.errors import InputError, suggest
+from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.core.settings import setting
 from fieldcraft.core.tables import Bools, Floats, Ints, Table, columns, table
 from fieldcraft.net.game_interface import OutgoingChat, Population, TrueState
@@ -102,14 +102,14 @@ def new_network(
 
 def feed_frame(network: Network, frame: WorkloadFrame) -> None:
     """Write a frame to the network's interface, as a game does before each tick."""
-    interface = network.port
+    interface = network.interface
     players = columns(interface.players)
     truth = columns(frame.players)
     for name in ("x", "y", "z", "vx", "vy", "vz", "health", "life", "present"):
         players[name] = truth[name]
     said = min(len(frame.chats), len(interface.said))
     columns(interface.said)[:said] = columns(frame.chats)[:said]
-    interface.tally[0].said, interface.tally[0].heard = said, 0
+    interface.chat_counts[0].said, interface.chat_counts[0].heard = said, 0
 
 
 class RandomWaypoint:

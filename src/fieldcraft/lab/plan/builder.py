@@ -8,9 +8,9 @@ from itertools import combinations, cycle
 from typing import Any
 
 from fieldcraft.brains.bot import Bot
-from fieldcraft.core.chance import derive_key
 from fieldcraft.core.errors import InputError, whole_number
 from fieldcraft.core.files import FileName
+from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.games.protocol import Game
 from fieldcraft.games.registry import game_of
 from fieldcraft.lab.match import Matchup, check_game, check_team_count
@@ -22,7 +22,7 @@ from fieldcraft.lab.plan.entrants import (
     distinct_names,
 )
 from fieldcraft.lab.plan.model import Case, Lineup, RunPlan
-from fieldcraft.maps.generator import KINDS, generate_map
+from fieldcraft.maps.generator import MAP_KINDS, generate_map
 from fieldcraft.maps.level import Level
 
 PAIRS_ON_LISTED_MAP = 200
@@ -157,4 +157,4 @@ def map_list(maps: MapsLike) -> list[Level | FileName | None]:
 def _generated_map_names(count: int, seed: int) -> list[str]:
     """Names such as `caves:7`, taking each kind of map in turn."""
     first = derive_key("maps", seed) % MAP_SEEDS
-    return [f"{kind}:{first + index}" for index, kind in zip(range(count), cycle(KINDS))]
+    return [f"{kind}:{first + index}" for index, kind in zip(range(count), cycle(MAP_KINDS))]

@@ -10,10 +10,10 @@ from itertools import takewhile, zip_longest
 from pathlib import Path
 from statistics import fmean
 
-from fieldcraft.brains.bot import Bot, origin_of, parts_of, split_name
-from fieldcraft.brains.runtime.model import Kind
-from fieldcraft.brains.scripts import file_of, hash_of
+from fieldcraft.brains.bot import Bot, origin_of, program_of, split_name
+from fieldcraft.brains.vm.node_kinds import NodeKind
 from fieldcraft.core.errors import InputError, suggest
+from fieldcraft.core.user_code import file_of, hash_of
 from fieldcraft.games.protocol import Game
 from fieldcraft.games.registry import (
     GAMES,
@@ -21,9 +21,9 @@ from fieldcraft.games.registry import (
     GameLike,
     as_bot,
     as_game,
-    class_of,
+    custom_class_of,
     game_of,
-    python_class,
+    split_python_source,
 )
 from fieldcraft.lab.plan.model import Entrant, PythonClassRef, Withdrawal
 
@@ -105,7 +105,7 @@ def expand_patterns(sources: Iterable[BotLike]) -> list[BotLike]:
 def same_file(one: BotLike, other: BotLike) -> bool:
     """Whether two sources name the same bot, however their paths are written."""
     files = _file_of(one), _file_of(other)
-    if files[0] and files[1] and not python_class(str(one)):
+    if files[0] and files[1] and not split_python_source(str(one)):
         return files[0].resolve() == files[1].resolve()
     return one == other
 
@@ -142,8 +142,8 @@ def describe_bot(bot: Bot) -> Entrant:
     origin = origin_of(bot)
     if isinstance(origin, type):
         return Entrant(name=bot.name, python=describe_class(origin))
-    branches = parts_of(bot)[0].branches
-    rules = {branch.line for branch in branches if branch.kind == Kind.RULE and branch.expression}
+    branches = program_of(bot).nodes
+    rules = {branch.line for branch in branches if branch.kind == NodeKind.RULE and branch.expression}
     return Entrant(
         name=bot.name,
         recipe=origin,
@@ -160,12 +160,12 @@ def describe_class(cls: type) -> PythonClassRef:
 
 def describe_game(game: Game) -> PythonClassRef | None:
     """What a plan stores of a user's own game. None for a bundled game."""
-    return describe_class(cls) if (cls := class_of(game)) else None
+    return describe_class(cls) if (cls := custom_class_of(game)) else None
 
 
 def describe_overlay(overlay: object) -> PythonClassRef | None:
     """What a plan stores of the setting `overlay` if that names a Python file, and otherwise None."""
-    if not (python := python_class(str(overlay))):
+    if not (python := split_python_source(str(overlay))):
         return None
     return PythonClassRef(file=str(python[0]), name=python[1] or "", sha256=hash_of(python[0]))
 
@@ -182,7 +182,7 @@ def _check_is_one_bot(source: object) -> None:
 
 
 def _load_bot(source: BotLike, game: GameLike | None, allow_python: bool) -> Bot:
-    if not allow_python and not isinstance(source, Bot | type) and python_class(split_name(source)[1]):
+    if not allow_python and not isinstance(source, Bot | type) and split_python_source(split_name(source)[1]):
         cause = "A Python bot can do anything that you can. Give --allow-python if you trust it."
         raise InputError(cause, file=split_name(source)[1])
     return as_bot(source, game)
@@ -192,7 +192,7 @@ def _file_of(source: BotLike) -> Path | None:
     if isinstance(source, Bot | type):
         return None
     file = split_name(source)[1]
-    path = python[0] if (python := python_class(file)) else Path(file)
+    path = python[0] if (python := split_python_source(file)) else Path(file)
     return path if path.suffix else None  # a bundled bot has no suffix
 
 

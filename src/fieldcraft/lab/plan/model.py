@@ -4,7 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from fieldcraft.brains.bot import Recipe
+from fieldcraft.brains.bot import BotSource
 
 Lineup = tuple[int, ...]  # for each team, the index of its bot in `RunPlan.entrants`
 RunKind = Literal["match", "comparison", "tournament", "study", "table"]  # "table" is a CSV file
@@ -33,7 +33,7 @@ class Entrant(_Frozen):
     """A bot in a run. Its lines are stored too, so that a report needs no compiler."""
 
     name: str
-    recipe: Recipe | None = None  # the source, for a bot file
+    recipe: BotSource | None = None  # the source, for a bot file
     python: PythonClassRef | None = None  # the class, for a Python bot
     lines: tuple[tuple[str, int, str], ...] = ()  # the file, number and text of each of `Bot.lines`
     conditions_per_rule: float | None = None  # the mean; None for a bot without rules

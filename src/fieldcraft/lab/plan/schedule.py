@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
-from fieldcraft.core.chance import derive_key
+from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.lab.plan.model import Lineup, RunPlan
 
 # A line-up plays this many pairs before the next line-up starts. More would save linking its bots again;

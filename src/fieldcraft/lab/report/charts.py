@@ -16,7 +16,7 @@ from fieldcraft.lab.report import chart_style as style
 from fieldcraft.lab.stats.morris_anova import GroupAnalysis, regression_points
 from fieldcraft.lab.stats.totals import ChartData
 from fieldcraft.maps.level import Level
-from fieldcraft.terrain.export.drawing import FLOOR, WALL, filled, rings_of
+from fieldcraft.terrain.export.drawing import FLOOR, WALL, filled_path, rings_of
 
 _MAX_LINES = 12
 _PANELS_ACROSS = 2
@@ -110,7 +110,7 @@ def _panels(figure: Figure, count: int) -> list[Axes]:
 def _draw_death_map(axes: Axes, level: Level, deaths: Floats, *, as_dots: bool) -> None:
     left, top, right, bottom = level.bounds
     axes.fill([left, right, right, left], [top, top, bottom, bottom], color=WALL, linewidth=0)
-    floor = axes.add_patch(PathPatch(filled(rings_of(level.floor)), color=FLOOR, linewidth=0))
+    floor = axes.add_patch(PathPatch(filled_path(rings_of(level.floor)), color=FLOOR, linewidth=0))
     if as_dots:
         axes.plot(*deaths.T, "o", color=style.VERMILION, markersize=4)
     else:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from fieldcraft.lab.version import VERSION
+from fieldcraft.lab import VERSION
 
 TEMPLATES = Path(__file__).with_name("templates")
 

@@ -4,21 +4,19 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from fieldcraft.core.errors import InputError, whole_number
-from fieldcraft.core.files import FileName, is_file, write_whole
-from fieldcraft.lab.planning.groups import Patterns, resolve_groups
-from fieldcraft.lab.planning.plan import Plan
-from fieldcraft.lab.planning.schedule import count_matches
+from fieldcraft.core.files import FileName, is_file, write_atomically
+from fieldcraft.lab.outcome import MatchRecord
+from fieldcraft.lab.plan.groups import GroupPatterns, resolve_groups
+from fieldcraft.lab.plan.model import RunPlan
+from fieldcraft.lab.plan.schedule import count_matches
 from fieldcraft.lab.report import charts, tables
 from fieldcraft.lab.report.render import TEMPLATES, render
 from fieldcraft.lab.report.typical_matches import TypicalMatch, record_typical_matches
-from fieldcraft.lab.runs.export import write_table
-from fieldcraft.lab.runs.importing import read_matches
-from fieldcraft.lab.runs.pairing import as_run
-from fieldcraft.lab.runs.records import Record
-from fieldcraft.lab.runs.store import DATABASE, REPORT, TABLE, StoredRun
 from fieldcraft.lab.stats.findings import Findings, Standings
 from fieldcraft.lab.stats.totals import MAPS_DRAWN, RunTotals
 from fieldcraft.lab.stats.verdicts import compute_findings
+from fieldcraft.lab.store.results_csv import pair_csv_matches, read_results_csv, write_results_csv
+from fieldcraft.lab.store.run_folder import CSV_FILE, DATABASE_FILE, REPORT_FILE, StoredRun
 from fieldcraft.maps.level import Level
 
 MORRIS_TEAM_SIZE = 5
@@ -36,7 +34,7 @@ _ADVICE_BY_SUFFIX = {
 def report(
     source: FileName,
     *,
-    groups: Patterns | None = None,
+    groups: GroupPatterns | None = None,
     hide_source: bool = False,
     team_size: int = MORRIS_TEAM_SIZE,
     out: FileName | None = None,
@@ -52,7 +50,9 @@ def report(
     if advice := _ADVICE_BY_SUFFIX.get(path.suffix.lower()):
         raise InputError(f"This is neither a run nor a CSV file. {advice}", file=source)
     if not is_run(source):
-        plan, records = as_run(path, read_matches(path, whole_number("team_size", team_size, least=1)))
+        plan, records = pair_csv_matches(
+            path, read_results_csv(path, whole_number("team_size", team_size, least=1))
+        )
         totals = _add_up(plan, records, groups, hide_source)
         findings = compute_findings(totals, len(records))
         if out is not None:
@@ -69,7 +69,7 @@ def report(
             typical = record_typical_matches(run, findings, page, hide_source=totals.plan.hide_source)
             write_report(findings, totals, run.level, page, typical)
             if page.parent.samefile(run.path.parent):
-                write_table(run, page.with_name(TABLE))
+                write_results_csv(run, page.with_name(CSV_FILE))
         return findings
 
 
@@ -94,12 +94,12 @@ def write_report(
         findings=findings,
         plan=plan,
         planned=count_matches(plan),
-        match=totals.only,
+        match=totals.single_match,
         cases=cases,
         maps_drawn=MAPS_DRAWN,
         max_meetings=_MAX_MEETINGS,
     )
-    write_whole(path, page.encode(errors="replace"))
+    write_atomically(path, page.encode(errors="replace"))
 
 
 def is_run(source: FileName) -> bool:
@@ -109,10 +109,12 @@ def is_run(source: FileName) -> bool:
 
 def report_path(out: Path) -> Path:
     """The report's file, given that `out` is either that file or its folder."""
-    return out if out.suffix.lower() in (".html", ".htm") else out / REPORT
+    return out if out.suffix.lower() in (".html", ".htm") else out / REPORT_FILE
 
 
-def _add_up(plan: Plan, records: Iterable[Record], groups: Patterns | None, hide_source: bool) -> RunTotals:
+def _add_up(
+    plan: RunPlan, records: Iterable[MatchRecord], groups: GroupPatterns | None, hide_source: bool
+) -> RunTotals:
     overrides = {
         "groups": resolve_groups(groups, plan.names) if groups else plan.groups,
         "hide_source": hide_source or plan.hide_source,
@@ -126,8 +128,8 @@ def _add_up(plan: Plan, records: Iterable[Record], groups: Patterns | None, hide
 def _prepare_folder(out: Path, database: Path | None) -> Path:
     """Create the report's folder and return the report's path. Refuse to overwrite another run's report."""
     page = report_path(out)
-    neighbour = page.with_name(DATABASE)
-    if page.name == REPORT and is_file(neighbour) and not (database and neighbour.samefile(database)):
+    neighbour = page.with_name(DATABASE_FILE)
+    if page.name == REPORT_FILE and is_file(neighbour) and not (database and neighbour.samefile(database)):
         raise InputError("This folder holds another run. Give --out another name.", file=page.parent)
     try:
         page.parent.mkdir(parents=True, exist_ok=True)

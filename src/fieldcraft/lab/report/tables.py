@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from statistics import fmean
 
-from fieldcraft.lab.planning.plan import Entrant
+from fieldcraft.lab.plan.model import Entrant
 from fieldcraft.lab.report.chart_style import BLUE, VERMILION
 from fieldcraft.lab.report.render import number, percent
 from fieldcraft.lab.stats.findings import Standings

@@ -12,12 +12,12 @@ from urllib.parse import quote
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import is_file
 from fieldcraft.games.protocol import MatchResult
-from fieldcraft.lab.planning.plan import Plan
-from fieldcraft.lab.replays import record_again
-from fieldcraft.lab.runs.rebuilding import Trusted, rebuild
-from fieldcraft.lab.runs.store import REPORT, StoredRun
+from fieldcraft.lab.plan.model import RunPlan
+from fieldcraft.lab.replays import record_rebuilt
 from fieldcraft.lab.stats.findings import Findings
 from fieldcraft.lab.stats.summary_text import describe_match
+from fieldcraft.lab.store.rebuild import TrustedCode, rebuild_from
+from fieldcraft.lab.store.run_folder import REPORT_FILE, StoredRun
 from fieldcraft.maps.level import Level
 from fieldcraft.replay.file import Replay
 
@@ -44,18 +44,20 @@ def record_typical_matches(
     page: Path,
     *,
     hide_source: bool,
-    atlas: Callable[[int], Level | None] | None = None,
-    trusted: Trusted | None = None,
+    load_map: Callable[[int], Level | None] | None = None,
+    trusted: TrustedCode | None = None,
 ) -> list[TypicalMatch]:
-    """Save the replays in a folder beside the report `page`. `atlas` gives each map by its number.
+    """Save the replays in a folder beside the report `page`. `load_map` gives each map by its number.
 
     `trusted` holds the user's Python code that has just played the run. No other Python code is executed.
     """
-    folder = page.with_name("replays" if page.name == REPORT else f"{page.stem}-replays")
-    atlas = lru_cache(maxsize=1)(atlas or run.level)
+    folder = page.with_name("replays" if page.name == REPORT_FILE else f"{page.stem}-replays")
+    load_map = lru_cache(maxsize=1)(load_map or run.level)
 
     def record(number: int) -> Replay:
-        return record_again(rebuild(run, number, trusted or Trusted(), atlas), hide_source=hide_source)
+        return record_rebuilt(
+            rebuild_from(run, number, trusted or TrustedCode(), load_map), hide_source=hide_source
+        )
 
     matches = []
     for index, (name, title, number) in enumerate(_choose(run, findings)):
@@ -110,7 +112,7 @@ def _choose(run: StoredRun, findings: Findings) -> Iterator[tuple[str, str, int]
         yield name, f"A typical {_OUTCOMES[index]} for {plan.names[bot]}", number
 
 
-def _featured_bot(plan: Plan, findings: Findings) -> int:
+def _featured_bot(plan: RunPlan, findings: Findings) -> int:
     """The bot whose wins and losses are shown: the challenger, the first of two bots, or else the best."""
     if plan.challenger is not None:
         return plan.challenger

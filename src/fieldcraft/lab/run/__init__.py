@@ -1,1 +1,1 @@
-"""Playing the matches of a plan, on threads or a cluster, and storing them. Start at `runner`."""
+"""Playing the matches of a plan, on threads or a cluster, and resuming a run. Start at `runner`."""

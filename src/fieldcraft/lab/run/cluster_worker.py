@@ -13,14 +13,14 @@ from weakref import WeakKeyDictionary
 
 from pydantic_core import from_json, to_json
 
-from fieldcraft.brains.bot import Bot, Recipe, follow_recipe, origin_of
+from fieldcraft.brains.bot import Bot, BotSource, compile_source, origin_of
 from fieldcraft.core.errors import InputError
-from fieldcraft.games.registry import class_of, find_game
+from fieldcraft.games.registry import custom_class_of, find_game
 from fieldcraft.lab import VERSION
 from fieldcraft.lab.match import ArenaSpec, MatchSpec, Matchup
+from fieldcraft.lab.outcome import MatchOutcome
 from fieldcraft.lab.plan.entrants import describe_overlay
-from fieldcraft.lab.run.outcome import MatchOutcome
-from fieldcraft.maps.packing import pack_level, unpack_level
+from fieldcraft.maps.serialization import pack_level, unpack_level
 
 _MIN_ARENAS_KEPT = 8  # by each worker
 _BOTS_KEPT = 1024
@@ -42,7 +42,7 @@ def check_portable(matchup: Matchup) -> None:
         if isinstance(origin_of(bot), type):
             cause = f"{bot.name} is a Python bot, and no bot's Python is sent to a cluster."
             raise InputError(f"{cause} Leave out the bot, or --cluster.")
-    if class_of(matchup.game):
+    if custom_class_of(matchup.game):
         cause = "This game is your own, and no game's Python is sent to a cluster."
         raise InputError(f"{cause} Leave out --cluster.")
     if overlay := describe_overlay(getattr(matchup.settings, "overlay", None)):
@@ -56,7 +56,7 @@ class MatchBatch:
 
     versions: tuple[str, int]  # the client's, of Fieldcraft and of the game's rules
     arenas_in_use: int  # how many arenas the client may ask for again, and so are worth keeping
-    matches: list[tuple[_PackedArena, tuple[Recipe, ...], int]]  # the arena, bots and seed of each
+    matches: list[tuple[_PackedArena, tuple[BotSource, ...], int]]  # the arena, bots and seed of each
 
     def __call__(self) -> tuple[list[MatchOutcome], float]:
         """Returns the outcomes, and the seconds that the matches took."""
@@ -66,7 +66,7 @@ class MatchBatch:
         outcomes = [MatchOutcome(self._unpack(*match).play()) for match in self.matches]
         return outcomes, sum(outcome.sim_seconds for outcome in outcomes)
 
-    def _unpack(self, packed: _PackedArena, recipes: tuple[Recipe, ...], seed: int) -> MatchSpec:
+    def _unpack(self, packed: _PackedArena, recipes: tuple[BotSource, ...], seed: int) -> MatchSpec:
         with _unpacking:
             _arenas[packed] = arena = _arenas.pop(packed, None) or _unpack_arena(packed)
             while len(_arenas) > max(self.arenas_in_use, _MIN_ARENAS_KEPT):
@@ -103,5 +103,5 @@ def _unpack_arena(packed: _PackedArena) -> ArenaSpec:
 
 
 @lru_cache(maxsize=_BOTS_KEPT)
-def _compile_bot(game: str, recipe: Recipe) -> Bot:
-    return follow_recipe(recipe, find_game(game).vocabulary, "bot")
+def _compile_bot(game: str, recipe: BotSource) -> Bot:
+    return compile_source(recipe, find_game(game).vocabulary, "bot")

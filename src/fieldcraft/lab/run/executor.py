@@ -19,8 +19,8 @@ from typing import Any, Protocol, TypeVar
 from fieldcraft.core.errors import InputError, whole_number
 from fieldcraft.core.files import FileName
 from fieldcraft.lab.match import MatchSpec, Matchup
+from fieldcraft.lab.outcome import MatchOutcome, play_match
 from fieldcraft.lab.run.cluster_worker import BatchPacker, check_portable
-from fieldcraft.lab.run.outcome import MatchOutcome, play_match
 
 CLUSTER_TIMEOUT_SECONDS = 10  # for the scheduler to answer, and for a first worker to join
 

@@ -14,14 +14,14 @@ from typing import TypeVar
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from fieldcraft.core.errors import InputError
-from fieldcraft.core.files import read_bytes, write_whole
+from fieldcraft.core.files import read_bytes, write_atomically
 from fieldcraft.games.protocol import Game
 from fieldcraft.lab.plan.builder import LoadedPlan
 from fieldcraft.lab.plan.model import Case, Entrant
-from fieldcraft.lab.run.database import BUSY_MESSAGE, MatchDatabase
-from fieldcraft.lab.run.store import CSV_FILE, DATABASE_FILE, REPORT_FILE, StoredRun
+from fieldcraft.lab.store.database import BUSY_MESSAGE, MatchDatabase
+from fieldcraft.lab.store.run_folder import CSV_FILE, DATABASE_FILE, REPORT_FILE, StoredRun
 from fieldcraft.maps.level import Level
-from fieldcraft.maps.packing import pack_level
+from fieldcraft.maps.serialization import pack_level
 
 _LOCK_FILE = ".writing"
 _DESIGN_FILE = "design.json"
@@ -219,4 +219,4 @@ class CheckpointFolder:
             path.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"Cannot make this folder: {error.strerror}.", file=path.parent) from None
-        write_whole(path, text.encode())
+        write_atomically(path, text.encode())

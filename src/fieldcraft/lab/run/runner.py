@@ -7,26 +7,26 @@ from itertools import islice, tee
 from pathlib import Path
 
 from fieldcraft.brains.bot import Bot
-from fieldcraft.lab.analysis.findings import Findings
-from fieldcraft.lab.analysis.judging import judge
-from fieldcraft.lab.analysis.tally import Tally
 from fieldcraft.lab.match import ArenaSpec, MatchSpec, Matchup
+from fieldcraft.lab.outcome import MatchRecord
 from fieldcraft.lab.plan.builder import LoadedPlan
 from fieldcraft.lab.plan.schedule import MatchSlot, count_matches, schedule
 from fieldcraft.lab.run.executor import Executor, RunOptions, open_executor
-from fieldcraft.lab.run.outcome import MatchRecord
-from fieldcraft.lab.run.rebuild import TrustedCode
-from fieldcraft.lab.run.results_csv import write_results_csv
 from fieldcraft.lab.run.resume import open_run
-from fieldcraft.lab.run.store import CSV_FILE, REPORT_FILE, StoredRun
+from fieldcraft.lab.stats.findings import Findings
+from fieldcraft.lab.stats.totals import RunTotals
+from fieldcraft.lab.stats.verdicts import compute_findings
+from fieldcraft.lab.store.rebuild import TrustedCode
+from fieldcraft.lab.store.results_csv import write_results_csv
+from fieldcraft.lab.store.run_folder import CSV_FILE, REPORT_FILE, StoredRun
 from fieldcraft.maps.level import Level
 
 
-def run_plan(loaded: LoadedPlan, options: RunOptions) -> tuple[Findings, Tally]:
+def run_plan(loaded: LoadedPlan, options: RunOptions) -> tuple[Findings, RunTotals]:
     """Play or resume a run. With `options.out`, the folder also gets the run's table and its report."""
     plan, game = loaded.plan, loaded.game
     total = count_matches(plan)
-    tally = Tally(plan, in_detail=plan.kind != "comparison" or options.out is not None)
+    tally = RunTotals(plan, in_detail=plan.kind != "comparison" or options.out is not None)
     matchups = (Matchup(game, loaded.bots, game.settings.parse(case.settings)) for case in plan.cases)
     with ExitStack() as stack:
         executor = stack.enter_context(open_executor(options, matchups, forfeit=plan.forfeit))
@@ -41,7 +41,7 @@ def run_plan(loaded: LoadedPlan, options: RunOptions) -> tuple[Findings, Tally]:
                     options.progress(tally.matches, total)
                 if tally.is_settled:
                     break
-        findings = judge(tally, total)
+        findings = compute_findings(tally, total)
         if run:
             _write_results(run, loaded, findings, tally)
     return findings, tally
@@ -88,9 +88,9 @@ def _match_specs(
         yield MatchSpec(arena(slot.case, slot.map), [bot(slot.case, index) for index in slot.bots], slot.seed)
 
 
-def _write_results(run: StoredRun, loaded: LoadedPlan, findings: Findings, tally: Tally) -> None:
-    from fieldcraft.lab.reporting.exhibits import exhibit
-    from fieldcraft.lab.reporting.page import write_report  # Matplotlib is slow to import
+def _write_results(run: StoredRun, loaded: LoadedPlan, findings: Findings, tally: RunTotals) -> None:
+    from fieldcraft.lab.report.run_report import write_report  # Matplotlib is slow to import
+    from fieldcraft.lab.report.typical_matches import record_typical_matches
 
     plan = loaded.plan
     run.commit()
@@ -99,5 +99,7 @@ def _write_results(run: StoredRun, loaded: LoadedPlan, findings: Findings, tally
     level_of = run.level if plan.generated else loaded.level
     overlays = {str(case.settings["overlay"]) for case in plan.cases if case.python_overlay}
     trusted = TrustedCode(loaded.bots, loaded.game, overlays)
-    shown = exhibit(run, findings, page, hide_source=plan.hide_source, atlas=level_of, trusted=trusted)
+    shown = record_typical_matches(
+        run, findings, page, hide_source=plan.hide_source, load_map=level_of, trusted=trusted
+    )
     write_report(findings, tally, run.level, page, shown)

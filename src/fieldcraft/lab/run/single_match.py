@@ -41,6 +41,6 @@ def _store(spec: MatchSpec, out: Path, hide_source: bool) -> MatchResult:
         hide_source=hide_source,
         title=" against ".join(names) if len(names) == 2 else f"A match of {len(names)} teams",
     )
-    result = run_plan(loaded, RunOptions(workers=1, out=out))[1].only
+    result = run_plan(loaded, RunOptions(workers=1, out=out))[1].single_match
     assert result
     return result

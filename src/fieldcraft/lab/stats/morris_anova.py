@@ -11,8 +11,8 @@ from statistics import StatisticsError, linear_regression
 import numpy as np
 from scipy import special
 
-from fieldcraft.lab.planning.plan import Plan
-from fieldcraft.lab.runs.records import Record
+from fieldcraft.lab.outcome import MatchRecord
+from fieldcraft.lab.plan.model import RunPlan
 from fieldcraft.lab.stats.intervals import Estimate, RunningSums
 
 MEASURES = ("morris_score", "kills")  # in this module, a team's score is the first of these that its game has
@@ -71,7 +71,7 @@ class MorrisTotals:
         self._cells = defaultdict[tuple[int, int, int], RunningSums](RunningSums)  # [side, bot 0, bot 1]
         self._ticks_to_win = defaultdict[int, RunningSums](RunningSums)  # [bot]
 
-    def add_match(self, record: Record) -> None:
+    def add_match(self, record: MatchRecord) -> None:
         """Count a match, unless its result has none of the MEASURES."""
         bots, result = record.slot.bots, record.outcome.result
         if not (measure := next((name for name in MEASURES if name in result.teams[0]), None)):
@@ -91,7 +91,7 @@ class MorrisTotals:
             sums[bots[side], bots[1 - side]] += cell
         return {key: cell.mean for key, cell in sums.items()}
 
-    def analyse(self, plan: Plan, first_against_rest: Estimate | None) -> GroupAnalysis | None:
+    def analyse(self, plan: RunPlan, first_against_rest: Estimate | None) -> GroupAnalysis | None:
         """Compare the plan's groups. Return None unless two groups have each played as the first team."""
         scores, names = self._scores, plan.names
         pooled = {

@@ -11,9 +11,9 @@ import numpy as np
 
 from fieldcraft.core.tables import Floats
 from fieldcraft.games.protocol import MatchResult
-from fieldcraft.lab.planning.plan import Lineup, Plan
-from fieldcraft.lab.planning.schedule import rotations
-from fieldcraft.lab.runs.records import Record
+from fieldcraft.lab.outcome import MatchRecord
+from fieldcraft.lab.plan.model import Lineup, RunPlan
+from fieldcraft.lab.plan.schedule import rotations
 from fieldcraft.lab.stats.early_stopping import SequentialTest
 from fieldcraft.lab.stats.intervals import RunningSums, StratifiedSample
 from fieldcraft.lab.stats.morris_anova import MorrisTotals
@@ -26,22 +26,22 @@ _DEATHS_KEPT = 20_000  # on each of those maps, shared among the bots; more woul
 class RunTotals:
     """The totals of a whole run. With `in_detail` false, it keeps only what the verdicts need."""
 
-    def __init__(self, plan: Plan, *, in_detail: bool = True) -> None:
+    def __init__(self, plan: RunPlan, *, in_detail: bool = True) -> None:
         self.plan = plan
         self.cases = [CaseTotals(case.lineups) for case in plan.cases]
         self.matches = self.bot_ticks = 0
         self.sim_seconds = 0.0
         self.failures: dict[int, str] = {}  # the first error of each Python bot that forfeited a match
-        self.only: MatchResult | None = None  # the result, if the run is just one match
+        self.single_match: MatchResult | None = None  # the result, if the run is just one match
         self.is_settled = False  # whether the sequential test says to stop early
         self.hash = hashlib.blake2b(digest_size=8)  # of the matches' digests, in order
         self._in_detail = in_detail
         self._pair_sizes = [[len(rotations(lineup)) for lineup in case.lineups] for case in plan.cases]
-        self._pair: list[Record] = []  # the matches of the pair that is not yet complete
+        self._pair: list[MatchRecord] = []  # the matches of the pair that is not yet complete
         self._round: list[float] = []  # the scores that the sequential test has not yet seen
         self._sequential_test = SequentialTest()
 
-    def add(self, record: Record) -> None:
+    def add(self, record: MatchRecord) -> None:
         """Count the next match. Matches must arrive in the order of the schedule."""
         slot, outcome = record
         case = self.cases[slot.case]
@@ -50,7 +50,7 @@ class RunTotals:
         self.sim_seconds += outcome.sim_seconds
         self.hash.update(outcome.result.digest.encode())
         if self.plan.kind == "match":
-            self.only = outcome.result
+            self.single_match = outcome.result
         for team in outcome.offenders:
             self.failures.setdefault(slot.bots[team], outcome.reason)
         case.scoreboard.add_match(record)
@@ -65,7 +65,7 @@ class RunTotals:
             self.add_pair(self._pair)
             self._pair = []
 
-    def add_pair(self, records: list[Record]) -> None:
+    def add_pair(self, records: list[MatchRecord]) -> None:
         """Count a complete pair, which is the unit of every interval. `add` calls this itself."""
         plan, case = self.plan, self.cases[records[0].slot.case]
         score = case.scoreboard.add_pair(records)
@@ -103,7 +103,7 @@ class Scoreboard:
         self._maps = defaultdict[int, "array[int]"](lambda: array("I"))  # [line-up]: the map of each pair
         self._scores = defaultdict[int, "array[float]"](lambda: array("d"))  # [line-up]: by pair, then by bot
 
-    def add_match(self, record: Record) -> None:
+    def add_match(self, record: MatchRecord) -> None:
         """Count a match's winner, ending, points and fired lines."""
         slot, result = record.slot, record.outcome.result
         self.matches += 1
@@ -119,7 +119,7 @@ class Scoreboard:
             self.points[slot.map, bot].add(points)
             self.fired[bot] = list(map(add, self.fired[bot], fired) if bot in self.fired else fired)
 
-    def add_pair(self, records: Sequence[Record]) -> float:
+    def add_pair(self, records: Sequence[MatchRecord]) -> float:
         """Store each bot's score in a pair, and return the score of the line-up's first bot."""
         first = records[0].slot
         points = dict.fromkeys(self.lineups[first.lineup], 0.0)
@@ -156,7 +156,7 @@ class ColumnSamples:
         self.leaders = defaultdict[str, StratifiedSample](StratifiedSample)  # the leading team's points
         self.network = defaultdict[str, StratifiedSample](StratifiedSample)  # [the overlay's metric]
 
-    def add_pair(self, records: Sequence[Record]) -> None:
+    def add_pair(self, records: Sequence[MatchRecord]) -> None:
         """Add the means over a pair's matches, since those matches are not independent observations."""
         values = defaultdict[StratifiedSample, list[float]](list)
         for slot, outcome in records:
@@ -202,7 +202,7 @@ class ChartData:
         self._is_self_play = bot_count == 1
         self._max_coordinates = 2 * _DEATHS_KEPT // bot_count
 
-    def add_match(self, record: Record) -> None:
+    def add_match(self, record: MatchRecord) -> None:
         """Add a match's deaths and series. In self-play, the series are split into winner and others."""
         slot, result = record.slot, record.outcome.result
         if slot.map < MAPS_DRAWN:

@@ -14,7 +14,7 @@ from typing import TypeVar
 import numpy as np
 
 from fieldcraft.core.tables import Floats
-from fieldcraft.lab.planning.plan import Lineup, Plan
+from fieldcraft.lab.plan.model import Lineup, RunPlan
 from fieldcraft.lab.stats import summary_text
 from fieldcraft.lab.stats.early_stopping import estimate_sequential
 from fieldcraft.lab.stats.findings import Contrast, Findings, Meeting, Rank, Scope, Standings
@@ -30,7 +30,7 @@ Key = TypeVar("Key", bound=Hashable)
 
 def compute_findings(totals: RunTotals, planned: int) -> Findings:
     """The findings from the totals of one or more matches. The complete run has `planned` matches."""
-    plan, match = totals.plan, totals.only
+    plan, match = totals.plan, totals.single_match
     maps = sorted({number for case in totals.cases for number, _ in case.scoreboard.points})
     scope: Scope = "worlds" if not plan.maps else "generated" if plan.generated and maps[1:] else "listed"
     where = summary_text.describe_scope(scope, [plan.maps[number] for number in maps if plan.maps])
@@ -141,7 +141,7 @@ def _adjust(by_case: Sequence[Mapping[Key, float]]) -> list[dict[Key, float]]:
 
 
 def _standings(
-    plan: Plan,
+    plan: RunPlan,
     case: _CaseEstimates,
     score_p_values: Mapping[tuple[Lineup, int], float],
     rating_p_values: Mapping[tuple[int, int], float],
@@ -251,7 +251,7 @@ def _cycles(meetings: Sequence[Meeting]) -> tuple[tuple[str, str, str], ...]:
     return tuple(sorted(found)[:_MAX_CYCLES])
 
 
-def _contrasts(plan: Plan, cases: Sequence[_CaseEstimates]) -> Iterator[Contrast]:
+def _contrasts(plan: RunPlan, cases: Sequence[_CaseEstimates]) -> Iterator[Contrast]:
     """Compare each case with the first case that has the same line-up."""
     baselines: dict[tuple[Lineup, ...], _CaseEstimates] = {}
     gains = []

@@ -13,12 +13,12 @@ from itertools import islice
 import numpy as np
 
 from fieldcraft.brains.bot import Bot
-from fieldcraft.core.chance import derive_key
+from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.core.tables import Floats, Ints
 from fieldcraft.games.protocol import MatchResult
 from fieldcraft.lab.match import ArenaSpec, MatchSpec
+from fieldcraft.lab.outcome import MatchOutcome
 from fieldcraft.lab.run.executor import Executor, ProgressCallback
-from fieldcraft.lab.run.outcome import MatchOutcome
 
 SIDES = 2  # and so the number of matches in a pair
 MIN_BUDGET = 200  # matches, for a search

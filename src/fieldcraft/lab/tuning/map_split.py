@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import count, cycle, islice
 from typing import Literal, TypeAlias
 
-from fieldcraft.core.chance import derive_key
 from fieldcraft.core.errors import InputError, whole_number
+from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.lab.match import Matchup
 from fieldcraft.lab.plan.builder import MAP_SEEDS, MapsLike, map_list
-from fieldcraft.maps.generator import KINDS, generate_map
+from fieldcraft.maps.generator import MAP_KINDS, generate_map
 from fieldcraft.maps.level import Level
 
 DEFAULT_GENERATED_MAPS = 20  # for training, and as many again for the test
@@ -53,7 +53,7 @@ def split_maps(
 
 def generated_maps(key: int, *, skip: int = 0) -> Iterator[Level]:
     """An endless series of different generated maps, of each kind in turn, without the first `skip`."""
-    kinds_and_seeds = zip(cycle(KINDS), count(key % MAP_SEEDS))
+    kinds_and_seeds = zip(cycle(MAP_KINDS), count(key % MAP_SEEDS))
     return (generate_map(kind, seed=seed) for kind, seed in islice(kinds_and_seeds, skip, None))
 
 

@@ -7,8 +7,8 @@ from typing import Literal
 
 from fieldcraft.brains.bot import Bot
 from fieldcraft.core.errors import InputError
-from fieldcraft.core.files import FileName, write_whole
-from fieldcraft.lab.inference.estimates import CONFIDENCE
+from fieldcraft.core.files import FileName, write_atomically
+from fieldcraft.lab.stats.intervals import CONFIDENCE
 from fieldcraft.lab.tuning.map_split import Unseen
 from fieldcraft.lab.tuning.source_editor import SourceEditor
 
@@ -55,7 +55,7 @@ class Tuning:
         """Write the tuned bot to `path`, which must end in .bot and must not exist yet."""
         path = Path(path)
         check_new_bot_file(path)
-        write_whole(path, tuned_file_contents(self, path))
+        write_atomically(path, tuned_file_contents(self, path))
 
     def _where(self) -> str:
         maps = self.test_maps

@@ -10,10 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from fieldcraft.brains.bot import Bot, follow_recipe, origin_of, parts_of
-from fieldcraft.brains.language.blocks import DEFINITIONS, Block, Reader
-from fieldcraft.brains.language.library import Copies
-from fieldcraft.brains.problems import Report
+from fieldcraft.brains.bot import Bot, compile_source, origin_of, program_of
+from fieldcraft.brains.compiler.parser import DEFINITIONS, BlockParser, SourceBlock, StoredIncludes
+from fieldcraft.brains.problems import ProblemLog
 from fieldcraft.core.errors import InputError
 
 _VALUE = re.compile(r"(=\s*)(?:-\s*)?[0-9.]+(?:e[+-]?[0-9]+)?(m?s\b)?", re.IGNORECASE)
@@ -29,12 +28,14 @@ class SourceEditor:
         if isinstance(recipe := origin_of(bot), type):
             raise InputError(f"{bot.name} is a Python class. Only a bot file can be tuned.")
         self.bot = bot  # the original, with any overridden PARAMs written into its text
-        self.vocabulary = parts_of(bot)[0].vocabulary
+        self.vocabulary = program_of(bot).vocabulary
         self.lines = bot.source.split("\n")
         self.file = str(Path(recipe.file))
         self._recipe = replace(recipe, overrides=())
         actions = {action.casefold() for action in self.vocabulary.actions}
-        self._all_blocks = Reader(actions, Report(), Copies(dict(recipe.used))).read(bot.source, self.file)
+        self._all_blocks = BlockParser(actions, ProblemLog(), StoredIncludes(dict(recipe.used))).read(
+            bot.source, self.file
+        )
         for name, value in recipe.overrides:
             low, high = bot.parameters[name].limits or (value, value)
             if name not in self.parameter_lines or not low <= value <= high:
@@ -46,7 +47,7 @@ class SourceEditor:
             self.bot = self.compile("\n".join(self.lines))
 
     @property
-    def blocks(self) -> list[Block]:
+    def blocks(self) -> list[SourceBlock]:
         """The top-level blocks of the bot's own file."""
         return [block for block in self._all_blocks if block.line.file == self.file]
 
@@ -71,7 +72,7 @@ class SourceEditor:
 
     def compile(self, source: str) -> Bot:
         """Compile `source` in place of the bot's text."""
-        return follow_recipe(replace(self._recipe, text=source), self.vocabulary, self.bot.name)
+        return compile_source(replace(self._recipe, text=source), self.vocabulary, self.bot.name)
 
     def with_values(self, values: Mapping[str, float]) -> str:
         """The bot's text with these values for its PARAMs."""
@@ -159,11 +160,11 @@ class RuleEditor:
         return list(accumulate(heights, initial=self._preamble.count("\n") + 1))
 
 
-def _last_line(block: Block) -> int:
+def _last_line(block: SourceBlock) -> int:
     return _last_line(block.children[-1]) if block.children else block.line.number
 
 
-def _line_span(block: Block, lines: Sequence[str]) -> range:
+def _line_span(block: SourceBlock, lines: Sequence[str]) -> range:
     """The indices of a block's lines, with the comments just above it unless those open the file."""
     first = start = block.line.number - 1
     while start > 0 and lines[start - 1].lstrip().startswith("#"):
@@ -175,7 +176,7 @@ def _indented(lines: Sequence[str]) -> str:
     return "\n" + textwrap.indent(textwrap.dedent("\n".join(lines).expandtabs(4)), _INDENT)
 
 
-def _parse_rule(block: Block, lines: Sequence[str]) -> Rule:
+def _parse_rule(block: SourceBlock, lines: Sequence[str]) -> Rule:
     """The rule in a block. Its comments are dropped, since a mutation may make them untrue."""
     code = re.sub(r"(?i)^\W*(else\b\s*)?", "", block.line.code)
     conditions: list[str] = []

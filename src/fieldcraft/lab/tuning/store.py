@@ -13,15 +13,14 @@ from typing import Literal
 from pydantic import BaseModel, Json, StrictStr, TypeAdapter, ValidationError
 from pydantic_core import to_json
 
-from fieldcraft.core.chance import derive_key
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import is_file
+from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.games.protocol import Game, MatchResult
 from fieldcraft.lab.match import MatchSpec
+from fieldcraft.lab.outcome import MatchOutcome
 from fieldcraft.lab.plan.model import Case, Entrant, PythonClassRef
-from fieldcraft.lab.run.database import MatchDatabase
 from fieldcraft.lab.run.executor import Executor
-from fieldcraft.lab.run.outcome import MatchOutcome
 from fieldcraft.lab.run.resume import (
     changed_bots,
     changed_fields,
@@ -30,6 +29,7 @@ from fieldcraft.lab.run.resume import (
     locked_folder,
     summarise_changes,
 )
+from fieldcraft.lab.store.database import MatchDatabase
 from fieldcraft.maps.level import Level
 
 _DATABASE_FILE = "tuning.sqlite"

@@ -8,12 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from fieldcraft.brains.bot import Bot
-from fieldcraft.core.chance import derive_key
 from fieldcraft.core.errors import InputError, whole_number
 from fieldcraft.core.files import FileName, is_file, read_bytes
+from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.core.tables import Floats
 from fieldcraft.games.registry import BotLike, GameLike, as_bot, game_of
-from fieldcraft.lab.inference.estimates import estimate_on_such_maps, estimate_on_these_maps
 from fieldcraft.lab.match import ArenaSpec, MatchSpec, Matchup, load_matchup
 from fieldcraft.lab.plan.builder import (
     MAX_PAIRS,
@@ -24,6 +23,7 @@ from fieldcraft.lab.plan.builder import (
 )
 from fieldcraft.lab.plan.entrants import EntryList, describe_bot, describe_game
 from fieldcraft.lab.run.executor import Executor, ProgressCallback, RunOptions, open_executor
+from fieldcraft.lab.stats.intervals import estimate_on_generated_maps, estimate_on_listed_maps
 from fieldcraft.lab.tuning.evaluation import MIN_BUDGET, SIDES, Evaluator, Training
 from fieldcraft.lab.tuning.map_split import MapSplit, split_maps
 from fieldcraft.lab.tuning.parameter_search import search_parameters, tunable_ranges
@@ -234,7 +234,7 @@ def _opponents(original: Bot, against: Iterable[BotLike] | BotLike) -> list[Bot]
 def _with_test_results(untested: Tuning, tuned: Bot, opponents: Sequence[Bot], scores: Floats) -> Tuning:
     """Add the test to a result. `scores` is indexed [map, original or tuned, opponent, pair]."""
     gains = (scores[:, 1] - scores[:, 0]).mean(axis=1)
-    estimator = estimate_on_such_maps if untested.unseen == "generated maps" else estimate_on_these_maps
+    estimator = estimate_on_generated_maps if untested.unseen == "generated maps" else estimate_on_listed_maps
     estimate = estimator(list((1 + gains) / 2))  # as a score, for which no gain is a half
     low, high = (2 * end - 1 for end in estimate.interval)
     before, after = scores.mean(axis=(0, 3)).tolist()

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, UnidentifiedImageError
 
-from fieldcraft.core.errors import InputError, blaming
+from fieldcraft.core.errors import InputError, errors_in_file
 from fieldcraft.core.tables import Bools
 from fieldcraft.maps.geometry.grids import ROWS_PER_BLOCK, CellBlock, CellLayer, CellSet
 from fieldcraft.maps.level import Level
@@ -153,7 +153,7 @@ def _slope_parts(image: Image.Image, height: float) -> list[MapPart]:
 
 def open_image(path: Path) -> Image.Image:
     """Open and decode an image. Its size is checked against the limit before it is decoded."""
-    with blaming(path), warnings.catch_warnings():
+    with errors_in_file(path), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # Pillow warns of its own, larger, size limit and of damaged metadata
         try:
             with path.open("rb") as stream:

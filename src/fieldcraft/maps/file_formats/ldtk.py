@@ -10,8 +10,8 @@ import shapely
 from pydantic import ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from fieldcraft.core.errors import InputError, blaming
-from fieldcraft.core.files import MAX_FILE_BYTES, beside, is_file
+from fieldcraft.core.errors import InputError, errors_in_file
+from fieldcraft.core.files import MAX_FILE_BYTES, is_file, resolve_reference
 from fieldcraft.maps.geometry.grids import CellBlock, CellLayer, CellSet, cells_from_list
 from fieldcraft.maps.geometry.polygons import Bounds, merge_areas
 from fieldcraft.maps.geometry.shapes import place, rectangle
@@ -201,7 +201,7 @@ def _check_layer_size(bounds: Bounds, layer: _LdtkLayer) -> None:
 def _layers_of(levels: list[_LdtkLevel], path: Path) -> Iterator[list[_LdtkLayer]]:
     """Yield each level's layers, reading the level's own file if the project keeps it in one."""
     files = [
-        None if level.layer_instances is not None else beside(path, level.external_rel_path or "")
+        None if level.layer_instances is not None else resolve_reference(path, level.external_rel_path or "")
         for level in levels
     ]
     for level, file in zip(levels, files, strict=True):
@@ -209,7 +209,7 @@ def _layers_of(levels: list[_LdtkLevel], path: Path) -> Iterator[list[_LdtkLayer
             raise InputError(f"The file of level '{level.identifier}' is missing. Put it at {file}.")
     check_total(sum(file.stat().st_size for file in files if file), MAX_FILE_BYTES, "bytes of level files")
     for level, file in zip(levels, files, strict=True):
-        with blaming(file or path):
+        with errors_in_file(file or path):
             whole = validate(_LdtkLevel, read_json(file), "LDtk level") if file else level
         yield whole.layer_instances or []
 

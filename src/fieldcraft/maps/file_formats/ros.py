@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field
 
 from fieldcraft.core.errors import InputError, InputWarning
-from fieldcraft.core.files import beside, is_file
+from fieldcraft.core.files import is_file, resolve_reference
 from fieldcraft.maps.file_formats.image import PixelRows, classify_pixels, open_image
 from fieldcraft.maps.geometry.grids import CellSet
 from fieldcraft.maps.geometry.polygons import polygonal_part
@@ -40,7 +40,7 @@ def read_ros(path: Path, options: ReadOptions) -> Level:
     """Read a ROS map from its YAML file. By default, occupied and unknown cells are walls."""
     options.check_supported("a ROS map", "walls", "floor")
     metadata = validate(_RosMetadata, read_yaml(path), "ROS map")
-    if not is_file(image_path := beside(path, metadata.image)):
+    if not is_file(image_path := resolve_reference(path, metadata.image)):
         raise InputError(f"Its picture {image_path} is missing. Put it there, or correct 'image'.")
     image = open_image(image_path)
     unknown_as_free = 0  # pixels of _UNKNOWN_GREY that the thresholds make free

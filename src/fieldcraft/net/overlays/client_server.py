@@ -162,7 +162,7 @@ def _send_batch(net: NetState, tables: ClientServerState, client: int, budget: i
     full_packets, rest = divmod(budget, overhead + per_packet * entry_bytes)
     near = find_near(net, tables.grid, tables.grid.states[client])
     count = min(near, full_packets * per_packet + max(rest - overhead, 0) // entry_bytes)
-    net.ledger[0].updates_capped += near - count
+    net.counters[0].updates_capped += near - count
     parts = max((count + per_packet - 1) // per_packet, int(budget >= overhead))
     for part in range(parts):
         message = new_message(net)
@@ -222,5 +222,5 @@ def find_near(net: NetState, grid: SpatialHash, centre: StateUpdate) -> int:
                         kept = contacts.insert_nearest(net.nearest, kept, other, distance)
                         found += 1
                     other = grid.next_in_cell[other]
-    net.ledger[0].crowded_out += found - kept
+    net.counters[0].crowded_out += found - kept
     return kept

@@ -91,7 +91,7 @@ class PythonOverlay(Overlay):
         if not all(isinstance(state, PlayerState) and 0 <= state.player < self.peers for state in states):
             raise TypeError("`known` may hold only the states of other peers.")
         if len(states) > room:
-            net.ledger[0].crowded_out += len(states) - room
+            net.counters[0].crowded_out += len(states) - room
             here = peer.state.position
             states = sorted(states, key=lambda state: math.dist(here, state.position))[:room]
         known = columns(net.known)

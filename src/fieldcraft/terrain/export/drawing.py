@@ -7,7 +7,7 @@ from matplotlib.path import Path
 from shapely.geometry.base import BaseGeometry
 
 from fieldcraft.core.tables import Floats
-from fieldcraft.maps.level import polygons_of
+from fieldcraft.maps.geometry.polygons import polygons_of
 from fieldcraft.terrain.geometry import Walls
 
 WALL, FLOOR, INK, PAPER = "#3a404c", "#f6f3ec", "#16181d", "#ffffff"
@@ -35,6 +35,3 @@ def line_path(lines: Floats) -> Path:
 def scaled_size(count: int, largest: float) -> float:
     """A line width or marker size of at most `largest`, which shrinks as the `count` drawn grows."""
     return largest * float(np.clip(np.sqrt(40 / (count + 1)), 0.2, 1))
-
-
-filled = filled_path  # moved

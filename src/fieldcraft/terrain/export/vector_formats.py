@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from fieldcraft.core.tables import Floats
-from fieldcraft.maps.geojson import feature, write_geojson
+from fieldcraft.maps.file_formats.geojson import make_feature, write_geojson
 from fieldcraft.terrain.geometry import cross
 from fieldcraft.terrain.pipeline import Pipeline
 
@@ -26,21 +26,23 @@ def _features(pipeline: Pipeline) -> Iterator[Mapping[str, object]]:
     measures["traffic"] = pipeline.traffic
     for line in pipeline.branches.lines:
         values = {name: _rounded(at_vertices[line]) for name, at_vertices in measures.items()}
-        yield feature(shapely.LineString(pipeline.skeleton.points[line]), role="skeleton", **values)
+        yield make_feature(shapely.LineString(pipeline.skeleton.points[line]), role="skeleton", **values)
     for index, region in enumerate(pipeline.partition.regions):
         links = {"chokepoints": region.chokepoints, "neighbours": region.neighbours}
-        yield feature(region.geometry, role="region", index=index, area=region.area, **links)
+        yield make_feature(region.geometry, role="region", index=index, area=region.area, **links)
     for index, gap in enumerate(pipeline.partition.chokepoints):
         facts = {"position": gap.position, "width": gap.width, "regions": gap.regions}
-        yield feature(shapely.LineString(gap.ends), role="chokepoint", index=index, **facts)
+        yield make_feature(shapely.LineString(gap.ends), role="chokepoint", index=index, **facts)
     for end in pipeline.branches.dead_ends:
-        yield feature(shapely.Point(end.position), role="dead_end", entrance=end.entrance, depth=end.depth)
+        yield make_feature(
+            shapely.Point(end.position), role="dead_end", entrance=end.entrance, depth=end.depth
+        )
     for junction in pipeline.branches.junctions:
-        yield feature(shapely.Point(junction.position), role="junction", branches=junction.branches)
+        yield make_feature(shapely.Point(junction.position), role="junction", branches=junction.branches)
     for role, spots in pipeline.spots.items():
         for spot in spots:
             point = shapely.Point(spot.position)
-            yield feature(point, role=role, exposure=spot.exposure, traffic=spot.traffic)
+            yield make_feature(point, role=role, exposure=spot.exposure, traffic=spot.traffic)
 
 
 def _rounded(values: Floats) -> list[float]:

@@ -177,7 +177,7 @@ class FieldDStarPlanner:
         self._space = space
         self._buffers = new_sight_buffers(space.mesh)
         # In cells. If two adjacent centres have this clearance, the agent fits all the way between them.
-        self._min_clearance = math.hypot(space.radius * space.lattice.unit / grid.cell, 0.5)
+        self._min_clearance = math.hypot(space.radius * space.lattice.unit / grid.cell_size, 0.5)
         self._blockers = (~grid.fits(self._min_clearance)).astype(np.int32)  # walls and doors over each cell
         self._costs: Floats = np.ones_like(grid.cost)
         self._is_plain = True
@@ -188,7 +188,7 @@ class FieldDStarPlanner:
         """Close a door with a `change` of 1, or open it with -1."""
         # A door exactly this far from two centres lies beside them if it is a polygon, or else between them.
         margin = 1 - 1e-6 if shape.geom_type.endswith("Polygon") else 1 + 1e-6
-        reach = self._min_clearance * self._grid.cell * margin
+        reach = self._min_clearance * self._grid.cell_size * margin
         cells = self._cells_round(shape, self._min_clearance)
         cells = cells[np.flatnonzero(shapely.dwithin(shape, shapely.points(self._centres(cells)), reach))]
         self._blockers.flat[cells] += change
@@ -197,7 +197,7 @@ class FieldDStarPlanner:
     def set_cost(self, shape: BaseGeometry, cost: float) -> None:
         """Set the cost of an area. A cell costs as much as its costliest corner, so no path skims it."""
         cells = self._cells_round(shape, 1)
-        for corner, offset in enumerate(_CORNERS * self._grid.cell):
+        for corner, offset in enumerate(_CORNERS * self._grid.cell_size):
             is_inside = shapely.intersects_xy(shape, *(self._centres(cells) + offset).T)
             self._corner_costs[cells[np.flatnonzero(is_inside)], corner] = cost - 1
         self._costs.flat[cells] = 1 + self._corner_costs[cells].max(axis=1)
@@ -211,7 +211,7 @@ class FieldDStarPlanner:
         if first is None or last is None or (cell_path := self._plan.cell_path(first, last)) is None:
             return shortest
         grid, lattice = self._grid, self._space.lattice
-        placement = *lattice.to_lattice(grid.origin).tolist(), grid.cell / lattice.unit
+        placement = *lattice.to_lattice(grid.origin).tolist(), grid.cell_size / lattice.unit
         obstacles = _Obstacles(
             self._space.mesh, self._buffers, doors.index, self._costs, self._is_plain, *placement
         )

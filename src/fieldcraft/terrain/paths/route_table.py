@@ -42,7 +42,7 @@ class RouteTable(NamedTuple):
 
     first: NDArray[np.int32]  # cell c has entries[first[c]:first[c + 1]], its nearest hub's first
     entries: Table[RouteEntry]
-    between: NDArray[np.int32]  # [to, from]: the cost between two hubs
+    hub_costs: NDArray[np.int32]  # [to, from]: the cost between two hubs
     reach: float  # cells; how far a hub's field extends
 
 
@@ -150,7 +150,7 @@ def _costs_between(hubs: Ints, first: NDArray[np.int32], entries: Table[RouteEnt
 def min_costs_from_hubs(routes: RouteTable, cells: Ints) -> Floats:
     """An array [hub, i] of about the least cost from anywhere near each hub to each of `cells`."""
     hubs = columns(routes.entries)["hub"][routes.first[cells]]
-    return np.asarray(routes.between[hubs].T / _COST_SCALE - routes.reach / 2)
+    return np.asarray(routes.hub_costs[hubs].T / _COST_SCALE - routes.reach / 2)
 
 
 @kernel
@@ -165,7 +165,7 @@ def best_route_entry(routes: RouteTable, cell: int, goal_hub: int) -> RouteEntry
     best, least = routes.first[cell], math.inf
     for index in range(routes.first[cell], routes.first[cell + 1]):
         entry = routes.entries[index]
-        total = float(int(entry.cost) + int(routes.between[goal_hub, entry.hub]))
+        total = float(int(entry.cost) + int(routes.hub_costs[goal_hub, entry.hub]))
         if total < least and (entry.cost > 0 or entry.hub == goal_hub):
             best, least = index, total
     return routes.entries[best]

@@ -1,8 +1,7 @@
 """Sequences, fallbacks and parallels, as in BehaviorTree.CPP 4; and lists of rules, which are fallbacks."""
 
 from fieldcraft.brains.vm.format import AgentMemory
-from fieldcraft.brains.vm.nodes.control import Next, halt, switch_to
-from fieldcraft.brains.vm.nodes.kinds import (
+from fieldcraft.brains.vm.node_kinds import (
     ENTERING,
     FAILURE,
     RUNNING,
@@ -12,6 +11,7 @@ from fieldcraft.brains.vm.nodes.kinds import (
     NodeKind,
     NodeState,
 )
+from fieldcraft.brains.vm.nodes.control import Next, halt, switch_to
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.tables import Table
 
@@ -78,14 +78,14 @@ def enter_rules(state: NodeState, index: int) -> Next:
 @kernel
 def resume_rules(nodes: Table[Node], memory: AgentMemory, index: int, child: int, status: int) -> Next:
     """Try the next rule, fall back on the running rule, or return."""
-    node, state = nodes[index], memory.cells[index]
+    node, state = nodes[index], memory.node_states[index]
     has_failed = status == FAILURE
     if (has_failed or status == SKIPPED) and state.scan != _KEEPING:
         if has_failed:
             state.scan = _ONE_FAILED
         if nodes[child].end < node.end:
             return nodes[child].end, ENTERING
-        if node.kind == NodeKind.RULES and state.child != 0 and memory.cells[state.child].running:
+        if node.kind == NodeKind.RULES and state.child != 0 and memory.node_states[state.child].running:
             state.scan = _KEEPING
             return int(state.child) + 1, ENTERING
         status = int(node.idle_status) if state.scan == _NONE_HELD else FAILURE
@@ -104,13 +104,13 @@ def enter_parallel(nodes: Table[Node], memory: AgentMemory, index: int, needed: 
         Until then, RUNNING.
     Halting: all the children start again next time.
     """
-    state = memory.cells[index]
+    state = memory.node_states[index]
     if not state.running:
         state.needed = needed
         state.successes = state.failures = 0
         child = index + 1
         while child < nodes[index].end:
-            memory.cells[child].finished = False
+            memory.node_states[child].finished = False
             child = nodes[child].end
     return _next_unfinished(nodes, memory, index, index + 1)
 
@@ -118,8 +118,8 @@ def enter_parallel(nodes: Table[Node], memory: AgentMemory, index: int, needed: 
 @kernel
 def resume_parallel(nodes: Table[Node], memory: AgentMemory, index: int, child: int, status: int) -> Next:
     """Count the child's result, and then go on to the next child or return."""
-    node, state = nodes[index], memory.cells[index]
-    memory.cells[child].finished = status != RUNNING
+    node, state = nodes[index], memory.node_states[index]
+    memory.node_states[child].finished = status != RUNNING
     state.successes += int(status == SUCCESS)
     state.failures += int(status == FAILURE)
     if state.successes >= state.needed or node.child_count - state.failures < state.needed:
@@ -130,6 +130,6 @@ def resume_parallel(nodes: Table[Node], memory: AgentMemory, index: int, child: 
 
 @kernel
 def _next_unfinished(nodes: Table[Node], memory: AgentMemory, index: int, child: int) -> Next:
-    while child < nodes[index].end and memory.cells[child].finished:
+    while child < nodes[index].end and memory.node_states[child].finished:
         child = nodes[child].end
     return (child, ENTERING) if child < nodes[index].end else (index, RUNNING)

@@ -5,8 +5,8 @@ no idle step between two actions, and no loop can hang.
 """
 
 from fieldcraft.brains.vm.format import AgentMemory
+from fieldcraft.brains.vm.node_kinds import ENTERING, FAILURE, RUNNING, SUCCESS, Node, NodeKind, NodeState
 from fieldcraft.brains.vm.nodes.control import Next, halt, is_due, wake_at_once
-from fieldcraft.brains.vm.nodes.kinds import ENTERING, FAILURE, RUNNING, SUCCESS, Node, NodeKind, NodeState
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.tables import Table
 
@@ -24,12 +24,12 @@ def enter_decorator(memory: AgentMemory, index: int, value: float) -> Next:
         `forced_status`, and TIMEOUT returns the child's status.
     Halting: halts the child. The next TIMEOUT has its full time.
     """
-    state = memory.cells[index]
-    state.resumed = memory.cells[index + 1].running
+    state = memory.node_states[index]
+    state.resumed = memory.node_states[index + 1].running
     if not state.running:
         state.repeats = 0
         state.limit = value
-        state.deadline = memory.mind[0].clock + value
+        state.deadline = memory.agent[0].clock + value
     return index + 1, ENTERING
 
 
@@ -51,7 +51,7 @@ def resume_with(index: int, status: int, result: int) -> Next:
 @kernel
 def resume_timeout(nodes: Table[Node], memory: AgentMemory, index: int, status: int) -> Next:
     """Halt a child that is still running at the deadline."""
-    if status == RUNNING and is_due(memory, memory.cells[index].deadline):
+    if status == RUNNING and is_due(memory, memory.node_states[index].deadline):
         halt(nodes, memory, index + 1, nodes[index].end)
         return index, FAILURE
     return index, status
@@ -69,7 +69,7 @@ def enter_repeat(node: Node, memory: AgentMemory, index: int, limit: float) -> N
     Halting: halts the child. The count starts from 0 next time.
     """
     into_child = enter_decorator(memory, index, limit)
-    if limit < 1 and not memory.cells[index].running:
+    if limit < 1 and not memory.node_states[index].running:
         return index, SUCCESS if node.kind == NodeKind.REPEAT else FAILURE
     return into_child
 
@@ -77,7 +77,7 @@ def enter_repeat(node: Node, memory: AgentMemory, index: int, limit: float) -> N
 @kernel
 def resume_repeat(node: Node, memory: AgentMemory, index: int, status: int) -> Next:
     """Count a run of the child, and start another unless that was the last."""
-    state = memory.cells[index]
+    state = memory.node_states[index]
     if status == (SUCCESS if node.kind == NodeKind.REPEAT else FAILURE):
         state.repeats += 1
         if state.repeats + 1 <= state.limit:
@@ -98,8 +98,8 @@ def enter_cooldown(node: Node, memory: AgentMemory, index: int, seconds: float) 
         Otherwise the child's status.
     Halting: halts the child. The deadline stands.
     """
-    state = memory.cells[index]
-    state.resumed = memory.cells[index + 1].running
+    state = memory.node_states[index]
+    state.resumed = memory.node_states[index + 1].running
     if not (state.running or is_due(memory, state.deadline)):
         return index, FAILURE if node.kind == NodeKind.COOLDOWN else int(node.idle_status)
     state.period = seconds
@@ -109,10 +109,10 @@ def enter_cooldown(node: Node, memory: AgentMemory, index: int, seconds: float) 
 @kernel
 def resume_cooldown(node: Node, memory: AgentMemory, index: int, status: int) -> Next:
     """Set the time until which the child is blocked."""
-    state = memory.cells[index]
+    state = memory.node_states[index]
     has_started = not state.resumed and status != FAILURE
     if has_started or (state.resumed and node.kind == NodeKind.COOLDOWN):
-        state.deadline = memory.mind[0].clock + state.period
+        state.deadline = memory.agent[0].clock + state.period
         is_due(memory, state.deadline)  # asks to think again then
     return index, status
 

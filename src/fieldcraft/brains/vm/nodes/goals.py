@@ -3,8 +3,8 @@
 import math
 
 from fieldcraft.brains.vm.format import AgentMemory
+from fieldcraft.brains.vm.node_kinds import ENTERING, FAILURE, RUNNING, SKIPPED, Node, NodeState
 from fieldcraft.brains.vm.nodes.control import Next, is_due, switch_to
-from fieldcraft.brains.vm.nodes.kinds import ENTERING, FAILURE, RUNNING, SKIPPED, Node, NodeState
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.tables import Table
 
@@ -19,12 +19,12 @@ def enter_goals(memory: AgentMemory, index: int, period: float) -> Next:
     Returns: the status of the chosen goal, or FAILURE if no goal can run.
     Halting: halts the running goal. The goals are scored again next time.
     """
-    state = memory.cells[index]
+    state = memory.node_states[index]
     if state.running and not is_due(memory, state.deadline):
         return int(state.child) + 1, ENTERING
     if not state.running:
         state.child = 0
-    state.deadline = memory.mind[0].clock + period
+    state.deadline = memory.agent[0].clock + period
     is_due(memory, state.deadline)  # asks to think again then
     return index + 1, ENTERING
 
@@ -49,9 +49,9 @@ def resume_goals(nodes: Table[Node], memory: AgentMemory, index: int, child: int
     """Score the next goal, run the best one that is left, or return."""
     if status == SKIPPED and nodes[child].end < nodes[index].end:
         return nodes[child].end, ENTERING
-    failed_at_once = status == FAILURE and child != memory.cells[index].child
+    failed_at_once = status == FAILURE and child != memory.node_states[index].child
     if status == SKIPPED or failed_at_once:
-        memory.cells[child].finished |= failed_at_once
+        memory.node_states[child].finished |= failed_at_once
         best = _best_goal(nodes, memory, index)
         if best != 0:
             return best + 1, ENTERING
@@ -65,8 +65,8 @@ def _best_goal(nodes: Table[Node], memory: AgentMemory, index: int) -> int:
     best = 0
     goal = index + 1
     while goal < nodes[index].end:
-        state = memory.cells[goal]
-        if not state.finished and (best == 0 or state.score > memory.cells[best].score):
+        state = memory.node_states[goal]
+        if not state.finished and (best == 0 or state.score > memory.node_states[best].score):
             best = goal
         goal = nodes[goal].end
     return best

@@ -1,20 +1,22 @@
 """Nodes without children: actions, checks and waits. GOTO is in state_machines.py."""
 
 from fieldcraft.brains.vm.format import NONE, AgentMemory
+from fieldcraft.brains.vm.node_kinds import FAILURE, RUNNING, SUCCESS, Node
 from fieldcraft.brains.vm.nodes.control import Next, is_due
-from fieldcraft.brains.vm.nodes.kinds import FAILURE, RUNNING, SUCCESS, Node
 from fieldcraft.core.jit import kernel
 
 
 @kernel
 def prepare_action(node: Node, memory: AgentMemory, index: int) -> bool:
     """Start an action unless it is running. Returns whether it may evaluate its expression and go on."""
-    state = memory.cells[index]
+    state = memory.node_states[index]
     if not state.running:
         state.outcome = RUNNING
         state.is_new = True
     rival = memory.channels[node.channel].bidder
-    return state.outcome == RUNNING and not (rival != NONE and rival != index and memory.cells[rival].running)
+    return state.outcome == RUNNING and not (
+        rival != NONE and rival != index and memory.node_states[rival].running
+    )
 
 
 @kernel
@@ -55,7 +57,7 @@ def enter_wait(memory: AgentMemory, index: int, seconds: float) -> Next:
     Returns: RUNNING until the deadline, and then SUCCESS.
     Halting: the next wait starts from the beginning.
     """
-    state = memory.cells[index]
+    state = memory.node_states[index]
     if not state.running:
-        state.deadline = memory.mind[0].clock + seconds
+        state.deadline = memory.agent[0].clock + seconds
     return index, SUCCESS if is_due(memory, state.deadline) else RUNNING

@@ -1,8 +1,8 @@
 """State machines. A machine changes state at most once in a step, so it cannot hang."""
 
 from fieldcraft.brains.vm.format import AgentMemory
+from fieldcraft.brains.vm.node_kinds import ENTERING, FAILURE, RUNNING, SKIPPED, Node, NodeKind
 from fieldcraft.brains.vm.nodes.control import Next, halt, wake_at_once
-from fieldcraft.brains.vm.nodes.kinds import ENTERING, FAILURE, RUNNING, SKIPPED, Node, NodeKind
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.tables import Table
 
@@ -23,28 +23,28 @@ def enter_machine(nodes: Table[Node], memory: AgentMemory, index: int) -> Next:
     Returns: always RUNNING.
     Halting: it starts in its first state next time.
     """
-    machine = memory.cells[index]
+    machine = memory.node_states[index]
     if not machine.running:
         first = index + 1
         while nodes[first].kind != NodeKind.STATE:
             first = nodes[first].end
         machine.child = first
         machine.last_transition = 0
-        machine.entered_at = memory.mind[0].clock
+        machine.entered_at = memory.agent[0].clock
     machine.phase = _STAYING
-    memory.values[nodes[index].state_time_slot] = memory.mind[0].clock - machine.entered_at
+    memory.values[nodes[index].state_time_slot] = memory.agent[0].clock - machine.entered_at
     return index + 1 if nodes[index + 1].kind == NodeKind.GOTO else int(machine.child), ENTERING
 
 
 @kernel
 def resume_machine(nodes: Table[Node], memory: AgentMemory, index: int, child: int, status: int) -> Next:
     """Carry out a transition, test the next ANY, run the current state, or return."""
-    node, machine = nodes[index], memory.cells[index]
+    node, machine = nodes[index], memory.node_states[index]
     if machine.phase == _LEAVING:
         halt(nodes, memory, index + 1, node.end)
         machine.phase = CHANGED_STATE
         machine.child = nodes[machine.last_transition].destination
-        machine.entered_at = memory.mind[0].clock
+        machine.entered_at = memory.agent[0].clock
         machine.last_state_time = memory.values[node.state_time_slot]
         memory.values[node.state_time_slot] = 0.0
     elif nodes[child].kind == NodeKind.STATE:
@@ -68,9 +68,9 @@ def enter_goto(nodes: Table[Node], memory: AgentMemory, index: int, holds: bool)
     """
     node = nodes[index]
     owner = nodes[node.destination].parent
-    machine = memory.cells[owner]
+    machine = memory.node_states[owner]
     if node.trigger != 0:
-        outcome = memory.cells[node.parent].outcome
+        outcome = memory.node_states[node.parent].outcome
         holds = outcome != RUNNING if node.trigger == RUNNING else outcome == node.trigger
     if not holds:
         return index, FAILURE
@@ -97,9 +97,9 @@ def enter_state(nodes: Table[Node], memory: AgentMemory, index: int) -> Next:
     Returns: always RUNNING.
     Halting: halts its behaviour.
     """
-    state = memory.cells[index]
+    state = memory.node_states[index]
     has_ended = state.running and state.is_deferred and state.outcome != RUNNING
-    state.resumed = memory.cells[index + 1].running or has_ended
+    state.resumed = memory.node_states[index + 1].running or has_ended
     state.is_deferred = False
     return nodes[index + 1].end if has_ended else index + 1, ENTERING
 
@@ -107,7 +107,7 @@ def enter_state(nodes: Table[Node], memory: AgentMemory, index: int) -> Next:
 @kernel
 def resume_state(nodes: Table[Node], memory: AgentMemory, index: int, child: int, status: int) -> Next:
     """Test the next transition, restart the behaviour, or return."""
-    state = memory.cells[index]
+    state = memory.node_states[index]
     if child == index + 1:
         state.outcome = status
     elif status != FAILURE:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from fieldcraft.brains.bot import Bot
 from fieldcraft.core.tables import Floats
-from fieldcraft.lab.inference.estimates import CONFIDENCE, EVEN, RISK, holm, t_quantile, t_test
+from fieldcraft.lab.stats.intervals import ALPHA, CONFIDENCE, EVEN_SCORE, holm_adjust, t_p_value, t_quantile
 from fieldcraft.lab.tuning.awareness.design import CONTROL_ARMS, TESTED_ARMS, Arm, AwarenessDesign
 from fieldcraft.lab.tuning.result import format_points
 
@@ -53,7 +53,7 @@ class ArmContrast:
     @property
     def sign(self) -> int:
         """The sign of the difference if it is significant, and otherwise zero."""
-        return int(np.sign(self.difference)) if self.p < RISK else 0
+        return int(np.sign(self.difference)) if self.p < ALPHA else 0
 
     def __str__(self) -> str:
         low, high = map(format_points, self.interval)
@@ -129,7 +129,7 @@ def analyse_scores(
     scores = {arm: np.array([on_map.arms[arm] for on_map in map_scores]) for arm in TESTED_ARMS}
     kinds = np.array([on_map.map.partition(":")[0] for on_map in map_scores])
     gains = [crossed_mean((scores["aware"] - scores[control]).mean(axis=2)) for control in CONTROL_ARMS]
-    corrected = holm([gain.p for gain in gains])
+    corrected = holm_adjust([gain.p for gain in gains])
     return AwarenessResult(
         design,
         seed,
@@ -189,7 +189,7 @@ def crossed_mean(table: Floats) -> CrossedMean:
     row_square, column_square = columns * float(by_row.var(ddof=1)), rows * float(by_column.var(ddof=1))
 
     # No variance component may be negative, and cells that all agree by luck must not give a zero variance.
-    residual = max(residual, EVEN**2 / table.size)
+    residual = max(residual, EVEN_SCORE**2 / table.size)
     row_square, column_square = max(row_square, residual), max(column_square, residual)
     total = row_square + column_square - residual
     freedom = total**2 / (
@@ -198,4 +198,4 @@ def crossed_mean(table: Floats) -> CrossedMean:
     freedom = max(freedom, min(rows, columns) - 1)
     error = math.sqrt(total / table.size)
     margin = t_quantile(freedom) * error
-    return CrossedMean(mean, (mean - margin, mean + margin), t_test(mean / error, freedom))
+    return CrossedMean(mean, (mean - margin, mean + margin), t_p_value(mean / error, freedom))

@@ -7,14 +7,14 @@ from functools import partial
 from pathlib import Path
 
 from fieldcraft.brains.bot import Bot, compile_text
-from fieldcraft.core.chance import derive_key
 from fieldcraft.core.errors import whole_number
 from fieldcraft.core.files import FileName
+from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.games.registry import as_bot, find_game
 from fieldcraft.lab.match import ArenaSpec
 from fieldcraft.lab.run.executor import Executor, ProgressCallback, ThreadExecutor
 from fieldcraft.lab.run.resume import CheckpointFolder
-from fieldcraft.lab.run.store import REPORT_FILE
+from fieldcraft.lab.store.run_folder import REPORT_FILE
 from fieldcraft.lab.tuning.awareness.analysis import AwarenessResult, ScoresOnMap, analyse_scores
 from fieldcraft.lab.tuning.awareness.design import (
     GAME,

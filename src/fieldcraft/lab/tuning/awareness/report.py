@@ -5,9 +5,8 @@ from pathlib import Path
 import numpy as np
 from markupsafe import Markup
 
-from fieldcraft.lab.pages.charts import inline_svg, new_figure
-from fieldcraft.lab.pages.palette import INK, MUTED, colour
-from fieldcraft.lab.pages.rendering import render
+from fieldcraft.lab.report.chart_style import INK, MUTED, inline_svg, new_figure, series_colour
+from fieldcraft.lab.report.render import render
 from fieldcraft.lab.tuning.awareness.analysis import AwarenessResult
 from fieldcraft.lab.tuning.awareness.design import SEARCHED_ARMS, TUNING_OPPONENTS
 from fieldcraft.lab.tuning.result import format_points
@@ -38,8 +37,8 @@ def _chart(result: AwarenessResult) -> Markup:
                 marks.append((gains, aware - each, contrast.difference, contrast.interval))
             for axes, singles, mean, interval in marks:
                 heights = row + np.linspace(*_SCATTER, len(singles))
-                axes.plot(100 * singles, heights, ".", color=colour(row), alpha=0.55)
-                axes.plot(100 * np.array(interval), [row, row], color=colour(row), linewidth=3)
+                axes.plot(100 * singles, heights, ".", color=series_colour(row), alpha=0.55)
+                axes.plot(100 * np.array(interval), [row, row], color=series_colour(row), linewidth=3)
                 axes.plot(100 * mean, row, "o", color=INK)
         scores.axvline(100 * result.start_score, color=MUTED, linestyle="--", linewidth=1)
         gains.axvline(0, color=INK, linewidth=1)

@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from fieldcraft.core.errors import InputError, InputWarning, blaming
-from fieldcraft.core.files import MAX_FILE_BYTES, beside, is_file
+from fieldcraft.core.errors import InputError, InputWarning, errors_in_file
+from fieldcraft.core.files import MAX_FILE_BYTES, is_file, resolve_reference
 from fieldcraft.maps.file_formats.tiled import schema
 from fieldcraft.maps.file_formats.tiled.schema import GID_MASK, TiledObject, TiledTile, TiledTileset
 from fieldcraft.maps.limits import check_total
@@ -84,7 +84,7 @@ class TiledAssets:
         return original.model_copy(update=own), ref or original_ref
 
     def _load_template(self, item: TiledObject) -> tuple[TiledObject, TileRef | None]:
-        if not is_file(path := beside(self._path, item.template)):
+        if not is_file(path := resolve_reference(self._path, item.template)):
             raise InputError(f"The template {path} is missing. Put it there, or detach it.", line=item.line)
         template = self._read(path, schema.TiledTemplate, "template")
         gid = template.object.gid & GID_MASK
@@ -95,7 +95,7 @@ class TiledAssets:
     def _load_tileset(self, entry: TiledTileset, owner: Path) -> _IndexedTileset:
         if not entry.source:
             return _IndexedTileset(entry)
-        if (path := beside(owner, entry.source)) in self._tilesets:
+        if (path := resolve_reference(owner, entry.source)) in self._tilesets:
             return self._tilesets[path]
         if is_file(path):
             tileset = self._read(path, TiledTileset, "tileset")
@@ -112,5 +112,5 @@ class TiledAssets:
     def _read(self, path: Path, model: type[SchemaT], kind: str) -> SchemaT:
         self._bytes_read += path.stat().st_size
         check_total(self._bytes_read, MAX_FILE_BYTES, "bytes of tilesets and templates")
-        with blaming(path):
+        with errors_in_file(path):
             return validate(model, schema.read_asset(path, kind), f"Tiled {kind}")

@@ -90,7 +90,7 @@ def _store_subscription(net: NetState, storm: StormState, peer: int, message: in
     now, subscription = net.clock[0].now, store[local.stored % len(store)]
     if local.stored - local.expired == len(store):
         local.expired += 1
-        net.ledger[0].crowded_out += int(subscription.expires > now // MILLISECOND)
+        net.counters[0].crowded_out += int(subscription.expires > now // MILLISECOND)
     subscription.player = body.player
     subscription.expires = (now + int(SUBSCRIPTION_LIFETIME * storm.params[0].period)) // MILLISECOND
     subscription.x, subscription.y, subscription.z, subscription.radius = body.x, body.y, body.z, body.radius
@@ -121,7 +121,7 @@ def _match_publication(net: NetState, storm: StormState, peer: int, message: int
         is_covered = squared_distance(subscription, publisher) <= squared(subscription.radius)
         if is_covered and subscription.player != publisher.player:
             if count == len(matches):
-                net.ledger[0].crowded_out += 1
+                net.counters[0].crowded_out += 1
                 break
             matches[count] = subscription.player
             count += 1

@@ -4,8 +4,8 @@ Each peer starts an epoch with its own sums, a mass of 1 and a random tag, and s
 Sums always add up, but only the mass with the largest tag survives. So sum / mass tends to the true total.
 """
 
-from fieldcraft.core.chance import pick
 from fieldcraft.core.jit import kernel
+from fieldcraft.core.random_numbers import random_index
 from fieldcraft.net.events import new_message
 from fieldcraft.net.overlays.bubblestorm.bubblecast import bubble_sizes
 from fieldcraft.net.overlays.bubblestorm.state import GOSSIP, GOSSIP_BYTES, Measurement, StormPeer, StormState
@@ -38,7 +38,7 @@ def _open_epoch(net: NetState, storm: StormState, peer: int, epoch: int, degree:
     local = storm.peers[peer]
     weight = min(degree, 1)
     measured.epoch = epoch
-    measured.tag = weight * (1 + pick(net.avatars[peer], _TAGS))
+    measured.tag = weight * (1 + random_index(net.avatars[peer], _TAGS))
     measured.mass = weight
     measured.peers = weight
     measured.degree_sum = measured.max_degree = degree

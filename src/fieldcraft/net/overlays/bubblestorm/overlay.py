@@ -11,8 +11,8 @@ from typing import cast
 
 import numpy as np
 
-from fieldcraft.core.chance import uniform
 from fieldcraft.core.jit import entry_point, kernel, prefetch, specialised
+from fieldcraft.core.random_numbers import uniform
 from fieldcraft.core.tables import Ints, Table, columns, table
 from fieldcraft.net import contacts, events
 from fieldcraft.net.chat import unicast_chat
@@ -207,7 +207,7 @@ def _receive_matches(net: NetState, storm: StormState, packet: Packet) -> None:
         while row < local.new_partners and new_partners[row] != other:
             row += 1
         if row == len(new_partners):
-            net.ledger[0].crowded_out += 1
+            net.counters[0].crowded_out += 1
         elif row == local.new_partners:
             new_partners[row] = other
             local.new_partners += 1

@@ -8,8 +8,8 @@ the graph as random as before. Each peer also moves one location from time to ti
 
 import math
 
-from fieldcraft.core.chance import pick
 from fieldcraft.core.jit import kernel
+from fieldcraft.core.random_numbers import random_index
 from fieldcraft.net.events import new_message
 from fieldcraft.net.links import send
 from fieldcraft.net.membership import bootstrap_peer
@@ -45,7 +45,7 @@ def random_end(net: NetState, storm: StormState, peer: int, skip: int, also_skip
     ends = storm.peers[peer].ends
     end = 0
     for attempt in range(2 * ends):  # at random, and then in turn
-        end = pick(net.avatars[peer], ends) if attempt < ends else (end + 1) % ends
+        end = random_index(net.avatars[peer], ends) if attempt < ends else (end + 1) % ends
         if storm.edges[peer][end].peer != MISSING and end != skip and end != also_skip:
             return end
     return MISSING
@@ -76,7 +76,7 @@ def maintain_topology(net: NetState, storm: StormState, peer: int) -> None:
             edges[end].peer = MISSING
     if now >= local.move_at:
         local.move_at += MOVE_PERIOD
-        leave_location(net, storm, peer, pick(net.avatars[peer], local.ends // 2))
+        leave_location(net, storm, peer, random_index(net.avatars[peer], local.ends // 2))
     for location in range(local.ends // 2):
         if edges[2 * location + 1].peer == MISSING and storm.walk_deadlines[peer, location] <= now:
             _start_walk(net, storm, peer, location)
@@ -158,7 +158,7 @@ def _split_edge(net: NetState, storm: StormState, peer: int, message: int) -> bo
     """Insert the walker's location after one of this peer's, skipping any that has a walk under way."""
     walk = storm.splices[message]
     locations = storm.peers[peer].ends // 2
-    first = pick(net.avatars[peer], locations)
+    first = random_index(net.avatars[peer], locations)
     for turn in range(locations):
         location = (first + turn) % locations
         if storm.walk_deadlines[peer, location] <= net.clock[0].now:

@@ -4,8 +4,8 @@ A round's updates are planned first and sent last, because every copy lists all 
 the cap drops is left off that list, so other peers will forward the update to it.
 """
 
-from fieldcraft.core.chance import pick
 from fieldcraft.core.jit import kernel, prefetch
+from fieldcraft.core.random_numbers import random_index
 from fieldcraft.net.contacts import new_update, squared, store_update
 from fieldcraft.net.events import release, retain, to_int64
 from fieldcraft.net.links import send
@@ -142,13 +142,16 @@ def apply_cap(net: NetState, psense: PSenseState, peer: int) -> None:
     for index in range(plan.multicasts):
         total += psense.multicasts[index].copies * _copy_bytes(psense.multicasts[index])
     while total > plan.budget:
-        dropped, last = psense.copies[pick(net.avatars[peer], plan.copies)], psense.copies[plan.copies - 1]
+        dropped, last = (
+            psense.copies[random_index(net.avatars[peer], plan.copies)],
+            psense.copies[plan.copies - 1],
+        )
         multicast = psense.multicasts[dropped.multicast]
         total -= _copy_bytes(multicast) + state.ID_BYTES * (multicast.copies - 1)
         multicast.copies -= 1
         dropped.multicast, dropped.receiver = last.multicast, last.receiver
         plan.copies -= 1
-        net.ledger[0].updates_capped += 1
+        net.counters[0].updates_capped += 1
 
 
 @kernel

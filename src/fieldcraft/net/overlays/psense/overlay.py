@@ -9,8 +9,8 @@ from typing import cast
 
 import numpy as np
 
-from fieldcraft.core.chance import pick, uniform
 from fieldcraft.core.jit import entry_point, kernel, prefetch, specialised
+from fieldcraft.core.random_numbers import random_index, uniform
 from fieldcraft.core.tables import Ints, Table, table
 from fieldcraft.net import contacts, events
 from fieldcraft.net.chat import deliver_chat, unicast_chat
@@ -159,7 +159,7 @@ def _contact_random_peers(net: NetState, psense: PSenseState, peer: int, own_sta
         other = bootstrap_peer(net, peer)
         if other != MISSING and not multicast.is_receiver(psense, other):
             sensors.request_sensor(
-                net, psense, peer, other, own_state, pick(net.avatars[peer], len(psense.sectors))
+                net, psense, peer, other, own_state, random_index(net.avatars[peer], len(psense.sectors))
             )
             if is_joining:
                 multicast.add_receiver(psense, 0, other)

@@ -76,7 +76,7 @@ def queue_request(net: NetState, psense: PSenseState, peer: int, packet: state.I
     """Keep a sensor request, to answer it in the next round."""
     local, waiting = psense.peers[peer], psense.requests[peer]
     if local.requests == len(waiting):
-        net.ledger[0].crowded_out += 1
+        net.counters[0].crowded_out += 1
         return
     request, requester = waiting[local.requests], net.messages[packet.message]
     request.player = requester.player

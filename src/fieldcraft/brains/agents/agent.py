@@ -1,4 +1,0 @@
-"""Moved."""
-
-from fieldcraft.brains.host.agent import Agent as Agent
-from fieldcraft.brains.host.agent import spawn as spawn

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from fieldcraft.brains.host.senses import SenseWriter as Inputs

@@ -1,0 +1,188 @@
+"""The memory of all the agents behind one `Crowd`, or one `Agent` and its allies; and stepping them."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from fieldcraft.brains.compiler.linker import LinkedPrograms
+from fieldcraft.brains.debug.explain import Reason, explain
+from fieldcraft.brains.host import saving
+from fieldcraft.brains.host.senses import SenseWriter
+from fieldcraft.brains.ir import Program
+from fieldcraft.brains.problems import Line
+from fieldcraft.brains.vm.evaluator import is_known
+from fieldcraft.brains.vm.format import (
+    FIRST_SENSE,
+    ID,
+    NOW,
+    PLACE_SIZE,
+    SELF,
+    AgentMemory,
+    AgentPool,
+    Bytecode,
+)
+from fieldcraft.brains.vm.interpreter import finish_action, memory_of, reset_agent, think
+from fieldcraft.brains.vm.teams import Position, broadcast, measure_rank_keys, rank_all, update_entities
+from fieldcraft.brains.vocabulary import layout_of
+from fieldcraft.core.errors import InputError
+from fieldcraft.core.jit import entry_point, kernel, specialised
+from fieldcraft.core.tables import Bools, Floats, Ints, columns
+
+EMPTY = -1  # the team of a row that holds no agent
+MAX_AGENTS = 1_000_000
+
+
+class Population:
+    """Agents that run one program, with a row each. A row that is emptied is given to the next new agent."""
+
+    def __init__(self, program: Program, linked: LinkedPrograms) -> None:
+        self.program, self.linked, self.layout = program, linked, layout_of(program.vocabulary)
+        self.teams = np.empty(0, np.int64)  # for each row
+        self.pool = self._store = linked.new_pool(0)
+        self.place_count = len(self.layout.places)
+        self.actions = list(self.layout.actions.items())  # each one's name and declaration, by number
+        self.sense_writer = SenseWriter(program)
+        self.added = 0  # how many agents it has ever had
+        self.handles: dict[int, Any] = {}  # by row: the one Agent, if any, that stands for it
+        self.only_thinks = not (program.ranks or program.messages)  # so `think` can stand in for `step`
+        self._resize(0)
+        self.think = specialised(_think_all, linked.bytecode, self.pool, self.teams, 0, 0.0)
+
+    def check_room(self, count: int) -> None:
+        if (size := int((self.teams != EMPTY).sum()) + count) > MAX_AGENTS:
+            raise InputError(f"That makes {size:,} agents, over the limit of {MAX_AGENTS:,}.")
+
+    def add(self, teams: Ints, keys: Ints) -> Ints:
+        """Add agents with these teams and keys for their random numbers. Returns their rows."""
+        rows = np.flatnonzero(self.teams == EMPTY)[: len(teams)]
+        size = len(self.teams) + len(teams) - len(rows)
+        self.added += len(teams)
+        rows = np.concatenate([rows, np.arange(len(self.teams), size)])
+        self._resize(size)
+        _reset_all(self.linked.bytecode, self.pool, rows)
+        self.pool.values[rows, SELF + ID] = self._free_ids(rows)
+        self.teams[rows] = teams
+        states = columns(self.pool.agents)[:, 0]
+        states["key"][rows], states["draws"][rows] = keys, 0
+        return rows
+
+    def remove(self, rows: Ints) -> None:
+        _reset_all(self.linked.bytecode, self.pool, rows)
+        self.teams[rows] = EMPTY
+        for row in self.handles.keys() & rows.tolist() if self.handles else ():
+            self.handles.pop(row)._row = EMPTY  # or it would stand for the row's next agent
+
+    def step(self, rows: Ints, dt: float) -> bool:
+        """Rank, think and pass messages. Returns whether any action started or ended.
+
+        Allies that are not among `rows` are ranked by the keys of their own last step.
+        """
+        bytecode = self.linked.bytecode
+        if self.program.ranks:
+            _measure_all(bytecode, self.pool, rows, self.place_count)
+            for _, slot in self.program.ranks:
+                rank_all(self.pool.values, slot, self.teams)
+        is_changed = self.think(bytecode, self.pool, rows, self.place_count, dt)
+        if self.program.messages:
+            outboxes = [message.outbox for message in self.program.messages]
+            if len(speakers := rows[self.pool.values[rows[:, None], outboxes].any(axis=1)]):
+                by_team = np.argsort(self.teams, kind="stable")
+                spans = np.searchsorted(self.teams[by_team], self.teams[speakers, None] + (0, 1))
+                _broadcast_all(bytecode, self.pool, speakers, by_team, spans)
+        return is_changed
+
+    def finish_actions(self, rows: Ints, channel: int, is_ok: Bools) -> None:
+        _finish_all(self.pool, rows, channel, is_ok)
+
+    def memory(self, row: int) -> AgentMemory:
+        return memory_of(self.pool, row)
+
+    def explain(self, row: int) -> tuple[Reason, ...]:
+        return explain(self.linked, self.memory(row))
+
+    def save(self, row: int) -> dict[str, Any]:
+        return saving.save(self.program, self.memory(row))
+
+    def restore(self, row: int, state: Mapping[str, Any]) -> None:
+        saving.restore(self.program, self.linked, self.memory(row), state)
+
+    def firings(self) -> dict[Line, int]:
+        """How often each line has fired, in all the agents together."""
+        return dict(zip(self.program.lines, self.pool.fired[self.linked.counters[0]].tolist(), strict=True))
+
+    def _free_ids(self, rows: Ints) -> Ints:
+        """An agent's id is its row, unless an agent that was restored in another row already has that id."""
+        held = self.pool.values[self.teams != EMPTY, SELF + ID].astype(np.int64)
+        return np.where(np.isin(rows, held), held.max(initial=len(self.teams)) + 1 + rows, rows)
+
+    def _resize(self, size: int) -> None:
+        """The store doubles, so that adding agents one by one does not take quadratic time."""
+        if size > len(self._store.values):
+            grown = self.linked.new_pool(max(size, 2 * len(self._store.values)))
+            for old, new in zip(self._store, grown, strict=True):
+                columns(new)[: len(old)] = old
+            self._store = grown
+        states, values, nodes, channels, fired = self._store
+        self.pool = AgentPool(
+            columns(states)[:size], values[:size], columns(nodes)[:size], columns(channels)[:size], fired
+        )
+        self.teams = np.append(self.teams, np.full(size - len(self.teams), EMPTY))
+        self.flat = values.reshape(-1).data  # many times quicker than NumPy for one number
+
+
+def checked_time(dt: float) -> float:
+    try:
+        if 0 <= dt < math.inf:
+            return float(dt)
+    except (TypeError, ValueError):
+        pass
+    raise InputError(f"dt is the game seconds since the last step: zero or more, not {dt!r}.")
+
+
+@kernel
+def _locate(place_count: int, values: Floats, slot: int) -> Position:
+    """A remembered entity is wherever a sense shows it, and otherwise where the game said, or missing."""
+    found = slot
+    for sense in range(FIRST_SENSE, FIRST_SENSE + PLACE_SIZE * place_count, PLACE_SIZE):
+        if values[sense + ID] == values[slot + ID] and is_known(values, sense):
+            found = sense
+    return values[found], values[found + 1], values[found + 2]
+
+
+@entry_point
+def _think_all(bytecode: Bytecode, pool: AgentPool, rows: Ints, place_count: int, dt: float) -> bool:
+    is_changed = False
+    for row in rows:
+        memory = memory_of(pool, row)
+        update_entities(bytecode, 0, memory.values, _locate, place_count, False)
+        think(bytecode, memory, memory.values[NOW] + dt)
+        is_changed |= memory.agent[0].changed
+    return is_changed
+
+
+@entry_point
+def _measure_all(bytecode: Bytecode, pool: AgentPool, rows: Ints, place_count: int) -> None:
+    for row in rows:
+        update_entities(bytecode, 0, pool.values[row], _locate, place_count, False)
+        measure_rank_keys(bytecode, memory_of(pool, row))
+
+
+@entry_point
+def _broadcast_all(bytecode: Bytecode, pool: AgentPool, speakers: Ints, rows: Ints, spans: Ints) -> None:
+    """The team of `speakers[i]` is `rows[spans[i, 0]:spans[i, 1]]`."""
+    for index in range(len(speakers)):
+        broadcast(bytecode, pool, speakers[index], rows[spans[index, 0] : spans[index, 1]], -math.inf)
+
+
+@entry_point
+def _reset_all(bytecode: Bytecode, pool: AgentPool, rows: Ints) -> None:
+    for row in rows:
+        reset_agent(bytecode, memory_of(pool, row), 0)
+
+
+@entry_point
+def _finish_all(pool: AgentPool, rows: Ints, channel: int, is_ok: Bools) -> None:
+    for index in range(len(rows)):
+        finish_action(memory_of(pool, rows[index]), channel, is_ok[index])

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from fieldcraft.brains.ir import PLACE_TYPES as PLACES

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from fieldcraft.brains.compiler.parser import KEYWORDS as KEYWORDS

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from fieldcraft.cli.run import AWARENESS_STUDY as LISTED

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from fieldcraft.cli.run_status import say_stored as say_stored

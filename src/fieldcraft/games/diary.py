@@ -1,3 +1,0 @@
-"""Moved."""
-
-from fieldcraft.games.kit.decision_trace import DecisionRecorder as Diary

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from fieldcraft.lab.stats.verdicts import compute_findings as judge

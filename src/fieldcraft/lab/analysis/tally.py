@@ -1,3 +1,0 @@
-"""Moved."""
-
-from fieldcraft.lab.stats.totals import RunTotals as Tally

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from fieldcraft.lab.netbench.workload import RandomWaypoint as Waypoints

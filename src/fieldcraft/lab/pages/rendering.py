@@ -1,3 +1,0 @@
-"""Moved."""
-
-from fieldcraft.lab.report.render import render as render

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from fieldcraft.lab.report.run_report import report as report

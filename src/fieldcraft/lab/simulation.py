@@ -1,3 +1,0 @@
-"""Moved."""
-
-from fieldcraft.lab.match import simulate as simulate

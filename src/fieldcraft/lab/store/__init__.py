@@ -1,0 +1,1 @@
+"""Stored runs: the folder of a run, its database and CSV file, and rebuilding its matches."""

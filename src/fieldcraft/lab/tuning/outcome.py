@@ -1,3 +1,0 @@
-"""Moved."""
-
-from fieldcraft.lab.tuning.result import Tuning as Tuning

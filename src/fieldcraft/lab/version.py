@@ -1,3 +1,0 @@
-"""Moved."""
-
-from fieldcraft.lab import VERSION as VERSION

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from fieldcraft.maps.wall_selection import split_words as words_of

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from fieldcraft.replay.format import ReplayReader as Container

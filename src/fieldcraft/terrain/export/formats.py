@@ -1,3 +1,0 @@
-"""Moved."""
-
-from fieldcraft.terrain.analysis import prepare_export as prepare

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from fieldcraft.terrain.paths.navigator import Path as Path

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from fieldcraft.terrain.cover_and_ambush import Spot as Spot

@@ -1,0 +1,133 @@
+"""A game of the user's own as a learning environment."""
+
+import dataclasses
+import json
+import math
+import pickle
+import warnings
+
+import numpy as np
+import pytest
+
+import fieldcraft as fc
+from fieldcraft import envs
+
+from support import ROOT
+
+with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # of PettingZoo's own games
+    from pettingzoo.test import parallel_api_test
+
+HILL = str(ROOT / "examples" / "12_hill" / "hill.py")
+
+
+class Dials:
+    """Every sense has a fixed value. A team scores a point in each tick in which it pushes."""
+
+    vocabulary = fc.Vocabulary(
+        {
+            "game": "dials",
+            "senses": {
+                "heat": {"type": "number", "range": [-20, 60]},
+                "count": {"type": "number", "range": [0, math.inf]},
+                "balance": "number",
+                "broken": {"type": "number", "range": [0, 1]},
+                "mood": ["calm", "cross"],
+                "door": "point",
+            },
+            "actions": {"Push": {"target": "point"}, "Shout": {"channel": "voice"}},
+        }
+    )
+    settings = {"team_size": 1, "duration": 1, "goal": 99}  # noqa: RUF012
+    typical_sizes = {"count": 2, "door": 15}  # noqa: RUF012
+
+    def play(self, setup):
+        senses = {"heat": 0, "count": 6, "balance": -10, "broken": 7, "mood": "cross"}
+        senses |= {"position": (0, 0), "door": (3, 4)}
+        scores = np.zeros(2)
+        while True:
+            scores += [crowd.step(setup.dt, senses)["movement"].action[0] == 0 for crowd in setup.teams]
+            ending = "goal" if scores.max() >= setup.settings["goal"] else None
+            yield fc.Snapshot({"x": [0, 0], "y": [0, 0]}, {"score": scores}, ending)
+
+
+def test_it_passes_pettingzoos_own_test():
+    parallel_api_test(envs.custom_env(HILL, "climber", settings={"duration": 2}), num_cycles=50)
+
+
+def test_the_observation_and_the_actions_come_from_the_vocabulary():
+    env = envs.custom_env(Dials)
+    assert env.interface.orders == ("", "Push door", "Shout", "Push door Shout")
+    assert dict(zip(env.interface.features, env.reset(seed=0)[0]["blue_0"].tolist(), strict=True)) == {
+        "alive": 1,
+        "mood is calm": 0,
+        "mood is cross": 1,
+        "door is known": 1,
+        "heat": 20 / 80,
+        "count": 6 / 8,
+        "balance": 0.25,
+        "broken": 1,
+        "door": 15 / 20,
+    }
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+@pytest.mark.parametrize(("goal", "steps", "is_truncated"), [(99, 9, True), (4, 4, False)])
+def test_rewards_follow_the_score_on_either_side(seed, goal, steps, is_truncated):
+    env, rewards = envs.custom_env(Dials, settings={"goal": goal}, shaping=0.5), []
+    env.reset(seed=seed)
+    while env.agents:
+        _, reward, terminated, truncated, _ = env.step({"red_0": 1, "blue_0": 2})
+        rewards.append((reward["red_0"], reward["blue_0"]))
+    assert rewards == [(0.5, -0.5)] * (steps - 1) + [(1.5, -1.5)]
+    assert (terminated["red_0"], truncated["red_0"]) == (not is_truncated, is_truncated)
+
+
+@pytest.mark.parametrize("seed", [2, 3])
+def test_a_saved_policy_plays_as_a_bot_just_as_it_did_in_training(seed):
+    env = envs.custom_env(HILL, "shover", ticks_per_step=3)
+    weights = np.random.default_rng(1).normal(size=(len(env.interface.features), len(env.interface.orders)))
+    weights[0, 1] += 1.5  # it leans to the hill
+    observations, actions = env.reset(seed=seed)[0], set()
+    while env.agents:
+        chosen = {agent: (observation @ weights).argmax() for agent, observation in observations.items()}
+        observations, actions = env.step(chosen)[0], actions | set(chosen.values())
+    assert len(actions) > 1
+
+    saved = json.loads(json.dumps(dataclasses.asdict(env.interface)))
+    bots = [
+        envs.Interface(**saved, rules=HILL).bot(lambda observation: (observation @ weights).argmax()),
+        "shover",
+    ]
+    assert fc.play(*bots[:: -1 if seed % 2 else 1], game=HILL, seed=seed).digest == env.result().digest
+
+
+def test_a_batch_and_a_copy_play_the_episodes_of_one_environment():
+    env = envs.custom_env(HILL, "climber", settings={"duration": 1})
+    batch, copy = env.batch(3), pickle.loads(pickle.dumps(env))
+    batch.reset(seed=10)
+    copy.reset(seed=12)
+    for _ in range(5):
+        together = batch.step(np.ones((3, 3), int))[0]
+        alone = copy.step(dict.fromkeys(copy.agents, 1))[0]
+    assert np.array_equal(together[2], list(alone.values()))
+    assert not np.array_equal(together[2], together[1])
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: envs.Interface(HILL), "give its class as `rules`"),
+        (lambda: envs.Interface("hill", rules=Dials), "`rules` is 'dials'"),
+        (lambda: envs.custom_env(Dials, maps="keep"), "takes no maps"),
+        (lambda: envs.custom_env(Dials, fc.load_bot("rusher")), "a bot for 'ctf'"),
+        (
+            lambda: envs.custom_env(type("G", (Dials,), {"typical_sizes": {"cont": 1}})),
+            "Did you mean 'count'",
+        ),
+        (lambda: envs.custom_env(type("G", (Dials,), {"typical_sizes": {"door": 0}})), "a number over 0"),
+        (lambda: envs.custom_env(type("G", (Dials,), {"team_counts": range(3, 5)})), "two teams"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(make, message):
+    with pytest.raises(fc.InputError, match=message):
+        make()
