@@ -23,9 +23,10 @@ lint-js: node_modules/installed
 bench: .venv/installed-bench
 	$(BIN)/python benchmarks/everything.py $(addprefix --map=,$(MAPS))
 
-docs: .venv/installed
+docs: .venv/installed-rl
 	$(BIN)/fieldcraft list words settings --markdown > docs/ctf-reference.md
 	$(BIN)/fieldcraft list words settings --markdown --game space > docs/space-reference.md
+	$(BIN)/python docs/api.py > docs/api.md
 	$(BIN)/fieldcraft list --textmate > editors/vscode/bot.tmLanguage.json
 
 .venv/installed: pyproject.toml constraints.txt

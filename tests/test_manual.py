@@ -1,6 +1,7 @@
 """Every snippet, command and link of the manual is run or followed."""
 
 import re
+import runpy
 import shlex
 import shutil
 import tomllib
@@ -141,3 +142,10 @@ def test_the_readme_lists_every_page():
 def test_a_games_reference_is_what_it_declares(game, run):
     page = (ROOT / "docs" / f"{game}-reference.md").read_text(encoding="utf-8")
     assert page == run("list", "words", "settings", "--markdown", "--game", game).out, "run `make docs`"
+
+
+def test_the_api_reference_is_what_the_docstrings_say_and_leaves_nothing_undescribed():
+    page = runpy.run_path(str(ROOT / "docs" / "api.py"))["reference"]()
+    assert page == (ROOT / "docs" / "api.md").read_text(encoding="utf-8"), "run `make docs`"
+    assert [line for line in page.splitlines() if line.endswith("|  |")] == []
+    assert [name for name in fc.__all__ if f"### `{name}`" not in page] == []

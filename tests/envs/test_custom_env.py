@@ -85,17 +85,23 @@ def test_rewards_follow_the_score_on_either_side(seed, goal, steps, is_truncated
 @pytest.mark.parametrize("seed", [2, 3])
 def test_a_saved_policy_plays_as_a_bot_just_as_it_did_in_training(seed):
     env = envs.custom_env(HILL, "shover", ticks_per_step=3)
-    weights = np.random.default_rng(1).normal(size=(len(env.interface.features), len(env.interface.orders)))
-    weights[0, 1] += 1.5  # it leans to the hill
+    on_hill, rival = map(env.interface.features.index, ("onHill", "rival"))
+
+    def policy(observation):
+        order = (
+            "Shove" if observation[rival] > 0.87 else "Move rival" if observation[on_hill] else "Move hill"
+        )
+        return env.interface.orders.index(order)
+
     observations, actions = env.reset(seed=seed)[0], set()
     while env.agents:
-        chosen = {agent: (observation @ weights).argmax() for agent, observation in observations.items()}
+        chosen = {agent: policy(observation) for agent, observation in observations.items()}
         observations, actions = env.step(chosen)[0], actions | set(chosen.values())
     assert len(actions) > 1
 
     saved = json.loads(json.dumps(dataclasses.asdict(env.interface)))
     bots = [
-        envs.Interface(**saved, rules=HILL).bot(lambda observation: (observation @ weights).argmax()),
+        envs.Interface(**saved, rules=HILL).bot(policy),
         "shover",
     ]
     assert fc.play(*bots[:: -1 if seed % 2 else 1], game=HILL, seed=seed).digest == env.result().digest

@@ -103,10 +103,10 @@ class Bot:
 
     def spawn_many(self, count: int, *, seed: int = 0, team: ArrayLike = 0) -> "Crowd":
         """Make agents that are stepped together, from arrays. `team` is one number, or one for each agent."""
+        from fieldcraft.brains.host.agent_group import AgentGroup
         from fieldcraft.brains.host.crowd import Crowd
-        from fieldcraft.brains.host.population import Population
 
-        crowd = Crowd(Population(self._runnable, self._linked), seed)
+        crowd = Crowd(AgentGroup(self._runnable, self._linked), seed)
         crowd.add(count, team=team)
         return crowd
 

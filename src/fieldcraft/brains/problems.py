@@ -15,7 +15,7 @@ _MAX_ERRORS = 100  # because each error may search all the names for a hint
 class Line:
     """One line of a bot's source, and the file that it is in."""
 
-    file: str
+    file: str  # the path of the bot's file
     number: int  # from 1
     text: str  # as written, with its indentation and comment
 
@@ -29,9 +29,9 @@ class Line:
 class Problem:
     """An error or a warning in a bot file. `str(problem)` formats it as `fieldcraft check` does."""
 
-    severity: Literal["error", "warning"]
+    severity: Literal["error", "warning"]  # "error" or "warning"
     message: str  # what is wrong, and often how to mend it
-    file: str
+    file: str  # the path of the bot's file
     line: int | None = None  # from 1; None if the problem is with the whole file
     column: int | None = None  # from 1
     source: str = ""  # the text of the line
@@ -51,7 +51,7 @@ class BotError(InputError):
 
     def __init__(self, problems: Sequence[Problem]) -> None:
         super().__init__(problems[0].message, file=problems[0].file, line=problems[0].line)
-        self.problems = tuple(problems)
+        self.problems = tuple(problems)  # every error, each with its place
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.problems))

@@ -31,20 +31,20 @@ class Interface:
     """
 
     game: str = "ctf"  # the game's name
-    version: int = 1  # of the observation and of the default orders
+    version: int = 1  # the version of the observation and of the default orders
     terrain: bool = True  # whether terrain senses are observed, and terrain targets can be aimed at
-    ticks_per_step: int = 1  # how long each action is kept
+    ticks_per_step: int = 1  # for how many ticks each action is kept
     orders: Sequence[str] | None = field(default=None, repr=False)  # the meaning of each action's number
-    rules: InitVar[GameLike | None] = None
+    rules: InitVar[GameLike | None] = None  # a game of your own; `asdict` leaves it out
 
     def __post_init__(self, rules: GameLike | None) -> None:
         spaces = Spaces(self, _game_named(self.game, rules))
         # As plain Python values, whatever NumPy's were given, so that `asdict` of it suits JSON.
         vars(self).update(version=int(self.version), terrain=bool(self.terrain), ticks_per_step=spaces.ticks)
-        vars(self).update(orders=spaces.orders, _spaces=spaces, _rules=rules)
+        vars(self).update(orders=spaces.orders, _spaces=spaces, rules=rules)
 
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
-        return Interface, (*astuple(self), vars(self)["_rules"])
+        return Interface, (*astuple(self), vars(self)["rules"])
 
     @property
     def features(self) -> tuple[str, ...]:

@@ -26,16 +26,19 @@ class Env(ParallelEnv):  # type: ignore[misc]
     An episode is one match. Dead agents stay in `agents` until it ends, and observe only zeros.
     """
 
-    render_mode = None
+    render_mode = None  # always None: to watch a policy, record a replay
 
     def __init__(self, config: EnvConfig) -> None:
         self._config, self._env = config, VectorEnv(config, 1)
         self.interface = interface = config.interface  # what a policy observes and does
+        # PettingZoo's description of the environment
         self.metadata = {"name": f"{interface.game}_v{interface.version}", "render_modes": []}
-        self.possible_agents = list(config.agents)
-        self.agents: list[str] = []
+        self.possible_agents = list(config.agents)  # the learners' names: "red_0", "red_1" and so on
+        self.agents: list[str] = []  # the same names during an episode, and otherwise empty
         self._action_count, shape = len(config.spaces.orders), (len(interface.features),)
+        # each agent's `observation_space`
         self.observation_spaces = {agent: Box(0, 1, shape, np.float32) for agent in config.agents}
+        # each agent's `action_space`
         self.action_spaces: Each[Discrete[np.int64]] = {
             agent: Discrete(self._action_count) for agent in config.agents
         }

@@ -135,11 +135,10 @@ class Batch:
         self._config, self._env = config, VectorEnv(config, count)
         self._action_count = len(config.spaces.orders)
         self._terminated, self._truncated = np.zeros((2, count), bool)
-        self.interface = config.interface  # the same as the environment's
+        self.interface = config.interface  # what a policy observes and does
         self.agents = config.agents  # the learners' names, in the order of the arrays
-        self.final_observations = np.zeros_like(
-            self._env.buffers.observations
-        )  # of each world's last episode
+        # the last observations of each world's last finished episode
+        self.final_observations = np.zeros_like(self._env.buffers.observations)
         self.final_outcomes = np.zeros(count, np.int64)  # 1 where red won, -1 where it lost, 0 for a draw
 
     def __reduce__(self) -> tuple[type, tuple[EnvConfig, int]]:

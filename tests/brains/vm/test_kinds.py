@@ -103,9 +103,7 @@ def with_scratch(bot, size):
 def scratch(agent):
     """A view of the scratch memory of each node that has any."""
     values = agent._memory.values
-    views = (
-        values[node.scratch_start : node.scratch_end] for node in agent._population.linked.bytecode.nodes
-    )
+    views = (values[node.scratch_start : node.scratch_end] for node in agent._group.linked.bytecode.nodes)
     return [view for view in views if len(view)]
 
 
@@ -129,7 +127,7 @@ def test_scratch_memory_costs_only_what_is_reserved(compile_text):
 
 def test_scratch_memory_belongs_to_one_node_of_one_agent_and_lasts_until_it_is_removed(compile_text):
     crowd = with_scratch(compile_text(WAITS), 2).spawn_many(2)
-    count_in_scratch(crowd._population.linked.bytecode.nodes, crowd[0]._memory)
+    count_in_scratch(crowd._group.linked.bytecode.nodes, crowd[0]._memory)
     crowd.step(0.1, {})
     assert [view.tolist() for view in scratch(crowd[0])] == [[4, 4.5], [5, 5.5]]
     assert crowd[0].variables == crowd[1].variables == {"n": 6}

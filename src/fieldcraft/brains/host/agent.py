@@ -8,7 +8,7 @@ import numpy as np
 from fieldcraft.brains.compiler.linker import LinkedPrograms
 from fieldcraft.brains.debug.explain import Reason, active_names
 from fieldcraft.brains.host import saving
-from fieldcraft.brains.host.population import EMPTY, Population, checked_time
+from fieldcraft.brains.host.agent_group import EMPTY, AgentGroup, checked_time
 from fieldcraft.brains.ir import Program
 from fieldcraft.brains.problems import Line
 from fieldcraft.brains.vm.format import FIRST_ARGUMENT, ID, NONE, SOURCE, TARGET, AgentMemory
@@ -71,16 +71,16 @@ class Agent:
     Only one thread may use an agent at a time.
     """
 
-    def __init__(self, population: Population, row: int) -> None:
-        self._population = population
+    def __init__(self, group: AgentGroup, row: int) -> None:
+        self._group = group
         self._row = row
         self._rows = np.array([row])
-        self._base = row * population.pool.values.shape[1]  # where its values start in `population.flat`
+        self._base = row * group.pool.values.shape[1]  # where its values start in `group.flat`
         self._orders = Orders()
         self._is_restored = False
-        self._spans: list[tuple[int, int]] = []  # where the values of those orders are in `population.flat`
+        self._spans: list[tuple[int, int]] = []  # where the values of those orders are in `group.flat`
         self._written: list[Any] = []  # those values, as they were when the orders were read
-        population.handles[row] = self
+        group.handles[row] = self
 
     def step(self, dt: float, senses: Mapping[str, Any], entities: Mapping[int, Any] | None = None) -> Orders:
         """Think once, and return the orders that are running.
@@ -88,24 +88,20 @@ class Agent:
         `dt` is the game seconds since the last step. `senses` has a value for each sense that the bot uses.
         `entities` maps ids to positions, for remembered entities that no sense shows.
         """
-        population = self._population
+        group = self._group
         if self._row == EMPTY:
             raise InputError("This agent has been removed. Spawn another.")
         dt = checked_time(dt)
-        population.sense_writer.write_one(population.flat, self._base, senses, entities)
-        if not population.only_thinks:
-            is_changed = population.step(self._rows, dt)
+        group.sense_writer.write_one(group.flat, self._base, senses, entities)
+        if not group.only_thinks:
+            is_changed = group.step(self._rows, dt)
         else:
-            is_changed = population.think(
-                population.linked.bytecode, population.pool, self._rows, population.place_count, dt
-            )
+            is_changed = group.think(group.linked.bytecode, group.pool, self._rows, group.place_count, dt)
         if is_changed or self._is_restored:
             earlier, self._orders = self._orders, self._read_orders()
             self._is_restored = False
             return _with_changes(self._orders, earlier)
-        if self._spans and self._written != [
-            population.flat[start:end].tolist() for start, end in self._spans
-        ]:
+        if self._spans and self._written != [group.flat[start:end].tolist() for start, end in self._spans]:
             self._orders = self._read_orders()
         return self._orders
 
@@ -114,14 +110,14 @@ class Agent:
         if not isinstance(order, Order):
             raise InputError(f"`done` takes one of the orders that `step` gave, not {type(order).__name__}.")
         if self._row != EMPTY:
-            channel, memory = self._population.layout.channels.index(order.channel), self._memory
+            channel, memory = self._group.layout.channels.index(order.channel), self._memory
             if memory.channels[channel].serial == order.serial:
                 finish_action(memory, channel, ok)
 
     def remove(self) -> tuple[Order, ...]:
         """Remove the agent for good, so that it is no longer ranked. Returns the orders that this ends."""
         if self._row != EMPTY:
-            self._population.remove(self._rows)
+            self._group.remove(self._rows)
         ended, self._orders = tuple(self._orders), Orders()
         return ended
 
@@ -133,12 +129,12 @@ class Agent:
     @property
     def active(self) -> tuple[str, ...]:
         """The names of the states, goals and named trees that the agent is in, outermost first."""
-        return active_names(self._population.linked, self._memory)
+        return active_names(self._group.linked, self._memory)
 
     @property
     def variables(self) -> dict[str, Any]:
         """The value of each VAR, by name. A place is given as its position, or None if it is missing."""
-        program, values = self._population.program, self._memory.values
+        program, values = self._group.program, self._memory.values
         return {
             variable.name: saving.variable_value(variable, values, program) for variable in program.variables
         }
@@ -146,19 +142,19 @@ class Agent:
     @property
     def fired(self) -> dict[Line, int]:
         """How often each line has fired, in this agent and its allies together."""
-        return self._population.firings()
+        return self._group.firings()
 
     def explain(self) -> tuple[Reason, ...]:
         """The lines behind the current orders, outermost first, with the values that they read."""
-        return self._population.explain(self._living_row)
+        return self._group.explain(self._living_row)
 
     def state(self) -> dict[str, Any]:
         """The agent's whole memory, as plain data that JSON can hold."""
-        return self._population.save(self._living_row)
+        return self._group.save(self._living_row)
 
     def restore(self, state: Mapping[str, Any]) -> None:
         """Carry on from what `state()` returned. The next step reports the running orders as started."""
-        self._population.restore(self._living_row, state)
+        self._group.restore(self._living_row, state)
         self._is_restored = True
 
     @property
@@ -169,29 +165,29 @@ class Agent:
 
     @property
     def _memory(self) -> AgentMemory:
-        return self._population.memory(self._living_row)
+        return self._group.memory(self._living_row)
 
     def _read_orders(self) -> Orders:
-        population, orders = self._population, []
+        group, orders = self._group, []
         self._spans, self._written = [], []
-        channels = columns(population.pool.channels)[self._row]
+        channels = columns(group.pool.channels)[self._row]
         for channel, (node, _, number, serial, _) in enumerate(channels.tolist()):
             if number == NONE:
                 continue
-            name, action = population.actions[number]
+            name, action = group.actions[number]
             target = position = entity = None
             arguments: dict[str, float] = {}
             if action.target or action.arguments:
-                start = self._base + population.layout.order_slot(channel)
-                end = start + population.layout.order_size
+                start = self._base + group.layout.order_slot(channel)
+                end = start + group.layout.order_size
                 self._spans.append((start, end))
-                self._written.append(values := population.flat[start:end].tolist())
+                self._written.append(values := group.flat[start:end].tolist())
                 arguments = dict(zip(action.arguments, values[FIRST_ARGUMENT:], strict=False))
                 if action.target:
-                    target = population.program.place_names[int(values[SOURCE])]
-                    position = tuple(values[TARGET : TARGET + population.program.vocabulary.dimensions])
+                    target = group.program.place_names[int(values[SOURCE])]
+                    position = tuple(values[TARGET : TARGET + group.program.vocabulary.dimensions])
                     entity = int(values[TARGET + ID]) if values[TARGET + ID] >= 0 else None
-            line = 0 if node == NONE else population.linked.ir_nodes[node].line.number
+            line = 0 if node == NONE else group.linked.ir_nodes[node].line.number
             orders.append(Order(name, target, position, entity, arguments, action.channel, line, serial))
         return Orders(orders)
 
@@ -201,14 +197,12 @@ def spawn(
 ) -> Agent:
     """Make an agent, on the team of `ally` or on a new team. This implements `Bot.spawn`."""
     if ally is not None and (
-        not isinstance(ally, Agent) or ally._population.program is not program or ally._row == EMPTY
+        not isinstance(ally, Agent) or ally._group.program is not program or ally._row == EMPTY
     ):
         raise InputError("An ally must be a living agent of the same bot.")
-    population = ally._population if ally else Population(program, linked)
-    team = population.teams[ally._rows] if ally else np.zeros(1, np.int64)
-    agent = Agent(
-        population, int(population.add(team, np.array([derive_key("agent", seed, population.added)]))[0])
-    )
+    group = ally._group if ally else AgentGroup(program, linked)
+    team = group.teams[ally._rows] if ally else np.zeros(1, np.int64)
+    agent = Agent(group, int(group.add(team, np.array([derive_key("agent", seed, group.added)]))[0]))
     if state is not None:
         try:
             agent.restore(state)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fieldcraft.brains.host.agent import Agent
-from fieldcraft.brains.host.population import EMPTY, Population, checked_time
+from fieldcraft.brains.host.agent_group import EMPTY, AgentGroup, checked_time
 from fieldcraft.brains.problems import Line
 from fieldcraft.brains.vm.format import FIRST_ARGUMENT, ID, NONE, TARGET
 from fieldcraft.core.errors import InputError, suggest
@@ -26,12 +26,12 @@ class CrowdOrders:
     started: Bools  # whether that action began in this step
     ended: Bools  # whether the action of the step before has ended or been replaced
     _values: Floats = field(repr=False)
-    _population: Population = field(repr=False)
+    _group: AgentGroup = field(repr=False)
 
     @cached_property
     def position(self) -> Floats:
         """The position of each order's target; NaN where there is none."""
-        places = self._values[:, TARGET : TARGET + self._population.program.vocabulary.dimensions]
+        places = self._values[:, TARGET : TARGET + self._group.program.vocabulary.dimensions]
         return np.where(self._has_target[:, None], places, np.nan)
 
     @cached_property
@@ -41,7 +41,7 @@ class CrowdOrders:
 
     def argument(self, name: str) -> Floats:
         """The value of the argument `name` in each order; NaN where the action has no such argument."""
-        lists = [list(action.arguments) for action in self._population.layout.actions.values()]
+        lists = [list(action.arguments) for action in self._group.layout.actions.values()]
         if not any(name in names for names in lists):
             raise InputError(
                 f"No action has an argument '{name}'.{suggest(name, (key for keys in lists for key in keys))}"
@@ -52,7 +52,7 @@ class CrowdOrders:
 
     @property
     def _has_target(self) -> Bools:
-        aims = [bool(action.target) for action in self._population.layout.actions.values()]
+        aims = [bool(action.target) for action in self._group.layout.actions.values()]
         return np.asarray(np.array([*aims, False])[self.action])
 
 
@@ -62,34 +62,34 @@ class Crowd:
     An agent keeps its row until it is removed. A new agent may then take that row.
     """
 
-    def __init__(self, population: Population, seed: int) -> None:
-        self._population = population
+    def __init__(self, group: AgentGroup, seed: int) -> None:
+        self._group = group
         self._random = np.random.RandomState(derive_key("crowd", seed) % 2**32)
         self._running = np.empty(
-            (0, len(population.layout.channels)), np.int64
+            (0, len(group.layout.channels)), np.int64
         )  # [row, channel]: the last serial, or 0
 
     def __len__(self) -> int:
         """The number of rows, empty ones included, which is how long arrays of senses must be."""
-        return len(self._population.teams)
+        return len(self._group.teams)
 
     __iter__ = None  # some rows are empty, so iterate over the rows that are `alive`
 
     def __getitem__(self, row: int) -> Agent:
         """The agent in a row, to explain it, read its variables, or save and restore it."""
-        if not (isinstance(row, Integral) and 0 <= row < len(self) and self._population.teams[row] != EMPTY):
+        if not (isinstance(row, Integral) and 0 <= row < len(self) and self._group.teams[row] != EMPTY):
             raise InputError(f"There is no living agent in row {row!r}.")
-        return self._population.handles.get(int(row)) or Agent(self._population, int(row))
+        return self._group.handles.get(int(row)) or Agent(self._group, int(row))
 
     @property
     def alive(self) -> Bools:
         """Whether each row holds an agent."""
-        return np.asarray(self._population.teams != EMPTY)
+        return np.asarray(self._group.teams != EMPTY)
 
     @property
     def fired(self) -> dict[Line, int]:
         """How often each line has fired, in all the agents together."""
-        return self._population.firings()
+        return self._group.firings()
 
     def add(self, count: int = 1, *, team: ArrayLike = 0) -> Ints:
         """Add agents, and return their rows. `team` is one number for all of them, or one for each."""
@@ -100,13 +100,13 @@ class Crowd:
             raise InputError(
                 "A team is a whole number, 0 or more. Give one for all the agents, or one for each."
             )
-        self._population.check_room(count)
+        self._group.check_room(count)
         keys = self._random.randint(2**63 - 1, size=count, dtype=np.int64)
-        return self._population.add(np.broadcast_to(teams, count), keys)
+        return self._group.add(np.broadcast_to(teams, count), keys)
 
     def remove(self, agents: ArrayLike) -> None:
         """Remove agents, given as rows or as a mask. The next step reports their orders as ended."""
-        self._population.remove(self._checked(agents))
+        self._group.remove(self._checked(agents))
 
     def step(
         self, dt: float, senses: Mapping[str, ArrayLike | None], entities: ArrayLike | None = None
@@ -116,24 +116,22 @@ class Crowd:
         `dt` is the game seconds since the last step. Each sense is one value for all, or has a row for each
         agent. `entities[id]` is the position of a remembered entity that no sense shows, or NaN.
         """
-        population, dt = self._population, checked_time(dt)
-        population.sense_writer.write_many(population.pool.values, senses, entities)
-        population.step(np.flatnonzero(self.alive), dt)
+        group, dt = self._group, checked_time(dt)
+        group.sense_writer.write_many(group.pool.values, senses, entities)
+        group.step(np.flatnonzero(self.alive), dt)
 
         if added := len(self) - len(self._running):
             self._running = np.pad(self._running, ((0, added), (0, 0)))
-        channels = columns(population.pool.channels)
+        channels = columns(group.pool.channels)
         action = channels["action"].copy()
         before, self._running = self._running, channels["serial"] * (action != NONE)
         is_changed = before != self._running
         started, ended = is_changed & (action != NONE), is_changed & (before != 0)
         orders = {}
-        for index, name in enumerate(population.layout.channels):
-            start = population.layout.order_slot(index)
-            values = population.pool.values[:, start : start + population.layout.order_size].copy()
-            orders[name] = CrowdOrders(
-                action[:, index], started[:, index], ended[:, index], values, population
-            )
+        for index, name in enumerate(group.layout.channels):
+            start = group.layout.order_slot(index)
+            values = group.pool.values[:, start : start + group.layout.order_size].copy()
+            orders[name] = CrowdOrders(action[:, index], started[:, index], ended[:, index], values, group)
         return orders
 
     def done(self, agents: ArrayLike, ok: ArrayLike = True, *, channel: str | None = None) -> None:
@@ -142,7 +140,7 @@ class Crowd:
         `ok` is one value, or one for each of these agents, or with a mask one for each row. `channel`
         defaults to the vocabulary's first.
         """
-        channels, rows = self._population.layout.channels, self._checked(agents)
+        channels, rows = self._group.layout.channels, self._checked(agents)
         if channel is not None and channel not in channels:
             raise InputError(f"There is no channel '{channel}'.{suggest(channel, channels)}")
         outcomes: Any = np.asarray(ok, bool)
@@ -151,7 +149,7 @@ class Crowd:
         if outcomes.shape not in ((), rows.shape):
             raise InputError(f"Give one value of `ok`, or one for each of these {len(rows):,} agents.")
         index = channels.index(channel) if channel else 0
-        self._population.finish_actions(rows, index, np.array(np.broadcast_to(outcomes, len(rows))))
+        self._group.finish_actions(rows, index, np.array(np.broadcast_to(outcomes, len(rows))))
 
     def _checked(self, agents: ArrayLike) -> Ints:
         given = np.atleast_1d(agents)
@@ -159,6 +157,6 @@ class Crowd:
             return np.flatnonzero(given & self.alive)
         if given.ndim == 1 and (given.dtype.kind in "iu" or given.size == 0):
             rows = given.astype(np.int64)
-            if ((rows >= 0) & (rows < len(self))).all() and (self._population.teams[rows] != EMPTY).all():
+            if ((rows >= 0) & (rows < len(self))).all() and (self._group.teams[rows] != EMPTY).all():
                 return rows
         raise InputError(f"Give the rows of living agents, or a mask of length {len(self):,}.")

@@ -14,7 +14,7 @@ from fieldcraft.brains.host.crowd import Crowd
 from fieldcraft.core.errors import BotCrashError, InputError
 from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.core.user_code import error_in_user_code, file_of
-from fieldcraft.games.custom.python_bots import PythonPopulation
+from fieldcraft.games.custom.python_bots import PythonAgentGroup
 from fieldcraft.games.custom.snapshot import (
     CustomRules,
     Setup,
@@ -124,7 +124,7 @@ class CustomMatch:
         if not (bot_class := python_class_of(bot)):
             return bot.spawn_many(self.team_size, seed=seed)
         controllers = PythonTeam(bot, bot_class, team, self._seed)
-        crowd = Crowd(PythonPopulation(bot, controllers, team * self.team_size, lambda: self.tick), seed)
+        crowd = Crowd(PythonAgentGroup(bot, controllers, team * self.team_size, lambda: self.tick), seed)
         crowd.add(self.team_size)
         return crowd
 

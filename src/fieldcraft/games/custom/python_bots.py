@@ -6,7 +6,7 @@ from typing import Any
 from fieldcraft.brains.bot import Bot, program_of
 from fieldcraft.brains.compiler.linker import link
 from fieldcraft.brains.debug.explain import Reason
-from fieldcraft.brains.host.population import Population
+from fieldcraft.brains.host.agent_group import AgentGroup
 from fieldcraft.brains.vm.format import NOW, AgentMemory
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.jit import entry_point, specialised
@@ -16,7 +16,7 @@ from fieldcraft.games.kit.commands import Command, run_commands
 from fieldcraft.games.kit.controllers import Controller, PythonTeam, Turn
 
 
-class PythonPopulation(Population):
+class PythonAgentGroup(AgentGroup):
     """Agents whose channels are filled in by controllers. Each new agent gets a new instance of the class.
 
     `first_bot` is the match's index for the agent in row 0, and `clock` gives the match's tick.

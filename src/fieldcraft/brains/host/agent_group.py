@@ -34,7 +34,7 @@ EMPTY = -1  # the team of a row that holds no agent
 MAX_AGENTS = 1_000_000
 
 
-class Population:
+class AgentGroup:
     """Agents that run one program, with a row each. A row that is emptied is given to the next new agent."""
 
     def __init__(self, program: Program, linked: LinkedPrograms) -> None:
