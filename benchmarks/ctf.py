@@ -42,11 +42,13 @@ def main(maps: list[str]) -> None:
             for _ in range(ROUNDS)
         ]
         ours, *theirs = (statistics.median(rates) for rates in zip(*rounds, strict=True))
-        figure(f"Matches on {level.name}", ours, "bot-ticks/s", "MAgent2", theirs[0])
-        figure("The same", ours, "bot-ticks/s", "MAgent2, with its actions drawn beforehand", theirs[1])
-        figure("Reading, analysing and baking it", preparing, "s")
+        figure(
+            f"Matches on {level.name}", ours, "bot-ticks/s", "MAgent2, choosing its random actions", theirs[0]
+        )
+        figure("The same matches", ours, "bot-ticks/s", "MAgent2, its actions chosen beforehand", theirs[1])
+        figure(f"Reading {level.name} and preparing it for play", preparing, "s")
         figure("`compare`, 400 matches, as a command", seconds, "s")
-        figure("Its memory", megabytes, "MB", "Loading Numba, SciPy and Shapely", floor)
+        figure("The memory of that command", megabytes, "MB", "Loading Numba, SciPy and Shapely", floor)
 
 
 if __name__ == "__main__":

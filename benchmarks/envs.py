@@ -90,7 +90,7 @@ def main() -> None:
             partial(parallel_rate, battle, len),
             {name: partial(parallel_rate, env, living) for name, env in both.items()},
         ),
-        f"Batch of {WORLDS}": (
+        f"A batch of {WORLDS} worlds": (
             partial(native_rate, battle),
             {name: partial(batch_rate, env.batch(WORLDS)) for name, env in (both | against).items()},
         ),

@@ -20,7 +20,7 @@ BENCHMARKS = {
     "ctf": ("Capture the flag", None),
     "space": ("The space game", ["memory", "speed"]),
     "networks": ("Networks", ["speed", "live"]),
-    "lab": ("The lab", ["memory", "workers", "storing", "morris"]),
+    "lab": ("Runs", ["memory", "workers", "storing", "morris"]),
     "envs": ("Learning", []),
     "replays": ("Replays", []),
     "studio": ("The studio", []),

@@ -71,14 +71,14 @@ def storing(scratch: Path) -> None:
     plain, whole = wall_seconds(lambda: fc.compare(*DUEL, maps=level, pairs=5000), stored)
     playing = whole - statistics.median(finishing[1:])
     figure("10,000 matches, stored", playing, "s", "Not stored", plain)
-    figure("With the table, report and replays too", whole, "s", "Not stored", plain)
+    figure("With results.csv, the report and replays too", whole, "s", "Not stored", plain)
 
 
 def morris(_: Path) -> None:
     """With reading the nine bots and preparing the map."""
     import fieldcraft as fc
 
-    figure("Morris's 81 matches", *wall_seconds(lambda: fc.run_study("morris")), "s")
+    figure("The bundled study `morris`, of 81 matches", *wall_seconds(lambda: fc.run_study("morris")), "s")
     figure("The same as a command", run_alone("-m", "fieldcraft", "run", "morris")[0], "s")
 
 

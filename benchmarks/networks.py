@@ -131,14 +131,16 @@ def speed() -> None:
     for (overlay, peers), (network, _), before, cost in zip(cases, networks, sent, costs, strict=True):
         ours = (network.net.counters[0].packets_sent - before) / (2 * ROUNDS) / cost
         job = f"{peers:,} peers over `{overlay}`: {amount(1 / cost)} times real time"
-        figure(job, ours, "packets/s", "SimPy's bare events", theirs)
-    figure("A second of 10,000 pSense peers", costs[1], "s", "Of 1,000", costs[0])
+        figure(job, ours, "packets/s", "SimPy's timers", theirs)
+    figure("A second of game time with 10,000 pSense peers", costs[1], "s", "With 1,000", costs[0])
 
 
 def live() -> None:
     for run in fc.compare_overlays(*OVERLAYS, peers=PEERS, workload="bots", live=True).runs:
         figure(
-            f"1,000 live dragons over `{run.overlay}`", run.game_seconds / run.sim_seconds, "times real time"
+            f"A match of 1,000 ships over `{run.overlay}`",
+            run.game_seconds / run.sim_seconds,
+            "times real time",
         )
 
 

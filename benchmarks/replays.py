@@ -59,11 +59,13 @@ def main() -> None:
         playing, recording = seconds_each(play, record)
         with tempfile.TemporaryDirectory() as folder:
             record().save(file := Path(folder) / "match.html")
-            figure(f"{title}: recording", recording * 1000, "ms", "Playing", playing * 1000)
-            figure("Its page", file.stat().st_size / 1e6, "MB")
+            figure(
+                f"{title}: recording", recording * 1000, "ms", "The same match, not recorded", playing * 1000
+            )
+            figure("The size of that replay", file.stat().st_size / 1e6, "MB")
             if has_browser:
                 opening, scrubbing = in_browser(file)
-                figure(f"Scrubbing it, after {opening:.1f} s to open", scrubbing, "ms")
+                figure(f"One seek in it, after {opening:.1f} s to open it", scrubbing, "ms")
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ def memory() -> None:
     command = ["-m", "fieldcraft", "match", "dragon", "dragon", "--duration", "60", "--team-size"]
     run_alone(*command, "1")  # compiles, if need be
     few, many = (run_alone(*command, str(ships // 2))[1] for ships in (20, 10_000))
-    figure("The memory of 10,000 dragons", many, "MB", "Of 20", few)
+    figure("The memory of 10,000 ships", many, "MB", "Of 20", few)
 
 
 def speed() -> None:
@@ -47,9 +47,9 @@ def speed() -> None:
     for (name, result), cost in zip(results.items(), costs, strict=True):
         neighbours = statistics.mean(team["neighbours"] for team in result.teams)
         pace = f"{amount(cost)} s, or {amount(result.game_seconds / cost)} times real time"
-        job = f"{name}, {neighbours:.0f} in view: {pace}"
+        job = f"{name}, each seeing {neighbours:.0f} others: {pace}"
         figure(job, result.bot_ticks / cost, "bot-ticks/s", "MAgent2", theirs)
-    figure("A minute of 10,000", costs[2], "s", "Of 1,000", costs[1])
+    figure("A minute of game time with 10,000 ships", costs[2], "s", "With 1,000", costs[1])
 
 
 def fairness() -> None:

@@ -48,8 +48,8 @@ def analysis(level: fc.Level, megabytes: float) -> None:
 
     ours, theirs, widths = seconds_each(analyse, lambda: medial_axis(cells), lambda: terrain.width(points))
     figure(f"Analysing {level.name}", ours, "s", "scikit-image's `medial_axis`", theirs)
-    figure("Its memory, as a command", megabytes, "MB")
-    figure("A million widths", widths, "s")
+    figure("The memory of `analyze`", megabytes, "MB")
+    figure("The width at a million points", widths, "s")
 
 
 def paths(name: str, level: fc.Level) -> None:
@@ -91,7 +91,13 @@ def paths(name: str, level: fc.Level) -> None:
     job = f"Shortest paths, after {1000 * preparing:.0f} ms of preparing"
     figure(job, 1000 / ours, "paths/s", "w9-pathfinding's A\\*", 1000 / theirs)
     figure("A path by Field D\\*", field, "ms")
-    figure("A door and a new path: shortest", doors[0], "ms", "By Field D\\*", doors[1])
+    figure(
+        "Closing or opening a door, and finding the new shortest path",
+        doors[0],
+        "ms",
+        "By Field D\\*",
+        doors[1],
+    )
 
 
 def main(maps: list[str]) -> None:

@@ -16,10 +16,11 @@ if TYPE_CHECKING:
 def load_bot(
     source: FileName | type, *, game: "GameLike | None" = None, vocabulary: Vocabulary | None = None
 ) -> Bot:
-    """Read and check a bot: a file, a bundled name, `file.py:Class`, a class, or `name=` and one of those.
+    """Read and check a bot: a file, a bundled name, `file.py:Class` or a class.
 
-    It is for the game that it declares, or else capture the flag, unless you give the `vocabulary` of your
-    own game. Raises BotError if it has errors.
+    To rename the bot, put the name first, as in "old=v1/mine.bot". The bot is for the game that it declares,
+    or else capture the flag, unless you give the `vocabulary` of your own game. Raises BotError if it has
+    errors.
     """
     if vocabulary is None:
         from fieldcraft.games.registry import as_bot
@@ -36,7 +37,7 @@ def load_bot(
 def compile_bot(
     text: str, *, name: str = "bot", game: "GameLike | None" = None, vocabulary: Vocabulary | None = None
 ) -> Bot:
-    """Like `load_bot`, from the text of a bot. USE starts from the current folder."""
+    """Like `load_bot`, from the text of a bot. Its USE lines name files relative to the current folder."""
     if not isinstance(text, str):
         raise InputError(f"`compile_bot` takes the text of a bot, not {text!r}. `load_bot` reads a file.")
     text, file = text.replace("\r\n", "\n").replace("\r", "\n"), f"<{name}>"
@@ -49,7 +50,7 @@ def compile_bot(
 
 
 def warm_up() -> None:
-    """Compile or load all that brains, terrain and paths need, so that no frame waits for it."""
+    """Compile or load the code behind agents, terrain and paths now, so that no frame of your game waits."""
     from fieldcraft.maps.level import Level
     from fieldcraft.terrain.analysis import analyze
 

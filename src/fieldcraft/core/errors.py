@@ -14,7 +14,7 @@ class InputError(ValueError):
 
     def __init__(self, cause: str, *, file: str | PathLike[str] | None = None, line: int | None = None):
         super().__init__(cause)
-        self.cause = cause  # what is wrong and how to mend it, without the place
+        self.cause = cause  # what is wrong and how to mend it, without the file and line
         self.file = None if file is None else str(file)  # the file at fault, if there is one
         self.line = line  # the line in that file, if it is known
 

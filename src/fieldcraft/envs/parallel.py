@@ -61,7 +61,7 @@ class Env(ParallelEnv):  # type: ignore[misc]
     def reset(
         self, seed: int | None = None, options: Mapping[str, Any] | None = None
     ) -> tuple[Each[Observations], Each[dict[str, Any]]]:
-        """Start an episode. An agent's info has the episode's `seed`, and its `team` in `result()`."""
+        """Start an episode. Each agent's info has the episode's `seed` and the agent's `team`."""
         self._env.reset(seed)
         self.agents = agents = list(self._config.agents)
         seed, size = self._env.seeds[0], self._config.team_size
@@ -129,7 +129,8 @@ def ctf_env(
 ) -> Env:
     """Capture the flag against any bot. With no `opponent`, both teams learn.
 
-    A win gives 1 and a loss -1. Each step adds `shaping` times the lead gained, in health and the flag.
+    A win gives 1 and a loss -1. Each step adds `shaping` times the change in the team's lead, in which
+    carrying the flag counts 1, and so does a whole team's health.
     `terrain`, `orders`, `ticks_per_step` and `version` make up the `Interface`.
     """
     interface = Interface("ctf", version, terrain, ticks_per_step, orders)
@@ -145,7 +146,10 @@ def space_env(
     shaping: float = 0.1,
     version: int = 1,
 ) -> Env:
-    """The space game for two teams, like `ctf_env`. The lead is in kills, or in points if those win."""
+    """The space game for two teams, like `ctf_env`.
+
+    The lead is counted in kills, or in upgrade points if the setting `victory` is not "kills".
+    """
     interface = Interface("space", version, ticks_per_step=ticks_per_step, orders=orders)
     return Env(EnvConfig(interface, opponent, (), settings, shaping))
 

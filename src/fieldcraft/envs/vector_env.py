@@ -139,7 +139,9 @@ class Batch:
         self.agents = config.agents  # the learners' names, in the order of the arrays
         # the last observations of each world's last finished episode
         self.final_observations = np.zeros_like(self._env.buffers.observations)
-        self.final_outcomes = np.zeros(count, np.int64)  # 1 where red won, -1 where it lost, 0 for a draw
+        self.final_outcomes = np.zeros(
+            count, np.int64
+        )  # 1 if the red_ agents won it, -1 if they lost, else 0
 
     def __reduce__(self) -> tuple[type, tuple[EnvConfig, int]]:
         """A copy is a new batch with the same arguments."""

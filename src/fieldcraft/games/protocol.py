@@ -42,9 +42,11 @@ class MatchResult:
     digest: str  # a hash of what happened, which is equal for equal matches
     deaths_at: tuple[tuple[int, float, float], ...] = ()  # each death's team, x and y, in a game with maps
     series_seconds: tuple[float, ...] = ()  # the game times at which `series` were sampled
-    series: Mapping[str, tuple[tuple[float, ...], ...]] = field(default_factory=dict)  # [name][team][sample]
+    # figures such as kills over time, as series[name][team][sample]
+    series: Mapping[str, tuple[tuple[float, ...], ...]] = field(default_factory=dict)
     network: Mapping[str, float] = field(default_factory=dict)  # the overlay's metrics, if there was one
-    costs: tuple[BrainCost, ...] = field(default=(), compare=False)  # for each team, if the game measures it
+    # what each team's decisions cost in time and memory; empty if the game does not measure that
+    costs: tuple[BrainCost, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ class Comparison:
     interval: Interval  # for the score, at 95% confidence
     scope: Scope  # which maps the verdict holds for
     more_needed: int | None  # about how many more pairs, or generated maps, would settle "undecided"
-    maps: tuple[MapScore, ...]  # empty in a game where each seed generates its own world
+    maps: tuple[MapScore, ...]  # the first bot's score on each map; empty in a game without maps
     matches: int  # how many were played
     stopped_early: bool  # whether `stop_early` saved any matches
     wins: tuple[int, int]  # of A and of B

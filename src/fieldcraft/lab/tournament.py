@@ -36,8 +36,9 @@ def tournament(
     """Play a round robin, in which every choice of `teams` bots plays `pairs` pairs a map, and rate the bots.
 
     A bot may be a pattern such as "class/*/team.bot". With a `challenger`, only that bot's matches are
-    played. `groups`, such as {"aware": "*w"}, adds Morris's comparison of groups of bots. With `forfeit`, a
-    broken bot loses instead of ending the run. A .py file needs `allow_python`. See `compare` for the rest.
+    played. `groups`, such as {"aware": "*w"}, sorts bots into groups by patterns on their names, and adds a
+    comparison of the groups. With `forfeit`, a broken bot loses instead of ending the run. A .py file needs
+    `allow_python`. See `compare` for the rest.
     """
     options = RunOptions(workers, cluster, out, resume, progress)
     sources = expand_patterns(bots)

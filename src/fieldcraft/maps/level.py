@@ -71,7 +71,7 @@ class Level:
 
     floor: Polygon | MultiPolygon  # the walkable area, as a shapely geometry
     bounds: Bounds  # the whole map, walls included: (min x, min y, max x, max y)
-    cell_size: float | None = None  # the side of a grid cell; None for drawn geometry, which is not smoothed
+    cell_size: float | None = None  # the side of a grid cell; None for a map that is drawn as shapes
     costs: tuple[CostRegion, ...] = ()  # the ground that is slow to cross
     markers: tuple[Marker, ...] = ()  # the objects that are neither floor nor wall
     name: str = "level"  # shown in results; a loaded level is usually named after its file

@@ -84,7 +84,8 @@ def load_map(
     `walls` selects the walls, in place of the format's default. `floor` selects the only walkable ground.
     Each takes one selector or a list: a layer, class, value, property, colour or tile ids. `inside` keeps
     only the connected piece of floor that holds a point or a marker. `level` chooses a level or world of an
-    LDtk project. `heightmap` reads an image as heights, with black that many pixels above white.
+    LDtk project. With `heightmap=N`, an image is read as heights, with black N pixels above white, and
+    steep ground becomes wall.
 
     Coordinates are the file's own, unless `units="cells"` measures them in cells or `y_up=True` flips a
     level whose y runs down. A point given as `inside` is in the converted coordinates.

@@ -31,7 +31,7 @@ class Spot:
 
     position: Point  # where to stand
     exposure: float  # the share of the floor from which the spot is seen
-    traffic: float  # the greatest traffic that the spot can see on a busy route nearby, or 0
+    traffic: float  # on the busiest nearby route in view; 0 if none has half the level's top traffic
 
 
 @dataclass(frozen=True)

@@ -137,7 +137,8 @@ class Crowd:
     def done(self, agents: ArrayLike, ok: ArrayLike = True, *, channel: str | None = None) -> None:
         """Report that the orders of some agents, given as rows or as a mask, have succeeded or failed.
 
-        `ok` is one value, or one for each of these agents, or with a mask one for each row. `channel`
+        `ok` is one value, or one for each of these agents. If `agents` is a mask, `ok` may also have one
+        value for each row of the crowd. `channel`
         defaults to the vocabulary's first.
         """
         channels, rows = self._group.layout.channels, self._checked(agents)

@@ -30,8 +30,8 @@ class Setup:
 class Snapshot:
     """The state of a match after a tick. Your game's `play` method yields one after every tick."""
 
-    bots: Mapping[str, ArrayLike]  # columns with a number for each bot, first team first; x and y at least
-    teams: Mapping[str, ArrayLike]  # columns with a number for each team; score at least, which decides
+    bots: Mapping[str, ArrayLike]  # names to arrays of a number for each bot; "x" and "y" are required
+    teams: Mapping[str, ArrayLike]  # names to arrays of a number for each team; the highest "score" wins
     ending: str | None = None  # a word such as "knockout", which ends the match before its time limit
     events: Sequence[Event] = ()  # what happened in this tick
 

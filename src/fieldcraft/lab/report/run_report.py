@@ -42,9 +42,10 @@ def report(
     """Compute the findings of stored results, and write their HTML report if `out` is given.
 
     `source` is a run's folder, finished or not, or a CSV file of matches. `out` is an .html file or a folder;
-    in the run's own folder, results.csv is written again too. `groups`, such as {"aware": "*w"}, adds
-    Morris's analysis. `hide_source` keeps the bots' text out of the report. `team_size` is for counting kills
-    from a CSV file that gives only survivors. No match is played, except to record the report's few replays.
+    in the run's own folder, results.csv is written again too. `groups`, such as {"aware": "*w"}, sorts bots
+    into groups by patterns on their names, and adds a comparison of the groups. `hide_source` keeps the bots'
+    text out of the report. `team_size` is for counting kills from a CSV file that gives only survivors. No
+    match is played, except to record the report's few replays.
     """
     path = Path(source)
     if advice := _ADVICE_BY_SUFFIX.get(path.suffix.lower()):

@@ -49,7 +49,7 @@ class Standings:
     best: str | None  # the bot that is significantly better than all the others, if there is one
     matches: int  # matches played
     ranking: tuple[Rank, ...]  # highest rating first
-    meetings: tuple[Meeting, ...]  # one for each bot in each line-up, or just the first bot's of two
+    meetings: tuple[Meeting, ...]  # each bot's result in each line-up; of two bots, only the first's
     cycles: tuple[tuple[str, str, str], ...]  # (a, b, c) where a beats b, b beats c and c beats a; up to ten
     challenge: Estimate | None  # the challenger's score against all the other bots, if there is a challenger
     side_wins: tuple[int, ...]  # matches won by team 0, team 1 and so on, whichever bot played there

@@ -57,8 +57,10 @@ class GroupAnalysis:
     anova: Anova  # the test of whether those scores differ between the groups
     bots: Mapping[str, BotScores]  # by the bot's name
     mean_totals: tuple[float, ...]  # the mean of `BotScores.totals` over the bots
-    matrices: tuple[Mapping[str, Mapping[str, float]], ...]  # [team][first bot][second bot]: its mean score
-    regressions: Mapping[str, tuple[float, float]]  # [group]: (slope, intercept) on conditions per rule
+    # matrices[team][a][b] is the mean score of that team when bot a is team 0 and bot b is team 1
+    matrices: tuple[Mapping[str, Mapping[str, float]], ...]
+    # for each group, the (slope, intercept) of its bots' mean scores as team 0 on conditions per rule
+    regressions: Mapping[str, tuple[float, float]]
     first_against_rest: Estimate | None  # the first group's share of the points against all the other bots
 
 

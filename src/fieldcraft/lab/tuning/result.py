@@ -30,7 +30,8 @@ class Tuning:
 
     bot: Bot  # the best that the search found, whatever the test then said of it
     original: Bot  # the bot before tuning
-    verdict: Literal["better", "worse", "undecided", "unchanged"]  # the tuned bot against the original
+    # whether the tuned bot scores "better" or "worse" than the original; or "undecided" or "unchanged"
+    verdict: Literal["better", "worse", "undecided", "unchanged"]
     gain: float  # in mean score against the opponents, from -1 to 1
     interval: tuple[float, float] | None  # for the gain, at 95% confidence; None if the bot is unchanged
     showings: tuple[OpponentScore, ...]  # the test's scores against each opponent

@@ -63,9 +63,10 @@ def tune(
     """Search for better PARAMs for `bot`, or for a better list of at most `rules` rules, and test the result.
 
     The search plays at most `budget` matches `against` some bots, by default the original and the game's
-    baseline, on `maps` or on `generate` generated maps. A `blind` search adds no terrain words. The result
-    and the original then play `pairs` pairs with each opponent on each test map. The test maps are
-    `test_maps`, or else other generated maps, or else `maps` with new seeds.
+    baseline (rusher, or fsm in space), on `maps` or on `generate` generated maps. A `blind` search adds no
+    terrain words. The result and the original then play `pairs` pairs with each opponent on each test map.
+    The test maps are `test_maps`. Without those, a search on generated maps is tested on other generated
+    maps, and a search on `maps` is tested on the same maps with new seeds.
 
     If the bot changed, it is written to the new file `out`. With `resume`, matches are stored in the folder
     `out` + ".progress", and any that are there already are not played again. The other arguments are those
