@@ -2,14 +2,14 @@ import pytest
 import shapely
 
 import fieldcraft as fc
-from fieldcraft.games.ctf.arena import CtfArena
+from fieldcraft.games.ctf.match import CtfArena
 from fieldcraft.games.ctf.settings import CtfSettings
 
 HALL = fc.Level.from_grid([[True] * 100] * 40)
 
 
 class Scene:
-    """A match whose bots can be put in place by hand. Bots are 0.8 cells across unless a test says so."""
+    """A match whose bots can be put anywhere. Bots are 0.8 cells across unless a test says so."""
 
     def __init__(self, first, second, level=HALL, seed=0, **settings):
         places = {"bases": ((5.5, 20.5), (94.5, 20.5)), "flag": (50.0, 20.5)} if level is HALL else {}

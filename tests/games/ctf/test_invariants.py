@@ -7,7 +7,7 @@ from scipy.spatial import distance
 
 import fieldcraft as fc
 from fieldcraft.core.tables import columns
-from fieldcraft.games.ctf.arena import CtfArena
+from fieldcraft.games.ctf.match import CtfArena
 from fieldcraft.games.ctf.settings import CtfSettings
 from fieldcraft.maps.generator import MAP_KINDS
 
@@ -88,7 +88,7 @@ def test_no_bot_gets_stuck_even_head_on_in_a_corridor(name, flocking):
         assert gaps.max() < 8 * arena.baked.rules[0].diameter
 
 
-def test_the_rules_of_the_game_never_read_the_survey_of_the_terrain():
+def test_the_rules_of_the_game_never_read_the_terrain_senses():
     _, arena = arena_on("lanes")
 
     def digests(*names):
@@ -96,14 +96,14 @@ def test_the_rules_of_the_game_never_read_the_survey_of_the_terrain():
         return [match.advance() or match.result().digest for match in matches]
 
     blind, aware = digests("rusher", "guard"), digests("rusher", "tactician")
-    np.random.default_rng(0).shuffle(columns(arena.baked.board.survey))
+    np.random.default_rng(0).shuffle(columns(arena.baked.tables.terrain))
     assert digests("rusher", "guard") == blind
     assert digests("rusher", "tactician") != aware
 
 
 def test_each_class_of_terrain_covers_a_real_share_of_generated_maps():
-    boards = [arena_on(f"{kind}:{seed}")[1].baked.board for kind in MAP_KINDS for seed in range(3)]
+    levels = [arena_on(f"{kind}:{seed}")[1].baked.tables for kind in MAP_KINDS for seed in range(3)]
     for feature in ("width_class", "curvature_class"):
-        classes = [columns(board.survey)[feature][board.floor] for board in boards]
+        classes = [columns(tables.terrain)[feature][tables.floor] for tables in levels]
         shares = np.mean([np.bincount(cells, minlength=3) / len(cells) for cells in classes], axis=0)
         assert shares.min() > 0.15

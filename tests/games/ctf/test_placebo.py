@@ -3,58 +3,58 @@ import pytest
 
 import fieldcraft as fc
 from fieldcraft.core.tables import columns
-from fieldcraft.games.ctf.arena import CtfArena
+from fieldcraft.games.ctf.match import CtfArena
 from fieldcraft.games.ctf.settings import CtfSettings
 from fieldcraft.games.ctf.vocabulary import VOCABULARY
 
 
 @pytest.fixture(scope="module", params=["caves:2", "lanes"])
-def boards(request):
-    """The true board and the placebo's, with every word baked."""
+def levels(request):
+    """The level's true tables and the placebo's, with every word baked."""
     level = fc.load_map(request.param)
     baked = [CtfArena(level, CtfSettings(placebo=placebo)).baked for placebo in (False, True)]
     for each in baked:
-        each.surveyor.provide(VOCABULARY.senses)
-    return [each.board for each in baked]
+        each.terrain_baker.bake_words(VOCABULARY.senses)
+    return [each.tables for each in baked]
 
 
-def survey_of(board):
-    return columns(board.survey).reshape(board.legroom.shape)
+def terrain_of(tables):
+    return columns(tables.terrain).reshape(tables.clearance.shape)
 
 
 @pytest.mark.parametrize("sense", ["width", "curvature", "clearance", "exposure", "traffic", "at_chokepoint"])
-def test_each_value_is_as_common_as_before_but_is_elsewhere(boards, sense):
-    true, wrong = (columns(board.survey)[sense][board.floor].astype(float) for board in boards)
+def test_each_value_is_as_common_as_before_but_is_elsewhere(levels, sense):
+    true, wrong = (columns(tables.terrain)[sense][tables.floor].astype(float) for tables in levels)
     assert np.abs(np.sort(true) - np.sort(wrong)).mean() < 0.05 * true.std()
     assert abs(np.corrcoef(true, wrong)[0, 1]) < 0.4
 
 
-def test_the_senses_of_a_cell_all_come_from_one_other_cell(boards):
-    true, wrong = (set(columns(board.survey)[board.floor].tolist()) for board in boards)
+def test_the_senses_of_a_cell_all_come_from_one_other_cell(levels):
+    true, wrong = (set(columns(tables.terrain)[tables.floor].tolist()) for tables in levels)
     assert wrong == true
 
 
-def test_the_wrong_ground_comes_in_patches_and_not_as_noise(boards):
-    board = boards[1]
-    classes, is_floor = survey_of(board)["width_class"], board.legroom > 0
+def test_the_wrong_ground_comes_in_patches_and_not_as_noise(levels):
+    tables = levels[1]
+    classes, is_floor = terrain_of(tables)["width_class"], tables.clearance > 0
     changes = (classes[:, 1:] != classes[:, :-1])[is_floor[:, 1:] & is_floor[:, :-1]].mean()
     changes_if_shuffled = 1 - ((np.bincount(classes[is_floor]) / is_floor.sum()) ** 2).sum()
     assert changes < changes_if_shuffled / 3
 
 
-def test_both_sides_of_a_symmetric_level_are_misled_alike(boards):
-    true, wrong = map(survey_of, boards)
+def test_both_sides_of_a_symmetric_level_are_misled_alike(levels):
+    true, wrong = map(terrain_of, levels)
     flips = [axes for axes in ((0, 1), (1,), (0,)) if np.array_equal(true, np.flip(true, axes))]
     assert flips
     assert all(np.array_equal(wrong, np.flip(wrong, axes)) for axes in flips)
 
 
-def test_posts_move_to_where_the_bot_senses_them(boards):
-    posts = [columns(board.posts)[0] for board in boards]
-    true, wrong = (np.unique(kind["cell"][np.isfinite(kind["walk"])]) for kind in posts)
+def test_spots_move_to_where_the_bot_senses_them(levels):
+    spots = [columns(tables.spots)[0] for tables in levels]
+    true, wrong = (np.unique(kind["cell"][np.isfinite(kind["walk"])]) for kind in spots)
     assert len(wrong) == pytest.approx(len(true), abs=1)
     assert len(np.intersect1d(true, wrong)) <= 2
-    assert columns(boards[1].survey)["at_chokepoint"][wrong].all()
+    assert columns(levels[1].survey)["at_chokepoint"][wrong].all()
 
 
 @pytest.mark.parametrize(

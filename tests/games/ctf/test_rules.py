@@ -98,7 +98,7 @@ def test_sight_has_a_range_and_an_angle_and_sneaking_shortens_it(scene, x, y, en
     assert (play.bots[0].nearest_enemy == 1) == is_seen
 
 
-def test_an_enemy_body_takes_the_shot_meant_for_another_and_an_ally_masks_it(scene):
+def test_an_enemy_body_takes_the_shot_meant_for_another_and_an_ally_in_line_prevents_it(scene):
     play = scene(CAMPER, STAND, team_size=2, **DEADLY).put(0, 40, 10).put(1, 38, 10)
     result = play.put(2, 44, 10).put(3, 48, 10).play(1)
     assert result.teams[0]["shots"] == 1
@@ -116,9 +116,9 @@ def test_a_shot_is_heard_behind_a_wall(scene):
     listener = "IF enemyBot is shooting THEN Camp currentPoint\nELSE Move currentPoint"
     play = scene(CAMPER, listener, walled(), team_size=2, damage=0, **PLACES)
     play.put(0, 45, 20, WEST).put(2, 40, 20, WEST).put(3, 53, 20).play(1)
-    assert play.bots[3].behaviour == MOVE
+    assert play.bots[3].action == MOVE
     play.play(1)
-    assert play.bots[3].behaviour == CAMP
+    assert play.bots[3].action == CAMP
 
 
 def test_costly_ground_slows_a_bot(scene):
@@ -163,11 +163,11 @@ def test_a_hidden_flag_is_known_once_it_is_seen(scene):
     assert [team.knows_flag for team in play.teams] == [True, False]
 
 
-@pytest.mark.parametrize(("triggers", "behaviour"), [("all", CAMP), ("morris", MOVE)])
-def test_the_timer_is_not_one_of_morriss_triggers(scene, triggers, behaviour):
+@pytest.mark.parametrize(("triggers", "action"), [("all", CAMP), ("morris", MOVE)])
+def test_the_timer_is_not_one_of_morriss_triggers(scene, triggers, action):
     play = scene("IF time > 2 THEN Camp currentPoint\nELSE Move currentPoint", STAND, triggers=triggers)
     play.play(40)
-    assert play.bots[0].behaviour == behaviour
+    assert play.bots[0].action == action
 
 
 def test_a_bot_keeps_its_plan_while_no_rule_holds(scene):

@@ -43,7 +43,7 @@ def test_enemies_alive_counts_unseen_enemies_and_falls_with_each_death(scene):
     play = scene(watcher("enemiesAlive >= 0 AND alliesAlive >= 0"), "WAIT", team_size=3)
     play.play(1)
     assert (reading(play, 0, "enemiesAlive"), reading(play, 0, "alliesAlive")) == (3, 2)
-    play.bots[4].wounds = 1.0
+    play.bots[4].pending_damage = 1.0
     play.play(2)
     assert (reading(play, 0, "enemiesAlive"), reading(play, 0, "alliesAlive")) == (2, 2)
 

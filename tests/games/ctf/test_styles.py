@@ -48,7 +48,7 @@ def test_a_sequence_moves_on_at_arrival_and_a_wait_ends_on_time(scene, triggers)
     play.put(0, 15, 20.5, (-1, 0))
     xs = [play.play(1) and play.where(0).x for _ in range(100)]
     assert xs.count(min(xs)) == pytest.approx(7, abs=1)
-    assert (min(xs), xs[-1], play.bots[0].behaviour) == (
+    assert (min(xs), xs[-1], play.bots[0].action) == (
         pytest.approx(5.5, abs=0.5),
         pytest.approx(15, abs=0.5),
         CAMP,
@@ -63,7 +63,7 @@ def test_a_message_is_heard_in_the_next_tick(scene):
         ELSE Camp self
         """
     play = scene(text, STAND, team_size=2).put(0, 30, 10)
-    assert [play.play(1) and play.bots[1].behaviour for _ in range(2)] == [CAMP, MOVE]
+    assert [play.play(1) and play.bots[1].action for _ in range(2)] == [CAMP, MOVE]
     play.play(150)
     assert play.where(1).distance(play.where(0)) < 2
 
@@ -72,11 +72,11 @@ def test_a_rank_passes_on_when_its_holder_dies(scene):
     text = "IF rank(distance(enemyBase)) == 0 THEN Camp self\nELSE Move self"
     play = scene(text, "ELSE Camp self", team_size=2, damage=1).put(0, 10, 5).put(1, 85, 20, (-1, 0))
     play.play(1)
-    assert [play.bots[index].behaviour for index in (0, 1)] == [MOVE, CAMP]
+    assert [play.bots[index].action for index in (0, 1)] == [MOVE, CAMP]
     while play.bots[1].alive:
         play.play(1)
     play.play(1)
-    assert play.bots[0].behaviour == CAMP
+    assert play.bots[0].action == CAMP
 
 
 class Runner:

@@ -1,4 +1,4 @@
-"""Turning a level and settings into the tables that matches read."""
+"""Baking: turning a level and settings into the tables that all matches on that level share."""
 
 import math
 from dataclasses import dataclass
@@ -7,24 +7,11 @@ import numpy as np
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.tables import Floats, Ints, Table, columns, table
-from fieldcraft.games.ctf.placement import named_places, place_landmarks, symmetries
-from fieldcraft.games.ctf.scale import WALL_MARGIN, Footing, find_footing
+from fieldcraft.games.ctf import placement
 from fieldcraft.games.ctf.settings import CtfSettings
-from fieldcraft.games.ctf.state import (
-    BOIDS,
-    FIRST_LANE,
-    FLAG_HOME,
-    NO_FLOCKING,
-    PARTICLES,
-    POSTS_NEARBY,
-    Board,
-    Ground,
-    Post,
-    Rules,
-    Survey,
-)
-from fieldcraft.games.ctf.surveying import Surveyor
-from fieldcraft.games.ctf.vocabulary import LANES, POST_KINDS
+from fieldcraft.games.ctf.sim import state
+from fieldcraft.games.ctf.terrain_senses import TerrainBaker
+from fieldcraft.games.ctf.vocabulary import LANES, SPOT_KINDS
 from fieldcraft.games.kit.state import TICKS_PER_SECOND
 from fieldcraft.maps.level import Level
 from fieldcraft.terrain.analysis import analyze
@@ -32,10 +19,11 @@ from fieldcraft.terrain.nav_grid import NavGrid, wall_distances
 from fieldcraft.terrain.paths.flow_field import FlowField, FlowFieldSolver, Heading
 from fieldcraft.terrain.paths.route_table import build_route_table
 
-_SPAWN_AREA, _LEAST_SPAWN_AREA = 6.0, 1.2  # square diameters for each bot
+_SPAWN_AREA, _LEAST_SPAWN_AREA = 6.0, 1.2  # square diameters for each bot: wanted, and the least allowed
 _SHORTEST_MATCH = 120  # seconds, by default
 _WALKS_PER_MATCH = 10  # by default a match lasts as long as this many walks from a base to the flag
 
+_FLOCKING = {"none": state.NO_FLOCKING, "boids": state.BOIDS, "particles": state.PARTICLES}
 _UNCHANGED = {  # settings that kernels take as they are
     *("flag_known", "backward_speed", "carrier_speed", "sneak_speed", "sneak_visibility", "weak_below"),
     *("damage", "accuracy", "range_penalty", "moving_penalty", "dodging_penalty"),
@@ -43,65 +31,61 @@ _UNCHANGED = {  # settings that kernels take as they are
 
 
 @dataclass(frozen=True)
-class Baked:
+class BakedLevel:
+    """Everything about a level that is computed once, before its first match."""
+
     grid: NavGrid
-    board: Board
-    rules: Table[Rules]
+    tables: state.LevelTables
+    rules: Table[state.Rules]
     landmarks: Floats  # the bases and the flag, in grid coordinates
-    mirror: tuple[int, ...]  # the flip, as array axes, that takes each base to the other, if there is one
-    surveyor: Surveyor
+    mirror: tuple[int, ...]  # the array axes whose flip swaps the bases; empty if there is no such flip
+    terrain_baker: TerrainBaker
 
 
-def bake(level: Level, settings: CtfSettings) -> Baked:
+def bake(level: Level, settings: CtfSettings) -> BakedLevel:
+    """Fit the game to a level and build its navigation tables. Raises InputError if it cannot be played."""
     terrain = analyze(level)
-    named = named_places(terrain, settings)
-    footing = find_footing(terrain, settings.bot_size, [*named.bases, *named.flag])
-    tolls = np.where(footing.standable, footing.grid.cost, math.inf)
-    solver = FlowFieldSolver(tolls)
-    landmarks = place_landmarks(footing, solver, named)
+    given = placement.given_places(terrain, settings)
+    area = placement.find_walkable_area(terrain, settings.bot_size, [*given.bases, *given.flag])
+    weights = area.weights
+    solver = FlowFieldSolver(weights)
+    landmarks = placement.place_landmarks(area, solver, given)
 
     fields = [solver.solve(x, y) for x, y in landmarks]
-    headings = table(Heading, (FIRST_LANE + len(LANES), tolls.size))
+    headings = table(Heading, (state.FIRST_LANE + len(LANES), weights.size))
     for landmark, field in enumerate(fields):
         columns(headings)[landmark, field.cells] = columns(field.headings)
-    legroom = wall_distances(footing.standable)
-    routes = build_route_table(tolls, legroom)
-    board = Board(
-        sight=wall_distances(footing.grid.fits(0)),
-        legroom=legroom,
-        ground=table(Ground, tolls.size, pace=1 / footing.grid.cost.ravel()),
-        survey=table(Survey, tolls.size),
+    clearance = wall_distances(area.standable)
+    routes = build_route_table(weights, clearance)
+    tables = state.LevelTables(
+        walls=wall_distances(area.grid.fits(0)),
+        clearance=clearance,
+        ground=table(state.GroundCell, weights.size, pace=1 / area.grid.cost.ravel()),
+        terrain=table(state.TerrainCell, weights.size),
         headings=headings,
         routes=routes,
-        posts=table(Post, (len(POST_KINDS), len(routes.hub_costs), POSTS_NEARBY)),
-        floor=np.flatnonzero(footing.standable),
-        spawns=_spawns(fields[:FLAG_HOME], footing.diameter, settings.team_size),
+        spots=table(state.TacticalSpot, (len(SPOT_KINDS), len(routes.hub_costs), state.SPOTS_PER_HUB)),
+        floor=np.flatnonzero(area.standable),
+        spawns=_spawns(fields[: state.FLAG_HOME], area.diameter, settings.team_size),
     )
-    base_cells = [field.cells[0] for field in fields[:FLAG_HOME]]
-    walk = fields[FLAG_HOME].costs[np.isin(fields[FLAG_HOME].cells, base_cells)].max()
-    rules = _rules(settings, footing.diameter, landmarks[FLAG_HOME], walk)
-    return Baked(
-        footing.grid,
-        board,
-        rules,
-        landmarks,
-        _mirror(footing, landmarks),
-        Surveyor(terrain, footing, settings, board, landmarks),
-    )
+    base_cells = [field.cells[0] for field in fields[: state.FLAG_HOME]]
+    walk = fields[state.FLAG_HOME].costs[np.isin(fields[state.FLAG_HOME].cells, base_cells)].max()
+    rules = _rules(settings, area.diameter, landmarks[state.FLAG_HOME], walk)
+    terrain_baker = TerrainBaker(terrain, area, settings, tables, landmarks)
+    return BakedLevel(area.grid, tables, rules, landmarks, _mirror(area, landmarks), terrain_baker)
 
 
-def _mirror(footing: Footing, landmarks: Floats) -> tuple[int, ...]:
+def _mirror(area: placement.WalkableArea, landmarks: Floats) -> tuple[int, ...]:
     one, other, _ = landmarks
-    for axes in symmetries(footing):
-        if np.allclose(
-            np.where([1 in axes, 0 in axes], footing.standable.shape[::-1] - one, one), other, atol=1
-        ):
+    for axes in placement.symmetries(area):
+        image = np.where([1 in axes, 0 in axes], area.standable.shape[::-1] - one, one)
+        if np.allclose(image, other, atol=1):
             return axes
     return ()
 
 
 def _spawns(fields: list[FlowField], diameter: float, team_size: int) -> Ints:
-    """The cells nearest to each base. A tie for the last place is left out whole, to favour no direction."""
+    """The cells nearest to each base. Cells that tie for last place are all left out, to favour no side."""
     cells_per_bot = max(diameter * diameter, 1 / _LEAST_SPAWN_AREA)
     half = len(fields[0].cells) // 2
     if team_size * _LEAST_SPAWN_AREA * cells_per_bot > half:
@@ -113,19 +97,19 @@ def _spawns(fields: list[FlowField], diameter: float, team_size: int) -> Ints:
     return np.array([field.cells[: untied.max(initial=1)] for field in fields])
 
 
-def _rules(settings: CtfSettings, diameter: float, flag: Floats, walk: float) -> Table[Rules]:
+def _rules(settings: CtfSettings, diameter: float, flag: Floats, walk: float) -> Table[state.Rules]:
     speed = settings.speed * diameter / TICKS_PER_SECOND
     natural_limit = max(_SHORTEST_MATCH * TICKS_PER_SECOND, _WALKS_PER_MATCH * walk / speed)
     turn = math.radians(settings.turn_rate / TICKS_PER_SECOND)
     unchanged = settings.model_dump(include=_UNCHANGED)
     return table(
-        Rules,
+        state.Rules,
         1,
         time_limit=round(settings.duration * TICKS_PER_SECOND if settings.duration else natural_limit),
         all_triggers=settings.triggers == "all",
-        flocking={"none": NO_FLOCKING, "boids": BOIDS, "particles": PARTICLES}[settings.flocking],
+        flocking=_FLOCKING[settings.flocking],
         diameter=diameter,
-        wall_margin=min(diameter / 2, WALL_MARGIN),
+        wall_margin=min(diameter / 2, placement.WALL_MARGIN),
         speed=speed,
         # Rounded, because the last bit of a sine differs from one platform to another.
         turn_cos=round(math.cos(turn), 12),

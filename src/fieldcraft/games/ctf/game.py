@@ -10,10 +10,12 @@ from fieldcraft.games.protocol import GameFolder, SpawnLayout, SpawnMarker
 from fieldcraft.maps.level import Level
 
 if TYPE_CHECKING:
-    from fieldcraft.games.ctf.arena import CtfArena
+    from fieldcraft.games.ctf.match import CtfArena
 
 
 class CaptureTheFlag(GameFolder):
+    """The `Game` that is registered as "ctf"."""
+
     folder = Path(__file__).parent
     viewer = folder / "web"
     vocabulary = VOCABULARY
@@ -25,7 +27,7 @@ class CaptureTheFlag(GameFolder):
     baseline = "rusher"
 
     def prepare(self, level: Level | None, settings: CtfSettings) -> "CtfArena":
-        from fieldcraft.games.ctf.arena import CtfArena
+        from fieldcraft.games.ctf.match import CtfArena
 
         assert level is not None
         arena = CtfArena(level, settings)
@@ -39,9 +41,6 @@ class CaptureTheFlag(GameFolder):
 
         baked = bake(level, settings)
         first, second, flag = baked.grid.to_level(baked.landmarks).tolist()
-        pieces = (
-            SpawnMarker("base", 0, *first),
-            SpawnMarker("base", 1, *second),
-            SpawnMarker("flag", None, *flag),
-        )
-        return SpawnLayout(pieces, float(baked.rules[0].diameter * baked.grid.cell_size))
+        bases = SpawnMarker("base", 0, *first), SpawnMarker("base", 1, *second)
+        markers = (*bases, SpawnMarker("flag", None, *flag))
+        return SpawnLayout(markers, float(baked.rules[0].diameter * baked.grid.cell_size))

@@ -1,4 +1,4 @@
-"""The words of capture the flag, which vocabulary.toml declares, as the numbers that kernels use."""
+"""The actions and targets that vocabulary.toml declares, as the numbers that kernels use."""
 
 from pathlib import Path
 
@@ -11,14 +11,15 @@ ATTACK, FLEE, MOVE, CAMP, SNEAK, DEFEND = map(
     VOCABULARY.actions.index, ("Attack", "Flee", "Move", "Camp", "Sneak", "Defend")
 )
 
-POST_KINDS = (("nearestChoke", "freeChoke"), ("nearestCover", "freeCover"), ("ambushPoint", "freeAmbush"))
+# For each kind of tactical spot: the target for the nearest, and for the nearest that no ally has taken.
+SPOT_KINDS = (("nearestChoke", "freeChoke"), ("nearestCover", "freeCover"), ("ambushPoint", "freeAmbush"))
 LANES = ("narrowLane", "wideLane", "sideLane")
 
-# The game's own numbers for its targets, grouped by kind: points, bots, posts and lanes.
+# The game's own numbers for its targets, grouped by kind: points, bots, spots and lanes.
 TARGETS = (
     *("myBase", "enemyBase", "flagPoint", "currentPoint", "randomPoint"),
     *("flagCarrier", "randomEnemy", "nearestEnemy", "randomAlly", "nearestAlly"),
-    *(name for pair in POST_KINDS for name in pair),
+    *(name for pair in SPOT_KINDS for name in pair),
     *LANES,
 )
 MY_BASE, ENEMY_BASE, FLAG_POINT, CURRENT_POINT, RANDOM_POINT = map(
@@ -29,4 +30,4 @@ FLAG_CARRIER, RANDOM_ENEMY, NEAREST_ENEMY, RANDOM_ALLY, NEAREST_ALLY = map(
 )
 NEAREST_CHOKE, NARROW_LANE = TARGETS.index("nearestChoke"), TARGETS.index("narrowLane")
 TARGET_COUNT = len(TARGETS)
-OWN_TARGET = TARGET_COUNT  # a place that the bot keeps for itself, in a variable or a message
+OWN_TARGET = TARGET_COUNT  # any other place, such as one in a variable or a message

@@ -1,18 +1,19 @@
-"""The flag, and how a match ends."""
+"""Picking up, dropping and capturing the flag, and the other ways in which a match ends."""
 
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.random_numbers import random_index
-from fieldcraft.games.ctf.state import CAPTURE, CAPTURED, DROP, PICKUP, TIME_UP, WIPEOUT, Fighter, World
+from fieldcraft.games.ctf.sim.state import CAPTURE, CAPTURED, DROP, PICKUP, TIME_UP, WIPEOUT, BotState, World
 from fieldcraft.games.kit.events import log_event
 from fieldcraft.games.kit.state import NOBODY
 from fieldcraft.terrain.visibility import grid_line_of_sight
 
-GRASP = 1.0  # diameters from the flag at which a bot takes it
-BASE_RADIUS = 2.0  # diameters
+_PICKUP_RADIUS = 1.0  # diameters from the flag
+_CAPTURE_RADIUS = 2.0  # diameters from the carrier's base
 
 
 @kernel
-def settle_flag(world: World) -> None:
+def update_flag(world: World) -> None:
+    """Move the flag with its carrier, drop it if the carrier has died, or let a bot pick it up."""
     progress = world.progress[0]
     if progress.carrier != NOBODY:
         carrier = world.bots[progress.carrier]
@@ -22,22 +23,23 @@ def settle_flag(world: World) -> None:
             log_event(world.events, progress, DROP, carrier.index, NOBODY, 0)
         return
 
-    # If several reach it in the same tick, each is as likely to get it.
-    claimants = 0
+    # If several bots reach the flag in the same tick, each is equally likely to get it.
+    candidates = 0
     for me in world.bots:
-        if _touches(world, me, progress.flag_x, progress.flag_y, GRASP) and me.alive:
-            claimants += 1
-            if random_index(progress, claimants) == 0:
+        if _touches(world, me, progress.flag_x, progress.flag_y, _PICKUP_RADIUS) and me.alive:
+            candidates += 1
+            if random_index(progress, candidates) == 0:
                 progress.carrier = me.index
-    if claimants > 0:
+    if candidates > 0:
         carrier = world.bots[progress.carrier]
         progress.flag_x, progress.flag_y = carrier.x, carrier.y
-        progress.flag_moved = progress.upheaval = True
+        progress.flag_moved = progress.force_decisions = True
         log_event(world.events, progress, PICKUP, carrier.index, NOBODY, 0)
 
 
 @kernel
-def judge(world: World) -> None:
+def end_tick(world: World) -> None:
+    """Count the tick, and end the match on a wipeout, a capture or the time limit, in that order."""
     progress, teams = world.progress[0], world.teams
     progress.tick += 1
     if teams[0].alive == 0 or teams[1].alive == 0:
@@ -47,7 +49,7 @@ def judge(world: World) -> None:
         return
     if progress.carrier != NOBODY:
         carrier = world.bots[progress.carrier]
-        if _touches(world, carrier, teams[carrier.team].base_x, teams[carrier.team].base_y, BASE_RADIUS):
+        if _touches(world, carrier, teams[carrier.team].base_x, teams[carrier.team].base_y, _CAPTURE_RADIUS):
             progress.ending, progress.winner = CAPTURED, carrier.team
             log_event(world.events, progress, CAPTURE, carrier.index, NOBODY, 0)
             return
@@ -56,7 +58,7 @@ def judge(world: World) -> None:
 
 
 @kernel
-def _touches(world: World, me: Fighter, x: float, y: float, diameters: float) -> bool:
+def _touches(world: World, me: BotState, x: float, y: float, diameters: float) -> bool:
     reach = diameters * world.rules[0].diameter
     is_near = (x - me.x) * (x - me.x) + (y - me.y) * (y - me.y) <= reach * reach
-    return is_near and grid_line_of_sight(world.board.sight, me.x, me.y, x, y)
+    return is_near and grid_line_of_sight(world.level.walls, me.x, me.y, x, y)

@@ -1,53 +1,47 @@
-"""A person in a fighter's place. They walk, turn, see and shoot by the same rules as a bot."""
+"""A person as the controller of one bot, which walks, turns, sees and shoots by the usual rules."""
 
 import numpy as np
 
 from fieldcraft.core.geometry import length, unit
 from fieldcraft.core.tables import columns
-from fieldcraft.games.ctf.perception import can_see, sight_of
-from fieldcraft.games.ctf.state import World
-from fieldcraft.games.kit.human import (
-    MOUSE_BUTTON,
-    Aiming,
-    Gauge,
-    Hud,
-    HumanController,
-    HumanInput,
-    KeyBinding,
-)
+from fieldcraft.games.ctf.sim.perception import can_see, visible_range
+from fieldcraft.games.ctf.sim.state import World
+from fieldcraft.games.kit import human
 from fieldcraft.games.kit.state import NOBODY, TICKS_PER_SECOND
 from fieldcraft.terrain.nav_grid import NavGrid
 
 _SIGHTS_COS = 0.94  # an enemy within 20 degrees of the aim is in the sights
 
 
-class CtfSeat(HumanController):
-    aiming: Aiming = "point"
+class CtfHumanController(human.HumanController):
+    """Turns a person's keys and mouse into one bot's movement, look direction and fire target."""
+
+    aiming: human.Aiming = "point"
     controls = (
-        KeyBinding("up", ("KeyW", "ArrowUp"), "Walk up"),
-        KeyBinding("down", ("KeyS", "ArrowDown"), "Walk down"),
-        KeyBinding("left", ("KeyA", "ArrowLeft"), "Walk left"),
-        KeyBinding("right", ("KeyD", "ArrowRight"), "Walk right"),
-        KeyBinding("fire", (MOUSE_BUTTON, "Space"), "Shoot at the enemy in your sights"),
+        human.KeyBinding("up", ("KeyW", "ArrowUp"), "Walk up"),
+        human.KeyBinding("down", ("KeyS", "ArrowDown"), "Walk down"),
+        human.KeyBinding("left", ("KeyA", "ArrowLeft"), "Walk left"),
+        human.KeyBinding("right", ("KeyD", "ArrowRight"), "Walk right"),
+        human.KeyBinding("fire", (human.MOUSE_BUTTON, "Space"), "Shoot at the enemy in your sights"),
     )
 
     def __init__(self, world: World, grid: NavGrid, index: int, y_up: bool) -> None:
         self._world, self._grid, self._me = world, grid, world.bots[index]
         self._y_axis = ("down", "up") if y_up else ("up", "down")
 
-    def apply_input(self, human_input: HumanInput) -> None:
-        me, rules, board = self._me, self._world.rules[0], self._world.board
-        pace = float(board.ground[int(me.y) * board.legroom.shape[1] + int(me.x)].pace)
-        me.way_x, me.way_y = unit(human_input.axis("left", "right"), human_input.axis(*self._y_axis))
-        me.stride = rules.speed * pace * (rules.carrier_speed if self._has_flag() else 1.0)
+    def apply_input(self, human_input: human.HumanInput) -> None:
+        me, rules, level = self._me, self._world.rules[0], self._world.level
+        pace = float(level.ground[int(me.y) * level.clearance.shape[1] + int(me.x)].pace)
+        me.move_x, me.move_y = unit(human_input.axis("left", "right"), human_input.axis(*self._y_axis))
+        me.max_step = rules.speed * pace * (rules.carrier_speed if self._has_flag() else 1.0)
         if human_input.aim is None:
-            me.look_x, me.look_y = me.way_x, me.way_y
+            me.look_x, me.look_y = me.move_x, me.move_y
         else:
             x, y = self._grid.to_grid(np.array(human_input.aim)).tolist()
             me.look_x, me.look_y = unit(x - me.x, y - me.y)
-        me.foe = self._in_sights() if "fire" in human_input.held else NOBODY
+        me.fire_target = self._in_sights() if "fire" in human_input.held else NOBODY
 
-    def hud(self) -> Hud:
+    def hud(self) -> human.Hud:
         me, rules, progress = self._me, self._world.rules[0], self._world.progress[0]
         allies, enemies = (self._world.teams[team].alive for team in (me.team, 1 - me.team))
         loaded = rules.reload - max(me.ready_at - progress.tick, 0)
@@ -55,27 +49,27 @@ class CtfSeat(HumanController):
         target = self._in_sights() if me.alive else NOBODY
         bots = columns(self._world.bots)
         unseen = np.flatnonzero(bots["alive"] & (bots["team"] != me.team) & ~bots["is_seen"]).tolist()
-        standing = np.flatnonzero(bots["alive"] & (bots["team"] == me.team)).tolist()
-        return Hud(
+        living = np.flatnonzero(bots["alive"] & (bots["team"] == me.team)).tolist()
+        return human.Hud(
             alive=bool(me.alive),
             gauges=(
-                Gauge("Health", float(me.health), 1.0),
-                Gauge("Weapon", float(loaded / rules.reload), 1.0),
+                human.Gauge("Health", float(me.health), 1.0),
+                human.Gauge("Weapon", float(loaded / rules.reload), 1.0),
             ),
             facts=(("Standing", f"{allies} against {enemies}"), ("Time left", f"{minutes}:{seconds:02}")),
             notice=self._notice(),
             target=None if target == NOBODY else target,
             hidden=tuple(index for index in unseen if index != target),
             waypoint=self._waypoint(),
-            stand_in=None if me.alive else next(iter(standing), None),
+            stand_in=None if me.alive else next(iter(living), None),
         )
 
     def _has_flag(self) -> bool:
         return self._world.progress[0].carrier == self._me.index
 
     def _in_sights(self) -> int:
-        """Of the enemies that it can see and reach, the one most nearly ahead."""
-        me, rules, walls = self._me, self._world.rules[0], self._world.board.sight
+        """The visible enemy in weapon range that is most nearly straight ahead, or NOBODY."""
+        me, rules, walls = self._me, self._world.rules[0], self._world.level.walls
         enemies = self._world.teams[1 - me.team]
         best, straightest = NOBODY, _SIGHTS_COS
         for index in range(enemies.first, enemies.end):
@@ -84,7 +78,7 @@ class CtfSeat(HumanController):
             ahead = x * me.face_x + y * me.face_y
             is_in_range = other.alive and length(other.x - me.x, other.y - me.y) <= rules.weapon_range
             is_better = is_in_range and ahead >= straightest
-            if is_better and can_see(rules, walls, me, other.x, other.y, sight_of(rules, other)):
+            if is_better and can_see(rules, walls, me, other.x, other.y, visible_range(rules, other)):
                 best, straightest = index, ahead
         return best
 

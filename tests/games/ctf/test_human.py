@@ -7,13 +7,13 @@ from support import grid
 RUNNER, STILL = "ELSE Move flagPoint", "ELSE Move currentPoint"
 
 
-def hold(play, seat, ticks, *commands, aim=None):
+def hold(play, human, ticks, *commands, aim=None):
     for _ in range(ticks):
-        seat.apply_input(HumanInput(frozenset(commands), aim=aim))
+        human.apply_input(HumanInput(frozenset(commands), aim=aim))
         play.match.advance(1)
 
 
-def test_a_seated_fighter_ignores_its_brain_and_its_allies_do_not(scene):
+def test_a_bot_under_human_control_ignores_its_brain_and_its_allies_do_not(scene):
     play = scene(RUNNER, STILL, team_size=2).put(0, 10, 5).put(1, 10, 20)
     hold(play, play.match.human_controller(0, y_up=False), 20)
     assert play.where(0).x == pytest.approx(10)
@@ -36,43 +36,43 @@ def test_up_is_up_on_the_screen(scene, y_up):
 
 def test_a_person_shoots_only_while_firing_and_only_where_they_aim(scene):
     play = scene(STILL, STILL, accuracy=1, range_penalty=0).put(0, 10, 20).put(1, 16, 20)
-    seat = play.match.human_controller(0, y_up=False)
-    hold(play, seat, 10, aim=(16, 20))
-    assert seat.hud().target == 1
-    hold(play, seat, 5, aim=(10, 30))
-    hold(play, seat, 10, "fire", aim=(10, 30))
+    human = play.match.human_controller(0, y_up=False)
+    hold(play, human, 10, aim=(16, 20))
+    assert human.hud().target == 1
+    hold(play, human, 5, aim=(10, 30))
+    hold(play, human, 10, "fire", aim=(10, 30))
     assert play.teams[0].shots == 0
-    hold(play, seat, 50, "fire", aim=(16, 20))
+    hold(play, human, 50, "fire", aim=(16, 20))
     assert (play.match.result().winner, play.teams[0].shots) == (0, 5)
 
 
 def test_an_enemy_behind_a_wall_is_neither_shown_nor_shot(scene):
     level = grid("\n".join(["." * 20 + "#" + "." * 19] * 15 + ["." * 40] * 5))
     play = scene(STILL, STILL, level).put(0, 17, 5).put(1, 24, 5)
-    seat = play.match.human_controller(0, y_up=False)
-    hold(play, seat, 10, "fire", aim=(24, 5))
-    assert (seat.hud().hidden, seat.hud().target, play.teams[0].shots) == ((1,), None, 0)
+    human = play.match.human_controller(0, y_up=False)
+    hold(play, human, 10, "fire", aim=(24, 5))
+    assert (human.hud().hidden, human.hud().target, play.teams[0].shots) == ((1,), None, 0)
     play.put(1, 19, 5)
-    hold(play, seat, 4, aim=(24, 5))
-    assert seat.hud().hidden == ()
+    hold(play, human, 4, aim=(24, 5))
+    assert human.hud().hidden == ()
 
 
 def test_a_person_carries_the_flag_home_at_a_carriers_pace(scene):
     play = scene(STILL, STILL).put(0, 50, 20.5, facing=(-1, 0))
-    seat = play.match.human_controller(0, y_up=False)
-    assert seat.hud().waypoint == ("Flag", (50, 20.5))
-    hold(play, seat, 1)
-    assert seat.hud().waypoint == ("Base", (5.5, 20.5))
-    assert "You have the flag" in seat.hud().notice
-    hold(play, seat, 10, "left")
+    human = play.match.human_controller(0, y_up=False)
+    assert human.hud().waypoint == ("Flag", (50, 20.5))
+    hold(play, human, 1)
+    assert human.hud().waypoint == ("Base", (5.5, 20.5))
+    assert "You have the flag" in human.hud().notice
+    hold(play, human, 10, "left")
     assert play.where(0).x == pytest.approx(50 - 0.75 * 3.5 * 0.8)
-    hold(play, seat, 220, "left")
+    hold(play, human, 220, "left")
     assert (play.match.result().winner, play.match.result().ending) == (0, "capture")
 
 
 def test_a_person_who_is_out_watches_an_ally(scene):
     play = scene(STILL, "ELSE Camp currentPoint", team_size=2, damage=1).put(0, 90, 5).put(2, 86, 5)
-    seat = play.match.human_controller(0, y_up=False)
-    assert seat.hud().stand_in is None
-    hold(play, seat, 50)
-    assert (seat.hud().alive, seat.hud().stand_in) == (False, 1)
+    human = play.match.human_controller(0, y_up=False)
+    assert human.hud().stand_in is None
+    hold(play, human, 50)
+    assert (human.hud().alive, human.hud().stand_in) == (False, 1)

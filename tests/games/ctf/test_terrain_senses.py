@@ -4,7 +4,7 @@ import shapely
 
 import fieldcraft as fc
 from fieldcraft.core.tables import columns
-from fieldcraft.games.ctf.state import NOWHERE
+from fieldcraft.games.ctf.sim.state import NOWHERE
 from fieldcraft.games.ctf.vocabulary import CAMP
 from fieldcraft.maps.generator import MAP_KINDS
 
@@ -29,11 +29,11 @@ PLACES = {"bases": ((3, 3), (39, 17)), "flag": (30, 3)}
 def test_a_terrain_sense_follows_the_ground(scene, condition, holds_at, fails_at):
     play = scene(f"IF {condition} THEN Camp currentPoint\n{STAND}", STAND, ROOMS, team_size=2, **PLACES)
     play.put(0, *holds_at).put(1, *fails_at).play(1)
-    assert [play.bots[index].behaviour == CAMP for index in (0, 1)] == [True, False]
+    assert [play.bots[index].action == CAMP for index in (0, 1)] == [True, False]
 
 
 @pytest.mark.parametrize(("target", "places"), [("nearestChoke", [10, 10, 10]), ("freeChoke", [10, 1, 16])])
-def test_allies_share_the_nearest_post_or_take_one_each(scene, target, places):
+def test_allies_share_the_nearest_spot_or_take_one_each(scene, target, places):
     play = scene(f"ELSE Move {target}", STAND, ROOMS, team_size=3, **PLACES)
     play.put(0, 14, 12).put(1, 14, 14).put(2, 14, 16).play(150)
     assert [play.where(index).y for index in range(3)] == pytest.approx(places, abs=2.5)
@@ -47,10 +47,10 @@ def test_cover_is_less_exposed_than_where_the_bot_came_from(scene, target):
     assert terrain.exposure(play.where(0).coords[0]) < 0.8 * terrain.exposure((10, 16))
 
 
-def test_a_rule_aimed_at_a_post_that_the_level_lacks_does_not_fire(scene):
+def test_a_rule_aimed_at_a_spot_that_the_level_lacks_does_not_fire(scene):
     play = scene("IF time >= 0 THEN Move nearestChoke\nELSE Camp currentPoint", STAND)
     play.play(1)
-    assert (play.bots[0].behaviour, play.bots[0].post) == (CAMP, NOWHERE)
+    assert (play.bots[0].action, play.bots[0].spot) == (CAMP, NOWHERE)
 
 
 @pytest.mark.parametrize(

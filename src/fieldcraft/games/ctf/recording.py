@@ -1,0 +1,151 @@
+"""Recording a match and its level's terrain for a replay. Lengths are in the level's own units."""
+
+import math
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from fieldcraft.core.tables import Floats, columns
+from fieldcraft.games.ctf.actions import IDLE
+from fieldcraft.games.ctf.sim.navigation import preview_paths
+from fieldcraft.games.ctf.sim.state import World
+from fieldcraft.games.ctf.vocabulary import VOCABULARY
+from fieldcraft.games.kit import recording
+from fieldcraft.games.kit.recording import RecordOptions, Sheet, StaticData, TableHistory
+from fieldcraft.games.kit.state import TICKS_PER_SECOND
+from fieldcraft.maps.level import Level
+from fieldcraft.terrain.analysis import analyze
+from fieldcraft.terrain.nav_grid import NavGrid
+
+_STEPS_PER_CELL, _ROUTE_STEPS_PER_CELL = 256, 4  # the precision of stored positions, and of stored paths
+_ROUTES_PER_SECOND = 20  # about this many paths are recorded again although their bots' orders are unchanged
+_HEADING_STEP = 1 / 256  # the precision of stored headings
+
+_SAMPLES, _EXPOSURE_SAMPLES = 30_000, 5_000  # points on the floor; each exposure costs a visibility polygon
+_MOST_PIXELS = 500_000  # in a terrain raster, walls included
+_SHADES = 63  # steps of a raster's colour scale
+_OUTLIERS = 0.02  # the share of the floor that may be beyond the top of a scale
+
+
+class CtfRecorder:
+    """The `Recorder` of the sheets "bots", "flag", "teams" and "routes"."""
+
+    def __init__(self, world: World, grid: NavGrid, options: RecordOptions) -> None:
+        self._world, self._grid, self._options = world, grid, options
+        self._bots, self._progress = TableHistory(world.bots), TableHistory(world.progress)
+        self._last = columns(world.bots).copy()
+        self._step = 2.0 ** math.floor(math.log2(grid.cell_size / _STEPS_PER_CELL))
+
+    def capture(self) -> None:
+        self._bots.capture()
+        self._progress.capture()
+
+    def collect(self) -> Mapping[str, Sheet]:
+        bots, progress = self._bots.stacked(), self._progress.stacked()
+        last, self._last = self._last, bots[-1]
+        is_walking = bots["alive"] & ~bots["arrived"] & (bots["action"] != IDLE)
+        carrier = {"carrier": progress["carrier"]}
+        sheets = {
+            "bots": self._bots_sheet(bots, is_walking),
+            "flag": self._position_sheet(progress["flag_x"], progress["flag_y"], carrier),
+            "teams": _teams_sheet(bots),
+        }
+        if not self._options.is_live:
+            plan = ("order", "target", "target_bot", "arrived")
+            changes = [bots[name] != np.concatenate([last[name][None], bots[name][:-1]]) for name in plan]
+            period = TICKS_PER_SECOND * math.ceil(bots.shape[1] / _ROUTES_PER_SECOND)
+            is_due = np.any(changes, axis=0) | ((progress["tick"] + bots["index"]) % period == 0)
+            sheets["routes"] = self._routes_sheet(bots, is_walking & is_due)
+        return sheets
+
+    def static_data(self) -> StaticData:
+        world, grid, level = self._world, self._grid, self._options.level
+        assert level is not None
+        rules, teams, (left, top) = world.rules[0], columns(world.teams), grid.origin.tolist()
+        facts = {
+            "diameter": float(rules.diameter * grid.cell_size),
+            "sight": float(rules.sight * grid.cell_size),
+            "field_of_view": 2 * math.acos(rules.view_cos),
+            "bases": grid.to_level(np.column_stack([teams["base_x"], teams["base_y"]])).tolist(),
+            "grid": {"left": left, "top": top, "cell": grid.cell_size, "columns": world.level.walls.shape[1]},
+        }
+        shapes = recording.level_outline(level)
+        layers = StaticData() if self._options.is_live else _terrain_layers(level)
+        return StaticData(
+            {**facts, **shapes.facts, **layers.facts},
+            {"clear": Sheet({"value": world.level.walls > 0}), **shapes.sheets, **layers.sheets},
+        )
+
+    def _bots_sheet(self, bots: NDArray[Any], is_walking: NDArray[Any]) -> Sheet:
+        others = {name: bots[name] for name in ("team", "alive", "health")} | {
+            "heading_x": bots["face_x"],
+            "heading_y": bots["face_y"],
+            "action": bots["action"] - IDLE,
+            "walking": is_walking,
+        }
+        steps = {"heading_x": _HEADING_STEP, "heading_y": _HEADING_STEP, "health": 0.001}
+        labels = {"action": ("", *VOCABULARY.actions)}
+        return self._position_sheet(bots["x"], bots["y"], others, steps, labels=labels)
+
+    def _position_sheet(
+        self,
+        x: NDArray[Any],
+        y: NDArray[Any],
+        others: Mapping[str, NDArray[Any]],
+        steps: Mapping[str, float] = {},
+        **details: Any,
+    ) -> Sheet:
+        (left, top), cell = self._grid.origin, self._grid.cell_size
+        places = {"x": left + x * cell, "y": top + y * cell}
+        return Sheet.dense({**places, **others}, steps={"x": self._step, "y": self._step, **steps}, **details)
+
+    def _routes_sheet(self, bots: NDArray[Any], is_due: NDArray[Any]) -> Sheet:
+        frame, bot = is_due.nonzero()
+        corners, counts = preview_paths(self._world, bots[frame, bot])
+        x, y = self._grid.to_level(corners).T
+        steps = dict.fromkeys("xy", self._step * _STEPS_PER_CELL / _ROUTE_STEPS_PER_CELL)
+        rows = {"bot": np.repeat(bot, counts), "x": x, "y": y}
+        return Sheet.sparse(len(bots), np.repeat(frame, counts), rows, steps=steps)
+
+
+def _teams_sheet(bots: NDArray[Any]) -> Sheet:
+    frames = len(bots)
+    alive, health = (bots[name].reshape(frames, 2, -1).sum(axis=2) for name in ("alive", "health"))
+    deaths = bots.shape[1] // 2 - alive
+    figures = {"alive": alive, "kills": deaths[:, ::-1], "deaths": deaths, "health": health}
+    return Sheet.dense(figures, steps={"health": 0.001})
+
+
+@lru_cache(maxsize=2)
+def _terrain_layers(level: Level) -> StaticData:
+    """The viewer's terrain overlays: skeleton, chokepoints, and rasters of width, curvature and exposure."""
+    terrain, step = analyze(level), recording.position_step(level)
+    gaps = np.reshape([gap.ends for gap in terrain.chokepoints], (-1, 2, 2))
+    sheets = {"skeleton": _segments(terrain.skeleton, step), "chokepoints": _segments(gaps, step)}
+    rasters = {}
+    for name, samples in (("width", _SAMPLES), ("curvature", _SAMPLES), ("exposure", _EXPOSURE_SAMPLES)):
+        rasters[name], sheets[name] = _raster(level, getattr(terrain, name), samples)
+    return StaticData({"rasters": rasters}, sheets)
+
+
+def _segments(ends: Floats, step: float) -> Sheet:
+    values = dict(zip(("x0", "y0", "x1", "y1"), ends.reshape(-1, 4).T, strict=True))
+    return Sheet(values, steps=dict.fromkeys(values, step * 16))
+
+
+def _raster(level: Level, measure: Callable[[Floats], Floats], samples: int) -> tuple[dict[str, Any], Sheet]:
+    """Sample a measure. Walls take the value of the nearest floor, so that smoothing leaves no fringe."""
+    left, top, right, bottom = level.floor.bounds
+    cell = math.sqrt(max(level.floor.area / samples, (right - left) * (bottom - top) / _MOST_PIXELS))
+    y, x = np.indices((math.ceil((bottom - top) / cell), math.ceil((right - left) / cell))) + 0.5
+    values = measure(np.stack([left + x * cell, top + y * cell], axis=-1))
+    is_wall = ~np.isfinite(values)
+    most = 0.0 if is_wall.all() else float(np.quantile(values[~is_wall], 1 - _OUTLIERS))
+    nearest = ndimage.distance_transform_edt(is_wall, return_distances=False, return_indices=True)
+    filled = np.nan_to_num(values[tuple(np.asarray(nearest))]).clip(0, most)
+    facts = {"left": left, "top": top, "cell": cell, "columns": x.shape[1], "most": most}
+    return facts, Sheet({"value": filled}, steps={"value": most / _SHADES or 1.0})

@@ -1,0 +1,238 @@
+"""Moving bots: turning, walking, flocking, and collisions with walls and with other bots.
+
+Effects between two bots are summed over all pairs before any is applied, so the bots' order does not matter.
+"""
+
+import math
+
+from fieldcraft.core.geometry import clamp_length, length, rotated, unit
+from fieldcraft.core.jit import kernel
+from fieldcraft.games.ctf.sim.state import BOIDS, NO_FLOCKING, BotState, NeighbourPair, Rules, World
+from fieldcraft.terrain.nav_grid import WallDistances
+
+NEIGHBOURS_PER_BOT = 48  # rows of the table of pairs; tightly packed bots need 30
+_SEARCH_EVERY = 3  # ticks between searches for neighbours
+_NEIGHBOUR_RANGE = 4.0  # diameters; bots that are further apart cannot meet before the next search
+
+# A bot that has been blocked for this many ticks squeezes past the other bot, so that none stays stuck.
+_WAIT_FOR_ALLY, _WAIT_FOR_ENEMY = 15, 40
+_SQUEEZE = 8  # ticks for which a squeezing bot passes through others
+_BLOCKED_BELOW = 0.2  # a bot counts as blocked if it makes less than this share of its wanted step
+_SEPARATION_SPEED = 0.15  # diameters a tick at which overlapping bots separate
+
+_PERSONAL_SPACE = 2.0  # diameters within which flockmates repel each other
+_SEPARATION, _COHESION, _ALIGNMENT = 1.5, 0.05, 0.2  # the weights of the boids' three rules
+_STIFFNESS = 0.6  # of the force between particles
+_MAX_FLOCK_PULL = 0.5  # as a share of a step, so that a flock always makes progress
+
+
+@kernel
+def move(world: World) -> None:
+    """Turn each bot and move it one step, as far as other bots and walls allow."""
+    rules, clearance = world.rules[0], world.level.clearance
+    if world.progress[0].tick % _SEARCH_EVERY == 0:
+        _find_neighbours(world)
+        if rules.flocking != NO_FLOCKING:
+            _flock(world)
+    for me in world.bots:
+        if me.alive:
+            _turn(rules, me)
+            _choose_velocity(rules, clearance, me)
+    _block_bodies(world)
+    for me in world.bots:
+        if me.alive:
+            x, y = _slide(clearance, me.x, me.y, me.step_x, me.step_y, rules.wall_margin)
+            me.step_x, me.step_y = x - me.x, y - me.y
+            me.x, me.y = x, y
+            _count_blocked_ticks(me)
+
+
+@kernel
+def _turn(rules: Rules, me: BotState) -> None:
+    if me.look_x == 0 and me.look_y == 0:
+        return
+    if me.look_x * me.face_x + me.look_y * me.face_y >= rules.turn_cos:
+        me.face_x, me.face_y = me.look_x, me.look_y
+    else:
+        side = me.face_x * me.look_y - me.face_y * me.look_x
+        sine = math.copysign(rules.turn_sin, side if abs(side) > 1e-9 else me.handedness)
+        me.face_x, me.face_y = rotated(me.face_x, me.face_y, rules.turn_cos, sine)
+
+
+@kernel
+def _choose_velocity(rules: Rules, clearance: WallDistances, me: BotState) -> None:
+    """Set the wanted step: slower sideways or backwards, and bent by flocking unless a wall is adjacent."""
+    x, y = me.move_x, me.move_y
+    forwards = x * me.face_x + y * me.face_y
+    step = me.max_step * (1 - (1 - rules.backward_speed) * (1 - forwards) / 2)
+    if me.flockmates > 0 and (x != 0 or y != 0) and clearance[int(me.y), int(me.x)] > 1:
+        x, y = clamp_length(x + me.flock_x, y + me.flock_y, 1.0)
+    me.want_x, me.want_y = me.step_x, me.step_y = x * step, y * step
+    me.step_share, me.is_blocked = 1.0, False
+
+
+@kernel
+def _slide(
+    clearance: WallDistances, x: float, y: float, dx: float, dy: float, margin: float
+) -> tuple[float, float]:
+    """Where a step ends if it slides along walls, keeping `margin` (under half a cell) from blocked cells."""
+    longest = max(abs(dx), abs(dy))
+    if longest + margin < int(clearance[int(y), int(x)]) - 1:
+        return x + dx, y + dy
+    pieces, safe = 1, 0.95 * margin  # no piece is long enough to enter a blocked cell
+    if dx * dx + dy * dy >= safe * safe:
+        pieces += int(length(dx, dy) / safe)
+        dx, dy = dx / pieces, dy / pieces
+    for _ in range(pieces):
+        x, y = x + dx, y + dy
+        column, row = int(x), int(y)
+        across, down = (1 if x - column > 0.5 else -1), (1 if y - row > 0.5 else -1)
+        corner_x, corner_y = column + (across + 1) // 2, row + (down + 1) // 2
+        gap_x, gap_y = abs(x - corner_x), abs(y - corner_y)
+        is_beside, is_below = clearance[row, column + across] == 0, clearance[row + down, column] == 0
+        if is_beside and gap_x < margin:
+            x = corner_x - across * margin
+        if is_below and gap_y < margin:
+            y = corner_y - down * margin
+        if not (is_beside or is_below) and clearance[row + down, column + across] == 0:
+            gap = length(gap_x, gap_y)
+            if gap < margin:
+                x, y = corner_x - across * gap_x * margin / gap, corner_y - down * gap_y * margin / gap
+    return x, y
+
+
+@kernel
+def _find_neighbours(world: World) -> None:
+    """List the pairs of nearby bots by sort and sweep. The order changes little, so the sort is quick."""
+    bots, order = world.bots, world.by_x
+    for rank in range(1, len(order)):
+        index = order[rank]
+        while rank > 0 and bots[order[rank - 1]].x > bots[index].x:
+            order[rank] = order[rank - 1]
+            rank -= 1
+        order[rank] = index
+
+    reach, count = _NEIGHBOUR_RANGE * world.rules[0].diameter, 0
+    for rank in range(len(order)):
+        one = bots[order[rank]]
+        if not one.alive:
+            continue
+        for later in range(rank + 1, len(order)):
+            other = bots[order[later]]
+            dx, dy = other.x - one.x, other.y - one.y
+            if dx > reach:
+                break
+            if count < len(world.neighbours):
+                world.neighbours[count].one, world.neighbours[count].other = one.index, other.index
+                count += int(other.alive & (dx * dx + dy * dy < reach * reach))
+    world.progress[0].neighbours = count
+
+
+@kernel
+def _measure_pair(pair: NeighbourPair, one: BotState, other: BotState) -> None:
+    dx, dy = other.x - one.x, other.y - one.y
+    pair.distance, (pair.toward_x, pair.toward_y) = length(dx, dy), unit(dx, dy)
+
+
+@kernel
+def _find_contacts(world: World) -> int:
+    """List the pairs that could meet in this tick, and count them."""
+    reach, count = world.rules[0].diameter + 2 * world.rules[0].speed, 0
+    for index in range(world.progress[0].neighbours):
+        pair = world.neighbours[index]
+        one, other = world.bots[pair.one], world.bots[pair.other]
+        dx, dy = other.x - one.x, other.y - one.y
+        wait = _WAIT_FOR_ALLY if one.team == other.team else _WAIT_FOR_ENEMY
+        is_solid = one.alive & other.alive & (max(one.blocked_ticks, other.blocked_ticks) < wait)
+        world.contacts[count] = index  # written always, to avoid a mispredicted branch
+        count += int(is_solid & (dx * dx + dy * dy < reach * reach))
+    for index in range(count):
+        pair = world.neighbours[world.contacts[index]]
+        _measure_pair(pair, world.bots[pair.one], world.bots[pair.other])
+    return count
+
+
+@kernel
+def _block_bodies(world: World) -> None:
+    """Limit each step so that no two bots collide: each bot of a pair may use half the gap between them."""
+    rules, contacts = world.rules[0], _find_contacts(world)
+    # The first round slides steps round bodies; the second shortens any that still meet one.
+    for is_final in (False, True):
+        is_tight = False
+        for index in range(contacts):
+            pair = world.neighbours[world.contacts[index]]
+            one, other = world.bots[pair.one], world.bots[pair.other]
+            allowance = max((pair.distance - rules.diameter) / 2, -_SEPARATION_SPEED * rules.diameter)
+            _limit_step(one, pair.toward_x, pair.toward_y, allowance, is_final)
+            _limit_step(other, -pair.toward_x, -pair.toward_y, allowance, is_final)
+            is_tight |= one.is_blocked | other.is_blocked
+        if not is_tight:
+            return
+    for me in world.bots:
+        if me.is_blocked:
+            x, y = me.step_x * me.step_share, me.step_y * me.step_share
+            me.step_x, me.step_y = clamp_length(x, y, rules.speed * me.pace)
+
+
+@kernel
+def _limit_step(me: BotState, x: float, y: float, allowance: float, is_final: bool) -> None:
+    """Keep a step from going more than `allowance` in the direction (x, y)."""
+    room = max(allowance, 0.0)
+    if is_final:
+        advance = me.step_x * x + me.step_y * y
+        if advance > room + 1e-9:
+            me.step_share = min(me.step_share, room / advance)
+        return
+    advance = me.want_x * x + me.want_y * y
+    if advance > allowance:
+        lean = me.want_y * x - me.want_x * y
+        aside = math.copysign(max(advance - room, 0.0) / 2, lean if abs(lean) > 1e-9 else me.handedness)
+        me.step_x -= (advance - allowance) * x + aside * y
+        me.step_y -= (advance - allowance) * y - aside * x
+        me.is_blocked = True
+
+
+@kernel
+def _count_blocked_ticks(me: BotState) -> None:
+    """Count how long other bots have blocked this bot. At a waiting limit the count jumps, then drains."""
+    wanted = me.want_x * me.want_x + me.want_y * me.want_y
+    if me.is_blocked and me.step_x * me.want_x + me.step_y * me.want_y < _BLOCKED_BELOW * wanted:
+        me.blocked_ticks += 1
+        if me.blocked_ticks in (_WAIT_FOR_ALLY, _WAIT_FOR_ENEMY):
+            me.blocked_ticks += _SQUEEZE
+    elif me.blocked_ticks > 0:
+        me.blocked_ticks -= 1
+
+
+@kernel
+def _flock(world: World) -> None:
+    """Give each bot the mean pull of nearby allies, as Reynolds's boids or as particles."""
+    rules = world.rules[0]
+    alignment = _ALIGNMENT / rules.speed if rules.flocking == BOIDS else 0.0
+    for me in world.bots:
+        me.flock_x, me.flock_y, me.flockmates = 0.0, 0.0, 0
+    for index in range(world.progress[0].neighbours):
+        pair = world.neighbours[index]
+        one, other = world.bots[pair.one], world.bots[pair.other]
+        if one.team == other.team:
+            _measure_pair(pair, one, other)
+            pull = _attraction(rules, pair.distance / rules.diameter)
+            x = pull * pair.toward_x + alignment * (other.step_x - one.step_x)
+            y = pull * pair.toward_y + alignment * (other.step_y - one.step_y)
+            one.flock_x, one.flock_y = one.flock_x + x, one.flock_y + y
+            other.flock_x, other.flock_y = other.flock_x - x, other.flock_y - y
+            one.flockmates += 1
+            other.flockmates += 1
+    for me in world.bots:
+        if me.flockmates > 0:
+            x, y = me.flock_x / me.flockmates, me.flock_y / me.flockmates
+            me.flock_x, me.flock_y = clamp_length(x, y, _MAX_FLOCK_PULL)
+
+
+@kernel
+def _attraction(rules: Rules, distance: float) -> float:
+    """The pull between two allies; negative if too close. Particles follow a soft Lennard-Jones curve."""
+    if rules.flocking == BOIDS:
+        return _COHESION * distance - _SEPARATION * max(1 - distance / _PERSONAL_SPACE, 0.0)
+    closeness = _PERSONAL_SPACE / max(distance, 1.0)
+    return _STIFFNESS * closeness * (1 - closeness)

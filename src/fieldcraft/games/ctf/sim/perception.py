@@ -1,0 +1,137 @@
+"""Sight and hearing: which enemies, shots and flag a bot notices, and which changes trigger a decision."""
+
+from fieldcraft.core.geometry import length
+from fieldcraft.core.jit import kernel
+from fieldcraft.games.ctf.sim.state import BotState, Rules, World
+from fieldcraft.games.ctf.vocabulary import SNEAK
+from fieldcraft.games.kit.state import NOBODY, TICKS_PER_SECOND
+from fieldcraft.terrain.nav_grid import WallDistances
+from fieldcraft.terrain.visibility import grid_line_of_sight
+
+ALERT_TICKS = TICKS_PER_SECOND  # how long a bot remembers a shot or a hit
+
+_LOOK_EVERY = 3  # ticks: a bot's reaction time
+_TOUCH_RANGE = 1.5  # diameters; something this close is noticed in any direction
+_MAX_IN_VIEW = 16  # enemies; a bot that sees this many looks only for nearer enemies and for its target
+
+
+@kernel
+def perceive(world: World) -> None:
+    """Update what each bot sees, and fire its triggers if that has changed."""
+    progress = world.progress[0]
+    is_looking = progress.tick % _LOOK_EVERY == 0 or progress.force_decisions
+    if is_looking:
+        _look_for_enemies(world)
+    for me in world.bots:
+        if me.alive:
+            _update_cell(world, me)
+            if is_looking:
+                _look_for_flag(world, me)
+            is_alert = progress.tick < me.alert_until
+            me.triggered |= progress.force_decisions or me.view_checksum != me.last_checksum
+            me.extra_trigger |= is_alert != me.was_alert
+            me.was_alert, me.last_checksum = is_alert, me.view_checksum
+    progress.force_decisions = False
+
+
+@kernel
+def hear_shot(world: World, shooter: BotState) -> None:
+    """Alert every enemy within hearing of a bot that has just fired. Walls do not block the sound."""
+    hearing, enemies = world.rules[0].hearing, world.teams[1 - shooter.team]
+    for index in range(enemies.first, enemies.end):
+        listener = world.bots[index]
+        dx, dy = listener.x - shooter.x, listener.y - shooter.y
+        is_heard = dx * dx + dy * dy <= hearing * hearing
+        listener.alert_until = max(listener.alert_until, shooter.flash_until * int(is_heard))
+
+
+@kernel
+def _faces(rules: Rules, me: BotState, dx: float, dy: float, distance: float, sight: float) -> bool:
+    """Whether something at (dx, dy) is within `sight` and the field of view, ignoring walls."""
+    is_ahead = dx * me.face_x + dy * me.face_y >= rules.view_cos * distance
+    return (distance <= sight) & (is_ahead | (distance < _TOUCH_RANGE * rules.diameter))
+
+
+@kernel
+def visible_range(rules: Rules, other: BotState) -> float:
+    """The distance from which `other` can be seen. Sneaking shortens it."""
+    return rules.sight * rules.sneak_visibility if other.action == SNEAK else rules.sight
+
+
+@kernel
+def can_see(rules: Rules, walls: WallDistances, me: BotState, x: float, y: float, sight: float) -> bool:
+    """Whether (x, y) is within `sight` and the bot's field of view, with no wall in between."""
+    dx, dy = x - me.x, y - me.y
+    return _faces(rules, me, dx, dy, length(dx, dy), sight) and grid_line_of_sight(walls, me.x, me.y, x, y)
+
+
+@kernel
+def _update_cell(world: World, me: BotState) -> None:
+    cell = int(me.y) * world.level.clearance.shape[1] + int(me.x)
+    if cell != me.cell:
+        ground = world.level.ground[cell]
+        me.extra_trigger |= ground.terrain_class != me.terrain_class
+        me.cell, me.pace, me.terrain_class = cell, ground.pace, ground.terrain_class
+
+
+@kernel
+def _look_for_enemies(world: World) -> None:
+    """Find the enemies that each bot sees. One line-of-sight test serves both bots of a pair."""
+    rules, bots = world.rules[0], world.bots
+    for me in bots:
+        me.nearest_enemy, me.enemies_in_view, me.view_checksum = NOBODY, 0, 0
+        me.sees_target = me.is_seen = False
+    for first in range(world.teams[0].first, world.teams[0].end):
+        one = bots[first]
+        if not one.alive:
+            continue
+        for second in range(world.teams[1].first, world.teams[1].end):
+            other = bots[second]
+            dx, dy = other.x - one.x, other.y - one.y
+            if (dx * dx + dy * dy > rules.sight * rules.sight) | (not other.alive):
+                continue
+            distance = length(dx, dy)
+            one_looks = _would_notice(rules, one, other, dx, dy, distance)
+            other_looks = _would_notice(rules, other, one, -dx, -dy, distance)
+            if (one_looks or other_looks) and grid_line_of_sight(
+                world.level.walls, one.x, one.y, other.x, other.y
+            ):
+                if one_looks:
+                    _notice(one, other, distance)
+                if other_looks:
+                    _notice(other, one, distance)
+
+
+@kernel
+def _would_notice(rules: Rules, me: BotState, other: BotState, dx: float, dy: float, distance: float) -> bool:
+    matters = (
+        me.enemies_in_view < _MAX_IN_VIEW or distance < me.nearest_distance or other.index == me.target_bot
+    )
+    return matters and _faces(rules, me, dx, dy, distance, visible_range(rules, other))
+
+
+@kernel
+def _notice(me: BotState, other: BotState, distance: float) -> None:
+    if me.nearest_enemy == NOBODY or distance < me.nearest_distance:
+        me.nearest_enemy, me.nearest_distance = other.index, distance
+    me.view_checksum += other.key >> 16
+    me.enemies_in_view += 1
+    me.sees_target |= other.index == me.target_bot
+    me.alert_until = max(me.alert_until, other.flash_until)
+    other.is_seen = True
+
+
+@kernel
+def _look_for_flag(world: World, me: BotState) -> None:
+    rules, progress, team = world.rules[0], world.progress[0], world.teams[me.team]
+    is_carried = progress.carrier != NOBODY
+    sees_flag = False
+    if is_carried or not team.knows_flag:
+        sight = visible_range(rules, world.bots[progress.carrier]) if is_carried else rules.sight
+        sees_flag = can_see(rules, world.level.walls, me, progress.flag_x, progress.flag_y, sight)
+    if sees_flag and not team.knows_flag:
+        team.knows_flag = True
+        for index in range(team.first, team.end):
+            world.bots[index].triggered = True
+    me.triggered |= me.sees_carrier != (sees_flag and is_carried)
+    me.sees_carrier = sees_flag and is_carried

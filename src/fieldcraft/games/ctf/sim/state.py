@@ -1,0 +1,243 @@
+"""The tables that hold a match. Lengths are in grid cells and times in ticks, unless a row says otherwise."""
+
+from typing import NamedTuple
+
+from fieldcraft.brains.vm.format import AgentPool, Bytecode
+from fieldcraft.core.tables import Bools, Float32, Int8, Ints, Table
+from fieldcraft.games.kit.commands import Command
+from fieldcraft.games.kit.events import EventRow
+from fieldcraft.games.kit.state import Progress
+from fieldcraft.terrain.nav_grid import WallDistances
+from fieldcraft.terrain.paths.flow_field import Heading
+from fieldcraft.terrain.paths.route_table import RouteTable
+
+NOWHERE = -1  # in place of a cell or a landmark
+FLAG_HOME = 2  # a landmark is a place with a flow field: 0 and 1 are the bases, and 2 is the flag's start
+FIRST_LANE = 3  # the remaining landmarks are the flag's start again, reached by each lane
+SPOTS_PER_HUB = 8  # tactical spots of each kind that are listed for each hub of the route table
+
+CAPTURED, WIPEOUT, TIME_UP = range(1, 4)  # endings
+SHOT, HIT, DEATH, DROP, PICKUP, CAPTURE = range(6)  # kinds of event
+NO_FLOCKING, BOIDS, PARTICLES = range(3)  # the `flocking` setting
+
+
+class BotState:
+    """One bot in a match. Its brain's memory is in `World.pool`."""
+
+    # The body.
+    x: float
+    y: float
+    step_x: float  # the last tick's movement
+    step_y: float
+    face_x: float  # a unit vector
+    face_y: float
+    health: float
+    alive: bool
+    team: int
+    index: int  # its row in `World.bots`, where each team's bots are adjacent
+    key: int  # with `draws`, the state of the bot's random numbers
+    draws: int
+    handedness: float  # 1 or -1: which way it scans and sidesteps
+
+    # Perception.
+    cell: int  # the cell that it stands in
+    pace: float  # the share of its speed that the ground allows
+    terrain_class: int
+    nearest_enemy: int  # in view, or NOBODY
+    nearest_distance: float
+    enemies_in_view: int
+    view_checksum: int  # of the enemies in view, to detect a change
+    last_checksum: int
+    sees_target: bool  # `target_bot` is in view
+    sees_carrier: bool
+    is_seen: bool  # by an enemy
+    alert_until: int  # the tick until which it remembers seeing or hearing an enemy's shot
+    was_alert: bool
+    hurt_until: int  # the tick until which it remembers being hit
+    threat_x: float  # where the last shot that hit it came from
+    threat_y: float
+    triggered: bool  # one of Morris's triggers has fired
+    extra_trigger: bool  # one of the triggers that `triggers=all` adds has fired
+
+    # The current order.
+    controller: int  # the kind, as in kit/commands.py
+    order: int  # the action node of a bot file, or the number of another controller's order
+    action: int  # an index of `Vocabulary.actions`, or IDLE
+    target: int  # an index of TARGETS, or OWN_TARGET
+    target_bot: int  # the target if it is a bot, or NOBODY
+    goal_x: float
+    goal_y: float
+    landmark: int  # the target if it is a landmark, or NOWHERE
+    spot: int  # the target's cell if it is a tactical spot, or NOWHERE
+    arrived: bool
+    random_x: float  # its `randomPoint`
+    random_y: float
+    random_enemy: int
+    random_ally: int
+    nearest_ally: int
+
+    # Controls for this tick.
+    fire_target: int  # the bot to shoot at, or NOBODY
+    move_x: float  # a unit vector, or zero to stand still
+    move_y: float
+    max_step: float  # how far it can walk forwards
+    want_x: float  # its step before collisions
+    want_y: float
+    look_x: float  # the direction to turn to, or zero to keep its facing
+    look_y: float
+
+    # Navigation.
+    approaching: bool  # it has left the route table and walks straight to the waypoint
+    waypoint_x: float
+    waypoint_y: float
+    replan_at: int  # the tick at which the waypoint is next chosen
+    entry_cell: int  # a cache of the last route entry read: its cell, its hub and its direction
+    entry_hub: int
+    entry_x: int
+    entry_y: int
+
+    # Flocking and collisions.
+    flockmates: int
+    flock_x: float  # the pull of its flockmates, as a share of a step
+    flock_y: float
+    step_share: float  # the share of its step that other bots leave it
+    is_blocked: bool  # another bot has changed its step in this tick
+    blocked_ticks: int
+
+    # The weapon.
+    ready_at: int  # the tick at which it has reloaded
+    flash_until: int  # the tick until which a bot that sees it knows that it has fired
+    ally_in_line: bool  # an ally is in the line of fire
+    pending_damage: float  # taken in this tick, and not yet subtracted from its health
+
+
+class Team:
+    """One of the two teams."""
+
+    ranked_until: int  # the tick at which its rank keys must be measured again
+    is_aware: bool  # its brain may sense terrain
+    first: int  # its bots are first to end - 1
+    end: int
+    alive: int
+    shots: int
+    hits: int
+    knows_flag: bool
+    base_x: float
+    base_y: float
+    flips_x: bool  # it reads the route table mirrored, so that the teams of a symmetric level walk alike
+    flips_y: bool
+
+
+class CtfProgress(Progress):
+    """The flag, and the rest of a match's state that belongs to no bot or team."""
+
+    bot_ticks: int
+    flag_x: float
+    flag_y: float
+    flag_moved: bool
+    carrier: int  # the bot that has the flag, or NOBODY
+    force_decisions: bool  # a bot has died or taken the flag, so every bot looks and decides in the next tick
+    neighbours: int  # the rows of `World.neighbours` that are in use
+
+
+class NeighbourPair:
+    """Two bots that are near each other."""
+
+    one: int
+    other: int
+    distance: float  # this and the direction are measured only when they are needed
+    toward_x: float  # the direction from one to the other
+    toward_y: float
+
+
+class Rules:
+    """The settings, in the units that kernels use. An angle is kept as its cosine and sine."""
+
+    time_limit: int
+    flag_known: bool
+    all_triggers: bool
+    flocking: int
+    diameter: float
+    wall_margin: float  # how far a bot's centre stays from a cell that it cannot stand in
+    speed: float
+    backward_speed: float
+    carrier_speed: float
+    sneak_speed: float
+    turn_cos: float
+    turn_sin: float
+    sight: float
+    view_cos: float
+    sneak_visibility: float
+    hearing: float
+    weapon_range: float
+    reload: int
+    damage: float
+    accuracy: float
+    range_penalty: float
+    moving_penalty: float
+    dodging_penalty: float
+    weak_below: float
+    flag_x: float
+    flag_y: float
+
+
+class GroundCell:
+    """What is read of a cell whenever a bot enters it. Only `pace` affects the rules of the game."""
+
+    pace: Float32
+    terrain_class: Int8  # changes with the class of width or of curvature
+
+
+class TerrainCell:
+    """The terrain senses of one cell. Lengths are in bot diameters."""
+
+    width: Float32
+    curvature: Float32
+    clearance: Float32
+    exposure: Float32
+    traffic: Float32
+    width_class: Int8
+    curvature_class: Int8
+    at_chokepoint: bool
+    in_dead_end: bool
+
+
+class TacticalSpot:
+    """A chokepoint, cover or an ambush spot."""
+
+    cell: int
+    x: float
+    y: float
+    walk: float  # about the shortest walk from the hub that lists it; infinite in an unused row
+
+
+class LevelTables(NamedTuple):
+    """The tables of a baked level, which its matches share. Cells are numbered row by row."""
+
+    walls: WallDistances  # cells to the nearest wall, for lines of sight
+    clearance: WallDistances  # cells to the nearest cell where a bot cannot stand
+    ground: Table[GroundCell]
+    terrain: Table[TerrainCell]
+    headings: Table[Heading]  # [landmark, cell]: the flow fields
+    routes: RouteTable
+    spots: Table[TacticalSpot]  # [kind, hub, i]: the spots nearest to each hub, nearest first
+    floor: Ints  # the cells that bots can reach
+    spawns: Ints  # [team, i]: cells near the team's base
+
+
+class World(NamedTuple):
+    """All the tables of one match."""
+
+    bots: Table[BotState]
+    teams: Table[Team]
+    progress: Table[CtfProgress]  # one row
+    rules: Table[Rules]  # one row
+    neighbours: Table[NeighbourPair]
+    contacts: Ints  # scratch: the neighbours that could meet in this tick
+    by_x: Ints  # the bots, from left to right
+    needs: Bools  # [team, word]: whether the team's brain uses each of `senses.COSTLY_WORDS`
+    bytecode: Bytecode  # a program for each team
+    pool: AgentPool  # a row for each bot
+    commands: Table[Table[Command]]  # [bot, channel]
+    events: Table[EventRow]
+    level: LevelTables
