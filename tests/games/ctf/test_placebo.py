@@ -54,7 +54,7 @@ def test_spots_move_to_where_the_bot_senses_them(levels):
     true, wrong = (np.unique(kind["cell"][np.isfinite(kind["walk"])]) for kind in spots)
     assert len(wrong) == pytest.approx(len(true), abs=1)
     assert len(np.intersect1d(true, wrong)) <= 2
-    assert columns(levels[1].survey)["at_chokepoint"][wrong].all()
+    assert columns(levels[1].terrain)["at_chokepoint"][wrong].all()
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,7 @@ def test_routes_to_anywhere_average_within_a_tenth_of_the_shortest(scene, name):
         me, bots = play.bots[0], columns(play.bots)
         start, goal, walked = *grid.to_level(np.array([(me.x, me.y), (me.goal_x, me.goal_y)])), 0.0
         while not me.arrived and play.match.advance(1):
-            walked += np.hypot(bots["step_x"][0], bots["step_y"][0]) * grid.cell / me.pace
+            walked += np.hypot(bots["step_x"][0], bots["step_y"][0]) * grid.cell_size / me.pace
         assert me.arrived
         if np.array_equal(goal, grid.to_level(np.array([me.goal_x, me.goal_y]))):  # it may change its mind
             ratios.append(walked / terrain.path(start, goal, snap=True).cost)

@@ -16,11 +16,11 @@ from fieldcraft.core.tables import Bools, as_dicts, columns, table
 from fieldcraft.games.ctf.baking import bake
 from fieldcraft.games.ctf.human import CtfHumanController
 from fieldcraft.games.ctf.recording import CtfRecorder
-from fieldcraft.games.ctf.senses import COSTLY_WORDS
 from fieldcraft.games.ctf.settings import CtfSettings
 from fieldcraft.games.ctf.sim import state
 from fieldcraft.games.ctf.sim.engine import advance
 from fieldcraft.games.ctf.sim.movement import NEIGHBOURS_PER_BOT
+from fieldcraft.games.ctf.sim.senses import COSTLY_WORDS
 from fieldcraft.games.ctf.sim.state import CAPTURED, TIME_UP, WIPEOUT, World
 from fieldcraft.games.ctf.vocabulary import LAYOUT
 from fieldcraft.games.kit.action_space import new_commands

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from fieldcraft.core.tables import Floats, columns
-from fieldcraft.games.ctf.actions import IDLE
+from fieldcraft.games.ctf.sim.actions import IDLE
 from fieldcraft.games.ctf.sim.navigation import preview_paths
 from fieldcraft.games.ctf.sim.state import World
 from fieldcraft.games.ctf.vocabulary import VOCABULARY

@@ -6,9 +6,9 @@ from fieldcraft.brains.vm.teams import broadcast, measure_rank_keys, rank_one
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.random_numbers import uniform
 from fieldcraft.core.tables import Table
-from fieldcraft.games.ctf import targets
 from fieldcraft.games.ctf import vocabulary as words
-from fieldcraft.games.ctf.senses import write_senses
+from fieldcraft.games.ctf.sim import targets
+from fieldcraft.games.ctf.sim.senses import write_senses
 from fieldcraft.games.ctf.sim.state import NOWHERE, BotState, World
 from fieldcraft.games.kit.commands import HUMAN, PROGRAM, pauses_for, run_controller
 from fieldcraft.games.kit.state import NOBODY, TICKS_PER_SECOND

@@ -5,14 +5,14 @@ from fieldcraft.brains.vm.interpreter import memory_of, reset_agent
 from fieldcraft.core.geometry import length, unit
 from fieldcraft.core.jit import entry_point, kernel
 from fieldcraft.core.random_numbers import random_index, split_key, uniform
-from fieldcraft.games.ctf.actions import IDLE, run_actions
+from fieldcraft.games.ctf.sim.actions import IDLE, run_actions
 from fieldcraft.games.ctf.sim.combat import resolve_shots
 from fieldcraft.games.ctf.sim.decisions import decide
 from fieldcraft.games.ctf.sim.flag import end_tick, update_flag
 from fieldcraft.games.ctf.sim.movement import move
 from fieldcraft.games.ctf.sim.perception import perceive
 from fieldcraft.games.ctf.sim.state import NOWHERE, BotState, Team, World
-from fieldcraft.games.ctf.targets import pick_random_point
+from fieldcraft.games.ctf.sim.targets import pick_random_point
 from fieldcraft.games.kit.state import NOBODY, PLAYING
 
 _SPAWN_TRIES = 50  # to find a free place; bots that still overlap separate when play begins

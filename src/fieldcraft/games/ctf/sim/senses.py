@@ -1,4 +1,4 @@
-"""Writing each sense into the values that a brain reads. sim/perception.py decides what a bot notices."""
+"""Writing each sense into the values that a brain reads. perception.py decides what a bot notices."""
 
 import math
 
@@ -6,8 +6,8 @@ from fieldcraft.brains.vm.format import ID, SELF
 from fieldcraft.brains.vm.teams import Position, update_entities, write_place
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.tables import Floats, Table
-from fieldcraft.games.ctf import targets
 from fieldcraft.games.ctf import vocabulary as words
+from fieldcraft.games.ctf.sim import targets
 from fieldcraft.games.ctf.sim.perception import can_see, visible_range
 from fieldcraft.games.ctf.sim.state import BotState, TerrainCell, World
 from fieldcraft.games.kit.bindings import Bindings
