@@ -108,8 +108,8 @@ def test_beliefs_and_links_are_the_peers_own_and_the_focus_is_among_the_peers(ma
     assert 7 not in ReplayReader(recorded("networked").data).about["facts"]["network"]["peers"]
     replay = fc.record(*bots, **options, focus=7)
     match.advance(100)
-    port, states = match.world.interface, replay.states()
-    known = columns(port.known)[7, : port.known_counts[7]]
+    interface, states = match.world.interface, replay.states()
+    known = columns(interface.known)[7, : interface.known_counts[7]]
     beliefs = [row for row in rows_of(replay, "beliefs") if (row["frame"], row["peer"]) == (100, 7)]
     assert [row["bot"] for row in beliefs] == known["player"].tolist() != []
     believed = [states["x"][100, int(row["bot"])] + row["error_x"] for row in beliefs]

@@ -8,8 +8,8 @@ import fieldcraft as fc
 from fieldcraft.core.tables import columns
 from fieldcraft.games.kit.commands import HUMAN
 from fieldcraft.games.kit.state import NOBODY
-from fieldcraft.games.space.field import filed
-from fieldcraft.games.space.state import Field, Landmark, Rock
+from fieldcraft.games.space.sim.belt import sorted_into_grid
+from fieldcraft.games.space.sim.state import Asteroid, Belt, Landmark
 from fieldcraft.lab.match import load_matchup
 
 FAR_APART = 2500  # ships that a scene does not place wait round the rim, out of each other's sight
@@ -18,21 +18,21 @@ FAR_APART = 2500  # ships that a scene does not place wait round the rim, out of
 class Scene:
     """A match in a belt that holds only what it is given. `ships` are places, first team first."""
 
-    def __init__(self, *bots, ships=(), rocks=(), points=(), generators=(), seed=0, **settings):
+    def __init__(self, *bots, ships=(), asteroids=(), points=(), generators=(), seed=0, **settings):
         bots = [self._bot(bot) for bot in bots]
-        contest = load_matchup(bots, "space", {"team_size": 1, "invulnerability": 0, "spread": 0} | settings)
-        self.match = contest.arena(None).start(contest.bots, seed)
+        matchup = load_matchup(bots, "space", {"team_size": 1, "invulnerability": 0, "spread": 0} | settings)
+        self.match = matchup.arena(None).start(matchup.bots, seed)
         world = self.match.world
-        radius, rocks = world.rules[0].radius, np.reshape(rocks, (-1, 4)).astype(float)
-        field = Field(
-            *filed(Rock, rocks, radius, radius=rocks[:, 3]),
-            *filed(Landmark, np.reshape(points, (-1, 3)), radius, owner=NOBODY, visitor=NOBODY),
-            *filed(Landmark, np.reshape(generators, (-1, 3)), radius),
+        radius, asteroids = world.rules[0].radius, np.reshape(asteroids, (-1, 4)).astype(float)
+        belt = Belt(
+            *sorted_into_grid(Asteroid, asteroids, radius, radius=asteroids[:, 3]),
+            *sorted_into_grid(Landmark, np.reshape(points, (-1, 3)), radius, owner=NOBODY, visitor=NOBODY),
+            *sorted_into_grid(Landmark, np.reshape(generators, (-1, 3)), radius),
         )
         self.match.world = world._replace(
-            field=field, beliefs=np.zeros((len(world.ships), len(points)), np.int8)
+            belt=belt, known_owners=np.zeros((len(world.ships), len(points)), np.int8)
         )
-        self.ships, self.teams, self.events = world.ships, world.ledger.teams, []
+        self.ships, self.teams, self.events = world.ships, world.status.teams, []
         for index in range(len(self.ships)):
             turn = 2 * np.pi * index / len(self.ships)
             self.put(
@@ -62,7 +62,7 @@ class Scene:
         return self.put(index, controller=HUMAN, **controls)
 
     def give(self, place, team):
-        point = next(point for point in self.match.world.field.points if (point.x, point.y, point.z) == place)
+        point = next(point for point in self.match.world.belt.points if (point.x, point.y, point.z) == place)
         point.owner = team
         self.teams[team].points += 1
         return self

@@ -15,7 +15,7 @@ def own(**fields):
 
 
 def kill(play):
-    """It is reborn where it was, as a stranger."""
+    """The enemy respawns in place, and so is a new entity."""
     play.ships[1].life += 1
 
 

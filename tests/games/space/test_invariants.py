@@ -13,8 +13,8 @@ from scipy.spatial.distance import cdist
 import fieldcraft as fc
 from fieldcraft.brains.bot import program_of
 from fieldcraft.core.tables import columns
-from fieldcraft.games.space.senses import LIVES_APART
-from fieldcraft.games.space.state import CEILING, SHIP_RADIUS, VIEW_SIZE
+from fieldcraft.games.space.sim.senses import LIFE_STRIDE
+from fieldcraft.games.space.sim.state import CEILING, SHIP_RADIUS, VIEW_SIZE
 from fieldcraft.games.space.vocabulary import LAYOUT
 from fieldcraft.lab.match import load_matchup
 
@@ -37,8 +37,8 @@ VARIANTS = {
 
 
 def start(settings, seed=1, bots=BOTS):
-    contest = load_matchup(bots, None, {"team_size": 4, "duration": 40} | settings)
-    return contest.arena(None).start(contest.bots, seed)
+    matchup = load_matchup(bots, None, {"team_size": 4, "duration": 40} | settings)
+    return matchup.arena(None).start(matchup.bots, seed)
 
 
 def places(rows):
@@ -59,15 +59,15 @@ def match(request):
     return start(VARIANTS[request.param])
 
 
-def test_the_books_balance_and_nothing_is_nan_or_out_of_bounds(match):
-    events, rocks, radius = Counter(), columns(match.world.field.rocks), match.world.rules[0].radius
+def test_totals_agree_with_events_and_nothing_is_nan_or_out_of_bounds(match):
+    events, asteroids, radius = Counter(), columns(match.world.belt.asteroids), match.world.rules[0].radius
     for _, tick in history(match):
         events.update((event.kind, event.detail) for event in tick.events)
         assert all(np.isfinite(column).all() for column in (*tick.states.values(), *tick.controls.values()))
         where = places(tick.states)[tick.states["alive"]]
         assert np.hypot(*where[:, :2].T).max(initial=0) <= radius + 1e-6
         assert abs(where[:, 2]).max(initial=0) <= CEILING + 1e-6
-        assert (cdist(where, places(rocks)) >= rocks["radius"] + SHIP_RADIUS - 1e-6).all()
+        assert (cdist(where, places(asteroids)) >= asteroids["radius"] + SHIP_RADIUS - 1e-6).all()
         assert all(
             0 <= tick.states[name].min() <= tick.states[name].max() <= 1 for name in ("health", "energy")
         )
@@ -79,16 +79,16 @@ def test_the_books_balance_and_nothing_is_nan_or_out_of_bounds(match):
         assert team["deaths"] == sum(count for name, count in team.items() if name.startswith("deaths_by"))
     assert total["kills"] == total["deaths_by_enemy_fire"] == events["death", "enemy_fire"]
     assert total["shots"] == events["shot", ""] >= events["hit", ""] >= total["hits"]
-    assert total["points"] == (columns(match.world.field.points)["owner"] >= 0).sum()
+    assert total["points"] == (columns(match.world.belt.points)["owner"] >= 0).sum()
     assert result.series_seconds[-1] == result.game_seconds
     for name in ("kills", "deaths", "points"):
         assert [series[-1] for series in result.series[name]] == [team[name] for team in result.teams]
 
 
 def test_no_bullet_that_flies_on_has_passed_through_anything(match):
-    rocks, flown, shares = columns(match.world.field.rocks), 0, np.linspace(0, 1, 30)
+    asteroids, flown, shares = columns(match.world.belt.asteroids), 0, np.linspace(0, 1, 30)
     for before, tick in history(match):
-        bullets = columns(match.world.bullets)[: match.world.ledger.progress[0].bullets]
+        bullets = columns(match.world.bullets)[: match.world.status.progress[0].bullets]
         steps = np.column_stack([bullets[name] for name in ("vx", "vy", "vz")]) / 10
         is_solid = (
             before["alive"] & (before["safe_until"] < tick.number) & (before["life"] == tick.states["life"])
@@ -96,13 +96,13 @@ def test_no_bullet_that_flies_on_has_passed_through_anything(match):
         can_hit = is_solid & (bullets["shooter"][:, None] != before["index"])
         can_hit &= (
             cdist(places(bullets) - steps, places(before)) >= SHIP_RADIUS
-        )  # it may leave a former ghost
+        )  # it may leave a ship that was invulnerable
         flown += len(bullets)
         for share in shares if len(bullets) and tick.number % 3 == 0 else ():
             where = places(bullets) - (1 - share) * steps
             ships = places(before) + share * (places(tick.states) - places(before))
             assert (cdist(where, ships)[can_hit] >= SHIP_RADIUS - 1e-6).all()
-            assert (cdist(where, places(rocks)) >= rocks["radius"] - 1e-6).all()
+            assert (cdist(where, places(asteroids)) >= asteroids["radius"] - 1e-6).all()
     assert flown > 0 or match.world.rules[0].bullet_speed > 5000  # those are spent within a tick
 
 
@@ -123,7 +123,7 @@ def test_no_ship_knows_what_it_could_neither_see_nor_hear(match):
             slots = [LAYOUT.slot(name) for name in ("nearestEnemy", "weakestEnemy", "nearestAlly")]
             for slot in slots + [variable.slot for variable in program.variables if variable.name == "foe"]:
                 if (values[slot] < np.inf and me.team != 1) or (slot in slots and values[slot] < np.inf):
-                    other, sightings = int(values[slot + 3]) % LIVES_APART, sightings + 1
+                    other, sightings = int(values[slot + 3]) % LIFE_STRIDE, sightings + 1
                     assert gaps[me.index, other] <= vision
                     assert values[slot : slot + 3].tolist() == places(before)[other].tolist()
             if len(before) <= VIEW_SIZE:
@@ -132,7 +132,7 @@ def test_no_ship_knows_what_it_could_neither_see_nor_hear(match):
                     values[slots[0] : slots[0] + 3] - places(before)[me.index]
                 ) == pytest.approx(nearest)
             for sender in (message.parts[0].slot for message in program.messages):
-                assert values[sender] == np.inf or (me.index, int(values[sender + 3]) % LIVES_APART) in told
+                assert values[sender] == np.inf or (me.index, int(values[sender + 3]) % LIFE_STRIDE) in told
     assert sightings > 0
 
 
@@ -148,7 +148,7 @@ def test_in_a_crowd_a_ship_still_sees_its_nearest_enemy():
     match = start(VARIANTS["crowded"] | {"team_size": 100, "duration": 1})
     before, _ = list(history(match))[-1]
     gaps = np.where(before["team"] != before["team"][:, None], cdist(places(before), places(before)), np.inf)
-    seen = match.world.pool.values[:, LAYOUT.slot("nearestEnemy") + 3].astype(int) % LIVES_APART
+    seen = match.world.pool.values[:, LAYOUT.slot("nearestEnemy") + 3].astype(int) % LIFE_STRIDE
     assert seen.tolist() == gaps.argmin(axis=1).tolist()
     assert (
         10 < columns(match.world.ships)["seen"].min() <= columns(match.world.ships)["seen"].max() <= VIEW_SIZE

@@ -1,4 +1,4 @@
-"""The space game as a Game. It imports no kernel until it is prepared, so that `check` is quick."""
+"""The space game's entry point. No kernel is imported before `prepare`, so that `check` is quick."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 
 class Space(GameFolder):
+    """The `Game` that the registry lists as "space"."""
+
     folder = Path(__file__).parent
     viewer = folder / "web"
     vocabulary = VOCABULARY

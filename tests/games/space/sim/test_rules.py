@@ -28,7 +28,9 @@ def test_no_bullet_is_too_fast_for_a_ship_or_an_asteroid(scene, speed):
     for gap in (40, 133, 271, 499):
         play = scene("Fire", "WAIT", ships=[ORIGIN, (gap, 14, 0)], bullet_speed=speed, reload=60).run(1)
         assert play.teams[0].hits == 1
-    play = scene("Fire", "WAIT", ships=[ORIGIN, AHEAD], rocks=[(150, 29, 0, 30)], bullet_speed=speed).run(1)
+    play = scene("Fire", "WAIT", ships=[ORIGIN, AHEAD], asteroids=[(150, 29, 0, 30)], bullet_speed=speed).run(
+        1
+    )
     assert (play.teams[0].shots, play.teams[0].hits) == (5, 0)
 
 

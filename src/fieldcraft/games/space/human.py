@@ -1,58 +1,52 @@
-"""A person in a ship, with the controls of Wulffert's section 2.1."""
+"""A person at the controls of a ship: the keys of Wulffert's section 2.1, and the heads-up display."""
 
 import math
 
 import numpy as np
 
 from fieldcraft.core.tables import Bools, Floats, columns
-from fieldcraft.games.kit.human import (
-    MOUSE_BUTTON,
-    Aiming,
-    Gauge,
-    Hud,
-    HumanController,
-    HumanInput,
-    KeyBinding,
-)
+from fieldcraft.games.kit import human
+from fieldcraft.games.kit.human import Gauge, Hud, HumanController, HumanInput, KeyBinding
 from fieldcraft.games.kit.state import NOBODY, TICKS_PER_SECOND
-from fieldcraft.games.space.flight import heading_of
-from fieldcraft.games.space.state import World
-from fieldcraft.games.space.vectors import place_of
-from fieldcraft.games.space.weapons import is_drained
+from fieldcraft.games.space.sim.combat import is_drained
+from fieldcraft.games.space.sim.state import World, heading_of
+from fieldcraft.games.space.sim.vectors import place_of
 
 _DEAD_ZONE = 0.04  # of the stick's travel, so that a hand at rest flies straight
-_LOW_SHIELD = 0.3  # of a full one
+_LOW_SHIELD = 0.3  # as a share of a full shield
 
 
-class SpaceSeat(HumanController):
-    aiming: Aiming = "stick"
+class SpaceHumanController(HumanController):
+    """Flies one ship from a person's keys and stick."""
+
+    aiming: human.Aiming = "stick"
     controls = (
         KeyBinding("forward", ("KeyW", "ArrowUp"), "Accelerate"),
         KeyBinding("back", ("KeyS", "ArrowDown"), "Reverse"),
         KeyBinding("left", ("KeyA", "ArrowLeft"), "Slide left"),
         KeyBinding("right", ("KeyD", "ArrowRight"), "Slide right"),
         KeyBinding("boost", ("Space",), "Boost"),
-        KeyBinding("fire", (MOUSE_BUTTON,), "Fire"),
+        KeyBinding("fire", (human.MOUSE_BUTTON,), "Fire"),
         KeyBinding("lock", ("KeyE",), "Lock on an enemy ahead, or let go"),
     )
 
     def __init__(self, world: World, index: int) -> None:
         self._world, self._me = world, world.ships[index]
-        self._locked_lives = (0, 0)  # its own and its target's; a lock ends with either
+        self._locked_lives = (0, 0)  # of this ship and its target; a lock ends when either dies
 
     def apply_input(self, human_input: HumanInput) -> None:
         me = self._me
         me.accelerate, me.slide = human_input.axis("back", "forward"), human_input.axis("left", "right")
         me.boost, me.fire = "boost" in human_input.held, "fire" in human_input.held
-        me.steer_right, me.steer_up = map(_response, human_input.aim or (0.0, 0.0))
+        me.steer_right, me.steer_up = map(_stick_response, human_input.aim or (0.0, 0.0))
         me.lock = self._target()
         if "lock" in human_input.pressed:
             me.lock = self._most_nearly_ahead() if me.lock == NOBODY else NOBODY
             self._locked_lives = me.life, self._world.ships[me.lock].life
 
     def hud(self) -> Hud:
-        me, rules, teams = self._me, self._world.rules[0], self._world.ledger.teams
-        ticks_left = rules.time_limit - self._world.ledger.progress[0].tick
+        me, rules, teams = self._me, self._world.rules[0], self._world.status.teams
+        ticks_left = rules.time_limit - self._world.status.progress[0].tick
         minutes, seconds = divmod(ticks_left // TICKS_PER_SECOND, 60)
         best_rival = np.delete(columns(teams)["kills"], me.team).max()
         target = self._target()
@@ -64,7 +58,7 @@ class SpaceSeat(HumanController):
             ),
             facts=(
                 ("Upgrades", f"+{me.full_shield - 1:.0%}"),
-                ("Points held", f"{teams[me.team].points} of {len(self._world.field.points)}"),
+                ("Points held", f"{teams[me.team].points} of {len(self._world.belt.points)}"),
                 ("Enemies near", str((self._enemies() & self._in_vision()).sum())),
                 ("Kills", f"{teams[me.team].kills} to {best_rival}"),
                 ("Time left", f"{minutes}:{seconds:02}"),
@@ -80,7 +74,7 @@ class SpaceSeat(HumanController):
         return int(me.lock) if holds else NOBODY
 
     def _most_nearly_ahead(self) -> int:
-        """Of the enemies in range of its vision. The game lets go at once of one that it has not heard of."""
+        """The enemy in vision that is closest to the nose. The engine drops a lock on one not in view."""
         seen = np.flatnonzero(self._enemies() & self._in_vision())
         if not len(seen):
             return NOBODY
@@ -92,7 +86,7 @@ class SpaceSeat(HumanController):
         return np.asarray(ships["alive"] & (ships["team"] != self._me.team))
 
     def _in_vision(self) -> Bools:
-        return np.asarray(np.linalg.norm(self._offsets(), axis=1) <= self._me.focus)
+        return np.asarray(np.linalg.norm(self._offsets(), axis=1) <= self._me.view_radius)
 
     def _offsets(self) -> Floats:
         ships = columns(self._world.ships)
@@ -101,9 +95,9 @@ class SpaceSeat(HumanController):
     def _notice(self) -> str:
         me = self._me
         if not me.alive:
-            is_out = self._world.ledger.teams[me.team].is_out
+            is_out = self._world.status.teams[me.team].is_out
             return "Your team is out." if is_out else "Waiting to launch."
-        if me.safe_until > self._world.ledger.progress[0].tick:
+        if me.safe_until > self._world.status.progress[0].tick:
             return "A new ship: nothing can hurt you for a moment."
         if me.shield < _LOW_SHIELD * me.full_shield:
             return "Health is low. Find a shield generator."
@@ -112,7 +106,7 @@ class SpaceSeat(HumanController):
         return ""
 
 
-def _response(tilt: float) -> float:
-    """Gentle near the middle, for aiming, and full at the edge, for turning."""
+def _stick_response(tilt: float) -> float:
+    """The steering for a stick's tilt: gentle near the middle, for aiming, and full at the edge."""
     travel = min(max(abs(tilt) - _DEAD_ZONE, 0.0) / (1 - _DEAD_ZONE), 1.0)
     return math.copysign(travel * math.sqrt(travel), tilt)

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from fieldcraft.core.tables import table
-from fieldcraft.games.space import routing
-from fieldcraft.games.space.rocks import first_rock
-from fieldcraft.games.space.state import CEILING, NOTHING, SHIP_RADIUS, Waypoint
+from fieldcraft.games.space.sim import pathfinding
+from fieldcraft.games.space.sim.belt import first_asteroid
+from fieldcraft.games.space.sim.state import CEILING, NOTHING, SHIP_RADIUS, Waypoint
 
 ORIGIN = (0, 0, 0)
 
@@ -54,7 +54,9 @@ def test_a_ship_cannot_lock_on_what_it_cannot_see(scene):
 
 @pytest.mark.parametrize(("boost", "damage"), [(False, 0.3), (True, 0.6)])
 def test_an_asteroid_hurts_by_the_speed_of_impact(scene, boost, damage):
-    play = scene("WAIT", "WAIT", ships=[ORIGIN], rocks=[(600, 0, 0, 100)]).drive(0, accelerate=1, boost=boost)
+    play = scene("WAIT", "WAIT", ships=[ORIGIN], asteroids=[(600, 0, 0, 100)]).drive(
+        0, accelerate=1, boost=boost
+    )
     while play.run().ships[0].shield == 1:
         pass
     assert (play.ships[0].shield, play.place(0)[0]) == pytest.approx((1 - damage, 500 - SHIP_RADIUS))
@@ -81,7 +83,7 @@ def test_the_edge_holds_a_ship_in_and_does_no_harm(scene):
 @pytest.mark.parametrize("bot", ["fsm", "dragon"])
 def test_both_of_the_theses_bots_evade_an_asteroid_and_resume(scene, bot, offset):
     play, lines = (
-        scene(bot, "WAIT", ships=[(-2000, 0, 0), (2800, 0, 0)], rocks=[(-1000, offset, 0, 120)]),
+        scene(bot, "WAIT", ships=[(-2000, 0, 0), (2800, 0, 0)], asteroids=[(-1000, offset, 0, 120)]),
         set(),
     )
     while np.linalg.norm(play.run().place(0)) > 150:
@@ -96,7 +98,7 @@ WALL = [(x, y, z, 100) for x, y in ((-1400, 0), (-1000, 170), (-1000, -170), (-6
 
 def test_navigate_gets_through_where_seek_crashes(scene):
     straight, routed = (
-        scene(f"{verb} centre", "WAIT", ships=[(-2000, 5, 0)], rocks=WALL).run(14)
+        scene(f"{verb} centre", "WAIT", ships=[(-2000, 5, 0)], asteroids=WALL).run(14)
         for verb in ("Seek", "Navigate")
     )
     assert straight.ships[0].shield < 1 or straight.happened("death")
@@ -109,15 +111,18 @@ def test_a_star_finds_the_shortest_route_in_its_graph(scene, seed):
     from scipy.sparse.csgraph import dijkstra
 
     random = np.random.default_rng(seed)
-    rocks = [(x, *random.uniform(-120, 120, 2), random.uniform(60, 130)) for x in (300, 700, 1100)]
-    field, waypoints = scene("WAIT", "WAIT", rocks=rocks).match.world.field, table(Waypoint, 128)
-    count = routing.lay_waypoints(field, waypoints, (0.0, 0.0, 0.0), (1500.0, 0.0, 0.0), (0.0, -1.0, 0.0))
-    first = routing.search(field, waypoints, count)
+    asteroids = [(x, *random.uniform(-120, 120, 2), random.uniform(60, 130)) for x in (300, 700, 1100)]
+    belt, waypoints = scene("WAIT", "WAIT", asteroids=asteroids).match.world.belt, table(Waypoint, 128)
+    count = pathfinding.build_graph(belt, waypoints, (0.0, 0.0, 0.0), (1500.0, 0.0, 0.0), (0.0, -1.0, 0.0))
+    first = pathfinding.search(belt, waypoints, count)
 
     places = np.array([(row.x, row.y, row.z) for row in waypoints[:count]])
     lengths = np.zeros((count, count))
     for a, b in itertools.permutations(range(count), 2):
-        if first_rock(field, tuple(places[a]), tuple(places[b] - places[a]), routing.CLEARANCE)[0] == NOTHING:
+        if (
+            first_asteroid(belt, tuple(places[a]), tuple(places[b] - places[a]), pathfinding.CLEARANCE)[0]
+            == NOTHING
+        ):
             lengths[a, b] = np.linalg.norm(places[b] - places[a])
     assert waypoints[1].cost == pytest.approx(dijkstra(lengths, indices=0)[1])
     assert waypoints[1].cost == pytest.approx(lengths[0, first] + dijkstra(lengths, indices=first)[1])

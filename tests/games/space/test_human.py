@@ -4,14 +4,14 @@ import pytest
 from fieldcraft.games.kit.human import HumanInput
 
 
-def hold(play, seat, ticks, *commands, aim=None):
+def hold(play, human, ticks, *commands, aim=None):
     for tick in range(ticks):
-        seat.apply_input(HumanInput(frozenset(commands), frozenset(commands if tick == 0 else ()), aim))
+        human.apply_input(HumanInput(frozenset(commands), frozenset(commands if tick == 0 else ()), aim))
         play.run()
 
 
-def gauges(seat):
-    return {gauge.label: gauge.value for gauge in seat.hud().gauges}
+def gauges(human):
+    return {gauge.label: gauge.value for gauge in human.hud().gauges}
 
 
 @pytest.mark.parametrize(
@@ -33,52 +33,52 @@ def test_the_keys_fly_the_ship_and_its_brain_does_not(scene, commands, velocity)
 
 def test_the_stick_turns_the_nose_its_way_and_has_a_dead_zone(scene):
     play = scene("WAIT", "WAIT", ships=[(0, 0, 0)])
-    seat, me = play.match.human_controller(0, y_up=False), play.ships[0]
-    hold(play, seat, 3, aim=(0.02, -0.02))
+    human, me = play.match.human_controller(0, y_up=False), play.ships[0]
+    hold(play, human, 3, aim=(0.02, -0.02))
     assert (me.north, me.climb) == (0, 0)
-    hold(play, seat, 3, aim=(5, 0.5))
+    hold(play, human, 3, aim=(5, 0.5))
     assert np.degrees(np.arctan2(me.north, me.east)) == pytest.approx(-36)
     assert me.climb > 0
 
 
-def test_firing_spends_the_energy_that_the_dashboard_shows(scene):
+def test_firing_spends_the_energy_that_the_hud_shows(scene):
     play = scene("WAIT", "WAIT", ships=[(0, 0, 0)])
-    seat = play.match.human_controller(0, y_up=False)
-    hold(play, seat, 10, "fire")
-    assert gauges(seat) == pytest.approx({"Health": 1, "Energy": 1 - 5 * 0.04})
+    human = play.match.human_controller(0, y_up=False)
+    hold(play, human, 10, "fire")
+    assert gauges(human) == pytest.approx({"Health": 1, "Energy": 1 - 5 * 0.04})
 
 
 def test_the_lock_key_takes_the_enemy_most_nearly_ahead_and_then_lets_go(scene):
     ships = [(0, 0, 0), (300, 0, 0), (0, 200, 0), (400, 200, 0)]
     play = scene("WAIT", "WAIT", ships=ships, team_size=2)
-    seat = play.match.human_controller(0, y_up=False)
-    hold(play, seat, 10, "lock", aim=(1, 0))
-    assert seat.hud().target == 3
+    human = play.match.human_controller(0, y_up=False)
+    hold(play, human, 10, "lock", aim=(1, 0))
+    assert human.hud().target == 3
     assert play.ships[0].north / play.ships[0].east == pytest.approx(0.5)
-    hold(play, seat, 1, "lock")
-    assert seat.hud().target is None
+    hold(play, human, 1, "lock")
+    assert human.hud().target is None
 
 
 def test_a_lock_ends_with_its_targets_life(scene):
     play = scene("WAIT", "WAIT", ships=[(0, 0, 0), (200, 0, 0)], damage=1, spawn_radius=400)
-    seat = play.match.human_controller(0, y_up=False)
-    hold(play, seat, 1, "lock")
-    hold(play, seat, 1, "fire")
-    hold(play, seat, 5)
-    assert (play.teams[0].kills, seat.hud().target, seat.hud().hidden) == (1, None, ())
+    human = play.match.human_controller(0, y_up=False)
+    hold(play, human, 1, "lock")
+    hold(play, human, 1, "fire")
+    hold(play, human, 5)
+    assert (play.teams[0].kills, human.hud().target, human.hud().hidden) == (1, None, ())
 
 
 def test_an_enemy_beyond_vision_is_neither_shown_nor_locked_on(scene):
     play = scene("WAIT", "WAIT", ships=[(0, 0, 0), (1500, 0, 0)])
-    seat = play.match.human_controller(0, y_up=False)
-    hold(play, seat, 2, "lock")
-    assert (seat.hud().target, seat.hud().hidden) == (None, (1,))
+    human = play.match.human_controller(0, y_up=False)
+    hold(play, human, 2, "lock")
+    assert (human.hud().target, human.hud().hidden) == (None, (1,))
 
 
 def test_upgrades_show_from_the_next_ship_on(scene):
     points = [(900, 0, 0), (0, 900, 0)]
     play = scene("WAIT", "WAIT", ships=[(0, 0, 0)], points=points).give(points[0], 0).give(points[1], 0)
-    seat = play.match.human_controller(0, y_up=False)
-    assert {("Upgrades", "+0%"), ("Points held", "2 of 2")} <= {*seat.hud().facts}
-    hold(play.put(0, alive=False), seat, 2)
-    assert ("Upgrades", "+10%") in seat.hud().facts
+    human = play.match.human_controller(0, y_up=False)
+    assert {("Upgrades", "+0%"), ("Points held", "2 of 2")} <= {*human.hud().facts}
+    hold(play.put(0, alive=False), human, 2)
+    assert ("Upgrades", "+10%") in human.hud().facts

@@ -1,4 +1,4 @@
-"""Vectors in space, as tuples. Only + - * / and sqrt, which give the same bits compiled or not."""
+"""3D vectors as tuples. They use only + - * / and sqrt, which give the same bits compiled or not."""
 
 import math
 from typing import Protocol, TypeAlias
@@ -12,25 +12,25 @@ NEVER = math.inf
 _TINY = 1e-300  # keeps a divisor from zero
 
 
-class Placed(Protocol):
+class HasPosition(Protocol):
     x: float
     y: float
     z: float
 
 
-class Moving(Protocol):
+class HasVelocity(Protocol):
     vx: float
     vy: float
     vz: float
 
 
 @kernel
-def place_of(row: Placed) -> Vector:
+def place_of(row: HasPosition) -> Vector:
     return row.x, row.y, row.z
 
 
 @kernel
-def velocity_of(row: Moving) -> Vector:
+def velocity_of(row: HasVelocity) -> Vector:
     return row.vx, row.vy, row.vz
 
 
@@ -46,6 +46,7 @@ def scaled(a: Vector, factor: float) -> Vector:
 
 @kernel
 def along(start: Vector, way: Vector, times: float) -> Vector:
+    """start + way * times."""
     return start[0] + way[0] * times, start[1] + way[1] * times, start[2] + way[2] * times
 
 
@@ -65,27 +66,33 @@ def length(a: Vector) -> float:
 
 
 @kernel
-def squared_gap(a: Vector, b: Vector) -> float:
+def distance_sq(a: Vector, b: Vector) -> float:
     gap = minus(a, b)
     return dot(gap, gap)
 
 
 @kernel
+def is_within(a: Vector, b: Vector, reach: float) -> bool:
+    return distance_sq(a, b) <= reach * reach
+
+
+@kernel
 def unit(a: Vector) -> Vector:
-    """Zero stays zero."""
+    """The vector of length 1 in the same direction. A zero vector stays zero."""
     return scaled(a, 1 / (length(a) + _TINY))
 
 
 @kernel
-def at_most(a: Vector, limit: float) -> Vector:
+def clamped(a: Vector, limit: float) -> Vector:
+    """The vector, shortened to `limit` if it is longer."""
     return a if dot(a, a) <= limit * limit else scaled(a, limit / length(a))
 
 
 @kernel
 def time_of_impact(offset: Vector, step: Vector, radius: float) -> float:
-    """When, from 0 to 1, a point that makes a step enters the sphere at `offset` from it; or else NEVER.
+    """When, from 0 to 1, a point that moves by `step` enters the sphere at `offset` from it; or NEVER.
 
-    A point that is inside already meets it at once, unless it is on its way out.
+    A point that is already inside hits at time 0, unless it is on its way out.
     """
     closing, outside = dot(offset, step), dot(offset, offset) - radius * radius
     discriminant = closing * closing - dot(step, step) * outside
