@@ -39,11 +39,11 @@ class NetworkSettings(Settings):
 
     overlay: str = setting("ideal", f"How players learn of each other: {', '.join(OVERLAYS)} or a .py file")
     link: Literal["lan", "regional", "global-2011", "dsl-2008", "bad-wifi"] = setting(
-        "regional", "The preset that gives the next five settings"
+        "regional", "The preset for round_trip, packet_loss, loss_burst, uplink and downlink"
     )
     round_trip: float | None = setting(None, "The median round trip between two peers", "ms", ge=0, le=5000)
-    packet_loss: float | None = setting(None, "The packets lost on the way", _SHARE, ge=0, le=1)
-    loss_burst: float | None = setting(None, "The mean run of lost packets", "packets", ge=1, le=1000)
+    packet_loss: float | None = setting(None, "The share of packets that are lost", _SHARE, ge=0, le=1)
+    loss_burst: float | None = setting(None, "The mean length of a run of losses", "packets", ge=1, le=1000)
     uplink: float | None = setting(None, "How fast a peer sends", "kbit/s", ge=1, le=1e8)
     downlink: float | None = setting(None, "How fast a peer receives", "kbit/s", ge=1, le=1e8)
     jitter: float = setting(0.1, "The standard deviation of the logarithm of a delay", ge=0, le=1)
@@ -53,27 +53,31 @@ class NetworkSettings(Settings):
     server_bandwidth: float = setting(1e6, "How fast the server sends, and receives", "kbit/s", ge=1, le=1e9)
 
     network_round: int = setting(200, "The time between a peer's updates", "ms", ge=20, le=2000)
-    update_bytes: int = setting(32, "The payload of an update", "bytes", ge=16, le=1000)
+    update_bytes: int = setting(32, "The payload size of one state update", "bytes", ge=16, le=1000)
     max_contacts: int = setting(96, "The most players that one peer keeps track of", ge=32, le=1000)
     byte_cap: float = setting(0.9, "How much of a link pSense or the server will fill", _SHARE, ge=0.01, le=1)
-    psense_hops: int = setting(3, "How often pSense may forward an update", "hops", ge=0, le=16)
+    psense_hops: int = setting(3, "How many times pSense may forward an update", "hops", ge=0, le=16)
     bubble_degree: int = setting(16, "BubbleStorm's links for each peer", ge=16, le=64, multiple_of=2)
     bubble_certainty: float = setting(4, "Lambda: two bubbles miss with chance exp(-lambda)", ge=0.1, le=16)
-    bubble_period: float = setting(2, "The time between a peer's subscriptions", "s", ge=0.2, le=60)
+    bubble_period: float = setting(
+        2, "The time between a BubbleStorm peer's subscriptions", "s", ge=0.2, le=60
+    )
 
     churn: bool = setting(False, "Whether players leave and are replaced")
     churn_scale: float = setting(
         1200, "The scale of the Weibull distribution of play times", "s", ge=1, le=1e6
     )
-    churn_shape: float = setting(0.5, "The shape of that distribution", ge=0.1, le=10)
-    churn_crashes: float = setting(0.1, "The leavers who crash without a word", _SHARE, ge=0, le=1)
+    churn_shape: float = setting(0.5, "The shape of the Weibull distribution of play times", ge=0.1, le=10)
+    churn_crashes: float = setting(0.1, "The share of leavers who crash without notice", _SHARE, ge=0, le=1)
     churn_gap: float = setting(1, "The time until a leaver is replaced", "s", ge=0.1, le=_DAY)
-    crash_at: float | None = setting(None, "When many peers crash for good, if ever", "s", ge=0, le=_DAY)
-    crash_share: float = setting(0.5, "The peers that crash then", _SHARE, ge=0, le=1)
+    crash_at: float | None = setting(
+        None, "When crash_share of the peers crash for good, if ever", "s", ge=0, le=_DAY
+    )
+    crash_share: float = setting(0.5, "The share of peers that crash at crash_at", _SHARE, ge=0, le=1)
     partition_at: float | None = setting(None, "When the network splits in two, if ever", "s", ge=0, le=_DAY)
-    partition_for: float = setting(20, "The time until it heals", "s", ge=0.1, le=_DAY)
+    partition_for: float = setting(20, "How long a partition lasts", "s", ge=0.1, le=_DAY)
     partition_share: float = setting(
-        0.5, "The peers cut off from the rest and the server", _SHARE, ge=0, le=1
+        0.5, "The share of peers that a partition cuts off from the rest and the server", _SHARE, ge=0, le=1
     )
 
     network_warm_up: float = setting(20, "The time before the network is measured", "s", ge=0, le=_DAY)

@@ -1,4 +1,4 @@
-"""The settings of the space game. Wulffert gives few constants; the rest are ours, set to match his pace."""
+"""The settings of the space game. Wulffert gives few constants; the rest are tuned to his rate of kills."""
 
 import warnings
 from typing import Literal, Self
@@ -9,21 +9,19 @@ from fieldcraft.core.errors import InputWarning
 from fieldcraft.core.settings import setting
 from fieldcraft.net.settings import NetworkSettings
 
-MOST_POINTS = 4096  # each ship remembers who holds each
+MOST_POINTS = 4096  # limited because every ship remembers the owner of every upgrade point
 
 _LONGEST_SHOT = 10  # seconds
 _SHIELDS, _TANKS = "basic shields", "basic tanks"
 
 
 class SpaceSettings(NetworkSettings):
+    """Shields and energy are measured in those of a ship without upgrades: "basic" shields and tanks."""
+
     team_size: int = setting(5, "Ships in each team", "ships", ge=1, le=50_000)
-    squad_size: int = setting(
-        20, "The most ships in a squad; squads are as equal as can be", "ships", ge=1, le=20
-    )
+    squad_size: int = setting(20, "The most ships in a squad; a team is split evenly", "ships", ge=1, le=20)
     duration: float = setting(300, "The time limit", "s", ge=0.1, le=86400)
-    join_interval: float = setting(
-        0, "The time between one ship's joining and the next's", "s", ge=0, le=3600
-    )
+    join_interval: float = setting(0, "The time between ships joining at the start", "s", ge=0, le=3600)
     chat: bool = setting(True, "Whether messages are delivered")
 
     victory: Literal["kills", "points", "knockout"] = setting(
@@ -33,14 +31,14 @@ class SpaceSettings(NetworkSettings):
     respawn: Literal["centre", "scattered", "base", "point"] | None = setting(
         None, "Where ships appear: at the centre in a match of up to 40, and otherwise scattered"
     )
-    spawn_radius: float = setting(1250, "How far from the centre they may appear", "m", ge=50, le=200_000)
-    respawn_delay: float = setting(0, "How long a dead ship waits", "s", ge=0, le=3600)
+    spawn_radius: float = setting(1250, "How far from the centre ships may spawn", "m", ge=50, le=200_000)
+    respawn_delay: float = setting(0, "How long a dead ship waits to respawn", "s", ge=0, le=3600)
     invulnerability: float = setting(2, "How long a new ship cannot be hurt", "s", ge=0, le=3600)
 
     radius: float | None = setting(
-        None, "Of the belt: 3000, or as much as leaves each ship 20 neighbours", "m", ge=1000, le=200_000
+        None, "The belt's radius: 3000, or enough to leave each ship 20 neighbours", "m", ge=1000, le=200_000
     )
-    asteroids: float = setting(5, "How thickly asteroids are strewn", "per km²", ge=0, le=20)
+    asteroids: float = setting(5, "The density of asteroids", "per km²", ge=0, le=20)
     points: int | None = setting(None, "Upgrade points: 36, or more in a wider belt", ge=0, le=MOST_POINTS)
     generators: int | None = setting(
         None, "Shield generators: 9, or more in a wider belt", ge=0, le=MOST_POINTS
@@ -53,19 +51,19 @@ class SpaceSettings(NetworkSettings):
         0.25, "How fast a generator restores a shield that is not under fire", f"{_SHIELDS}/s", ge=0, le=10
     )
 
-    vision: float = setting(1000, "How far a ship sees, and area chat carries", "m", ge=100, le=10_000)
+    vision: float = setting(1000, "How far a ship sees and area chat carries", "m", ge=100, le=10_000)
     speed: float = setting(120, "Top speed without boost or upgrades", "m/s", ge=10, le=250)
     boost: float = setting(2, "How many times faster a ship flies with boost", ge=1, le=3)
     acceleration: float = setting(300, "How fast a ship changes its velocity", "m/s²", ge=10, le=10_000)
     turn_rate: float = setting(120, "How fast a ship turns, on each axis", "degrees/s", ge=10, le=900)
-    crash_damage: float = setting(0.3, "Of meeting an asteroid head on at 120 m/s", _SHIELDS, ge=0, le=100)
+    crash_damage: float = setting(0.3, "Damage from a head-on crash at 120 m/s", _SHIELDS, ge=0, le=100)
 
     weapon_range: float = setting(500, "How far a bullet flies", "m", ge=10, le=10_000)
-    bullet_speed: float = setting(1000, "How fast it flies", "m/s", ge=100, le=100_000)
-    spread: float = setting(3, "How far it may stray, on each axis", "degrees", ge=0, le=45)
+    bullet_speed: float = setting(1000, "How fast a bullet flies", "m/s", ge=100, le=100_000)
+    spread: float = setting(3, "How far a shot may stray, on each axis", "degrees", ge=0, le=45)
     reload: float = setting(0.2, "The time between shots", "s", ge=0.1, le=60)
-    damage: float = setting(0.02, "What a hit takes", _SHIELDS, ge=0, le=100)
-    shot_energy: float = setting(0.04, "What a shot costs", _TANKS, ge=0, le=1)
+    damage: float = setting(0.02, "The damage from one hit", _SHIELDS, ge=0, le=100)
+    shot_energy: float = setting(0.04, "The energy that one shot costs", _TANKS, ge=0, le=1)
     recharge: float = setting(
         0.2, "How fast energy returns, while not firing or boosting", f"{_TANKS}/s", ge=0, le=10
     )
@@ -86,7 +84,7 @@ class SpaceSettings(NetworkSettings):
 
     @model_validator(mode="after")
     def _network_is_used(self) -> Self:
-        """Whoever names `ideal`, as a sweep of overlays may, knows what it ignores."""
+        """Warn of unused network settings, unless `ideal` was asked for by name, as a sweep may do."""
         given = self.model_fields_set
         if "overlay" not in given and (idle := sorted(given & NetworkSettings.model_fields.keys())):
             cause = f"Without an overlay there is no network, so setting {', '.join(idle)} does nothing."
