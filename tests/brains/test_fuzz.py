@@ -9,7 +9,7 @@ import pytest
 
 import fieldcraft as fc
 from fieldcraft.brains.compiler.parser import KEYWORDS
-from fieldcraft.games.ctf.arena import CtfArena
+from fieldcraft.games.ctf.match import CtfArena
 from fieldcraft.games.ctf.settings import CtfSettings
 from fieldcraft.games.space.arena import SpaceArena
 from fieldcraft.games.space.settings import SpaceSettings

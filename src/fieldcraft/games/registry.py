@@ -80,12 +80,12 @@ def env_of(game: Game) -> "GameEnv":
 
         return CustomEnv(game)
     if isinstance(game, Space):
-        from fieldcraft.games.space.learning import SpaceLearning
+        from fieldcraft.games.space.env import SpaceEnv
 
-        return SpaceLearning()
-    from fieldcraft.games.ctf.learning import CtfLearning
+        return SpaceEnv()
+    from fieldcraft.games.ctf.env import CtfEnv
 
-    return CtfLearning()
+    return CtfEnv()
 
 
 def as_bot(source: BotLike, game: GameLike | None) -> Bot:

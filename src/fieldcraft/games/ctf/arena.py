@@ -1,3 +1,0 @@
-"""Moved."""
-
-from fieldcraft.games.ctf.match import CtfArena as CtfArena

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from fieldcraft.games.ctf.env import CtfEnv as CtfLearning

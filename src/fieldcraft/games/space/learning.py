@@ -1,3 +1,0 @@
-"""Moved."""
-
-from fieldcraft.games.space.env import SpaceEnv as SpaceLearning
