@@ -50,6 +50,23 @@ class Dials:
             yield fc.Snapshot({"x": [0, 0], "y": [0, 0]}, {"score": scores}, ending)
 
 
+def simple(senses, actions=None, values=None, during=lambda crowd, tick: None):
+    """A game of one agent a side, which scores in each tick in which it runs its first action."""
+
+    class Simple:
+        vocabulary = fc.Vocabulary({"game": "simple", "senses": senses, "actions": actions or {"Run": {}}})
+        settings = {"team_size": 1, "duration": 2}  # noqa: RUF012
+
+        def play(self, setup):
+            scores = np.zeros(2)
+            for tick in range(20):
+                during(setup.teams[0], tick)
+                scores += [crowd.step(0.1, values or {})["movement"].action[0] == 0 for crowd in setup.teams]
+                yield fc.Snapshot({"x": [0, 0], "y": [0, 0]}, {"score": scores})
+
+    return Simple
+
+
 def test_it_passes_pettingzoos_own_test():
     parallel_api_test(envs.custom_env(HILL, "climber", settings={"duration": 2}), num_cycles=50)
 
@@ -101,7 +118,7 @@ def test_a_saved_policy_plays_as_a_bot_just_as_it_did_in_training(seed):
 
     saved = json.loads(json.dumps(dataclasses.asdict(env.interface)))
     bots = [
-        envs.Interface(**saved, rules=HILL).bot(policy),
+        envs.Interface(**saved, custom_game=HILL).bot(policy),
         "shover",
     ]
     assert fc.play(*bots[:: -1 if seed % 2 else 1], game=HILL, seed=seed).digest == env.result().digest
@@ -119,11 +136,57 @@ def test_a_batch_and_a_copy_play_the_episodes_of_one_environment():
     assert not np.array_equal(together[2], together[1])
 
 
+def test_a_policy_is_refused_once_its_games_senses_have_changed():
+    values = {"a": 1, "b": 2}
+    before, after = (
+        simple({"a": "number", "b": "number"}, None, values),
+        simple({"b": "number", "a": "number"}),
+    )
+    interface = envs.custom_env(before).interface
+    bot = interface.bot(lambda observation: 1)
+    assert fc.play(bot, bot).teams[0]["score"] == 19
+    with pytest.raises(fc.InputError, match="has changed since Policy was made"):
+        fc.play(bot, bot, game=after)
+    with pytest.raises(fc.InputError, match="train it again"):
+        envs.Interface(**dataclasses.asdict(interface), custom_game=after)
+
+
+def test_a_sense_called_alive_and_a_missing_position_spoil_no_feature():
+    values = {"alive": False, "door": None, "position": (math.nan, math.nan)}
+    env = envs.custom_env(simple({"alive": "fact", "door": "point"}, None, values))
+    observed = dict(zip(env.interface.features, env.reset(seed=0)[0]["red_0"].tolist(), strict=True))
+    assert observed == {"alive": 1, "sense alive": 0, "door is known": 0, "door": 0}
+
+
+@pytest.mark.parametrize("ticks", [1, 4])
+def test_an_agent_that_is_removed_and_replaced_starts_idle_in_training_as_it_does_in_a_bot(ticks):
+    game = simple(
+        {}, during=lambda crowd, tick: crowd.remove([0]) if tick == 3 else tick == 6 and crowd.add(1)
+    )
+    env = envs.custom_env(game, ticks_per_step=ticks)
+    env.reset(seed=0)
+    while env.agents:
+        env.step(dict.fromkeys(env.agents, 1))
+    bot = env.interface.bot(lambda observation: 1)
+    assert env.result().teams == fc.play(bot, bot).teams
+
+
+def test_an_environment_whose_opponent_is_a_bot_object_can_be_pickled():
+    env = pickle.loads(pickle.dumps(envs.custom_env(Dials, fc.compile_bot("Push door", game=Dials))))
+    env.reset(seed=0)
+    assert env.step({"red_0": 0})[1]["red_0"] == pytest.approx(-0.1)
+
+
 @pytest.mark.parametrize(
     ("make", "message"),
     [
-        (lambda: envs.Interface(HILL), "give its class as `rules`"),
-        (lambda: envs.Interface("hill", rules=Dials), "`rules` is 'dials'"),
+        (lambda: envs.Interface(HILL), "give its class as `custom_game`"),
+        (lambda: envs.Interface("hill", custom_game=Dials), "not for 'dials'"),
+        (lambda: envs.Interface(["ctf"]), "There is no environment"),
+        (lambda: envs.space_env(envs.Interface("ctf").bot(np.argmax)), "a bot for 'ctf'"),
+        (lambda: envs.custom_env(simple({}, {"Go": {"target": "point"}})), "no order to give"),
+        (lambda: envs.custom_env(simple({}, {f"A{n}": {"channel": f"c{n}"} for n in range(9)})), "over 500"),
+        (lambda: envs.custom_env(simple({}, during=lambda crowd, tick: crowd.add(1))), "cannot take more"),
         (lambda: envs.custom_env(Dials, maps="keep"), "takes no maps"),
         (lambda: envs.custom_env(Dials, fc.load_bot("rusher")), "a bot for 'ctf'"),
         (
@@ -136,4 +199,4 @@ def test_a_batch_and_a_copy_play_the_episodes_of_one_environment():
 )
 def test_bad_input_is_refused_with_its_cause(make, message):
     with pytest.raises(fc.InputError, match=message):
-        make()
+        make().reset(seed=0)

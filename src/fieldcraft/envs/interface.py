@@ -1,6 +1,7 @@
 """What a policy observes and which actions it has: the same in training, and later as a bot."""
 
 import sys
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import InitVar, astuple, dataclass, field
 from operator import index
@@ -11,11 +12,12 @@ import numpy as np
 from fieldcraft.brains.vocabulary import layout_of
 from fieldcraft.core.errors import InputError, whole_number
 from fieldcraft.core.jit import specialised
+from fieldcraft.core.tables import columns
 from fieldcraft.games.kit.action_space import MOST_ACTIONS, NO_ACTION, ActionSpace
 from fieldcraft.games.kit.controllers import PolicyBot, Turn
-from fieldcraft.games.kit.observations import Observations, features_of, observe_one
+from fieldcraft.games.kit.observations import Features, Observations, features_of, observe_one
 from fieldcraft.games.protocol import Game
-from fieldcraft.games.registry import GAMES, GameLike, as_game, env_of
+from fieldcraft.games.registry import GAMES, GameLike, as_game, custom_class_of, env_of
 
 Policy = Callable[[Observations], SupportsIndex]
 
@@ -27,24 +29,25 @@ class Interface:
     """All that a trained policy depends on: the layout of its observations, and the meaning of its actions.
 
     Keep `dataclasses.asdict(interface)` with the policy's weights. `Interface(**saved)` makes it again. For a
-    game of your own, name the game too, because saved data never runs code: `Interface(**saved, rules=Hill)`.
+    game of your own, name the game too, because saved data never runs code: `Interface(**saved,
+    custom_game=Hill)`.
     """
 
     game: str = "ctf"  # the game's name
-    version: int = 1  # the version of the observation and of the default orders
+    version: int = 1  # of the observation and default orders; for a game of your own, a checksum
     terrain: bool = True  # whether terrain senses are observed, and terrain targets can be aimed at
     ticks_per_step: int = 1  # for how many ticks each action is kept
     orders: Sequence[str] | None = field(default=None, repr=False)  # the meaning of each action's number
-    rules: InitVar[GameLike | None] = None  # a game of your own; `asdict` leaves it out
+    custom_game: InitVar[GameLike | None] = None  # a game of your own; `asdict` leaves it out
 
-    def __post_init__(self, rules: GameLike | None) -> None:
-        spaces = Spaces(self, _game_named(self.game, rules))
+    def __post_init__(self, custom_game: GameLike | None) -> None:
+        spaces = Spaces(self, _game_named(self.game, custom_game))
         # As plain Python values, whatever NumPy's were given, so that `asdict` of it suits JSON.
-        vars(self).update(version=int(self.version), terrain=bool(self.terrain), ticks_per_step=spaces.ticks)
-        vars(self).update(orders=spaces.orders, _spaces=spaces, rules=rules)
+        vars(self).update(version=spaces.version, terrain=bool(self.terrain), ticks_per_step=spaces.ticks)
+        vars(self).update(orders=spaces.orders, _spaces=spaces, custom_game=custom_game)
 
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
-        return Interface, (*astuple(self), vars(self)["rules"])
+        return Interface, (*astuple(self), vars(self)["custom_game"])
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -72,16 +75,29 @@ class Spaces:
             "ticks_per_step", interface.ticks_per_step, least=1, most=_MOST_TICKS_PER_STEP
         )
         versions = self.env.versions
-        version = versions[whole_number("version", interface.version, least=1, most=max(versions))]
+        is_custom = custom_class_of(game) is not None
+        latest = None if is_custom else max(versions)
+        self.version = whole_number("version", interface.version, least=1, most=latest)
+        version = versions[1 if is_custom else self.version]
         if interface.terrain not in (True, False):
             raise InputError(f"terrain must be True or False, not {interface.terrain!r}.")
         layout = layout_of(game.vocabulary)
         hidden = {name for name, sense in layout.senses.items() if sense.terrain and not interface.terrain}
         self._senses = [name for name in version.senses if name not in hidden]
         self.feature_names, self.features = features_of(layout, version, self._senses)
+        if is_custom:
+            self.version = _checked_checksum(interface, self.feature_names, self.features)
 
         default = [order for order in version.orders if hidden.isdisjoint(order.split())]
         orders = default if interface.orders is None else interface.orders
+        if interface.orders is None and len(default) > MOST_ACTIONS:
+            raise InputError(
+                f"This game has over {MOST_ACTIONS} combinations of orders. Choose some as `orders`."
+            )
+        if not any(default):
+            raise InputError(
+                "This game has no order to give: none of its actions has a target that suits it."
+            )
         is_listed = isinstance(orders, list | tuple) and all(isinstance(order, str) for order in orders)
         if not (is_listed and any(map(str.strip, orders)) and len(orders) <= MOST_ACTIONS):
             example = default[:3][-1]
@@ -97,7 +113,12 @@ class Spaces:
         targets = (
             word for orders in self.actions.orders for order in orders for word in order.text.split()[1:]
         )
-        own = {"game": self.game.vocabulary.game, "action_space": self.actions, "spaces": self}
+        own = {
+            "game": self.game.vocabulary.game,
+            "action_space": self.actions,
+            "spaces": self,
+            "_policy_game": self.game,
+        }
         return type(name, (base,), own | {"_senses_used": {*self._senses, *targets}} | attributes)
 
 
@@ -128,15 +149,27 @@ def spaces_of(interface: Interface) -> Spaces:
     return spaces
 
 
-def _game_named(name: str, rules: GameLike | None) -> Game:
-    if rules is None and name in GAMES:
+def _game_named(name: str, custom_game: GameLike | None) -> Game:
+    if custom_game is None and isinstance(name, str) and name in GAMES:
         return GAMES[name]
-    if rules is None:
-        cure = f"Choose from: {', '.join(GAMES)}. For a game of your own, give its class as `rules`."
+    if custom_game is None:
+        cure = f"Choose from: {', '.join(GAMES)}. For a game of your own, give its class as `custom_game`."
         raise InputError(f"There is no environment for the game {name!r}. {cure}")
-    if (game := as_game(rules)).vocabulary.game != name:
-        raise InputError(f"This interface is for the game {name!r}, but `rules` is {game.vocabulary.game!r}.")
+    if (game := as_game(custom_game)).vocabulary.game != name:
+        raise InputError(f"This interface is for the game {name!r}, not for {game.vocabulary.game!r}.")
     return game
+
+
+def _checked_checksum(interface: Interface, names: Sequence[str], features: Features) -> int:
+    """A custom game's version: a checksum of its features, which a saved interface must still match."""
+    scales = [row[1:] for rows in features for row in columns(rows).tolist()]  # all but the slots
+    checksum = zlib.crc32(repr((tuple(names), scales)).encode()) + 2  # 1 asks for the game as it is now
+    if interface.version not in (1, checksum):
+        raise InputError(
+            f"The senses of {interface.game!r}, or their ranges or typical sizes, have changed since this "
+            "interface was saved. Its policy would misread its observations: train it again."
+        )
+    return checksum
 
 
 def _as_integer(action: SupportsIndex) -> object:

@@ -169,5 +169,5 @@ def custom_env(
     A learner observes every sense of the game's vocabulary. The lead is the difference of the teams' scores.
     """
     name = as_game(game).vocabulary.game
-    interface = Interface(name, ticks_per_step=ticks_per_step, orders=orders, rules=game)
+    interface = Interface(name, ticks_per_step=ticks_per_step, orders=orders, custom_game=game)
     return Env(EnvConfig(interface, opponent, maps, settings, shaping))

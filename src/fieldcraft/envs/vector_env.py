@@ -43,7 +43,8 @@ class VectorEnv:
             rewards=np.zeros(shape, np.float32),
         )
         self._advancing = 0  # the world that Python is advancing
-        self._learner = as_bot(spaces.bot_class(_LearnerBot, "Learner", answer=self._answer), spaces.game)
+        learner = spaces.bot_class(_LearnerBot, "Learner", answer=self._answer, _max_agents=config.team_size)
+        self._learner = as_bot(learner, spaces.game)
         example, _ = config.start(self._learner, 0)
         self._matches: list[Any] = [example] * count
         self._worlds = spaces.env.worlds(count, example, self.buffers)
@@ -105,23 +106,23 @@ class VectorEnv:
         self._advancing = number
         self._matches[number].advance(ticks)
 
-    def _answer(self, turn: Turn) -> int:
+    def _answer(self, turn: Turn, is_new_agent: bool) -> int:
         number, size = self._advancing, self._config.team_size
-        if turn.bot // size != turn.team:
-            raise InputError(
-                f"A team of learners has {size} agents, but the game has added more to its crowd."
-            )
         learner = (turn.bot - int(self.buffers.episodes[number].side) * size) % (2 * size)
+        if is_new_agent:  # it has no action to repeat, even if the agent that it replaces had one
+            columns(self.buffers.learners)[number, learner] = NO_ACTION, _NEVER, False
         return observe_and_act(self.buffers, number, learner, turn.memory.values, turn.tick)
 
 
 class _LearnerBot(PolicyBot):
     """The bot of a learning team. It is asked only in a match that Python advances."""
 
-    answer: ClassVar[Callable[[Turn], int]]
+    answer: ClassVar[Callable[[Turn, bool], int]]
+    _is_new = True
 
     def act(self, turn: Turn) -> int:
-        return type(self).answer(turn)
+        is_new, self._is_new = self._is_new, False
+        return type(self).answer(turn, is_new)
 
 
 class Batch:

@@ -92,11 +92,22 @@ def as_bot(source: BotLike, game: GameLike | None) -> Bot:
     """The bot for a Bot, a class, a file or a bundled name. With no `game`, the bot says which it is for."""
     rules = None if game is None else as_game(game)
     if isinstance(source, Bot):
-        return source if rules is None else _for_game(source, rules.vocabulary)
+        return source if rules is None else _for_game(source, rules)
     if isinstance(source, type):
-        rules = rules or find_game(getattr(source, "game", DEFAULT_GAME))
-        return python_bot(source, rules.vocabulary)
+        return _python_bot(source, rules)
     return load_named(_checked_source(source), partial(_load, game=rules))
+
+
+def _python_bot(bot_class: type, game: Game | None) -> Bot:
+    """A policy's class holds tables for the game that it was made for, and fits no other."""
+    own: Game | None = getattr(bot_class, "_policy_game", None)
+    if own and game and own.vocabulary.game != game.vocabulary.game:
+        game = own  # so that the match refuses it as a bot for another game
+    game = game or own or find_game(getattr(bot_class, "game", DEFAULT_GAME))
+    if own and own.vocabulary._document != game.vocabulary._document:
+        cause = f"The vocabulary of '{game.vocabulary.game}' has changed since {bot_class.__name__} was made."
+        raise InputError(f"{cause} Make the bot again from its saved Interface.")
+    return python_bot(bot_class, game.vocabulary)
 
 
 def _checked_source(source: object) -> FileName:
@@ -140,13 +151,14 @@ def _run_game(path: Path, name: str | None, version: object) -> Game:
     return _adopt(find_class(path, name, kind="game", method="play(self, setup)"))
 
 
-def _for_game(bot: Bot, vocabulary: Vocabulary) -> Bot:
+def _for_game(bot: Bot, game: Game) -> Bot:
     """Load a bot again for a custom game, if it was loaded with only that game's vocabulary."""
+    vocabulary = game.vocabulary
     origin, is_bound = origin_of(bot), program_of(bot).vocabulary is vocabulary
     if is_bound or bot.game != vocabulary.game:
         return bot
     if isinstance(origin, type):
-        return replace(python_bot(origin, vocabulary), name=bot.name)
+        return replace(_python_bot(origin, game), name=bot.name)
     return compile_source(origin, vocabulary, bot.name)
 
 

@@ -1,6 +1,7 @@
 """Python bots in a game of the user's own."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -117,3 +118,30 @@ def test_a_run_with_one_is_stored_and_replayed(hill, run):
     replay = fc.record_stored("run", 1, python_bots=["twin.py"], game="hill.py")
     assert set(replay.bots) == {"Twin", "climber"}
     assert "Move hill" in str(fc.explain("twin.py", "climber", game="hill.py")[0].reasons[0])
+
+
+class Careless:
+    """It has senses that share their names with methods, and it ignores every exception."""
+
+    vocabulary = fc.Vocabulary({"senses": {"distance": "number", "labels": "fact"}, "actions": {"Run": {}}})
+
+    def play(self, setup):
+        for crowd in setup.teams:
+            with suppress(Exception):
+                crowd.step(setup.dt, {"distance": 3, "labels": False})
+        yield fc.Snapshot({"x": [0] * 10, "y": [0] * 10}, {"score": [0, 0]}, "end")
+
+
+def test_a_games_own_senses_hide_the_methods_of_the_same_name():
+    seen = set()
+    bot = type("Bot", (), {"decide": lambda self, senses: seen.add((senses.distance, senses.labels))})
+    fc.play(bot, bot, game=Careless)
+    assert seen == {(3, False)}
+
+
+def test_a_crash_ends_the_match_even_if_the_game_catches_it():
+    bot = type("Bot", (), {"decide": lambda self, senses: 1 / 0})
+    with pytest.raises(
+        fc.InputError, match="as bot 0 of team 0 at tick 0 with seed 0, raised ZeroDivisionError"
+    ):
+        fc.play(bot, bot, game=Careless)

@@ -61,6 +61,10 @@ class CustomGame(GameFolder):
         if not 0 < self.ticks_per_second <= 1000:
             raise self.refusal("needs ticks_per_second over 0, and at most 1,000")
 
+    def __reduce__(self) -> tuple[type, tuple[object]]:
+        """Its model of settings is made at run time, and cannot be pickled."""
+        return CustomGame, (self.rules,)
+
     @property
     def baseline(self) -> str:
         if not self.bundled_bots:

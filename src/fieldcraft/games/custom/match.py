@@ -45,6 +45,7 @@ class CustomMatch:
         self.team_size: int = settings["team_size"]
         self.tick = self._bot_ticks = 0  # the number of ticks played
         self.is_time_up = False
+        self._python_teams: list[PythonTeam] = []
         self._crowds = [self._spawn(bot, team) for team, bot in enumerate(bots)]
         self._teams = np.repeat(np.arange(len(bots)), self.team_size)
         random = np.random.default_rng(derive_key("outside", seed))
@@ -64,6 +65,9 @@ class CustomMatch:
         began, until = time.thread_time(), self._limit if ticks is None else self.tick + ticks
         while not self._ending and self.tick < until:
             snapshot = next(self._snapshots, None)
+            for team in self._python_teams:
+                if team.crash:
+                    raise team.crash
             self.tick += 1
             try:
                 self._note(snapshot)
@@ -124,6 +128,7 @@ class CustomMatch:
         if not (bot_class := python_class_of(bot)):
             return bot.spawn_many(self.team_size, seed=seed)
         controllers = PythonTeam(bot, bot_class, team, self._seed)
+        self._python_teams.append(controllers)
         crowd = Crowd(PythonAgentGroup(bot, controllers, team * self.team_size, lambda: self.tick), seed)
         crowd.add(self.team_size)
         return crowd
@@ -135,7 +140,7 @@ class CustomMatch:
         try:
             yield from self._rules.play(self._setup)
         except BotCrashError:
-            raise
+            return  # `advance` raises it
         except (Exception, SystemExit) as error:
             raise error_in_user_code(
                 error, self._file, f"{self._whereabouts(self.tick + 1)} raised"

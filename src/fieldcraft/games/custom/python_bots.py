@@ -1,9 +1,10 @@
 """A team of Python bots in a custom game. The game steps it as it steps any `Crowd`."""
 
+import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from fieldcraft.brains.bot import Bot, program_of
+from fieldcraft.brains.bot import Bot, program_of, python_class_of
 from fieldcraft.brains.compiler.linker import link
 from fieldcraft.brains.debug.explain import Reason
 from fieldcraft.brains.host.agent_group import AgentGroup
@@ -25,11 +26,14 @@ class PythonAgentGroup(AgentGroup):
     def __init__(self, bot: Bot, team: PythonTeam, first_bot: int, clock: Callable[[], int]) -> None:
         super().__init__(program_of(bot), link([program_of(bot)]))
         self.only_thinks = False
+        self._max_agents = getattr(python_class_of(bot), "_max_agents", math.inf)
         self._team, self._first_bot, self._clock = team, first_bot, clock
         self._controllers: dict[int, tuple[Controller, Table[Command]]] = {}  # by row
 
     def add(self, teams: Ints, keys: Ints) -> Ints:
         rows = super().add(teams, keys)
+        if len(self.teams) > self._max_agents:
+            raise InputError(f"A team of learners has {self._max_agents} agents, and cannot take more.")
         for row in rows.tolist():
             controller = self._team.new_controller(self._first_bot + row, self._clock())
             self._controllers[row] = controller, new_commands(self.layout, 1)[0]
@@ -40,7 +44,7 @@ class PythonAgentGroup(AgentGroup):
         before = channels[rows].tolist()
         for row in rows.tolist():
             (controller, commands), memory = self._controllers[row], self.memory(row)
-            turn = Turn(self._team.number, self._first_bot + row, self._clock(), memory, commands)
+            turn = Turn(self._first_bot + row, self._clock(), memory, commands)
             self._team.ask(controller, turn)
             specialised(_run_commands, memory, commands, dt)(memory, commands, dt)
         return bool(channels[rows].tolist() != before)

@@ -41,7 +41,6 @@ from fieldcraft.games.kit.state import Progress
 class Turn(NamedTuple):
     """One bot, at the moment when its controller is asked."""
 
-    team: int
     bot: int  # its index in the match, first team first
     tick: int  # counted from 0
     memory: AgentMemory
@@ -59,13 +58,15 @@ class Senses:
     def __init__(self, program: Program, turn: Turn) -> None:
         self._layout, self._allowed, self._turn = layout_of(program.vocabulary), program.senses, turn
         self._values = turn.memory.values
+        for name in self._allowed & {"labels", "distance", "random"}:  # a game's own sense hides a method
+            vars(self)[name] = self.__getattr__(name)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
         type = self._layout.senses[self._checked(name)].type
         if type is None:
-            return self.labels(name)
+            return Senses.labels(self, name)
         value = float(self._values[self._layout.slot(name)])
         return value if type == "number" else bool(value) if type == "fact" else value < math.inf
 
@@ -192,6 +193,7 @@ class PythonTeam:
     def __init__(self, bot: Bot, bot_class: type, team: int, seed: int) -> None:
         self._bot, self._class, self._seed = bot, bot_class, seed
         self.number = team
+        self.crash: BotCrashError | None = None  # kept, in case a custom game catches it
         self.seconds = 0.0  # the CPU time that its bots have taken to decide
 
     def new_controller(self, bot: int, tick: int) -> Controller:
@@ -215,6 +217,7 @@ class PythonTeam:
         )
         crash = error_in_user_code(error, file_of(self._class), f"{opening} raised", BotCrashError)
         crash.team = self.number
+        self.crash = crash
         return crash
 
 
@@ -276,9 +279,7 @@ class Controllers:
     def ask(self, index: int) -> None:
         """Let the controller that the engine has paused for decide."""
         world, team = self._world, index // self._team_size
-        turn = Turn(
-            team, index, int(self._progress.tick), memory_of(world.pool, index), world.commands[index]
-        )
+        turn = Turn(index, int(self._progress.tick), memory_of(world.pool, index), world.commands[index])
         self._python_teams[team].ask(self._controllers[index], turn)
 
     def explain(self, index: int) -> tuple[Reason, ...]:

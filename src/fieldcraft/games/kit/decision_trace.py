@@ -26,9 +26,9 @@ _KEPT_BITS = 0xFFFF_F000  # the bits of a float32 that are kept: enough for thre
 
 def sources_of(bot: Bot) -> dict[Path, str]:
     """The text of each of a bot's files, its main file first. A Python bot has none."""
-    if not isinstance(recipe := origin_of(bot), BotSource):
+    if not isinstance(source := origin_of(bot), BotSource):
         return {}
-    return {Path(recipe.file): recipe.text} | {Path(file): text for file, text in recipe.used}
+    return {Path(source.file): source.text} | {Path(file): text for file, text in source.used}
 
 
 def describe_files(bot: Bot) -> list[dict[str, str]]:

@@ -22,6 +22,7 @@ Row = TypeVar("Row")
 
 _Slot: TypeAlias = Annotated[int, np.uint32]  # unsigned, which spares each read the test for a negative index
 _FINITE = sys.float_info.max
+_FAR = 1e100  # stands for an agent's own missing position, since infinity less infinity is NaN
 
 
 @dataclass(frozen=True)
@@ -88,16 +89,17 @@ def features_of(
     places: dict[str, tuple[float, ...]] = {}
     for name in senses:
         sense, typical = layout.senses[name], version.senses[name]
+        title = f"sense {name}" if name == "alive" else name  # the first feature has that name
         if sense.is_place and sense.optional:
             flags[f"{name} is known"] = layout.slot(name), -_FINITE, _FINITE
         if sense.is_place and typical:
-            places[name] = layout.slot(name), typical
+            places[title] = layout.slot(name), typical
         elif sense.type == "number" and not version.keeps_to_ranges:
-            scaled[name] = layout.slot(name), *_scaling(*sense.range, typical or 1)
+            scaled[title] = layout.slot(name), *_scaling(*sense.range, typical or 1)
         elif sense.type == "number":
-            amounts[name] = layout.slot(name), typical or sense.range[1], typical is not None
+            amounts[title] = layout.slot(name), typical or sense.range[1], typical is not None
         elif sense.type == "fact":
-            flags[name] = layout.slot(name), 1, 1
+            flags[title] = layout.slot(name), 1, 1
         for group in sense.labels:
             for index, label in enumerate(group):
                 flags[f"{name} is {label}"] = layout.slot(name, label), index, index
@@ -138,7 +140,7 @@ def observe(features: Features, values: Floats, observation: Observations) -> No
         rule = scaled[column]
         x = min(max(values[rule.slot] - rule.origin, -_FINITE / 2), _FINITE / 2)
         rest[column] = min(max(rule.offset + rule.gain * x / (rule.scale + rule.squash * abs(x)), 0.0), 1.0)
-    rest, x, y, z = rest[len(scaled) :], values[SELF], values[SELF + 1], values[SELF + 2]
+    rest, x, y, z = rest[len(scaled) :], min(values[SELF], _FAR), values[SELF + 1], values[SELF + 2]
     for column in range(len(places)):
         slot, scale = places[column].slot, places[column].scale
         dx, dy, dz = values[slot] - x, values[slot + 1] - y, values[slot + 2] - z
