@@ -24,8 +24,10 @@ bench: .venv/installed-bench
 	$(BIN)/python benchmarks/everything.py $(addprefix --map=,$(MAPS))
 
 docs: .venv/installed-rl
-	$(BIN)/fieldcraft list words settings --markdown > docs/ctf-reference.md
-	$(BIN)/fieldcraft list words settings --markdown --game space > docs/space-reference.md
+	for game in ctf space; do \
+	    page=docs/$$game-reference.md; introduction=$$(sed '/^## /,$$d' $$page); \
+	    { printf '%s\n\n' "$$introduction"; $(BIN)/fieldcraft list words settings --markdown --game $$game; } > $$page; \
+	done
 	$(BIN)/python docs/api.py > docs/api.md
 	$(BIN)/fieldcraft list --textmate > editors/vscode/bot.tmLanguage.json
 

@@ -141,7 +141,8 @@ def test_the_readme_lists_every_page():
 @pytest.mark.parametrize("game", ["ctf", "space"])
 def test_a_games_reference_is_what_it_declares(game, run):
     page = (ROOT / "docs" / f"{game}-reference.md").read_text(encoding="utf-8")
-    assert page == run("list", "words", "settings", "--markdown", "--game", game).out, "run `make docs`"
+    tables = page[page.index("\n## ") + 1 :]
+    assert tables == run("list", "words", "settings", "--markdown", "--game", game).out, "run `make docs`"
 
 
 def test_the_api_reference_is_what_the_docstrings_say_and_leaves_nothing_undescribed():

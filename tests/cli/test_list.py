@@ -23,4 +23,6 @@ def test_the_editors_grammar_is_up_to_date_and_knows_each_kind_of_word(run):
 
 def test_the_reference_page_is_up_to_date(run):
     page = (ROOT / "docs" / "ctf-reference.md").read_text(encoding="utf-8")
-    assert page == run("list", "words", "settings", "--markdown").out, "run `make docs`"
+    assert page[page.index("\n## ") + 1 :] == run("list", "words", "settings", "--markdown").out, (
+        "run `make docs`"
+    )

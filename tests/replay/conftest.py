@@ -46,8 +46,8 @@ def started(matches):
 
     def started(name):
         bots, options = matches[name]
-        contest = load_matchup(bots, None, options.get("settings"))
-        return contest.arena(options.get("map")).start(contest.bots, options.get("seed", 0))
+        matchup = load_matchup(bots, None, options.get("settings"))
+        return matchup.arena(options.get("map")).start(matchup.bots, options.get("seed", 0))
 
     return started
 

@@ -130,11 +130,11 @@ def compile_text(source: str, vocabulary: Vocabulary, *, name: str, file: str) -
     )
 
 
-def compile_source(recipe: BotSource, vocabulary: Vocabulary, name: str) -> Bot:
+def compile_source(source: BotSource, vocabulary: Vocabulary, name: str) -> Bot:
     """Compile a bot from its stored source, without reading any file."""
-    copies, overrides = StoredIncludes(dict(recipe.used)), dict(recipe.overrides)
-    program, warnings = compile_program(recipe.text, str(Path(recipe.file)), vocabulary, copies, overrides)
-    return Bot(name, recipe.text, warnings, program, recipe)
+    copies, overrides = StoredIncludes(dict(source.used)), dict(source.overrides)
+    program, warnings = compile_program(source.text, str(Path(source.file)), vocabulary, copies, overrides)
+    return Bot(name, source.text, warnings, program, source)
 
 
 def read_bot(path: Path, vocabulary: Vocabulary) -> Bot:

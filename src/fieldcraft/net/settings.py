@@ -48,19 +48,23 @@ class NetworkSettings(Settings):
     downlink: float | None = setting(None, "How fast a peer receives", "kbit/s", ge=1, le=1e8)
     jitter: float = setting(0.1, "The standard deviation of the logarithm of a delay", ge=0, le=1)
     fast_hosts: float = setting(
-        0, f"The peers with {FAST_HOST_FACTOR} times the bandwidth", _SHARE, ge=0, le=1
+        0, f"The share of peers with {FAST_HOST_FACTOR} times the usual bandwidth", _SHARE, ge=0, le=1
     )
     server_bandwidth: float = setting(1e6, "How fast the server sends, and receives", "kbit/s", ge=1, le=1e9)
 
     network_round: int = setting(200, "The time between a peer's updates", "ms", ge=20, le=2000)
     update_bytes: int = setting(32, "The payload size of one state update", "bytes", ge=16, le=1000)
     max_contacts: int = setting(96, "The most players that one peer keeps track of", ge=32, le=1000)
-    byte_cap: float = setting(0.9, "How much of a link pSense or the server will fill", _SHARE, ge=0.01, le=1)
+    byte_cap: float = setting(
+        0.9, "The share of a peer's bandwidth that pSense or the server will use", _SHARE, ge=0.01, le=1
+    )
     psense_hops: int = setting(3, "How many times pSense may forward an update", "hops", ge=0, le=16)
     bubble_degree: int = setting(16, "BubbleStorm's links for each peer", ge=16, le=64, multiple_of=2)
-    bubble_certainty: float = setting(4, "Lambda: two bubbles miss with chance exp(-lambda)", ge=0.1, le=16)
+    bubble_certainty: float = setting(
+        4, "BubbleStorm's lambda: two bubblecasts fail to meet with chance exp(-lambda)", ge=0.1, le=16
+    )
     bubble_period: float = setting(
-        2, "The time between a BubbleStorm peer's subscriptions", "s", ge=0.2, le=60
+        2, "How often a BubbleStorm peer asks for news of its surroundings", "s", ge=0.2, le=60
     )
 
     churn: bool = setting(False, "Whether players leave and are replaced")
@@ -71,10 +75,12 @@ class NetworkSettings(Settings):
     churn_crashes: float = setting(0.1, "The share of leavers who crash without notice", _SHARE, ge=0, le=1)
     churn_gap: float = setting(1, "The time until a leaver is replaced", "s", ge=0.1, le=_DAY)
     crash_at: float | None = setting(
-        None, "When crash_share of the peers crash for good, if ever", "s", ge=0, le=_DAY
+        None, "When crash_share of the peers crash for good; by default, never", "s", ge=0, le=_DAY
     )
     crash_share: float = setting(0.5, "The share of peers that crash at crash_at", _SHARE, ge=0, le=1)
-    partition_at: float | None = setting(None, "When the network splits in two, if ever", "s", ge=0, le=_DAY)
+    partition_at: float | None = setting(
+        None, "When the network splits in two; by default, never", "s", ge=0, le=_DAY
+    )
     partition_for: float = setting(20, "How long a partition lasts", "s", ge=0.1, le=_DAY)
     partition_share: float = setting(
         0.5, "The share of peers that a partition cuts off from the rest and the server", _SHARE, ge=0, le=1

@@ -21,19 +21,19 @@ _PLAYER_BOT = 0  # a person controls the first bot of the first team
 
 def watch(workspace: Workspace, setup: MatchSetup) -> dict[str, Any]:
     """Play one match. Returns its replay, its result, and how often each line of each team's bot fired."""
-    contest = workspace.contest(setup)
-    settings = contest.settings.model_dump(exclude_unset=True)
-    replay = record(*contest.bots, map=workspace.level(setup), seed=setup.seed, settings=settings)
+    matchup = workspace.matchup(setup)
+    settings = matchup.settings.model_dump(exclude_unset=True)
+    replay = record(*matchup.bots, map=workspace.level(setup), seed=setup.seed, settings=settings)
     return {
         "replay": b64encode(replay.data).decode(),
-        "summary": describe_match([bot.name for bot in contest.bots], replay.result),
+        "summary": describe_match([bot.name for bot in matchup.bots], replay.result),
         "digest": replay.result.digest,
         "fired": [
             [
                 (normalise_name(line.file), line.number, count)
                 for line, count in zip(bot.lines, counts, strict=True)
             ]
-            for bot, counts in zip(contest.bots, replay.result.fired, strict=True)
+            for bot, counts in zip(matchup.bots, replay.result.fired, strict=True)
         ],
     }
 
@@ -91,14 +91,14 @@ class LiveMatch:
     """A match in which a person controls one bot, played one tick at a time."""
 
     def __init__(self, workspace: Workspace, setup: MatchSetup) -> None:
-        contest = workspace.contest(setup)
+        matchup = workspace.matchup(setup)
         level = workspace.level(setup)
-        self._match = match = contest.arena(level).start(contest.bots, setup.seed)
+        self._match = match = matchup.arena(level).start(matchup.bots, setup.seed)
         if not isinstance(match, Playable):
             raise InputError(f"The game '{setup.game}' has no seat for a person.")
         self._human = match.human_controller(_PLAYER_BOT, y_up=level is not None and level.y_up)
-        self._stream = LiveStream(contest.game, self._match, contest.bots, level)
-        self._names = [bot.name for bot in contest.bots]
+        self._stream = LiveStream(matchup.game, self._match, matchup.bots, level)
+        self._names = [bot.name for bot in matchup.bots]
         self.opening = self._stream.opening  # a replay of the first frame
         self.is_running = True
 

@@ -45,7 +45,7 @@ class Workspace:
             raise InputError(f"This studio was started for the game '{next(iter(self.games))}' alone.")
         return self.games[name]
 
-    def contest(self, setup: MatchSetup) -> Matchup:
+    def matchup(self, setup: MatchSetup) -> Matchup:
         game = self.game(setup.game)
         check_team_count(game, len(setup.bots))
         bots = {name: self.bots.compile(name, game, setup.drafts) for name in dict.fromkeys(setup.bots)}

@@ -24,9 +24,11 @@ class CtfSettings(Settings):
         "all", "When a bot decides: on every trigger, or only on Morris's triggers"
     )
     flocking: Literal["none", "boids", "particles"] = setting(
-        "boids", "How nearby allies steer each other while moving"
+        "boids", "How moving allies steer each other: as a flock, or by forces that keep them spaced"
     )
-    placebo: bool = setting(False, "Whether terrain senses and targets come from the wrong places")
+    placebo: bool = setting(
+        False, "Whether each cell reports another cell's terrain, as a control for experiments"
+    )
 
     bot_size: float | None = setting(None, "A bot's diameter, if not fitted to the map", "level units", gt=0)
     speed: float = setting(3.5, "A bot's full speed", f"{_DIAMETERS}/s", ge=0.1, le=5)
@@ -46,9 +48,15 @@ class CtfSettings(Settings):
     reload: float = setting(0.8, "The time between shots", "s", ge=0.1, le=60)
     damage: float = setting(0.2, "The share of full health that one hit takes", _SHARE, ge=0, le=1)
     accuracy: float = setting(0.8, "The chance of a hit at point blank, if neither moves", _SHARE, ge=0, le=1)
-    range_penalty: float = setting(0.75, "The accuracy lost at full range", _SHARE, ge=0, le=1)
-    moving_penalty: float = setting(0.5, "The accuracy lost by shooting at full speed", _SHARE, ge=0, le=1)
-    dodging_penalty: float = setting(0.25, "The accuracy lost on a target at full speed", _SHARE, ge=0, le=1)
+    range_penalty: float = setting(
+        0.75, "The fraction of accuracy that is lost at full range; penalties multiply", _SHARE, ge=0, le=1
+    )
+    moving_penalty: float = setting(
+        0.5, "The fraction of accuracy that is lost by shooting at full speed", _SHARE, ge=0, le=1
+    )
+    dodging_penalty: float = setting(
+        0.25, "The fraction of accuracy that is lost on a target at full speed", _SHARE, ge=0, le=1
+    )
 
     weak_below: float = setting(0.5, "The health under which a bot is weak", _SHARE, ge=0, le=1)
     narrow_below: float = setting(5.5, "The width under which ground is narrow", _DIAMETERS, ge=0, le=1000)

@@ -29,14 +29,19 @@ class SpaceSettings(NetworkSettings):
     )
     death_penalty: float = setting(0, "What each death takes from the score", "kills", ge=0, le=100)
     respawn: Literal["centre", "scattered", "base", "point"] | None = setting(
-        None, "Where ships appear: at the centre in a match of up to 40, and otherwise scattered"
+        None,
+        "Where ships appear (point: an upgrade point). By default centre; with over 40 ships, scattered",
     )
     spawn_radius: float = setting(1250, "How far from the centre ships may spawn", "m", ge=50, le=200_000)
     respawn_delay: float = setting(0, "How long a dead ship waits to respawn", "s", ge=0, le=3600)
     invulnerability: float = setting(2, "How long a new ship cannot be hurt", "s", ge=0, le=3600)
 
     radius: float | None = setting(
-        None, "The belt's radius: 3000, or enough to leave each ship 20 neighbours", "m", ge=1000, le=200_000
+        None,
+        "The belt's radius. By default 3000, or more if ships would average over 20 neighbours",
+        "m",
+        ge=1000,
+        le=200_000,
     )
     asteroids: float = setting(5, "The density of asteroids", "per km²", ge=0, le=20)
     points: int | None = setting(None, "Upgrade points: 36, or more in a wider belt", ge=0, le=MOST_POINTS)
@@ -51,7 +56,9 @@ class SpaceSettings(NetworkSettings):
         0.25, "How fast a generator restores a shield that is not under fire", f"{_SHIELDS}/s", ge=0, le=10
     )
 
-    vision: float = setting(1000, "How far a ship sees and area chat carries", "m", ge=100, le=10_000)
+    vision: float = setting(
+        1000, "How far a ship sees, and a message to everyoneNear carries", "m", ge=100, le=10_000
+    )
     speed: float = setting(120, "Top speed without boost or upgrades", "m/s", ge=10, le=250)
     boost: float = setting(2, "How many times faster a ship flies with boost", ge=1, le=3)
     acceleration: float = setting(300, "How fast a ship changes its velocity", "m/s²", ge=10, le=10_000)

@@ -37,19 +37,19 @@ def arrange_teams(bots: Sequence[BotLike], peers: int, settings: Mapping[str, ob
     return load_matchup(bots, None, {**settings, "team_size": peers // len(bots)})
 
 
-def record_match(contest: Matchup, seed: int) -> Trace:
+def record_match(matchup: Matchup, seed: int) -> Trace:
     """Play a match, and return its movement, chat and shots as a trace."""
-    ticks = _ticks(_start(contest, seed))
+    ticks = _ticks(_start(matchup, seed))
     first = next(ticks)
     teams = first.states["team"].astype(np.int64)
     _, squads = np.unique(teams * len(teams) + first.states["squad"], return_inverse=True)  # across all teams
-    radius = contest.settings.model_dump()["vision"]
+    radius = matchup.settings.model_dump()["vision"]
     return record_trace(_frames(chain([first], ticks), len(teams)), teams, squads, radius)
 
 
-def play_live(contest: Matchup, seed: int, stop: threading.Event) -> MatchResult:
+def play_live(matchup: Matchup, seed: int, stop: threading.Event) -> MatchResult:
     """Play a match to its end, or until `stop` is set."""
-    match = _start(contest, seed)
+    match = _start(matchup, seed)
     while match.advance(_TICKS_PER_CALL) and not stop.is_set():
         pass
     return match.result()
@@ -61,8 +61,8 @@ def combat_metrics(result: MatchResult, peers: int) -> dict[str, float]:
     return {"kill_rate": kills / peers / (result.game_seconds / 60), "hit_rate": hits / max(shots, 1)}
 
 
-def _start(contest: Matchup, seed: int) -> Match:
-    return contest.arena(contest.level(None)).start(contest.bots, seed)
+def _start(matchup: Matchup, seed: int) -> Match:
+    return matchup.arena(matchup.level(None)).start(matchup.bots, seed)
 
 
 def _ticks(match: Match) -> Iterator[Tick]:

@@ -9,7 +9,7 @@ from fieldcraft.lab.outcome import MatchRecord
 from fieldcraft.lab.plan.groups import GroupPatterns, resolve_groups
 from fieldcraft.lab.plan.model import RunPlan
 from fieldcraft.lab.plan.schedule import count_matches
-from fieldcraft.lab.report import charts, tables
+from fieldcraft.lab.report import charts, matrices
 from fieldcraft.lab.report.render import TEMPLATES, render
 from fieldcraft.lab.report.typical_matches import TypicalMatch, record_typical_matches
 from fieldcraft.lab.stats.findings import Findings, Standings
@@ -153,15 +153,17 @@ def _case_context(
         for bot in with_source
         if (recipe := plan.entrants[bot].recipe)
     }
-    listings = {names[bot]: tables.line_listing(plan.entrants[bot], board.fired[bot]) for bot in with_source}
+    listings = {
+        names[bot]: matrices.line_listing(plan.entrants[bot], board.fired[bot]) for bot in with_source
+    }
     return {
         "standings": standings,
         "bots": [names[bot] for bot in order],
         "measure": totals.morris.measure,
-        "head_to_head_matrix": tables.head_to_head_matrix(standings),
-        "measure_matrix": tables.measure_matrix(standings, totals.morris, names),
-        "side_matrices": tables.side_matrices(standings),
-        "map_matrix": tables.map_matrix(standings),
+        "head_to_head_matrix": matrices.head_to_head_matrix(standings),
+        "measure_matrix": matrices.measure_matrix(standings, totals.morris, names),
+        "side_matrices": matrices.side_matrices(standings),
+        "map_matrix": matrices.map_matrix(standings),
         "series_chart": in_full and charts.draw_series(totals.chart_data, names, order),
         "deaths_chart": in_full and charts.draw_deaths(totals.chart_data, names, levels),
         "regression_chart": in_full and standings.groups and charts.draw_regression(standings.groups),

@@ -14,7 +14,15 @@ from fieldcraft.games.space.sim.movement import steer_toward
 from fieldcraft.games.space.sim.pathfinding import next_waypoint
 from fieldcraft.games.space.sim.perception import ARRIVAL, PROBE_MARGIN, find_ship
 from fieldcraft.games.space.sim.senses import find_entity
-from fieldcraft.games.space.sim.state import Asteroid, Rules, Ship, Snapshot, World, heading_of, starboard_of
+from fieldcraft.games.space.sim.state import (
+    Asteroid,
+    Rules,
+    Ship,
+    ShipSnapshot,
+    World,
+    heading_of,
+    starboard_of,
+)
 from fieldcraft.games.space.sim.vectors import along, dot, length, minus, place_of, scaled, velocity_of
 from fieldcraft.games.space.vocabulary import EVADE, FIRE, FLY, MOVEMENT, NAVIGATE, PURSUE, SEEK, WEAPON
 
@@ -67,7 +75,7 @@ def apply_orders(world: World, me: Ship, memory: AgentMemory) -> None:
 
 
 @kernel
-def lock_on(rules: Rules, me: Ship, view: Table[Snapshot]) -> None:
+def lock_on(rules: Rules, me: Ship, view: Table[ShipSnapshot]) -> None:
     """Steer to where a bullet would meet the locked target, if the target holds the course last seen."""
     seen = state.NOTHING if me.lock == NOBODY else find_ship(view, me.seen, me.lock)
     if seen == state.NOTHING:
@@ -80,7 +88,7 @@ def lock_on(rules: Rules, me: Ship, view: Table[Snapshot]) -> None:
 
 
 @kernel
-def _pursue(rules: Rules, me: Ship, view: Table[Snapshot], goal: vectors.Vector, values: Floats) -> None:
+def _pursue(rules: Rules, me: Ship, view: Table[ShipSnapshot], goal: vectors.Vector, values: Floats) -> None:
     """Close on a ship. If it is not in view it cannot be locked on, so head for its reported place."""
     way, seen = minus(goal, place_of(me)), find_entity(view, me.seen, int(values[_ORDER + TARGET + ID]))
     me.boost = values[_PURSUE_BOOST] > 0

@@ -15,7 +15,7 @@ from fieldcraft.games.kit.state import NOBODY, TICKS_PER_SECOND
 from fieldcraft.games.space.sim import state, vectors
 from fieldcraft.games.space.sim.belt import first_asteroid, random_free_place
 from fieldcraft.games.space.sim.grid import cell_of, items_near, rows_near
-from fieldcraft.games.space.sim.state import Belt, Broadphase, Rules, Ship, Snapshot, World, heading_of
+from fieldcraft.games.space.sim.state import Belt, Broadphase, Rules, Ship, ShipSnapshot, World, heading_of
 from fieldcraft.games.space.sim.vectors import distance_sq, dot, length, minus, place_of, scaled, velocity_of
 from fieldcraft.net.game_interface import GameInterface
 
@@ -71,7 +71,7 @@ def update_view(world: World, me: Ship) -> None:
 
 
 @kernel
-def find_ship(view: Table[Snapshot], count: int, ship: int) -> int:
+def find_ship(view: Table[ShipSnapshot], count: int, ship: int) -> int:
     """The row of a ship among the first `count` of the view, or NOTHING."""
     for index in range(count):
         if view[index].ship == ship:
@@ -80,7 +80,7 @@ def find_ship(view: Table[Snapshot], count: int, ship: int) -> int:
 
 
 @kernel
-def _view_from_truth(broadphase: Broadphase, me: Ship, view: Table[Snapshot]) -> int:
+def _view_from_truth(broadphase: Broadphase, me: Ship, view: Table[ShipSnapshot]) -> int:
     """Fill the view when there is no network. Returns the count, which is VIEW_SIZE + 1 on overflow."""
     here, picks, count = place_of(me), broadphase.picks, 0
     for row in rows_near(broadphase.grid, here, me.view_radius):
@@ -96,7 +96,9 @@ def _view_from_truth(broadphase: Broadphase, me: Ship, view: Table[Snapshot]) ->
 
 
 @kernel
-def _view_from_network(interface: GameInterface, ships: Table[Ship], me: Ship, view: Table[Snapshot]) -> int:
+def _view_from_network(
+    interface: GameInterface, ships: Table[Ship], me: Ship, view: Table[ShipSnapshot]
+) -> int:
     """Like `_view_from_truth`, from the updates that the ship's peer has received, however stale."""
     count = 0
     for index in range(interface.known_counts[me.index]):

@@ -11,7 +11,16 @@ from fieldcraft.games.kit.state import TICKS_PER_SECOND
 from fieldcraft.games.space.sim import state, vectors
 from fieldcraft.games.space.sim.combat import is_drained
 from fieldcraft.games.space.sim.perception import find_ship
-from fieldcraft.games.space.sim.state import NOTHING, Belt, Landmark, Rules, Ship, Snapshot, Team, heading_of
+from fieldcraft.games.space.sim.state import (
+    NOTHING,
+    Belt,
+    Landmark,
+    Rules,
+    Ship,
+    ShipSnapshot,
+    Team,
+    heading_of,
+)
 from fieldcraft.games.space.sim.vectors import along, dot, length, minus, place_of, scaled, velocity_of
 from fieldcraft.games.space.vocabulary import VOCABULARY, WHOLE_AREA, WHOLE_TEAM
 
@@ -74,7 +83,7 @@ def sense_belt(values: Floats, belt: Belt, me: Ship, team: Team) -> None:
 
 
 @kernel
-def sense_ships(values: Floats, rules: Rules, me: Ship, team: Team, view: Table[Snapshot]) -> None:
+def sense_ships(values: Floats, rules: Rules, me: Ship, team: Team, view: Table[ShipSnapshot]) -> None:
     """Write the senses about the ships in view."""
     here, heading, squared_range = place_of(me), heading_of(me), rules.weapon_range * rules.weapon_range
     nearest, least, enemies, is_ahead = NOTHING, math.inf, 0, False
@@ -94,7 +103,7 @@ def sense_ships(values: Floats, rules: Rules, me: Ship, team: Team, view: Table[
 
 
 @kernel
-def _sense_others(values: Floats, me: Ship, view: Table[Snapshot]) -> None:
+def _sense_others(values: Floats, me: Ship, view: Table[ShipSnapshot]) -> None:
     """Write nearestAlly and weakestEnemy. Among equally weak enemies, the nearest is chosen."""
     ally = weakest = NOTHING
     to_ally = to_weakest = least_health = math.inf
@@ -111,7 +120,7 @@ def _sense_others(values: Floats, me: Ship, view: Table[Snapshot]) -> None:
 
 
 @kernel
-def _sense_sights(values: Floats, rules: Rules, me: Ship, view: Table[Snapshot]) -> None:
+def _sense_sights(values: Floats, rules: Rules, me: Ship, view: Table[ShipSnapshot]) -> None:
     shot, flight = scaled(heading_of(me), rules.weapon_range), rules.weapon_range / rules.bullet_speed
     enemy_hit = ally_hit = vectors.NEVER
     for index in range(me.seen):
@@ -127,13 +136,15 @@ def _sense_sights(values: Floats, rules: Rules, me: Ship, view: Table[Snapshot])
 
 
 @kernel
-def follow_entities(values: Floats, code: Bytecode, program: int, me: Ship, view: Table[Snapshot]) -> None:
+def follow_entities(
+    values: Floats, code: Bytecode, program: int, me: Ship, view: Table[ShipSnapshot]
+) -> None:
     """Update the ships that the bot holds in variables. Each is known only while it is in view."""
     update_entities(code, program, values, _locate, (view, me.seen), False)
 
 
 @kernel
-def _locate(seen: tuple[Table[Snapshot], int], values: Floats, slot: int) -> vectors.Vector:
+def _locate(seen: tuple[Table[ShipSnapshot], int], values: Floats, slot: int) -> vectors.Vector:
     (view, count), entity = seen, int(values[slot + ID])
     if entity < 0:  # an audience, such as myTeam
         return values[slot], values[slot + 1], values[slot + 2]
@@ -144,7 +155,7 @@ def _locate(seen: tuple[Table[Snapshot], int], values: Floats, slot: int) -> vec
 
 
 @kernel
-def find_entity(view: Table[Snapshot], count: int, entity: int) -> int:
+def find_entity(view: Table[ShipSnapshot], count: int, entity: int) -> int:
     """The row of an entity among the first `count` of the view, or NOTHING."""
     seen = find_ship(view, count, entity % LIFE_STRIDE)
     return seen if seen != NOTHING and view[seen].life == entity // LIFE_STRIDE else NOTHING
@@ -156,7 +167,7 @@ def _write_landmark(values: Floats, slot: int, landmarks: Table[Landmark], index
 
 
 @kernel
-def _write_ship(values: Floats, slot: int, view: Table[Snapshot], index: int) -> None:
+def _write_ship(values: Floats, slot: int, view: Table[ShipSnapshot], index: int) -> None:
     if index == NOTHING:
         write_place(values, slot, _MISSING, NONE)
     else:

@@ -113,7 +113,7 @@ class Ship:
     planned_for: int  # the serial of the order that the route is for
 
 
-class Snapshot:
+class ShipSnapshot:
     """What others can see of a ship."""
 
     x: float
@@ -271,7 +271,7 @@ class Belt(NamedTuple):
 class Broadphase(NamedTuple):
     """The living ships as the tick began, sorted by grid cell. It is the truth, so no bot reads it."""
 
-    snapshots: Table[Snapshot]
+    snapshots: Table[ShipSnapshot]
     grid: Grid
     picks: Ints  # scratch space for building a view
 
@@ -304,7 +304,7 @@ class World(NamedTuple):
     belt: Belt
     broadphase: Broadphase
     status: MatchStatus
-    in_view: Table[Snapshot]  # the view of the ship that is deciding
+    in_view: Table[ShipSnapshot]  # the view of the ship that is deciding
     known_owners: NDArray[np.int8]  # [ship, point]: UNOWNED, OWN_TEAM or ENEMY_TEAM, as last seen
     waypoints: Table[Waypoint]
     chat: ChatBuffer
