@@ -104,7 +104,7 @@ def _python_bot(bot_class: type, game: Game | None) -> Bot:
     if own and game and own.vocabulary.game != game.vocabulary.game:
         game = own  # so that the match refuses it as a bot for another game
     game = game or own or find_game(getattr(bot_class, "game", DEFAULT_GAME))
-    if own and own.vocabulary._document != game.vocabulary._document:
+    if own and repr(own.vocabulary._document) != repr(game.vocabulary._document):  # order matters
         cause = f"The vocabulary of '{game.vocabulary.game}' has changed since {bot_class.__name__} was made."
         raise InputError(f"{cause} Make the bot again from its saved Interface.")
     return python_bot(bot_class, game.vocabulary)
