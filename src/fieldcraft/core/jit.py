@@ -5,17 +5,23 @@ allocate: the caller hands in every array. docs/architecture.md has the other co
 """
 
 import logging
+import pickle
 import sys
 import time
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, event
+from numba.core import cgutils, event, serialize, sigutils
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic, overload, register_jitable
 
-from fieldcraft.core.kernel_cache import cache_folder
+from fieldcraft.core.kernel_cache import KernelFiles
 from fieldcraft.core.tables import CACHE_LINE
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -32,14 +38,49 @@ def kernel(function: F) -> F:
 
 def entry_point(function: F) -> F:
     """Compile `function` on its first call, keep it on disk, and run it without the GIL."""
-    options = f"numba {numba.__version__}, bounds checks {bool(numba.config.BOUNDSCHECK)}"
-    # Numba reads the folder as it decorates, so the user's own Numba code keeps the user's folder.
-    users_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(cache_folder(function.__module__, options))
-    try:
-        return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
-    finally:
-        numba.config.CACHE_DIR = users_folder
+    if numba.config.DISABLE_JIT:
+        return function
+    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    dispatcher._cache = _EntryPointCache(function)
+    return cast(F, dispatcher)
+
+
+class _EntryPointCache(NullCache):  # type: ignore[misc]
+    """Takes the place of Numba's own cache, with one checked file for each signature.
+
+    Numba's has no checksums, so a truncated file aborts the process; and it numbers its files through a
+    shared index, so two processes can give one name to different signatures.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._name = function.__qualname__
+        self._files = _kernel_files(function.__module__)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        if (data := self._files.read(self._key(signature, context.codegen()))) is None:
+            return None
+        try:
+            parts = pickle.loads(data)
+        except (ImportError, AttributeError):  # another version wrote it, for a class that has since moved
+            return None
+        # Numba's own cache also imports all of its compiler here, which takes longer than the loading.
+        rtsys.initialize(context)
+        return CompileResult._rebuild(context, *parts)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        assert not compiled.library.has_dynamic_globals, f"{self._name} holds addresses, so cannot be cached"
+        self._files.write(self._key(signature, compiled.codegen), serialize.dumps(compiled._reduce()))
+
+    def _key(self, signature: Any, codegen: Any) -> str:
+        """The function, the types of its arguments, and the processor."""
+        arguments, _ = sigutils.normalize_signature(signature)
+        return repr((self._name, [kind.name for kind in arguments], codegen.magic_tuple()))
+
+
+@cache
+def _kernel_files(module: str) -> KernelFiles:
+    versions = sys.implementation.cache_tag, getattr(sys, "abiflags", ""), numba.__version__, np.__version__
+    return KernelFiles(module, repr((versions, bool(numba.config.BOUNDSCHECK), int(numba.config.OPT))))
 
 
 def specialised(function: F, *example: Any) -> F:

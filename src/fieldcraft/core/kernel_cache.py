@@ -1,13 +1,14 @@
-"""Where compiled kernels are kept.
+"""The files in which compiled kernels are kept between runs.
 
-Numba notices a change to an entry point's own file, but not to a callee in another. So each module's
-machine code goes in a folder named by a hash of everything in Fieldcraft that the module imports.
+Each module's machine code goes in a folder named by a hash of everything in Fieldcraft that the module
+imports, so a change to a callee in another file is never missed. A cache must never be able to break a run: a
+file that is missing, damaged or unreadable is a miss, and a file that cannot be written is simply not kept.
 """
 
-import ast
 import atexit
 import hashlib
 import os
+import re
 import shutil
 import stat
 import tempfile
@@ -17,15 +18,84 @@ from pathlib import Path
 
 import platformdirs
 
+from fieldcraft.core.errors import InputError
+from fieldcraft.core.files import write_atomically
+
 VERSIONS_KEPT = 8  # per module, so that several checkouts and environments can share the cache
 
 _SOURCE_ROOT = Path(__file__).parents[2]
+_IMPORT = re.compile(r"^from ([\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)  # parsing would slow every start
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
+
+
+class KernelFiles:
+    """The cached machine code of one module: a file for each key.
+
+    `options` is all that changes the machine code besides the source, such as Numba's version.
+    """
+
+    def __init__(self, module: str, options: str) -> None:
+        self._module = module
+        self._fingerprint = fingerprint(module, options)  # now, while the files are as they were imported
+
+    def read(self, key: str) -> bytes | None:
+        """What was written under `key`, or None if that cannot be had whole."""
+        try:
+            contents = self._path(key).read_bytes()
+        except OSError:
+            return None
+        checksum, data = contents[:_CHECKSUM_BYTES], contents[_CHECKSUM_BYTES:]
+        return data if checksum == _checksum(key, data) else None
+
+    def write(self, key: str, data: bytes) -> None:
+        with suppress(OSError, InputError):
+            path = self._path(key)
+            path.parent.mkdir(exist_ok=True)  # another process may have pruned it
+            write_atomically(path, _checksum(key, data) + data)
+
+    def _path(self, key: str) -> Path:
+        return _folder(self._module, self._fingerprint) / hashlib.sha256(key.encode()).hexdigest()[:32]
+
+
+def fingerprint(module: str, options: str, root: Path = _SOURCE_ROOT) -> str:
+    """A hash of the source of `module` and of all that it imports from its own package, directly or not."""
+    digests: dict[str, bytes] = {}
+    waiting = [module]
+    while waiting:
+        name = waiting.pop()
+        if name not in digests:
+            digests[name], imports = _read_module(root, name)
+            waiting += imports
+    return hashlib.sha256(repr((options, sorted(digests.items()))).encode()).hexdigest()[:16]
 
 
 @cache
-def cache_folder(module: str, options: str) -> Path:
-    """The folder for `module` as its source is now. `options` is all else that changes the machine code."""
-    folder = _cache_root() / f"{module}-{fingerprint(module, options)}"
+def _read_module(root: Path, name: str) -> tuple[bytes, list[str]]:
+    """A module's hash, and the modules that it imports at its top level.
+
+    A TOML file of the same name is hashed too, since a game's kernels hold the slots of its vocabulary.
+    """
+    path = root.joinpath(*name.split(".")).with_suffix(".py")
+    if not path.is_file():
+        return b"", []
+    source, data = path.read_text(encoding="utf-8"), path.with_suffix(".toml")
+    imports = []
+    for origin, names in _IMPORT.findall(source):
+        if origin.partition(".")[0] == name.partition(".")[0]:
+            is_package = root.joinpath(*origin.split(".")).is_dir()
+            imports += [f"{origin}.{part}" for part in re.findall(r"\w+", names)] if is_package else [origin]
+    return hashlib.sha256(source.encode() + (data.read_bytes() if data.is_file() else b"")).digest(), imports
+
+
+def _checksum(key: str, data: bytes) -> bytes:
+    """It covers the key, so that a file under the wrong name is never taken for the right one."""
+    return hashlib.sha256(key.encode() + data).digest()
+
+
+@cache
+def _folder(module: str, fingerprint: str) -> Path:
+    """The folder for one version of a module. The least recently used other versions are removed."""
+    folder = _cache_root() / f"{module}-{fingerprint}"
     with suppress(OSError):  # another process may be pruning too
         folder.mkdir(exist_ok=True)
         os.utime(folder)
@@ -33,32 +103,6 @@ def cache_folder(module: str, options: str) -> Path:
         for stale in versions[VERSIONS_KEPT:]:
             shutil.rmtree(stale)
     return folder
-
-
-def fingerprint(module: str, options: str, root: Path = _SOURCE_ROOT) -> str:
-    """A hash of the source of `module` and of all that it imports from its own package, directly or not."""
-    sources: dict[str, bytes] = {}
-    waiting = [module]
-    while waiting:
-        name = waiting.pop()
-        if name not in sources:
-            sources[name], imports = _read_module(root, name)
-            waiting += imports
-    return hashlib.sha256(repr((options, sorted(sources.items()))).encode()).hexdigest()[:16]
-
-
-@cache
-def _read_module(root: Path, name: str) -> tuple[bytes, list[str]]:
-    path = root.joinpath(*name.split(".")).with_suffix(".py")
-    if not path.is_file():
-        return b"", []
-    source = path.read_bytes()
-    package = name.partition(".")[0]
-    imports = []
-    for statement in ast.parse(source).body:
-        if isinstance(statement, ast.ImportFrom) and (origin := statement.module or "").startswith(package):
-            imports += [origin, *(f"{origin}.{alias.name}" for alias in statement.names)]
-    return source, imports
 
 
 @cache
