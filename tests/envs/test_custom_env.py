@@ -88,15 +88,15 @@ def test_the_observation_and_the_actions_come_from_the_vocabulary():
 
 
 @pytest.mark.parametrize("seed", [0, 1])
-@pytest.mark.parametrize(("goal", "steps", "is_truncated"), [(99, 9, True), (4, 4, False)])
-def test_rewards_follow_the_score_on_either_side(seed, goal, steps, is_truncated):
+@pytest.mark.parametrize(("goal", "steps"), [(99, 9), (4, 4)], ids=["time limit", "goal"])
+def test_rewards_follow_the_score_on_either_side(seed, goal, steps):
     env, rewards = envs.custom_env(Dials, settings={"goal": goal}, shaping=0.5), []
     env.reset(seed=seed)
     while env.agents:
         _, reward, terminated, truncated, _ = env.step({"red_0": 1, "blue_0": 2})
         rewards.append((reward["red_0"], reward["blue_0"]))
     assert rewards == [(0.5, -0.5)] * (steps - 1) + [(1.5, -1.5)]
-    assert (terminated["red_0"], truncated["red_0"]) == (not is_truncated, is_truncated)
+    assert (terminated["red_0"], truncated["red_0"]) == (True, False)
 
 
 @pytest.mark.parametrize("seed", [2, 3])

@@ -68,8 +68,8 @@ def test_a_ship_that_awaits_respawn_stays_and_observes_nothing():
     env = envs.space_env("dragon", settings={"duration": 90, "respawn_delay": 3, "damage": 0.5})
     lives = ""
     for observations, _, terminations, truncations, _ in play(env, "Seek centre"):
-        assert not any(terminations.values())
-        assert env.agents == env.possible_agents or all(truncations.values())
+        assert not any(truncations.values())
+        assert env.agents == ([] if all(terminations.values()) else env.possible_agents)
         assert observations["red_0"][0] == observations["red_0"].any()
         lives += "#" if observations["red_0"][0] else "."
     assert f"#{'.' * 30}#" in lives
@@ -100,7 +100,27 @@ def test_taking_the_flag_is_rewarded_once():
     env = envs.ctf_env(fc.compile_bot("Camp myBase"), settings={"duration": 60}, shaping=0.5)
     steps = list(play(env, "Move flagPoint"))
     assert [step[1]["red_0"] for step in steps if step[1]["red_0"]] == [0.5]
-    assert all(steps[-1][3].values())
+
+
+@pytest.mark.parametrize("make", MAKERS)
+def test_the_time_limit_is_a_termination(make):
+    env = make(settings={"duration": 1})
+    *earlier, last = play(env, env.interface.orders[0])
+    assert env.result().game_seconds == 1
+    assert [set(flags.values()) for flags in last[2:4]] == [{True}, {False}]
+    assert not any(any(flags.values()) for step in earlier for flags in step[2:4])
+
+    batch = env.batch(2)
+    batch.reset(seed=0)
+    flags = [np.array(batch.step(np.zeros((2, 5), int))[2:]).tolist() for _ in range(len(earlier) + 1)]
+    assert flags == [[[False] * 2] * 2] * len(earlier) + [[[True] * 2, [False] * 2]]
+
+
+def test_masked_actions_are_refused():
+    batch = envs.space_env(settings={"team_size": 1}).batch(2)
+    batch.reset(seed=0)
+    with pytest.raises(fc.InputError, match="masked"):
+        batch.step(np.ma.masked_equal([[0], [1]], 1))
 
 
 def test_episodes_take_the_maps_in_turn():

@@ -74,21 +74,23 @@ class Env(ParallelEnv):  # type: ignore[misc]
     def step(
         self, actions: Mapping[str, SupportsIndex]
     ) -> tuple[Each[Observations], Each[float], Each[bool], Each[bool], Each[dict[str, Any]]]:
-        """Play one step. Returns observations, rewards, terminations, truncations and infos, by agent."""
+        """Play one step. Returns observations, rewards, terminations, truncations and infos, by agent.
+
+        The time limit is a rule of the game, so every ending is a termination, and none is a truncation.
+        """
         if not self.agents:
             raise InputError("No episode is under way. Call reset() before step().")
         agents, env = self._config.agents, self._env
         self._actions[:] = self._checked(actions)
         env.step()
-        is_terminated = is_truncated = False
-        if env.buffers.is_over[0]:
-            _, is_truncated = env.conclude(0)
-            is_terminated, self.agents = not is_truncated, []
+        if is_terminated := bool(env.buffers.is_over[0]):
+            env.conclude(0)
+            self.agents = []
         return (
             dict(zip(agents, self._observations.copy(), strict=False)),
             dict(zip(agents, self._rewards.tolist(), strict=False)),
             dict.fromkeys(agents, is_terminated),
-            dict.fromkeys(agents, is_truncated),
+            dict.fromkeys(agents, False),
             {agent: {} for agent in agents},
         )
 

@@ -79,20 +79,20 @@ class VectorEnv:
         result: MatchResult = self._matches[number].result()
         return result
 
-    def conclude(self, number: int) -> tuple[int, bool]:
-        """Reward the winners of a match that has ended. Returns red's outcome, and whether time ran out."""
+    def conclude(self, number: int) -> int:
+        """Reward the winners of a match that has ended. Returns red's outcome: 1, -1, or 0 for a draw."""
         episode, size, outcome = self.buffers.episodes[number], self._config.team_size, 0
         if (winner := self.result(number).winner) is not None:
             outcome = 1 if winner == episode.side else -1
             self.buffers.rewards[number, :size] += outcome
             self.buffers.rewards[number, size:] -= outcome
-        return outcome, bool(episode.is_time_up)
+        return outcome
 
     def _start(self, number: int) -> None:
         """Begin an episode and play its first tick, in which the learners only observe."""
         match, side = self._config.start(self._learner, self.seeds[number])
         self._matches[number] = self._worlds[number] = match
-        columns(self.buffers.episodes)[number] = side, 0, 0.0, False
+        columns(self.buffers.episodes)[number] = side, 0, 0.0
         columns(self.buffers.learners)[number] = NO_ACTION, _NEVER, False
         if self._needs_python:
             self._advance(number, 1)
@@ -160,23 +160,28 @@ class Batch:
     def step(self, actions: ArrayLike) -> tuple[Observations, Observations, Bools, Bools]:
         """Returns observations, rewards, and for each world whether it was terminated or truncated.
 
-        A world that ends starts anew at once. `final_observations` and `final_outcomes` keep its end.
+        Every ending is a termination, even at the time limit. A world that ends starts anew at once, and
+        `final_observations` and `final_outcomes` keep its end.
         """
         env, buffers = self._env, self._env.buffers
         if not env.seeds:
             raise InputError("Call reset() before step().")
         buffers.actions[:] = self._checked(actions)
         env.step()
-        self._terminated[:] = self._truncated[:] = False
-        for number in buffers.is_over.nonzero()[0].tolist():
-            self.final_outcomes[number], is_time_up = env.conclude(number)
-            (self._truncated if is_time_up else self._terminated)[number] = True
+        self._terminated[:] = buffers.is_over
+        self._truncated[:] = False
+        for number in self._terminated.nonzero()[0].tolist():
+            self.final_outcomes[number] = env.conclude(number)
             self.final_observations[number] = buffers.observations[number]
             env.restart(number)
         return buffers.observations, buffers.rewards, self._terminated, self._truncated
 
     def _checked(self, actions: ArrayLike) -> ArrayLike:
         shape = self._env.buffers.actions.shape
+        if np.ma.is_masked(actions):
+            raise InputError(
+                "Some actions are masked. Give every agent an action: a dead agent's is ignored."
+            )
         try:
             given = np.asarray(actions)
             is_shaped = given.shape == shape and given.dtype.kind in "iu"

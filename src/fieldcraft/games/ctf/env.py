@@ -6,7 +6,7 @@ from fieldcraft.core.jit import entry_point, kernel, prefetch
 from fieldcraft.core.pointers import Pointers, value_at
 from fieldcraft.games.ctf.match import CtfMatch
 from fieldcraft.games.ctf.sim.engine import advance
-from fieldcraft.games.ctf.sim.state import TIME_UP, World
+from fieldcraft.games.ctf.sim.state import World
 from fieldcraft.games.kit.observations import EnvVersion
 from fieldcraft.games.kit.state import NOBODY, PLAYING
 from fieldcraft.games.kit.vector_env import CompiledWorlds, EnvBuffers, play_step, reward_step
@@ -56,7 +56,6 @@ def step(worlds: Pointers[World], buffers: EnvBuffers, first: int, end: int) -> 
         play_step(worlds, world, progress, buffers, number)
         reward_step(buffers, number, progress.tick, len(world.bots) // 2, _lead(world))
         buffers.is_over[number] = progress.ending != PLAYING
-        buffers.episodes[number].is_time_up = progress.ending == TIME_UP
 
 
 @kernel

@@ -43,7 +43,6 @@ class CustomWorlds(list[CustomMatch]):
             begin_step(buffers, number)
             reward_step(buffers, number, match.tick, match.team_size, one - other)
             buffers.is_over[number] = match.is_over
-            buffers.episodes[number].is_time_up = match.is_time_up
 
 
 def _typical_sizes(game: CustomGame, layout: SlotLayout) -> dict[str, float]:

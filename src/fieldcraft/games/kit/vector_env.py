@@ -33,7 +33,6 @@ class Episode:
     side: int  # the team of the first learners, who are called red
     until: int  # the tick at which the current step ends
     lead: float  # red's lead after the last step
-    is_time_up: bool
 
 
 class EnvBuffers(NamedTuple):

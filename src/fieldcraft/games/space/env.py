@@ -9,7 +9,7 @@ from fieldcraft.games.kit.state import PLAYING
 from fieldcraft.games.kit.vector_env import CompiledWorlds, EnvBuffers, play_step, reward_step
 from fieldcraft.games.space.match import SpaceMatch
 from fieldcraft.games.space.sim.engine import advance
-from fieldcraft.games.space.sim.state import BY_KILLS, TIME_UP, World
+from fieldcraft.games.space.sim.state import BY_KILLS, World
 
 _SHIPS = ("nearestEnemy", "weakestEnemy", "nearestAlly")
 _PLACES = ("nearestGenerator", "enemyPoint", "freePoint", "myPoint", "myBase", "centre", "randomPoint")
@@ -46,7 +46,6 @@ def step(worlds: Pointers[World], buffers: EnvBuffers, first: int, end: int) -> 
         play_step(worlds, world, progress, buffers, number)
         reward_step(buffers, number, progress.tick, len(world.ships) // 2, _lead(world))
         buffers.is_over[number] = progress.ending != PLAYING
-        buffers.episodes[number].is_time_up = progress.ending == TIME_UP
 
 
 @kernel
