@@ -1,9 +1,12 @@
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 import fieldcraft as fc
+from fieldcraft.cli.terminal import print_table
 
 
 @pytest.mark.parametrize("command", [["check"], ["compare", "rusher"], ["match", "rusher"]])
@@ -57,3 +60,40 @@ def test_help_loads_nothing_heavy():
 
 def test_every_public_name_can_be_imported():
     assert all(getattr(fc, name).__name__ == name for name in fc.__all__)
+
+
+def run_into(output, *arguments, buffered=True):
+    command = [sys.executable, "-m", "fieldcraft", *arguments]
+    environment = os.environ | {"PYTHONUNBUFFERED": "" if buffered else "1"}
+    ending = subprocess.run(command, stdout=output, stderr=subprocess.PIPE, text=True, env=environment)
+    return ending.returncode, ending.stderr
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("buffered", [True, False])
+@pytest.mark.parametrize("arguments", [["--version"], ["--help"], ["list", "words", "settings", "--json"]])
+def test_a_full_standard_output_gets_one_message(arguments, buffered):
+    with Path("/dev/full").open("w") as full:
+        status, err = run_into(full, *arguments, buffered=buffered)
+    assert (status, len(err.splitlines())) == (2, 1)
+    assert err.startswith("Cannot write to standard output: No space left on device.")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows reports a closed pipe as another error")
+@pytest.mark.parametrize("buffered", [True, False])
+def test_a_reader_that_has_gone_ends_the_command_quietly(buffered):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "w") as pipe:
+        assert run_into(pipe, "--version", buffered=buffered) == (141, "")
+
+
+def test_wide_and_combining_characters_keep_a_table_aligned(capsys):
+    print_table([("忍者", "一"), ("e\u0301", 1), ("abcde", 100)], right_from=1)
+    assert capsys.readouterr().out.splitlines() == ["  忍者    一", "  e\u0301        1", "  abcde  100"]
+
+
+def test_an_error_points_at_its_word_after_wide_characters():
+    with pytest.raises(fc.BotError) as raised:
+        fc.compile_bot("PARAM 忍者 = 1\nIF 忍者 > helth THEN Move myBase")
+    assert str(raised.value).splitlines()[-1] == "    " + " " * len("IF xxxx > ") + "^"

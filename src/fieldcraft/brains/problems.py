@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
 
-from fieldcraft.core.errors import InputError
+from fieldcraft.core.errors import InputError, display_width
 
 _MAX_SHOWN = 100  # characters of a line on each side of the column
 _MAX_ERRORS = 100  # because each error may search all the names for a hint
@@ -42,7 +42,8 @@ class Problem:
             return f"{place}: {self.severity}: {self.message}"
         first = max(self.column - 1 - _MAX_SHOWN, 0)
         shown = "".join(c if c.isprintable() else " " for c in self.source[first : self.column + _MAX_SHOWN])
-        pointer = " " * (self.column - 1 - first) + "^"
+        before = shown[: self.column - 1 - first].ljust(self.column - 1 - first)
+        pointer = " " * display_width(before) + "^"
         return f"{place}: {self.severity}: {self.message}\n    {shown.rstrip()}\n    {pointer}"
 
 

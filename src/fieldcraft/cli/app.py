@@ -1,8 +1,11 @@
 """The `fieldcraft` program: its list of commands, and how errors and warnings reach the user."""
 
+import os
 import sys
 import warnings
-from typing import Annotated
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
+from typing import Annotated, Any, TextIO, cast
 
 import typer
 
@@ -15,6 +18,8 @@ from fieldcraft.cli.replay import replay
 from fieldcraft.cli.studio import studio
 from fieldcraft.cli.terminal import print_text
 from fieldcraft.core.errors import InputError, InputWarning
+
+_BROKEN_PIPE = 141  # the exit code that a shell gives a program whose reader has gone
 
 app = typer.Typer(
     name="fieldcraft",
@@ -58,9 +63,56 @@ def _fieldcraft(
     """
 
 
+class _WatchedOutput:
+    """A text stream that remembers a failed write, since the OSError does not say which file failed."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+        self.failure: OSError | None = None
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        try:
+            return self._stream.write(text)
+        except OSError as error:
+            self.failure = error
+            raise
+
+    def flush(self) -> None:
+        try:
+            self._stream.flush()
+        except OSError as error:
+            self.failure = error
+            raise
+
+
+@contextmanager
+def _checking_output() -> Iterator[None]:
+    """If the results could not all be written, say so and exit, whatever else the command came to."""
+    with open(os.devnull, "w", encoding="utf-8") as nowhere:  # noqa: PTH123
+        output = _WatchedOutput(sys.stdout or nowhere)  # it is None if the shell closed it
+        try:
+            with redirect_stdout(cast(TextIO, output)):
+                yield
+        finally:
+            with suppress(OSError):
+                output.flush()
+            if output.failure:
+                with suppress(OSError):  # or Python would fail again at exit, on what is left in the buffer
+                    os.dup2(nowhere.fileno(), output.fileno())
+                if isinstance(output.failure, BrokenPipeError):
+                    sys.exit(_BROKEN_PIPE)
+                cause = f"Cannot write to standard output: {output.failure.strerror}."
+                with suppress(OSError):  # standard error may go to the same place
+                    print_text(f"{cause} Make room there, or send it elsewhere.", file=sys.stderr)
+                sys.exit(BAD_INPUT)
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input prints one message, with no traceback, and exits with BAD_INPUT."""
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), _checking_output():
         warnings.simplefilter("default", InputWarning)
         warnings.showwarning = lambda message, *_, **__: print_text(f"warning: {message}", file=sys.stderr)
         try:

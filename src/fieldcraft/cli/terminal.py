@@ -7,15 +7,26 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TextIO
 
+from fieldcraft.core.errors import display_width
+
 WIDTH = 110  # columns
 
 
 def print_text(text: str = "", *, file: TextIO | None = None) -> None:
     """Print text that may come from a user. Control characters and unencodable characters become "?"."""
     file = file or sys.stdout
+    print(_printable(text, file), file=file)
+
+
+def _printable(text: str, file: TextIO) -> str:
     encoding = file.encoding or "utf-8"
     plain = "".join(c if c.isprintable() or c == "\n" else "?" for c in text)
-    print(plain.encode(encoding, "replace").decode(encoding), file=file)
+    return plain.encode(encoding, "replace").decode(encoding)
+
+
+def _width(cell: object) -> int:
+    """The columns that a table's cell takes once it is printed."""
+    return display_width(_printable(str(cell), sys.stdout))
 
 
 def print_json(value: object) -> None:
@@ -26,11 +37,12 @@ def print_json(value: object) -> None:
 def print_table(rows: Iterable[Sequence[object]], *, right_from: int | None = None) -> None:
     """Print an indented table. The columns from index `right_from` on are aligned right."""
     cells = [[str(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
     for row in cells:
+        gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
         padded = [
-            cell.rjust(width) if right_from is not None and index >= right_from else cell.ljust(width)
-            for index, (cell, width) in enumerate(zip(row, widths, strict=True))
+            gap + cell if right_from is not None and index >= right_from else cell + gap
+            for index, (cell, gap) in enumerate(zip(row, gaps, strict=True))
         ]
         print_text(f"  {'  '.join(padded)}".rstrip())
 
@@ -38,8 +50,8 @@ def print_table(rows: Iterable[Sequence[object]], *, right_from: int | None = No
 def print_wide_table(rows: Sequence[Sequence[object]]) -> None:
     """Print a table whose first column is labels. Columns that do not fit continue below, labelled again."""
     labels, *columns = zip(*rows, strict=True)
-    room = WIDTH - max(len(str(label)) for label in labels) - 2
-    per_table = max(room // (max(len(str(cell)) for column in columns for cell in column) + 2), 1)
+    room = WIDTH - max(map(_width, labels)) - 2
+    per_table = max(room // (max(_width(cell) for column in columns for cell in column) + 2), 1)
     for first in range(0, len(columns), per_table):
         if first:
             print_text()

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from numbers import Integral
 from os import PathLike
+from typing import Any
 
 _MOST_CHOICES_LISTED = 16
 
@@ -21,6 +22,14 @@ class InputError(ValueError):
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line) if part is not None)
         return f"{place}: {self.cause}" if place else self.cause
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Python would call the class with `args`, which fails for a subclass that takes other arguments."""
+        return _new_error, (type(self), self.args), vars(self)
+
+
+def _new_error(kind: type[InputError], args: tuple[object, ...]) -> InputError:
+    return kind.__new__(kind, *args)
 
 
 class BotCrashError(InputError):
@@ -59,3 +68,12 @@ def suggest(word: str, known: Iterable[str]) -> str:
     if 0 < len(spellings) <= _MOST_CHOICES_LISTED:
         return f" Choose from: {', '.join(spellings.values())}."
     return ""
+
+
+def display_width(text: str) -> int:
+    """The columns that text takes in a terminal, where a Chinese character takes two and an accent none."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len  # slow to import
+
+    return cell_len(text)
