@@ -83,3 +83,9 @@ def test_a_marker_has_a_position_and_can_be_a_key(geometry, position):
 def test_what_would_make_a_wrong_level_is_refused_at_once(make, message):
     with pytest.raises(fc.InputError, match=message):
         make()
+
+
+def test_a_grid_with_masked_cells_is_refused():
+    with pytest.raises(fc.InputError, match=r"masked cells.*filled"):
+        fc.Level.from_grid(np.ma.masked_equal([[1, -1]], -1))
+    assert fc.Level.from_grid(np.ma.masked_equal([[1, 0]], -1)).floor.area == 1

@@ -52,3 +52,29 @@ def test_a_point_reads_the_same_alone_and_among_a_hundred_thousand():
 def test_what_cannot_be_analysed_is_explained(source, cause):
     with pytest.raises(fc.InputError, match=cause):
         fc.analyze(source)
+
+
+def test_a_masked_point_is_nowhere():
+    terrain, points = fc.analyze(grid("... ... ...")), np.ma.array([[1, 1], [2, 2]], mask=[[0, 0], [0, 1]])
+    assert np.array_equal(terrain.clearance(points), [1, np.nan], equal_nan=True)
+    assert terrain.region_at(points).tolist() == [0, -1]
+    for query in (terrain.path, terrain.line_of_sight):
+        with pytest.raises(fc.InputError, match="masked"):
+            query((1, 1), points)
+    with pytest.raises(fc.InputError, match="finite"):
+        terrain.navigator().block(points)
+
+
+@pytest.mark.parametrize("distance", [1e3, 1e9, 1e12, 1e18, 1e160, 1e290])
+def test_a_far_point_is_in_no_region_and_cannot_be_seen_or_reached(distance):
+    terrain = fc.analyze(random_obstacles(1))
+    angles, inside = np.arange(16) * math.pi / 8, terrain.regions[0].geometry.point_on_surface().coords[0]
+    points = distance * np.column_stack([np.cos(angles), np.sin(angles)])
+    assert (terrain.region_at(points) == -1).all()
+    assert np.isnan(terrain.exposure(points)).all()
+    assert all(terrain.visibility(point).is_empty for point in points)
+    navigator = terrain.navigator()
+    navigator.block((-2, -2, -1, -1))
+    for ends in ((inside, points), (points, inside), (points, -points)):
+        assert not navigator.line_of_sight(*ends).any()
+        assert navigator.path(*ends) == terrain.path(*ends) == [None] * 16

@@ -1,6 +1,7 @@
 """A bot that has been read and checked."""
 
 import math
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -19,6 +20,7 @@ from fieldcraft.brains.problems import Line, Problem
 from fieldcraft.brains.vocabulary import Vocabulary, layout_of
 from fieldcraft.core.errors import InputError, suggest
 from fieldcraft.core.files import FileName
+from fieldcraft.core.user_code import file_of, find_class
 
 if TYPE_CHECKING:
     from fieldcraft.brains.host.agent import Agent
@@ -44,6 +46,17 @@ class Bot:
     warnings: tuple[Problem, ...] = field(repr=False)  # what `fieldcraft check` would say of it
     _program: Program = field(repr=False)
     _origin: BotSource | type = field(repr=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        origin = picklable_class(self._origin, "decide") if isinstance(self._origin, type) else self._origin
+        return Bot, (self.name, self.source, self.warnings, self._program, origin)
+
+    def __copy__(self) -> "Bot":
+        return replace(self)
+
+    def __deepcopy__(self, memo: object) -> "Bot":
+        """Nothing in a bot changes, so a copy shares its parts."""
+        return replace(self)
 
     @property
     def game(self) -> str:
@@ -161,6 +174,37 @@ def python_bot(bot_class: type, vocabulary: Vocabulary) -> Bot:
     allowed = [name for name, sense in senses.items() if is_aware or not sense.terrain]
     used = getattr(bot_class, "_senses_used", allowed)  # a policy reads fewer, which saves the game work
     return Bot(bot_class.__name__, "", (), empty_program(vocabulary, used), bot_class)
+
+
+def picklable_class(user_class: type, method: str) -> object:
+    """What to pickle in place of the class of a bot or a game, which has this `method`.
+
+    Pickle stores a class as the name of its module. No other process can import the module of a file that
+    was given as `file.py:Class`, so such a class is stored as its file.
+    """
+    module, name, file = user_class.__module__, user_class.__qualname__, file_of(user_class)
+    if file and module.startswith("fieldcraft_script_") and hasattr(sys.modules[module], name):
+        return _ClassInFile(module, Path(file).resolve(), name, method)
+    return user_class
+
+
+@dataclass(frozen=True)
+class _ClassInFile:
+    """Unpickles as the class itself."""
+
+    module: str
+    path: Path
+    name: str
+    method: str
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _load_class, (self.module, self.path, self.name, self.method)
+
+
+def _load_class(module: str, path: Path, name: str, method: str) -> type:
+    """The file is run only if this process has not run it yet."""
+    loaded: type | None = getattr(sys.modules.get(module), name, None)
+    return loaded or find_class(path, name, kind="class", method=method)
 
 
 def program_of(bot: Bot) -> Program:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, pairwise, starmap
-from typing import Literal, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 from fieldcraft.brains.problems import Line, LineError
 from fieldcraft.brains.vm.format import PLACE_SIZE, RECIPIENT, SELF, SENDER, Op
@@ -220,6 +220,17 @@ class Program:
     python_reads: tuple[
         Expression, ...
     ] = ()  # a Python bot has no trees: these are the senses that it may read
+
+    def __deepcopy__(self, memo: object) -> Self:
+        """A program never changes, so copies of a bot or an agent share it."""
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Children are pickled before their parents, or a deep tree would exceed the recursion limit."""
+        return {"leaves_first": self.nodes[::-1]} | vars(self)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({name: value for name, value in state.items() if name != "leaves_first"})
 
     @property
     def roots(self) -> tuple[IRNode, ...]:

@@ -111,6 +111,9 @@ class Level:
             raise InputError(f"The cell size must be a positive number, not {cell_size}.")
         rows, columns = cells.shape
         check_grid_size(columns, rows)
+        if np.ma.is_masked(walkable):
+            cause = "The grid has masked cells, which are neither floor nor wall."
+            raise InputError(f"{cause} Make them wall with .filled(0), or floor with .filled(1).")
         if cells.dtype.kind == "f" and np.isnan(cells).any():
             raise InputError("The grid holds NaN, which is neither floor nor wall. Make it 1 or 0.")
         if not cells.any():

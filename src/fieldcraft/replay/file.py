@@ -54,6 +54,10 @@ class Replay:
         self.hides_source = self._about.hide_source  # whether the bots' source was left out
         self.result = result or _as_match_result(self._about.result)  # how the match ended
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Only a game's own viewer needs the game, so the replay of a user's game travels without it."""
+        return type(self), (self.data, self.result, self._game if isinstance(self._game, HasViewer) else None)
+
     def __repr__(self) -> str:
         return f"<Replay of {self._title}: {self.result.game_seconds:g} s>"
 

@@ -38,6 +38,10 @@ class Terrain:
         self.radius = float(radius)  # the agent's radius, in the level's units
         self._pipeline = Pipeline(level, self.radius)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy analyses the level again, which gives the same results."""
+        return type(self), (self.level, self.radius)
+
     def __repr__(self) -> str:
         return f"<Terrain of {self.level.name!r}: components={self.components}, loops={self.loops}>"
 

@@ -154,6 +154,10 @@ class Floor:
         slack = self.index.slack
         self.bounds: Bounds = (left - slack, top - slack, right + slack, bottom + slack)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Typed tables cannot be pickled, so the index is built again."""
+        return Floor, (self._shape,)
+
     def nearest(self, points: Floats) -> NearestWalls:
         """The nearest place on a wall to each point. With hairlines, Shapely decides what is floor."""
         found = self.index.nearest(points)

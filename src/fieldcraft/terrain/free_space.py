@@ -22,6 +22,8 @@ from fieldcraft.terrain.navmesh import NAVMESH_BITS, build_navmesh
 ARC_STEP = math.pi / 8  # radians; the widest turn in the polygon that approximates an arc round a corner
 
 _SLACK = 2.0  # lattice units off the radius, so that a gap exactly as wide as the agent stays open
+_FAR = 16.0 * 2**NAVMESH_BITS  # lattice units; from farther, the index cannot tell which wall is nearest
+_FARTHEST = 1e100  # lattice units; products of longer lengths could overflow
 
 
 class FreeSpace:
@@ -37,6 +39,7 @@ class FreeSpace:
         floor = shapely.set_precision(floor, 1.0)
         if floor.is_empty:
             raise InputError(f"An agent of radius {radius:g} fits nowhere.")
+        self.shape = floor  # in lattice units
         self._walls = Walls.around(floor)
         self._area = floor.area
         self.mesh = build_navmesh(self._walls)
@@ -66,8 +69,25 @@ class FreeSpace:
 
     def nearest(self, points: Floats) -> Floats:
         """The nearest point of the free space to each of `points`, which may be the point itself."""
+        if (is_far := self.are_far(points)).any():
+            nearest = np.empty_like(points)
+            nearest[is_far] = [self.nearest_from_afar(point, self._walls) for point in points[is_far]]
+            nearest[~is_far] = self.nearest(points[~is_far])
+            return nearest
         wall, along, distance = self._index.nearest(self._on_lattice(points))
         return np.where((distance >= 0)[:, None], points, self.lattice.to_level(self._walls.at(wall, along)))
+
+    def are_far(self, points: Floats) -> Bools:
+        """Whether each point is many times the level's size away, and so needs `nearest_from_afar`."""
+        return np.asarray((np.abs(points - self.lattice.origin) > _FAR * self.lattice.unit).any(axis=-1))
+
+    def nearest_from_afar(self, point: Floats, walls: Walls) -> Floats:
+        """The place on `walls`, which are in lattice units, that is nearest to one far point."""
+        lattice = self.lattice
+        entry = np.clip(point, *lattice.to_level(np.array([[0.0], [2.0**NAVMESH_BITS]])))
+        away = point - entry
+        away *= min(_FARTHEST * lattice.unit / np.abs(away).max(), 1.0)
+        return lattice.to_level(walls.nearest_from_afar(lattice.to_lattice(entry + away)))
 
     def triangles_near(self, spot: shapely.Point, reach: float) -> Any:
         """The triangles within `reach` of `spot`, as Shapely polygons. All are in lattice units."""

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from shapely.geometry.base import BaseGeometry
 
 from fieldcraft.core.errors import InputError
-from fieldcraft.core.tables import Floats, Ints
+from fieldcraft.core.tables import Bools, Floats, Ints
 from fieldcraft.maps.geometry.polygons import Bounds, polygons_of
 from fieldcraft.maps.level import Level
 
@@ -22,10 +22,17 @@ _BATCH_SIZE = 1 << 16  # points
 _DETAILS_ACROSS = 1024  # a level without cells is this many of its smallest details across
 
 
+def as_floats(numbers: ArrayLike) -> Floats:
+    """A user's numbers as an array. A masked number becomes NaN, rather than whatever lies under the mask."""
+    if isinstance(numbers, np.ma.MaskedArray):
+        numbers = np.ma.filled(numbers.astype(np.float64), np.nan)
+    return np.asarray(numbers, np.float64)
+
+
 def as_points(xy: ArrayLike, *, finite: bool = False) -> Floats:
     """Check and convert a user's point, or array of points, to an array of shape (..., 2)."""
     try:
-        points = np.asarray(xy, dtype=np.float64)
+        points = as_floats(xy)
     except (TypeError, ValueError):
         points = np.empty(1)
     if points.shape == (0,):  # an empty list of points
@@ -33,7 +40,7 @@ def as_points(xy: ArrayLike, *, finite: bool = False) -> Floats:
     if points.shape[-1:] != (2,):
         raise InputError("Give a point as (x, y), or several as an array of shape (n, 2).")
     if finite and not np.isfinite(points).all():
-        raise InputError("A point's coordinates must be finite numbers.")
+        raise InputError("A point's coordinates must be finite numbers, and not masked.")
     return points
 
 
@@ -54,6 +61,12 @@ def reshape_result(results: NDArray[Any], shape: tuple[int, ...]) -> Any:
     return results.reshape(shape) if shape else results.item()
 
 
+def are_within(points: Floats, bounds: Bounds) -> Bools:
+    """Whether each of (n, 2) points is inside `bounds`, or on their edge. NaN is not."""
+    (left, top, right, bottom), (x, y) = bounds, points.T
+    return np.asarray((x >= left) & (x <= right) & (y >= top) & (y <= bottom))
+
+
 def query_in_batches(xy: ArrayLike, bounds: Bounds, read: Callable[[Floats], Floats]) -> Any:
     """Apply `read` to a user's points. Points outside `bounds` give NaN.
 
@@ -64,7 +77,7 @@ def query_in_batches(xy: ArrayLike, bounds: Bounds, read: Callable[[Floats], Flo
     points = xy.reshape(-1, 2)
     x, y = points.T
     results = np.full(len(points), np.nan)
-    order = np.flatnonzero((x >= left) & (x <= right) & (y >= top) & (y <= bottom))
+    order = np.flatnonzero(are_within(points, bounds))
     if len(order) > _BATCH_SIZE // 16:
         column, row = (x[order] - left) * (255 / (right - left)), (y[order] - top) * (255 / (bottom - top))
         order = order[np.argsort(row.astype(np.uint16) << 8 | column.astype(np.uint16), kind="stable")]
@@ -123,6 +136,18 @@ class Walls:
     def at(self, wall: Ints, along: Floats) -> Floats:
         """The point that is a share of the way `along` each wall."""
         return np.asarray(self.starts[wall] + self.vectors[wall] * along[:, None])
+
+    def nearest_from_afar(self, point: Floats) -> Floats:
+        """The place on any wall that is nearest to one point, however far away. It tries every wall.
+
+        Squared distances from afar round to the same number. So this compares only what each adds to the
+        squared distance of the walls' bounding box.
+        """
+        entry = np.clip(point, self.starts.min(axis=0), self.starts.max(axis=0))  # the box's nearest point
+        away, starts, vectors = point - entry, self.starts - entry, self.vectors
+        along = np.clip((vectors @ away - dot(starts, vectors)) / dot(vectors, vectors), 0, 1)
+        places = starts + vectors * along[:, None]
+        return np.asarray(entry + places[np.argmin(dot(places, places) - 2 * places @ away)])
 
 
 def cross(a: Floats, b: Floats) -> Floats:

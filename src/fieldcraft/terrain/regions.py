@@ -9,7 +9,7 @@ import shapely
 from fieldcraft.core.tables import Bools, Floats, Ints
 from fieldcraft.terrain.chokepoints import Chokepoint, GapLines
 from fieldcraft.terrain.clearance import Floor
-from fieldcraft.terrain.geometry import Walls, as_tuples, norm
+from fieldcraft.terrain.geometry import Walls, are_within, as_tuples, norm
 
 NO_REGION = -1
 
@@ -65,7 +65,7 @@ class RegionPartition:
         found[found == len(self._tree.geometries)] = NO_REGION
 
         # A point on a slanting wall is floor, though rounding may put it just outside every region.
-        missed = np.flatnonzero((found == NO_REGION) & np.isfinite(points).all(axis=1))
+        missed = np.flatnonzero((found == NO_REGION) & are_within(points, self._floor.bounds))
         missed = missed[self._floor.nearest(points[missed]).distance >= 0]
         found[missed] = self._tree.nearest(shapely.points(points[missed]))
         return found

@@ -255,3 +255,30 @@ def test_an_argument_of_the_wrong_kind_is_told_what_is_wanted(mistake, message):
     words = fc.Vocabulary({"actions": {"Rest": {}}})
     with pytest.raises(fc.InputError, match=message):
         mistake(fc.compile_bot("Rest", vocabulary=words), words)
+
+
+@pytest.mark.parametrize("before", [[], [1]], ids=["as it starts", "as it runs"])
+@pytest.mark.parametrize("health", [math.inf, -math.inf])
+def test_an_infinite_argument_is_refused_until_it_is_finite_again(driver, before, health):
+    bot = driver("IF a THEN Eat\nELSE Move home speed=health")
+    for value in before:
+        bot(health=value)
+    for _ in range(2):
+        with pytest.raises(fc.InputError, match=r"<bot>:2: The argument 'speed' of Move is infinite.*clamp"):
+            bot(health=health)
+    assert bot(health=2) == "Move"
+    assert (bot.orders[0].arguments, len(bot.orders.started)) == ({"speed": 2}, 0 if before else 1)
+
+
+def test_an_infinite_sense_may_be_compared_and_limited(driver):
+    bot = driver("IF health > 9 THEN Move home speed=clamp(health, 1, 5)")
+    bot(health=math.inf)
+    assert bot.orders[0].arguments == {"speed": 5}
+
+
+def test_each_channel_counts_its_own_serials(driver):
+    bot = driver("ALWAYS\n  Fire\nIF a THEN Eat\nELSE Hide")
+    bot()
+    assert [order.serial for order in bot.orders] == [1, 1]
+    bot(a=True)
+    assert [order.serial for order in bot.orders] == [2, 1]

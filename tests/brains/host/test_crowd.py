@@ -149,3 +149,54 @@ def test_a_removed_agent_never_stands_for_the_next_in_its_row(remove):
     assert crowd.alive.all()
     assert crowd[1] is other
     assert [crowd[0].step(0.1, {})[0].action for _ in range(2)] == ["Rest", "Rest"]
+
+
+def test_a_masked_place_is_missing(compile_text, vocabulary):
+    crowd = compile_text(
+        "VAR foe: entity\nALWAYS\n  SET foe = player\nIF true THEN Follow foe\nELSE Eat"
+    ).spawn_many(2)
+    places = np.ma.array([[1, 2], [3, 4]], mask=[[0, 0], [1, 1]])
+    orders = crowd.step(0.1, {"player": places, "player.id": np.ma.masked_equal([1, 9], 9)})["movement"]
+    assert [vocabulary.actions[action] for action in orders.action] == ["Follow", "Eat"]
+    assert crowd.step(0.1, {"player": None}, places.data)["movement"].position[0].tolist() == [3, 4]
+    assert vocabulary.actions[crowd.step(0.1, {"player": None}, places)["movement"].action[0]] == "Eat"
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("health", [1, 0]),
+        ("a", [True, False]),
+        ("light", ["dim", "dark"]),
+        ("light", [1, 0]),
+        ("player.id", [1, 2]),
+    ],
+)
+def test_any_other_masked_sense_is_refused(compile_text, default_senses, name, values):
+    bot = compile_text("IF health > 0 AND a AND light is dim THEN Follow player")
+    senses = default_senses | {"player": (1, 1)}
+    bot.spawn_many(2).step(0.1, senses | {name: np.ma.array(values, mask=False)})
+    with pytest.raises(fc.InputError, match=f"'{name}' has masked values"):
+        bot.spawn_many(2).step(0.1, senses | {name: np.ma.array(values, mask=[0, 1])})
+    with pytest.raises(fc.InputError, match=f"'{name}' has masked values"):
+        bot.spawn().step(0.1, senses | {name: np.ma.masked})
+
+
+def test_masked_rows_outcomes_and_teams_are_refused(compile_text):
+    crowd, masked = compile_text("Eat").spawn_many(2), np.ma.masked_equal([0, 1], 1)
+    for call in (
+        crowd.remove,
+        crowd.done,
+        lambda ok: crowd.done([0, 1], ok),
+        lambda team: crowd.add(2, team=team),
+    ):
+        with pytest.raises(fc.InputError, match="has masked values"):
+            call(masked)
+
+
+def test_an_infinite_argument_is_refused(compile_text):
+    crowd = compile_text("IF health > 5 THEN Look health\nELSE Move home speed=health").spawn_many(2)
+    orders = crowd.step(0.1, {"health": [1, np.inf], "home": (0, 0)})["movement"]
+    assert orders.argument("speed")[0] == 1
+    with pytest.raises(fc.InputError, match="'seconds' of Look is infinite"):
+        orders.argument("seconds")

@@ -111,3 +111,26 @@ def test_bad_changes_are_explained(verb, arguments, cause):
     navigator.block(DOOR)
     with pytest.raises(fc.InputError, match=cause):
         getattr(navigator, verb)(*arguments)
+
+
+@pytest.mark.parametrize("far", [1e3, 1e6, 1e9, 1e12, 1e18, 1e160, 1.7e308])
+def test_the_nearest_floor_to_a_far_point(far):
+    navigator = fc.analyze(fc.Level.from_shape(FLOOR), radius=0.5).navigator()
+    points = [(far, 7), (-far, 7), (5, far), (30, -far), (far, far), (-far, far / 2), (far, 60), WEST]
+    nearest = [(41.5, 7), (0.5, 7), (5, 19.5), (30, 0.5), (41.5, 19.5), (0.5, 19.5), (41.5, 19.5), WEST]
+    assert navigator.nearest_floor(points) == pytest.approx(np.array(nearest), abs=1e-5)
+    assert navigator.path((-far, 10), (far, 10), snap=True).length == pytest.approx(41)
+    navigator.block((40, -1, 43, 21))
+    assert navigator.nearest_floor((far, 7)) == pytest.approx([39.5, 7], abs=0.03)
+    navigator.block((-1, -1, 43, 21))
+    assert np.isnan(navigator.nearest_floor((far, 7))).all()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_nearest_floor_from_afar_is_shapelys(seed):
+    random = np.random.default_rng(seed)
+    floor = shapely.MultiPoint(random.uniform(0, 40, (12, 2))).convex_hull
+    points = random.normal(0, 2000, (200, 2))
+    expected = shapely.get_coordinates(shapely.shortest_line(floor, shapely.points(points)))[::2]
+    found = fc.analyze(fc.Level.from_shape(floor)).navigator().nearest_floor(points)
+    assert found == pytest.approx(expected, abs=1e-3)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar, cast
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 
@@ -35,6 +35,14 @@ class LinkedPrograms:
     ir_nodes: tuple[IRNode, ...]  # the IR of each row of the table of nodes
     counters: tuple[slice, ...]  # for each program, the part of `fired` that counts its lines
     channel_count: int
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Typed tables cannot be pickled, so the programs are linked again."""
+        return link, (self.programs,)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        """Bytecode never changes, so copies of an agent share it."""
+        return self
 
     @property
     def bytes_per_agent(self) -> int:

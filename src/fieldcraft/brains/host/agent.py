@@ -1,5 +1,6 @@
 """One agent that is stepped from a dict of senses, and the orders that it gives."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
@@ -8,8 +9,8 @@ import numpy as np
 from fieldcraft.brains.compiler.linker import LinkedPrograms
 from fieldcraft.brains.debug.explain import Reason, active_names
 from fieldcraft.brains.host import saving
-from fieldcraft.brains.host.agent_group import EMPTY, AgentGroup, checked_time
-from fieldcraft.brains.ir import Program
+from fieldcraft.brains.host.agent_group import EMPTY, AgentGroup, checked_time, infinite_argument
+from fieldcraft.brains.ir import IRNode, Program
 from fieldcraft.brains.problems import Line
 from fieldcraft.brains.vm.format import FIRST_ARGUMENT, ID, NONE, SOURCE, TARGET, AgentMemory
 from fieldcraft.brains.vm.interpreter import finish_action
@@ -29,7 +30,7 @@ class Order(NamedTuple):
     arguments: Mapping[str, float]  # every argument of the action, with defaults filled in
     channel: str  # the channel that it runs on
     line: int  # the number of the line that gave it, or 0 if a Python bot did
-    serial: int  # identifies this run of the action among all of the agent's orders on the channel
+    serial: int  # counts the agent's orders on this channel; orders on two channels may have the same serial
 
 
 class Orders(tuple[Order, ...]):
@@ -77,7 +78,7 @@ class Agent:
         self._rows = np.array([row])
         self._base = row * group.pool.values.shape[1]  # where its values start in `group.flat`
         self._orders = Orders()
-        self._is_restored = False
+        self._is_stale = False  # the next step must read the orders, even if it changes none
         self._spans: list[tuple[int, int]] = []  # where the values of those orders are in `group.flat`
         self._written: list[Any] = []  # those values, as they were when the orders were read
         group.handles[row] = self
@@ -97,9 +98,9 @@ class Agent:
             is_changed = group.step(self._rows, dt)
         else:
             is_changed = group.think(group.linked.bytecode, group.pool, self._rows, group.place_count, dt)
-        if is_changed or self._is_restored:
+        if is_changed or self._is_stale:
             earlier, self._orders = self._orders, self._read_orders()
-            self._is_restored = False
+            self._is_stale = False
             return _with_changes(self._orders, earlier)
         if self._spans and self._written != [group.flat[start:end].tolist() for start, end in self._spans]:
             self._orders = self._read_orders()
@@ -155,7 +156,7 @@ class Agent:
     def restore(self, state: Mapping[str, Any]) -> None:
         """Carry on from what `state()` returned. The next step reports the running orders as started."""
         self._group.restore(self._living_row, state)
-        self._is_restored = True
+        self._is_stale = True
 
     @property
     def _living_row(self) -> int:
@@ -182,7 +183,9 @@ class Agent:
                 end = start + group.layout.order_size
                 self._spans.append((start, end))
                 self._written.append(values := group.flat[start:end].tolist())
-                arguments = dict(zip(action.arguments, values[FIRST_ARGUMENT:], strict=False))
+                arguments = dict(zip(action.arguments, values[FIRST_ARGUMENT:]))  # noqa: B905 - quicker
+                if arguments and not math.isfinite(sum(arguments.values())):
+                    self._check_arguments(group.linked.ir_nodes[node], arguments)
                 if action.target:
                     target = group.program.place_names[int(values[SOURCE])]
                     position = tuple(values[TARGET : TARGET + group.program.vocabulary.dimensions])
@@ -190,6 +193,12 @@ class Agent:
             line = 0 if node == NONE else group.linked.ir_nodes[node].line.number
             orders.append(Order(name, target, position, entity, arguments, action.channel, line, serial))
         return Orders(orders)
+
+    def _check_arguments(self, node: IRNode, arguments: Mapping[str, float]) -> None:
+        for name, value in arguments.items():
+            if math.isinf(value):
+                self._is_stale = True
+                raise infinite_argument(node.name, name, file=node.line.file, line=node.line.number)
 
 
 def spawn(

@@ -50,6 +50,20 @@ class AgentGroup:
         self._resize(0)
         self.think = specialised(_think_all, linked.bytecode, self.pool, self.teams, 0, 0.0)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Typed tables cannot be pickled, so the pool goes as bytes. Views and machine code stay behind."""
+        state = {name: value for name, value in vars(self).items() if name not in ("_store", "flat", "think")}
+        return state | {"pool": [np.asarray(rows).tobytes() for rows in self.pool]}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():
+            setattr(self, name, value)
+        self._store = self.linked.new_pool(len(self.teams))
+        for rows, data in zip(map(np.asarray, self._store), state["pool"], strict=True):
+            rows[:] = np.frombuffer(data, rows.dtype).reshape(rows.shape)
+        self._resize(len(self.teams))
+        self.think = specialised(_think_all, self.linked.bytecode, self.pool, self.teams, 0, 0.0)
+
     def check_room(self, count: int) -> None:
         if (size := int((self.teams != EMPTY).sum()) + count) > MAX_AGENTS:
             raise InputError(f"That makes {size:,} agents, over the limit of {MAX_AGENTS:,}.")
@@ -139,6 +153,18 @@ def checked_time(dt: float) -> float:
     except (TypeError, ValueError):
         pass
     raise InputError(f"dt is the game seconds since the last step: zero or more, not {dt!r}.")
+
+
+def infinite_argument(
+    action: str, name: str, *, file: str | None = None, line: int | None = None
+) -> InputError:
+    """The error for an order that would pass infinity on to the game."""
+    return InputError(
+        f"The argument '{name}' of {action} is infinite. That comes from an infinite sense, the distance to "
+        "a missing place or a division by zero. Limit it in the bot, with clamp(x, low, high).",
+        file=file,
+        line=line,
+    )
 
 
 @kernel

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fieldcraft.brains.host.agent import Agent
-from fieldcraft.brains.host.agent_group import EMPTY, AgentGroup, checked_time
+from fieldcraft.brains.host.agent_group import EMPTY, AgentGroup, checked_time, infinite_argument
 from fieldcraft.brains.problems import Line
 from fieldcraft.brains.vm.format import FIRST_ARGUMENT, ID, NONE, TARGET
+from fieldcraft.brains.vocabulary import Vocabulary, layout_of
 from fieldcraft.core.errors import InputError, suggest
 from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.core.tables import Bools, Floats, Ints, columns
@@ -26,12 +27,12 @@ class CrowdOrders:
     started: Bools  # whether that action began in this step
     ended: Bools  # whether the action of the step before has ended or been replaced
     _values: Floats = field(repr=False)
-    _group: AgentGroup = field(repr=False)
+    _vocabulary: Vocabulary = field(repr=False)
 
     @cached_property
     def position(self) -> Floats:
         """The position of each order's target; NaN where there is none."""
-        places = self._values[:, TARGET : TARGET + self._group.program.vocabulary.dimensions]
+        places = self._values[:, TARGET : TARGET + self._vocabulary.dimensions]
         return np.where(self._has_target[:, None], places, np.nan)
 
     @cached_property
@@ -41,18 +42,23 @@ class CrowdOrders:
 
     def argument(self, name: str) -> Floats:
         """The value of the argument `name` in each order; NaN where the action has no such argument."""
-        lists = [list(action.arguments) for action in self._group.layout.actions.values()]
+        lists = [list(action.arguments) for action in layout_of(self._vocabulary).actions.values()]
         if not any(name in names for names in lists):
             raise InputError(
                 f"No action has an argument '{name}'.{suggest(name, (key for keys in lists for key in keys))}"
             )
         indices = np.array([names.index(name) if name in names else NONE for names in [*lists, []]])
         column = indices[self.action]
-        return np.where(column == NONE, np.nan, self._values[np.arange(len(column)), FIRST_ARGUMENT + column])
+        values = np.where(
+            column == NONE, np.nan, self._values[np.arange(len(column)), FIRST_ARGUMENT + column]
+        )
+        if (is_infinite := np.isinf(values)).any():
+            raise infinite_argument(self._vocabulary.actions[self.action[is_infinite.argmax()]], name)
+        return values
 
     @property
     def _has_target(self) -> Bools:
-        aims = [bool(action.target) for action in self._group.layout.actions.values()]
+        aims = [bool(action.target) for action in layout_of(self._vocabulary).actions.values()]
         return np.asarray(np.array([*aims, False])[self.action])
 
 
@@ -93,7 +99,7 @@ class Crowd:
 
     def add(self, count: int = 1, *, team: ArrayLike = 0) -> Ints:
         """Add agents, and return their rows. `team` is one number for all of them, or one for each."""
-        teams = np.asarray(team)
+        teams = np.asarray(_without_mask("team", team))
         if not isinstance(count, Integral) or count < 0:
             raise InputError(f"The count must be a whole number, 0 or more, not {count!r}.")
         if teams.dtype.kind not in "iu" or teams.shape not in ((), (count,)) or (teams < 0).any():
@@ -127,11 +133,13 @@ class Crowd:
         before, self._running = self._running, channels["serial"] * (action != NONE)
         is_changed = before != self._running
         started, ended = is_changed & (action != NONE), is_changed & (before != 0)
-        orders = {}
+        orders, vocabulary = {}, group.program.vocabulary
         for index, name in enumerate(group.layout.channels):
             start = group.layout.order_slot(index)
             values = group.pool.values[:, start : start + group.layout.order_size].copy()
-            orders[name] = CrowdOrders(action[:, index], started[:, index], ended[:, index], values, group)
+            orders[name] = CrowdOrders(
+                action[:, index], started[:, index], ended[:, index], values, vocabulary
+            )
         return orders
 
     def done(self, agents: ArrayLike, ok: ArrayLike = True, *, channel: str | None = None) -> None:
@@ -144,7 +152,7 @@ class Crowd:
         channels, rows = self._group.layout.channels, self._checked(agents)
         if channel is not None and channel not in channels:
             raise InputError(f"There is no channel '{channel}'.{suggest(channel, channels)}")
-        outcomes: Any = np.asarray(ok, bool)
+        outcomes: Any = np.asarray(_without_mask("ok", ok), bool)
         if outcomes.shape == (len(self),) and np.asarray(agents).dtype.kind == "b":
             outcomes = outcomes[rows]
         if outcomes.shape not in ((), rows.shape):
@@ -153,7 +161,7 @@ class Crowd:
         self._group.finish_actions(rows, index, np.array(np.broadcast_to(outcomes, len(rows))))
 
     def _checked(self, agents: ArrayLike) -> Ints:
-        given = np.atleast_1d(agents)
+        given = np.atleast_1d(_without_mask("agents", agents))
         if given.dtype.kind == "b" and given.shape == (len(self),):
             return np.flatnonzero(given & self.alive)
         if given.ndim == 1 and (given.dtype.kind in "iu" or given.size == 0):
@@ -161,3 +169,9 @@ class Crowd:
             if ((rows >= 0) & (rows < len(self))).all() and (self._group.teams[rows] != EMPTY).all():
                 return rows
         raise InputError(f"Give the rows of living agents, or a mask of length {len(self):,}.")
+
+
+def _without_mask(name: str, values: ArrayLike) -> ArrayLike:
+    if np.ma.is_masked(values):
+        raise InputError(f"`{name}` has masked values, which mean nothing here. Replace them with .filled().")
+    return values

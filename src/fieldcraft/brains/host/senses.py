@@ -71,9 +71,10 @@ class SenseWriter:
         name = "position"  # always the sense that is being written, for the error message
         try:
             for name, slot in self._numbers:
-                flat[base + slot] = value = senses[name]
-                if value != value:  # NaN
+                value = senses[name]
+                if not value == value:
                     raise ValueError
+                flat[base + slot] = value
             for name, slot in self._facts:
                 flat[base + slot] = _TRUTHS[senses[name]]
             for name, slot, indices in self._groups:
@@ -101,16 +102,16 @@ class SenseWriter:
         name = "position"
         try:
             for name, slot in self._numbers:
-                values[:, slot] = column = np.asarray(senses[name], np.float64)
+                values[:, slot] = column = _as_array(senses[name], np.float64)
                 if np.isnan(column).any():
                     raise ValueError
             for name, slot in self._facts:
                 values[:, slot] = _whole_numbers(senses[name], 2)
             for name, slot, indices in self._groups:
-                values[:, slot] = _indices_of(np.asarray(senses[name]), indices)
+                values[:, slot] = _indices_of(_as_array(senses[name]), indices)
             name = "position"
             if self._needs_position or name in senses:
-                self._place_many(values, SELF, np.asarray(senses[name], np.float64))
+                self._place_many(values, SELF, _as_array(senses[name], np.float64))
             if (name := "id") in senses:
                 values[:, SELF + ID] = _whole_numbers(senses[name], _ID_LIMIT)
             for name, slot, key, anonymous in self._places:
@@ -118,12 +119,12 @@ class SenseWriter:
                 if anonymous is not None and key in senses:  # a missing entity's id may be anything
                     is_there = values[:, slot] < math.inf
                     values[:, slot + ID] = _whole_numbers(
-                        np.where(is_there, senses[name := key], 0), _ID_LIMIT
+                        np.where(is_there, _as_array(senses[name := key]), 0), _ID_LIMIT
                     )
                 elif anonymous is not None:
                     values[:, slot + ID] = anonymous
             name = "entities"
-            known = np.empty((0, self._dimensions)) if entities is None else np.asarray(entities, np.float64)
+            known = np.empty((0, self._dimensions)) if entities is None else _as_array(entities, np.float64)
             for slot in self._tracked:
                 identity = values[:, slot + ID].astype(np.int64)
                 is_listed = (identity >= 0) & (identity < len(known))
@@ -146,7 +147,7 @@ class SenseWriter:
         )
 
     def _place_many(self, values: Floats, slot: int, given: Any) -> None:
-        places = np.full(self._dimensions, np.nan) if given is None else np.asarray(given, np.float64)
+        places = np.full(self._dimensions, np.nan) if given is None else _as_array(given, np.float64)
         if places.shape[-1:] != (self._dimensions,):
             raise ValueError
         values[:, slot : slot + self._dimensions] = places
@@ -174,11 +175,21 @@ class SenseWriter:
         if name not in given:
             hint = suggest(name, map(str, given))
             return InputError(f"The bot needs the sense '{name}': {wanted}.{hint * hint.endswith('?')}")
+        if np.ma.is_masked(given[name]) and not wanted.startswith(place):
+            cause = f"The sense '{name}' has masked values, but only a place can be missing."
+            return InputError(f"{cause} Replace them with .filled().")
         return InputError(f"The sense '{name}' must be {wanted}{how_many}, not {repr(given[name])[:60]}.")
 
 
+def _as_array(given: Any, dtype: type | None = None) -> Any:
+    """Like `np.asarray`, but a masked value becomes NaN, rather than whatever lies under the mask."""
+    if isinstance(given, np.ma.MaskedArray) and np.ma.is_masked(given):
+        return np.ma.filled(given.astype(np.float64), np.nan)
+    return np.asarray(given, dtype)
+
+
 def _identity(value: Any) -> int:
-    if value != int(value) or not 0 <= value < _ID_LIMIT:
+    if not 0 <= value < _ID_LIMIT or value != int(value):
         raise ValueError
     return int(value)
 
@@ -191,7 +202,7 @@ def _index_of(given: Any, indices: Mapping[str, int]) -> int:
 
 
 def _whole_numbers(given: Any, end: int) -> Any:
-    array = np.asarray(given)
+    array = _as_array(given)
     if array.dtype.kind != "b" and (
         array.dtype.kind not in "iuf" or ((array < 0) | (array >= end) | (array % 1 != 0)).any()
     ):

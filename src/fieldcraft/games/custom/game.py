@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import create_model
 
-from fieldcraft.brains.bot import Bot
+from fieldcraft.brains.bot import Bot, picklable_class
 from fieldcraft.brains.vocabulary import Vocabulary
 from fieldcraft.core.errors import InputError, errors_in_file
 from fieldcraft.core.files import is_file
@@ -35,6 +35,7 @@ class CustomGame(GameFolder):
         """`source` is a class that takes no arguments, or an instance."""
         self.origin = source if isinstance(source, type) else type(source)
         self.file = file_of(self.origin)
+        self._is_from_class = isinstance(source, type)
         if not callable(getattr(source, "play", None)):
             raise self.refusal("needs a method play(self, setup), which yields a Snapshot after each tick")
         try:
@@ -63,7 +64,7 @@ class CustomGame(GameFolder):
 
     def __reduce__(self) -> tuple[type, tuple[object]]:
         """Its model of settings is made at run time, and cannot be pickled."""
-        return CustomGame, (self.rules,)
+        return CustomGame, (picklable_class(self.origin, "play") if self._is_from_class else self.rules,)
 
     @property
     def baseline(self) -> str:

@@ -87,9 +87,18 @@ class ClosedDoors:
     def _tree(self) -> Any:
         return shapely.STRtree([door.solid for door in self.closed])
 
+    @cached_property
+    def _free_walls(self) -> Walls | None:
+        """The boundary of all the free space that no door covers, in lattice units. None if there is none."""
+        free = self.space.shape.difference(shapely.union_all([door.padded for door in self.closed]))
+        return None if free.is_empty else Walls.around(free)
+
     def _nearest_uncovered(self, point: Floats, covered: Floats) -> Floats:
         """Search ever wider circles round `point`. The first holds the whole door that is over `covered`."""
         lattice = self.space.lattice
+        if self.space.are_far(point):
+            walls = self._free_walls
+            return np.full(2, np.nan) if walls is None else self.space.nearest_from_afar(point, walls)
         spot = shapely.Point(lattice.to_lattice(point))
         door = self.closed[self._tree.nearest(shapely.Point(lattice.to_lattice(covered)))]
         reach = shapely.hausdorff_distance(spot, door.padded)

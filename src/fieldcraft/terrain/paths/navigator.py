@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 import shapely
@@ -15,7 +15,7 @@ from fieldcraft.core.errors import InputError, suggest
 from fieldcraft.core.tables import Floats
 from fieldcraft.maps.level import CostRegion, Level, Marker
 from fieldcraft.terrain.free_space import FreeSpace
-from fieldcraft.terrain.geometry import as_point_pairs, as_points, norm, reshape_result
+from fieldcraft.terrain.geometry import as_floats, as_point_pairs, as_points, norm, reshape_result
 from fieldcraft.terrain.nav_grid import NavGrid
 from fieldcraft.terrain.paths.any_angle import AnyAnglePlanner, VisibilityGraph, build_visibility_graph
 from fieldcraft.terrain.paths.doors import ClosedDoors, Door
@@ -60,6 +60,14 @@ class NavigationData:
         self._radius = radius
         self._clearance = clearance
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The parts hold locks and typed tables, which cannot be pickled, so they are built again."""
+        return NavigationData, (self.level, self._radius, self._clearance)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        """It never changes, so copies of a navigator share it."""
+        return self
+
     @cached_property
     def sight_space(self) -> FreeSpace:
         """The whole floor, since sight ignores the agent's radius."""
@@ -97,6 +105,15 @@ class Navigator:
         self._costs = tuple(sorted(costs, key=lambda region: region.cost))
         self._any_angle: AnyAnglePlanner | None = None
         self._field: FieldDStarPlanner | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy has the same doors and costs, and makes its own plans."""
+        with self._lock:
+            return type(self), (self._data,), (tuple(self._blocked), self._costs)
+
+    def __setstate__(self, state: tuple[tuple[BaseGeometry, ...], tuple[CostRegion, ...]]) -> None:
+        doors, self._costs = state
+        self._blocked = {shape: {} for shape in doors}
 
     def block(self, area: Area) -> None:
         """Close a door: neither paths nor sight cross `area`, which may be a line, until it is unblocked."""
@@ -200,7 +217,7 @@ def _as_shape(area: Area) -> BaseGeometry:
         area = area.geometry
     if not isinstance(area, BaseGeometry):
         try:
-            corners = np.asarray(area, np.float64).reshape(2, 2)
+            corners = as_floats(area).reshape(2, 2)
         except (TypeError, ValueError):
             cause = "An area is a shapely geometry, a marker or (left, top, right, bottom)."
             raise InputError(cause) from None
