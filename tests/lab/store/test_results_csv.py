@@ -1,5 +1,9 @@
 import csv
 import json
+import random
+import warnings
+from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -81,10 +85,88 @@ def test_other_spellings_of_a_table_give_the_same_findings(here, text):
     assert plain.cases[0].meetings[0].score == 2.5 / 4
 
 
+def report_on(rows, header="", **options):
+    Path("t.csv").write_text(header + "".join(f"{row}\n" for row in rows), encoding="utf-8")
+    return fc.report("t.csv", **options)
+
+
+def duel_rows(*counts):
+    """Matches that ann wins and loses as team 0, and then that she wins and loses as team 1."""
+    rows = ("ann,bob,0", "ann,bob,1", "bob,ann,1", "bob,ann,0")
+    return [f"yard,{row},100,1,1" for row, count in zip(rows, counts, strict=True) for _ in range(count)]
+
+
 def test_a_match_without_its_twin_is_left_out_of_the_verdict_with_a_warning(here):
-    (here / "t.csv").write_text(ROWS + "yard,a,b,0,900,3,0\n")
     with pytest.warns(fc.InputWarning, match="1 of 5 matches"):
-        assert fc.report("t.csv").cases[0].meetings[0].score == 2.5 / 4
+        findings = report_on([ROWS, "keep,a,b,0,900,3,0"])
+    assert (findings.matches, findings.cases[0].meetings[0].score) == (5, 2.5 / 4)
+
+
+def test_sorting_by_winner_does_not_make_a_verdict(here):
+    rows = duel_rows(23, 17, 23, 17)
+    by_winner = report_on(sorted(rows, key=lambda row: row.split(",")[3]))
+    assert by_winner == report_on(rows)
+    assert str(by_winner).startswith("Undecided on yard: ann scores 57.5%")
+
+
+@pytest.mark.parametrize("labels", [(), ("pair",), ("seed",), ("match", "pair", "seed")])
+def test_any_order_of_the_rows_gives_the_same_findings(here, labels):
+    dice = random.Random(0)
+    rows = []
+    for case, level, bots, pair in product("xy", "mn", ("ab", "ba", "ac", "ca", "bc", "cb", "aa"), range(6)):
+        known = {"match": len(rows), "pair": pair, "seed": pair * 7}
+        cells = case, level, *bots, dice.choice([0, 0, 1, "draw"]), 90, dice.random(), dice.random()
+        rows.append(",".join(map(str, [*cells, *map(known.get, labels)])))
+    header = ",".join(["case,map,bot_0,bot_1,winner,ticks,kills_0,kills_1", *labels])
+    rows = [header, *rows[1:]]  # one pair is incomplete
+    with warnings.catch_warnings(action="ignore", category=fc.InputWarning):
+        expected = report_on(rows, groups={"aware": "a"})
+        for _ in range(3):
+            dice.shuffle(rows)
+            assert report_on(rows, groups={"aware": "a"}) == expected
+
+
+def test_unpaired_matches_get_the_interval_of_two_independent_samples(here):
+    (case,) = report_on(duel_rows(900, 100, 300, 700)).cases
+    error = np.sqrt((0.9 * 0.1 + 0.3 * 0.7) / 1000) / 2
+    assert case.meetings[0].interval == pytest.approx((0.6 - 1.96 * error, 0.6 + 1.96 * error), abs=4e-4)
+    elo_per_score = 400 / np.log(10) / (0.6 * 0.4) / 2  # each rating is half of the difference
+    assert np.ptp(case.ranking[0].interval) == pytest.approx(2 * 1.96 * error * elo_per_score, rel=0.02)
+
+
+def test_playing_the_better_side_more_often_helps_no_bot(here):
+    (meeting,) = report_on(duel_rows(270, 30, 3, 27)).cases[0].meetings
+    assert (meeting.score, meeting.verdict, meeting.pairs) == (pytest.approx(0.5), "undecided", 30)
+
+
+def test_cases_of_unpaired_matches_are_compared_as_independent_samples(here):
+    rows = [f"x,{row}" for row in duel_rows(500, 500, 500, 500)]
+    rows += [f"y,{row}" for row in duel_rows(520, 480, 520, 480)]
+    (contrast,) = report_on(rows, "case,map,bot_0,bot_1,winner,ticks,alive_0,alive_1\n").contrasts
+    margin = 1.96 * np.sqrt(2 * 0.25 / 2000)
+    assert contrast.interval == pytest.approx((0.02 - margin, 0.02 + margin), abs=5e-4)
+
+
+@pytest.mark.parametrize("label", ["pair", "seed"])
+def test_rows_are_paired_by_their_label(here, label):
+    """The seed decides which side wins, so the pairs do not vary, although the matches do."""
+    rows = [f"{bots},{seed % 2},9,{seed}" for bots in ("a,b", "b,a") for seed in range(100)]
+    paired, unpaired = (
+        report_on(rows, f"bot_0,bot_1,winner,ticks,{name}\n").cases[0].meetings[0] for name in (label, "note")
+    )
+    assert np.ptp(paired.interval) < 0.03
+    assert np.ptp(unpaired.interval) > 0.13
+
+
+def test_matches_that_each_have_their_own_seed_are_unpaired(here):
+    rows = duel_rows(23, 17, 23, 17)
+    header = "map,bot_0,bot_1,winner,ticks,alive_0,alive_1,seed\n"
+    assert str(report_on([f"{row},{seed}" for seed, row in enumerate(rows)], header)) == str(report_on(rows))
+
+
+def test_a_runs_table_gives_its_verdict_when_sorted(here):
+    result = fc.compare("rusher", "guard", maps=["lanes", "keep"], pairs=12, out="run")
+    assert str(report_on(sorted((here / "run" / "results.csv").read_text().splitlines()))) == str(result)
 
 
 def test_a_cycle_is_pointed_out_though_the_ratings_are_level(here):

@@ -1,11 +1,10 @@
 """Write a run's report.html, either just after the run (`write_report`) or from stored results (`report`)."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from fieldcraft.core.errors import InputError, whole_number
 from fieldcraft.core.files import FileName, is_file, write_atomically
-from fieldcraft.lab.outcome import MatchRecord
 from fieldcraft.lab.plan.groups import GroupPatterns, resolve_groups
 from fieldcraft.lab.plan.model import RunPlan
 from fieldcraft.lab.plan.schedule import count_matches
@@ -15,7 +14,7 @@ from fieldcraft.lab.report.typical_matches import TypicalMatch, record_typical_m
 from fieldcraft.lab.stats.findings import Findings, Standings
 from fieldcraft.lab.stats.totals import MAPS_DRAWN, RunTotals
 from fieldcraft.lab.stats.verdicts import compute_findings
-from fieldcraft.lab.store.results_csv import pair_csv_matches, read_results_csv, write_results_csv
+from fieldcraft.lab.store.results_csv import group_csv_matches, read_results_csv, write_results_csv
 from fieldcraft.lab.store.run_folder import CSV_FILE, DATABASE_FILE, REPORT_FILE, StoredRun
 from fieldcraft.maps.level import Level
 
@@ -51,11 +50,13 @@ def report(
     if advice := _ADVICE_BY_SUFFIX.get(path.suffix.lower()):
         raise InputError(f"This is neither a run nor a CSV file. {advice}", file=source)
     if not is_run(source):
-        plan, records = pair_csv_matches(
+        plan, match_groups = group_csv_matches(
             path, read_results_csv(path, whole_number("team_size", team_size, least=1))
         )
-        totals = _add_up(plan, records, groups, hide_source)
-        findings = compute_findings(totals, len(records))
+        totals = _empty_totals(plan, groups, hide_source)
+        for match_group in match_groups:
+            totals.add_group(match_group)
+        findings = compute_findings(totals, totals.matches)
         if out is not None:
             write_report(findings, totals, lambda _: None, _prepare_folder(Path(out), None))
         return findings
@@ -63,7 +64,9 @@ def report(
     with StoredRun(source) as run:
         if not run.count():
             raise InputError("This run has no matches yet.", file=source)
-        totals = _add_up(run.plan, run.records(), groups, hide_source)
+        totals = _empty_totals(run.plan, groups, hide_source)
+        for record in run.records():
+            totals.add(record)
         findings = compute_findings(totals, count_matches(run.plan))
         if out is not None:
             page = _prepare_folder(Path(out), run.path)
@@ -113,17 +116,12 @@ def report_path(out: Path) -> Path:
     return out if out.suffix.lower() in (".html", ".htm") else out / REPORT_FILE
 
 
-def _add_up(
-    plan: RunPlan, records: Iterable[MatchRecord], groups: GroupPatterns | None, hide_source: bool
-) -> RunTotals:
+def _empty_totals(plan: RunPlan, groups: GroupPatterns | None, hide_source: bool) -> RunTotals:
     overrides = {
         "groups": resolve_groups(groups, plan.names) if groups else plan.groups,
         "hide_source": hide_source or plan.hide_source,
     }
-    totals = RunTotals(plan.model_copy(update=overrides))
-    for record in records:
-        totals.add(record)
-    return totals
+    return RunTotals(plan.model_copy(update=overrides))
 
 
 def _prepare_folder(out: Path, database: Path | None) -> Path:

@@ -83,11 +83,13 @@ class StratifiedSample:
 
     def __init__(self) -> None:
         self.strata = defaultdict[Hashable, RunningSums](RunningSums)
+        self.scatter = 0.0  # squared deviations within strata, beyond those of the values themselves
 
     @classmethod
-    def of(cls, strata: Iterable[Floats]) -> Self:
+    def of(cls, strata: Iterable[Floats], scatter: float = 0.0) -> Self:
         """Build a sample from one array of values for each stratum."""
         sample = cls()
+        sample.scatter = scatter
         for index, values in enumerate(map(np.asarray, strata)):
             sample.strata[index] = RunningSums(len(values), float(values.sum()), float(values @ values))
         return sample
@@ -136,7 +138,7 @@ class StratifiedSample:
             means = sums / counts
             return len(means), float(means.mean()), float(means.var() * len(means)), len(means) - 1
         count = int(counts.sum())
-        within = float((squares - sums**2 / counts).sum())
+        within = float((squares - sums**2 / counts).sum()) + self.scatter
         return count, float(sums.sum() / count), max(within, 0.0), count - len(counts)
 
 

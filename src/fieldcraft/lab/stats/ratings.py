@@ -32,6 +32,13 @@ class LineupScores:
     rotations: int  # matches in a pair
     maps: Ints  # the map of each pair
     scores: Floats  # [pair, bot]; each row sums to 1
+    # [bot, bot]: sums of products of deviations within maps, beyond those in `scores`. Only the unpaired
+    # matches of a CSV file have any, since `scores` holds just their means.
+    scatter: Floats | None = None
+
+    def scatter_of(self, columns: Sequence[int]) -> float:
+        """The part of the squared deviations that `scores` lacks, for the joint score of some of the bots."""
+        return 0.0 if self.scatter is None else float(self.scatter[np.ix_(columns, columns)].sum())
 
 
 @dataclass(frozen=True)
@@ -119,6 +126,8 @@ def _within_maps(model: _Posterior, strengths: Floats) -> tuple[Floats, float]:
         means = np.transpose([np.bincount(strata, column) / sizes for column in points.T])
         deviations = points - means[strata]
         squares = deviations.T @ deviations + lineup.rotations * assumed[: points.shape[1], : points.shape[1]]
+        if lineup.scatter is not None:
+            squares += lineup.rotations**2 * lineup.scatter
         lineup_dof = len(points) - len(sizes) + 1
         covariance[np.ix_(lineup.bots, lineup.bots)] += len(points) * squares / lineup_dof
         dof += lineup_dof

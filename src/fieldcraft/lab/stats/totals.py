@@ -4,6 +4,7 @@ import hashlib
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from operator import add
 from statistics import fmean
 
@@ -43,6 +44,32 @@ class RunTotals:
 
     def add(self, record: MatchRecord) -> None:
         """Count the next match. Matches must arrive in the order of the schedule."""
+        self._add_match(record)
+        self._pair.append(record)
+        if len(self._pair) == self._pair_sizes[record.slot.case][record.slot.lineup]:
+            self.add_pair(self._pair)
+            self._pair = []
+
+    def add_group(self, by_rotation: Sequence[Sequence[MatchRecord]]) -> None:
+        """Count matches of one line-up on one map, from a CSV file, given for each rotation of the line-up.
+
+        One match in each rotation is a pair. If there are more, nothing says which belong together, so they
+        count as independent matches. If a rotation has none, the matches count towards no verdict.
+        """
+        records = list(chain.from_iterable(by_rotation))
+        for record in records:
+            self._add_match(record)
+        if not all(by_rotation):
+            return
+        if len(records) == len(by_rotation):
+            self.add_pair(records)
+            return
+        case = self.cases[records[0].slot.case]
+        case.scoreboard.add_unpaired(by_rotation)
+        for record in records if self._in_detail else ():
+            case.columns.add_pair([record])
+
+    def _add_match(self, record: MatchRecord) -> None:
         slot, outcome = record
         case = self.cases[slot.case]
         self.matches += 1
@@ -57,13 +84,6 @@ class RunTotals:
         if self._in_detail:
             case.chart_data.add_match(record)
             case.morris.add_match(record)
-
-        if self._pair and self._pair[0].slot[:4] != slot[:4]:  # a CSV file may lack the rest of a pair
-            self._pair = []
-        self._pair.append(record)
-        if len(self._pair) == self._pair_sizes[slot.case][slot.lineup]:
-            self.add_pair(self._pair)
-            self._pair = []
 
     def add_pair(self, records: list[MatchRecord]) -> None:
         """Count a complete pair, which is the unit of every interval. `add` calls this itself."""
@@ -102,6 +122,7 @@ class Scoreboard:
         self.fired: dict[int, list[int]] = {}  # [bot]: how often each of its lines fired
         self._maps = defaultdict[int, "array[int]"](lambda: array("I"))  # [line-up]: the map of each pair
         self._scores = defaultdict[int, "array[float]"](lambda: array("d"))  # [line-up]: by pair, then by bot
+        self._scatter: dict[int, Floats] = {}  # [line-up]: its `LineupScores.scatter`
 
     def add_match(self, record: MatchRecord) -> None:
         """Count a match's winner, ending, points and fired lines."""
@@ -122,14 +143,33 @@ class Scoreboard:
     def add_pair(self, records: Sequence[MatchRecord]) -> float:
         """Store each bot's score in a pair, and return the score of the line-up's first bot."""
         first = records[0].slot
-        points = dict.fromkeys(self.lineups[first.lineup], 0.0)
-        for slot, outcome in records:
-            for bot, earned in zip(slot.bots, outcome.points, strict=True):
-                points[bot] += earned
-        scores = [earned / len(records) for earned in points.values()]
+        scores = self._mean_points(records)
         self._maps[first.lineup].append(first.map)
         self._scores[first.lineup].extend(scores)
         return scores[0]
+
+    def add_unpaired(self, by_rotation: Sequence[Sequence[MatchRecord]]) -> None:
+        """Store independent matches as the average over all the ways in which they could be paired.
+
+        They make as many pairs as the rarest rotation has matches. Each pair gets the mean score, with equal
+        weight on every rotation, and the variance between pairs is kept apart, in `LineupScores.scatter`.
+        """
+        first, pairs = by_rotation[0][0].slot, min(map(len, by_rotation))
+        points = [np.array([self._mean_points([record]) for record in records]) for records in by_rotation]
+        scores = np.mean([rows.mean(axis=0) for rows in points], axis=0)
+        self._maps[first.lineup].extend([first.map] * pairs)
+        self._scores[first.lineup].extend(scores.tolist() * pairs)
+        if pairs > 1:
+            covariance = np.sum([np.cov(rows.T) for rows in points], axis=0) / len(points) ** 2
+            self._scatter[first.lineup] = self._scatter.get(first.lineup, 0) + (pairs - 1) * covariance
+
+    def _mean_points(self, records: Sequence[MatchRecord]) -> list[float]:
+        """The mean points of each bot of a line-up, in some of its matches."""
+        points = dict.fromkeys(self.lineups[records[0].slot.lineup], 0.0)
+        for slot, outcome in records:
+            for bot, earned in zip(slot.bots, outcome.points, strict=True):
+                points[bot] += earned
+        return [earned / len(records) for earned in points.values()]
 
     def score(self, bot: int) -> float:
         """A bot's mean points per match, on all maps."""
@@ -144,7 +184,9 @@ class Scoreboard:
                 scores = np.reshape(self._scores[number], (len(maps), len(teams))).copy()
                 bots, counts = np.array(list(teams.items())).T
                 pair_size = len(rotations(lineup))
-                found[lineup] = LineupScores(bots, counts, pair_size, np.array(maps, np.int64), scores)
+                found[lineup] = LineupScores(
+                    bots, counts, pair_size, np.array(maps, np.int64), scores, self._scatter.get(number)
+                )
         return found
 
 

@@ -103,6 +103,7 @@ class _CaseEstimates:
                 scores = played.scores[:, is_member].sum(axis=1).tolist()
                 for map_number, score in zip(played.maps.tolist(), scores, strict=True):
                     sample.strata[map_number if self.generated else (map_number, lineup)].add(score)
+                sample.scatter += played.scatter_of(np.flatnonzero(is_member).tolist())
                 evens += [played.team_counts[is_member].sum() / len(lineup)] * len(scores)
         return sample.estimate_score(generated=self.generated, even=float(np.mean(evens))) if evens else None
 
@@ -114,24 +115,36 @@ class _CaseEstimates:
         if len(self.lineups) != 1 or list(self.lineups) != list(baseline.lineups):
             return None
         (now,), (before,) = self.lineups.values(), baseline.lineups.values()
-        gains = [
-            EVEN_SCORE + (new[: len(old)] - old[: len(new)]) / 2  # in an unfinished run, one case has fewer
-            for new, old in zip(_scores_by_map(now, 0), _scores_by_map(before, 0), strict=False)
+        new, old = _scores_by_map(now, 0), _scores_by_map(before, 0)
+        gains = [  # in an unfinished run, one case has fewer pairs
+            EVEN_SCORE + (new[number][: len(old[number])] - old[number][: len(new[number])]) / 2
+            for number in new
+            if number in old
         ]
-        return StratifiedSample.of(gains).estimate_score(generated=self.generated)
+        if not gains:
+            return None
+        unpaired_variance = sum(
+            played.scatter_of([0]) / max(len(played.maps) - len(by_map), 1)
+            for played, by_map in ((now, new), (before, old))
+        )
+        dof = sum(map(len, gains)) - len(gains)
+        sample = StratifiedSample.of(gains, dof * unpaired_variance / 2**2)
+        return sample.estimate_score(generated=self.generated)
 
     def _estimate_score(self, run: RunTotals, played: LineupScores, column: int) -> Estimate:
-        scores = _scores_by_map(played, column)
+        scores = list(_scores_by_map(played, column).values())
         if run.plan.stop_early:
             return estimate_sequential(scores, generated=self.generated, stopped=run.is_settled)
         even = float(played.team_counts[column] / played.team_counts.sum())
-        return StratifiedSample.of(scores).estimate_score(generated=self.generated, even=even)
+        sample = StratifiedSample.of(scores, played.scatter_of([column]))
+        return sample.estimate_score(generated=self.generated, even=even)
 
 
-def _scores_by_map(played: LineupScores, column: int) -> list[Floats]:
-    """One bot's pair scores, as an array for each map that was played."""
+def _scores_by_map(played: LineupScores, column: int) -> dict[int, Floats]:
+    """One bot's pair scores, by the number of each map that was played."""
     order = np.argsort(played.maps, kind="stable")
-    return np.split(played.scores[order, column], np.flatnonzero(np.diff(played.maps[order])) + 1)
+    maps, starts = np.unique(played.maps[order], return_index=True)
+    return dict(zip(maps.tolist(), np.split(played.scores[order, column], starts[1:]), strict=True))
 
 
 def _adjust(by_case: Sequence[Mapping[Key, float]]) -> list[dict[Key, float]]:

@@ -9,8 +9,9 @@ import math
 import os
 import re
 import warnings
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,6 +29,10 @@ _NETWORK_PREFIX = "network_"
 _MORRIS_COLUMNS = ("map", "bot_0", "bot_1", "winner", "ticks", "alive_0", "alive_1")
 _MATCH_COLUMNS = ("match", "case", "pair", "seed", "ending", "game_seconds", "digest")
 _WIN_BONUS = 5  # in Morris's score
+
+MatchGroup = list[list[MatchRecord]]  # the matches of one line-up on one map, for each of its rotations
+_Label = tuple[int, str]  # a cell that identifies a match, as `_numeric_order` gives it
+_LabelledRecord = tuple[tuple[_Label, ...], MatchRecord]  # the labels are the row's pair and seed
 
 _DELIMITERS = ",;\t|"
 _LAYOUT_HINT = "Without a header, a row is: map, bot 0, bot 1, winner, ticks, alive 0, alive 1."
@@ -102,29 +107,43 @@ class CsvMatch:
     ticks: int
     teams: tuple[dict[str, float], ...]
     network: dict[str, float]
+    # The cells of the columns that identify a match, each empty if the file lacks that column:
+    number: str
+    pair: str
+    seed: str
 
 
 def read_results_csv(path: Path, team_size: int) -> list[CsvMatch]:
     """Read a results.csv, or Morris's seven columns with no header. Her score needs the `team_size`."""
-    matches: list[CsvMatch] = []
-    header: Sequence[str] = ()
-    for line, cells in _read_rows(path):
-        try:
-            if not header and "winner" in (names := list(map(_column_name, cells))):
-                header = _checked_header(names)
-            else:
-                header = header or _MORRIS_COLUMNS
+    text = read_text(path)
+    header_line, headings = next((row for row in _read_rows(path, text) if _is_header(row[1])), (0, []))
+    with _errors_at(path, header_line):
+        header = _checked_header(list(map(_column_name, headings))) if headings else _MORRIS_COLUMNS
+    matches = []
+    for line, cells in _read_rows(path, text):
+        if cells != headings:  # sorting may move the header, and joining files repeats it
+            with _errors_at(path, line):
                 matches.append(_parse_match(_by_name(header, cells), team_size))
-        except InputError as error:
-            raise InputError(error.cause, file=path, line=line) from None
     if not matches:
         raise InputError(f"It holds no matches. {_LAYOUT_HINT}", file=path)
     return matches
 
 
-def _read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+@contextmanager
+def _errors_at(path: Path, line: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(error.cause, file=path, line=line) from None
+
+
+def _is_header(cells: Sequence[str]) -> bool:
+    """Whether a row names the columns. The row of a match has numbers, even if a bot is called winner."""
+    return "winner" in map(str.casefold, cells) and not any(map(_WHOLE_NUMBER.fullmatch, cells))
+
+
+def _read_rows(path: Path, text: str) -> Iterator[tuple[int, list[str]]]:
     """The rows that are not empty, each with its line number."""
-    text = read_text(path)
     first = next((line for line in io.StringIO(text) if line.strip()), "")
     delimiter = max(_DELIMITERS, key=first.count)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
@@ -187,8 +206,19 @@ def _parse_match(row: dict[str, str], team_size: int) -> CsvMatch:
         for name in row
         if name.startswith(_NETWORK_PREFIX) and row[name]
     }
-    case, map_name = _unescaped(row.get("case", "")), _unescaped(row.get("map", ""))
-    return CsvMatch(case, map_name, tuple(bots), winner, ending, _parse_count(row, "ticks"), teams, network)
+    return CsvMatch(
+        case=_unescaped(row.get("case", "")),
+        map=_unescaped(row.get("map", "")),
+        bots=tuple(bots),
+        winner=winner,
+        ending=ending,
+        ticks=_parse_count(row, "ticks"),
+        teams=teams,
+        network=network,
+        number=row.get("match", ""),
+        pair=row.get("pair", ""),
+        seed=row.get("seed", ""),
+    )
 
 
 def _parse_winner(row: dict[str, str], teams: int) -> int | None:
@@ -220,30 +250,31 @@ def _parse_number(row: dict[str, str], column: str) -> float:
     raise InputError(f"{column} cannot be '{row.get(column, '')}'. Write a number, such as 12 or 0.5.")
 
 
-def pair_csv_matches(path: Path, matches: Sequence[CsvMatch]) -> tuple[RunPlan, list[MatchRecord]]:
-    """Make a run of CSV rows: the nth match of A against B on a map pairs with the nth of B against A."""
+def group_csv_matches(path: Path, matches: Iterable[CsvMatch]) -> tuple[RunPlan, list[MatchGroup]]:
+    """Make a run of CSV rows, which is the same whatever their order.
+
+    Rows are grouped by their `pair` and `seed` if that gives a group every rotation of its line-up, or else
+    by `pair` alone. The remaining rows of each case, map and line-up form one group of unpaired matches.
+    """
+    matches = sorted(matches, key=_canonical_order)
     bots = _numbered(name for match in matches for name in match.bots)
     maps, cases = _numbered(match.map for match in matches), _numbered(match.case for match in matches)
     lineups = defaultdict[int, dict[Lineup, int]](dict)
-    seen = Counter[tuple[int, int, Lineup]]()
-    records = []
+    remaining = []
     for match in matches:
-        case, map_index = cases[match.case], maps[match.map]
-        teams = tuple(bots[name] for name in match.bots)
+        case, teams = cases[match.case], tuple(bots[name] for name in match.bots)
         lineup = lineups[case].setdefault(min(rotations(teams)), len(lineups[case]))
-        records.append(
-            MatchRecord(
-                MatchSlot(case, map_index, seen[case, map_index, teams], lineup, teams, 0), _outcome(match)
-            )
-        )
-        seen[case, map_index, teams] += 1
+        record = MatchRecord(MatchSlot(case, maps[match.map], 0, lineup, teams, 0), _outcome(match))
+        remaining.append(((_numeric_order(match.pair), _numeric_order(match.seed)), record))
 
-    if unpaired := sum(
-        count - min(seen[case, map_index, turn] for turn in rotations(teams))
-        for (case, map_index, teams), count in seen.items()
-    ):
-        cause = f"{path}: {unpaired:,} of {len(matches):,} matches lack their twin with the sides swapped"
+    groups = []
+    for labels_used in (2, 1, 0):
+        complete, remaining = _complete_groups(remaining, labels_used)
+        groups += complete
+    if remaining:
+        cause = f"{path}: {len(remaining):,} of {len(matches):,} matches lack a twin with the sides swapped"
         warnings.warn(f"{cause}, so ratings and verdicts leave them out.", InputWarning, stacklevel=3)
+        groups += [[[record], []] for _, record in remaining]
     plan = RunPlan(
         kind="table",
         title=path.name,
@@ -252,10 +283,41 @@ def pair_csv_matches(path: Path, matches: Sequence[CsvMatch]) -> tuple[RunPlan, 
         entrants=tuple(Entrant(name=name) for name in _without_shared_folders(list(bots))),
         cases=tuple(Case(name=name, lineups=tuple(lineups[case])) for name, case in cases.items()),
         maps=tuple(_without_shared_folders(list(maps))) if any(maps) else (),
-        pairs=max(seen.values()),
+        pairs=1,  # a table has no schedule
         seed=0,
     )
-    return plan, sorted(records, key=lambda record: record.slot)
+    return plan, groups
+
+
+def _complete_groups(
+    rows: Iterable[_LabelledRecord], labels_used: int
+) -> tuple[list[MatchGroup], list[_LabelledRecord]]:
+    """Group rows by their first few labels. Return the groups that have every rotation, and the other rows."""
+    alike = defaultdict[tuple[int, int, int, tuple[_Label, ...]], list[_LabelledRecord]](list)
+    for labels, record in rows:
+        slot = record.slot
+        alike[slot.case, slot.map, slot.lineup, labels[:labels_used]].append((labels, record))
+    complete, others = [], []
+    for key in sorted(alike):
+        records = [record for _, record in alike[key]]
+        orders = rotations(records[0].slot.bots)
+        if all(group := [[record for record in records if record.slot.bots == bots] for bots in orders]):
+            complete.append(group)
+        else:
+            others += alike[key]
+    return complete, others
+
+
+def _canonical_order(match: CsvMatch) -> tuple[object, ...]:
+    """A sort key that depends only on a row's contents: its match number, then its names, then the rest."""
+    figures = [sorted(columns.items()) for columns in (*match.teams, match.network)]
+    result = str(match.winner), match.ending, match.ticks, figures
+    return _numeric_order(match.number), match.case, match.map, match.bots, match.pair, match.seed, result
+
+
+def _numeric_order(cell: str) -> _Label:
+    """A sort key for any text, which puts 9 before 10."""
+    return len(cell), cell
 
 
 def _numbered(names: Iterable[str]) -> dict[str, int]:
