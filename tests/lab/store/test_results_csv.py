@@ -169,6 +169,30 @@ def test_a_runs_table_gives_its_verdict_when_sorted(here):
     assert str(report_on(sorted((here / "run" / "results.csv").read_text().splitlines()))) == str(result)
 
 
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ([r"up\down"], [r"up\down"]),
+        (["up/down"], ["up/down"]),
+        ([r"up\left", r"up\right"], [r"up\left", r"up\right"]),
+        (["maps/keep", "maps/yard"], ["keep", "yard"]),
+        (["./Maps/yard.png"], ["yard.png"]),
+        ([r"Maps\yard.png"], ["yard.png"]),
+        ([r"C:\maps\new\yard", r"C:\maps\old\yard"], [r"new\yard", r"old\yard"]),
+    ],
+)
+def test_only_paths_lose_their_shared_folders(here, written, shown):
+    assert list(report_on([ROWS.replace("yard", name) for name in written]).cases[0].by_map) == shown
+
+
+def test_the_names_in_a_runs_own_table_stay_whole(here):
+    yard = fc.Level.from_grid([[1] * 30] * 12, name=r"up\down.map")
+    bots = [fc.compile_bot("ELSE Attack flagPoint", name=name) for name in ("class/a", "class/b")]
+    result = fc.compare(*bots, maps=yard, pairs=2, out="run")
+    assert r"on up\down.map: class/a" in str(result)
+    assert str(fc.report("run/results.csv")) == str(fc.report("run")) == str(result)
+
+
 def test_a_cycle_is_pointed_out_though_the_ratings_are_level(here):
     duels = [("rock", "scissors"), ("scissors", "paper"), ("paper", "rock")]
     (here / "t.csv").write_text("".join(f"m,{a},{b},0,9,1,0\nm,{b},{a},1,9,0,1\n" for a, b in duels) * 20)

@@ -39,6 +39,8 @@ _LAYOUT_HINT = "Without a header, a row is: map, bot 0, bot 1, winner, ticks, al
 _DRAWS = ("draw", "-1", "-1.0")
 # A spreadsheet may write 950.0 or 9.5E+02. But 1.048 is refused, since it may mean 1048.
 _WHOLE_NUMBER = re.compile(r"[0-9]{1,15}(\.00?)?|[0-9](\.[0-9]+)?[eE]\+?0?[0-9]")
+# It starts at a root, a drive, ./ or ../, or ends in a file's extension.
+_PLAINLY_A_PATH = re.compile(r"^(\.{0,2}|[A-Za-z]:)[/\\]|\.[A-Za-z]\w{1,6}$")
 
 
 def write_results_csv(run: StoredRun, path: Path) -> None:
@@ -111,6 +113,7 @@ class CsvMatch:
     number: str
     pair: str
     seed: str
+    digest: str
 
 
 def read_results_csv(path: Path, team_size: int) -> list[CsvMatch]:
@@ -218,6 +221,7 @@ def _parse_match(row: dict[str, str], team_size: int) -> CsvMatch:
         number=row.get("match", ""),
         pair=row.get("pair", ""),
         seed=row.get("seed", ""),
+        digest=row.get("digest", ""),
     )
 
 
@@ -275,14 +279,17 @@ def group_csv_matches(path: Path, matches: Iterable[CsvMatch]) -> tuple[RunPlan,
         cause = f"{path}: {len(remaining):,} of {len(matches):,} matches lack a twin with the sides swapped"
         warnings.warn(f"{cause}, so ratings and verdicts leave them out.", InputWarning, stacklevel=3)
         groups += [[[record], []] for _, record in remaining]
+    bot_names, map_names = list(bots), list(maps)
+    if not all(match.digest for match in matches):  # Fieldcraft's own table has names, and never paths
+        bot_names, map_names = _without_shared_folders(bot_names), _without_shared_folders(map_names)
     plan = RunPlan(
         kind="table",
         title=path.name,
         game="",
         rules_version=0,
-        entrants=tuple(Entrant(name=name) for name in _without_shared_folders(list(bots))),
+        entrants=tuple(Entrant(name=name) for name in bot_names),
         cases=tuple(Case(name=name, lineups=tuple(lineups[case])) for name, case in cases.items()),
-        maps=tuple(_without_shared_folders(list(maps))) if any(maps) else (),
+        maps=tuple(map_names) if any(maps) else (),
         pairs=1,  # a table has no schedule
         seed=0,
     )
@@ -325,8 +332,15 @@ def _numbered(names: Iterable[str]) -> dict[str, int]:
 
 
 def _without_shared_folders(names: list[str]) -> list[str]:
-    """Drop the folders that all names share. In Morris's file, names are paths."""
-    parts = [re.split(r"(?<=[/\\])", name) for name in names]
+    """Drop the folders that all names share. In Morris's file, names are paths.
+
+    A name may also just contain a slash or a backslash. So unless the names are plainly paths, a backslash
+    separates nothing, and a single name is left whole.
+    """
+    are_paths = all(map(_PLAINLY_A_PATH.search, names))
+    if not (are_paths or names[1:]):
+        return names
+    parts = [re.split(r"(?<=[/\\])" if are_paths else "(?<=/)", name) for name in names]
     while all(len(name) > 1 and name[1] and name[0] == parts[0][0] for name in parts):
         parts = [name[1:] for name in parts]
     return ["".join(name) for name in parts]
