@@ -12,6 +12,7 @@ from fieldcraft.lab.report import charts, matrices
 from fieldcraft.lab.report.render import TEMPLATES, render
 from fieldcraft.lab.report.typical_matches import TypicalMatch, record_typical_matches
 from fieldcraft.lab.stats.findings import Findings, Standings
+from fieldcraft.lab.stats.summary_text import tied_for_first
 from fieldcraft.lab.stats.totals import MAPS_DRAWN, RunTotals
 from fieldcraft.lab.stats.verdicts import compute_findings
 from fieldcraft.lab.store.results_csv import group_csv_matches, read_results_csv, write_results_csv
@@ -156,6 +157,7 @@ def _case_context(
     }
     return {
         "standings": standings,
+        "leaders": tied_for_first(standings.ranking),
         "bots": [names[bot] for bot in order],
         "measure": totals.morris.measure,
         "head_to_head_matrix": matrices.head_to_head_matrix(standings),

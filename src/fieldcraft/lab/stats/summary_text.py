@@ -11,6 +11,7 @@ from fieldcraft.lab.stats.findings import Meeting, Rank, Scope, Standings
 from fieldcraft.lab.stats.intervals import CONFIDENCE, EVEN_SCORE, Estimate, Interval
 
 _MAX_NAMES = 3  # in a list; any more are only counted
+_TIE_ELO = 1e-4  # ratings closer than this differ only by rounding
 _OPPOSITE = {"a": "b", "b": "a", "undecided": "undecided"}
 
 
@@ -57,18 +58,67 @@ def describe_challenge(name: str, overall: Estimate, meetings: Sequence[Meeting]
 def describe_ranking(
     ranking: Sequence[Rank], meetings: Sequence[Meeting], where: str, *, all_drawn: bool
 ) -> str:
-    """Say which bot leads a tournament, and whether its lead is significant."""
+    """Say which bot leads a tournament, and whether its lead is significant.
+
+    Ratings and meetings are tested separately, so the text gives any verdict of a meeting that differs.
+    """
     if all_drawn:
         return f"Undecided{where}: every match was drawn. Try a longer duration, or bots that go for the win."
+    wins = significant_wins(meetings)
+    if (leaders := tied_for_first(ranking))[1:]:
+        return _describe_tie(leaders, len(ranking), wins, where)
+
     first, field = ranking[0], f"{len(ranking)} bots{where}"
-    if rivals := [rank.name for rank in ranking[1:] if rank.name not in first.above]:
-        return (
-            f"{first.name} leads the {field} with a score of {first.score:.1%}, "
-            f"but cannot yet be told apart from {_join(rivals)}."
-        )
-    beaten_by = [winner for winner, loser in significant_wins(meetings) if loser == first.name]
-    caveat = f", though it loses to {_join(beaten_by)} head to head" if beaten_by else ""
-    return f"{first.name} is the best of the {field}: it scores {first.score:.1%}{caveat}."
+    beaten_by = [winner for winner, loser in wins if loser == first.name]
+    setbacks = [f"loses to {_join(beaten_by)} head to head"] if beaten_by else []
+    if lost := sum(_is_worse_among_many(first.name, meeting) for meeting in meetings):
+        setbacks.append(f"is worse than its opponents in {lost} line-up{'s' * (lost > 1)}")
+    rivals = [rank.name for rank in ranking[1:] if rank.name not in first.above]
+    if not rivals:
+        caveat = f", though it {' and '.join(setbacks)}" if setbacks else ""
+        return f"{first.name} is the best of the {field}: it scores {first.score:.1%}{caveat}."
+
+    text = f"{first.name} leads the {field} with a score of {first.score:.1%}"
+    beaten = [rival for rival in rivals if (first.name, rival) in wins]
+    if undecided := [rival for rival in rivals if rival not in beaten and rival not in beaten_by]:
+        if any(meeting.against[1:] and meeting.verdict != "undecided" for meeting in meetings):
+            text += f", but is not yet surely rated above {_join(undecided)}"
+        else:
+            text += f", but cannot yet be told apart from {_join(undecided)}"
+    if beaten:
+        text += f". It beats {_join(beaten)} head to head, though its rating is not yet surely higher"
+    if setbacks:
+        text += f". It {' and '.join(setbacks)}"
+    return f"{text}."
+
+
+def tied_for_first(ranking: Sequence[Rank]) -> list[Rank]:
+    """The bots that have the highest rating: one, unless there is an exact tie."""
+    return [rank for rank in ranking if ranking[0].rating - rank.rating < _TIE_ELO]
+
+
+def _describe_tie(
+    leaders: Sequence[Rank], bot_count: int, wins: Sequence[tuple[str, str]], where: str
+) -> str:
+    names = [rank.name for rank in leaders]
+    if len(names) == bot_count:
+        text = f"No bot leads{where}: all {bot_count} have the same rating"
+    else:
+        text = f"{_join(names)} tie for first place among the {bot_count} bots{where}"
+    if len(scores := {f"{rank.score:.1%}" for rank in leaders}) == 1:
+        text += f", each with a score of {scores.pop()}"
+    if between := [f"{winner} beats {loser}" for winner, loser in wins if winner in names and loser in names]:
+        text += f". Head to head, {_join(between, rest='more such verdicts follow')}"
+    return f"{text}."
+
+
+def _is_worse_among_many(name: str, meeting: Meeting) -> bool:
+    """Whether a meeting of three or more teams finds that the bot `name` is worse than its opponents."""
+    if not meeting.against[1:]:
+        return False
+    if meeting.bot == name:
+        return meeting.verdict == "b"
+    return meeting.verdict == "a" and {*meeting.against} - {meeting.bot} == {name}
 
 
 def describe_cases(cases: Sequence[Standings], where: str) -> str:
@@ -100,9 +150,9 @@ def _format_score(score: float, interval: Interval) -> str:
     return f"{score:.1%} ({CONFIDENCE:.0%} interval {interval[0]:.1%} to {interval[1]:.1%})"
 
 
-def _join(names: Sequence[str], limit: int = _MAX_NAMES) -> str:
+def _join(names: Sequence[str], limit: int = _MAX_NAMES, rest: str = "others") -> str:
     if len(names) > limit + 1:
-        names = [*names[:limit], f"{len(names) - limit} others"]
+        names = [*names[:limit], f"{len(names) - limit} {rest}"]
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
