@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option
 
 from fieldcraft.cli import options
 from fieldcraft.cli.options import MapReaderFlags, RunFlags, ScheduleFlags, SettingsFlags, expand_flag_groups
-from fieldcraft.cli.result_tables import line_counts_as_json, print_line_counts
+from fieldcraft.cli.result_tables import line_counts_as_json, print_line_counts, print_lopsided_maps
 from fieldcraft.cli.run_status import print_report_path, showing_progress
 from fieldcraft.cli.terminal import format_count, print_json, print_table, print_text
 
@@ -62,17 +62,23 @@ def _say_result(result: "Comparison") -> None:
     (a, b), (first, second) = result.bots, result.side_wins
     where = f" on {format_count(len(result.maps), 'map')}" if result.maps else ""
     early = "; stopped early" if result.stopped_early else ""
+    by_side = f"first {first:,}, second {second:,}"
+    if len(sides := result.side_advantage) == 1:
+        by_side += "; first scores {:.1%} (95% interval {:.1%} to {:.1%})".format(
+            sides[0].score, *sides[0].interval
+        )
     print_text(f"{result}\n")
     print_table(
         [
             ("Matches", f"{result.matches:,}{where}, in pairs with the sides swapped{early}"),
             ("Wins", f"{a} {result.wins[0]:,}, {b} {result.wins[1]:,}, drawn {result.draws:,}"),
-            ("By side", f"first {first:,}, second {second:,}"),
+            ("By side", by_side),
             ("Endings", ", ".join(f"{ending} {count:,}" for ending, count in result.endings.items())),
             ("Work", f"{result.bot_ticks:,} bot-ticks in {result.sim_seconds:.2f} CPU seconds"),
             ("Digest", result.digest),
         ]
     )
+    print_lopsided_maps(result.side_advantage)
     if 1 < len(result.maps) <= _MAX_MAPS_SHOWN:
         print_text()
         print_table([("Map", a), *((row.name, f"{row.score:.1%}") for row in result.maps)], right_from=1)

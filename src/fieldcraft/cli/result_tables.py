@@ -19,7 +19,7 @@ from fieldcraft.cli.terminal import (
 
 if TYPE_CHECKING:
     from fieldcraft.brains.bot import Bot
-    from fieldcraft.lab.stats.findings import Contrast, Findings, Standings
+    from fieldcraft.lab.stats.findings import Contrast, Findings, SideAdvantage, Standings
     from fieldcraft.lab.stats.morris_anova import GroupAnalysis, Spread
 
 _MAX_BOTS_IN_MATRIX = 12
@@ -62,6 +62,16 @@ def print_findings(findings: "Findings") -> None:
         print_table([(name, reason.partition("\n")[0]) for name, reason in findings.forfeits.items()])
     work = f" in {findings.sim_seconds:.2f} CPU seconds; digest {findings.digest}" if findings.digest else ""
     print_text(f"\n  {findings.matches:,} match{'es' * (findings.matches != 1)}{work}")
+
+
+def print_lopsided_maps(sides: Sequence["SideAdvantage"]) -> None:
+    """Point out the maps that significantly favour one side, if there are any."""
+    from fieldcraft.lab.stats.summary_text import describe_lopsided_maps
+
+    if sentences := describe_lopsided_maps(sides):
+        print_text()
+        for sentence in (*sentences, "Every bot plays both sides, so that favours no bot."):
+            print_text(f"  {sentence}")
 
 
 def line_counts_as_json(
@@ -111,6 +121,7 @@ def _print_case(case: "Standings", *, with_matrix: bool) -> None:
             _print_head_to_head(case)
     for a, b, c in case.cycles:
         print_text(f"\n  A cycle: {a} beats {b}, {b} beats {c}, and {c} beats {a}.")
+    print_lopsided_maps(case.side_advantage)
     if case.leaders and not case.meetings:
         _print_leaders(case)
     if case.groups:

@@ -11,7 +11,7 @@ from fieldcraft.lab.plan.entrants import EntryList, renamed
 from fieldcraft.lab.plan.schedule import count_matches
 from fieldcraft.lab.run.executor import ProgressCallback, RunOptions
 from fieldcraft.lab.run.runner import run_plan
-from fieldcraft.lab.stats.findings import Scope
+from fieldcraft.lab.stats.findings import Scope, SideAdvantage
 from fieldcraft.lab.stats.intervals import Interval, Verdict
 
 
@@ -39,6 +39,7 @@ class Comparison:
     stopped_early: bool  # whether `stop_early` saved any matches
     wins: tuple[int, int]  # of A and of B
     side_wins: tuple[int, int]  # of the first and of the second team
+    side_advantage: tuple[SideAdvantage, ...]  # the first team's score on each map, and whether it is fair
     draws: int  # how many matches had no winner
     endings: Mapping[str, int]  # how many matches ended in each way
     fired: tuple[tuple[int, ...], ...]  # for A and for B, how often each of its `Bot.lines` fired
@@ -111,6 +112,7 @@ def compare(
         stopped_early=findings.matches < count_matches(loaded.plan),
         wins=(board.won[0], board.won[1]),
         side_wins=(board.side_wins[0], board.side_wins[1]),
+        side_advantage=standings.side_advantage,
         draws=board.draws,
         endings=standings.endings,
         fired=(tuple(board.fired[0]), tuple(board.fired[1])),

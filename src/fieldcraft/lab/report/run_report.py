@@ -12,7 +12,7 @@ from fieldcraft.lab.report import charts, matrices
 from fieldcraft.lab.report.render import TEMPLATES, render
 from fieldcraft.lab.report.typical_matches import TypicalMatch, record_typical_matches
 from fieldcraft.lab.stats.findings import Findings, Standings
-from fieldcraft.lab.stats.summary_text import tied_for_first
+from fieldcraft.lab.stats.summary_text import describe_lopsided_maps, tied_for_first
 from fieldcraft.lab.stats.totals import MAPS_DRAWN, RunTotals
 from fieldcraft.lab.stats.verdicts import compute_findings
 from fieldcraft.lab.store.results_csv import group_csv_matches, read_results_csv, write_results_csv
@@ -23,6 +23,7 @@ MORRIS_TEAM_SIZE = 5
 
 _CASES_IN_FULL = 16  # later cases get no charts and no listings, which would make the page slow to open
 _MAX_MEETINGS = 200  # listed for one case
+_MAX_SIDES = 12  # maps whose side advantage is listed for one case
 _DATABASE_SUFFIXES = (".sqlite", ".sqlite3", ".db")
 _ADVICE_BY_SUFFIX = {
     ".html": "Give the run's folder.",
@@ -103,6 +104,7 @@ def write_report(
         cases=cases,
         maps_drawn=MAPS_DRAWN,
         max_meetings=_MAX_MEETINGS,
+        max_sides=_MAX_SIDES,
     )
     write_atomically(path, page.encode(errors="replace"))
 
@@ -163,6 +165,7 @@ def _case_context(
         "head_to_head_matrix": matrices.head_to_head_matrix(standings),
         "measure_matrix": matrices.measure_matrix(standings, totals.morris, names),
         "side_matrices": matrices.side_matrices(standings),
+        "lopsided_maps": describe_lopsided_maps(standings.side_advantage),
         "map_matrix": matrices.map_matrix(standings),
         "series_chart": in_full and charts.draw_series(totals.chart_data, names, order),
         "deaths_chart": in_full and charts.draw_deaths(totals.chart_data, names, levels),

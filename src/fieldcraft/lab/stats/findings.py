@@ -41,6 +41,18 @@ class Meeting:
 
 
 @dataclass(frozen=True)
+class SideAdvantage:
+    """How team 0 does on one map in matches of two teams, whichever bot plays it. A fair map gives 0.5."""
+
+    map: str  # the map's name; empty in a game without maps
+    pairs: int  # complete pairs played, each of which is one observation
+    score: float  # team 0's share of the points, from 0 to 1
+    interval: Interval  # the 95% confidence interval of `score`
+    p: float  # the p-value of the hypothesis that the map is fair, after Holm's correction
+    verdict: Verdict  # "a" if the map significantly favours team 0, "b" if team 1, or "undecided"
+
+
+@dataclass(frozen=True)
 class Standings:
     """The results of one case: a tournament, or one combination of a study's settings."""
 
@@ -60,6 +72,7 @@ class Standings:
     leaders: Mapping[str, Estimate]  # [column]: the score of whichever team had the highest value in a match
     network: Mapping[str, Average]  # the overlay's metrics, if the game was played over a network
     groups: GroupAnalysis | None  # Morris's analysis, if the bots were put in groups
+    side_advantage: tuple[SideAdvantage, ...] = ()  # for each map on which two teams have played a pair
 
     def __str__(self) -> str:
         return self.summary

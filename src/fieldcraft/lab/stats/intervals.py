@@ -7,7 +7,7 @@ a pair, from 0 to 1, is the mean of its points in those matches.
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 import numpy as np
@@ -150,6 +150,20 @@ def estimate_on_listed_maps(scores: Sequence[Floats]) -> Estimate:
 def estimate_on_generated_maps(scores: Sequence[Floats]) -> Estimate:
     """A t-interval on the mean scores of two or more random maps. It holds for maps of their kind."""
     return StratifiedSample.of(scores).estimate_score(generated=True)
+
+
+def estimate_side_score(pairs: RunningSums) -> Estimate:
+    """Estimate team 0's score on one map, from its score in each pair.
+
+    The p-value is that of a score test, which takes the variance about 0.5. A run may test many maps with a
+    few pairs each, and so far out in the tail the interval's own p-value would be too small.
+    """
+    sample = StratifiedSample()
+    sample.strata[0] = pairs
+    lead = pairs.total - pairs.count * EVEN_SCORE
+    squares = pairs.squares - 2 * EVEN_SCORE * pairs.total + pairs.count * EVEN_SCORE**2
+    p = t_p_value(lead / math.sqrt(squares), pairs.count - 1) if squares > 0 else 1.0
+    return replace(sample.estimate_score(generated=False), p=p)
 
 
 def t_quantile(dof: float, confidence: float = CONFIDENCE) -> float:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from fieldcraft.games.protocol import MatchResult
-from fieldcraft.lab.stats.findings import Meeting, Rank, Scope, Standings
+from fieldcraft.lab.stats.findings import Meeting, Rank, Scope, SideAdvantage, Standings
 from fieldcraft.lab.stats.intervals import CONFIDENCE, EVEN_SCORE, Estimate, Interval
 
 _MAX_NAMES = 3  # in a list; any more are only counted
@@ -135,6 +135,24 @@ def describe_cases(cases: Sequence[Standings], where: str) -> str:
     if self_play := len(cases) - len(contested):
         parts.append(f"in {self_play} a bot plays only itself")
     return f"Of {len(cases)} cases{where}, {_join(parts, limit=len(parts))}."
+
+
+def describe_lopsided_maps(sides: Sequence[SideAdvantage]) -> list[str]:
+    """A sentence for each of the few maps that most favour a side, if any significantly do."""
+    lopsided = [side for side in sides if side.verdict != "undecided"]
+    lopsided.sort(key=lambda side: -abs(side.score - EVEN_SCORE))
+    sentences = []
+    for side in lopsided[:_MAX_NAMES]:
+        place, score, (low, high) = "first", side.score, side.interval
+        if side.verdict == "b":
+            place, score, low, high = "second", 1 - score, 1 - high, 1 - low
+        subject = f"The map {side.map}" if side.map else "The game"
+        sentences.append(
+            f"{subject} is lopsided: the {place} side scores {_format_score(score, (low, high))}."
+        )
+    if more := len(lopsided) - len(sentences):
+        sentences.append(f"{more:,} more {'map is' if more == 1 else 'maps are'} lopsided.")
+    return sentences
 
 
 def significant_wins(meetings: Sequence[Meeting]) -> list[tuple[str, str]]:

@@ -119,6 +119,9 @@ class Scoreboard:
         self.endings = Counter[str]()
         self.played, self.won, self.drawn = Counter[int](), Counter[int](), Counter[int]()  # by bot
         self.points = defaultdict[tuple[int, int], RunningSums](RunningSums)  # [map, bot]
+        self.first_side = defaultdict[int, RunningSums](
+            RunningSums
+        )  # [map]: team 0's score in two-team pairs
         self.fired: dict[int, list[int]] = {}  # [bot]: how often each of its lines fired
         self._maps = defaultdict[int, "array[int]"](lambda: array("I"))  # [line-up]: the map of each pair
         self._scores = defaultdict[int, "array[float]"](lambda: array("d"))  # [line-up]: by pair, then by bot
@@ -146,6 +149,8 @@ class Scoreboard:
         scores = self._mean_points(records)
         self._maps[first.lineup].append(first.map)
         self._scores[first.lineup].extend(scores)
+        if len(first.bots) == 2:
+            self.first_side[first.map].add(sum(outcome.points[0] for _, outcome in records) / len(records))
         return scores[0]
 
     def add_unpaired(self, by_rotation: Sequence[Sequence[MatchRecord]]) -> None:
@@ -162,6 +167,13 @@ class Scoreboard:
         if pairs > 1:
             covariance = np.sum([np.cov(rows.T) for rows in points], axis=0) / len(points) ** 2
             self._scatter[first.lineup] = self._scatter.get(first.lineup, 0) + (pairs - 1) * covariance
+        if len(first.bots) == 2:
+            # Matches may share seeds although the file does not say so, and a mirror pair is then one match
+            # twice. So a pair's side score gets the variance of a single match.
+            sides = [np.array([outcome.points[0] for _, outcome in records]) for records in by_rotation]
+            mean = fmean(side.mean() for side in sides)
+            scatter = (pairs - 1) * fmean(side.var(ddof=1) for side in sides) if pairs > 1 else 0.0
+            self.first_side[first.map] += RunningSums(pairs, pairs * mean, pairs * mean**2 + scatter)
 
     def _mean_points(self, records: Sequence[MatchRecord]) -> list[float]:
         """The mean points of each bot of a line-up, in some of its matches."""

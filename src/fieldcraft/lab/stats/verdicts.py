@@ -1,7 +1,8 @@
 """Turn a run's totals into findings: estimate everything, then correct for multiple comparisons.
 
-There are three families of tests: within line-ups, between ratings and between cases. Holm's method corrects
-each family over the whole run, so that the probability of any false verdict in a family is at most 5%.
+There are four families of tests: within line-ups, between ratings, between cases and between sides. Holm's
+method corrects each family over the whole run, so that the probability of any false verdict in a family is at
+most 5%.
 """
 
 from collections import defaultdict
@@ -17,8 +18,16 @@ from fieldcraft.core.tables import Floats
 from fieldcraft.lab.plan.model import Lineup, RunPlan
 from fieldcraft.lab.stats import summary_text
 from fieldcraft.lab.stats.early_stopping import estimate_sequential
-from fieldcraft.lab.stats.findings import Contrast, Findings, Meeting, Rank, Scope, Standings
-from fieldcraft.lab.stats.intervals import ALPHA, EVEN_SCORE, Average, Estimate, StratifiedSample, holm_adjust
+from fieldcraft.lab.stats.findings import Contrast, Findings, Meeting, Rank, Scope, SideAdvantage, Standings
+from fieldcraft.lab.stats.intervals import (
+    ALPHA,
+    EVEN_SCORE,
+    Average,
+    Estimate,
+    StratifiedSample,
+    estimate_side_score,
+    holm_adjust,
+)
 from fieldcraft.lab.stats.ratings import ELO_PER_LOGIT, LineupScores, Ratings, fit_ratings
 from fieldcraft.lab.stats.totals import RunTotals
 
@@ -41,7 +50,8 @@ def compute_findings(totals: RunTotals, planned: int) -> Findings:
     ]
     score_p_values = _adjust([{key: score.p for key, score in case.scores.items()} for case in estimates])
     rating_p_values = _adjust([case.rating_p_values() for case in estimates])
-    tests = zip(estimates, score_p_values, rating_p_values, strict=True)
+    side_p_values = _adjust([{key: side.p for key, side in case.sides.items()} for case in estimates])
+    tests = zip(estimates, score_p_values, rating_p_values, side_p_values, strict=True)
     cases = tuple(_standings(plan, *test, scope, where) for test in tests)
 
     forfeits = {withdrawal.name: withdrawal.reason for withdrawal in plan.withdrawals}
@@ -76,6 +86,10 @@ class _CaseEstimates:
             (lineup, bot): self._estimate_score(run, played, column)
             for lineup, played in self.lineups.items()
             for column, bot in enumerate(played.bots.tolist()[: 1 if len(played.bots) == 2 else None])
+        }
+        self.sides = {  # team 0's score, by map
+            map_number: estimate_side_score(pairs)
+            for map_number, pairs in sorted(self.totals.scoreboard.first_side.items())
         }
 
     @cached_property
@@ -158,6 +172,7 @@ def _standings(
     case: _CaseEstimates,
     score_p_values: Mapping[tuple[Lineup, int], float],
     rating_p_values: Mapping[tuple[int, int], float],
+    side_p_values: Mapping[int, float],
     scope: Scope,
     where: str,
 ) -> Standings:
@@ -214,6 +229,19 @@ def _standings(
         },
         network={name: sample.estimate_mean(generated=generated) for name, sample in samples.network.items()},
         groups=case.totals.morris.analyse(plan, first_group),
+        side_advantage=tuple(_side_advantage(plan, case, *test) for test in side_p_values.items()),
+    )
+
+
+def _side_advantage(plan: RunPlan, case: _CaseEstimates, map_number: int, p: float) -> SideAdvantage:
+    estimate = case.sides[map_number]
+    return SideAdvantage(
+        map=plan.maps[map_number] if plan.maps else "",
+        pairs=case.totals.scoreboard.first_side[map_number].count,
+        score=estimate.score,
+        interval=estimate.interval,
+        p=p,
+        verdict=estimate.verdict_at(p),
     )
 
 
