@@ -24,6 +24,13 @@ def compare(
     *,
     schedule: ScheduleFlags,
     stop_early: Annotated[bool, Option("--stop-early", help="Stop as soon as the verdict is sure.")] = False,
+    margin: Annotated[
+        float | None,
+        Option(
+            metavar="M",
+            help="With --stop-early, also stop once A surely scores within M of 0.5, such as 0.05.",
+        ),
+    ] = None,
     fail_if_worse: Annotated[
         bool, Option("--fail-if-worse", help="Exit with 1 if A is surely worse than B, as a check for CI.")
     ] = False,
@@ -44,7 +51,14 @@ def compare(
 
     with showing_progress(run.out) as progress:
         result = comparison.compare(
-            first, second, seed=seed, game=game, stop_early=stop_early, progress=progress, **arguments
+            first,
+            second,
+            seed=seed,
+            game=game,
+            stop_early=stop_early,
+            margin=margin,
+            progress=progress,
+            **arguments,
         )
     if json:
         facts = {key: value for key, value in asdict(result).items() if key != "fired"}

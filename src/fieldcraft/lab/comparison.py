@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from numbers import Real
 
+from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import FileName
 from fieldcraft.games.registry import BotLike, GameLike
 from fieldcraft.lab.match import load_matchup
@@ -12,7 +14,7 @@ from fieldcraft.lab.plan.schedule import count_matches
 from fieldcraft.lab.run.executor import ProgressCallback, RunOptions
 from fieldcraft.lab.run.runner import run_plan
 from fieldcraft.lab.stats.findings import Scope, SideAdvantage
-from fieldcraft.lab.stats.intervals import Interval, Verdict
+from fieldcraft.lab.stats.intervals import EVEN_SCORE, Interval, Verdict
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Comparison:
     verdict: Verdict  # "a" or "b" for the better bot, or "undecided"
     score: float  # A's mean score
     interval: Interval  # for the score, at 95% confidence
+    within_margin: bool  # whether a `margin` was given, and all of `interval` is that close to 0.5
     scope: Scope  # which maps the verdict holds for
     more_needed: int | None  # about how many more pairs, or generated maps, would settle "undecided"
     maps: tuple[MapScore, ...]  # the first bot's score on each map; empty in a game without maps
@@ -62,6 +65,7 @@ def compare(
     game: GameLike | None = None,
     settings: Mapping[str, object] | None = None,
     stop_early: bool = False,
+    margin: float | None = None,
     hide_source: bool = False,
     workers: int | None = None,
     cluster: str | None = None,
@@ -72,12 +76,14 @@ def compare(
     """Find out which of two bots is better, from pairs of matches that share a seed and swap sides.
 
     It plays `pairs` pairs on each of `maps`, or on `generate` generated maps. With `stop_early`, play ends as
-    soon as the verdict is sure. The run and its report are stored in the folder `out`, `resume` continues the
+    soon as the verdict is sure; with a `margin` too, such as 0.05, it also ends as soon as A's score is
+    surely that close to 0.5. The run and its report are stored in the folder `out`, `resume` continues the
     run there, and `hide_source` keeps the bots' text out of the report. Matches are played on `workers`
     threads, or by the Dask scheduler at the address `cluster`; the result depends on neither. `progress` is
     called with the number of matches played and their total. The other arguments are those of `play`.
     """
     options = RunOptions(workers, cluster, out, resume, progress)
+    margin = _checked_margin(margin, stop_early)
     first, second = load_matchup([a, b], game, settings).bots
     if first.name == second.name:
         first, second = renamed(first, f"{first.name} (A)"), renamed(second, f"{second.name} (B)")
@@ -92,6 +98,7 @@ def compare(
         kind="comparison",
         title=f"{first.name} against {second.name}",
         stop_early=stop_early,
+        margin=margin,
         hide_source=hide_source,
     )
     findings, tally = run_plan(loaded, options)
@@ -105,6 +112,7 @@ def compare(
         verdict=meeting.verdict,
         score=meeting.score,
         interval=meeting.interval,
+        within_margin=meeting.within_margin,
         scope=findings.scope,
         more_needed=meeting.more_needed,
         maps=tuple(MapScore(name, scores[first.name]) for name, scores in standings.by_map.items()),
@@ -120,3 +128,14 @@ def compare(
         sim_seconds=findings.sim_seconds,
         digest=findings.digest,
     )
+
+
+def _checked_margin(margin: object, stop_early: bool) -> float | None:
+    if margin is None:
+        return None
+    if not isinstance(margin, Real) or not 0 < float(margin) < EVEN_SCORE:
+        cure = "For a score from 45% to 55%, give 0.05."
+        raise InputError(f"margin must be a number above 0 and below {EVEN_SCORE}, not {margin!r}. {cure}")
+    if not stop_early:
+        raise InputError("A margin says when to stop early. Give --stop-early too.")
+    return float(margin)

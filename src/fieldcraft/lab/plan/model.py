@@ -75,6 +75,7 @@ class RunPlan(_Frozen):
     pairs: int  # for each case, map and line-up
     seed: int
     stop_early: bool = False
+    margin: float | None = None  # with `stop_early`, also stop once the score is surely this close to 0.5
     forfeit: bool = False  # whether a Python bot that fails loses the match, or ends the run
     challenger: int | None = None  # the index of the entrant that is in every line-up
     groups: dict[str, tuple[int, ...]] = {}  # the entrants of each named group

@@ -34,6 +34,7 @@ _RUN_FIELDS = {  # what messages call the fields of a plan
     "pairs": "--pairs",
     "seed": "--seed",
     "stop_early": "--stop-early",
+    "margin": "--margin",
     "forfeit": "--forfeit",
     "hide_source": "--hide-source",
 }

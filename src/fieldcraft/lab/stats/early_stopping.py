@@ -6,6 +6,10 @@ are equal. The mean wealth over several fractions is then a martingale, so by Vi
 k-fold with probability at most 1/k. A second martingale bets on B. The rest of the 5% significance level goes
 to an ordinary test after the last pair, so a comparison that does not stop early loses little power.
 
+With a margin, two more martingales test for equivalence, as two one-sided tests: one bets on A at odds that
+are fair if A scores 0.5 - margin, and the other does the same for B. When both have grown enough, the
+confidence interval lies within the margin. Such a stop names no better bot, so it adds no false verdicts.
+
 Listed maps are played in turn, and the test looks only after a whole round of them. So a bot that wins on one
 map what it loses on another gains no wealth: a product of n factors is at most their mean to the power n.
 """
@@ -29,12 +33,20 @@ _NEAR_ZERO = 1e-9
 class SequentialTest:
     """A two-sided test that two bots are equal. Give it bot A's scores in the order of the schedule."""
 
-    def __init__(self) -> None:
+    def __init__(self, margin: float | None = None) -> None:
+        """With a `margin`, the test also stops when A's score is surely within that much of 0.5."""
+        self._margin = margin
         self._log_wealth = np.zeros((2, len(_BET_FRACTIONS)))  # [bot that is bet on, fraction]
+        self._log_wealth_at_margin = np.zeros_like(self._log_wealth)
 
     def update(self, scores: Sequence[float]) -> bool:
         """Add one pair's score for each listed map, or one generated map's mean. Return whether to stop."""
-        self._log_wealth += _log_gain(np.array([scores, np.subtract(1, scores)]), EVEN_SCORE)
+        by_bot = np.array([scores, np.subtract(1, scores)])
+        self._log_wealth += _log_gain(by_bot, EVEN_SCORE)
+        if self._margin is not None:
+            self._log_wealth_at_margin += _log_gain(by_bot, EVEN_SCORE - self._margin)
+            if _log_mean(self._log_wealth_at_margin).min() > math.log(_WEALTH_THRESHOLD):
+                return True
         return bool(_log_mean(self._log_wealth).max() > math.log(_WEALTH_THRESHOLD))
 
 

@@ -28,7 +28,9 @@ def describe_match(names: Sequence[str], result: MatchResult) -> str:
     return f"{outcome} by {result.ending} after {result.game_seconds:g} s."
 
 
-def describe_meeting(meeting: Meeting, scope: Scope, where: str, *, all_drawn: bool) -> str:
+def describe_meeting(
+    meeting: Meeting, scope: Scope, where: str, margin: float | None, *, all_drawn: bool
+) -> str:
     """Give the verdict of a line-up of two different bots, with advice if it is undecided."""
     bot, other = meeting.bot, next(name for name in meeting.against if name != meeting.bot)
     score, (low, high), even = meeting.score, meeting.interval, meeting.even
@@ -36,9 +38,15 @@ def describe_meeting(meeting: Meeting, scope: Scope, where: str, *, all_drawn: b
         bot, other, score, low, high = other, bot, 1 - score, 1 - high, 1 - low
     result = f"scores {_format_score(score, (low, high))}"
     par = "" if even == EVEN_SCORE else f", where an equal would score {even:.1%}"
+    within = ""
+    if margin and meeting.within_margin:
+        within = f"within the margin of {100 * (even - margin):g}% to {100 * (even + margin):g}%"
+    if meeting.verdict == "undecided" and within and not all_drawn:
+        return f"{bot} and {other} are evenly matched{where}: {bot} {result}, which is {within}."
     if meeting.verdict == "undecided":
         return f"Undecided{where}: {bot} {result} against {other}{par}. {_advice(meeting, scope, all_drawn)}"
-    return f"{bot} is {'better' if score > even else 'worse'} than {other}{where}: it {result}{par}."
+    verdict = f"{bot} is {'better' if score > even else 'worse'} than {other}{where}: it {result}{par}."
+    return f"{verdict} That is {within}." if within else verdict
 
 
 def describe_challenge(name: str, overall: Estimate, meetings: Sequence[Meeting], where: str) -> str:

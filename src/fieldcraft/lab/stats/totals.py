@@ -40,7 +40,7 @@ class RunTotals:
         self._pair_sizes = [[len(rotations(lineup)) for lineup in case.lineups] for case in plan.cases]
         self._pair: list[MatchRecord] = []  # the matches of the pair that is not yet complete
         self._round: list[float] = []  # the scores that the sequential test has not yet seen
-        self._sequential_test = SequentialTest()
+        self._sequential_test = SequentialTest(plan.margin)
 
     def add(self, record: MatchRecord) -> None:
         """Count the next match. Matches must arrive in the order of the schedule."""

@@ -178,7 +178,7 @@ def _standings(
 ) -> Standings:
     """The findings of one case, given its adjusted p-values."""
     names, board, generated = plan.names, case.totals.scoreboard, case.generated
-    meetings = tuple(_meeting(names, case, *key, p) for key, p in score_p_values.items())
+    meetings = tuple(_meeting(names, case, *key, p, plan.margin) for key, p in score_p_values.items())
     above = [(names[high], names[low]) for (high, low), p in rating_p_values.items() if p < ALPHA]
     if len(meetings) == 1 and meetings[0].verdict != "undecided":  # that verdict also orders the two ratings
         (played,) = case.lineups.values()
@@ -193,7 +193,7 @@ def _standings(
         cause = "each line-up holds only one bot" if is_self_play else "no pair of matches is complete"
         summary = f"There is no verdict between bots: {cause}."
     elif len(meetings) == 1:
-        summary = summary_text.describe_meeting(meetings[0], scope, where, all_drawn=all_drawn)
+        summary = summary_text.describe_meeting(meetings[0], scope, where, plan.margin, all_drawn=all_drawn)
     elif challenge and plan.challenger is not None:
         summary = summary_text.describe_challenge(names[plan.challenger], challenge, meetings, where)
     else:
@@ -245,7 +245,9 @@ def _side_advantage(plan: RunPlan, case: _CaseEstimates, map_number: int, p: flo
     )
 
 
-def _meeting(names: Sequence[str], case: _CaseEstimates, lineup: Lineup, bot: int, p: float) -> Meeting:
+def _meeting(
+    names: Sequence[str], case: _CaseEstimates, lineup: Lineup, bot: int, p: float, margin: float | None
+) -> Meeting:
     estimate = case.scores[lineup, bot]
     against = [names[other] for other in lineup]
     against.remove(names[bot])
@@ -259,6 +261,8 @@ def _meeting(names: Sequence[str], case: _CaseEstimates, lineup: Lineup, bot: in
         p=p,
         verdict=estimate.verdict_at(p),
         more_needed=estimate.more_needed,
+        within_margin=margin is not None
+        and all(abs(end - estimate.even) < margin for end in estimate.interval),
     )
 
 
