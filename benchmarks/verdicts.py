@@ -1,9 +1,11 @@
-"""How often each kind of verdict is wrong, by simulation: python benchmarks/verdicts.py [TRIALS]
+"""How often each kind of verdict is wrong, by simulation: python benchmarks/verdicts.py [TRIALS [WORDS]]
 
 No game is played. Winners are drawn by lot, and then counted and judged by the code that judges real runs.
+With WORDS, only the designs whose names contain them are simulated.
 """
 
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -37,7 +39,11 @@ class Design:
     pairs: int = 200
     generated: bool = False
     stop_early: bool = False
+    margin: float | None = None
     cases: int = 1
+    side: float = SIDE_EFFECT
+    mirror: bool = False  # whether the matches of a pair are the same match, as when a bot plays itself
+    paired: bool = True  # if not, the matches come as from a CSV file that does not say which are pairs
     lead: Sequence[float] = (0.0,)  # of the first bot, in logits, on each map in turn
 
     @cached_property
@@ -54,6 +60,7 @@ class Design:
             pairs=self.pairs,
             seed=0,
             stop_early=self.stop_early,
+            margin=self.margin,
         )
 
     @cached_property
@@ -72,10 +79,20 @@ class Design:
         strengths = dice.normal(0, MAP_EFFECT / 2**0.5 * self.generated, (self.maps, len(self.plan.entrants)))
         strengths[:, 0] += np.resize(self.lead, self.maps)
         form = strengths[maps, bots] + dice.gumbel(size=bots.shape)  # which makes Bradley and Terry's odds
-        form[:, 0] += SIDE_EFFECT
+        form[:, 0] += self.side
+        if self.mirror:
+            form = form[::teams].repeat(teams, axis=0)
         records = list(map(getitem, choices, form.argmax(axis=1).tolist()))
 
         tally = RunTotals(self.plan, in_detail=False)
+        if not self.paired:
+            groups = defaultdict[object, dict[Lineup, list[MatchRecord]]](dict)
+            for record in records:
+                slot = record.slot
+                groups[slot.case, slot.map, slot.lineup].setdefault(slot.bots, []).append(record)
+            for group in groups.values():
+                tally.add_group(list(group.values()))
+            return compute_findings(tally, len(records))
         for first in range(0, len(records), teams):
             pair = records[first : first + teams]
             if pair[0].slot.pair == 0:  # the counts of matches decide no verdict, so a few will do
@@ -102,6 +119,14 @@ def between_cases(findings: Findings) -> bool:
 
 def for_the_first(findings: Findings) -> bool:
     return findings.cases[0].meetings[0].verdict == "a"
+
+
+def between_sides(findings: Findings) -> bool:
+    return any(side.verdict != "undecided" for case in findings.cases for side in case.side_advantage)
+
+
+def within_margin(findings: Findings) -> bool:
+    return findings.cases[0].meetings[0].within_margin
 
 
 def rates(design: Design, checks: Sequence[Callable[[Findings], bool]], trials: int) -> list[float]:
@@ -131,21 +156,62 @@ EQUAL_BOTS = {
     "four bots in threes, 20 pairs": (Design(tuple(combinations(range(4), 3)), pairs=20), BOTH),
     "one bot against two of another, 50 pairs": (Design(((0, 1, 1),), pairs=50), (in_a_lineup,)),
     "a sweep of four cases, 50 pairs": (Design(pairs=50, cases=4), (in_a_lineup, between_cases)),
+    "unpaired rows, 40 matches on each side": (Design(pairs=40, paired=False), (in_a_lineup,)),
+    "unpaired rows, six bots, 10 matches on each side": (Design(SIX, pairs=10, paired=False), BOTH),
+    "a margin of 0.1, up to 500 pairs": (
+        Design(pairs=500, stop_early=True, margin=0.1),
+        (in_a_lineup, within_margin),
+    ),
 }
 SIXTY = (log(0.6 / 0.4) + 0.009,)  # the side's advantage blunts a lead a little; this one scores 60.0%
 BETTER_BOT = {
     "a 60% bot, 200 pairs": (Design(lead=SIXTY), (for_the_first,)),
     "a 60% bot, stopping early within 200 pairs": (Design(lead=SIXTY, stop_early=True), (for_the_first,)),
 }
+FIFTY_FIVE = (log(0.55 / 0.45) + 0.0045,)
+AT_THE_MARGIN = {  # the hardest case: any smaller lead is truly within the margin
+    "a 60% bot, a margin of 0.1, up to 500 pairs": (
+        Design(lead=SIXTY, pairs=500, stop_early=True, margin=0.1),
+        (within_margin,),
+    ),
+    "a 55% bot, a margin of 0.05, up to 1,000 pairs": (
+        Design(lead=FIFTY_FIVE, pairs=1000, stop_early=True, margin=0.05),
+        (within_margin,),
+    ),
+    "a 60% bot, a margin of 0.1, up to 60 generated maps x 5 pairs": (
+        Design(lead=(0.438,), maps=60, pairs=5, generated=True, stop_early=True, margin=0.1),
+        (within_margin,),
+    ),
+}
+FAIR_MAPS = {
+    "a fair map, two bots, 100 pairs": (Design(pairs=100, side=0), (between_sides,)),
+    "a fair map, a bot against itself, 100 pairs": (Design(pairs=100, side=0, mirror=True), (between_sides,)),
+    "fair maps, a bot against itself, 20 maps x 20 pairs": (
+        Design(maps=20, pairs=20, side=0, mirror=True),
+        (between_sides,),
+    ),
+    "a fair map, a 60% bot, stopping early within 200 pairs": (
+        Design(lead=SIXTY, side=0, stop_early=True),
+        (between_sides,),
+    ),
+}
 
 if __name__ == "__main__":
     count = int(sys.argv[1]) if sys.argv[1:] else TRIALS
-    for heading, designs in (("False verdicts", EQUAL_BOTS), ("True verdicts", BETTER_BOT)):
-        print(f"{heading} in {count:,} simulations")
+    words = " ".join(sys.argv[2:])
+    for heading, designs in (
+        ("Equal bots", EQUAL_BOTS),
+        ("A better bot", BETTER_BOT),
+        ("A lead as large as the margin", AT_THE_MARGIN),
+        ("Fair maps", FAIR_MAPS),
+    ):
+        print(f"{heading}: the share of {count:,} simulations with each verdict")
         for name, (design, checks) in designs.items():
+            if words not in name:
+                continue
             shares = zip(checks, rates(design, checks, count), strict=True)
             print(
-                f"  {name:55}",
+                f"  {name:62}",
                 ", ".join(f"{check.__name__} {share:.1%}" for check, share in shares),
                 flush=True,
             )

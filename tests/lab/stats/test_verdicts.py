@@ -20,10 +20,21 @@ MAX_FALSE_RATE = 0.1  # three standard errors over 5%; without Holm's correction
         "six bots, 8 generated maps x 5 pairs",
         "stopping early, two maps that favour different bots",
         "a sweep of four cases, 50 pairs",
+        "unpaired rows, 40 matches on each side",
     ],
 )
 def test_equal_bots_seldom_get_a_verdict(name):
     assert max(rates(*simulations["EQUAL_BOTS"][name], TRIALS)) < MAX_FALSE_RATE
+
+
+def test_a_fair_map_is_seldom_called_lopsided():
+    design = simulations["FAIR_MAPS"]["a fair map, a bot against itself, 100 pairs"]
+    assert max(rates(*design, TRIALS)) < MAX_FALSE_RATE  # counting both matches of a pair gives about 17%
+
+
+def test_a_lead_as_large_as_the_margin_is_seldom_called_within_it():
+    design = simulations["AT_THE_MARGIN"]["a 60% bot, a margin of 0.1, up to 500 pairs"]
+    assert max(rates(*design, TRIALS)) < MAX_FALSE_RATE / 2
 
 
 @pytest.mark.parametrize("name", simulations["BETTER_BOT"])

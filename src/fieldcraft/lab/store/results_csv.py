@@ -299,7 +299,7 @@ def group_csv_matches(path: Path, matches: Iterable[CsvMatch]) -> tuple[RunPlan,
 def _complete_groups(
     rows: Iterable[_LabelledRecord], labels_used: int
 ) -> tuple[list[MatchGroup], list[_LabelledRecord]]:
-    """Group rows by their first few labels. Return the groups that have every rotation, and the other rows."""
+    """Group rows by their first few labels. Return the groups with every rotation, and the other rows."""
     alike = defaultdict[tuple[int, int, int, tuple[_Label, ...]], list[_LabelledRecord]](list)
     for labels, record in rows:
         slot = record.slot
