@@ -264,7 +264,7 @@ def group_csv_matches(path: Path, matches: Iterable[CsvMatch]) -> tuple[RunPlan,
     bots = _numbered(name for match in matches for name in match.bots)
     maps, cases = _numbered(match.map for match in matches), _numbered(match.case for match in matches)
     lineups = defaultdict[int, dict[Lineup, int]](dict)
-    remaining = []
+    remaining: list[_LabelledRecord] = []
     for match in matches:
         case, teams = cases[match.case], tuple(bots[name] for name in match.bots)
         lineup = lineups[case].setdefault(min(rotations(teams)), len(lineups[case]))
