@@ -44,6 +44,14 @@ Groups = Annotated[
 AllowPython = Annotated[
     bool, Option("--allow-python", help="Allow Python files, which run with all your permissions.")
 ]
+BotTimeout = Annotated[
+    float | None,
+    Option(
+        "--bot-timeout",
+        metavar="SECONDS",
+        help="The limit on one call of a Python bot. Default: 10 if bots may forfeit, or else none.",
+    ),
+]
 HideSource = Annotated[bool, Option("--hide-source", help="Keep the bots' text out of the report.")]
 HideReplaySource = Annotated[
     bool, Option("--hide-source", help="Keep the bots' text and decision traces out of the replay.")

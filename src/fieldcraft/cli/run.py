@@ -28,6 +28,7 @@ def run_study(
     *,
     schedule: ScheduleFlags,
     groups: options.Groups = None,
+    bot_timeout: options.BotTimeout = None,
     allow_python: options.AllowPython = False,
     seed: Annotated[int | None, Option(metavar="N", help="In place of the study's own.")] = None,
     settings: SettingsFlags,
@@ -40,7 +41,7 @@ def run_study(
         settings=settings.merged_settings(), **schedule.arguments(map_reader), **run.arguments()
     )
     if study == _AWARENESS and not Path(study).is_file():
-        _run_awareness(arguments | {"seed": seed, "groups": groups}, json=json)
+        _run_awareness(arguments | {"seed": seed, "groups": groups, "bot_timeout": bot_timeout}, json=json)
         return
     # Imported only now, so that bad input is refused without loading Numba.
     from fieldcraft.lab.study import run_study as play_study
@@ -49,6 +50,7 @@ def run_study(
         findings = play_study(
             study,
             groups=options.parse_groups(groups),
+            bot_timeout=bot_timeout,
             allow_python=allow_python,
             seed=seed,
             progress=progress,

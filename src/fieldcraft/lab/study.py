@@ -27,7 +27,9 @@ from fieldcraft.lab.plan.study_file import (
     sweep_points,
 )
 from fieldcraft.lab.run.executor import ProgressCallback, RunOptions
+from fieldcraft.lab.run.referee import timeout_seconds
 from fieldcraft.lab.run.runner import run_plan
+from fieldcraft.lab.run.stuck_code import limiting_load_time
 from fieldcraft.lab.stats.findings import Findings
 from fieldcraft.maps.level import Level
 from fieldcraft.maps.load_save import load_map
@@ -46,6 +48,7 @@ def run_study(
     seed: int | None = None,
     settings: Mapping[str, object] | None = None,
     groups: GroupPatterns | None = None,
+    bot_timeout: float | None = None,
     allow_python: bool = False,
     hide_source: bool = False,
     workers: int | None = None,
@@ -55,18 +58,20 @@ def run_study(
     progress: ProgressCallback | None = None,
 ) -> Findings:
     """Run a study: a TOML file or a bundled name. The arguments, as for `tournament`, override the file."""
-    options = RunOptions(workers, cluster, out, resume, progress)
-    loaded = plan_study(
-        StudyFile(study),
-        maps=maps,
-        generate=generate,
-        pairs=pairs,
-        seed=seed,
-        settings=settings or {},
-        groups=groups or {},
-        allow_python=allow_python,
-        hide_source=hide_source,
-    )
+    options = RunOptions(workers, cluster, out, resume, progress, bot_timeout)
+    file = StudyFile(study)
+    with limiting_load_time(timeout_seconds(bot_timeout, forfeit=file.table.forfeit)):
+        loaded = plan_study(
+            file,
+            maps=maps,
+            generate=generate,
+            pairs=pairs,
+            seed=seed,
+            settings=settings or {},
+            groups=groups or {},
+            allow_python=allow_python,
+            hide_source=hide_source,
+        )
     return run_plan(loaded, options)[0]
 
 

@@ -9,7 +9,9 @@ from fieldcraft.lab.plan.builder import MapsLike, build_case, build_plan, round_
 from fieldcraft.lab.plan.entrants import expand_patterns, load_entrants, same_file
 from fieldcraft.lab.plan.groups import GroupPatterns, resolve_groups
 from fieldcraft.lab.run.executor import ProgressCallback, RunOptions
+from fieldcraft.lab.run.referee import timeout_seconds
 from fieldcraft.lab.run.runner import run_plan
+from fieldcraft.lab.run.stuck_code import limiting_load_time
 from fieldcraft.lab.stats.findings import Findings
 
 
@@ -25,6 +27,7 @@ def tournament(
     challenger: BotLike | None = None,
     groups: GroupPatterns | None = None,
     forfeit: bool = False,
+    bot_timeout: float | None = None,
     allow_python: bool = False,
     hide_source: bool = False,
     workers: int | None = None,
@@ -37,15 +40,17 @@ def tournament(
 
     A bot may be a pattern such as "class/*/team.bot". With a `challenger`, only that bot's matches are
     played. `groups`, such as {"aware": "*w"}, sorts bots into groups by patterns on their names, and adds a
-    comparison of the groups. With `forfeit`, a broken bot loses instead of ending the run. A .py file needs
-    `allow_python`. See `compare` for the rest.
+    comparison of the groups. With `forfeit`, a broken bot loses instead of ending the run. A Python bot
+    counts as broken if one call of it takes longer than `bot_timeout` seconds: by default 10 with `forfeit`,
+    and otherwise no limit. A .py file needs `allow_python`. See `compare` for the rest.
     """
-    options = RunOptions(workers, cluster, out, resume, progress)
+    options = RunOptions(workers, cluster, out, resume, progress, bot_timeout)
     sources = expand_patterns(bots)
-    if challenger is not None:
-        sources = [challenger, *(source for source in sources if not same_file(source, challenger))]
-        game = load_entrants([challenger], game, forfeit=False, allow_python=allow_python).game
-    entries = load_entrants(sources, game, forfeit=forfeit, allow_python=allow_python)
+    with limiting_load_time(timeout_seconds(bot_timeout, forfeit=forfeit)):
+        if challenger is not None:
+            sources = [challenger, *(source for source in sources if not same_file(source, challenger))]
+            game = load_entrants([challenger], game, forfeit=False, allow_python=allow_python).game
+        entries = load_entrants(sources, game, forfeit=forfeit, allow_python=allow_python)
     number = None if challenger is None else 0
     lineups = round_robin(entries, whole_number("teams", teams, least=2), number)
     names = [bot.name for bot in entries.bots]

@@ -1,6 +1,7 @@
 import os
 import signal
 import socket
+import sys
 import threading
 
 import pytest
@@ -9,7 +10,7 @@ import fieldcraft as fc
 from fieldcraft.games.registry import GAMES
 from fieldcraft.lab.match import ArenaSpec, MatchSpec
 from fieldcraft.lab.run import executor
-from fieldcraft.lab.run.cluster_worker import BatchPacker
+from fieldcraft.lab.run.cluster_worker import BatchPacker, MatchBatch
 
 
 @pytest.mark.parametrize(("seconds_each", "size"), [(1 / 1024, 128), (1 / 32, 4), (60, 1)])
@@ -110,6 +111,40 @@ def test_a_run_that_loses_a_worker_has_the_digest_of_one_on_threads(two_workers,
     here = fc.compare(bot, "guard", **terms)
     assert killed
     assert (there.digest, there.fired) == (here.digest, here.fired)
+
+
+@pytest.fixture
+def one_worker():
+    distributed = pytest.importorskip("distributed")
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    quiet = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with (
+        distributed.LocalCluster(n_workers=1, scheduler_kwargs=quiet, **options) as local,
+        distributed.Client(local, set_as_default=False) as client,
+    ):
+        yield client
+
+
+def test_a_worker_without_fieldcraft_is_named(one_worker):
+    def hide_fieldcraft():
+        sys.modules.update({name: None for name in ["fieldcraft", *sys.modules] if "fieldcraft" in name})
+
+    (address,) = one_worker.run(hide_fieldcraft)
+    with pytest.raises(fc.InputError, match=f"The worker at {address} lacks a package: .*fieldcraft"):
+        fc.compare("rusher", "guard", pairs=1, cluster=one_worker.scheduler.address)
+
+
+@pytest.mark.parametrize("kind", [OSError, TimeoutError, ConnectionError])
+def test_a_workers_own_error_is_not_taken_for_a_lost_scheduler(two_workers, monkeypatch, kind):
+    monkeypatch.setattr(MatchBatch, "__reduce__", lambda _: (exec, (f"raise {kind.__name__}('no room')",)))
+    with pytest.raises(fc.InputError, match=f"A worker raised {kind.__name__}: no room"):
+        fc.compare("rusher", "guard", pairs=1, cluster=two_workers.scheduler_address)
+
+
+def test_an_address_with_an_unknown_protocol_is_refused():
+    pytest.importorskip("distributed")
+    with pytest.raises(fc.InputError, match="not the address of a Dask scheduler"):
+        fc.compare("rusher", "guard", cluster="nonsense://127.0.0.1:9")
 
 
 def test_a_python_bot_does_not_travel(python_bots):

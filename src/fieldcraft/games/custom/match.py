@@ -73,7 +73,7 @@ class CustomMatch:
                 self._note(snapshot)
             except ValueError as fault:
                 raise InputError(
-                    f"{self._whereabouts(self.tick)} must yield {fault}.", file=self._file
+                    f"{self.whereabouts(self.tick)} must yield {fault}.", file=self._file
                 ) from None
         self._seconds += time.thread_time() - began
         return not self._ending
@@ -133,7 +133,8 @@ class CustomMatch:
         crowd.add(self.team_size)
         return crowd
 
-    def _whereabouts(self, tick: int) -> str:
+    def whereabouts(self, tick: int) -> str:
+        """The start of a message about the game's code."""
         return f"The game {type(self._rules).__name__}, at tick {tick} with seed {self._seed},"
 
     def _play(self) -> Iterator[Snapshot]:
@@ -143,7 +144,7 @@ class CustomMatch:
             return  # `advance` raises it
         except (Exception, SystemExit) as error:
             raise error_in_user_code(
-                error, self._file, f"{self._whereabouts(self.tick + 1)} raised"
+                error, self._file, f"{self.whereabouts(self.tick + 1)} raised"
             ) from error
 
     def _note(self, given: object) -> None:

@@ -211,11 +211,13 @@ class PythonTeam:
             raise self._crash(error, turn.bot, turn.tick) from error
         self.seconds += time.thread_time() - began
 
+    def whereabouts(self, bot: int, tick: int) -> str:
+        """The start of a message about one of the team's bots."""
+        return f"{self._bot.name}, as bot {bot} of team {self.number} at tick {tick} with seed {self._seed},"
+
     def _crash(self, error: BaseException, bot: int, tick: int) -> BotCrashError:
-        opening = (
-            f"{self._bot.name}, as bot {bot} of team {self.number} at tick {tick} with seed {self._seed},"
-        )
-        crash = error_in_user_code(error, file_of(self._class), f"{opening} raised", BotCrashError)
+        opening = f"{self.whereabouts(bot, tick)} raised"
+        crash = error_in_user_code(error, file_of(self._class), opening, BotCrashError)
         crash.team = self.number
         self.crash = crash
         return crash

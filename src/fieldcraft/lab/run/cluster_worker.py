@@ -3,6 +3,8 @@
 Each batch carries its bots, maps and settings as plain data, so any worker that has Fieldcraft can play it.
 """
 
+import operator
+import pickle
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
@@ -73,6 +75,20 @@ class MatchBatch:
                 _arenas.popitem(last=False)
             _ = arena.prepared
             return MatchSpec(arena, [_compile_bot(packed.game, recipe) for recipe in recipes], seed)
+
+
+def as_task(batch: MatchBatch) -> bytes:
+    """Bytes for which `pickle.loads` plays `batch`, and returns what calling it returns.
+
+    Dask hangs if a worker cannot unpickle a task. Plain bytes always arrive, so a worker without Fieldcraft
+    fails inside the task, which Dask reports. The scheduler needs no Fieldcraft either.
+    """
+
+    class Call:
+        def __reduce__(self) -> tuple[Any, ...]:
+            return operator.call, (batch,)
+
+    return pickle.dumps(Call())
 
 
 class BatchPacker:

@@ -5,22 +5,27 @@ Results always come back in the order of the jobs, so no result depends on the e
 
 import logging
 import os
+import pickle
+import pkgutil
 import threading
-import time
+import uuid
+import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import CancelledError
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import islice, tee
 from typing import Any, Protocol, TypeVar
 
-from fieldcraft.core.errors import InputError, whole_number
+from fieldcraft.core.errors import InputError, InputWarning, whole_number
 from fieldcraft.core.files import FileName
 from fieldcraft.lab.match import MatchSpec, Matchup
-from fieldcraft.lab.outcome import MatchOutcome, play_match
-from fieldcraft.lab.run.cluster_worker import BatchPacker, check_portable
+from fieldcraft.lab.outcome import MatchOutcome
+from fieldcraft.lab.run.cluster_worker import BatchPacker, as_task, check_portable
+from fieldcraft.lab.run.referee import Referee
+from fieldcraft.lab.run.thread_pool import BotTimeout, ThreadPool
 
 CLUSTER_TIMEOUT_SECONDS = 10  # for the scheduler to answer, and for a first worker to join
 
@@ -37,13 +42,14 @@ ProgressCallback = Callable[[int, int], None]  # called with the number of match
 
 @dataclass(frozen=True)
 class RunOptions:
-    """Where matches are played and stored, as in the arguments of `compare`. None of it changes a result."""
+    """How matches are played and stored, as in the arguments of `tournament`. A run stores none of it."""
 
     workers: int | None = None
     cluster: str | None = None
     out: FileName | None = None
     resume: bool = False
     progress: ProgressCallback | None = None
+    bot_timeout: float | None = None
 
     def __post_init__(self) -> None:
         if self.resume and self.out is None:
@@ -61,11 +67,11 @@ class Executor(Protocol):
 
 @contextmanager
 def open_executor(
-    options: RunOptions, matchups: Iterable[Matchup], *, forfeit: bool = False
+    options: RunOptions, matchups: Iterable[Matchup], referee: Referee | None = None
 ) -> Iterator[Executor]:
     """The executor that `options` ask for. A cluster refuses `matchups` with any of the user's Python."""
     if options.cluster is None:
-        yield ThreadExecutor(options.workers, forfeit=forfeit)
+        yield ThreadExecutor(options.workers, referee)
         return
     for matchup in matchups:
         check_portable(matchup)
@@ -74,11 +80,11 @@ def open_executor(
 
 
 class ThreadExecutor:
-    """Works on `workers` threads, by default one for each core. `forfeit` is as for `play_match`."""
+    """Works on `workers` threads, by default one for each core. Without a `referee`, no bot forfeits."""
 
-    def __init__(self, workers: int | None = None, *, forfeit: bool = False) -> None:
+    def __init__(self, workers: int | None = None, referee: Referee | None = None) -> None:
         self._workers = _count_cores() if workers is None else whole_number("workers", workers, least=1)
-        self._forfeit = forfeit
+        self._referee = referee or Referee()
 
     def play(self, specs: Iterable[MatchSpec]) -> Generator[MatchOutcome, None, None]:
         """See `Executor.play`."""
@@ -87,36 +93,27 @@ class ThreadExecutor:
             _ = spec.arena.prepared  # on the calling thread, so that it is done once and Ctrl-C stops it
             return spec
 
-        stop = threading.Event()
-        return self.map(
-            partial(play_match, stop=stop, forfeit=self._forfeit), map(with_arena_prepared, specs), stop
-        )
+        stop, referee = threading.Event(), self._referee
+        timeout = BotTimeout(referee.timeout_seconds, referee.timed_out) if referee.timeout_seconds else None
+        to_play, to_confirm = tee(map(with_arena_prepared, specs))
+        with closing(self.map(partial(referee.play, stop=stop), to_play, stop, timeout)) as outcomes:
+            for outcome, spec in zip(outcomes, to_confirm, strict=True):
+                yield referee.confirm(spec, outcome)
 
     def map(
-        self, function: Callable[[_Job], _Result], jobs: Iterable[_Job], stop: threading.Event | None = None
+        self,
+        function: Callable[[_Job], _Result],
+        jobs: Iterable[_Job],
+        stop: threading.Event | None = None,
+        timeout: BotTimeout[_Job, _Result] | None = None,
     ) -> Generator[_Result, None, None]:
         """Yield `function(job)` for each job, in order. `jobs` is read lazily, on the calling thread.
 
-        When the generator ends, fails or is closed, it sets `stop` and waits for the jobs that have started.
-        So a slow `function` should watch `stop`, which nothing else may set.
+        When the generator ends, fails or is closed, it sets `stop`, and interrupts the jobs that do not end
+        soon. So a slow `function` should watch `stop`, which nothing else may set.
         """
-        stopped = stop or threading.Event()
-
-        def work(batch: list[_Job]) -> tuple[list[_Result], float]:
-            began = time.perf_counter()
-            return [function(job) for job in batch if not stopped.is_set()], time.perf_counter() - began
-
-        with ThreadPoolExecutor(self._workers, thread_name_prefix="fieldcraft") as pool:
-            try:
-                yield from in_batches(
-                    jobs,
-                    lambda batch: pool.submit(work, batch).result,
-                    lambda: self._workers,
-                    _THREAD_BATCH_SECONDS,
-                )
-            finally:
-                stopped.set()
-                pool.shutdown(cancel_futures=True)
+        with closing(ThreadPool(function, self._workers, stop or threading.Event(), timeout)) as pool:
+            yield from in_batches(jobs, pool.submit, lambda: self._workers, _THREAD_BATCH_SECONDS)
 
 
 class ClusterExecutor:
@@ -131,10 +128,44 @@ class ClusterExecutor:
         """See `Executor.play`."""
 
         def submit(batch: list[MatchSpec]) -> Any:
-            return self._client.submit(self._packer.pack(batch), pure=False).result
+            task = as_task(self._packer.pack(batch))
+            future = self._client.submit(pickle.loads, task, key=f"fieldcraft-{uuid.uuid4()}")
+            return partial(self._collect, future)
 
-        with _explaining_cluster_errors(self._client, self._address):
+        with _explaining_lost_scheduler(self._client, self._address):
             yield from in_batches(specs, submit, self._count_threads, _CLUSTER_BATCH_SECONDS)
+
+    def _collect(self, future: Any) -> Any:
+        """Wait for a batch. An error that it raised on a worker is kept apart from the client's own."""
+        has_warned = False
+        while True:
+            try:
+                error = future.exception(timeout=CLUSTER_TIMEOUT_SECONDS)
+                break
+            except TimeoutError:
+                if not (self._client.nthreads() or has_warned):
+                    cause = f"Every worker has left. Waiting for one: `dask worker {self._address}`."
+                    warnings.warn(cause, InputWarning, stacklevel=2)
+                    has_warned = True
+        if error is None:
+            return future.result()
+        if isinstance(error, InputError | CancelledError):
+            raise error
+        raise InputError(self._explain(error)) from error
+
+    def _explain(self, error: BaseException) -> str:
+        """The message for an error on a worker."""
+        from distributed import KilledWorker
+
+        cure = "See the workers' logs; a stored run goes on with --resume."
+        if isinstance(error, KilledWorker):
+            return f"The same matches brought down several workers, perhaps for lack of memory. {cure}"
+        if not isinstance(error, ImportError):
+            return f"A worker raised {type(error).__name__}: {str(error).rstrip('.')}. {cure}"
+        found = self._client.run(pkgutil.resolve_name, f"{as_task.__module__}:__name__", on_error="return")
+        lacking = [address for address, name in found.items() if not isinstance(name, str)]
+        worker = f"The worker at {min(lacking)}" if lacking else "A worker"
+        return f"{worker} lacks a package: {error}. Install the same version of Fieldcraft on every worker."
 
     def _count_threads(self) -> int:
         """Asked for each batch, so that workers which join late get work too."""
@@ -150,17 +181,22 @@ def in_batches(
     """Hand out jobs in batches, and yield their results in order.
 
     `submit` starts a batch, and returns a function that waits for its results and the seconds that they took.
+    If that function gives only the first few results, it is called again for the rest.
+
     A match may take a millisecond or minutes. So batches start with one job and grow until they take about
     `target_seconds`: long enough to be worth handing out, and short enough to be shared evenly.
     """
     waiting, size = iter(jobs), 1
-    running: deque[Callable[[], tuple[list[_Result], float]]] = deque()
+    running: deque[tuple[Callable[[], tuple[list[_Result], float]], int]] = deque()  # and the results due
     while True:
         while len(running) < _BATCHES_AHEAD * count_workers() and (batch := list(islice(waiting, size))):
-            running.append(submit(batch))
+            running.append((submit(batch), len(batch)))
         if not running:
             return
-        results, seconds = running.popleft()()
+        collect, due = running.popleft()
+        results, seconds = collect()
+        if len(results) < due:
+            running.appendleft((collect, due - len(results)))
         fitting = int(target_seconds * len(results) / seconds) if seconds else _MAX_BATCH_SIZE
         size = max(1, min(fitting, 2 * size, _MAX_BATCH_SIZE))
         yield from results
@@ -174,12 +210,17 @@ def _count_cores() -> int:
 def _dask_client(address: str) -> Iterator[Any]:
     try:
         import distributed
+        from distributed.comm.addressing import parse_address
     except ImportError:
         raise InputError("--cluster needs Dask: pip install 'fieldcraft[cluster]'.") from None
+    cure = "Start one with `dask scheduler`, and give its address, such as tcp://127.0.0.1:8786."
+    try:
+        distributed.comm.registry.get_backend(parse_address(address)[0])
+    except (ValueError, ImportError):
+        raise InputError(f"'{address}' is not the address of a Dask scheduler. {cure}") from None
     try:
         client = distributed.Client(address, timeout=CLUSTER_TIMEOUT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError):
-        cure = "Start one with `dask scheduler`, and give its address, such as tcp://127.0.0.1:8786."
         raise InputError(f"No Dask scheduler answers at '{address}'. {cure}") from None
     with _without_tracebacks(), client:
         try:
@@ -206,18 +247,16 @@ def _without_tracebacks() -> Iterator[None]:
 
 
 @contextmanager
-def _explaining_cluster_errors(client: Any, address: str) -> Iterator[None]:
-    from distributed import KilledWorker
+def _explaining_lost_scheduler(client: Any, address: str) -> Iterator[None]:
+    from distributed.comm.core import CommClosedError
 
     try:
         yield
-    except KilledWorker:
-        cause = "The same matches brought down several workers, perhaps for lack of memory."
-        raise InputError(f"{cause} See their logs; a stored run goes on with --resume.") from None
-    except ImportError as error:
-        raise InputError(f"A worker lacks a package: {error}. Install Fieldcraft on every machine.") from None
     except Exception as error:
-        if client.status == "running" and not isinstance(error, CancelledError | OSError):
+        is_from_network = isinstance(error, CancelledError | CommClosedError | ConnectionError | TimeoutError)
+        if client.status == "running" and not (
+            is_from_network or isinstance(error.__cause__, CommClosedError)
+        ):
             raise
         cure = "A stored run goes on with --resume."
         raise InputError(f"The scheduler at {address} was lost. {cure}") from None

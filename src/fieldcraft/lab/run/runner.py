@@ -12,6 +12,7 @@ from fieldcraft.lab.outcome import MatchRecord
 from fieldcraft.lab.plan.builder import LoadedPlan
 from fieldcraft.lab.plan.schedule import MatchSlot, count_matches, schedule
 from fieldcraft.lab.run.executor import Executor, RunOptions, open_executor
+from fieldcraft.lab.run.referee import Referee
 from fieldcraft.lab.run.resume import open_run
 from fieldcraft.lab.stats.findings import Findings
 from fieldcraft.lab.stats.totals import RunTotals
@@ -28,13 +29,14 @@ def run_plan(loaded: LoadedPlan, options: RunOptions) -> tuple[Findings, RunTota
     total = count_matches(plan)
     tally = RunTotals(plan, in_detail=plan.kind != "comparison" or options.out is not None)
     matchups = (Matchup(game, loaded.bots, game.settings.parse(case.settings)) for case in plan.cases)
+    referee = Referee(forfeit=plan.forfeit, bot_timeout=options.bot_timeout)
     with ExitStack() as stack:
-        executor = stack.enter_context(open_executor(options, matchups, forfeit=plan.forfeit))
+        executor = stack.enter_context(open_executor(options, matchups, referee))
         run = None
         if options.out is not None:
             run = stack.enter_context(open_run(Path(options.out), loaded, resume=options.resume))
 
-        with closing(_records(loaded, executor, run)) as records:
+        with closing(_records(loaded, executor, referee, run)) as records:
             for record in records:
                 tally.add(record)
                 if options.progress:
@@ -48,12 +50,13 @@ def run_plan(loaded: LoadedPlan, options: RunOptions) -> tuple[Findings, RunTota
 
 
 def _records(
-    loaded: LoadedPlan, executor: Executor, run: StoredRun | None
+    loaded: LoadedPlan, executor: Executor, referee: Referee, run: StoredRun | None
 ) -> Generator[MatchRecord, None, None]:
     """Every match of the plan: first the stored ones, and then the rest as they are played."""
     stored = run.count() if run else 0
-    if run:
-        yield from run.records()
+    for record in run.records() if run else ():
+        referee.count_timeouts([loaded.bots[index].name for index in record.slot.bots], record.outcome)
+        yield record
     to_play, to_record = tee(islice(schedule(loaded.plan), stored, None))
     with closing(executor.play(_match_specs(loaded, to_play, run))) as outcomes:
         for number, record in enumerate(map(MatchRecord, to_record, outcomes), stored):
