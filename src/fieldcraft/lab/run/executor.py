@@ -31,6 +31,7 @@ CLUSTER_TIMEOUT_SECONDS = 10  # for the scheduler to answer, and for a first wor
 
 _THREAD_BATCH_SECONDS = 0.04  # of work, handed to a thread at once
 _CLUSTER_BATCH_SECONDS = 0.25  # longer, since Dask takes a few milliseconds to hand out a batch
+_CLUSTER_POLL_SECONDS = 2  # between two checks, during a slow batch, that the cluster is still there
 _BATCHES_AHEAD = 4  # for each worker; more would only hold results in memory
 _MAX_BATCH_SIZE = 500
 
@@ -140,9 +141,11 @@ class ClusterExecutor:
         has_warned = False
         while True:
             try:
-                error = future.exception(timeout=CLUSTER_TIMEOUT_SECONDS)
+                error = future.exception(timeout=_CLUSTER_POLL_SECONDS)
                 break
             except TimeoutError:
+                if self._client.status != "running":
+                    raise  # the scheduler is lost
                 if not (self._client.nthreads() or has_warned):
                     cause = f"Every worker has left. Waiting for one: `dask worker {self._address}`."
                     warnings.warn(cause, InputWarning, stacklevel=2)
