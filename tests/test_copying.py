@@ -289,3 +289,28 @@ def test_errors_and_classes_from_files_reach_a_new_process(tmp_path):
         with pytest.raises(fc.BotError, match="Did you mean 'Move'"):
             pool.submit(fc.compile_bot, "Mve myBase").result(timeout=300)
         assert pool.submit(fc.play, *bots).result(timeout=300).digest == fc.play(*bots).digest
+
+
+@each_copier
+def test_a_part_of_a_running_match_says_that_it_cannot_be_copied(copier):
+    class CopyingBot:
+        def decide(self, senses):
+            copier(senses)
+
+    class CopyingPeer(fc.Peer):
+        def on_join(self):
+            copier(self)
+
+    class CopyingGame:
+        vocabulary = VOCABULARY
+
+        def play(self, setup):
+            yield copier(setup.teams[0])
+
+    for run in (
+        lambda: fc.play(CopyingBot, "rusher"),
+        lambda: fc.compare_overlays(CopyingPeer, peers=2, settings=SHORT),
+        lambda: fc.play(CopyingBot, CopyingBot, game=CopyingGame),
+    ):
+        with pytest.raises(fc.InputError, match=r"cannot be copied: .* part of a running"):
+            run()

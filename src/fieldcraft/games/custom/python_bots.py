@@ -30,6 +30,9 @@ class PythonAgentGroup(AgentGroup):
         self._team, self._first_bot, self._clock = team, first_bot, clock
         self._controllers: dict[int, tuple[Controller, Table[Command]]] = {}  # by row
 
+    def __getstate__(self) -> dict[str, Any]:
+        raise TypeError("A crowd of Python bots cannot be copied: it is part of a running match.")
+
     def add(self, teams: Ints, keys: Ints) -> Ints:
         rows = super().add(teams, keys)
         if len(self.teams) > self._max_agents:

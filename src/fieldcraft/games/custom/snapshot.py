@@ -98,6 +98,6 @@ def _columns(
             is_fit = column.dtype.kind in "biu" or (column.dtype.kind == "f" and np.isfinite(column).all())
         except ValueError:
             is_fit = False
-        if not is_fit:
+        if not is_fit or np.ma.is_masked(values):
             raise ValueError(f"{name!r} as {count} finite numbers, one for each {row}")
     return columns
