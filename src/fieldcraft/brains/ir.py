@@ -217,9 +217,8 @@ class Program:
     variables: tuple[Variable, ...]
     messages: tuple[MessageType, ...]
     ranks: tuple[tuple[Expression, int], ...]  # the expression in each rank(...), and its slot
-    python_reads: tuple[
-        Expression, ...
-    ] = ()  # a Python bot has no trees: these are the senses that it may read
+    # A Python bot has no trees. These are the senses that it may read.
+    python_reads: tuple[Expression, ...] = ()
 
     def __deepcopy__(self, memo: object) -> Self:
         """A program never changes, so copies of a bot or an agent share it."""

@@ -44,7 +44,6 @@ class CustomMatch:
         self._rules, self._file, self._rate, self._seed = rules, file_of(type(rules)), ticks_per_second, seed
         self.team_size: int = settings["team_size"]
         self.tick = self._bot_ticks = 0  # the number of ticks played
-        self.is_time_up = False
         self._python_teams: list[PythonTeam] = []
         self._crowds = [self._spawn(bot, team) for team, bot in enumerate(bots)]
         self._teams = np.repeat(np.arange(len(bots)), self.team_size)
@@ -154,8 +153,8 @@ class CustomMatch:
         self._states = states = bot_columns(snapshot, self._teams, before, self._setup.dt)
         self._tallies = team_columns(snapshot, len(self._crowds), self._tallies)
         self._events = tuple(snapshot.events)
-        self.is_time_up = not snapshot.ending and self.tick == self._limit
-        self._ending = snapshot.ending or ("score" if self.is_time_up else "")
+        is_time_up = not snapshot.ending and self.tick == self._limit
+        self._ending = snapshot.ending or ("score" if is_time_up else "")
 
         was_alive = before["alive"] if before else np.ones_like(states["alive"])
         self._bot_ticks += int(np.count_nonzero(was_alive))
