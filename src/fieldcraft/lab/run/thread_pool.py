@@ -88,9 +88,8 @@ class ThreadPool(Generic[_Job, _Result]):
         stuck: dict[str, UserCall] = {}  # by file
         while waiting := [worker for worker in waiting if worker.is_alive()]:
             waiting[0].join(POLL_SECONDS)
-            waited += (
-                POLL_SECONDS  # not by the clock, so that a call is seen several times before it is ended
-            )
+            # Not by the clock, so that a call is seen several times before it is ended.
+            waited += POLL_SECONDS
             for worker in [worker for worker in waiting if worker.is_alive()]:
                 watch = worker.watch
                 watch.poll()

@@ -11,6 +11,7 @@ import os
 import sqlite3
 import time
 import warnings
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
@@ -42,7 +43,7 @@ CREATE TABLE maps (number INTEGER PRIMARY KEY, level BLOB NOT NULL);
 SqlRow = tuple[Any, ...]
 
 
-class MatchDatabase:
+class MatchDatabase(ABC):
     """An open file with the tables `run`, `maps` and `matches`. A subclass gives one stored format."""
 
     NOUN: ClassVar[str]  # what messages call the contents
@@ -200,8 +201,9 @@ class MatchDatabase:
         with self._reading():
             self._load_plan(rows[0][0])
 
+    @abstractmethod
     def _load_plan(self, text: str) -> None:
-        raise NotImplementedError
+        """Set `plan` from the JSON that the file holds."""
 
     def _query(self, query: str, *values: object) -> list[Any]:
         with self._reading():
