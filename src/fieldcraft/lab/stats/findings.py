@@ -38,9 +38,7 @@ class Meeting:
     p: float  # the p-value of the hypothesis that the true score is `even`, after Holm's correction
     verdict: Verdict  # "a" if the bot is significantly better, "b" if significantly worse, or "undecided"
     more_needed: int | None  # about how many more pairs, or generated maps, would settle "undecided"
-    within_margin: bool = (
-        False  # whether the run has a `margin`, and all of `interval` is that close to `even`
-    )
+    within_margin: bool = False  # whether the run has a `margin`, and `interval` is that close to `even`
 
 
 @dataclass(frozen=True)
