@@ -291,15 +291,33 @@ def test_errors_and_classes_from_files_reach_a_new_process(tmp_path):
         assert pool.submit(fc.play, *bots).result(timeout=300).digest == fc.play(*bots).digest
 
 
-@each_copier
-def test_a_part_of_a_running_match_says_that_it_cannot_be_copied(copier):
+@pytest.mark.parametrize("copier", [copy.copy, copy.deepcopy])
+def test_a_bot_may_copy_its_senses_and_a_peer_may_copy_itself(copier):
+    pairs = []
+
     class CopyingBot:
         def decide(self, senses):
-            copier(senses)
+            pairs.append((copier(senses).enemiesAlive, senses.enemiesAlive))
 
     class CopyingPeer(fc.Peer):
         def on_join(self):
-            copier(self)
+            pairs.append((copier(self).radius, self.radius))
+
+    for run in (
+        lambda: fc.play(CopyingBot, "rusher", settings={"duration": 1}),
+        lambda: fc.compare_overlays(CopyingPeer, peers=2, settings=SHORT),
+    ):
+        pairs.clear()
+        run()
+        assert pairs
+        assert all(copied == original for copied, original in pairs)
+
+
+@each_copier
+def test_a_crowd_of_python_bots_says_that_it_cannot_be_copied(copier):
+    class IdleBot:
+        def decide(self, senses):
+            pass
 
     class CopyingGame:
         vocabulary = VOCABULARY
@@ -307,10 +325,5 @@ def test_a_part_of_a_running_match_says_that_it_cannot_be_copied(copier):
         def play(self, setup):
             yield copier(setup.teams[0])
 
-    for run in (
-        lambda: fc.play(CopyingBot, "rusher"),
-        lambda: fc.compare_overlays(CopyingPeer, peers=2, settings=SHORT),
-        lambda: fc.play(CopyingBot, CopyingBot, game=CopyingGame),
-    ):
-        with pytest.raises(fc.InputError, match=r"cannot be copied: .* part of a running"):
-            run()
+    with pytest.raises(fc.InputError, match=r"cannot be copied: .* part of a running"):
+        fc.play(IdleBot, IdleBot, game=CopyingGame)

@@ -7,7 +7,7 @@ import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, ClassVar, NamedTuple, NoReturn, Protocol, TypeVar
+from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,9 +69,6 @@ class Senses:
             return Senses.labels(self, name)
         value = float(self._values[self._layout.slot(name)])
         return value if type == "number" else bool(value) if type == "fact" else value < math.inf
-
-    def __getstate__(self) -> NoReturn:
-        raise TypeError("Senses cannot be copied: they are part of a running match. Keep their values.")
 
     def labels(self, name: str) -> frozenset[str]:
         """The labels of a sense that hold now: one from each of its groups."""

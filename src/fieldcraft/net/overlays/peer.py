@@ -55,9 +55,6 @@ class Peer:
         self.radius = machine.radius  # the radius of vision
         self.known: dict[int, PlayerState] = {}  # the other players that this peer's player sees, by id
 
-    def __getstate__(self) -> object:
-        raise TypeError("A Peer cannot be copied: it is part of a running network. Copy its attributes.")
-
     def on_join(self) -> None:
         """Called once, when the peer comes online. Set up its state here, not in `__init__`."""
 
