@@ -80,6 +80,13 @@ class MapReaderFlags:
         float | None,
         Option(metavar="HEIGHT", help="Read a picture as heights: black is HEIGHT pixels above white."),
     ] = None
+    see_through: Annotated[
+        list[str] | None,
+        Option(metavar="WHAT", help="Blocks walking but not sight, like water; see --walls. Repeatable."),
+    ] = None
+    heights: Annotated[
+        str | None, Option(metavar="LOW,HIGH", help="Keep the part of a navigation mesh at these heights.")
+    ] = None
 
     def load(self, sources: Sequence[str] | None) -> list["Level"]:
         """Load each map with these flags. Giving a flag without any map is an error."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +16,8 @@ from fieldcraft.core.errors import InputError
 from fieldcraft.maps.geometry.grids import cells_to_polygons
 from fieldcraft.maps.geometry.polygons import Bounds, merge_areas
 from fieldcraft.maps.limits import check_grid_size
+
+_NO_AREA = Polygon()
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,7 @@ class Level:
     name: str = "level"  # shown in results; a loaded level is usually named after its file
     y_up: bool = False  # whether y increases upwards when the level is drawn
     notes: tuple[str, ...] = ()  # sentences that say what the reader counted as wall, and what it ignored
+    see_through: Polygon | MultiPolygon = _NO_AREA  # ground that blocks walking but not sight, such as water
 
     def __post_init__(self) -> None:
         for items, kind in ((self.costs, CostRegion), (self.markers, Marker)):
@@ -86,6 +90,11 @@ class Level:
 
     def __repr__(self) -> str:
         return f"<Level {self.name!r}: floor of area {self.floor.area:g}>"
+
+    @cached_property
+    def sight_area(self) -> Polygon | MultiPolygon:
+        """All the ground that sight crosses: the floor and the see-through ground."""
+        return self.floor if self.see_through.is_empty else merge_areas([self.floor, self.see_through])
 
     @classmethod
     def from_grid(
@@ -157,4 +166,5 @@ class Level:
             costs=tuple(replace(region, geometry=moved(region.geometry)) for region in self.costs),
             markers=tuple(replace(marker, geometry=moved(marker.geometry)) for marker in self.markers),
             y_up=self.y_up != (scale[1] < 0),
+            see_through=moved(self.see_through),
         )

@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from importlib import import_module
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -56,7 +57,19 @@ def _read_json_map(path: Path, options: ReadOptions) -> Level:
     return read_geojson(document, path, options)
 
 
+def _lazy_reader(module: str, function: str) -> _Reader:
+    """A reader in `file_formats` whose module is imported only when a file needs it."""
+
+    def read(path: Path, options: ReadOptions) -> Level:
+        reader: _Reader = getattr(import_module(f"fieldcraft.maps.file_formats.{module}"), function)
+        return reader(path, options)
+
+    return read
+
+
 _READERS: dict[str, _Reader] = {  # by file suffix
+    **dict.fromkeys((".tscn", ".scn", ".tres", ".res"), _lazy_reader("godot.reader", "read_godot")),
+    **dict.fromkeys((".obj", ".gltf", ".glb"), _lazy_reader("navigation_mesh", "read_navigation_mesh")),
     **dict.fromkeys((".map", ".txt", ""), read_text_grid),
     ".tmx": lambda path, options: read_tiled(read_tmx(path), path, options),
     **dict.fromkeys((".tmj", ".ldtk", ".ldtkl", ".geojson", ".json"), _read_json_map),
@@ -76,6 +89,8 @@ def load_map(
     inside: str | int | Sequence[float] | None = None,
     level: str | None = None,
     heightmap: float | None = None,
+    see_through: Selectors = None,
+    heights: str | Sequence[float] | None = None,
     units: Literal["file", "cells"] = "file",
     y_up: bool = False,
 ) -> Level:
@@ -85,7 +100,8 @@ def load_map(
     Each takes one selector or a list: a layer, class, value, property, colour or tile ids. `inside` keeps
     only the connected piece of floor that holds a point or a marker. `level` chooses a level or world of an
     LDtk project. With `heightmap=N`, an image is read as heights, with black N pixels above white, and
-    steep ground becomes wall.
+    steep ground becomes wall. `see_through` selects ground that blocks walking but not sight, such as water.
+    `heights=(low, high)` keeps the part of a navigation mesh that lies between those heights.
 
     Coordinates are the file's own, unless `units="cells"` measures them in cells or `y_up=True` flips a
     level whose y runs down. A point given as `inside` is in the converted coordinates.
@@ -99,7 +115,14 @@ def load_map(
         allowed = f"above 0 and up to {MAX_HEIGHT:g}"
         raise InputError(f"--heightmap takes a height in pixels, {allowed}, not {heightmap!r}.")
     name = None if level is None else str(level)
-    options = ReadOptions(_as_selectors("walls", walls), _as_selectors("floor", floor), name, heightmap)
+    options = ReadOptions(
+        walls=_as_selectors("walls", walls),
+        floor=_as_selectors("floor", floor),
+        level=name,
+        heightmap=heightmap,
+        see_through=_as_selectors("see_through", see_through),
+        heights=None if heights is None else _as_height_range(heights),
+    )
     with errors_in_file(source):
         loaded = _read_or_generate(source, options)
         if units == "cells":
@@ -149,6 +172,16 @@ def _as_selectors(option: str, given: Any) -> tuple[str, ...]:
     if not all(isinstance(word, str | Integral) for word in words):
         raise InputError(f"{option} takes names or ids, or a list of them, not {given!r}.")
     return tuple(map(str, words))
+
+
+def _as_height_range(given: str | Sequence[float]) -> tuple[float, float]:
+    try:
+        low, high = map(float, given.split(",") if isinstance(given, str) else given)
+    except (TypeError, ValueError):
+        raise InputError(f"--heights takes two numbers, LOW,HIGH, not {given!r}.") from None
+    if not low <= high:
+        raise InputError(f"--heights takes the lower height first, not {low:g},{high:g}.")
+    return low, high
 
 
 def _read_or_generate(source: FileName, options: ReadOptions) -> Level:

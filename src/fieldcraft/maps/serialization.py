@@ -36,6 +36,8 @@ def pack_level(level: Level) -> bytes:
             for marker in level.markers
         ],
     }
+    if not level.see_through.is_empty:
+        document["see_through"] = _to_hex_wkb(level.see_through)
     return zlib.compress(json.dumps(document, default=str, skipkeys=True).encode())
 
 
@@ -51,6 +53,7 @@ def unpack_level(data: bytes) -> Level:
             markers=tuple(Marker(**_with_geometry(marker)) for marker in document["markers"]),
             name=document["name"],
             y_up=document["y_up"],
+            see_through=shapely.from_wkb(document.get("see_through")) or shapely.Polygon(),
         )
     except (LookupError, TypeError, ValueError, zlib.error, shapely.errors.ShapelyError) as error:
         raise InputError(f"A stored map is damaged: {error}.") from None

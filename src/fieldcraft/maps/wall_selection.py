@@ -50,6 +50,8 @@ class ReadOptions:
     floor: tuple[str, ...] = ()
     level: str | None = None
     heightmap: float | None = None
+    see_through: tuple[str, ...] = ()
+    heights: tuple[float, float] | None = None
 
     @property
     def uses_default_walls(self) -> bool:

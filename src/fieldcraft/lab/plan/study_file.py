@@ -58,6 +58,8 @@ class MapTable(_TomlTable):
     inside: str | list[float] | None = None
     level: str | None = None
     heightmap: float | None = None
+    see_through: Annotated[list[str | int], BeforeValidator(_as_list)] | None = None
+    heights: str | list[float] | None = None
 
 
 class CaseTable(_TomlTable):
