@@ -1,4 +1,4 @@
-"""The decorators that turn Python into kernels. Only this and pointers.py import Numba.
+"""The decorators that turn Python into kernels. With kernel_compiler.py and pointers.py, it hides Numba.
 
 Kernels run without reference counting, which is several times faster and means that they cannot
 allocate: the caller hands in every array. docs/architecture.md has the other conventions.
@@ -19,28 +19,30 @@ from numba.core import cgutils, event, serialize, sigutils
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
-from numba.extending import intrinsic, overload, register_jitable
+from numba.extending import intrinsic, overload
 
 from fieldcraft.core.kernel_cache import KernelFiles
+from fieldcraft.core.kernel_compiler import OPTIONS, EntryPointCompiler, register_kernel
 from fieldcraft.core.tables import CACHE_LINE
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_unregistered: list[Callable[..., Any]] = []  # kernels, of which Numba is told only when it must compile
 _specialised: dict[Callable[..., Any], Any] = {}
 _log = logging.getLogger("fieldcraft")
 
 
 def kernel(function: F) -> F:
     """Inline `function` into the entry points that call it. From Python it stays plain Python."""
-    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+    _unregistered.append(function)
+    return function
 
 
 def entry_point(function: F) -> F:
     """Compile `function` on its first call, keep it on disk, and run it without the GIL."""
     if numba.config.DISABLE_JIT:
         return function
-    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    dispatcher = numba.njit(nogil=True, pipeline_class=EntryPointCompiler, **OPTIONS)(function)
     dispatcher._cache = _EntryPointCache(function)
     return cast(F, dispatcher)
 
@@ -110,7 +112,7 @@ def _call_counter(context: Any, builder: Any, signature: Any, arguments: Any) ->
 
 
 _read_counter = intrinsic(lambda typing_context: (numba.int64(), _call_counter))
-overload(nanoseconds, jit_options=_OPTIONS)(lambda: lambda: _read_counter())
+overload(nanoseconds, jit_options=OPTIONS)(lambda: lambda: _read_counter())
 
 
 def prefetch(rows: Any, row: int, lines: int = 64) -> None:
@@ -135,7 +137,7 @@ def _emit_prefetches(context: Any, builder: Any, signature: Any, arguments: Any)
 _prefetch = intrinsic(
     lambda typing_context, rows, row, lines: (numba.void(rows, numba.int64, numba.int64), _emit_prefetches)
 )
-overload(prefetch, jit_options=_OPTIONS | {"forceinline": True})(
+overload(prefetch, jit_options=OPTIONS | {"forceinline": True})(
     lambda rows, row, lines=64: lambda rows, row, lines=64: _prefetch(rows, row, lines)
 )
 
@@ -144,6 +146,8 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     """Explains the wait when an entry point is not in the cache."""
 
     def on_start(self, started: Any) -> None:
+        while _unregistered:
+            register_kernel(_unregistered.pop())
         dispatcher = started.data["dispatcher"]
         module = dispatcher.py_func.__module__
         if module.startswith("fieldcraft.") and dispatcher.targetoptions.get("nogil"):
