@@ -59,6 +59,7 @@ def bake(level: Level, settings: CtfSettings) -> BakedLevel:
     routes = build_route_table(weights, clearance)
     tables = state.LevelTables(
         walls=wall_distances(area.grid.fits(0)),
+        sight=wall_distances(area.grid.fits(0)),
         clearance=clearance,
         ground=table(state.GroundCell, weights.size, pace=1 / area.grid.cost.ravel()),
         terrain=table(state.TerrainCell, weights.size),

@@ -18,15 +18,13 @@ from fieldcraft.games.ctf.human import CtfHumanController
 from fieldcraft.games.ctf.recording import CtfRecorder
 from fieldcraft.games.ctf.settings import CtfSettings
 from fieldcraft.games.ctf.sim import state
+from fieldcraft.games.ctf.sim.allocation import new_world
 from fieldcraft.games.ctf.sim.engine import advance
-from fieldcraft.games.ctf.sim.movement import NEIGHBOURS_PER_BOT
 from fieldcraft.games.ctf.sim.senses import COSTLY_WORDS
 from fieldcraft.games.ctf.sim.state import CAPTURED, TIME_UP, WIPEOUT, World
-from fieldcraft.games.ctf.vocabulary import LAYOUT
-from fieldcraft.games.kit.action_space import new_commands
 from fieldcraft.games.kit.controllers import Controllers
 from fieldcraft.games.kit.decision_trace import DecisionRecorder
-from fieldcraft.games.kit.events import EventLog, EventNames, EventRow
+from fieldcraft.games.kit.events import EventLog, EventNames
 from fieldcraft.games.kit.match import CompiledMatch
 from fieldcraft.games.kit.recording import Recorder, RecordOptions
 from fieldcraft.games.kit.state import NOBODY, PLAYING, TICKS_PER_SECOND
@@ -38,8 +36,6 @@ _ENDINGS = {PLAYING: "unfinished", CAPTURED: "capture", WIPEOUT: "wipeout", TIME
 _WIN_BONUS = 5  # in Morris's score
 _DIGESTED = ("x", "y", "health")  # play is chaotic, so any difference in a match shows in its final state
 _EVENTS = EventNames(("shot", "hit", "death", "drop", "pickup", "capture"), causes=("enemy_fire",))
-_EVENTS_PER_BOT = 3  # the most in a tick: a shot, a hit and a death
-_FLAG_EVENTS = 2  # in a tick: a pickup and a capture
 
 
 class CtfMatch(CompiledMatch[World]):
@@ -150,7 +146,7 @@ class CtfArena:
 
     def __init__(self, level: Level, settings: CtfSettings) -> None:
         self.baked = bake(level, settings)
-        self._team_size = size = settings.team_size
+        size = settings.team_size
         base_x, base_y = self.baked.landmarks[:2].T
         self._teams = table(
             state.Team, 2, first=(0, size), end=(size, 2 * size), base_x=base_x, base_y=base_y
@@ -162,23 +158,9 @@ class CtfArena:
         for bot in bots:
             self.baked.terrain_baker.bake_words(bot.terrain_words)
         linked, needs = _link(*bots)
-        began, size = time.thread_time(), self._team_size
-        pairs = 2 * size * min(size, NEIGHBOURS_PER_BOT)
-        world = World(
-            bots=table(state.BotState, 2 * size),
-            teams=copy(self._teams),
-            progress=table(state.CtfProgress, 1, key=derive_key("ctf", seed)),
-            rules=self.baked.rules,
-            neighbours=table(state.NeighbourPair, pairs),
-            contacts=np.empty(pairs, np.int64),
-            by_x=np.empty(2 * size, np.int64),
-            needs=needs,
-            bytecode=linked.bytecode,
-            pool=linked.new_pool(2 * size),
-            commands=new_commands(LAYOUT, 2 * size),
-            events=table(EventRow, 2 * size * _EVENTS_PER_BOT + _FLAG_EVENTS),
-            level=self.baked.tables,
-        )
+        began = time.thread_time()
+        world = new_world(self.baked.tables, self.baked.rules, copy(self._teams), linked, needs)
+        world.progress[0].key = derive_key("ctf", seed)
         columns(world.teams)["is_aware"] = [bot.aware for bot in bots]
         return CtfMatch(world, self.baked.grid, linked, bots, seed, began)
 

@@ -214,7 +214,8 @@ class TacticalSpot:
 class LevelTables(NamedTuple):
     """The tables of a baked level, which its matches share. Cells are numbered row by row."""
 
-    walls: WallDistances  # cells to the nearest wall, for lines of sight
+    walls: WallDistances  # cells to the nearest cell that is not floor, for what a bot can touch
+    sight: WallDistances  # cells to the nearest cell that blocks sight and shots
     clearance: WallDistances  # cells to the nearest cell where a bot cannot stand
     ground: Table[GroundCell]
     terrain: Table[TerrainCell]

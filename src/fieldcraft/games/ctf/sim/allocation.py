@@ -1,0 +1,45 @@
+"""Allocating the tables of a match, which kernels cannot do."""
+
+import numpy as np
+
+from fieldcraft.brains.compiler.linker import LinkedPrograms
+from fieldcraft.core.tables import Bools, Table, table
+from fieldcraft.games.ctf.sim.movement import NEIGHBOURS_PER_BOT
+from fieldcraft.games.ctf.sim.state import (
+    BotState,
+    CtfProgress,
+    LevelTables,
+    NeighbourPair,
+    Rules,
+    Team,
+    World,
+)
+from fieldcraft.games.ctf.vocabulary import LAYOUT
+from fieldcraft.games.kit.action_space import new_commands
+from fieldcraft.games.kit.events import EventRow
+
+_EVENTS_PER_BOT = 3  # the most in a tick: a shot, a hit and a death
+_FLAG_EVENTS = 2  # in a tick: a pickup and a capture
+
+
+def new_world(
+    level: LevelTables, rules: Table[Rules], teams: Table[Team], linked: LinkedPrograms, needs: Bools
+) -> World:
+    """Allocate the tables of a match. `advance` sets them up, from the random key in `progress`."""
+    count = int(teams[1].end)
+    pairs = count * min(count // 2, NEIGHBOURS_PER_BOT)
+    return World(
+        bots=table(BotState, count),
+        teams=teams,
+        progress=table(CtfProgress, 1),
+        rules=rules,
+        neighbours=table(NeighbourPair, pairs),
+        contacts=np.empty(pairs, np.int64),
+        by_x=np.empty(count, np.int64),
+        needs=needs,
+        bytecode=linked.bytecode,
+        pool=linked.new_pool(count),
+        commands=new_commands(LAYOUT, count),
+        events=table(EventRow, count * _EVENTS_PER_BOT + _FLAG_EVENTS),
+        level=level,
+    )
