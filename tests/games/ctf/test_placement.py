@@ -84,3 +84,10 @@ def test_a_good_flag_is_kept_when_the_bases_are_ignored():
     markers = [fc.Marker(shapely.Point(30, 10), "flag"), fc.Marker(shapely.Point(5, 5), "base")]
     with pytest.warns(fc.InputWarning, match="named 'base' are ignored"):
         assert places(fc.Level.from_grid(ROOM, markers=markers))[2].tolist() == [30, 10]
+
+
+def test_a_hall_that_is_symmetric_only_across_its_width_is_played_along_its_length():
+    hall = np.ones((10, 34), bool)
+    hall[4:6, 0] = False
+    one, other, _ = places(fc.Level.from_grid(hall))
+    assert abs(one[0] - other[0]) > 20

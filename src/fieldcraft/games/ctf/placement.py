@@ -4,7 +4,6 @@ import math
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import shapely
@@ -12,6 +11,8 @@ from scipy import ndimage
 
 from fieldcraft.core.errors import InputError, InputWarning
 from fieldcraft.core.tables import Bools, Floats
+from fieldcraft.games.ctf.floor_piece import choose_floor_piece
+from fieldcraft.games.ctf.place_finder import LEAST_APART, PlaceFinder
 from fieldcraft.games.ctf.settings import CtfSettings, Point
 from fieldcraft.maps.geometry.polygons import polygons_of, sample_area
 from fieldcraft.maps.level import Level
@@ -32,12 +33,6 @@ _ABREAST, _ABREAST_IN_NARROWS, _ACROSS_LEVEL = 10, 3, 50
 _REACHABLE = 0.9  # a bot is halved in size until it can walk to this share of the cells where it fits
 _MOST_SHRINKS = 4
 
-_BASE_DEPTH = 0.85  # of the way from the flag to the ends of the level
-_FARTHEST_BASE = 150  # diameters from the flag, which keeps matches on huge levels short
-_WANTED_CLEARANCE = 4  # diameters of free space round a base or the flag, beyond which more is no better
-_CLEARANCE_WEIGHT = 6  # how many cells of walking a cell of that clearance is worth
-_LEAST_APART = 4  # diameters between any two of the bases and the flag
-
 
 @dataclass(frozen=True)
 class WalkableArea:
@@ -55,21 +50,25 @@ class WalkableArea:
 
 
 def find_walkable_area(terrain: Terrain, bot_size: float | None, places: Sequence[Floats]) -> WalkableArea:
-    """The area that holds all `places`, for bots of `bot_size` or else of a size that suits the level."""
+    """The area for bots of `bot_size`, or else of a size that suits the level.
+
+    It holds all `places`. If there are none, it is on the piece of floor that the level's markers point to.
+    """
+    marked = None if places else choose_floor_piece(terrain.level)
     if bot_size is not None:
-        return _area_for_size(terrain, bot_size, places)
+        return _area_for_size(terrain, bot_size, places, marked)
     smallest = _SMALL * (terrain.level.cell_size or 0)
-    size = _natural_size(terrain)
+    size = _natural_size(terrain, marked)
     for _ in range(_MOST_SHRINKS):
         if size <= smallest:
             break
         try:
-            if (area := _area_for_size(terrain, size, places)).share >= _REACHABLE:
+            if (area := _area_for_size(terrain, size, places, marked)).share >= _REACHABLE:
                 return area
         except InputError:
             pass  # a smaller bot may fit; if none does, the last try raises the error
         size = _for_tiles(size / 2, terrain.level.cell_size)
-    return _area_for_size(terrain, size, places)
+    return _area_for_size(terrain, size, places, marked)
 
 
 def _nearest_standable(grid: NavGrid, standable: Bools, place: Floats) -> Floats:
@@ -81,8 +80,8 @@ def _nearest_standable(grid: NavGrid, standable: Bools, place: Floats) -> Floats
     return np.asarray(centres[np.argmin(((centres - point) ** 2).sum(axis=1))])
 
 
-def _natural_size(terrain: Terrain) -> float:
-    floor = max(polygons_of(terrain.level.floor), key=lambda piece: piece.area)
+def _natural_size(terrain: Terrain, marked: shapely.Polygon | None) -> float:
+    floor = marked or max(polygons_of(terrain.level.floor), key=lambda piece: piece.area)
     narrows, median = np.quantile(terrain.width(sample_area(floor)), [0.1, 0.5])
     size = min(median / _ABREAST, narrows / _ABREAST_IN_NARROWS, math.sqrt(floor.area) / _ACROSS_LEVEL)
     return _for_tiles(float(f"{size:.2g}"), terrain.level.cell_size)
@@ -95,12 +94,16 @@ def _for_tiles(size: float, tile: float | None) -> float:
     return _SMALL * tile if size < _WORTH_GROWING * tile else min(size, _LARGE * tile)
 
 
-def _area_for_size(terrain: Terrain, size: float, places: Sequence[Floats]) -> WalkableArea:
+def _area_for_size(
+    terrain: Terrain, size: float, places: Sequence[Floats], marked: shapely.Polygon | None
+) -> WalkableArea:
     level = terrain.level
     wanted = np.clip(level.cell_size or 0, size / _LARGE, size / WALL_MARGIN)
     grid = NavGrid.sample(level, terrain.clearance, choose_cell_size(level, float(wanted)))
     diameter = size / grid.cell_size
     fits = grid.fits(math.ceil(diameter / 2 - WALL_MARGIN - 1e-9) + 0.5)
+    if marked is not None:
+        fits[fits] = shapely.intersects_xy(marked, *grid.to_level(cell_centres(fits)).T)
     if not fits.any():
         raise InputError(f"A bot of size {size:g} fits nowhere on this map. Set a smaller bot_size.")
 
@@ -175,84 +178,31 @@ def symmetries(area: WalkableArea) -> Iterator[tuple[int, ...]]:
 
 
 def place_landmarks(area: WalkableArea, solver: FlowFieldSolver, given: GivenPlaces) -> Floats:
-    """The two bases and the flag, in grid coordinates. Any not given go at fair walking distances."""
+    """The two bases and the flag, in grid coordinates. Any not given go at equal walking distances."""
     bases, flag = (
         [_nearest_standable(area.grid, area.standable, place) for place in group]
         for group in (given.bases, given.flag)
     )
-    finder = _PlaceFinder(area, solver)
-    if not bases and not flag and (mirrored := finder.symmetric_places()):
+    finder = PlaceFinder(area.grid, area.standable, area.diameter, solver)
+    mirrored = None if bases or flag else finder.symmetric_places(symmetries(area))
+    if mirrored and finder.are_apart(mirrored):  # they are not if the axis runs along a narrow level
         places = mirrored
     else:
-        flag = flag or [finder.halfway(*(bases or finder.ends()))]
+        flag = flag or [finder.halfway(*(bases or finder.ends))]
         places = [*(bases or finder.bases_round(flag[0])), *flag]
 
-    for one, other in ((0, 1), (0, 2), (1, 2)):
-        if finder.walk(places[one])[finder.index_of(places[other])] < _LEAST_APART * area.diameter:
-            is_given = bases or given.flag
-            cure = "Move them apart" if is_given else "The map is too small for these bots: use a bigger one"
-            cause = f"The bases and the flag must be {_LEAST_APART} bot diameters apart."
-            raise InputError(f"{cause} {cure}, or set a smaller bot_size.")
+    if not finder.are_apart(places):
+        is_given = bases or given.flag
+        cure = "Move them apart" if is_given else "The map is too small for these bots: use a bigger one"
+        cause = f"The bases and the flag must be {LEAST_APART} bot diameters apart."
+        raise InputError(f"{cause} {cure}, or set a smaller bot_size.")
     return np.array(places)
 
 
-class _PlaceFinder:
-    """Chooses places by walking distance. Each of its arrays has a value for each standable cell."""
-
-    def __init__(self, area: WalkableArea, solver: FlowFieldSolver) -> None:
-        self._area, self._solver = area, solver
-        self._cells = np.flatnonzero(area.standable)
-        self._centres = cell_centres(area.standable)
-        clearance = np.minimum(area.grid.clearance.flat[self._cells], _WANTED_CLEARANCE * area.diameter)
-        self._clearance_score = _CLEARANCE_WEIGHT * clearance
-        self._walks: dict[tuple[float, ...], Floats] = {}
-
-    def walk(self, place: Floats) -> Floats:
-        if (key := tuple(place)) not in self._walks:
-            self._walks[key] = self._solver.cost_map(*key).flat[self._cells]
-        return self._walks[key]
-
-    def index_of(self, place: Floats) -> int:
-        return int(np.searchsorted(self._cells, int(place[1]) * self._solver.shape[1] + int(place[0])))
-
-    def ends(self) -> list[Floats]:
-        """Two places about as far apart as any, by a double sweep."""
-        one = self._best(self.walk(self._best(self._clearance_score)))
-        return [one, self._best(self.walk(one))]
-
-    def halfway(self, one: Floats, other: Floats) -> Floats:
-        unfairness = np.abs(self.walk(one) - self.walk(other))
-        is_fair = unfairness <= max(unfairness.min(), 1.0)
-        return self._best(self._clearance_score - self.walk(one) - self.walk(other), is_fair)
-
-    def bases_round(self, flag: Floats) -> list[Floats]:
-        """Two places equally far from the flag, and as far from each other as can be."""
-        ends = self.ends()
-        depths = [self.walk(flag)[self.index_of(end)] for end in ends]
-        ring = self._ring(flag, max(min(depths), max(depths) / 2))
-        one = self._best(self._clearance_score - self.walk(ends[0]), ring)
-        return [one, self._best(self._clearance_score + self.walk(one), ring)]
-
-    def symmetric_places(self) -> list[Floats] | None:
-        """On a symmetric level: the flag on the axis, and one base the image of the other."""
-        size = np.array(self._solver.shape[::-1], float)
-        for axes in symmetries(self._area):
-            is_flipped = np.array([1 in axes, 0 in axes])
-            images = np.where(is_flipped, size - self._centres, self._centres)
-            on_axis = (np.abs(images - self._centres) <= 1).all(axis=1)
-            if on_axis.any():
-                off_centre = np.abs(self._centres - size / 2).sum(axis=1)
-                flag = np.where(is_flipped, size / 2, self._best(self._clearance_score - off_centre, on_axis))
-                apart = np.sqrt(((images - self._centres) ** 2).sum(axis=1))
-                depth = self.walk(flag)[np.argmax(apart - np.abs(self._centres - flag) @ ~is_flipped)]
-                base = self._best(self._clearance_score + apart, self._ring(flag, depth))
-                return [base, np.where(is_flipped, size - base, base), flag]
-        return None
-
-    def _ring(self, flag: Floats, depth: float) -> Bools:
-        error = np.abs(self.walk(flag) - min(_BASE_DEPTH * depth, _FARTHEST_BASE * self._area.diameter))
-        return np.asarray(error <= max(error.min(), 0.5))
-
-    def _best(self, score: Floats, among: Any = True) -> Floats:
-        # Rounding lets the first of equals win, whatever the last bits of the scores are.
-        return np.asarray(self._centres[np.argmax(np.where(among, np.round(score, 6), -np.inf))])
+def are_mirrored(area: WalkableArea, landmarks: Floats) -> bool:
+    """Whether a symmetry of the ground swaps the bases and leaves the flag where it is."""
+    images = (
+        np.where([1 in axes, 0 in axes], area.standable.shape[::-1] - landmarks, landmarks)
+        for axes in symmetries(area)
+    )
+    return any(np.allclose(image, landmarks[[1, 0, 2]]) for image in images)
