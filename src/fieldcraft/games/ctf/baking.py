@@ -1,7 +1,7 @@
 """Baking: turning a level and settings into the tables that all matches on that level share."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -42,38 +42,67 @@ class BakedLevel:
     terrain_baker: TerrainBaker
 
 
+class LevelBaker:
+    """Bakes one level for any places of the bases and flag. What does not depend on them is done once."""
+
+    def __init__(self, level: Level, settings: CtfSettings) -> None:
+        self._terrain = analyze(level)
+        self.given = given = placement.given_places(self._terrain, settings)
+        self.area = placement.find_walkable_area(
+            self._terrain, settings.bot_size, [*given.bases, *given.flag]
+        )
+        weights = self.area.weights
+        self.solver = FlowFieldSolver(weights)
+        self.landmarks = placement.place_landmarks(self.area, self.solver, given)
+        self._walls = wall_distances(self.area.grid.fits(0))
+        self._clearance = wall_distances(self.area.standable)
+        self._routes = build_route_table(weights, self._clearance)
+
+    def bake(self, landmarks: Floats, settings: CtfSettings) -> BakedLevel:
+        """All the tables for matches with these landmarks and settings."""
+        area, routes, cells = self.area, self._routes, self.area.standable.size
+        headings, spawns, rules = self._landmark_tables(landmarks, settings)
+        tables = state.LevelTables(
+            walls=self._walls,
+            sight=self._walls,
+            clearance=self._clearance,
+            ground=table(state.GroundCell, cells, pace=1 / area.grid.cost.ravel()),
+            terrain=table(state.TerrainCell, cells),
+            headings=headings,
+            routes=routes,
+            spots=table(state.TacticalSpot, (len(SPOT_KINDS), len(routes.hub_costs), state.SPOTS_PER_HUB)),
+            floor=np.flatnonzero(area.standable),
+            spawns=spawns,
+        )
+        terrain_baker = TerrainBaker(self._terrain, area, settings, tables, landmarks)
+        return BakedLevel(area.grid, tables, rules, landmarks, _mirror(area, landmarks), terrain_baker)
+
+    def move_landmarks(self, baked: BakedLevel, landmarks: Floats, settings: CtfSettings) -> BakedLevel:
+        """A quick copy of `baked` with other landmarks. Only bots that sense no terrain may play on it."""
+        headings, spawns, rules = self._landmark_tables(landmarks, settings)
+        tables, mirror = (
+            baked.tables._replace(headings=headings, spawns=spawns),
+            _mirror(self.area, landmarks),
+        )
+        return replace(baked, tables=tables, rules=rules, landmarks=landmarks, mirror=mirror)
+
+    def _landmark_tables(
+        self, landmarks: Floats, settings: CtfSettings
+    ) -> tuple[Table[Heading], Ints, Table[state.Rules]]:
+        fields = [self.solver.solve(x, y) for x, y in landmarks]
+        headings = table(Heading, (state.FIRST_LANE + len(LANES), self.area.standable.size))
+        for landmark, field in enumerate(fields):
+            columns(headings)[landmark, field.cells] = columns(field.headings)
+        spawns = _spawns(fields[: state.FLAG_HOME], self.area.diameter, settings.team_size)
+        base_cells = [field.cells[0] for field in fields[: state.FLAG_HOME]]
+        walk = fields[state.FLAG_HOME].costs[np.isin(fields[state.FLAG_HOME].cells, base_cells)].max()
+        return headings, spawns, _rules(settings, self.area.diameter, landmarks[state.FLAG_HOME], walk)
+
+
 def bake(level: Level, settings: CtfSettings) -> BakedLevel:
     """Fit the game to a level and build its navigation tables. Raises InputError if it cannot be played."""
-    terrain = analyze(level)
-    given = placement.given_places(terrain, settings)
-    area = placement.find_walkable_area(terrain, settings.bot_size, [*given.bases, *given.flag])
-    weights = area.weights
-    solver = FlowFieldSolver(weights)
-    landmarks = placement.place_landmarks(area, solver, given)
-
-    fields = [solver.solve(x, y) for x, y in landmarks]
-    headings = table(Heading, (state.FIRST_LANE + len(LANES), weights.size))
-    for landmark, field in enumerate(fields):
-        columns(headings)[landmark, field.cells] = columns(field.headings)
-    clearance = wall_distances(area.standable)
-    routes = build_route_table(weights, clearance)
-    tables = state.LevelTables(
-        walls=wall_distances(area.grid.fits(0)),
-        sight=wall_distances(area.grid.fits(0)),
-        clearance=clearance,
-        ground=table(state.GroundCell, weights.size, pace=1 / area.grid.cost.ravel()),
-        terrain=table(state.TerrainCell, weights.size),
-        headings=headings,
-        routes=routes,
-        spots=table(state.TacticalSpot, (len(SPOT_KINDS), len(routes.hub_costs), state.SPOTS_PER_HUB)),
-        floor=np.flatnonzero(area.standable),
-        spawns=_spawns(fields[: state.FLAG_HOME], area.diameter, settings.team_size),
-    )
-    base_cells = [field.cells[0] for field in fields[: state.FLAG_HOME]]
-    walk = fields[state.FLAG_HOME].costs[np.isin(fields[state.FLAG_HOME].cells, base_cells)].max()
-    rules = _rules(settings, area.diameter, landmarks[state.FLAG_HOME], walk)
-    terrain_baker = TerrainBaker(terrain, area, settings, tables, landmarks)
-    return BakedLevel(area.grid, tables, rules, landmarks, _mirror(area, landmarks), terrain_baker)
+    baker = LevelBaker(level, settings)
+    return baker.bake(baker.landmarks, settings)
 
 
 def _mirror(area: placement.WalkableArea, landmarks: Floats) -> tuple[int, ...]:

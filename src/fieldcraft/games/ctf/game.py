@@ -27,19 +27,20 @@ class CaptureTheFlag(GameFolder):
     baseline = "rusher"
 
     def prepare(self, level: Level | None, settings: CtfSettings) -> "CtfArena":
+        from fieldcraft.games.ctf.fairness import bake_with_fair_places
         from fieldcraft.games.ctf.match import CtfArena
 
         assert level is not None
-        arena = CtfArena(level, settings)
+        arena = CtfArena(bake_with_fair_places(level, settings), settings)
         # Load or compile the engine now, so that no match is charged for it.
         idler = compile_text("ELSE Camp currentPoint", VOCABULARY, name="idler", file="idler")
         arena.start([idler, idler], seed=0)
         return arena
 
     def spawn_layout(self, level: Level, settings: CtfSettings) -> SpawnLayout:
-        from fieldcraft.games.ctf.baking import bake
+        from fieldcraft.games.ctf.fairness import bake_with_fair_places
 
-        baked = bake(level, settings)
+        baked = bake_with_fair_places(level, settings)
         first, second, flag = baked.grid.to_level(baked.landmarks).tolist()
         bases = SpawnMarker("base", 0, *first), SpawnMarker("base", 1, *second)
         markers = (*bases, SpawnMarker("flag", None, *flag))

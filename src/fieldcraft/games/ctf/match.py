@@ -13,7 +13,7 @@ from fieldcraft.brains.compiler.linker import LinkedPrograms, link
 from fieldcraft.brains.debug.explain import Reason
 from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.core.tables import Bools, as_dicts, columns, table
-from fieldcraft.games.ctf.baking import bake
+from fieldcraft.games.ctf.baking import BakedLevel, bake
 from fieldcraft.games.ctf.human import CtfHumanController
 from fieldcraft.games.ctf.recording import CtfRecorder
 from fieldcraft.games.ctf.settings import CtfSettings
@@ -144,8 +144,8 @@ class CtfMatch(CompiledMatch[World]):
 class CtfArena:
     """A baked level, on which any number of matches can be started."""
 
-    def __init__(self, level: Level, settings: CtfSettings) -> None:
-        self.baked = bake(level, settings)
+    def __init__(self, level: Level | BakedLevel, settings: CtfSettings) -> None:
+        self.baked = level if isinstance(level, BakedLevel) else bake(level, settings)
         size = settings.team_size
         base_x, base_y = self.baked.landmarks[:2].T
         self._teams = table(
