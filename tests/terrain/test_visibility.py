@@ -8,8 +8,7 @@ from shapely import affinity
 import fieldcraft as fc
 from fieldcraft.maps.geometry.grids import cells_to_polygons
 from fieldcraft.maps.geometry.polygons import sample_area
-from fieldcraft.terrain.nav_grid import cell_centres, wall_distances
-from fieldcraft.terrain.visibility import grid_line_of_sight
+from fieldcraft.terrain.nav_grid import cell_centres, grid_line_of_sight, wall_distances
 
 from support import grid, random_obstacles, real_file
 

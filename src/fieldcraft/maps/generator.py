@@ -7,8 +7,8 @@ from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
+import scipy  # which loads its slow parts on first use
 import shapely
-from scipy import ndimage
 
 from fieldcraft.core.errors import InputError, suggest
 from fieldcraft.core.random_numbers import derive_key
@@ -20,6 +20,7 @@ COLUMNS, ROWS = 97, 65  # both odd, so that the flag stands in the middle of a c
 _CENTRE = np.array([COLUMNS / 2, ROWS / 2])
 _BASE_RADIUS = 5.5  # cells of floor kept clear round each base
 _FLAG_RADIUS = 3.5  # cells of floor kept clear round the flag
+_ROUGH = 0.25  # cells; more than the error of a buffer's polygon
 _MIN_OBSTACLE_CELLS = 4  # smaller obstacles are removed
 
 
@@ -48,8 +49,16 @@ class _Canvas:
     def thick_line(self, points: Floats, width: float) -> Bools:
         """A mask of the cells within half of `width` of the polyline through `points`."""
         line = shapely.LineString([points[0], *points])
-        shapely.prepare(line)
-        return np.asarray(shapely.dwithin(line, shapely.points(self.x, self.y), width / 2))
+        # Measuring is slow, so it is kept for the cells between two rough outlines of the result.
+        mask, is_near = (
+            shapely.contains_xy(line.buffer(width / 2 + margin), self.x, self.y)
+            for margin in (-_ROUGH, _ROUGH)
+        )
+        is_unsure = is_near & ~mask
+        mask[is_unsure] = shapely.dwithin(
+            line, shapely.points(self.x[is_unsure], self.y[is_unsure]), width / 2
+        )
+        return np.asarray(mask)
 
     def routes(self) -> list[tuple[Floats, float]]:
         """The waypoints and width of three routes: base to flag, base to base by a flank, flank to flag."""
@@ -90,7 +99,7 @@ def _rooms(canvas: _Canvas) -> None:
 
 def _caves(canvas: _Canvas) -> None:
     """Rough chambers joined by tunnels"""
-    noise = ndimage.gaussian_filter(canvas.random.normal(size=(ROWS, COLUMNS)), 2.6)
+    noise = scipy.ndimage.gaussian_filter(canvas.random.normal(size=(ROWS, COLUMNS)), 2.6)
     noise += noise[::-1, ::-1]
     canvas.carve(noise > np.quantile(noise, 0.62))
     for waypoints, width in canvas.routes():
@@ -136,9 +145,9 @@ def generate_map(kind: str = "rooms", *, seed: int = 0) -> Level:
     canvas.carve(canvas.thick_line(_CENTRE[None], 2 * _FLAG_RADIUS))
     canvas.fill(~canvas.box(_CENTRE, COLUMNS - 2, ROWS - 2))
 
-    obstacles, _ = ndimage.label(~canvas.floor, np.ones((3, 3), bool))
+    obstacles, _ = scipy.ndimage.label(~canvas.floor, np.ones((3, 3), bool))
     too_small = np.bincount(obstacles.ravel()) < _MIN_OBSTACLE_CELLS
-    pieces, _ = ndimage.label(canvas.floor | too_small[obstacles])
+    pieces, _ = scipy.ndimage.label(canvas.floor | too_small[obstacles])
     places = [("base", canvas.base), ("base", 2 * _CENTRE - canvas.base), ("flag", _CENTRE)]
     markers = [Marker(shapely.Point(point), name) for name, point in places]
     return Level.from_grid(pieces == pieces[ROWS // 2, COLUMNS // 2], markers=markers, name=f"{kind}:{seed}")

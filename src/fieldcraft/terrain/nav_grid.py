@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import Self, TypeAlias
 
 import numpy as np
+import scipy  # which loads its slow parts on first use
 import shapely
 from numpy.typing import NDArray
-from scipy import ndimage
 
+from fieldcraft.core.jit import kernel
 from fieldcraft.core.tables import Bools, Floats
 from fieldcraft.maps.level import Level
 
@@ -19,6 +20,8 @@ WallDistances: TypeAlias = NDArray[np.int8]
 _MAX_CELLS = 4_500_000  # in a grid, walls included
 _MAX_FLOOR_CELLS = 1_200_000
 _TOUCHING = 1e-6  # cells; a body that just touches a wall still fits
+_FRACTION_BITS = 40  # of the fixed-point numbers in `grid_line_of_sight`
+_ONE = float(1 << _FRACTION_BITS)
 
 
 @dataclass(frozen=True)
@@ -77,4 +80,37 @@ def cell_centres(cells: Bools) -> Floats:
 
 def wall_distances(is_open: Bools) -> WallDistances:
     """The distance transform of a grid whose open cells are True."""
-    return np.asarray(ndimage.distance_transform_cdt(is_open, metric="chessboard").clip(max=127), np.int8)
+    return np.asarray(
+        scipy.ndimage.distance_transform_cdt(is_open, metric="chessboard").clip(max=127), np.int8
+    )
+
+
+@kernel
+def grid_line_of_sight(distances: WallDistances, x0: float, y0: float, x1: float, y1: float) -> bool:
+    """Whether a segment crosses only open cells of a grid, never slipping between diagonal walls.
+
+    The test steps along the longer axis in fixed point, and skips the empty square round each cell. The
+    answer is the same from either end.
+    """
+    is_steep = abs(y1 - y0) > abs(x1 - x0)
+    if is_steep:
+        x0, y0, x1, y1 = y0, x0, y1, x1
+    if x1 < x0:
+        x0, y0, x1, y1 = x1, y1, x0, y0
+    column, last_column, row = int(x0), int(x1), int(y0)
+    slope = (y1 - y0) / (x1 - x0) if x1 > x0 else 0.0
+    rise, height = int(slope * _ONE), int((y0 + (column - x0) * slope) * _ONE)  # at the column's near side
+    while True:
+        reach = int(distances[column, row] if is_steep else distances[row, column])
+        if reach == 0:
+            return False
+        if column + reach - 1 > last_column:
+            return True
+        stride = max(reach - 1, 1)
+        height += stride * rise
+        row = height >> _FRACTION_BITS if column < last_column else int(y1)
+        if reach == 1 and (distances[column, row] if is_steep else distances[row, column]) == 0:
+            return False
+        column += stride
+        if column > last_column:
+            return True

@@ -1,4 +1,4 @@
-"""Line of sight and visibility: exact on the navigation mesh, and by cells on a grid for games.
+"""Line of sight and visibility on the navigation mesh. `nav_grid.py` has the quicker test by cells.
 
 Exact visibility is by triangular expansion: a view cone is followed from triangle to triangle, and split at
 each corner inside it, so the work is in proportion to what is seen. A query starts from the *seed* triangles,
@@ -13,7 +13,6 @@ from fieldcraft.core.jit import entry_point, kernel
 from fieldcraft.core.tables import Bools, Floats, Ints, Table, table
 from fieldcraft.terrain.bvh import new_stack
 from fieldcraft.terrain.delaunay import NO_EDGE
-from fieldcraft.terrain.nav_grid import WallDistances
 from fieldcraft.terrain.navmesh import (
     HalfEdge,
     NavMesh,
@@ -22,9 +21,6 @@ from fieldcraft.terrain.navmesh import (
     orientation,
     triangle_contains,
 )
-
-_FRACTION_BITS = 40  # of the fixed-point numbers in `grid_line_of_sight`
-_ONE = float(1 << _FRACTION_BITS)
 
 
 class ViewCone:
@@ -182,34 +178,3 @@ def trace_lines_of_sight(
         x, y = starts[index, 0], starts[index, 1]
         seeds = locate_viewpoint(mesh, buffers, x, y)
         is_clear[index] = has_line_of_sight(mesh, buffers, seeds, x, y, ends[index, 0], ends[index, 1])
-
-
-@kernel
-def grid_line_of_sight(distances: WallDistances, x0: float, y0: float, x1: float, y1: float) -> bool:
-    """Whether a segment crosses only open cells of a grid, never slipping between diagonal walls.
-
-    The test steps along the longer axis in fixed point, and skips the empty square round each cell. The
-    answer is the same from either end.
-    """
-    is_steep = abs(y1 - y0) > abs(x1 - x0)
-    if is_steep:
-        x0, y0, x1, y1 = y0, x0, y1, x1
-    if x1 < x0:
-        x0, y0, x1, y1 = x1, y1, x0, y0
-    column, last_column, row = int(x0), int(x1), int(y0)
-    slope = (y1 - y0) / (x1 - x0) if x1 > x0 else 0.0
-    rise, height = int(slope * _ONE), int((y0 + (column - x0) * slope) * _ONE)  # at the column's near side
-    while True:
-        reach = int(distances[column, row] if is_steep else distances[row, column])
-        if reach == 0:
-            return False
-        if column + reach - 1 > last_column:
-            return True
-        stride = max(reach - 1, 1)
-        height += stride * rise
-        row = height >> _FRACTION_BITS if column < last_column else int(y1)
-        if reach == 1 and (distances[column, row] if is_steep else distances[row, column]) == 0:
-            return False
-        column += stride
-        if column > last_column:
-            return True

@@ -215,8 +215,8 @@ def _expand(search: FieldSearch, cell: int) -> None:
         _relax(search, cell + step, best, -dx - lean * dy, -dy + lean * dx)
 
 
-@entry_point
-def propagate(search: FieldSearch, x: float, y: float, limit: float, focus: int) -> int:
+@kernel
+def search_from(search: FieldSearch, x: float, y: float, limit: float, focus: int) -> int:
     """Settle cells up to a cost of `limit`, or until `focus` is settled. Returns how many are listed."""
     counters, frontier = search.counters[0], search.frontier
     _refocus(search, focus)
@@ -235,8 +235,8 @@ def propagate(search: FieldSearch, x: float, y: float, limit: float, focus: int)
     return counters.listed
 
 
-@entry_point
-def reset_search(search: FieldSearch) -> None:
+@kernel
+def clear_search(search: FieldSearch) -> None:
     """Ready a search for another goal, clearing only the cells that the last goal reached."""
     counters = search.counters[0]
     for place in range(counters.waiting):
@@ -246,6 +246,11 @@ def reset_search(search: FieldSearch) -> None:
         state = search.states[search.listed[place]]
         state.cost, state.settled, state.listed = math.inf, False, False
     counters.waiting = counters.listed = 0
+
+
+# The same two, for Python to call.
+propagate = entry_point(search_from)
+reset_search = entry_point(clear_search)
 
 
 @entry_point

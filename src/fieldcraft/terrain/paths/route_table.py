@@ -7,19 +7,25 @@ circles.
 """
 
 import math
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
-from scipy.sparse import csgraph
 
 from fieldcraft.core.geometry import length
 from fieldcraft.core.jit import entry_point, kernel
-from fieldcraft.core.tables import Floats, Int8, Int16, Int32, Ints, Table, columns, table
-from fieldcraft.terrain.nav_grid import WallDistances
-from fieldcraft.terrain.paths.flow_field import FlowField, FlowFieldSolver, next_cell
-from fieldcraft.terrain.visibility import grid_line_of_sight
+from fieldcraft.core.tables import Bools, Floats, Int8, Int16, Int32, Ints, Table, columns, table
+from fieldcraft.terrain.nav_grid import WallDistances, grid_line_of_sight
+from fieldcraft.terrain.paths.flow_field import (
+    NO_CELL,
+    FieldSearch,
+    FlowFieldSolver,
+    clear_search,
+    new_field_search,
+    next_cell,
+    search_from,
+)
 
 _WANTED_HUBS = 900
 _MAX_HUBS = 3000  # a maze needs many more hubs than open ground of the same area
@@ -50,26 +56,41 @@ def build_route_table(weights: Floats, distances: WallDistances) -> RouteTable:
     """Build the table over the open cells, which must be connected. `weights` is as for a flow field."""
     open_cells = np.flatnonzero(distances)
     candidates = open_cells[np.argsort(-distances.flat[open_cells], kind="stable")]
-    plain = FlowFieldSolver(np.where(distances > 0, 1.0, math.inf))
+    plain = new_field_search(np.where(distances > 0, 1.0, math.inf))
     spacing = max(math.sqrt(len(open_cells) / _WANTED_HUBS / _AREA_PER_HUB), 2.0)
     while (fields := _place_hubs(plain, candidates, spacing)) is None:
         spacing *= 2
     if (weights.flat[open_cells] != 1).any():
-        fields = _apply_weights(fields, weights)
+        _apply_weights(fields, weights)
 
-    counts = np.zeros(distances.size + 1, np.int32)
-    for cells, _ in fields:
-        counts[cells + 1] += 1
-    first = np.cumsum(counts, dtype=np.int32)
-    entries = table(RouteEntry, int(first[-1]))
-    filled = first.copy()
-    hubs = np.array([cells[0] for cells, _ in fields])
-    while fields:
-        _insert_entries(*fields.pop(), first, filled, entries)
-    return RouteTable(first, entries, _costs_between(hubs, first, entries), _reach(spacing))
+    first = np.cumsum(np.bincount(fields.cells + 1, minlength=distances.size + 1), dtype=np.int32)
+    routes = RouteTable(
+        first=first,
+        entries=table(RouteEntry, len(fields.cells)),
+        hub_costs=np.full((len(fields.starts) - 1,) * 2, _MAX_COST, np.int32),
+        reach=_reach(spacing),
+    )
+    _sort_by_cell(fields, first.copy(), routes)
+    np.fill_diagonal(routes.hub_costs, 0)
+    links, orders = _links_between_hubs(fields, routes), _sweep_orders(fields, distances.shape[1])
+    _find_hub_costs(links, orders, np.zeros_like(orders[0]), routes.hub_costs)
+    return routes
 
 
-_HubField = tuple[NDArray[np.int32], Table[RouteEntry]]  # the hub's own cell comes first
+class _HubFields(NamedTuple):
+    """The flow fields of all hubs, one after another. Each begins with the hub's own cell."""
+
+    starts: Ints  # hub h has the rows from starts[h] up to starts[h + 1]
+    cells: NDArray[np.int32]
+    entries: Table[RouteEntry]
+
+
+class _HubLinks(NamedTuple):
+    """A graph of hubs: the hubs in each hub's field, and their costs."""
+
+    starts: Ints  # as in `_HubFields`
+    hubs: Ints
+    costs: Ints
 
 
 def _reach(spacing: float) -> float:
@@ -77,61 +98,71 @@ def _reach(spacing: float) -> float:
     return 2 * spacing + 3
 
 
-def _place_hubs(solver: FlowFieldSolver, candidates: Ints, spacing: float) -> list[_HubField] | None:
+def _place_hubs(search: FieldSearch, candidates: Ints, spacing: float) -> _HubFields | None:
     """Make a hub of each candidate that is not yet within `spacing` of a hub. None if there are too many."""
-    fields: list[_HubField] = []
-    is_served = np.zeros(math.prod(solver.shape), bool)
-    for batch in np.array_split(candidates, len(candidates) // 256 + 1):
-        for cell in batch[~is_served[batch]].tolist():
-            if is_served[cell]:
-                continue
-            if len(fields) == _MAX_HUBS:
-                return None
-            field = solver.solve(*_centre(cell, solver), limit=_reach(spacing))
-            is_served[field.cells[field.costs <= spacing]] = True
-            fields.append(_entries_of(field, len(fields)))
-    return fields
-
-
-def _apply_weights(fields: list[_HubField], weights: Floats) -> list[_HubField]:
-    """Solve each field again over the same cells, so that slow ground does not shrink it."""
-    solver = FlowFieldSolver(np.full(weights.shape, math.inf))
-    weighted = []
-    for hub, (cells, _) in enumerate(fields):
-        covered = cells.astype(np.int64)
-        solver.set_weights(covered, weights.flat[covered])
-        weighted.append(_entries_of(solver.solve(*_centre(int(cells[0]), solver)), hub))
-        solver.set_weights(covered, math.inf)
-    return weighted
-
-
-def _centre(cell: int, solver: FlowFieldSolver) -> tuple[float, float]:
-    row, column = divmod(cell, solver.shape[1])
-    return column + 0.5, row + 0.5
-
-
-def _entries_of(field: FlowField, hub: int) -> _HubField:
-    headings, costs = columns(field.headings), np.round(field.costs * _COST_SCALE)
-    entries = table(RouteEntry, len(costs), cost=costs, hub=hub, x=headings["x"], y=headings["y"])
-    return field.cells.astype(np.int32), entries
+    reach = _reach(spacing)
+    room = _MAX_HUBS * min(
+        (2 * math.ceil(reach) + 1) ** 2, len(candidates)
+    )  # rows never written cost no memory
+    starts, cells, entries = (
+        np.zeros(_MAX_HUBS + 1, np.int64),
+        np.empty(room, np.int32),
+        table(RouteEntry, room),
+    )
+    is_served = np.zeros(len(search.states), bool)
+    hubs = _solve_fields(search, candidates, spacing, reach, is_served, _HubFields(starts, cells, entries))
+    if not is_served[candidates].all():
+        return None
+    return _HubFields(starts[: hubs + 1], cells[: starts[hubs]], cast(Any, entries)[: starts[hubs]])
 
 
 @entry_point
-def _insert_entries(
-    cells: NDArray[np.int32],
-    new: Table[RouteEntry],
-    first: NDArray[np.int32],
-    filled: NDArray[np.int32],
-    entries: Table[RouteEntry],
-) -> None:
-    """Add one hub's entries to their cells, keeping each cell's cheapest in front."""
-    for index in range(len(cells)):
-        cell = cells[index]
-        front, back = entries[first[cell]], entries[filled[cell]]
-        if filled[cell] > first[cell] and new[index].cost < front.cost:
+def _solve_fields(
+    search: FieldSearch, candidates: Ints, spacing: float, reach: float, is_served: Bools, fields: _HubFields
+) -> int:
+    """Place hubs for `_place_hubs` until all candidates are served or there is no room. Returns how many."""
+    hub = 0
+    for candidate in candidates:
+        if not is_served[candidate] and hub < _MAX_HUBS:
+            row, column = divmod(candidate, search.stride)
+            count = search_from(search, column + 0.5, row + 0.5, reach, NO_CELL)
+            for place in range(count):
+                cell = search.listed[place]
+                state, entry = search.states[cell], fields.entries[fields.starts[hub] + place]
+                is_served[cell] |= state.cost <= spacing
+                fields.cells[fields.starts[hub] + place] = cell
+                entry.cost, entry.hub = round(state.cost * _COST_SCALE), hub
+                entry.x, entry.y = state.heading_x, state.heading_y
+            clear_search(search)
+            fields.starts[hub + 1] = fields.starts[hub] + count
+            hub += 1
+    return hub
+
+
+def _apply_weights(fields: _HubFields, weights: Floats) -> None:
+    """Solve each field again over the same cells, so that slow ground does not shrink it."""
+    solver = FlowFieldSolver(np.full(weights.shape, math.inf))
+    for start, end in pairwise(fields.starts.tolist()):
+        covered, entries = fields.cells[start:end].astype(np.int64), columns(fields.entries)[start:end]
+        row, column = divmod(int(covered[0]), weights.shape[1])
+        solver.set_weights(covered, weights.flat[covered])
+        field = solver.solve(column + 0.5, row + 0.5)
+        solver.set_weights(covered, math.inf)
+        fields.cells[start:end] = field.cells
+        entries["cost"] = np.round(field.costs * _COST_SCALE)
+        entries[["x", "y"]] = columns(field.headings)
+
+
+@entry_point
+def _sort_by_cell(fields: _HubFields, filled: NDArray[np.int32], routes: RouteTable) -> None:
+    """Give each cell its entries, last hub first, but with the cheapest in front."""
+    for index in range(len(fields.cells) - 1, -1, -1):
+        cell, new = fields.cells[index], fields.entries[index]
+        front, back = routes.entries[routes.first[cell]], routes.entries[filled[cell]]
+        if filled[cell] > routes.first[cell] and new.cost < front.cost:
             _copy(front, back)
             back = front
-        _copy(new[index], back)
+        _copy(new, back)
         filled[cell] += 1
 
 
@@ -140,11 +171,41 @@ def _copy(source: RouteEntry, target: RouteEntry) -> None:
     target.cost, target.hub, target.x, target.y = source.cost, source.hub, source.x, source.y
 
 
-def _costs_between(hubs: Ints, first: NDArray[np.int32], entries: Table[RouteEntry]) -> NDArray[np.int32]:
-    links = columns(entries)[np.concatenate([np.arange(first[cell], first[cell + 1]) for cell in hubs])]
-    origins = np.repeat(np.arange(len(hubs)), first[hubs + 1] - first[hubs])
-    graph = sparse.csr_array((links["cost"].astype(float), (links["hub"], origins)), shape=(len(hubs),) * 2)
-    return np.minimum(csgraph.dijkstra(graph), _MAX_COST).astype(np.int32)
+def _links_between_hubs(fields: _HubFields, routes: RouteTable) -> _HubLinks:
+    hub_at = np.full(len(routes.first), -1)
+    hub_at[fields.cells[fields.starts[:-1]]] = np.arange(len(routes.hub_costs))
+    rows = np.flatnonzero((hub_at >= 0)[fields.cells])
+    costs = columns(fields.entries)["cost"][rows].astype(np.int64)
+    return _HubLinks(np.searchsorted(rows, fields.starts), hub_at[fields.cells[rows]], costs)
+
+
+def _sweep_orders(fields: _HubFields, stride: int) -> Ints:
+    """The hubs in the order of each diagonal direction."""
+    y, x = np.divmod(fields.cells[fields.starts[:-1]], stride)
+    return np.argsort([x + y, x - y, -x - y, y - x], axis=1, kind="stable")
+
+
+@entry_point
+def _find_hub_costs(links: _HubLinks, orders: Ints, changed_in: Ints, hub_costs: NDArray[np.int32]) -> None:
+    """Bellman and Ford's method on whole rows, which is several times quicker than a search from each hub.
+
+    A sweep follows every route for as long as it keeps to one direction. `changed_in` starts as zeros, and
+    holds the last sweep that changed each row.
+    """
+    sweep = last_change = 0
+    while sweep <= last_change:
+        sweep += 1
+        for hub in orders[sweep % len(orders)]:
+            row = hub_costs[hub]
+            for link in range(links.starts[hub], links.starts[hub + 1]):
+                other, cost = links.hubs[link], links.costs[link]
+                if other != hub and changed_in[other] >= sweep - 1:
+                    known, is_changed = hub_costs[other], False
+                    for start in range(len(row)):
+                        is_changed |= known[start] + cost < row[start]
+                        row[start] = min(known[start] + cost, row[start])
+                    if is_changed:
+                        changed_in[hub] = last_change = sweep
 
 
 def min_costs_from_hubs(routes: RouteTable, cells: Ints) -> Floats:

@@ -6,7 +6,7 @@ from fieldcraft.games.ctf.sim.navigation import direction_to_goal
 from fieldcraft.games.ctf.sim.state import FIRST_LANE, NOWHERE, BotState, World
 from fieldcraft.games.ctf.vocabulary import ATTACK, CAMP, DEFEND, FLAG_POINT, FLEE, MOVE, SNEAK
 from fieldcraft.games.kit.state import NOBODY
-from fieldcraft.terrain.visibility import grid_line_of_sight
+from fieldcraft.terrain.nav_grid import grid_line_of_sight
 
 IDLE = -1  # the action of a bot that has not yet had an order
 

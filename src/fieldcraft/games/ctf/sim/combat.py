@@ -8,7 +8,7 @@ from fieldcraft.games.ctf.sim.perception import ALERT_TICKS, hear_shot
 from fieldcraft.games.ctf.sim.state import DEATH, HIT, SHOT, BotState, Rules, World
 from fieldcraft.games.kit.events import log_event
 from fieldcraft.games.kit.state import NOBODY
-from fieldcraft.terrain.visibility import grid_line_of_sight
+from fieldcraft.terrain.nav_grid import grid_line_of_sight
 
 _AIM_COS = 0.94  # a bot fires within 20 degrees of where it faces
 _DEAD = 1e-9  # the health at which a bot dies; ten hits of 0.1 do not quite add up to 1

@@ -5,7 +5,7 @@ from fieldcraft.core.random_numbers import random_index
 from fieldcraft.games.ctf.sim.state import CAPTURE, CAPTURED, DROP, PICKUP, TIME_UP, WIPEOUT, BotState, World
 from fieldcraft.games.kit.events import log_event
 from fieldcraft.games.kit.state import NOBODY
-from fieldcraft.terrain.visibility import grid_line_of_sight
+from fieldcraft.terrain.nav_grid import grid_line_of_sight
 
 _PICKUP_RADIUS = 1.0  # diameters from the flag
 _CAPTURE_RADIUS = 2.0  # diameters from the carrier's base

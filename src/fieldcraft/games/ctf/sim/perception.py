@@ -5,8 +5,7 @@ from fieldcraft.core.jit import kernel
 from fieldcraft.games.ctf.sim.state import BotState, Rules, World
 from fieldcraft.games.ctf.vocabulary import SNEAK
 from fieldcraft.games.kit.state import NOBODY, TICKS_PER_SECOND
-from fieldcraft.terrain.nav_grid import WallDistances
-from fieldcraft.terrain.visibility import grid_line_of_sight
+from fieldcraft.terrain.nav_grid import WallDistances, grid_line_of_sight
 
 ALERT_TICKS = TICKS_PER_SECOND  # how long a bot remembers a shot or a hit
 
