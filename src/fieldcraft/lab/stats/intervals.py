@@ -8,12 +8,13 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 from typing import Literal, Self
 
 import numpy as np
-from scipy import special
 
 from fieldcraft.core.tables import Floats
+from fieldcraft.lab.stats import student_t
 
 CONFIDENCE = 0.95
 ALPHA = 1 - CONFIDENCE  # the significance level
@@ -118,7 +119,7 @@ class StratifiedSample:
         low, high = max(min(centre - margin, mean), 0.0), min(max(centre + margin, mean), 1.0)
         more_needed = None
         if low <= even <= high and not math.isclose(mean, even):
-            z_sum = float(special.ndtri((1 + confidence) / 2) + special.ndtri(POWER))
+            z_sum = sum(map(NormalDist().inv_cdf, ((1 + confidence) / 2, POWER)))
             needed = max(math.ceil(count * (z_sum * error / (mean - even)) ** 2) - count, count)
             more_needed = needed if needed <= _MAX_SAMPLE_GROWTH * count else None
         return Estimate(mean, (low, high), more_needed, t_p_value((centre - even) / error, dof), even)
@@ -168,12 +169,12 @@ def estimate_side_score(pairs: RunningSums) -> Estimate:
 
 def t_quantile(dof: float, confidence: float = CONFIDENCE) -> float:
     """The half-width of a t-interval with `dof` degrees of freedom, in standard errors."""
-    return float(special.stdtrit(max(dof, 1), (1 + confidence) / 2))
+    return student_t.two_sided_quantile(confidence, max(dof, 1))
 
 
 def t_p_value(statistic: float, dof: float) -> float:
     """The two-sided p-value of a t statistic with `dof` degrees of freedom."""
-    return 2 * float(special.stdtr(max(dof, 1), -abs(statistic)))
+    return student_t.two_sided_tail(float(statistic), max(dof, 1))
 
 
 def holm_adjust(p_values: Sequence[float]) -> list[float]:

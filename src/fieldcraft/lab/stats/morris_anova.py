@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from statistics import StatisticsError, linear_regression
 
 import numpy as np
-from scipy import special
+import scipy  # which loads its slow parts on first use
 
 from fieldcraft.lab.outcome import MatchRecord
 from fieldcraft.lab.plan.model import RunPlan
@@ -166,4 +166,4 @@ def _anova(groups: Sequence[RunningSums]) -> Anova:
     if within == 0:
         return Anova(None, None, dof, (between, within))
     f = between / dof[0] / (within / dof[1])
-    return Anova(f, float(special.fdtrc(*dof, f)), dof, (between, within))
+    return Anova(f, float(scipy.special.fdtrc(*dof, f)), dof, (between, within))

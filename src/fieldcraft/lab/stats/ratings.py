@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from fieldcraft.core.tables import Floats, Ints
 from fieldcraft.lab.stats.intervals import Interval, t_p_value, t_quantile
@@ -88,7 +87,9 @@ class _Posterior:
             self._points[lineup.bots] += lineup.rotations * lineup.scores.sum(axis=0)
 
     def win_chances(self, strengths: Floats) -> Floats:
-        return np.asarray(special.softmax(strengths[self._bots] + self._log_teams, axis=1))
+        logits = strengths[self._bots] + self._log_teams
+        weights = np.exp(logits - logits.max(axis=1, keepdims=True))
+        return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
     def fit(self) -> Floats:
         """Find the mode by Newton's method. The posterior is log-concave, so limited steps converge."""

@@ -212,7 +212,7 @@ class ColumnSamples:
 
     def add_pair(self, records: Sequence[MatchRecord]) -> None:
         """Add the means over a pair's matches, since those matches are not independent observations."""
-        values = defaultdict[StratifiedSample, list[float]](list)
+        values: defaultdict[StratifiedSample, list[float]] = defaultdict(list)
         for slot, outcome in records:
             result, points = outcome.result, outcome.points
             for name in result.teams[0]:
