@@ -16,9 +16,9 @@ import warnings
 
 import fieldcraft as fc
 from fieldcraft.core.settings import parse_assignments
+from fieldcraft.games.ctf.arena import CtfArena
 from fieldcraft.games.ctf.baking import bake
 from fieldcraft.games.ctf.fairness import bake_with_fair_places
-from fieldcraft.games.ctf.match import CtfArena
 from fieldcraft.games.ctf.settings import CtfSettings
 
 from measuring import head, show

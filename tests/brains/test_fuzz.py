@@ -9,7 +9,8 @@ import pytest
 
 import fieldcraft as fc
 from fieldcraft.brains.compiler.parser import KEYWORDS
-from fieldcraft.games.ctf.match import CtfArena
+from fieldcraft.games.ctf.arena import CtfArena
+from fieldcraft.games.ctf.baking import bake
 from fieldcraft.games.ctf.settings import CtfSettings
 from fieldcraft.games.space.arena import SpaceArena
 from fieldcraft.games.space.settings import SpaceSettings
@@ -65,7 +66,7 @@ def mutated(rng):
 def test_a_mutated_bot_is_refused_or_plays(seed):
     rng, played = random.Random(seed), 0
     arenas = {
-        "ctf": CtfArena(fc.load_map("arena:1"), CtfSettings(duration=30)),
+        "ctf": CtfArena(bake(fc.load_map("arena:1"), CtfSettings(duration=30)), CtfSettings()),
         "space": SpaceArena(SpaceSettings(duration=10, team_size=2)),
     }
     for _ in range(500):

@@ -1,8 +1,10 @@
 """How bad input is reported: one message that names the file, the line, the cause and the cure."""
 
 import difflib
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from numbers import Integral
 from os import PathLike
 from typing import Any
@@ -40,6 +42,31 @@ class BotCrashError(InputError):
 
 class InputWarning(UserWarning):
     """Input was accepted, but may not be what its author meant."""
+
+
+_held_warnings: ContextVar[list[str] | None] = ContextVar("held_warnings", default=None)
+
+
+def warn_or_hold(message: str) -> None:
+    """Give an `InputWarning`, unless this thread is inside `holding_warnings`."""
+    if (held := _held_warnings.get()) is None:
+        warnings.warn(message, InputWarning, stacklevel=2)
+    else:
+        held.append(message)
+
+
+@contextmanager
+def holding_warnings() -> Iterator[list[str]]:
+    """Collect this thread's messages from `warn_or_hold`, so that they can be cached with a result.
+
+    The standard `catch_warnings` would take those of every thread.
+    """
+    held: list[str] = []
+    token = _held_warnings.set(held)
+    try:
+        yield held
+    finally:
+        _held_warnings.reset(token)
 
 
 @contextmanager

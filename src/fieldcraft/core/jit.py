@@ -4,12 +4,17 @@ Kernels run without reference counting, which is several times faster and means 
 allocate: the caller hands in every array. docs/architecture.md has the other conventions.
 """
 
+import atexit
 import logging
 import pickle
+import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
+from subprocess import DEVNULL
 from typing import Any, TypeVar, cast
 
 import numba
@@ -21,7 +26,7 @@ from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 from numba.extending import intrinsic, overload
 
-from fieldcraft.core.kernel_cache import KernelFiles
+from fieldcraft.core.disk_cache import CompiledFiles
 from fieldcraft.core.kernel_compiler import OPTIONS, EntryPointCompiler, register_kernel
 from fieldcraft.core.tables import CACHE_LINE
 
@@ -29,6 +34,14 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _unregistered: list[Callable[..., Any]] = []  # kernels, of which Numba is told only when it must compile
 _specialised: dict[Callable[..., Any], Any] = {}
+_background_compilers: dict[Callable[..., Any], subprocess.Popen[bytes]] = {}
+_COMPILER_PROGRAM = """
+import gc, importlib, pickle, sys
+gc.disable()
+sys.path[:] = pickle.load(sys.stdin.buffer)
+module, name, signature = pickle.load(sys.stdin.buffer)
+getattr(importlib.import_module(module), name).compile(signature)
+"""
 _log = logging.getLogger("fieldcraft")
 
 
@@ -55,11 +68,19 @@ class _EntryPointCache(NullCache):  # type: ignore[misc]
     """
 
     def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
         self._name = function.__qualname__
         self._files = _kernel_files(function.__module__)
 
+    def read(self, signature: Any, context: Any) -> bytes | None:
+        return self._files.read(self._key(signature, context.codegen()))
+
     def load_overload(self, signature: Any, context: Any) -> Any:
-        if (data := self._files.read(self._key(signature, context.codegen()))) is None:
+        if compiler := _background_compilers.get(self._function):
+            if compiler.poll() is None:
+                _announce(self._function)
+            compiler.wait()
+        if (data := self.read(signature, context)) is None:
             return None
         try:
             parts = pickle.loads(data)
@@ -80,9 +101,9 @@ class _EntryPointCache(NullCache):  # type: ignore[misc]
 
 
 @cache
-def _kernel_files(module: str) -> KernelFiles:
+def _kernel_files(module: str) -> CompiledFiles:
     versions = sys.implementation.cache_tag, getattr(sys, "abiflags", ""), numba.__version__, np.__version__
-    return KernelFiles(module, repr((versions, bool(numba.config.BOUNDSCHECK), int(numba.config.OPT))))
+    return CompiledFiles(module, repr((versions, bool(numba.config.BOUNDSCHECK), int(numba.config.OPT))))
 
 
 def specialised(function: F, *example: Any) -> F:
@@ -93,6 +114,29 @@ def specialised(function: F, *example: Any) -> F:
         dispatcher: Any = function
         _specialised[function] = dispatcher.compile(tuple(map(numba.typeof, example)))
     return cast(F, _specialised[function])
+
+
+def compile_in_background(function: Callable[..., Any], *example: Any) -> None:
+    """Have another process compile an entry point for the types of `example`, unless that is already cached.
+
+    Numba compiles one function at a time, so only a second process lets this one compile others meanwhile.
+    The first call of `function` waits for that process, and does the work itself if the process failed.
+    """
+    dispatcher: Any = function
+    if numba.config.DISABLE_JIT or dispatcher.overloads or dispatcher.py_func in _background_compilers:
+        return
+    signature = tuple(map(numba.typeof, example))
+    if dispatcher._cache.read(signature, dispatcher.targetctx) is None and not getattr(sys, "frozen", False):
+        job = pickle.dumps(sys.path) + pickle.dumps((function.__module__, function.__name__, signature))
+        with suppress(OSError), tempfile.TemporaryFile() as stdin:
+            stdin.write(job)
+            stdin.seek(0)
+            command = [sys.executable, "-P", "-c", _COMPILER_PROGRAM]
+            process = subprocess.Popen(command, stdin=stdin, stdout=DEVNULL, stderr=DEVNULL)
+            _background_compilers[dispatcher.py_func] = process
+            atexit.register(process.communicate)
+            atexit.register(process.kill)
+            _announce(function)
 
 
 def nanoseconds() -> int:
@@ -142,19 +186,21 @@ overload(prefetch, jit_options=OPTIONS | {"forceinline": True})(
 )
 
 
-class _CompileNotice(event.Listener):  # type: ignore[misc]
-    """Explains the wait when an entry point is not in the cache."""
+def _announce(function: Callable[..., Any]) -> None:
+    """Explain the wait when an entry point is not in the cache."""
+    if function.__module__.startswith("fieldcraft."):
+        _log.info("Compiling once: %s", function.__module__.removeprefix("fieldcraft."))
 
+
+class _CompileListener(event.Listener):  # type: ignore[misc]
     def on_start(self, started: Any) -> None:
         while _unregistered:
             register_kernel(_unregistered.pop())
-        dispatcher = started.data["dispatcher"]
-        module = dispatcher.py_func.__module__
-        if module.startswith("fieldcraft.") and dispatcher.targetoptions.get("nogil"):
-            _log.info("Compiling once: %s", module.removeprefix("fieldcraft."))
+        if isinstance((dispatcher := started.data["dispatcher"])._cache, _EntryPointCache):
+            _announce(dispatcher.py_func)
 
     def on_end(self, ended: Any) -> None:
-        """Nothing to say."""
+        """Nothing to do."""
 
 
-event.register("numba:compile", _CompileNotice())
+event.register("numba:compile", _CompileListener())

@@ -66,7 +66,8 @@ class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
 
     def _get_module_for_linking(self) -> Any:
         """The kernel and all that it calls, directly or not."""
-        kernels, others = [self], []
+        kernels = [self]
+        others: list[Any] = []
         for library in kernels:
             for callee in library._linking_libraries:
                 if callee not in (listed := kernels if isinstance(callee, _KernelLibrary) else others):
@@ -137,6 +138,11 @@ class _Reference(types.Type):  # type: ignore[misc]
 def _as_parameter(kind: Any) -> Any:
     kind = types.unliteral(kind)
     return _Reference(kind) if isinstance(kind, types.BaseNamedTuple) else kind
+
+
+def by_value(kind: Any) -> Any:
+    """The type in which an entry point takes what a kernel holds as `kind`."""
+    return kind.target if isinstance(kind, _Reference) else kind
 
 
 @register_model(_Reference)

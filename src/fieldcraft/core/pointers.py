@@ -12,7 +12,8 @@ import numpy as np
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, overload
 
-from fieldcraft.core.jit import entry_point
+from fieldcraft.core.jit import entry_point, specialised
+from fieldcraft.core.kernel_compiler import by_value
 
 T = TypeVar("T")
 
@@ -41,7 +42,7 @@ class PointerTable(Generic[T]):
         if not numba.config.DISABLE_JIT:
             kind, context = numba.typeof(example), cpu_target.target_context
             rows = np.zeros((count, context.get_abi_sizeof(context.get_value_type(kind))), np.uint8)
-            self.pointers = Pointers(rows, _address_of(function, kind), kind)
+            self.pointers = Pointers(rows, address_of(function, example), kind)
             self._put = cast(Any, _put).compile((numba.typeof(self.pointers), numba.int64, kind))
 
     def __setitem__(self, index: int, value: T) -> None:
@@ -59,9 +60,21 @@ def value_at(pointers: Pointers[T], index: int) -> T:
     return cast(T, pointers.rows[index])
 
 
-def call_entry_point(pointers: Pointers[T], value: T, number: int) -> int:
-    """For kernels: call the table's entry point with a value and a number."""
-    return cast(int, pointers.function(value, number))
+def address_of(function: Callable[[T, int], int], example: T) -> Any:
+    """The address of an entry point's machine code for values like `example`. Uncompiled, the function."""
+    if numba.config.DISABLE_JIT:
+        return function
+    machine_code = specialised(function, example, 0)
+    compiled = next(
+        each for each in cast(Any, function).overloads.values() if each.entry_point is machine_code
+    )
+    assert compiled.signature.return_type == numba.int64
+    return int(compiled.library.get_pointer_to_function(compiled.fndesc.mangled_name))
+
+
+def call_entry_point(address: Any, value: object, number: int) -> int:
+    """For kernels: call the entry point at an address from `address_of`, with a value and a number."""
+    return cast(int, address(value, number))
 
 
 @entry_point
@@ -71,13 +84,6 @@ def _put(pointers: Pointers[T], index: int, value: T) -> None:
 
 def _store(pointers: Pointers[T], index: int, value: T) -> None:
     pointers.rows[index] = value
-
-
-def _address_of(dispatcher: Any, kind: Any) -> int:
-    dispatcher.compile((kind, numba.int64))
-    compiled = dispatcher.overloads[kind, numba.int64]
-    assert compiled.signature.return_type == numba.int64
-    return int(compiled.library.get_pointer_to_function(compiled.fndesc.mangled_name))
 
 
 def _place(context: Any, builder: Any, signature: Any, row: Any, kind: Any) -> Any:
@@ -114,12 +120,12 @@ def _jump(typing_context: Any, address: Any, value: Any, number: Any) -> Any:
             convention.return_status_propagate(builder, status)
         return result
 
-    return numba.int64(numba.int64, value, numba.int64), emit
+    return numba.int64(numba.int64, by_value(value), numba.int64), emit
 
 
 _inlined = {"jit_options": _OPTIONS | {"forceinline": True}, "strict": False}
 overload(value_at, **_inlined)(lambda *_: lambda pointers, index: _read(pointers.rows[index], pointers.kind))
 overload(call_entry_point, **_inlined)(
-    lambda *_: lambda pointers, value, number: _jump(pointers.function, value, number)
+    lambda *_: lambda address, value, number: _jump(address, value, number)
 )
 overload(_store, **_inlined)(lambda *_: lambda pointers, index, value: _write(pointers.rows[index], value))

@@ -1,6 +1,6 @@
 """Typed tables: arrays of records that read as `me.health` in kernels, in Python and to mypy."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from operator import itemgetter
 from typing import Annotated, Any, Protocol, TypeAlias, TypeVar, cast, get_type_hints
@@ -63,6 +63,14 @@ def as_dicts(rows: Table[Any]) -> list[dict[str, Any]]:
     """The rows as plain Python values, which is several times quicker than reading their attributes."""
     names = columns(rows).dtype.names or ()
     return [dict(zip(names, values, strict=True)) for values in columns(rows).tolist()]
+
+
+def arrays_in(values: Iterable[object]) -> list[NDArray[Any]]:
+    """Each table or number in `values` as an array, in order. Tuples are opened, however deep they nest."""
+    arrays: list[NDArray[Any]] = []
+    for value in values:
+        arrays += arrays_in(value) if isinstance(value, tuple) else [np.asarray(value)]
+    return arrays
 
 
 @cache

@@ -12,6 +12,8 @@ from fieldcraft.core.files import is_file
 
 Error = TypeVar("Error", bound=InputError)
 
+files_run: set[Path] = set()  # the user's Python files that this process has run
+
 
 def find_class(path: Path, name: str | None, *, kind: str, method: str) -> type:
     """Run a file, and find a class in it. With no `name`, just one class must have the `method`."""
@@ -56,6 +58,7 @@ def _run(path: Path) -> dict[str, object]:
     if spec is None or not is_file(path):
         raise InputError("There is no such file.", file=path)
     module = sys.modules[module_name] = importlib.util.module_from_spec(spec)
+    files_run.add(path)
     sys.path.insert(0, folder := str(path.parent))  # so that it can import its neighbours, as a script can
     try:
         exec(compile(path.read_bytes(), str(path), "exec"), vars(module))

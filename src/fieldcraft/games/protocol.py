@@ -1,5 +1,6 @@
 """What a game offers to the rest of Fieldcraft. Nothing above this layer knows one game from another."""
 
+import threading
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -96,6 +97,19 @@ class Arena(Protocol):
         """A match with one bot for each team. The same bots and seed always give the same match."""
 
 
+@runtime_checkable
+class BatchArena(Protocol):
+    """An `Arena` that plays many matches quicker together than one by one."""
+
+    def prepare_for(self, bots: Sequence[Bot]) -> None:
+        """Do the slow work that the first match of these bots would otherwise do."""
+
+    def play_batch(
+        self, bots: Sequence[Bot], seeds: Sequence[int], stop: threading.Event | None = None
+    ) -> list[MatchResult]:
+        """The result for each seed, of bots that are not Python. Raises CancelledError once `stop` is set."""
+
+
 class Game(Hashable, Protocol):
     """A game's words, settings and bots, and the way to start its matches."""
 
@@ -130,8 +144,12 @@ class Game(Hashable, Protocol):
     def default_map(self) -> str | None:
         """None if the game takes no map. Its level is then None too, and each seed draws its own world."""
 
+    @property
+    def prepares_in_parallel(self) -> bool:
+        """Whether several threads may call `prepare` at once."""
+
     def prepare(self, level: Level | None, settings: Any) -> Arena:
-        """Do all the slow work, compiling included. `settings` is an instance of `self.settings`."""
+        """Do the slow work that all matches share. `settings` is an instance of `self.settings`."""
 
 
 @dataclass(frozen=True)

@@ -2,18 +2,19 @@
 
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
-from fieldcraft.brains.bot import Bot
+from fieldcraft.brains.bot import Bot, python_class_of
 from fieldcraft.brains.debug.explain import Reason
 from fieldcraft.core.errors import InputError, errors_in_file, whole_number
 from fieldcraft.core.files import FileName
 from fieldcraft.core.settings import Settings
-from fieldcraft.games.protocol import Arena, Game, Match, MatchResult, Tick
+from fieldcraft.games.protocol import Arena, BatchArena, Game, Match, MatchResult, Tick
 from fieldcraft.games.registry import BotLike, GameLike, as_bot, as_game, game_of
 from fieldcraft.maps.level import Level
 from fieldcraft.maps.load_save import as_level
@@ -21,19 +22,27 @@ from fieldcraft.maps.load_save import as_level
 _TICKS_BETWEEN_STOP_CHECKS = 200
 
 
-@dataclass(frozen=True, eq=False)
 class ArenaSpec:
     """The game, level and settings from which an `Arena` is prepared."""
 
-    game: Game
-    level: Level | None  # None in a game where each seed generates its own world
-    settings: Settings
+    def __init__(self, game: Game, level: Level | None, settings: Settings) -> None:
+        self.game = game
+        self.level = level  # None in a game where each seed generates its own world
+        self.settings = settings
+        self._arena: Arena | None = None
+        self._lock = threading.Lock()
 
-    @cached_property
+    @property
+    def is_prepared(self) -> bool:
+        return self._arena is not None
+
+    @property
     def prepared(self) -> Arena:
-        """The arena. Preparing it is slow, so it is done on first use, where the matches are played."""
-        with errors_in_file(self.level.name) if self.level else nullcontext():
-            return _prepare(self.game, self.level, self.settings)
+        """The arena. Preparing it is slow, so it is done once, on first use, where the matches are played."""
+        if self._arena is None:
+            with self._lock, errors_in_file(self.level.name) if self.level else nullcontext():
+                self._arena = self._arena or _prepare(self.game, self.level, self.settings)
+        return self._arena
 
 
 @dataclass(frozen=True)
@@ -55,6 +64,24 @@ class MatchSpec:
             if not match.advance(_TICKS_BETWEEN_STOP_CHECKS):
                 return match.result()
         raise CancelledError
+
+
+def play_together(
+    specs: Sequence[MatchSpec], stop: threading.Event | None = None
+) -> list[MatchResult] | None:
+    """Play matches that share an arena in batches, one for each line-up. None if that is impossible."""
+    places = defaultdict[tuple[Bot, ...], list[int]](list)
+    for place, spec in enumerate(specs):
+        places[tuple(spec.bots)].append(place)
+    arena = specs[0].arena.prepared
+    if any(python_class_of(bot) for bots in places for bot in bots) or not isinstance(arena, BatchArena):
+        return None
+    results: dict[int, MatchResult] = {}
+    for bots, group in places.items():
+        results |= zip(
+            group, arena.play_batch(bots, [specs[place].seed for place in group], stop), strict=True
+        )
+    return [results[place] for place in range(len(specs))]
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,8 @@ import pytest
 import shapely
 
 import fieldcraft as fc
-from fieldcraft.games.ctf.match import CtfArena
+from fieldcraft.games.ctf.arena import CtfArena
+from fieldcraft.games.ctf.baking import bake
 from fieldcraft.games.ctf.settings import CtfSettings
 
 HALL = fc.Level.from_grid([[True] * 100] * 40)
@@ -13,7 +14,8 @@ class Scene:
 
     def __init__(self, first, second, level=HALL, seed=0, **settings):
         places = {"bases": ((5.5, 20.5), (94.5, 20.5)), "flag": (50.0, 20.5)} if level is HALL else {}
-        self.arena = CtfArena(level, CtfSettings.parse({"bot_size": 0.8, "team_size": 1} | places | settings))
+        parsed = CtfSettings.parse({"bot_size": 0.8, "team_size": 1} | places | settings)
+        self.arena = CtfArena(bake(level, parsed), parsed)
         self._brains = [fc.compile_bot(first), fc.compile_bot(second)]
         self.restart(seed)
 

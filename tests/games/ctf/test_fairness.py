@@ -3,9 +3,9 @@ import pytest
 
 import fieldcraft as fc
 from fieldcraft.games.ctf import fairness
+from fieldcraft.games.ctf.arena import CtfArena
 from fieldcraft.games.ctf.baking import bake
 from fieldcraft.games.ctf.game import CaptureTheFlag
-from fieldcraft.games.ctf.match import CtfArena
 from fieldcraft.games.ctf.settings import CtfSettings
 
 from support import grid, real_file
@@ -35,7 +35,7 @@ def fair_arena():
 
 
 def test_places_that_equal_walks_leave_unfair_are_made_fair(fair_arena):
-    assert better_sides_share(CtfArena(room_and_corridor(), DEFAULTS)) > 0.75
+    assert better_sides_share(CtfArena(bake(room_and_corridor(), DEFAULTS), DEFAULTS)) > 0.75
     assert better_sides_share(fair_arena) <= 0.65
 
 
@@ -70,7 +70,7 @@ def test_giving_the_chosen_places_gives_the_same_matches(fair_arena):
     ids=["mirror", "half-turn", "given"],
 )
 def test_mirrored_and_given_places_are_kept_without_a_trial(level, settings, monkeypatch):
-    monkeypatch.delattr(CtfArena, "start")
+    monkeypatch.delattr(CtfArena, "play_batch")
     settings = CtfSettings.parse(settings)
     kept = fairness.bake_with_fair_places(level, settings)
     assert np.array_equal(kept.landmarks, bake(level, settings).landmarks)
@@ -87,8 +87,8 @@ def test_where_no_place_is_fair_that_is_said_and_the_given_bases_stay():
 
 
 def test_the_search_stops_at_its_budget_and_uses_no_players_seed(monkeypatch):
-    seeds, start = [], CtfArena.start
-    monkeypatch.setattr(CtfArena, "start", lambda *given: seeds.append(given[2]) or start(*given))
+    seeds, play = [], CtfArena.play_batch
+    monkeypatch.setattr(CtfArena, "play_batch", lambda *given: seeds.extend(given[2]) or play(*given))
     monkeypatch.setattr(fairness, "_MATCH_BUDGET", 1)
     with pytest.warns(fc.InputWarning, match="no fair places"):
         baked = fairness.bake_with_fair_places(room_and_corridor(), DEFAULTS)

@@ -7,7 +7,8 @@ from scipy.spatial import distance
 
 import fieldcraft as fc
 from fieldcraft.core.tables import columns
-from fieldcraft.games.ctf.match import CtfArena
+from fieldcraft.games.ctf.arena import CtfArena
+from fieldcraft.games.ctf.baking import bake
 from fieldcraft.games.ctf.settings import CtfSettings
 from fieldcraft.maps.generator import MAP_KINDS
 
@@ -18,7 +19,8 @@ MAPS = ["lanes", "keep", "marsh", *(f"{kind}:1" for kind in MAP_KINDS)]
 
 def arena_on(name, **settings):
     level = fc.load_map(real_file(f"movingai/{name}") if name.endswith(".map") else name)
-    return level, CtfArena(level, CtfSettings.parse(settings))
+    parsed = CtfSettings.parse(settings)
+    return level, CtfArena(bake(level, parsed), parsed)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import pytest
 
 import fieldcraft as fc
 from fieldcraft.core.tables import columns
-from fieldcraft.games.ctf.match import CtfArena
+from fieldcraft.games.ctf.baking import bake
 from fieldcraft.games.ctf.settings import CtfSettings
 from fieldcraft.games.ctf.vocabulary import VOCABULARY
 
@@ -12,9 +12,9 @@ from fieldcraft.games.ctf.vocabulary import VOCABULARY
 def levels(request):
     """The level's true tables and the placebo's, with every word baked."""
     level = fc.load_map(request.param)
-    baked = [CtfArena(level, CtfSettings(placebo=placebo)).baked for placebo in (False, True)]
+    baked = [bake(level, CtfSettings(placebo=placebo)) for placebo in (False, True)]
     for each in baked:
-        each.terrain_baker.bake_words(VOCABULARY.senses)
+        each.bake_words(VOCABULARY.senses)
     return [each.tables for each in baked]
 
 

@@ -168,3 +168,24 @@ def test_an_address_without_a_scheduler_is_explained_and_starts_no_run(here, mon
         with pytest.raises(fc.InputError, match="No Dask scheduler answers"):
             fc.compare("rusher", "guard", cluster=f"tcp://127.0.0.1:{deaf.getsockname()[1]}", out="run")
     assert not (here / "run").exists()
+
+
+def test_a_run_whose_workers_have_all_left_says_so_and_goes_on_when_one_joins(one_worker, monkeypatch):
+    monkeypatch.setattr(executor, "_CLUSTER_POLL_SECONDS", 0.1)
+    cluster, said = one_worker.cluster, []
+
+    def retire_the_worker(done, _):
+        if done == 1:
+            cluster.scale(0)
+
+    def add_a_worker(message, *_, **__):
+        said.append(str(message))
+        cluster.scale(1)
+
+    monkeypatch.setattr(executor.warnings, "warn", add_a_worker)
+    terms = {"pairs": 1500, "settings": {"team_size": 2}}
+    there = fc.compare(
+        "rusher", "guard", cluster=cluster.scheduler_address, progress=retire_the_worker, **terms
+    )
+    assert any(message.startswith("Every worker has left") for message in said)
+    assert there.digest == fc.compare("rusher", "guard", **terms).digest

@@ -1,13 +1,14 @@
 """Baking: turning a level and settings into the tables that all matches on that level share."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.tables import Floats, Ints, Table, columns, table
 from fieldcraft.games.ctf import placement
+from fieldcraft.games.ctf.baked_level import BakedLevel
 from fieldcraft.games.ctf.settings import CtfSettings
 from fieldcraft.games.ctf.sim import state
 from fieldcraft.games.ctf.terrain_senses import TerrainBaker
@@ -15,7 +16,8 @@ from fieldcraft.games.ctf.vocabulary import LANES, SPOT_KINDS
 from fieldcraft.games.kit.state import TICKS_PER_SECOND
 from fieldcraft.maps.level import Level
 from fieldcraft.terrain.analysis import analyze
-from fieldcraft.terrain.nav_grid import NavGrid, wall_distances
+from fieldcraft.terrain.clearance import Floor
+from fieldcraft.terrain.nav_grid import NavGrid, WallDistances, wall_distances
 from fieldcraft.terrain.paths.flow_field import FlowField, FlowFieldSolver, Heading
 from fieldcraft.terrain.paths.route_table import build_route_table
 
@@ -28,18 +30,6 @@ _UNCHANGED = {  # settings that kernels take as they are
     *("flag_known", "backward_speed", "carrier_speed", "sneak_speed", "sneak_visibility", "weak_below"),
     *("damage", "accuracy", "range_penalty", "moving_penalty", "dodging_penalty"),
 }
-
-
-@dataclass(frozen=True)
-class BakedLevel:
-    """Everything about a level that is computed once, before its first match."""
-
-    grid: NavGrid
-    tables: state.LevelTables
-    rules: Table[state.Rules]
-    landmarks: Floats  # the bases and the flag, in grid coordinates
-    mirror: tuple[int, ...]  # the array axes whose flip swaps the bases; empty if there is no such flip
-    terrain_baker: TerrainBaker
 
 
 class LevelBaker:
@@ -55,6 +45,7 @@ class LevelBaker:
         self.solver = FlowFieldSolver(weights)
         self.landmarks = placement.place_landmarks(self.area, self.solver, given)
         self._walls = wall_distances(self.area.grid.fits(0))
+        self._sight = _sight_distances(level, self.area.grid)
         self._clearance = wall_distances(self.area.standable)
         self._routes = build_route_table(weights, self._clearance)
 
@@ -64,7 +55,7 @@ class LevelBaker:
         headings, spawns, rules = self._landmark_tables(landmarks, settings)
         tables = state.LevelTables(
             walls=self._walls,
-            sight=self._walls,
+            sight=self._sight,
             clearance=self._clearance,
             ground=table(state.GroundCell, cells, pace=1 / area.grid.cost.ravel()),
             terrain=table(state.TerrainCell, cells),
@@ -75,7 +66,9 @@ class LevelBaker:
             spawns=spawns,
         )
         terrain_baker = TerrainBaker(self._terrain, area, settings, tables, landmarks)
-        return BakedLevel(area.grid, tables, rules, landmarks, _mirror(area, landmarks), terrain_baker)
+        return BakedLevel(
+            area.grid, tables, rules, landmarks, _mirror(area, landmarks), terrain_baker.bake_words
+        )
 
     def move_landmarks(self, baked: BakedLevel, landmarks: Floats, settings: CtfSettings) -> BakedLevel:
         """A quick copy of `baked` with other landmarks. Only bots that sense no terrain may play on it."""
@@ -100,9 +93,19 @@ class LevelBaker:
 
 
 def bake(level: Level, settings: CtfSettings) -> BakedLevel:
-    """Fit the game to a level and build its navigation tables. Raises InputError if it cannot be played."""
+    """Bake a level with its first choice of places, untried. Raises InputError if it cannot be played."""
     baker = LevelBaker(level, settings)
     return baker.bake(baker.landmarks, settings)
+
+
+def _sight_distances(level: Level, grid: NavGrid) -> WallDistances:
+    """The distances to the cells that block sight: those that are neither floor nor see-through ground."""
+    is_clear = grid.fits(0)
+    if not level.see_through.is_empty:
+        clearance = Floor(level.sight_area).clearance
+        is_clear |= NavGrid.sample(level, clearance, grid.cell_size).fits(0)
+        is_clear[[0, -1]] = is_clear[:, [0, -1]] = False
+    return wall_distances(is_clear)
 
 
 def _mirror(area: placement.WalkableArea, landmarks: Floats) -> tuple[int, ...]:

@@ -5,7 +5,6 @@ one that starts in a room arrives abreast, and whether it pays to arrive first d
 the flag. So candidate places are tried in turn, until bots that play themselves win as often on each side.
 """
 
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import chain
@@ -13,10 +12,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fieldcraft.brains.bot import Bot, read_bot
-from fieldcraft.core.errors import InputError, InputWarning
+from fieldcraft.core.errors import InputError, warn_or_hold
 from fieldcraft.core.tables import Floats
-from fieldcraft.games.ctf.baking import BakedLevel, LevelBaker
-from fieldcraft.games.ctf.match import CtfArena
+from fieldcraft.games.ctf.arena import CtfArena
+from fieldcraft.games.ctf.baked_level import BakedLevel
+from fieldcraft.games.ctf.baking import LevelBaker
 from fieldcraft.games.ctf.place_finder import PlaceFinder
 from fieldcraft.games.ctf.placement import are_mirrored
 from fieldcraft.games.ctf.settings import CtfSettings
@@ -38,6 +38,7 @@ _TRIAL_MATCHES = sum(bot.matches for bot in _TRIAL_BOTS)
 # within that lead for 200 matches about once in 1,000 trials.
 _MOST_LEAD = 20
 
+_BATCH_SIZE = 10  # matches that are played at once, of which a failed trial wastes a few
 _MATCH_BUDGET = 10_000  # no further trial starts once this many matches have been played
 _CHECK_MATCHES = 300  # for each bot, to measure the best candidate when none has passed its trial
 
@@ -126,17 +127,17 @@ def _warn_if_unfair(level: Level, arena: CtfArena) -> None:
                 f"At the fairest, the {side} side wins {share:.0%} of the matches of {name} against itself."
             )
             cure = "Choose the places with --base X,Y (twice) and --flag X,Y, or try another bot_size."
-            warnings.warn(f"{cause} {figure} {cure}", InputWarning, stacklevel=3)
+            warn_or_hold(f"{cause} {figure} {cure}")
             return
 
 
 def _winners(arena: CtfArena, name: str, first_seed: int, count: int) -> Iterator[int | None]:
     """The winning side, or None, of each of `count` matches of a bundled bot against itself."""
     bot = _bundled_bot(name)
-    for seed in range(first_seed, first_seed + count):
-        match = arena.start([bot, bot], seed)
-        match.advance()
-        yield match.result().winner
+    seeds = range(first_seed, first_seed + count)
+    for first in range(0, count, _BATCH_SIZE):
+        for result in arena.play_batch([bot, bot], seeds[first : first + _BATCH_SIZE]):
+            yield result.winner
 
 
 @cache

@@ -4,13 +4,11 @@ The largest piece is often the wrong one: a room that is drawn as a ring of wall
 space around it as floor too. The level's markers show where its author meant things to happen.
 """
 
-import warnings
-
 import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from fieldcraft.core.errors import InputWarning
+from fieldcraft.core.errors import warn_or_hold
 from fieldcraft.core.tables import Ints
 from fieldcraft.maps.geometry.polygons import polygons_of
 from fieldcraft.maps.level import Level
@@ -58,4 +56,4 @@ def _count_markers(level: Level, pieces: NDArray[np.object_]) -> Ints:
 def _warn(level: Level, choice: str, other: shapely.Polygon) -> None:
     point = other.point_on_surface()
     cure = f"To play on that other piece, give --inside {point.x:g},{point.y:g}."
-    warnings.warn(f"{level.name}: the match is played on {choice}. {cure}", InputWarning, stacklevel=3)
+    warn_or_hold(f"{level.name}: the match is played on {choice}. {cure}")

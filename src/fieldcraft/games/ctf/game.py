@@ -3,14 +3,13 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fieldcraft.brains.bot import compile_text
 from fieldcraft.games.ctf.settings import CtfSettings
 from fieldcraft.games.ctf.vocabulary import VOCABULARY
 from fieldcraft.games.protocol import GameFolder, SpawnLayout, SpawnMarker
 from fieldcraft.maps.level import Level
 
 if TYPE_CHECKING:
-    from fieldcraft.games.ctf.match import CtfArena
+    from fieldcraft.games.ctf.arena import CtfArena
 
 
 class CaptureTheFlag(GameFolder):
@@ -25,22 +24,20 @@ class CaptureTheFlag(GameFolder):
     team_counts = range(2, 3)
     default_map = "lanes"
     baseline = "rusher"
+    prepares_in_parallel = True
 
     def prepare(self, level: Level | None, settings: CtfSettings) -> "CtfArena":
-        from fieldcraft.games.ctf.fairness import bake_with_fair_places
-        from fieldcraft.games.ctf.match import CtfArena
+        from fieldcraft.games.ctf.arena import CtfArena, compile_engine_in_background
+        from fieldcraft.games.ctf.level_cache import baked_level
 
         assert level is not None
-        arena = CtfArena(bake_with_fair_places(level, settings), settings)
-        # Load or compile the engine now, so that no match is charged for it.
-        idler = compile_text("ELSE Camp currentPoint", VOCABULARY, name="idler", file="idler")
-        arena.start([idler, idler], seed=0)
-        return arena
+        compile_engine_in_background()
+        return CtfArena(baked_level(level, settings), settings)
 
     def spawn_layout(self, level: Level, settings: CtfSettings) -> SpawnLayout:
-        from fieldcraft.games.ctf.fairness import bake_with_fair_places
+        from fieldcraft.games.ctf.level_cache import baked_level
 
-        baked = bake_with_fair_places(level, settings)
+        baked = baked_level(level, settings)
         first, second, flag = baked.grid.to_level(baked.landmarks).tolist()
         bases = SpawnMarker("base", 0, *first), SpawnMarker("base", 1, *second)
         markers = (*bases, SpawnMarker("flag", None, *flag))

@@ -1,7 +1,6 @@
 """Fitting the game to a level: the size of a bot, the walkable area, and where bases and flag stand."""
 
 import math
-import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -9,7 +8,7 @@ import numpy as np
 import shapely
 from scipy import ndimage
 
-from fieldcraft.core.errors import InputError, InputWarning
+from fieldcraft.core.errors import InputError, warn_or_hold
 from fieldcraft.core.tables import Bools, Floats
 from fieldcraft.games.ctf.floor_piece import choose_floor_piece
 from fieldcraft.games.ctf.place_finder import LEAST_APART, PlaceFinder
@@ -145,7 +144,7 @@ def given_places(terrain: Terrain, settings: CtfSettings) -> GivenPlaces:
         if problem := _marker_problem(terrain.level, marked, count, [*places["base"], *places["flag"]]):
             cause = f"{terrain.level.name}: markers named '{word}' are ignored, because {problem}."
             cure = f"The game chooses instead, unless you give --{word} X,Y."
-            warnings.warn(f"{cause} {cure}", InputWarning, stacklevel=2)
+            warn_or_hold(f"{cause} {cure}")
         else:
             places[word] = marked
     return GivenPlaces(*([np.array(place) for place in group] for group in places.values()))

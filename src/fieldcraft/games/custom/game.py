@@ -30,6 +30,7 @@ class CustomVocabulary(Vocabulary):
 
 class CustomGame(GameFolder):
     rules_version = 1  # a stored run identifies a custom game's rules by the hash of its file
+    prepares_in_parallel = False  # there is nothing to prepare
 
     def __init__(self, source: object) -> None:
         """`source` is a class that takes no arguments, or an instance."""

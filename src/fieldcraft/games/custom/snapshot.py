@@ -22,7 +22,7 @@ class Setup:
     teams: Sequence["Crowd"]  # a Crowd for each team, with `team_size` agents of its bot
     settings: Mapping[str, Any]  # every setting by name, defaults included
     level: Level | None  # the map, or None if the game has no `default_map`
-    random: np.random.Generator  # draw all random numbers from this, or matches will not repeat
+    random: "np.random.Generator"  # draw all random numbers from this, or matches will not repeat
     dt: float  # the game seconds in a tick
 
 

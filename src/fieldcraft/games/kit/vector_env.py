@@ -122,7 +122,7 @@ def play_step(
                 world.commands[bot], values[bot], buffers.action_table, _action(buffers, number, learner)
             )
             prefetch(buffers.observations[number], learner)
-        call_entry_point(worlds, world, tick + 1)
+        call_entry_point(worlds.function, world, tick + 1)
         for learner in range(learners):
             bot = _bot_of(learner, first, bots)
             if not world.commands[bot][0].is_pending:  # the bot was alive to run its commands

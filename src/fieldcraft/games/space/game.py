@@ -24,6 +24,7 @@ class Space(GameFolder):
     settings = SpaceSettings
     team_counts = range(2, 257)
     default_map = None
+    prepares_in_parallel = False
     baseline = "fsm"
 
     def prepare(self, level: Level | None, settings: SpaceSettings) -> "SpaceArena":

@@ -11,7 +11,7 @@ RunKind = Literal["match", "comparison", "tournament", "study", "table"]  # "tab
 
 
 class _Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
 
 class PythonClassRef(_Frozen):

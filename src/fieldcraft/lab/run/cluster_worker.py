@@ -22,6 +22,7 @@ from fieldcraft.lab import VERSION
 from fieldcraft.lab.match import ArenaSpec, MatchSpec, Matchup
 from fieldcraft.lab.outcome import MatchOutcome
 from fieldcraft.lab.plan.entrants import describe_overlay
+from fieldcraft.lab.run.referee import Referee
 from fieldcraft.maps.serialization import pack_level, unpack_level
 
 _MIN_ARENAS_KEPT = 8  # by each worker
@@ -65,7 +66,7 @@ class MatchBatch:
         if (own := (VERSION, find_game(self.matches[0][0].game).rules_version)) != self.versions:
             here, there = ("Fieldcraft {} with rules {}".format(*pair) for pair in (self.versions, own))
             raise InputError(f"A worker has {there}, but this is {here}. Install the same on every machine.")
-        outcomes = [MatchOutcome(self._unpack(*match).play()) for match in self.matches]
+        outcomes = list(Referee().play([self._unpack(*match) for match in self.matches], threading.Event()))
         return outcomes, sum(outcome.sim_seconds for outcome in outcomes)
 
     def _unpack(self, packed: _PackedArena, recipes: tuple[BotSource, ...], seed: int) -> MatchSpec:

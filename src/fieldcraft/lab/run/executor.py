@@ -24,6 +24,7 @@ from fieldcraft.core.files import FileName
 from fieldcraft.lab.match import MatchSpec, Matchup
 from fieldcraft.lab.outcome import MatchOutcome
 from fieldcraft.lab.run.cluster_worker import BatchPacker, as_task, check_portable
+from fieldcraft.lab.run.preparation import with_arenas_prepared
 from fieldcraft.lab.run.referee import Referee
 from fieldcraft.lab.run.thread_pool import BotTimeout, ThreadPool
 
@@ -89,31 +90,34 @@ class ThreadExecutor:
 
     def play(self, specs: Iterable[MatchSpec]) -> Generator[MatchOutcome, None, None]:
         """See `Executor.play`."""
-
-        def with_arena_prepared(spec: MatchSpec) -> MatchSpec:
-            _ = spec.arena.prepared  # on the calling thread, so that it is done once and Ctrl-C stops it
-            return spec
-
         stop, referee = threading.Event(), self._referee
         timeout = BotTimeout(referee.timeout_seconds, referee.timed_out) if referee.timeout_seconds else None
-        to_play, to_confirm = tee(map(with_arena_prepared, specs))
-        with closing(self.map(partial(referee.play, stop=stop), to_play, stop, timeout)) as outcomes:
-            for outcome, spec in zip(outcomes, to_confirm, strict=True):
-                yield referee.confirm(spec, outcome)
+        with closing(with_arenas_prepared(specs, self._workers)) as prepared:
+            to_play, to_confirm = tee(prepared)
+            with closing(
+                self._map_batches(partial(referee.play, stop=stop), to_play, stop, timeout)
+            ) as outcomes:
+                for outcome, spec in zip(outcomes, to_confirm, strict=True):
+                    yield referee.confirm(spec, outcome)
 
     def map(
-        self,
-        function: Callable[[_Job], _Result],
-        jobs: Iterable[_Job],
-        stop: threading.Event | None = None,
-        timeout: BotTimeout[_Job, _Result] | None = None,
+        self, function: Callable[[_Job], _Result], jobs: Iterable[_Job], stop: threading.Event | None = None
     ) -> Generator[_Result, None, None]:
         """Yield `function(job)` for each job, in order. `jobs` is read lazily, on the calling thread.
 
         When the generator ends, fails or is closed, it sets `stop`, and interrupts the jobs that do not end
         soon. So a slow `function` should watch `stop`, which nothing else may set.
         """
-        with closing(ThreadPool(function, self._workers, stop or threading.Event(), timeout)) as pool:
+        return self._map_batches(partial(map, function), jobs, stop or threading.Event(), None)
+
+    def _map_batches(
+        self,
+        function: Callable[[list[_Job]], Iterator[_Result]],
+        jobs: Iterable[_Job],
+        stop: threading.Event,
+        timeout: BotTimeout[_Job, _Result] | None,
+    ) -> Generator[_Result, None, None]:
+        with closing(ThreadPool(function, self._workers, stop, timeout)) as pool:
             yield from in_batches(jobs, pool.submit, lambda: self._workers, _THREAD_BATCH_SECONDS)
 
 

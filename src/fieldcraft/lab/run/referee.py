@@ -3,11 +3,13 @@
 import threading
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from numbers import Real
+from operator import attrgetter
 
 from fieldcraft.core.errors import BotCrashError, InputError, InputWarning
-from fieldcraft.lab.match import MatchSpec
+from fieldcraft.lab.match import MatchSpec, play_together
 from fieldcraft.lab.outcome import MatchOutcome, forfeited
 from fieldcraft.lab.run.stuck_code import UserCall
 
@@ -35,8 +37,16 @@ class Referee:
         self._timeouts = Counter[str]()  # in a row, by the bot's name
         self._disqualified: dict[str, str] = {}  # the reason, by the bot's name
 
-    def play(self, spec: MatchSpec, stop: threading.Event) -> MatchOutcome:
-        """Play a match, on any thread."""
+    def play(self, specs: Sequence[MatchSpec], stop: threading.Event) -> Iterator[MatchOutcome]:
+        """Play matches on any thread. A Python bot's match starts only when its outcome is asked for."""
+        for _, sharing_arena in groupby(specs, attrgetter("arena")):
+            group = list(sharing_arena)
+            if results := play_together(group, stop):
+                yield from map(MatchOutcome, results)
+            else:
+                yield from (self._play_one(spec, stop) for spec in group)
+
+    def _play_one(self, spec: MatchSpec, stop: threading.Event) -> MatchOutcome:
         try:
             return self._walkover(spec) or MatchOutcome(spec.play(stop))
         except BotCrashError as crash:

@@ -6,7 +6,7 @@ The standard library's pool waits for every job, both when it is shut down and w
 import threading
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -50,11 +50,14 @@ class _Worker(threading.Thread, Generic[_Job, _Result]):
 
 
 class ThreadPool(Generic[_Job, _Result]):
-    """Calls `function` for batches of jobs, on up to `size` threads. One thread submits, waits and closes."""
+    """Works on batches of jobs, on up to `size` threads. One thread submits, waits and closes.
+
+    `function` takes jobs and yields their results in order.
+    """
 
     def __init__(
         self,
-        function: Callable[[_Job], _Result],
+        function: Callable[[list[_Job]], Iterator[_Result]],
         size: int,
         stop: threading.Event,
         timeout: BotTimeout[_Job, _Result] | None = None,
@@ -121,11 +124,13 @@ class ThreadPool(Generic[_Job, _Result]):
         worker.batch = batch
         error = None
         try:
-            for job in batch.jobs[len(batch.results) :]:
+            jobs = batch.jobs[len(batch.results) :]
+            results = self._function(jobs)
+            for _ in jobs:
                 if self._stop.is_set():
                     break
                 began = time.perf_counter()
-                result = self._function(job)
+                result = next(results)
                 with self._lock:
                     if worker.is_replaced:
                         break

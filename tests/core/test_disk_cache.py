@@ -2,9 +2,11 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
-from fieldcraft.core.kernel_cache import fingerprint, private_folder
+from fieldcraft.core import disk_cache
+from fieldcraft.core.disk_cache import ArrayCache, fingerprint, private_folder
 
 
 def package(root, **sources):
@@ -132,3 +134,17 @@ def test_code_that_was_cached_for_a_class_which_has_since_moved_is_compiled_agai
             [sys.executable, "-c", MOVED, home], env=environment, capture_output=True, text=True
         )
         assert (done.stdout, done.stderr) == ("3\n", "")
+
+
+def test_an_array_cache_keeps_to_its_size_by_removing_what_was_used_longest_ago(tmp_path, monkeypatch):
+    monkeypatch.setattr(disk_cache, "cache_folder", lambda name: tmp_path)
+    cache = ArrayCache("maps", max_bytes=100_000)
+    for number in range(40):
+        cache.write(str(number), [np.full(1000, number), np.array(["a note"])])
+        for file in tmp_path.iterdir():  # a second passes
+            os.utime(file, (file.stat().st_mtime - 1,) * 2)
+        assert cache.read("0")[1].tolist() == ["a note"]
+        assert sum(file.stat().st_size for file in tmp_path.iterdir()) <= 100_000
+    assert [cache.read(key) and cache.read(key)[0][0] for key in ("1", "33", "39")] == [None, 33, 39]
+    cache.write("vast", [np.zeros(10_000)])
+    assert cache.read("vast") is None
