@@ -12,7 +12,7 @@ import pytest
 import typer
 
 import fieldcraft as fc
-from fieldcraft.cli.app import app
+from fieldcraft.cli.app import build_app
 
 from support import ROOT, SAMPLES
 
@@ -80,7 +80,7 @@ def obey(line, run, monkeypatch, *, in_full):
     elif program not in OTHER_PROGRAMS:
         assert program == "fieldcraft"
         if ONLY_PARSED.search(line):
-            typer.main.get_command(app).commands[words[0]].make_context(words[0], words[1:])
+            typer.main.get_command(build_app()).commands[words[0]].make_context(words[0], words[1:])
             return ""
         if not in_full:
             words = shrink(words)

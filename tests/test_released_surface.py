@@ -17,7 +17,7 @@ import typer
 
 import fieldcraft as fc
 from fieldcraft import envs
-from fieldcraft.cli.app import app, main
+from fieldcraft.cli.app import build_app, main
 
 SURFACE = Path(__file__).parent / "released" / "surface.txt"
 EXPORTS = {name: getattr(fc, name) for name in fc.__all__}
@@ -111,7 +111,7 @@ def python_surface():
 
 
 def command_surface():
-    root = typer.main.get_command(app)
+    root = typer.main.get_command(build_app())
     for name, command in {"": root, **root.commands}.items():
         for parameter in command.params:
             if parameter.param_type_name == "option":

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from fieldcraft.cli import options
-from fieldcraft.cli.terminal import format_number, print_json, print_table, print_text, progress_bar
+from fieldcraft.cli.progress import progress_bar
+from fieldcraft.cli.terminal import format_number, print_json, print_table, print_text
 from fieldcraft.core.errors import InputError
 
 if TYPE_CHECKING:

@@ -5,44 +5,51 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
+from importlib import import_module
 from typing import Annotated, Any, TextIO, cast
 
 import typer
 
 from fieldcraft import __version__
-from fieldcraft.cli import analyze, check, compare, match, net, new, report, run, tournament, tune
-from fieldcraft.cli.list import list_topics
-from fieldcraft.cli.map import convert_map
 from fieldcraft.cli.options import BAD_INPUT
-from fieldcraft.cli.replay import replay
-from fieldcraft.cli.studio import studio
 from fieldcraft.cli.terminal import print_text
 from fieldcraft.core.errors import InputError, InputWarning
 
 _BROKEN_PIPE = 141  # the exit code that a shell gives a program whose reader has gone
 
-app = typer.Typer(
-    name="fieldcraft",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)
-app.command("compare")(compare.compare)
-app.command("match")(match.match)
-app.command("replay")(replay)
-app.command("tournament")(tournament.tournament)
-app.command("run")(run.run_study)
-app.command("report")(report.report)
-app.command("tune")(tune.tune)
-app.command("net")(net.net)
-app.command("analyze")(analyze.analyze)
-app.command("map")(convert_map)
-app.command("studio")(studio)
-app.command("check")(check.check)
-app.command("new")(new.new)
-app.command("list")(list_topics)
+# The function of each command, in the module of `cli` that is named after the command.
+_COMMANDS = {
+    "compare": "compare",
+    "match": "match",
+    "replay": "replay",
+    "tournament": "tournament",
+    "run": "run_study",
+    "report": "report",
+    "tune": "tune",
+    "net": "net",
+    "analyze": "analyze",
+    "map": "convert_map",
+    "studio": "studio",
+    "check": "check",
+    "new": "new",
+    "list": "list_topics",
+}
+
+
+def build_app(first_argument: str = "") -> typer.Typer:
+    """The program. If `first_argument` is a command, the others are left out, which starts it sooner."""
+    app = typer.Typer(
+        name="fieldcraft",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    app.callback()(_fieldcraft)
+    for name in [first_argument] if first_argument in _COMMANDS else _COMMANDS:
+        app.command(name)(getattr(import_module(f"fieldcraft.cli.{name}"), _COMMANDS[name]))
+    return app
 
 
 def _show_version(wanted: bool) -> None:
@@ -51,7 +58,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _fieldcraft(
     version: Annotated[
         bool, typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
@@ -112,11 +118,12 @@ def _checking_output() -> Iterator[None]:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input prints one message, with no traceback, and exits with BAD_INPUT."""
+    first_arguments = sys.argv[1:2] if arguments is None else arguments[:1]
     with warnings.catch_warnings(), _checking_output():
         warnings.simplefilter("default", InputWarning)
         warnings.showwarning = lambda message, *_, **__: print_text(f"warning: {message}", file=sys.stderr)
         try:
-            app(arguments, prog_name="fieldcraft")
+            build_app(*first_arguments)(arguments, prog_name="fieldcraft")
         except InputError as error:
             print_text(str(error), file=sys.stderr)
             sys.exit(BAD_INPUT)

@@ -8,9 +8,10 @@ from typer import Argument, Option
 
 from fieldcraft.cli import options
 from fieldcraft.cli.options import HideReplaySource, MapReaderFlags, SettingsFlags, expand_flag_groups
+from fieldcraft.cli.progress import progress_bar
 from fieldcraft.cli.result_tables import line_counts_as_json, print_line_counts
 from fieldcraft.cli.run_status import print_report_path
-from fieldcraft.cli.terminal import format_number, print_json, print_text, print_wide_table, progress_bar
+from fieldcraft.cli.terminal import format_number, print_json, print_text, print_wide_table
 from fieldcraft.core.errors import InputError
 
 if TYPE_CHECKING:

@@ -7,7 +7,8 @@ from typer import Option
 
 from fieldcraft.cli import options
 from fieldcraft.cli.options import BasicSettingsFlags, expand_flag_groups
-from fieldcraft.cli.terminal import format_count, print_json, print_table, print_text, progress_bar
+from fieldcraft.cli.progress import progress_bar
+from fieldcraft.cli.terminal import format_count, print_json, print_table, print_text
 from fieldcraft.core.errors import InputError
 
 if TYPE_CHECKING:

@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from fieldcraft.cli import options
-from fieldcraft.cli.terminal import print_json, print_text, progress_bar
+from fieldcraft.cli.progress import progress_bar
+from fieldcraft.cli.terminal import print_json, print_text
 from fieldcraft.core.errors import InputError
 
 

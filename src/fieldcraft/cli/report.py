@@ -6,8 +6,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from fieldcraft.cli import options
+from fieldcraft.cli.progress import progress_bar
 from fieldcraft.cli.result_tables import findings_as_json, print_findings
-from fieldcraft.cli.terminal import print_json, print_text, progress_bar
+from fieldcraft.cli.terminal import print_json, print_text
 
 
 def report(

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from fieldcraft.cli.terminal import print_text, progress_bar
+from fieldcraft.cli.progress import progress_bar
+from fieldcraft.cli.terminal import print_text
 
 
 @contextmanager

@@ -1,10 +1,8 @@
-"""Printing text, tables and progress. Results go to standard output, and progress to standard error."""
+"""Printing text and tables."""
 
 import json
-import logging
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from typing import TextIO
 
 from fieldcraft.core.errors import display_width
@@ -66,31 +64,3 @@ def format_number(value: float) -> str:
 def format_count(count: int, noun: str) -> str:
     """A count with its noun, such as "1 map" or "2 maps"."""
     return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-@contextmanager
-def progress_bar(task: str) -> Iterator[Callable[[int, int], None]]:
-    """Show a progress bar, and a notice if kernels are compiled. Yields a callback for (done, total)."""
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
-
-    console = Console(stderr=True)
-    columns = TextColumn("{task.description}"), BarColumn(), TimeRemainingColumn()
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        row = bar.add_task(task, total=None)
-
-        class CompileNotice(logging.Handler):
-            def emit(self, record: logging.LogRecord) -> None:
-                print_text("Compiling once; later runs start at once.", file=sys.stderr)
-                log.removeHandler(self)
-
-        log = logging.getLogger("fieldcraft")
-        notice = CompileNotice()
-        log.setLevel(logging.INFO)
-        log.addHandler(notice)
-        try:
-            yield lambda done, total: bar.update(
-                row, completed=done, total=total, description=f"Match {done:,} of {total:,}"
-            )
-        finally:
-            log.removeHandler(notice)

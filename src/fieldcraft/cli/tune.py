@@ -14,7 +14,8 @@ from typer import Argument, Option
 
 from fieldcraft.cli import options
 from fieldcraft.cli.options import MapReaderFlags, SettingsFlags, expand_flag_groups
-from fieldcraft.cli.terminal import format_count, print_json, print_table, print_text, progress_bar
+from fieldcraft.cli.progress import progress_bar
+from fieldcraft.cli.terminal import format_count, print_json, print_table, print_text
 
 if TYPE_CHECKING:
     from fieldcraft.lab.tuning.result import Tuning

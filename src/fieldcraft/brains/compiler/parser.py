@@ -4,7 +4,9 @@ A word is a keyword only where the grammar expects that keyword, and a game's ow
 So a game may have a sense called `goal`, and a keyword that is added later breaks no bot.
 """
 
+import io
 import re
+import sys
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -12,10 +14,12 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any, Protocol, cast
 
+import lark
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from fieldcraft.brains.problems import Line, LineError, ProblemLog
 from fieldcraft.brains.vm.node_kinds import NodeKind
+from fieldcraft.core.disk_cache import CompiledFiles
 from fieldcraft.core.errors import InputError, suggest
 from fieldcraft.core.files import MEGABYTE, read_text
 
@@ -105,7 +109,12 @@ def column_of(part: ParseTree | Token | None) -> int | None:
 
 @cache
 def _parser() -> Lark:
-    return Lark(_GRAMMAR, parser="lalr", lexer="basic")
+    """Building the parser's tables takes a tenth of a second, so they are kept on disk."""
+    files = CompiledFiles(__name__, repr((_GRAMMAR, lark.__version__, sys.implementation.cache_tag)))
+    if (saved := files.read("parser")) is None:
+        Lark(_GRAMMAR, parser="lalr", lexer="basic").save(stream := io.BytesIO())
+        files.write("parser", saved := stream.getvalue())
+    return Lark.load(io.BytesIO(saved))
 
 
 def _syntax_error(

@@ -12,6 +12,7 @@ from fieldcraft.core.errors import InputError, suggest
 from fieldcraft.core.files import is_file
 from fieldcraft.core.jit import entry_point, specialised
 from fieldcraft.core.tables import Ints, columns
+from fieldcraft.core.user_code import files_run
 from fieldcraft.net import events
 from fieldcraft.net.chat import deliver_chat, unicast_chat
 from fieldcraft.net.events import FIRST_OVERLAY_KIND, new_message
@@ -125,6 +126,7 @@ def load_peer_class(path: Path, name: str | None) -> type[Peer]:
     if not is_file(path):
         raise InputError("There is no such file.", file=path)
     try:
+        files_run.add(path)
         values = runpy.run_path(str(path))
     except (Exception, SystemExit) as error:
         raise _locate_error(error, str(path)) from error
