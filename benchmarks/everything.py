@@ -17,6 +17,7 @@ HEAD = "| Job | Fieldcraft | Beside it, in the same run | Ratio |\n|---|--:|---|
 
 # The title of each, and its arguments. None stands for the maps that are given.
 BENCHMARKS = {
+    "commands": ("The time to a verdict", []),
     "ctf": ("Capture the flag", None),
     "space": ("The space game", ["memory", "speed"]),
     "networks": ("Networks", ["speed", "live"]),
