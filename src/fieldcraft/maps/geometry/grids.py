@@ -23,6 +23,7 @@ from fieldcraft.maps.geometry.polygons import (
     polygonal_part,
     polygons_of,
 )
+from fieldcraft.maps.geometry.seams import close_seams
 from fieldcraft.maps.limits import MAX_CELL_VALUES, check_grid_size, check_total, check_wall_edges
 
 ROWS_PER_BLOCK = 32  # rows worked on at a time, which keeps temporary arrays small
@@ -116,8 +117,10 @@ def cells_from_list(numbers: Any, columns: int, rows: int) -> NDArray[np.uint32]
     return values.astype(np.uint32, copy=False).reshape(rows, columns)
 
 
-def covered_area(shapes: Iterable[Shape], holes: Iterable[Shape] = ()) -> Polygon | MultiPolygon:
-    """The area that `shapes` cover and `holes` do not."""
+def covered_area(
+    shapes: Iterable[Shape], holes: Iterable[Shape] = (), seam_width: float = 0.0
+) -> Polygon | MultiPolygon:
+    """The area that `shapes` cover and `holes` do not, less any crack or sliver under `seam_width` wide."""
     grids, drawn = _split_shapes(shapes)
     hole_grids, drawn_holes = _split_shapes(holes)
     if len(grids) == 1 and not drawn:
@@ -130,7 +133,7 @@ def covered_area(shapes: Iterable[Shape], holes: Iterable[Shape] = ()) -> Polygo
     cut = merge_areas([*drawn_holes, *(_trace_layers(*grid, {}) for grid in hole_grids.items())])
     area = polygonal_part(area.difference(cut).simplify(0))  # drops the collinear vertices at seams
     check_wall_edges(count_edges(polygons_of(area)))
-    return area
+    return close_seams(area, seam_width)
 
 
 def _split_shapes(shapes: Iterable[Shape]) -> tuple[dict[GridLayout, _ValuesByLayer], list[BaseGeometry]]:

@@ -11,6 +11,7 @@ from shapely.geometry.base import BaseGeometry
 
 from fieldcraft.core.errors import InputError, InputWarning
 from fieldcraft.core.tables import Floats
+from fieldcraft.maps.geometry.seams import close_seams
 from fieldcraft.maps.limits import MAX_COORDINATE, MAX_WALL_EDGES, check_wall_edges
 
 Bounds: TypeAlias = tuple[float, float, float, float]  # min x, min y, max x, max y
@@ -19,7 +20,10 @@ _EDGE_PAIRS_PER_BATCH = 1 << 20
 
 
 def merge_areas(shapes: Iterable[BaseGeometry]) -> Polygon | MultiPolygon:
-    """The valid union of the polygons among `shapes`, which may overlap, touch or cross themselves."""
+    """The valid union of the polygons among `shapes`, which may overlap, touch or cross themselves.
+
+    Polygons that miss each other only by a rounding error are joined.
+    """
     polygons = polygons_of(shapely.GeometryCollection(list(shapes)))
     check_wall_edges(count_edges(polygons))
     if not (np.abs(shapely.get_coordinates(polygons)) <= MAX_COORDINATE).all():
@@ -29,7 +33,7 @@ def merge_areas(shapes: Iterable[BaseGeometry]) -> Polygon | MultiPolygon:
         reason = shapely.is_valid_reason(polygons[index])
         warnings.warn(f"A polygon was repaired: {reason}.", InputWarning, stacklevel=2)
         polygons[index] = repair_polygon(polygons[index])
-    return polygonal_part(shapely.union_all(shapely.force_2d(polygons)))
+    return close_seams(polygonal_part(shapely.union_all(shapely.force_2d(polygons))))
 
 
 def repair_polygon(polygon: Polygon) -> Polygon | MultiPolygon:
