@@ -4,7 +4,7 @@ import pytest
 
 import fieldcraft as fc
 
-from support import SAMPLES
+from support import ROOT, SAMPLES
 
 HALL = SAMPLES / "maps" / "hall.tmx"
 
@@ -35,11 +35,23 @@ def test_the_flags_choose_as_load_map_does(run):
 @pytest.mark.parametrize(
     "command", [["map"], ["match", "rusher", "rusher", "--map"], ["compare", "rusher", "guard", "--map"]]
 )
-@pytest.mark.parametrize("flag", ["--walls", "--floor", "--inside", "--level", "--heightmap"])
+@pytest.mark.parametrize(
+    "flag", ["--walls", "--floor", "--inside", "--level", "--heightmap", "--see-through"]
+)
 def test_every_command_hands_every_flag_to_the_reader(run, command, flag):
     status, out, err = run(*command, HALL, flag, "77")
     assert (status, out) == (2, "")
     assert f"hall.tmx: {flag}" in err
+
+
+def test_see_through_ground_is_reported_and_its_flag_is_spelt_with_a_hyphen(run):
+    assert "See-through ground of area 512." in run("map", HALL, "--see-through", "Mud").out
+    assert "--see-through says" in run("compare", "rusher", "guard", "--see-through", "Mud").err
+
+
+def test_every_level_that_is_named_is_loaded(run):
+    project = ROOT / "tests" / "maps" / "misread" / "ldtk-one-depth" / "map.ldtk"
+    assert "area 2,560 in 1 piece" in run("map", project, "--level", "West", "--level", "East").out
 
 
 def test_a_flag_without_a_map_is_refused(run):

@@ -67,3 +67,10 @@ def test_an_edit_that_cannot_be_made_is_refused():
         apply_edit(ROOM, Stroke(kind="wall", points=[(3, 3)], width=99))
     with pytest.raises(fc.InputError, match="flag must stand on the floor"):
         apply_edit(grid("#.."), MarkerPlacement(kind="place", pieces=[("flag", (0.5, 0.5))]))
+
+
+@pytest.mark.parametrize(("kind", "floor_area"), [("wall", 1), ("floor", 2)])
+def test_a_stroke_replaces_only_the_see_through_ground_under_it(kind, floor_area):
+    pond = fc.Level.from_grid([[1, 0, 0]], see_through=[[0, 1, 1]])
+    level = apply_edit(pond, Stroke(kind=kind, points=[(1.5, 0.5)]))
+    assert (level.floor.area, level.see_through.bounds) == (floor_area, (2, 0, 3, 1))

@@ -34,13 +34,16 @@ def convert_map(
     if json:
         facts = {"name": level.name, "bounds": level.bounds, "cell_size": level.cell_size}
         counts = {"components": pieces, "markers": len(level.markers), "costs": len(level.costs)}
-        print_json(facts | {"walkable_area": level.floor.area} | counts | {"notes": level.notes})
+        areas = {"walkable_area": level.floor.area, "see_through_area": level.see_through.area}
+        print_json(facts | areas | counts | {"notes": level.notes})
         return
     left, top, right, bottom = level.bounds
     made_of = f"in cells of {level.cell_size:g}" if level.cell_size else "drawn geometry"
     print_text(f"{level.name}: {right - left:g} x {bottom - top:g}, {made_of}\n")
     markers = format_count(len(level.markers), "marker")
     print_text(f"  Floor of area {level.floor.area:,.10g} in {format_count(pieces, 'piece')}; {markers}.")
+    if not level.see_through.is_empty:
+        print_text(f"  See-through ground of area {level.see_through.area:,.10g}.")
     for note in level.notes:
         print_text(f"  {note}")
     for path in out or ():

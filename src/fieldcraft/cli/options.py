@@ -75,7 +75,10 @@ class MapReaderFlags:
     inside: Annotated[
         str | None, Option(metavar="X,Y|MARKER", help="Keep only the floor connected to this place.")
     ] = None
-    level: Annotated[str | None, Option(metavar="NAME", help="A level or world of an LDtk project.")] = None
+    level: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="A level or world of an LDtk project, or depth=N. Repeatable."),
+    ] = None
     heightmap: Annotated[
         float | None,
         Option(metavar="HEIGHT", help="Read a picture as heights: black is HEIGHT pixels above white."),
@@ -91,10 +94,11 @@ class MapReaderFlags:
     def load(self, sources: Sequence[str] | None) -> list["Level"]:
         """Load each map with these flags. Giving a flag without any map is an error."""
         from fieldcraft.maps.load_save import load_map
+        from fieldcraft.maps.wall_selection import flag_name
 
         given = {name: value for name, value in asdict(self).items() if value not in (None, [])}
         if given and not sources:
-            raise InputError(f"--{next(iter(given))} says how to read a map. Name one with --map.")
+            raise InputError(f"{flag_name(next(iter(given)))} says how to read a map. Name one with --map.")
         return [load_map(source, **given) for source in sources or ()]
 
 

@@ -13,6 +13,7 @@ from shapely import MultiPolygon, Polygon
 from shapely.geometry.base import BaseGeometry
 
 from fieldcraft.core.errors import InputError
+from fieldcraft.core.tables import Bools
 from fieldcraft.maps.geometry.grids import cells_to_polygons
 from fieldcraft.maps.geometry.polygons import Bounds, merge_areas
 from fieldcraft.maps.limits import check_grid_size
@@ -67,7 +68,9 @@ class CostRegion:
 
 @dataclass(frozen=True, eq=False)
 class Level:
-    """A map in memory: the walkable floor, with its travel costs and markers. All but the floor is wall.
+    """A map in memory: the walkable floor, with its travel costs and markers.
+
+    Whatever is neither floor nor see-through ground is wall. Those two never overlap.
 
     Make a level with `load_map`, `generate_map`, `Level.from_grid` or `Level.from_shape`.
     """
@@ -105,31 +108,29 @@ class Level:
         costs: Iterable[CostRegion] = (),
         markers: Iterable[Marker] = (),
         name: str = "level",
+        see_through: ArrayLike | None = None,
     ) -> Self:
         """Make a level from a 2D array that is true where there is floor.
 
         `walkable[y][x]` is the square from (x, y) to (x + 1, y + 1), times `cell_size`, with y down.
+        `see_through` is an array of the same shape, true where a cell blocks walking but not sight.
         """
-        try:
-            cells = np.asarray(walkable)
-        except ValueError:
-            raise InputError("The rows of a grid must be equally long.") from None
-        if cells.ndim != 2 or cells.dtype.kind not in "biuf":
-            raise InputError("A grid is a 2D array of booleans or numbers, true where there is floor.")
+        cells = _as_mask(walkable)
         if not 0 < cell_size < math.inf:
             raise InputError(f"The cell size must be a positive number, not {cell_size}.")
         rows, columns = cells.shape
-        check_grid_size(columns, rows)
-        if np.ma.is_masked(walkable):
-            cause = "The grid has masked cells, which are neither floor nor wall."
-            raise InputError(f"{cause} Make them wall with .filled(0), or floor with .filled(1).")
-        if cells.dtype.kind == "f" and np.isnan(cells).any():
-            raise InputError("The grid holds NaN, which is neither floor nor wall. Make it 1 or 0.")
+        clear: Polygon | MultiPolygon = _NO_AREA
+        if see_through is not None:
+            if (clear_cells := _as_mask(see_through)).shape != cells.shape:
+                cause = f"see_through must have the grid's shape, {cells.shape}, not {clear_cells.shape}."
+                raise InputError(cause)
+            cells = cells & ~clear_cells
+            clear = cells_to_polygons(clear_cells, cell_size)
         if not cells.any():
             raise InputError("The map has no floor: every cell is a wall.")
-        floor = cells_to_polygons(cells.astype(bool, copy=False), cell_size)
+        floor = cells_to_polygons(cells, cell_size)
         bounds = (0.0, 0.0, columns * cell_size, rows * cell_size)
-        return cls(floor, bounds, float(cell_size), tuple(costs), tuple(markers), name)
+        return cls(floor, bounds, float(cell_size), tuple(costs), tuple(markers), name, see_through=clear)
 
     @classmethod
     def from_shape(
@@ -139,14 +140,27 @@ class Level:
         costs: Iterable[CostRegion] = (),
         markers: Iterable[Marker] = (),
         name: str = "level",
+        see_through: BaseGeometry = _NO_AREA,
     ) -> Self:
-        """Make a level, with y up, whose floor is a shapely geometry. The geometry's parts may overlap."""
-        if not isinstance(floor, BaseGeometry):
-            raise InputError(f"The floor must be a shapely polygon, not {type(floor).__name__}.")
+        """Make a level, with y up, whose floor is a shapely geometry. The geometry's parts may overlap.
+
+        `see_through` is ground that blocks walking but not sight. It is cut out of the floor.
+        """
+        for shape, what in ((floor, "The floor"), (see_through, "See-through ground")):
+            if not isinstance(shape, BaseGeometry):
+                raise InputError(f"{what} must be a shapely polygon, not {type(shape).__name__}.")
         area = merge_areas([floor])
         if area.is_empty:
             raise InputError("The map has no floor: it holds no polygon with an area.")
-        return cls(area, area.bounds, None, tuple(costs), tuple(markers), name, y_up=True)
+        bounds = area.bounds
+        clear: Polygon | MultiPolygon = _NO_AREA
+        if not see_through.is_empty:
+            if (clear := merge_areas([see_through])).is_empty:
+                raise InputError("Only something with an area can be see-through ground.")
+            bounds = shapely.GeometryCollection([area, clear]).bounds
+            if (area := merge_areas([area - clear])).is_empty:
+                raise InputError("The map has no floor: the see-through ground covers all of it.")
+        return cls(area, bounds, None, tuple(costs), tuple(markers), name, y_up=True, see_through=clear)
 
     def transformed(self, scale: tuple[float, float], shift: tuple[float, float] = (0.0, 0.0)) -> Self:
         """A copy with each point moved to `point * scale + shift`. `scale` is (s, s), or (s, -s) to flip."""
@@ -168,3 +182,21 @@ class Level:
             y_up=self.y_up != (scale[1] < 0),
             see_through=moved(self.see_through),
         )
+
+
+def _as_mask(grid: ArrayLike) -> Bools:
+    """Check a user's grid, and convert it to booleans."""
+    try:
+        cells = np.asarray(grid)
+    except ValueError:
+        raise InputError("The rows of a grid must be equally long.") from None
+    if cells.ndim != 2 or cells.dtype.kind not in "biuf":
+        raise InputError("A grid is a 2D array of booleans or numbers, true where there is floor.")
+    rows, columns = cells.shape
+    check_grid_size(columns, rows)
+    if np.ma.is_masked(grid):
+        cause = "The grid has masked cells, which are neither floor nor wall."
+        raise InputError(f"{cause} Make them wall with .filled(0), or floor with .filled(1).")
+    if cells.dtype.kind == "f" and np.isnan(cells).any():
+        raise InputError("The grid holds NaN, which is neither floor nor wall. Make it 1 or 0.")
+    return cells.astype(bool, copy=False)

@@ -13,7 +13,6 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import shapely
-from shapely.geometry.base import BaseGeometry
 
 from fieldcraft.core.errors import InputError, InputWarning, errors_in_file, suggest
 from fieldcraft.core.files import FileName, is_file, write_atomically
@@ -26,12 +25,13 @@ from fieldcraft.maps.file_formats.ros import read_ros
 from fieldcraft.maps.file_formats.text_grid import read_text_grid, write_moving_ai, write_text_grid
 from fieldcraft.maps.file_formats.tiled.reader import read_tiled
 from fieldcraft.maps.file_formats.tiled.schema import read_tmx
+from fieldcraft.maps.floor_pieces import keep_connected_piece, note_on_outside
 from fieldcraft.maps.geometry.grids import polygons_to_cells
 from fieldcraft.maps.geometry.polygons import edges_of, polygons_of
 from fieldcraft.maps.level import Level
 from fieldcraft.maps.limits import MAX_HEIGHT, check_grid_size
 from fieldcraft.maps.parsing import read_json
-from fieldcraft.maps.wall_selection import ReadOptions, format_list
+from fieldcraft.maps.wall_selection import ReadOptions
 
 Selectors: TypeAlias = str | int | Iterable[str | int] | None
 _Reader: TypeAlias = Callable[[Path, ReadOptions], Level]
@@ -42,7 +42,6 @@ BUNDLED_MAPS = {  # the maps in the folder `bundled`, with a summary of each
     "marsh": "Symmetric and drawn as polygons, with slow ground on the direct route",
 }
 
-_MAX_PIECES_LISTED = 5  # in the error for a bad `inside`
 _TOLERANCE = 1e-4  # cells by which a wall may miss the grid and still count as on it
 
 
@@ -87,7 +86,7 @@ def load_map(
     walls: Selectors = None,
     floor: Selectors = None,
     inside: str | int | Sequence[float] | None = None,
-    level: str | None = None,
+    level: str | Iterable[str] | None = None,
     heightmap: float | None = None,
     see_through: Selectors = None,
     heights: str | Sequence[float] | None = None,
@@ -98,10 +97,11 @@ def load_map(
 
     `walls` selects the walls, in place of the format's default. `floor` selects the only walkable ground.
     Each takes one selector or a list: a layer, class, value, property, colour or tile ids. `inside` keeps
-    only the connected piece of floor that holds a point or a marker. `level` chooses a level or world of an
-    LDtk project. With `heightmap=N`, an image is read as heights, with black N pixels above white, and
-    steep ground becomes wall. `see_through` selects ground that blocks walking but not sight, such as water.
-    `heights=(low, high)` keeps the part of a navigation mesh that lies between those heights.
+    only the connected piece of floor that holds a point or a marker. `level` chooses from an LDtk project: a
+    world, one level or a list of them, or all the levels at one depth, as in "depth=0". With `heightmap=N`,
+    an image is read as heights, with black N pixels above white, and steep ground becomes wall. `see_through`
+    selects ground that blocks walking but not sight, such as water. `heights=(low, high)` keeps the part of
+    a navigation mesh that lies between those heights.
 
     Coordinates are the file's own, unless `units="cells"` measures them in cells or `y_up=True` flips a
     level whose y runs down. A point given as `inside` is in the converted coordinates.
@@ -114,11 +114,11 @@ def load_map(
     if heightmap is not None and not (isinstance(heightmap, Real) and 0 < heightmap <= MAX_HEIGHT):
         allowed = f"above 0 and up to {MAX_HEIGHT:g}"
         raise InputError(f"--heightmap takes a height in pixels, {allowed}, not {heightmap!r}.")
-    name = None if level is None else str(level)
+    levels = _as_selectors("level", level)
     options = ReadOptions(
         walls=_as_selectors("walls", walls),
         floor=_as_selectors("floor", floor),
-        level=name,
+        level=",".join(levels) if levels else None,
         heightmap=heightmap,
         see_through=_as_selectors("see_through", see_through),
         heights=None if heights is None else _as_height_range(heights),
@@ -132,7 +132,9 @@ def load_map(
         if y_up and not loaded.y_up:
             loaded = loaded.transformed((1.0, -1.0), (0.0, loaded.bounds[1] + loaded.bounds[3]))
         if inside is not None:
-            loaded = _keep_connected_piece(loaded, inside)
+            loaded = keep_connected_piece(loaded, inside)
+        elif not options.floor and (note := note_on_outside(loaded)):
+            loaded = replace(loaded, notes=(*loaded.notes, note))
     if loaded.cell_size is None or is_grid_aligned(loaded):
         return loaded
     note = "Most walls are off the grid, so none is smoothed."
@@ -210,55 +212,6 @@ def _generate(name: str, options: ReadOptions) -> Level:
     raise InputError(f"There is no such file or bundled map.{cure}")
 
 
-def _keep_connected_piece(level: Level, inside: str | int | Sequence[float]) -> Level:
-    """Keep the piece of floor that holds a point or a marker. Markers only on other pieces are dropped."""
-    inside = str(inside) if isinstance(inside, int) else inside
-    pieces = polygons_of(level.floor)
-    tree = shapely.STRtree(pieces)
-    found = np.unique(tree.query(_resolve_inside(level, inside), "intersects")[1])
-    if len(found) != 1:
-        cause = f"touches {len(found)} separate pieces of floor" if len(found) else "is not on the floor"
-        largest = sorted(pieces, key=lambda piece: -piece.area)[:_MAX_PIECES_LISTED]
-        points = "; ".join(f"{_point_in(piece)} ({piece.area / level.floor.area:.1%})" for piece in largest)
-        given = inside if isinstance(inside, str) else ",".join(map(str, inside))
-        raise InputError(f"--inside '{given}' {cause}. The largest pieces hold these points: {points}.")
-
-    kept = found[0]
-    touched = ((marker, tree.query(marker.geometry, "intersects")) for marker in level.markers)
-    markers = tuple(marker for marker, indices in touched if kept in indices or not len(indices))
-    note = f"Kept 1 of {len(pieces):,} pieces of floor: {pieces[kept].area / level.floor.area:.1%} of it."
-    return replace(level, floor=pieces[kept], markers=markers, notes=(*level.notes, note))
-
-
-def _resolve_inside(level: Level, inside: str | Sequence[float]) -> list[BaseGeometry]:
-    """The point that `inside` gives, or the geometry of every marker with that name, class or id."""
-    try:
-        x, y = map(float, inside.strip("()[] ").split(",") if isinstance(inside, str) else inside)
-        return [shapely.Point(x, y)]
-    except (TypeError, ValueError):
-        if not isinstance(inside, str):
-            raise InputError(f"inside must be a point (x, y) or a marker's name, not {inside!r}.") from None
-    places = []
-    for marker in level.markers:
-        labels = (marker.name, marker.class_name, "" if marker.id is None else str(marker.id))
-        if inside.casefold() in (label.casefold() for label in labels if label):
-            places.append(marker.geometry)
-    if not places:
-        names = (name for marker in level.markers for name in (marker.name, marker.class_name))
-        known = format_list(f"'{name}'" for name in names if name)
-        cure = f"The markers are {known}." if known else "The map has no named markers."
-        raise InputError(f"--inside '{inside}' is neither a point X,Y nor a marker. {cure}")
-    return places
-
-
-def _point_in(piece: BaseGeometry) -> str:
-    """A point inside a piece of floor, written as "x,y" with no more digits than it needs."""
-    point = piece.representative_point()
-    spots = ((round(point.x, digits), round(point.y, digits)) for digits in range(12))
-    x, y = next((spot for spot in spots if shapely.contains_xy(piece, *spot)), (point.x, point.y))
-    return f"{x:.15g},{y:.15g}"
-
-
 def is_grid_aligned(level: Level) -> bool:
     """Whether edges a whole number of cells long make up half the walls' length, not counting the border."""
     if level.cell_size is None:
@@ -292,5 +245,6 @@ def level_to_grid(level: Level) -> tuple[Bools, list[str]]:
         "the coordinates, which become cells from the top left": (*corner, *scale) != (0, 0, 1, 1),
         "the markers": level.markers,
         "the travel costs": level.costs,
+        "the see-through ground, which becomes wall": not level.see_through.is_empty,
     }
     return walkable, [loss for loss, applies in losses.items() if applies]

@@ -1,5 +1,6 @@
 """Finding the files that a map refers to (tilesets, templates, levels, images) without loading the map."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 from fieldcraft.core.errors import InputError, errors_in_file
 from fieldcraft.core.files import is_file, read_bytes, resolve_reference
+from fieldcraft.maps.file_formats.tiled.classes import TiledClasses
 from fieldcraft.maps.file_formats.tiled.schema import read_asset, read_tmx
 from fieldcraft.maps.parsing import parse_xml, read_json, read_yaml
 
@@ -17,18 +19,18 @@ _REFERENCE_MEMBERS = {
     "objects": "template",
     "levels": "externalRelPath",
 }
+_TILED_ASSETS = {"source": "tileset", "template": "template"}  # by member; each may name the other kind
 _IMAGE_MEMBERS = ("image", "relPath", "bgRelPath")  # members of Tiled's and LDtk's JSON
 _XML_SUFFIXES = (".tmx", ".tsx")
 _JSON_SUFFIXES = (".json", ".geojson", ".tmj", ".tsj", ".ldtk", ".ldtkl")
 
 
 def files_of_map(path: Path, check: Callable[[Path, str], None] | None = None) -> set[Path]:
-    """Every file that loading a map opens: the map itself, and its tilesets, templates, levels or image.
+    """Every file that loading a map opens: the map, and its tilesets, templates, project, levels or image.
 
     `check(file, name_in_map)` is called before each referenced file is opened, and may raise `InputError`.
     """
     found = {path}
-    templates: set[Path] = set()
     waiting = [(path, "map")]
     while waiting:
         owner, root = waiting.pop()
@@ -39,9 +41,8 @@ def files_of_map(path: Path, check: Callable[[Path, str], None] | None = None) -
             if check:
                 with errors_in_file(owner):
                     check(file, reference)
-            if member == "template" and file not in templates and is_file(file):  # it may name a tileset
-                templates.add(file)
-                waiting.append((file, "template"))
+            if member in _TILED_ASSETS and file not in found and is_file(file):
+                waiting.append((file, _TILED_ASSETS[member]))
             found.add(file)
     return found
 
@@ -69,18 +70,26 @@ def _images_of(path: Path) -> Iterator[str]:
 
 
 def _references_of(path: Path, root: str) -> Iterator[tuple[str, str]]:
-    """Yield (member, file name) for each file that a map or template refers to. `root` says which it is."""
+    """Yield (member, file name) for each file that a map or Tiled asset names. `root` is its kind."""
     suffix = path.suffix.lower()
-    if root == "template":
+    if root != "map":
         yield from _references_in(read_asset(path, root))
     elif suffix == ".tmx":
         yield from _references_in(read_tmx(path))
+        yield from _project_of(path)
     elif suffix in _JSON_SUFFIXES:
-        yield from _references_in(read_json(path))
+        yield from _references_in(document := read_json(path))
+        if isinstance(document, dict) and "tilewidth" in document:
+            yield from _project_of(path)
     elif suffix in (".yaml", ".yml"):
         match read_yaml(path):
             case {"image": str(image)}:
                 yield "image", image
+
+
+def _project_of(tiled_map: Path) -> Iterator[tuple[str, str]]:
+    if project := TiledClasses(tiled_map).project:
+        yield "project", os.path.relpath(project, tiled_map.parent)
 
 
 def _references_in(document: Any) -> Iterator[tuple[str, str]]:

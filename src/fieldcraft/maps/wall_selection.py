@@ -1,6 +1,7 @@
-"""Deciding which parts of a map file are walls: the default rules, and the user's `--walls` and `--floor`.
+"""Deciding which parts of a map file are walls: the default rules, and the user's options.
 
-A *selector* is one value of those options: a name, a colour, a list of ids or a property.
+A *selector* is one value of `--walls`, `--floor` or `--see-through`:
+a name, a colour, a list of ids or a property.
 """
 
 import re
@@ -22,6 +23,11 @@ NOTE_ITEMS = 8  # the most names listed in one of a level's notes
 _ERROR_ITEMS = 24  # the most names of one kind listed in an error
 
 _WALL_WORD = re.compile(r"colli[sd].*|(wall|solid|obstacle)s?|block(ed|ing)|impassable|unwalkable")
+_COLLISION_WORD = re.compile(r"colli[sd].*")
+_SENSOR_NAME = re.compile(r"(is )?(sensor|trigger)")
+_ACTOR_NAME = re.compile(
+    r"(.* )?(re)?spawn(s|er|point)?( .*)?|(.* )?(hero|player|npc|enemy|monster|boss)( start)?|start|base|flag"
+)
 _NEGATING_WORD = re.compile(r"no[nt]?|deco(r.*)?|shadows?")  # "NoCollision", "Wall decor"
 _TRUE_WORDS = ("true", "yes", "1")
 _FALSE_WORDS = ("false", "no", "0", "none")
@@ -40,6 +46,7 @@ class MapPart:
     properties: Mapping[str, Any] = field(default_factory=dict)  # custom properties, such as "cost"
     collider: Shape | None = None  # what the part blocks as a wall, if not its whole shape
     marker: Marker | None = None  # what the part becomes if it is neither wall nor floor
+    only_blocks_walking: bool = False  # true in a collision layer: see-through ground under it stays so
 
 
 @dataclass(frozen=True)
@@ -48,7 +55,7 @@ class ReadOptions:
 
     walls: tuple[str, ...] = ()
     floor: tuple[str, ...] = ()
-    level: str | None = None
+    level: str | None = None  # several names are joined by commas
     heightmap: float | None = None
     see_through: tuple[str, ...] = ()
     heights: tuple[float, float] | None = None
@@ -58,18 +65,30 @@ class ReadOptions:
         """Whether the format's default walls apply: no walls are named, or "default" is among them."""
         return not self.walls or DEFAULT_WALLS in self.walls
 
+    @property
+    def selectors(self) -> tuple[str, ...]:
+        """Every selector that the user gave, whatever it is to select."""
+        return (*self.walls, *self.floor, *self.see_through)
+
     def check_supported(self, what: str, *supported: str) -> None:
         """Raise `InputError` if an option other than `supported` is set. `what` names the format."""
         for option in fields(self):
             if option.name not in supported and getattr(self, option.name) not in (None, ()):
-                takes = ", ".join(f"--{name}" for name in (*supported, "inside"))
-                raise InputError(f"--{option.name} does not apply to {what}, which takes only {takes}.")
+                takes = ", ".join(map(flag_name, (*supported, "inside")))
+                cause = f"{flag_name(option.name)} does not apply to {what}"
+                raise InputError(f"{cause}, which takes only {takes}.")
+
+
+def flag_name(option: str) -> str:
+    """How the command line spells an option of `load_map`: "see_through" is "--see-through"."""
+    return f"--{option.replace('_', '-')}"
 
 
 class WallSelection:
-    """A map's parts, sorted into `walls`, `floor` and `others` by the default rules and the user's options.
+    """A map's parts, sorted into `walls`, `floor`, `see_through` and `others` by default rules and options.
 
-    The walls option replaces the default walls. A part named as floor is no longer a wall by default.
+    The walls option replaces the default walls. A part named as floor is no longer a wall by default, and a
+    part named as see-through is no longer a wall at all.
     """
 
     def __init__(self, parts: Sequence[MapPart], options: ReadOptions) -> None:
@@ -81,9 +100,12 @@ class WallSelection:
             walls |= {part for part in selectable if part.wall_reason and part not in floor}
         if DEFAULT_WALLS in options.walls and not any(part.wall_reason for part in selectable):
             raise _no_match(selectable, "walls", DEFAULT_WALLS)
-        self.walls = [part for part in selectable if part in walls]
+        see_through = _select_parts(selectable, "see_through", options.see_through)
+        blocked = walls | see_through
+        self.walls = [part for part in selectable if part in walls and part not in see_through]
+        self.see_through = [part for part in selectable if part in see_through]
         self.floor = [part for part in selectable if part in floor]
-        self.others = [part for part in parts if part not in walls and part not in floor]
+        self.others = [part for part in parts if part not in blocked and part not in floor]
 
     def error(self, cause: str) -> InputError:
         """An error that states `cause`, then lists what the user could select instead."""
@@ -93,19 +115,27 @@ class WallSelection:
     def notes(self) -> list[str]:
         """Sentences for `Level.notes` that say what counted as floor and wall, and what did not."""
         options = self._options
-        used = {part.source for part in (*self.walls, *self.floor)}
+        used = {part.source for part in (*self.walls, *self.floor, *self.see_through)}
         walls = [f"'{word}'" for word in options.walls if word != DEFAULT_WALLS]
         if options.uses_default_walls:
             walls += [part.wall_reason for part in self.walls if part.wall_reason]
         not_walls = [part.source for part in self.others if part.source not in used]
-        ignored = [name for part in self.others if not part.marker for name in part.properties]
+        properties = (name for part in self.others if not part.marker for name in part.properties)
+        ignored = [name for name in dict.fromkeys(properties) if not self._reads_property(name)]
         topics = {
             "Floor": [f"'{word}'" for word in options.floor],
             "Walls": walls or ["everything else" if options.floor else "only the border"],
+            "See-through": [f"'{word}'" for word in options.see_through],
             "Not walls": [] if options.floor else not_walls,
-            "Ignored properties": [f"'{name}'" for name in ignored if name.casefold() != "cost"],
+            "Ignored properties": [f"'{name}'" for name in ignored],
         }
         return [f"{topic}: {format_list(items, NOTE_ITEMS)}." for topic, items in topics.items() if items]
+
+    def _reads_property(self, name: str) -> bool:
+        """Whether a property's value matters: as a cost, to the default rules, or to a selector."""
+        selected = {word.partition("=")[0].strip().casefold() for word in self._options.selectors}
+        is_default = _blocking_value(name) is not None or _is_sensor_name(name)
+        return name.casefold() in {"cost", *selected} or (is_default and self._options.uses_default_walls)
 
 
 def split_words(name: str) -> list[str]:
@@ -120,6 +150,22 @@ def is_wall_name(name: str) -> bool:
     return any(map(_WALL_WORD.fullmatch, words)) and not any(map(_NEGATING_WORD.fullmatch, words))
 
 
+def is_collision_name(name: str) -> bool:
+    """Whether a wall name says outright that it means collisions. "Walls" could as well be a layer of art."""
+    return is_wall_name(name) and any(map(_COLLISION_WORD.fullmatch, split_words(name)))
+
+
+@lru_cache(maxsize=4096)
+def _is_sensor_name(name: str) -> bool:
+    """Whether a class or property marks a shape that only detects bodies, as "sensor" and "isTrigger" do."""
+    return bool(_SENSOR_NAME.fullmatch(" ".join(split_words(name))))
+
+
+def is_actor_name(name: str) -> bool:
+    """Whether a name suggests a character or a place to start, as "hero" and "red_spawn" do."""
+    return not is_wall_name(name) and bool(_ACTOR_NAME.fullmatch(" ".join(split_words(name))))
+
+
 def wall_by_name(kind: str, *names: str) -> str:
     """The `wall_reason` that one of `names` gives, such as "layer 'Walls'", or else an empty string."""
     return next((f"{kind} '{name}'" for name in names if is_wall_name(name)), "")
@@ -128,11 +174,40 @@ def wall_by_name(kind: str, *names: str) -> str:
 def wall_by_property(properties: Mapping[str, Any]) -> str:
     """The `wall_reason` that a property such as `solid = true` gives, or else an empty string."""
     for name, value in properties.items():
-        if is_wall_name(name) and property_text(value) in _TRUE_WORDS:
-            return f"property '{name}'"
-        if name.casefold() in ("walkable", "passable") and property_text(value) in _FALSE_WORDS:
-            return f"property '{name}={property_text(value)}'"
+        blocking = _blocking_value(name)
+        if blocking is not None and _truth_of(value) == blocking:
+            return f"property '{name}'" if blocking else f"property '{name}={property_text(value)}'"
     return ""
+
+
+def is_sensor(class_name: str, properties: Mapping[str, Any]) -> bool:
+    """Whether a shape's class or a true property says that it only detects bodies."""
+    by_property = (_is_sensor_name(name) and _truth_of(value) for name, value in properties.items())
+    return _is_sensor_name(class_name) or any(by_property)
+
+
+def is_passable(class_name: str, properties: Mapping[str, Any]) -> bool:
+    """Whether a shape says that it blocks nothing: it is a sensor, or has a property like `solid = false`."""
+    if is_sensor(class_name, properties):
+        return True
+    denies = (
+        _truth_of(value) == (not blocking)
+        for name, value in properties.items()
+        if (blocking := _blocking_value(name)) is not None and len(split_words(name.removeprefix("is"))) == 1
+    )  # "collides_left = false" denies only one side
+    return any(denies) and not wall_by_property(properties)
+
+
+def _blocking_value(name: str) -> bool | None:
+    """The value with which a property makes a wall: true for "solid", false for "walkable", or else None."""
+    if is_wall_name(name):
+        return True
+    return False if name.casefold() in ("walkable", "passable") else None
+
+
+def _truth_of(value: Any) -> bool | None:
+    text = property_text(value)
+    return text in _TRUE_WORDS if text in (*_TRUE_WORDS, *_FALSE_WORDS) else None
 
 
 def property_text(value: Any) -> str:
@@ -152,7 +227,7 @@ def _select_parts(parts: Sequence[MapPart], option: str, selectors: Iterable[str
 
 
 def _no_match(parts: Sequence[MapPart], option: str, selector: str) -> InputError:
-    return InputError(f"--{option} '{selector}' matches nothing in this map. {_candidates(parts)}")
+    return InputError(f"{flag_name(option)} '{selector}' matches nothing in this map. {_candidates(parts)}")
 
 
 def _candidates(parts: Sequence[MapPart]) -> str:

@@ -58,7 +58,11 @@ def _apply_stroke(level: Level, stroke: Stroke) -> Level:
     after = polygonal_part((before - shape if stroke.kind == "wall" else before | shape).simplify(0))
     if after.is_empty:
         raise InputError("That would leave no floor.")
-    return replace(level, floor=shapely.transform(after, lambda points: points * unit + corner))
+    see_through = polygonal_part(shapely.transform(level.see_through, to_cells) - shape)  # painted over
+    floor, see_through = (
+        shapely.transform(area, lambda xy: xy * unit + corner) for area in (after, see_through)
+    )
+    return replace(level, floor=floor, see_through=see_through)
 
 
 def _shape_of(points: Floats, width: float | None, is_tiled: bool) -> BaseGeometry:

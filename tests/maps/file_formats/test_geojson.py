@@ -70,3 +70,16 @@ def test_an_error_says_what_is_wrong_with_the_file(write_file, load_error, old, 
 def test_outer_rings_are_written_anticlockwise_as_the_standard_asks():
     document = json.loads(write_geojson(fc.Level.from_shape(box(0, 0, 1, 1, ccw=False))))
     assert shapely.LinearRing(document["features"][0]["geometry"]["coordinates"][0]).is_ccw
+
+
+@pytest.mark.parametrize(
+    ("bounds", "members"),
+    [
+        ((0, 0, 0.4, 0.4), {}),
+        ((10, 60, 30, 80), {}),
+        ((500, 9, 500.1, 9.1), {}),
+        ((9, 9, 9.1, 9.1), {"fieldcraft": {}}),
+    ],
+)
+def test_a_small_planar_map_is_not_taken_for_degrees(write_file, bounds, members):
+    assert len(fc.load_map(write_file("a.geojson", mapping(box(*bounds)) | members)).notes) == 1

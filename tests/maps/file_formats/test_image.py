@@ -1,4 +1,6 @@
 import math
+import struct
+import zlib
 
 import numpy as np
 import pytest
@@ -82,3 +84,32 @@ def test_a_heightmaps_slope_costs_by_toblers_function_and_a_cliff_is_a_wall(save
 def test_a_heightmap_needs_a_height_and_chooses_its_own_walls(save_image, options):
     with pytest.raises(fc.InputError, match="heightmap"):
         fc.load_map(save_image(two_tone_image(0, 255)), **options)
+
+
+def png_of_16_bits(samples, colour_type):
+    def chunk(name, data):
+        return struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
+
+    header = struct.pack(">IIBBBBB", *samples.shape[1::-1], 16, colour_type, 0, 0, 0)
+    rows = b"".join(b"\0" + row.astype(">u2").tobytes() for row in samples)
+    return (
+        b"\x89PNG\r\n\x1a\n"
+        + chunk(b"IHDR", header)
+        + chunk(b"IDAT", zlib.compress(rows))
+        + chunk(b"IEND", b"")
+    )
+
+
+@pytest.mark.parametrize(("colour_type", "colours", "alphas"), [(2, 3, 0), (4, 1, 1), (6, 3, 1)])
+def test_a_heightmap_keeps_16_bits_in_colour_and_with_alpha(write_file, colour_type, colours, alphas):
+    ramp = np.tile(np.concatenate([np.arange(40) * 43, np.full(5, 9000)]), (3, 1))
+    samples = np.dstack([ramp] * colours + [np.full(ramp.shape, 65535)] * alphas)
+    level = fc.load_map(write_file("ramp.png", png_of_16_bits(samples, colour_type)), heightmap=600)
+    assert level.floor.equals(box(0, 0, 39, 3) | box(41, 0, 45, 3))
+    assert [region.cost for region in level.costs] == [round(math.exp(3.5 * 0.4), 1)]
+
+
+def test_a_heightmap_too_high_for_8_bits_earns_a_warning(save_image):
+    path = save_image(Image.fromarray(np.tile(np.arange(30, dtype=np.uint8) // 10, (2, 1))))
+    with pytest.warns(fc.InputWarning, match="256 shades is a cliff"):
+        assert len(fc.load_map(path, heightmap=600).floor.geoms) == 3

@@ -90,7 +90,13 @@ def test_an_entity_is_a_marker_round_its_pivot_unless_it_is_named_as_a_wall(writ
     ("document", "options", "message"),
     [
         (project(*TWO_LEVELS, layout="LinearHorizontal"), {}, "no positions"),
-        (project(TWO_LEVELS[0], TWO_LEVELS[1] | {"worldDepth": 1}), {}, "several depths"),
+        (project(TWO_LEVELS[0], TWO_LEVELS[1] | {"worldDepth": 1}), {}, "from: depth=0, depth=1, West"),
+        (project(TWO_LEVELS[0], TWO_LEVELS[1] | {"worldDepth": 1}), {"level": "West,East"}, "several depths"),
+        (
+            project(worlds=[project(*TWO_LEVELS, identifier=name) for name in "AB"]),
+            {"level": ["A/West", "B/East"]},
+            "several worlds",
+        ),
         (project(*TWO_LEVELS), {"level": "North"}, "Choose with --level from: West, East."),
         (project(worlds=[project(*TWO_LEVELS, identifier=name) for name in "AB"]), {}, "from: A, B, A/West"),
         (project(ldtk_level("A", layer("000 003"))), {}, "values 'lava'"),

@@ -80,3 +80,9 @@ def test_monzas_track_holds_its_centre_line_and_is_as_wide_as_measured():
     track = fc.load_map(real_file("ros/Monza_map.yaml"), inside=(x[0], y[0])).floor
     assert shapely.contains_xy(track, x, y).all()
     assert track.area / shapely.LinearRing(np.column_stack([x, y])).length == pytest.approx(1.94, rel=0.05)
+
+
+def test_a_shade_on_a_threshold_belongs_to_the_state_beyond_it(write_ros):
+    path = write_ros(b"P5 4 1 255\n" + bytes([204, 203, 52, 51]), free_thresh=0.2, occupied_thresh=0.8)
+    cells = [fc.load_map(path, floor=state).floor.area / 0.25 for state in ("free", "unknown", "occupied")]
+    assert cells == [1, 2, 1]

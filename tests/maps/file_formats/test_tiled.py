@@ -9,8 +9,10 @@ import pytest
 import shapely
 import zstandard
 from shapely import box
+from shapely.affinity import rotate, translate
 
 import fieldcraft as fc
+from fieldcraft.maps.referenced_files import files_of_map
 
 from support import SAMPLES, grid, real_file
 
@@ -192,7 +194,7 @@ def test_an_object_takes_from_its_template_what_it_does_not_say(write_tmx, write
         "kit/crate.tj", {"object": {"name": "crate", "width": 4, "height": 6, "properties": properties}}
     )
     own = '<properties><property name="hp" type="int" value="9"/></properties>'
-    crate = f'<object id="2" template="kit/crate.tj" x="1" y="1" width="8">{own}</object>'
+    crate = f'<object id="2" template="kit/crate.tj" x="1" y="1" width="8" height="6">{own}</object>'
     path = write_tmx(objects(f'<object template="kit\\post.tx" x="30" y="30"/>{crate}', "Things"))
     assert walls_of(path).equals(box(30, 20, 34, 22))
     [marker] = fc.load_map(path).markers
@@ -238,9 +240,17 @@ def test_layers_and_objects_carry_costs_and_a_price_is_not_one(write_tmx):
     ]
 
 
-@pytest.mark.parametrize("orientation", ["isometric", "staggered", "hexagonal"])
-def test_other_orientations_are_refused_by_name(write_tmx, load_error, orientation):
-    assert f"This map is {orientation}" in load_error(write_tmx(layer("1"), orientation=orientation))
+@pytest.mark.parametrize(
+    ("attributes", "message"),
+    [
+        ({"orientation": "oblique"}, "orientation 'oblique'"),
+        ({"orientation": "hexagonal", "hexsidelength": 11}, "make no hexagonal grid"),
+        ({"orientation": "staggered", "tilewidth": 1}, "make no staggered grid"),
+        ({"orientation": "staggered", "staggeraxis": "z"}, "'x' or 'y'"),
+    ],
+)
+def test_an_impossible_grid_is_refused(write_tmx, load_error, attributes, message):
+    assert message in load_error(write_tmx(layer("1"), **attributes))
 
 
 @pytest.mark.parametrize(
@@ -291,3 +301,225 @@ def test_the_sewers_load_once_their_wall_tiles_are_named(load_error):
     path = real_file("tiled/tiled/examples/sewers.tmx")
     assert "--walls" in load_error(path)
     assert fc.load_map(path, walls=28).floor.area == (2500 - 2049) * 24 * 24
+
+
+ISOMETRIC = {"orientation": "isometric", "tilewidth": 20, "tileheight": 10}
+HEXAGONAL = {"orientation": "hexagonal", "tilewidth": 20, "tileheight": 16, "hexsidelength": 8}
+
+
+def with_properties(**values):
+    entries = (f'<property name="{name}" value="{value}"/>' for name, value in values.items())
+    return f"<properties>{''.join(entries)}</properties>"
+
+
+@pytest.mark.parametrize(
+    ("orientation", "axis", "index", "centre", "area", "size"),
+    [
+        ("staggered", "y", "odd", (40, 16), 160, (70, 32)),
+        ("staggered", "y", "even", (30, 16), 160, (70, 32)),
+        ("staggered", "x", "odd", (20, 32), 160, (40, 56)),
+        ("staggered", "x", "even", (20, 24), 160, (40, 56)),
+        ("hexagonal", "y", "odd", (40, 20), 240, (70, 40)),
+        ("hexagonal", "y", "even", (30, 20), 240, (70, 40)),
+        ("hexagonal", "x", "odd", (24, 32), 224, (48, 56)),
+        ("hexagonal", "x", "even", (24, 24), 224, (48, 56)),
+    ],
+)
+def test_a_staggered_cell_lies_where_tiled_draws_it(write_tmx, orientation, axis, index, centre, area, size):
+    grid = HEXAGONAL | {"orientation": orientation, "staggeraxis": axis, "staggerindex": index}
+    path = write_tmx(layer("0,0,0 0,1,0 0,0,0"), width=3, height=3, **grid)
+    level = fc.load_map(path, see_through="Walls")
+    assert (level.see_through.centroid.coords[0], level.see_through.area) == (centre, area)
+    assert (level.floor.area, level.bounds, level.cell_size) == (8 * area, (0, 0, *size), None)
+
+
+def test_an_infinite_hexagonal_map_keeps_the_shift_of_its_negative_rows(write_tmx):
+    chunk = '<chunk x="-2" y="-3" width="1" height="2">1,2</chunk>'
+    path = write_tmx(f'<layer><data encoding="csv">{chunk}</data></layer>', infinite=1, **HEXAGONAL)
+    level = fc.load_map(path, walls=2)
+    assert (level.floor.bounds, level.bounds) == ((-30, -36, -10, -20), (-40, -36, -10, -8))
+
+
+@pytest.mark.parametrize(("bits", "degrees"), [(DIAGONAL, 60), (1 << 28, 120), (DIAGONAL | 1 << 28, 180)])
+def test_a_hexagonal_tile_turns_its_collision_shape(write_tmx, bits, degrees):
+    path = write_tmx(tileset(CORNER), layer(f"0,0,0 0,0,0 0,{1 | bits},0"), **HEXAGONAL)
+    expected = translate(rotate(box(0, 0, 4, 2), degrees, origin=(5, 5)), 20, 30)
+    assert fc.load_map(path, see_through="Walls").see_through.hausdorff_distance(expected) < 1e-9
+
+
+@pytest.mark.parametrize(
+    ("body", "corners"),
+    [
+        (layer("0,1", extra='offsetx="10" offsety="5"'), [(20, 0), (30, 0), (30, 10), (20, 10)]),
+        (objects('<object x="30" y="20" width="20" height="5"/>'), [(30, 20), (50, 20), (50, 25), (30, 25)]),
+        (objects('<object gid="3" x="50" y="50"/>'), [(40, 40), (50, 40), (50, 50), (40, 50)]),
+        # On the screen, a quarter turn takes the x axis from (1, 0.5) to (-0.5, 1).
+        (
+            objects('<object x="50" y="50" width="8" height="8" rotation="90"/>'),
+            [(50, 50), (56, 60), (46, 54), (40, 44)],
+        ),
+        # The collision shape is the lowest 20 x 10 pixels of the picture, round its cell's diamond.
+        (layer("0,0 0,1", "Ground"), [(5, 15), (15, 5), (25, 15), (15, 25)]),
+    ],
+)
+def test_an_isometric_map_is_in_the_coordinates_of_its_objects(write_tmx, body, corners):
+    base = '<tile id="0"><objectgroup><object y="20" width="20" height="10"/></objectgroup></tile>'
+    tiles = tileset(base if "Ground" in body else "", 'tilewidth="20" tileheight="30"')
+    assert walls_of(write_tmx(tiles, body, **ISOMETRIC)).equals(shapely.Polygon(corners))
+
+
+def test_collision_shapes_on_an_isometric_grid_are_in_that_grids_coordinates(write_tmx):
+    grid = '<grid orientation="isometric" width="20" height="10"/>'
+    tiles = tileset(grid + CORNER, 'tilewidth="20" tileheight="30"')
+    assert walls_of(write_tmx(tiles, layer("0,0 0,1"), **ISOMETRIC)).equals(box(10, 10, 14, 12))
+
+
+def test_a_terrain_selects_the_tiles_that_are_at_least_half_of_it(write_tmx):
+    marks = ["0,1,0,1,0,1,0,2", "0,1,0,1,0,2,0,2", "0,2,0,2,0,2,0,2"]
+    tiles = "".join(f'<wangtile tileid="{tile}" wangid="{mark}"/>' for tile, mark in enumerate(marks))
+    sets = f'<wangsets><wangset><wangcolor name="Grass"/><wangcolor name="Sea"/>{tiles}</wangset></wangsets>'
+    path = write_tmx(tileset(sets), layer("1,2,3", "Ground"))
+    assert walls_of(path, walls="terrain:sea").equals(box(10, 0, 30, 10))
+
+
+@pytest.mark.parametrize(
+    ("name", "selector", "area"),
+    [
+        ("isometric_grass_and_water", "terrain:Water", 25 * 25 * 32 * 32),
+        ("isometric_staggered_grass_and_water", "terrain:Water", 25 * 50 * 64 * 16),
+        ("hexagonal-mini", "13-14", 20 * 20 * 14 * 9),
+    ],
+)
+def test_tileds_own_examples_load_once_their_water_is_named(load_error, name, selector, area):
+    path = real_file(f"../data-isometric/{name}.tmx")
+    if not path.exists():
+        pytest.skip("Tiled's isometric and hexagonal examples are absent")
+    assert "--walls" in load_error(path)
+    level = fc.load_map(path, see_through=selector)
+    assert level.floor.area + level.see_through.area == level.sight_area.area == area
+
+
+def test_objects_that_meet_to_six_digits_leave_no_gap(write_tmx):
+    halves = (
+        '<object x="40" width="9" height="33.3333"/><object x="40" y="33.3334" width="9" height="66.6665"/>'
+    )
+    assert len(fc.load_map(write_tmx(objects(halves))).floor.geoms) == 2
+
+
+@pytest.mark.parametrize(
+    ("instance", "bounds"),
+    [
+        ('name="" width="0" height="0">', (50, 50, 58, 56)),
+        ('rotation="90">', (44, 50, 50, 58)),
+        ('><polyline points="0,0 0,20"/>', (50, 50, 50, 70)),
+    ],
+)
+def test_an_instance_overrides_its_template_as_in_tiled(write_tmx, write_file, instance, bounds):
+    write_file(
+        "a.tx", '<template><object id="7" name="bush"><polygon points="0,0 8,0 8,6"/></object></template>'
+    )
+    things = objects(f'<object template="a.tx" x="50" y="50" {instance}</object>', "Things")
+    [marker] = fc.load_map(write_tmx(layer("1"), things)).markers
+    assert (marker.id, marker.name, marker.geometry.bounds) == (None, "bush", bounds)
+
+
+def test_a_collision_shapes_template_is_found_beside_its_tileset(write_tmx, write_file):
+    shapes = '<object template="block.tx" x="1"/><object template="zone.tx" x="5"/>'
+    files = {
+        write_file("kit/set.tsx", tileset(f'<tile id="0"><objectgroup>{shapes}</objectgroup></tile>')),
+        write_file("kit/block.tx", '<template><object width="2" height="3"/></template>'),
+        write_file("kit/zone.tx", '<template><object type="Trigger" width="2" height="3"/></template>'),
+    }
+    path = write_tmx('<tileset firstgid="1" source="kit/set.tsx"/>', layer("1", "Ground"))
+    assert walls_of(path).equals(box(1, 0, 3, 3))
+    assert files_of_map(path) == {path, *files}
+
+
+def project(folders=(".",), **classes):
+    def member(name, value):
+        is_class = isinstance(value, tuple)
+        return {"name": name} | (
+            {"type": "class", "propertyType": value[0], "value": value[1]} if is_class else {"value": value}
+        )
+
+    uses = ["property", "object", "tile", "layer"]
+    kinds = [
+        {"name": name, "useAs": uses, "members": [member(*pair) for pair in members.items()]}
+        for name, members in classes.items()
+    ]
+    return {"folders": list(folders), "propertyTypes": kinds}
+
+
+def test_classes_give_defaults_to_tiles_layers_objects_and_properties(write_tmx, write_file):
+    classes = {
+        "Body": {"solid": True, "mass": 1},
+        "Crate": {"body": ("Body", {"mass": 5})},
+        "Bog": {"cost": 3},
+    }
+    file = write_file("game.tiled-project", project(**classes))
+    hollow = (
+        f'<property name="body" type="class" propertytype="Body">{with_properties(solid="false")}</property>'
+    )
+    things = '<object type="Crate" x="20" width="10" height="10"/>'
+    things += f'<object type="Crate" x="50" width="5" height="5"><properties>{hollow}</properties></object>'
+    tiles = tileset('<tile id="0" type="Crate"/>')
+    path = write_tmx(tiles, layer("0,1", "A"), layer("2", "B", 'class="Bog"'), objects(things, "C"))
+    level = fc.load_map(path)
+    assert walls_of(path).equals(box(10, 0, 30, 10))
+    assert [(region.cost, region.geometry.bounds) for region in level.costs] == [(3, (0, 0, 10, 10))]
+    assert [marker.properties for marker in level.markers] == [{"body": {"solid": "false", "mass": 1}}]
+    assert file in files_of_map(path)
+
+
+def test_only_a_sound_project_that_holds_the_map_applies(write_tmx, write_file, load_error):
+    path = write_tmx(layer("1"), objects('<object type="Crate" x="20" width="5" height="5"/>', "Things"))
+    write_file("game.tiled-project", project(["elsewhere"], Crate={"solid": True}))
+    assert walls_of(path).area == 100
+    write_file("game.tiled-project", "{")
+    with pytest.warns(fc.InputWarning, match="classes were ignored"):
+        assert walls_of(path).area == 100
+    write_file("game.tiled-project", project(Crate={"inner": ("Crate", {})}))
+    assert "holds itself" in load_error(path)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "properties", "is_wall"),
+    [
+        ('name="player_house"', {}, True),
+        ('name="spawn wall"', {}, True),
+        ('name="boss"', {"solid": "true"}, True),
+        ("", {"collides_left": "false"}, True),
+        ("", {"sensor": "false"}, True),
+        ('name="PlayerStart"', {}, False),
+        ('type="red_spawn"', {}, False),
+        ("", {"isSensor": "true"}, False),
+        ("", {"solid": "false"}, False),
+    ],
+)
+def test_what_an_object_says_comes_before_its_layers_name(write_tmx, attributes, properties, is_wall):
+    thing = f'<object {attributes} x="50" width="5" height="5">{with_properties(**properties)}</object>'
+    assert walls_of(write_tmx(layer("1"), objects(thing))).area == 100 + 25 * is_wall
+
+
+def test_an_object_among_others_that_are_called_walls_is_named_in_a_warning(write_tmx):
+    things = '<object name="wall" width="5" height="5"/><object name="goblin" x="9" width="5" height="5"/>'
+    with pytest.warns(fc.InputWarning, match="name of their layer: 'goblin'"):
+        assert walls_of(write_tmx(objects(things, "Obstacles"))).area == 50
+
+
+def test_a_collision_layer_overrules_only_the_name_of_a_layer_of_tiles(write_tmx):
+    art, fence = layer("2,2,1,2"), objects('<object y="50" width="10" height="10"/>')
+    assert walls_of(write_tmx(tileset(CORNER), art, fence, layer("2,2", "Collisions"))).area == 200 + 8 + 100
+    assert walls_of(write_tmx(art, layer("0,0", "Collisions"))).area == 400
+    with pytest.warns(fc.InputWarning, match="Taken for art"):
+        assert walls_of(write_tmx(art, layer("2", "Collisions"))).area == 100
+
+
+def test_a_wall_hides_see_through_ground_but_a_collision_layer_does_not(write_tmx):
+    water = layer("1,1", "Water")
+    for name, width in (("Walls", 10), ("Collisions", 20)):
+        level = fc.load_map(write_tmx(water, layer("0,1,1", name)), see_through="Water")
+        assert level.see_through.equals(box(0, 0, width, 10))
+        assert level.floor.equals(box(0, 0, 100, 100) - box(0, 0, 30, 10))
+    with pytest.warns(fc.InputWarning, match="--see-through has no effect"):
+        fc.load_map(write_tmx(water, layer("1,1")), see_through="Water")

@@ -56,7 +56,7 @@ class MapTable(_TomlTable):
     walls: Annotated[list[str | int], BeforeValidator(_as_list)] | None = None
     floor: Annotated[list[str | int], BeforeValidator(_as_list)] | None = None
     inside: str | list[float] | None = None
-    level: str | None = None
+    level: _Strings | None = None
     heightmap: float | None = None
     see_through: Annotated[list[str | int], BeforeValidator(_as_list)] | None = None
     heights: str | list[float] | None = None

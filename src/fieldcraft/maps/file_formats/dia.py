@@ -189,7 +189,7 @@ class _DrawnShape(NamedTuple):
 
 def read_dia(path: Path, options: ReadOptions) -> Level:
     """Read a drawing. Closed shapes are walls, unless their fill colour is named as the floor's."""
-    options.check_supported("a Dia drawing", "walls", "floor")
+    options.check_supported("a Dia drawing", "walls", "floor", "see_through")
     drawn, notes = _read_shapes(_read_diagram(path), options)
     outlines = [entry.shape for entry in drawn if entry.item.kind != "Text"]
     if not outlines:
@@ -231,7 +231,7 @@ def _read_diagram(path: Path) -> XmlElement:
 
 def _read_shapes(root: XmlElement, options: ReadOptions) -> tuple[list[_DrawnShape], list[str]]:
     """The shapes from back to front, and notes on what was left out. A hidden layer counts only if named."""
-    named = {word.casefold() for word in (*options.walls, *options.floor)}
+    named = {word.casefold() for word in options.selectors}
     items = []
     hidden = []
     for layer in root.findall("layer"):

@@ -1,6 +1,7 @@
 """GeoJSON, the native format, which holds all of a `Level` but its notes. docs/maps.md specifies it."""
 
 import json
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -12,16 +13,18 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from shapely.geometry import mapping, shape
 from shapely.geometry.base import BaseGeometry
 
-from fieldcraft.core.errors import InputError, suggest
+from fieldcraft.core.errors import InputError, InputWarning, suggest
 from fieldcraft.maps.geometry.polygons import Bounds, merge_areas
 from fieldcraft.maps.level import CostRegion, Level, Marker
 from fieldcraft.maps.limits import check_wall_edges
 from fieldcraft.maps.wall_selection import ReadOptions
 
 FORMAT_VERSION = 1
-ROLES = ("floor", "wall", "cost", "marker")  # the values of a feature's "role" that make up a level
+ROLES = ("floor", "wall", "see_through", "cost", "marker")  # the features' roles that make up a level
 # The roles that `fieldcraft analyze` adds. Those features are derived from the floor, so reading skips them.
 ANALYSIS_ROLES = ("skeleton", "chokepoint", "region", "dead_end", "junction", "cover", "ambush")
+
+_LARGEST_LEVEL_DEGREES = 0.5  # about 50 km
 
 # What shapely lets through, besides its own errors, when it is given a malformed geometry.
 _BUILT_IN_ERRORS = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
@@ -52,10 +55,21 @@ def read_geojson(document: Any, path: Path, options: ReadOptions) -> Level:
             found.add(entry)
         except InputError as error:
             raise InputError(f"Feature {number}: {error.cause}") from None
-    floor = merge_areas(found.floors).difference(merge_areas(found.walls))
-    level = Level.from_shape(floor, costs=found.costs, markers=found.markers, name=header.name or path.stem)
+    walls = merge_areas(found.walls)
+    level = Level.from_shape(
+        merge_areas(found.floors) - walls,
+        costs=found.costs,
+        markers=found.markers,
+        name=header.name or path.stem,
+        see_through=merge_areas(found.see_through) - walls,
+    )
     bounds = shapely.union(shapely.box(*level.bounds), shapely.box(*header.bounds or level.bounds)).bounds
     notes = [f"Walls: outside the floor polygons{', and the wall polygons' * bool(found.walls)}."]
+    if found.see_through:
+        notes.append("See-through: the see_through polygons.")
+    if "fieldcraft" not in document and _looks_like_degrees(level.bounds, document.get("crs")):
+        notes.append(_note_on_degrees(level.bounds))
+        warnings.warn(f"{path}: {notes[-1]}", InputWarning, stacklevel=2)
     if found.skipped:
         notes.append(f"Ignored: {found.skipped:,} features that are results of analysis or have no geometry.")
     return replace(level, cell_size=header.cell_size, bounds=bounds, y_up=header.y_up, notes=tuple(notes))
@@ -65,6 +79,8 @@ def write_geojson(level: Level, extra: Iterable[Mapping[str, object]] = ()) -> b
     """Encode a level as GeoJSON, followed by `extra` features, each with one of `ANALYSIS_ROLES`."""
     header = _GeoJsonHeader(name=level.name, cell_size=level.cell_size, bounds=level.bounds, y_up=level.y_up)
     features = [make_feature(level.floor, role="floor")]
+    if not level.see_through.is_empty:
+        features.append(make_feature(level.see_through, role="see_through"))
     features += [make_feature(region.geometry, role="cost", cost=region.cost) for region in level.costs]
     for marker in level.markers:
         names = {"name": marker.name, "class": marker.class_name}
@@ -83,6 +99,29 @@ def make_feature(geometry: BaseGeometry, **properties: object) -> dict[str, obje
     """A GeoJSON feature, with its outer rings wound anticlockwise as the standard asks."""
     oriented = shapely.orient_polygons(geometry)
     return {"type": "Feature", "properties": properties, "geometry": mapping(oriented)}
+
+
+def _looks_like_degrees(bounds: Bounds, crs: Any) -> bool:
+    """Whether a map seems to be in longitude and latitude: it says so, or is tiny and far from the origin."""
+    left, bottom, right, top = bounds
+    if max(-left, right) > 180 or max(-bottom, top) > 90:
+        return False
+    match crs:
+        case {"properties": {"name": str(name)}} if name.endswith(("CRS84", ":4326")):
+            return True
+    extent = max(right - left, top - bottom)
+    return extent < _LARGEST_LEVEL_DEGREES and max(map(abs, bounds)) > 2 * _LARGEST_LEVEL_DEGREES
+
+
+def _note_on_degrees(bounds: Bounds) -> str:
+    longitude, latitude = bounds[:2]
+    utm_zone = int((longitude + 180) // 6) + 1
+    epsg_code = (32600 if latitude >= 0 else 32700) + utm_zone
+    return (
+        "The coordinates look like longitude and latitude, but are taken as planar, which distorts lengths. "
+        f"Project the map to metres, as in `ogr2ogr -t_srs EPSG:{epsg_code} new.geojson old.geojson`. "
+        'If they are planar, add the member "fieldcraft": {} to the file.'
+    )
 
 
 def _features_of(document: Any) -> list[Any]:
@@ -114,6 +153,7 @@ class _FeaturesByRole:
     def __init__(self) -> None:
         self.floors: list[BaseGeometry] = []
         self.walls: list[BaseGeometry] = []
+        self.see_through: list[BaseGeometry] = []
         self.costs: list[CostRegion] = []
         self.markers: list[Marker] = []
         self.skipped = 0
@@ -136,6 +176,8 @@ class _FeaturesByRole:
             raise InputError(f"A {role} must be a polygon, not a {geometry.geom_type}.")
         elif role == "wall":
             self.walls.append(geometry)
+        elif role == "see_through":
+            self.see_through.append(geometry)
         else:
             if role == "floor":
                 self.floors.append(geometry)
@@ -158,7 +200,7 @@ def _count_wall_edges(entry: Any) -> int:
         count = sum(len(ring) - 1 for rings in polygons for ring in rings)
     except (LookupError, TypeError):
         return 0  # the feature is malformed, and a later error gives its number
-    return count if _role_of(entry) in ("", "floor", "wall") else 0
+    return count if _role_of(entry) in ("", "floor", "wall", "see_through") else 0
 
 
 def _read_geometry(member: Any) -> BaseGeometry:

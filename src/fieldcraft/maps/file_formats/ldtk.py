@@ -19,7 +19,14 @@ from fieldcraft.maps.level import Level, Marker
 from fieldcraft.maps.level_builder import build_level
 from fieldcraft.maps.limits import check_grid_size, check_total
 from fieldcraft.maps.parsing import Coordinate, FileSchema, Int32, PositiveInt, UInt32, read_json, validate
-from fieldcraft.maps.wall_selection import MapPart, ReadOptions, WallSelection, format_list, wall_by_name
+from fieldcraft.maps.wall_selection import (
+    MapPart,
+    ReadOptions,
+    WallSelection,
+    format_list,
+    is_wall_name,
+    wall_by_name,
+)
 
 # IntGrid values have no fields, so a cost goes in the name: "mud_cost_3", or "cost_1_5" for 1.5.
 _COST_IN_NAME = re.compile(r"(?<![a-z])cost_?([0-9]+)(?:_([0-9]+))?$", re.IGNORECASE)
@@ -114,7 +121,7 @@ class _LdtkProject(_LdtkWorld):
 
 def read_ldtk(members: Any, path: Path, options: ReadOptions) -> Level:
     """Build a level from a parsed project: a part for each entity, and each IntGrid value of each layer."""
-    options.check_supported("an LDtk project", "walls", "floor", "level")
+    options.check_supported("an LDtk project", "walls", "floor", "see_through", "level")
     if isinstance(members, dict) and "layerInstances" in members:
         cure = "Open the .ldtk file, and choose it with --level."
         raise InputError(f"This is one level of an LDtk project. {cure}")
@@ -140,7 +147,7 @@ def read_ldtk(members: Any, path: Path, options: ReadOptions) -> Level:
                 raise InputError(f"Level '{level.identifier}', layer '{layer.name}': {error.cause}") from None
     selection = WallSelection(parts, options)
 
-    shapes = (part.shape for part in (*selection.walls, *selection.floor))
+    shapes = (part.shape for part in (*selection.walls, *selection.floor, *selection.see_through))
     sizes = {shape.layer.layout.size[0] for shape in shapes if isinstance(shape, CellSet)}
     notes = [f"Levels: {format_list(level.identifier for level in levels)}."]
     notes += [f"Ignored tile layers: {format_list(ignored)}."] * bool(ignored)
@@ -152,32 +159,57 @@ def read_ldtk(members: Any, path: Path, options: ReadOptions) -> Level:
 
 
 def _select_levels(worlds: list[_LdtkWorld], wanted: str | None) -> tuple[_LdtkWorld, list[_LdtkLevel]]:
-    """The level or world named `wanted`, or else the only world. A world's levels must form one map."""
-    all_levels = [(world, level) for world in worlds for level in world.levels]
-    if not all_levels:
+    """The levels that the names in `wanted` stand for, or else all of them. They must form one map."""
+    levels = [(world, level) for world in worlds for level in world.levels]
+    if not levels:
         raise InputError("This project has no levels.")
-    matches = [(world, world.levels) for world in worlds if world.levels]
-    if wanted is not None:
-        word = wanted.casefold()
-        matches = [
-            (world, [level])
-            for world, level in all_levels
-            if word in (level.identifier.casefold(), level.iid, _full_name(world, level).casefold())
-        ] or [match for match in matches if match[0].identifier.casefold() == word]
-    if len(matches) == 1 and _is_one_map(*matches[0]):
-        return matches[0]
 
-    if not matches:
-        cause = f"--level '{wanted}' matches nothing in this project."
-    elif len(matches) > 1:
-        cause = f"Several levels are called '{wanted}'." if wanted else "This project has several worlds."
-    else:
-        cause = f"Its levels {'lie at several depths' if matches[0][0].is_laid_out else 'have no positions'}"
-        cause += ", so they do not form one map."
-    names = [world.identifier for world in worlds if world.identifier and _is_one_map(world, world.levels)]
-    is_unique = len({level.identifier for _, level in all_levels}) == len(all_levels)
-    names += [level.identifier if is_unique else _full_name(world, level) for world, level in all_levels]
-    raise InputError(f"{cause} Choose with --level from: {format_list(names)}.")
+    def error(cause: str) -> InputError:
+        return InputError(f"{cause} Choose with --level from: {format_list(_level_choices(worlds))}.")
+
+    if wanted is not None:
+        chosen = set()
+        for word in map(str.strip, wanted.split(",")):
+            found = [pair for pair in levels if word.casefold() in _level_names(*pair)]
+            found = found or [pair for pair in levels if word.casefold() in _group_names(*pair)]
+            if not found:
+                raise error(f"--level '{word}' matches nothing in this project.")
+            if len({id(world) for world, _ in found}) > 1:
+                raise error(f"Several levels are called '{word}'.")
+            chosen |= {id(level) for _, level in found}
+        levels = [(world, level) for world, level in levels if id(level) in chosen]
+    world = levels[0][0]
+    if any(other is not world for other, _ in levels):
+        raise error("These levels are in several worlds." if wanted else "This project has several worlds.")
+    if not _is_one_map(world, selected := [level for _, level in levels]):
+        fault = "lie at several depths" if world.is_laid_out else "have no positions"
+        raise error(f"{'These' if wanted else 'Its'} levels {fault}, so they do not form one map.")
+    return world, selected
+
+
+def _level_names(world: _LdtkWorld, level: _LdtkLevel) -> set[str]:
+    """The names, in lower case, by which --level chooses this level alone."""
+    return {name.casefold() for name in (level.identifier, level.iid, _full_name(world, level)) if name}
+
+
+def _group_names(world: _LdtkWorld, level: _LdtkLevel) -> set[str]:
+    """The names, in lower case, by which --level chooses this level along with others."""
+    depth = f"depth={level.world_depth}"
+    return {name.casefold() for name in (world.identifier, depth, f"{world.identifier}/{depth}") if name}
+
+
+def _level_choices(worlds: list[_LdtkWorld]) -> Iterator[str]:
+    """The values of --level that load: whole worlds, or else their depths, and then single levels."""
+    for world in worlds:
+        if _is_one_map(world, world.levels):
+            yield from filter(None, [world.identifier])
+        elif world.is_laid_out:
+            prefix = f"{world.identifier}/" if len(worlds) > 1 else ""
+            depths = sorted({level.world_depth for level in world.levels})
+            yield from (f"{prefix}depth={depth}" for depth in depths)
+    levels = [(world, level) for world in worlds for level in world.levels]
+    is_unique = len({level.identifier for _, level in levels}) == len(levels)
+    yield from (level.identifier if is_unique else _full_name(world, level) for world, level in levels)
 
 
 def _full_name(world: _LdtkWorld, level: _LdtkLevel) -> str:
@@ -224,15 +256,22 @@ def _int_grid_parts(layer: _LdtkLayer, definition: _LayerDef | None, bounds: Bou
     cells = CellLayer([block], (size, size), (x, y), bounds if overhangs else None)
     values = {value.value: value for value in definition.int_grid_values}
     groups = {group.uid: group.identifier for group in definition.int_grid_values_groups}
+    # An author who has gathered the walls in a group means the layer's other values to be something else.
+    has_wall_group = any(is_wall_name(groups.get(value.group_uid or 0) or "") for value in values.values())
+    layer_reason = "" if has_wall_group else wall_by_name("layer", layer.name)
     for number in filter(None, cells.distinct_values()):
         value = values.get(number) or _IntGridValue(value=number)
         name = value.identifier or ""
         group = groups.get(value.group_uid or 0) or ""
         cost = _COST_IN_NAME.search(name)
+        source = f"value '{name or f'{layer.name}:{number}'}'"
+        reason = wall_by_name("value", name) or wall_by_name("group", group)
+        if layer_reason and not (reason or cost):
+            reason = f"{source} in {layer_reason}" if name else layer_reason
         yield MapPart(
             CellSet(cells, number),
-            f"value '{name or f'{layer.name}:{number}'}'",
-            wall_by_name("value", name, group) or ("" if cost else wall_by_name("layer", layer.name)),
+            source,
+            reason,
             {layer.name: "layers", name: "values", group: "groups", value.color.lower(): "colours"},
             {"": number, layer.name: number},
             {"cost": f"{cost[1]}.{cost[2] or 0}"} if cost else {},

@@ -38,7 +38,7 @@ class _RosMetadata(FileSchema):
 
 def read_ros(path: Path, options: ReadOptions) -> Level:
     """Read a ROS map from its YAML file. By default, occupied and unknown cells are walls."""
-    options.check_supported("a ROS map", "walls", "floor")
+    options.check_supported("a ROS map", "walls", "floor", "see_through")
     metadata = validate(_RosMetadata, read_yaml(path), "ROS map")
     if not is_file(image_path := resolve_reference(path, metadata.image)):
         raise InputError(f"Its picture {image_path} is missing. Put it there, or correct 'image'.")
@@ -47,14 +47,15 @@ def read_ros(path: Path, options: ReadOptions) -> Level:
 
     def states_of(rows: PixelRows) -> NDArray[np.uint8]:
         nonlocal unknown_as_free
-        shade = rows.mean_rgb()
+        shade = rows.brightness()
         states = _occupancy_states(shade, metadata)
-        states[rows.transparent()] = _UNKNOWN
+        if metadata.mode != "raw":
+            states[rows.transparent(below=255)] = _UNKNOWN
         unknown_as_free += int(np.count_nonzero((shade == _UNKNOWN_GREY) & (states == _FREE)))
         return states
 
     bounds = (0, 0, image.width, image.height)
-    layer = classify_pixels(image, states_of)
+    layer = classify_pixels([image], states_of)
     del image
     parts = []
     for value in layer.distinct_values():
@@ -71,13 +72,16 @@ def read_ros(path: Path, options: ReadOptions) -> Level:
 
 
 def _occupancy_states(shade: NDArray[Any], metadata: _RosMetadata) -> NDArray[np.uint8]:
-    """Classify shades as ROS's map server does. In every mode, what is not free or occupied is unknown."""
+    """Classify shades as Nav2's map server does. In every mode, what is not free or occupied is unknown.
+
+    Each threshold includes its end. Nav2 compares 32-bit floats, which decides a shade that is right on one.
+    """
     is_raw = metadata.mode == "raw"
-    full = 100 if is_raw else 255
-    occupancy = shade if is_raw or metadata.negate else 255 - shade
+    fraction = shade.astype(np.float32) / np.float32(100 if is_raw else 255)
+    occupancy = fraction if is_raw or metadata.negate else 1 - fraction
     states = np.full(shade.shape, _UNKNOWN)
-    states -= occupancy < metadata.free_thresh * full
-    states[(occupancy > metadata.occupied_thresh * full) & (occupancy <= full)] = _OCCUPIED
+    states[(occupancy >= np.float32(metadata.occupied_thresh)) & (occupancy <= 1)] = _OCCUPIED
+    states[occupancy <= np.float32(metadata.free_thresh)] = _FREE
     return states
 
 
@@ -86,6 +90,6 @@ def _to_map_frame(level: Level, metadata: _RosMetadata) -> Level:
     size = metadata.resolution
     x, y, yaw = metadata.origin
     level = level.transformed((size, -size), (0.0, level.bounds[3] * size))
-    floor = place(level.floor, x, y, np.degrees(yaw))
-    frame = place(shapely.box(*level.bounds), x, y, np.degrees(yaw))
-    return replace(level, floor=polygonal_part(floor), bounds=frame.bounds)
+    areas = level.floor, level.see_through, shapely.box(*level.bounds)
+    floor, see_through, frame = (polygonal_part(place(area, x, y, np.degrees(yaw))) for area in areas)
+    return replace(level, floor=floor, see_through=see_through, bounds=frame.bounds)

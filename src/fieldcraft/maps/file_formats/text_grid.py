@@ -20,7 +20,7 @@ _HEADER_WORDS = ("type", "height", "width")
 
 def read_text_grid(path: Path, options: ReadOptions) -> Level:
     """Read a text grid, with or without a Moving AI header. By default all but ".", "G" and "S" is wall."""
-    options.check_supported("a text grid", "walls", "floor")
+    options.check_supported("a text grid", "walls", "floor", "see_through")
     rows = _read_rows(read_text(path, limit=MAX_TEXT_GRID_BYTES))
     layer = _layer_of(rows)
     parts = []

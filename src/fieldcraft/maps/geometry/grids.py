@@ -14,16 +14,17 @@ from shapely import MultiPolygon, Polygon
 from shapely.geometry.base import BaseGeometry
 
 from fieldcraft.core.errors import InputError
-from fieldcraft.core.tables import Bools, Ints
+from fieldcraft.core.tables import Bools, Floats, Ints
 from fieldcraft.maps.geometry.polygons import (
     Bounds,
     count_edges,
     edges_of,
-    merge_areas,
+    exact_union,
     polygonal_part,
     polygons_of,
 )
 from fieldcraft.maps.geometry.seams import close_seams
+from fieldcraft.maps.geometry.staggered_grids import Stagger
 from fieldcraft.maps.limits import MAX_CELL_VALUES, check_grid_size, check_total, check_wall_edges
 
 ROWS_PER_BLOCK = 32  # rows worked on at a time, which keeps temporary arrays small
@@ -36,6 +37,11 @@ class GridLayout(NamedTuple):
     size: tuple[int, int]  # the width and height of a cell
     origin: tuple[float, float]  # less than one cell from (0, 0), so that aligned layers have equal layouts
     clip: Bounds | None  # if given, cells are cut off at these bounds
+    stagger: Stagger | None = None  # if given, the cells are diamonds or hexagons, which this places
+
+    def corners(self, cells: Ints) -> Floats:
+        """The top left of the box round each of `cells`, which are (column, row) pairs."""
+        return np.add(self.stagger.corners(cells) if self.stagger else cells * self.size, self.origin)
 
 
 class CellBlock(NamedTuple):
@@ -55,9 +61,13 @@ class CellLayer:
         size: tuple[int, int] = (1, 1),
         offset: tuple[float, float] = (0, 0),
         clip: Bounds | None = None,
+        stagger: Stagger | None = None,
     ) -> None:
         (columns, x), (rows, y) = divmod(offset[0], size[0]), divmod(offset[1], size[1])
-        self.layout = GridLayout(size, (x, y), clip)
+        if stagger:  # moving its cells to other rows or columns would change which of them are shifted
+            columns, rows = 0, 0
+            x, y = offset
+        self.layout = GridLayout(size, (x, y), clip, stagger)
         self.blocks = [
             CellBlock(column + int(columns), row + int(rows) + top, values[top : top + ROWS_PER_BLOCK])
             for column, row, values in blocks
@@ -129,8 +139,8 @@ def covered_area(
         if not hole_grids and not drawn_holes:
             return area
     else:
-        area = merge_areas([*drawn, *(_trace_layers(*grid, {}) for grid in grids.items())])
-    cut = merge_areas([*drawn_holes, *(_trace_layers(*grid, {}) for grid in hole_grids.items())])
+        area = exact_union([*drawn, *(_trace_layers(*grid, {}) for grid in grids.items())])
+    cut = exact_union([*drawn_holes, *(_trace_layers(*grid, {}) for grid in hole_grids.items())])
     area = polygonal_part(area.difference(cut).simplify(0))  # drops the collinear vertices at seams
     check_wall_edges(count_edges(polygons_of(area)))
     return close_seams(area, seam_width)
@@ -167,6 +177,8 @@ def _trace_layers(
             for block, found in layer.find(values):
                 window = mask[block.row - low[1] :, block.column - low[0] :][: len(found), : found.shape[1]]
                 window[...] = window | found if is_wanted else window & ~found
+    if layout.stagger:
+        return shapely.transform(layout.stagger.trace(mask, low), lambda xy: xy + layout.origin)
     area = shapely.transform(cells_to_polygons(mask, 1), lambda xy: (xy + low) * layout.size + layout.origin)
     return polygonal_part(area.intersection(shapely.box(*layout.clip))) if layout.clip else area
 
@@ -183,7 +195,7 @@ def _place_colliders(colliders: dict[CellLayer, dict[int, BaseGeometry]]) -> lis
             kinds = np.searchsorted(values, block.values[found])
             check_wall_edges(edges := edges + int(sizes[kinds].sum()))
             cells = np.argwhere(found)[:, ::-1] + (block.column, block.row)
-            batches.append((originals[kinds], cells * layer.layout.size + layer.layout.origin))
+            batches.append((originals[kinds], layer.layout.corners(cells)))
     if not batches:
         return []
     copies, corners = (np.concatenate(column) for column in zip(*batches, strict=True))

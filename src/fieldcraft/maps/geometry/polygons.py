@@ -24,6 +24,11 @@ def merge_areas(shapes: Iterable[BaseGeometry]) -> Polygon | MultiPolygon:
 
     Polygons that miss each other only by a rounding error are joined.
     """
+    return close_seams(exact_union(shapes))
+
+
+def exact_union(shapes: Iterable[BaseGeometry]) -> Polygon | MultiPolygon:
+    """`merge_areas` without closing seams, for a caller that closes them once, in its final result."""
     polygons = polygons_of(shapely.GeometryCollection(list(shapes)))
     check_wall_edges(count_edges(polygons))
     if not (np.abs(shapely.get_coordinates(polygons)) <= MAX_COORDINATE).all():
@@ -33,7 +38,7 @@ def merge_areas(shapes: Iterable[BaseGeometry]) -> Polygon | MultiPolygon:
         reason = shapely.is_valid_reason(polygons[index])
         warnings.warn(f"A polygon was repaired: {reason}.", InputWarning, stacklevel=2)
         polygons[index] = repair_polygon(polygons[index])
-    return close_seams(polygonal_part(shapely.union_all(shapely.force_2d(polygons))))
+    return polygonal_part(shapely.union_all(shapely.force_2d(polygons)))
 
 
 def repair_polygon(polygon: Polygon) -> Polygon | MultiPolygon:

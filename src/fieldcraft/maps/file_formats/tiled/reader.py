@@ -12,17 +12,29 @@ import numpy as np
 import shapely
 
 from fieldcraft.core.errors import InputError
+from fieldcraft.maps.file_formats.tiled.classes import TiledClasses, with_members
+from fieldcraft.maps.file_formats.tiled.default_walls import DefaultWalls, TiledPart
 from fieldcraft.maps.file_formats.tiled.objects import TiledGeometry, count_corners
+from fieldcraft.maps.file_formats.tiled.orientations import CellRange, TiledGrid
 from fieldcraft.maps.file_formats.tiled.schema import GID_MASK, TiledChunk, TiledLayer, TiledMap, TiledObject
 from fieldcraft.maps.file_formats.tiled.tilesets import TiledAssets, TileRef
-from fieldcraft.maps.geometry.grids import CellBlock, CellLayer, CellSet, cells_from_list, full_grid
+from fieldcraft.maps.geometry.grids import CellBlock, CellLayer, CellSet, cells_from_list
 from fieldcraft.maps.level import Level, Marker
 from fieldcraft.maps.level_builder import build_level
 from fieldcraft.maps.limits import MAX_CELLS, MAX_ELEMENTS, check_grid_size, check_total, check_wall_edges
 from fieldcraft.maps.parsing import decompress, validate
-from fieldcraft.maps.wall_selection import MapPart, ReadOptions, WallSelection, wall_by_name, wall_by_property
+from fieldcraft.maps.wall_selection import (
+    MapPart,
+    ReadOptions,
+    WallSelection,
+    is_collision_name,
+    is_passable,
+    is_sensor,
+    wall_by_name,
+)
 
 _CSV = re.compile(r"\s*+(?:[0-9]{1,10}+\s*+(?:,\s*+|\Z))*+", re.ASCII)
+_SEAM_WIDTH_TILES = 1 / 1000  # Tiled's XML has six digits, so objects that meet can be a little apart
 
 
 @dataclass(frozen=True)
@@ -30,10 +42,11 @@ class _FlatLayer:
     """A layer taken out of its groups, with everything that it inherits from them."""
 
     layer: TiledLayer
-    offset: tuple[float, float]
+    offset: tuple[float, float]  # on the screen
     names: dict[str, str]
     properties: dict[str, Any]
     wall_reason: str
+    is_collision_layer: bool
 
     @property
     def source(self) -> str:
@@ -42,58 +55,67 @@ class _FlatLayer:
 
 def read_tiled(members: Any, path: Path, options: ReadOptions) -> Level:
     """Build a level from a parsed map: a part for each object, and each distinct tile of each layer."""
-    options.check_supported("a Tiled map", "walls", "floor")
+    options.check_supported("a Tiled map", "walls", "floor", "see_through")
     if isinstance(members, dict) and "layers" not in members and {"tilecount", "tiles"} & members.keys():
         raise InputError("This is a Tiled tileset, not a map. Open a map that uses it.")
     document = validate(TiledMap, members, "Tiled map")
-    if document.orientation != "orthogonal":
-        raise InputError(f"This map is {document.orientation}. Fieldcraft reads only orthogonal Tiled maps.")
+    grid = TiledGrid(document)
     if not document.infinite:
         check_grid_size(document.width, document.height)
-    layers = list(_flatten_layers(document.layers))
-    _check_declared_sizes((flat.layer for flat in layers), document.infinite)
     needs_tilesets = options.uses_default_walls if options.walls else not options.floor
     assets = TiledAssets(document, path, needs_tilesets=needs_tilesets)
-    objects = _resolve_objects(layers, assets)
+    layers = list(_flatten_layers(document.layers, assets.classes))
+    _check_declared_sizes((flat.layer for flat in layers), document.infinite)
+    objects = _resolve_objects(layers, assets, path)
 
-    cell = document.tilewidth, document.tileheight
-    geometry = TiledGeometry(cell)
-    parts: list[MapPart] = []
+    geometry = TiledGeometry(grid, assets)
+    parts: list[TiledPart] = []
     cell_layers = []
     for flat in layers:
-        cell_layers.append(CellLayer(_decode_tiles(flat.layer, document.infinite), cell, flat.offset))
+        blocks = _decode_tiles(flat.layer, document.infinite)
+        cell_layers.append(grid.layer(blocks, grid.offset_in_level(flat.offset)))
         parts += _tile_parts(flat, cell_layers[-1], assets, geometry)
-    parts += [_object_part(*entry, geometry) for entry in objects]
-    selection = WallSelection(parts, options)
+    parts += [_object_part(*entry, assets, geometry) for entry in objects]
+    default_walls = DefaultWalls(parts)
+    selection = WallSelection(default_walls.parts, options)
 
-    left, top, columns, rows = 0, 0, document.width, document.height
+    cells = CellRange(0, 0, document.width, document.height)
     if document.infinite:
-        left, top, columns, rows = _cells_in_use(cell_layers, [*selection.walls, *selection.floor], cell)
-    bounds = (left * cell[0], top * cell[1], (left + columns) * cell[0], (top + rows) * cell[1])
-    images = [flat.source for flat in layers if flat.layer.type == "imagelayer"]
+        cells = _cells_in_use(cell_layers, [*selection.walls, *selection.floor, *selection.see_through], grid)
+    notes = default_walls.notes(selection, path.stem) if options.uses_default_walls else []
     return build_level(
         selection,
-        bounds,
+        grid.bounds(cells),
         name=path.stem,
-        ground=full_grid(columns, rows, cell, bounds[:2]),
-        cell_size=float(math.gcd(*cell)),  # the largest squares that an oblong tile divides into
+        ground=grid.all_cells(cells),
+        cell_size=None if grid.stagger else float(math.gcd(*grid.pitch)),  # the largest square in a cell
         line_width=geometry.line_width,
-        notes=assets.notes + [f"Ignored pictures: {', '.join(images)}."] * bool(images),
+        notes=[*notes, *_notes_on_file(layers, assets, grid)],
+        seam_width=min(grid.tile_size) * _SEAM_WIDTH_TILES,
     )
 
 
+def _notes_on_file(layers: list[_FlatLayer], assets: TiledAssets, grid: TiledGrid) -> Iterator[str]:
+    yield from assets.notes
+    if assets.classes.project and assets.classes.has_given_defaults:
+        yield f"The defaults of classes are from {assets.classes.project.name}."
+    if images := [flat.source for flat in layers if flat.layer.type == "imagelayer"]:
+        yield f"Ignored pictures: {', '.join(images)}."
+    if grid.orientation == "isometric":
+        yield "Isometric: x runs down to the right on Tiled's screen, and y down to the left."
+
+
 def _resolve_objects(
-    layers: list[_FlatLayer], assets: TiledAssets
+    layers: list[_FlatLayer], assets: TiledAssets, path: Path
 ) -> list[tuple[_FlatLayer, TiledObject, TileRef | None]]:
     """Fill in every object, checking the limits after each: templates let a small file expand hugely."""
     objects = []
     corners = properties = 0
     for flat in layers:
         for entry in flat.layer.objects:
-            item, ref = assets.resolve_object(entry)
-            corners += sum(map(count_corners, (ref and ref.collision_shapes) or [item]))
-            properties += len(item.properties) + len(flat.properties)
-            properties += len(ref.tile.properties) if ref else 0
+            item, ref = assets.resolve_object(entry, path)
+            corners += sum(map(count_corners, (ref and assets.collision_shapes(ref)) or [item]))
+            properties += len(with_members(item.properties)) + len(flat.properties)
             check_wall_edges(corners)
             check_total(properties, MAX_ELEMENTS, "properties")
             objects.append((flat, item, ref))
@@ -102,58 +124,62 @@ def _resolve_objects(
 
 def _tile_parts(
     flat: _FlatLayer, cells: CellLayer, assets: TiledAssets, geometry: TiledGeometry
-) -> Iterator[MapPart]:
-    square = shapely.box(0, 0, *geometry.cell)
+) -> Iterator[TiledPart]:
+    whole_cell = geometry.grid.cell_shape
     for gid in cells.distinct_values():
         if ref := assets.tile_of(gid):
             collider = geometry.tile_collider(ref, gid)
-            properties = flat.properties | ref.tile.properties
-            yield MapPart(
+            class_name = ref.tile.class_name
+            own = with_members(assets.classes.resolve(ref.tile.properties, class_name, "tile"))
+            terrains = {f"terrain:{name}": "terrains" for name in ref.terrains if name}
+            part = MapPart(
                 CellSet(cells, gid),
                 flat.source,
-                _wall_reason(flat, ref.tile.class_name, properties, collider is not None),
-                flat.names | {ref.tile.class_name: "classes", ref.tileset.name: "tilesets"},
-                {ref.tileset.name: ref.id} | dict.fromkeys(("", flat.layer.name), gid & GID_MASK),
-                properties,
-                None if collider is None or collider.equals(square) else CellSet(cells, gid, collider),
+                names=flat.names | {class_name: "classes", ref.tileset.name: "tilesets"} | terrains,
+                ids={ref.tileset.name: ref.id} | dict.fromkeys(("", flat.layer.name), gid & GID_MASK),
+                properties=flat.properties | own,
+                collider=None
+                if collider is None or collider.equals(whole_cell)
+                else CellSet(cells, gid, collider),
+                only_blocks_walking=flat.is_collision_layer,
             )
+            passable = is_sensor(class_name, own) or _has_only_sensors(ref, assets)
+            yield TiledPart(part, flat.wall_reason, class_name, True, collider is not None, passable)
 
 
 def _object_part(
-    flat: _FlatLayer, item: TiledObject, ref: TileRef | None, geometry: TiledGeometry
-) -> MapPart:
-    outline, collider = geometry.object_shapes(item, ref, flat.offset)
-    class_name = item.class_name
+    flat: _FlatLayer, item: TiledObject, ref: TileRef | None, assets: TiledAssets, geometry: TiledGeometry
+) -> TiledPart:
+    outline, collider = geometry.object_shapes(item, ref, geometry.grid.offset_in_level(flat.offset))
     own = item.properties
     ids = {}
-    if ref:
-        class_name = class_name or ref.tile.class_name
-        own = ref.tile.properties | own
-        ids = {ref.tileset.name: ref.id} | ({} if item.template else {"": item.gid & GID_MASK})
+    if ref:  # a template's tile may have no global id in this map
+        ids = {ref.tileset.name: ref.id} | (
+            {"": item.gid & GID_MASK} if ref == assets.tile_of(item.gid) else {}
+        )
     if is_text := isinstance(item.text, dict):
         own = {"text": item.text.get("text", "")} | own
-    properties = flat.properties | own
-    return MapPart(
+    properties = with_members(own)
+    part = MapPart(
         outline,
         flat.source,
-        "" if is_text else _wall_reason(flat, class_name, properties, collider is not None),
-        flat.names | {item.name: "objects", class_name: "classes"},
-        ids,
-        properties,
-        collider,
-        Marker(outline, item.name, class_name, item.id, own),
+        names=flat.names | {item.name: "objects", item.class_name: "classes"},
+        ids=ids,
+        properties=flat.properties | properties,
+        collider=collider,
+        marker=Marker(outline, item.name, item.class_name, item.id, own),
+        only_blocks_walking=flat.is_collision_layer,
     )
+    passable = is_text or is_passable(item.class_name, properties) or _has_only_sensors(ref, assets)
+    return TiledPart(part, flat.wall_reason, item.class_name, ref is not None, collider is not None, passable)
 
 
-def _wall_reason(flat: _FlatLayer, class_name: str, properties: dict[str, Any], has_collider: bool) -> str:
-    named = flat.wall_reason or wall_by_name("class", class_name) or wall_by_property(properties)
-    return named or ("tiles' collision shapes" if has_collider else "")
+def _has_only_sensors(ref: TileRef | None, assets: TiledAssets) -> bool:
+    return bool(ref and ref.drawn_shapes and not assets.collision_shapes(ref))
 
 
-def _cells_in_use(
-    cell_layers: list[CellLayer], parts: list[MapPart], cell: tuple[int, int]
-) -> tuple[int, int, int, int]:
-    """The extent of an infinite map's tiles, walls and floor, in cells: (left, top, columns, rows)."""
+def _cells_in_use(cell_layers: list[CellLayer], parts: list[MapPart], grid: TiledGrid) -> CellRange:
+    """The extent of an infinite map's tiles, and of the shapes among `parts`."""
     drawn = (part.shape for part in parts if not isinstance(part.shape, CellSet))
     corners = [shapely.get_coordinates(shape.envelope) for shape in drawn]
     for cells in cell_layers:
@@ -161,27 +187,30 @@ def _cells_in_use(
             columns, rows = np.flatnonzero(values.any(axis=0)), np.flatnonzero(values.any(axis=1))
             if len(rows):
                 ends = [(column + columns[0], row + rows[0]), (column + columns[-1] + 1, row + rows[-1] + 1)]
-                corners.append(np.multiply(ends, cell) + cells.layout.origin)
+                corners.append(np.multiply(ends, grid.pitch) + cells.layout.origin)
     if not corners:
-        return 0, 0, 0, 0
-    points = np.vstack(corners) / cell
+        return CellRange(0, 0, 0, 0)
+    points = np.vstack(corners) / grid.pitch
     left, top = map(math.floor, points.min(axis=0))
     right, bottom = map(math.ceil, points.max(axis=0))
     check_grid_size(right - left, bottom - top)
-    return left, top, right - left, bottom - top
+    return CellRange(left, top, right - left, bottom - top)
 
 
-def _flatten_layers(layers: Iterable[TiledLayer], group: _FlatLayer | None = None) -> Iterator[_FlatLayer]:
-    group = group or _FlatLayer(TiledLayer.model_validate({}), (0, 0), {}, {}, "")
+def _flatten_layers(
+    layers: Iterable[TiledLayer], classes: TiledClasses, group: _FlatLayer | None = None
+) -> Iterator[_FlatLayer]:
+    group = group or _FlatLayer(TiledLayer.model_validate({}), (0, 0), {}, {}, "", False)
     for layer in layers:
         flat = _FlatLayer(
             layer,
             (group.offset[0] + layer.offsetx, group.offset[1] + layer.offsety),
             group.names | {layer.class_name: "classes", layer.name: "layers"},
-            group.properties | layer.properties,
+            group.properties | with_members(classes.resolve(layer.properties, layer.class_name, "layer")),
             wall_by_name("layer", layer.name) or wall_by_name("class", layer.class_name) or group.wall_reason,
+            group.is_collision_layer or any(map(is_collision_name, (layer.name, layer.class_name))),
         )
-        yield from _flatten_layers(layer.layers, flat) if layer.type == "group" else [flat]
+        yield from _flatten_layers(layer.layers, classes, flat) if layer.type == "group" else [flat]
 
 
 def _check_declared_sizes(layers: Iterable[TiledLayer], is_infinite: bool) -> None:

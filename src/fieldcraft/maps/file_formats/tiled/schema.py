@@ -14,11 +14,20 @@ from fieldcraft.core.files import read_bytes
 from fieldcraft.maps.limits import check_wall_edges
 from fieldcraft.maps.parsing import Coordinate, FileSchema, Int32, PositiveInt, UInt32, parse_xml, read_json
 
-# The top bits of a global tile id (gid) flip the tile. The fourth bit is for hexagonal maps, and is dropped.
+# The top bits of a global tile id (gid) flip the tile. In a hexagonal map, the third and fourth turn it.
 FLIP_X, FLIP_Y, FLIP_DIAGONAL = 1 << 31, 1 << 30, 1 << 29
+TURN_60, TURN_120 = FLIP_DIAGONAL, 1 << 28
 GID_MASK = (1 << 28) - 1
 
 _LAYER_TYPES = {"layer": "tilelayer"} | {tag: tag for tag in ("objectgroup", "imagelayer", "group")}
+
+
+class ClassValue(dict[str, Any]):
+    """The value of a property whose type is a class: the members that the file sets, by name."""
+
+    def __init__(self, class_name: str, members: dict[str, Any]) -> None:
+        super().__init__(members)
+        self.class_name = class_name
 
 
 def _by_name(properties: Any) -> Any:
@@ -34,6 +43,8 @@ def _json_value(entry: Any) -> Any:
     match entry:
         case {"type": "list", "value": list(items)}:
             return [_json_value(item) for item in items]
+        case {"type": "class", "value": dict(members)}:  # a project spells the key with a capital
+            return ClassValue(str(entry.get("propertytype") or entry.get("propertyType")), members)
         case {"value": value}:
             return value
     return None
@@ -112,6 +123,34 @@ class TiledTile(FileSchema):
     properties: Properties
 
 
+class TiledGridSettings(FileSchema):
+    """The grid that a tileset's collision shapes are drawn on."""
+
+    orientation: str = "orthogonal"
+    width: UInt32 = 0
+    height: UInt32 = 0
+
+
+class TiledTerrain(FileSchema):
+    """A terrain that tiles are marked with, such as water."""
+
+    name: str = ""
+
+
+class TiledTerrainTile(FileSchema):
+    """The terrain at each of a tile's edges and corners, counted from 1. 0 is none."""
+
+    tileid: UInt32
+    wangid: Any = None  # a list, or numbers between commas
+
+
+class TiledTerrainSet(FileSchema):
+    """A set of terrains, which Tiled's files call a Wang set."""
+
+    colors: list[TiledTerrain] = Field(default_factory=list)
+    wangtiles: list[TiledTerrainTile] = Field(default_factory=list)
+
+
 class TiledTileset(FileSchema):
     """A tileset, or a reference to one in the file `source`."""
 
@@ -127,7 +166,9 @@ class TiledTileset(FileSchema):
     objectalignment: str = Field(
         default="unspecified", pattern="^(unspecified|center|(top|bottom)?(left|right)?)$"
     )
+    grid: TiledGridSettings = Field(default_factory=TiledGridSettings)
     tiles: list[TiledTile] = Field(default_factory=list)
+    wangsets: list[TiledTerrainSet] = Field(default_factory=list)
 
     @model_validator(mode="before")
     @classmethod
@@ -156,6 +197,9 @@ class TiledMap(FileSchema):
     """A whole map. `width` and `height` are in tiles, and the tile sizes in pixels."""
 
     orientation: str = "orthogonal"
+    staggeraxis: Literal["x", "y"] = "y"  # "x" if every other column is shifted, "y" if every other row is
+    staggerindex: Literal["odd", "even"] = "odd"  # which of those are shifted
+    hexsidelength: Int32 = 0
     infinite: bool = False
     width: UInt32
     height: UInt32
@@ -163,6 +207,21 @@ class TiledMap(FileSchema):
     tileheight: PositiveInt
     tilesets: list[TiledTileset] = Field(default_factory=list)
     layers: list[TiledLayer]
+
+
+class TiledPropertyType(FileSchema):
+    """A custom class, or an enum, which has no members."""
+
+    name: str = ""
+    members: Properties
+    use_as: list[str] = Field(["property"], alias="useAs")
+
+
+class TiledProject(FileSchema):
+    """A .tiled-project file."""
+
+    folders: list[str] = Field(default_factory=list)
+    property_types: list[TiledPropertyType] = Field(default_factory=list, alias="propertyTypes")
 
 
 def read_asset(path: Path, kind: str) -> Any:
@@ -193,7 +252,13 @@ def _to_json(element: Any) -> dict[str, Any]:
                 lists.setdefault("layers", []).append(_to_json(child) | {"type": _LAYER_TYPES[tag]})
             case ("map", "tileset") | ("tileset", "tile") | ("objectgroup", "object"):
                 lists.setdefault(f"{child.tag}s", []).append(_to_json(child))
-            case ("template", _) | ("tileset", "tileoffset") | ("tile", "objectgroup"):
+            case ("wangset", "wangcolor") | ("wangset", "wangtile"):
+                lists.setdefault("colors" if child.tag == "wangcolor" else "wangtiles", []).append(
+                    child.attrib
+                )
+            case "tileset", "wangsets":
+                lists["wangsets"] = [_to_json(terrain_set) for terrain_set in child]
+            case ("template", _) | ("tileset", "tileoffset" | "grid") | ("tile", "objectgroup"):
                 members[child.tag] = _to_json(child)
             case "tile", "image":
                 members |= {f"image{side}": child.get(side, 0) for side in ("width", "height")}
@@ -239,5 +304,6 @@ def _xml_value(element: Any) -> Any:
         cause = f"The property '{element.get('name', '')}' has type {kind}, but the value '{text[:40]}'."
         raise InputError(f"{cause} Correct one or the other.", line=element.line) from None
     if kind == "class":
-        return {name: value for members in element for name, value in _xml_properties(members).items()}
+        members = {name: value for child in element for name, value in _xml_properties(child).items()}
+        return ClassValue(element.get("propertytype", ""), members)
     return [_xml_value(item) for item in element] if kind == "list" else text
