@@ -38,9 +38,11 @@ def _weld(area: Polygon | MultiPolygon, width: float) -> Polygon | MultiPolygon:
     points, ring_of = shapely.get_coordinates(rings, return_index=True)
     points, ring_of = _split_edges_at_vertices(points, ring_of, width)
     points = _merge_vertices(points, width)
-    # The two sides of each seam now coincide, in opposite directions, so the repair cancels them.
     welded: Any = shapely.polygons(np.asarray(shapely.linearrings(points, indices=ring_of)), indices=owners)
-    closed: Any = shapely.make_valid(shapely.multipolygons(welded), method="structure", keep_collapsed=False)
+    if shapely.is_valid(whole := shapely.multipolygons(welded)):
+        return area
+    # The two sides of each seam now coincide, in opposite directions, so the repair cancels them.
+    closed: Any = shapely.make_valid(whole, method="structure", keep_collapsed=False)
     if closed.is_empty:
         return area
     parts = shapely.get_parts(closed)
