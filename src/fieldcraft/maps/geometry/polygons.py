@@ -22,9 +22,12 @@ _EDGE_PAIRS_PER_BATCH = 1 << 20
 def merge_areas(shapes: Iterable[BaseGeometry]) -> Polygon | MultiPolygon:
     """The valid union of the polygons among `shapes`, which may overlap, touch or cross themselves.
 
-    Polygons that miss each other only by a rounding error are joined.
+    Polygons that miss each other only by a rounding error are joined. A single polygon has no seam: a slit
+    in it, however thin, was drawn on purpose.
     """
-    return close_seams(exact_union(shapes))
+    whole = shapely.GeometryCollection(list(shapes))
+    union = exact_union([whole])
+    return close_seams(union) if len(polygons_of(whole)) > 1 else union
 
 
 def exact_union(shapes: Iterable[BaseGeometry]) -> Polygon | MultiPolygon:
