@@ -256,7 +256,8 @@ def test_the_older_forms_of_tile_data_read_the_same(load):
     )
 
     def data(number, cells):
-        return f"layer_{number}/tile_data = PackedInt32Array{tuple(np.frombuffer(packed(cells), '<i4').tolist())}"
+        numbers = tuple(np.frombuffer(packed(cells), "<i4").tolist())
+        return f"layer_{number}/tile_data = PackedInt32Array{numbers}"
 
     layers = data(0, cells[:6]), 'layer_1/name = "Top"', data(1, cells[6:]), data(2, [(-1, -2, 1, 0)])
     old = node(
@@ -497,19 +498,21 @@ def test_markers(write_file, load):
         "soldier.tscn", scene(*inner, root=hero, resources=external("res://a.gd", "s", "Script") + BOX)
     )
     points = "PackedVector2Array(0, 0, 0, 0, 20, 20, 0, 0, 0, 0, 60, 20)"
+    curve = f'[sub_resource type="Curve2D" id="c"]\n_data = {{"points": {points}}}'
+    metadata = 'metadata/side = "red"', "metadata/_edit_lock_ = true"
     level = load(
         layer(ROOM),
         node("Spawns", "Node2D", ".", "position = Vector2(16, 16)"),
-        node("0", "Marker2D", "Spawns", "position = Vector2(1, 2)", 'metadata/side = "red"', "metadata/_edit_lock_ = true"),
+        node("0", "Marker2D", "Spawns", "position = Vector2(1, 2)", *metadata),
         node("Exit", "Node2D", ".", "position = Vector2(3, 4)", header='groups=["goals"]'),
         node("Players", "Node2D"),
         instance("Ann", ".", "position = Vector2(30, 30)", "team = 2"),
         node("Flag", "Sprite2D", ".", "position = Vector2(40, 40)"),
         body("Area2D", type="Area2D", parent="Flag"),
         node("Patrol", "Path2D", ".", 'curve = SubResource("c")'),
-        resources=f'{external("res://soldier.tscn")}{tile_set()}{BOX}[sub_resource type="Curve2D" id="c"]\n_data = {{"points": {points}}}',
+        resources=external("res://soldier.tscn") + tile_set() + BOX + curve,
         inside="Ann",
-    )  # fmt: skip
+    )
     assert [(m.id, m.name, m.class_name, m.position, m.properties) for m in level.markers] == [
         ("Spawns/0", "0", "Spawns", (17, 18), {"side": "red"}),
         ("Exit", "Exit", "goals", (3, 4), {}),

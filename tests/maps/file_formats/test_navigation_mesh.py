@@ -68,8 +68,10 @@ def test_the_floor_is_the_mesh_from_above(write_file):
 
 def test_an_obj_file_as_programs_really_write_it(write_file):
     text = (
-        "\ufeff# f 1 2 3\r\nmtllib missing.mtl\r\no Floor\r\nv\t0 0 0 1 0 0\r\n  v 0 0 2. # far\r\nv +4 0 2e0\r\n"
-        "v 4 \\\r\n-0 .0\r\nvt 0 0\r\nvn 0 1 0\r\nusemtl A\r\nf 1/1/1 2/1/1 3/1/1\r\nusemtl B\r\n\tf\t1//1 3 -1\r\nl 1 2"
+        "\ufeff# f 1 2 3\r\nmtllib missing.mtl\r\no Floor\r\nv\t0 0 0 1 0 0\r\n"
+        "  v 0 0 2. # far\r\nv +4 0 2e0\r\n"
+        "v 4 \\\r\n-0 .0\r\nvt 0 0\r\nvn 0 1 0\r\nusemtl A\r\nf 1/1/1 2/1/1 3/1/1\r\n"
+        "usemtl B\r\n\tf\t1//1 3 -1\r\nl 1 2"
     )
     assert fc.load_map(write_file("a.obj", text)).floor.equals(shapely.box(0, 0, 4, 2))
 

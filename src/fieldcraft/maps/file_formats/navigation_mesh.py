@@ -42,8 +42,9 @@ def read_navigation_mesh(path: Path, options: ReadOptions) -> Level:
             raise InputError(f"--heights {low:g},{high:g} holds no floor. The mesh's heights run {span}.")
         notes.append(f"Kept the heights from {low:g} to {high:g}.")
 
+    overlaps = Overlaps(triangles)  # before the union, which is slow where these pass their limit
     floor = polygonal_part(merge_areas(plan_of(triangles)).simplify(0))
-    if overlaps := Overlaps(triangles):
+    if overlaps:
         areas = f"add up to {_plan_area(triangles):,.2f} in plan, but cover only {floor.area:,.2f}"
         cause = f"floors lie above each other: their triangles {areas}"
         cure = f"Choose one of these ranges of height:{_list_bands(overlaps, triangles)}"

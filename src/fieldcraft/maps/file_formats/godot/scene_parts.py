@@ -228,9 +228,9 @@ class _Collector:
         if area.is_empty:
             return
         if polygon.read(schema.NavigationPolygon).polygons:
-            self._remark("Baked, and so already shrunk by any agent radius", placed)
+            self._remark("Baked navigation regions, which their agent radius has shrunk", placed)
         else:
-            self._remark("Not baked, so the outlines were used", placed)
+            self._remark("Navigation regions that are not baked, read by their outlines", placed)
         names = _own_names(placed.node, placed.name) | {placed.type: "classes", NAVIGATION: "the"}
         properties = ({"cost": region.travel_cost} if region.travel_cost > 1 else {}) | _metadata(placed.node)
         self.found.parts.append(MapPart(area, NAVIGATION, "", names, {}, properties))
