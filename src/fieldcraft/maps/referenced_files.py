@@ -30,6 +30,15 @@ def files_of_map(path: Path, check: Callable[[Path, str], None] | None = None) -
 
     `check(file, name_in_map)` is called before each referenced file is opened, and may raise `InputError`.
     """
+    if path.suffix.lower() == ".tscn":
+        from fieldcraft.maps.file_formats.godot.project import files_of_scene  # lazy, as the reader is
+
+        return files_of_scene(path, check)
+    if path.suffix.lower() in (".gltf", ".glb"):
+        from fieldcraft.maps.file_formats.mesh_files import files_of_mesh  # lazy, since it imports trimesh
+
+        with errors_in_file(path):
+            return files_of_mesh(path)
     found = {path}
     waiting = [(path, "map")]
     while waiting:

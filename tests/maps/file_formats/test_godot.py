@@ -9,6 +9,7 @@ import shapely
 import fieldcraft as fc
 from fieldcraft.maps.file_formats.godot.project import files_of_scene
 from fieldcraft.maps.file_formats.godot.text_format import Reference, read_sections
+from fieldcraft.maps.referenced_files import check_overwrite
 
 from support import real_file
 
@@ -313,6 +314,17 @@ def test_a_wall_name_counts_only_where_nothing_collides(load):
 def test_a_tile_that_the_set_lacks_is_reported(load):
     with pytest.warns(fc.InputWarning, match="7/9:0 in layer 'Tiles'"):
         assert load(layer("0019")).floor.area == 512
+
+
+def test_tiles_of_one_collision_layer_can_be_see_through(load):
+    level = load(layer("11111 10301 11111"), see_through="layer 3")
+    assert (level.floor.area, level.see_through.area) == (512, 256)
+
+
+def test_a_picture_of_a_scene_is_not_overwritten(write_file):
+    file = write_file("map.tscn", scene(resources=external("res://map.png", type="Texture2D")))
+    with pytest.raises(fc.InputError, match="part of the map"):
+        check_overwrite(file, write_file("map.png", b"art"))
 
 
 # The ground
