@@ -31,6 +31,8 @@ class Chokepoint:
     width: float  # the length of that line
     ends: tuple[Point, Point]  # the ends of that line, on the walls
     regions: tuple[int, int]  # the region on each side, as indices of `Terrain.regions`
+    importance: float = 0.0  # from 0 to 1; higher for a gap that squeezes more ground through less room
+    is_major: bool = False  # whether the gap is one of the level's main ways between large areas
 
 
 @dataclass(frozen=True)
