@@ -24,7 +24,7 @@ def build_bvh(lows: Floats, highs: Floats) -> tuple[Table[AABB], Ints]:
     order = spatial_order(lows + highs)
 
     def extremes(outermost: np.ufunc, corners: Floats) -> Floats:
-        levels = [outermost.reduce(corners[order].reshape(-1, LEAF_SIZE, 2), axis=1)]
+        levels = [outermost.reduce(corners.take(order.reshape(-1, LEAF_SIZE).T, axis=0))]
         while len(levels[0]) > 1:
             levels.insert(0, outermost(levels[0][::2], levels[0][1::2]))
         return np.vstack([np.zeros(2), *levels])
@@ -37,12 +37,24 @@ def spatial_order(points: Floats) -> Ints:
     """Indices of `points` in k-d tree order, in which neighbours are close. Some are repeated."""
     depth = max(math.ceil(math.log2(len(points) / LEAF_SIZE)), 0)
     order = np.arange(LEAF_SIZE << depth) * len(points) // (LEAF_SIZE << depth)
+    x, y = points[:, 0][order], points[:, 1][order]
     for level in range(depth):
-        groups = order.reshape(1 << level, -1)
-        x, y = points[groups, 0], points[groups, 1]
-        keys = np.where((np.ptp(x, axis=1) > np.ptp(y, axis=1))[:, None], x, y)
-        order = np.take_along_axis(groups, np.argsort(keys, axis=1, kind="stable"), axis=1).ravel()
+        size = len(order) >> level
+        starts = np.arange(0, len(order), size)
+        across, down = (np.maximum.reduceat(at, starts) - np.minimum.reduceat(at, starts) for at in (x, y))
+        keys = np.where((across > down)[:, None], x.reshape(-1, size), y.reshape(-1, size))
+        moves = (keys.argsort(axis=1, kind="stable") + starts[:, None]).ravel()
+        order, x, y = order[moves], x[moves], y[moves]
     return order
+
+
+def z_order(points: Floats) -> Ints:
+    """Indices of `points` along a Morton curve. It is quicker than `spatial_order`, with some long jumps."""
+    low = points.min()
+    bits = ((points - low) * (0xFFFF / (points.max() - low))).astype(np.int64)
+    for shift, mask in ((8, 0x00FF00FF), (4, 0x0F0F0F0F), (2, 0x33333333), (1, 0x55555555)):
+        bits = (bits | bits << shift) & mask
+    return np.argsort(bits[:, 0] | bits[:, 1] << 1, kind="stable")
 
 
 def new_stack() -> Ints:

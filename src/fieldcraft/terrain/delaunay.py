@@ -11,7 +11,6 @@ import numpy as np
 
 from fieldcraft.core.jit import entry_point, kernel
 from fieldcraft.core.tables import Ints
-from fieldcraft.terrain.bvh import spatial_order
 
 NO_EDGE = -1
 
@@ -28,10 +27,11 @@ class Triangulation(NamedTuple):
     leaving: Ints  # for each point, a half-edge that starts there
 
 
-def triangulate(points: Ints, walls: Ints) -> tuple[Triangulation, Ints]:
+def triangulate(points: Ints, walls: Ints, nearby: Ints) -> tuple[Triangulation, Ints]:
     """Triangulate distinct `points`, from 0 to 2 ** 30, inside a square frame.
 
     `walls` are pairs of points. Also returns each wall's half-edge, or NO_EDGE if a point lies on the wall.
+    `nearby` lists each point once, in an order that keeps neighbours close.
     """
     count = len(points)
     low, high = points.min() - 1, points.max() + 1
@@ -42,8 +42,6 @@ def triangulate(points: Ints, walls: Ints) -> tuple[Triangulation, Ints]:
     mesh.twin[[2, 3]] = 3, 2
 
     # Insert points from coarse to fine, for few flips, and neighbours in turn, for short walks.
-    nearby = spatial_order(points.astype(np.float64))
-    nearby = nearby[np.sort(np.unique(nearby, return_index=True)[1])]
     places = np.arange(1, count + 1)
     order = nearby[np.argsort(-(places & -places), kind="stable")]
     edges = np.empty(len(walls), np.int64)

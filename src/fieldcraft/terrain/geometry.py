@@ -18,6 +18,8 @@ from fieldcraft.maps.level import Level
 
 Point = tuple[float, float]
 
+TOO_THIN = "The floor has slivers too thin to trace. Snap its vertices to a coarser grid."
+
 _BATCH_SIZE = 1 << 16  # points
 _DETAILS_ACROSS = 1024  # a level without cells is this many of its smallest details across
 
@@ -85,6 +87,13 @@ def query_in_batches(xy: ArrayLike, bounds: Bounds, read: Callable[[Floats], Flo
         batch = order[start : start + _BATCH_SIZE]
         results[batch] = read(points[batch])
     return reshape_result(results, xy.shape[:-1])
+
+
+def weighted_median(values: Floats, weights: Floats) -> float:
+    """The least of `values` up to which lies half of the weight."""
+    order = np.argsort(values)
+    totals = np.cumsum(weights[order])
+    return float(values[order[np.searchsorted(totals, totals[-1] / 2)]])
 
 
 def as_tuples(points: Floats) -> list[Point]:

@@ -38,6 +38,7 @@ class Outline:
     """A floor's walls on an integer lattice, with touching walls joined and tile staircases smoothed."""
 
     walls: Walls  # on the lattice
+    true_walls: Walls  # the same rings, before smoothing
     lattice: Lattice
     components: int  # connected components of the floor
     loops: int  # holes in the floor
@@ -56,13 +57,12 @@ def trace_outline(level: Level) -> Outline:
         raise InputError("The floor is nowhere wider than a millionth of its extent. Analyse a part of it.")
     floor = _plug_contacts(floor)
     parts = polygons_of(floor)
-    walls = Walls.around(floor)
-    if level.cell_size:
-        walls = _smooth_staircases(walls, lattice.min_detail)
+    true_walls = Walls.around(floor)
+    walls = _smooth_staircases(true_walls, lattice.min_detail) if level.cell_size else true_walls
     is_corner = walls.turns != 0
     walls = Walls.from_rings(walls.starts[is_corner], walls.ring[is_corner])
     loops = int(shapely.get_num_interior_rings(parts).sum())
-    return Outline(walls, lattice, len(parts), loops, level.cell_size is not None)
+    return Outline(walls, true_walls, lattice, len(parts), loops, level.cell_size is not None)
 
 
 def _plug_contacts(floor: BaseGeometry) -> BaseGeometry:
@@ -84,18 +84,22 @@ def _plug_contacts(floor: BaseGeometry) -> BaseGeometry:
     return floor
 
 
-def _smooth_staircases(walls: Walls, cell: float) -> Walls:
-    """Turn tile staircases back into the slopes that they stand for, and keep true corners square.
+def find_steps(walls: Walls, cell: float) -> Bools:
+    """Which walls are steps of a tile staircase: edges one cell long between a left turn and a right turn.
 
-    A step is an edge one cell long between a left turn and a right turn, and the slope passes through its
-    middle. A step with no similar step next to it, such as a jog in a wall or a door's jamb, is left alone.
+    Such an edge with no similar one next to it, as at a jog in a wall or a door's jamb, is not a step.
     """
     turns, vectors = walls.turns, walls.vectors
     is_step = (turns * turns[walls.following] < 0) & (np.abs(norm(vectors) - cell) <= 2 * _PLUG_RADIUS)
     is_stair = np.zeros_like(is_step)
     for neighbour in (walls.preceding[walls.preceding], walls.following[walls.following]):
         is_stair |= is_step[neighbour] & (dot(vectors, vectors[neighbour]) > cell * cell / 2)
-    is_step &= is_stair
+    return np.asarray(is_step & is_stair)
+
+
+def _smooth_staircases(walls: Walls, cell: float) -> Walls:
+    """Turn tile staircases back into slopes through the middles of their steps. True corners stay square."""
+    is_step, vectors = find_steps(walls, cell), walls.vectors
     is_kept = is_step | ~is_step[walls.preceding]
     points = np.where(is_step[:, None], np.round(walls.starts + vectors / 2), walls.starts)
     closed = shapely.linearrings(points[is_kept], indices=walls.ring[is_kept])

@@ -8,9 +8,9 @@ from fieldcraft.core.errors import InputError
 from fieldcraft.core.geometry import length
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.tables import Floats, Ints, Table, table
-from fieldcraft.terrain.bvh import AABB, build_bvh, push_children, squared_distance
+from fieldcraft.terrain.bvh import AABB, build_bvh, push_children, spatial_order, squared_distance
 from fieldcraft.terrain.delaunay import NO_EDGE, triangulate
-from fieldcraft.terrain.geometry import Walls, cross, directions
+from fieldcraft.terrain.geometry import TOO_THIN, Walls, cross, directions
 from fieldcraft.terrain.graphs import label_components
 
 NAVMESH_BITS = 30  # the mesh's lattice is at most 2 ** this many units across
@@ -57,9 +57,12 @@ def build_navmesh(walls: Walls) -> NavMesh:
     """Triangulate the floor inside `walls`, which are on the lattice and meet only end to end."""
     places, point = np.unique(walls.starts @ (1, 1j), return_inverse=True)
     points = np.column_stack([places.real, places.imag])
-    whole, wall_edges = triangulate(points.astype(np.int64), np.column_stack([point, point[walls.following]]))
+    nearby = spatial_order(points)
+    nearby = nearby[np.sort(np.unique(nearby, return_index=True)[1])]
+    pairs = np.column_stack([point, point[walls.following]])
+    whole, wall_edges = triangulate(points.astype(np.int64), pairs, nearby)
     if (wall_edges == NO_EDGE).any():
-        raise InputError("The floor has slivers too thin to trace. Snap its vertices to a coarser grid.")
+        raise InputError(TOO_THIN)
 
     twin = whole.twin.copy()
     twin[twin[wall_edges]] = twin[wall_edges] = NO_EDGE

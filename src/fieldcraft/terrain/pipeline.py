@@ -8,12 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fieldcraft.core.tables import Floats
-from fieldcraft.maps.geometry.polygons import sample_area
 from fieldcraft.maps.level import Level
-from fieldcraft.terrain.chokepoints import place_gap_lines, watershed
+from fieldcraft.terrain.chokepoints import find_gap_lines
 from fieldcraft.terrain.clearance import Floor
-from fieldcraft.terrain.cover_and_ambush import Spot, SpotSearch, choose_spot_scales, find_spots
-from fieldcraft.terrain.geometry import query_in_batches
+from fieldcraft.terrain.cover_and_ambush import Spots, SpotSearch, choose_spot_scales
+from fieldcraft.terrain.geometry import query_in_batches, weighted_median
 from fieldcraft.terrain.junctions_and_dead_ends import Branches
 from fieldcraft.terrain.medial_axis import medial_axis, trace_outline
 from fieldcraft.terrain.paths.navigator import NavigationData
@@ -24,7 +23,7 @@ from fieldcraft.terrain.traffic import measure_traffic
 from fieldcraft.terrain.width_and_curvature import SkeletonMeasures, measure_skeleton
 
 _MAX_SMOOTHING = 1.5  # times `Lattice.min_detail`; the outline is never this far from the true walls
-_FLOOR_SAMPLES = 4000  # points spread over the floor, in the search for cover and ambush spots
+_SPOT_TRAFFIC_STARTS = 96  # a rough estimate of the traffic is enough to tell spots which routes are busy
 
 
 class Pipeline:
@@ -34,9 +33,8 @@ class Pipeline:
         self.level = level
         self.radius = radius
         self._outline = outline = trace_outline(level)
-        self._axis = axis = medial_axis(outline)
-        self._watershed = watershed(axis, outline.min_clearance(radius), outline.lattice.min_detail)
-        self.skeleton, vertices = build_skeleton(outline, axis, radius, self._watershed.peaks)
+        axis = medial_axis(outline)
+        self.skeleton, vertices = build_skeleton(outline, axis, radius)
         self.mapping = SkeletonMapping(outline, axis, vertices)
         self.floor = Floor(level.floor)
         self.navigation = NavigationData(level, radius, self.floor.clearance)
@@ -49,10 +47,7 @@ class Pipeline:
     @cached_property
     def partition(self) -> RegionPartition:
         """The regions and the chokepoints."""
-        gaps = place_gap_lines(
-            self._outline, self._axis, self.skeleton, self._watershed.gaps, self.floor, self.radius
-        )
-        return RegionPartition(self.floor, gaps)
+        return RegionPartition(self.floor, find_gap_lines(self._outline, self.floor, self.radius))
 
     @cached_property
     def branches(self) -> Branches:
@@ -67,15 +62,15 @@ class Pipeline:
         return measure_traffic(self.skeleton, self.mapping.areas())
 
     @cached_property
-    def spots(self) -> dict[str, tuple[Spot, ...]]:
+    def spots(self) -> Spots:
         """The "cover" and the "ambush" spots."""
-        samples = sample_area(self.level.floor, _FLOOR_SAMPLES)
-        widths = self._interpolate_batch(self.measures.width, samples)
-        reach, standoff = choose_spot_scales(self.level, self.radius, widths)
-        sight = self.navigation.sight_space
-        return find_spots(
-            SpotSearch(sight, self.floor, samples, reach, standoff, self.skeleton.points, self.traffic)
+        areas = self.mapping.areas()
+        reach, standoff = choose_spot_scales(
+            self.level, self.radius, weighted_median(self.measures.width, areas)
         )
+        traffic = measure_traffic(self.skeleton, areas, _SPOT_TRAFFIC_STARTS)
+        sight = self.navigation.sight_space
+        return Spots(SpotSearch(sight, self.floor, reach, standoff, self.skeleton.points, traffic))
 
     def measure(self, name: str, xy: ArrayLike) -> Any:
         """Evaluate "clearance", "exposure", "traffic" or a field of `SkeletonMeasures` at the points `xy`."""

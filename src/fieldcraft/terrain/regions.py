@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from fieldcraft.core.tables import Bools, Floats, Ints
-from fieldcraft.terrain.chokepoints import Chokepoint, GapLines
+from fieldcraft.terrain.chokepoints import MAJOR_IMPORTANCE, Chokepoint, GapLines
 from fieldcraft.terrain.clearance import Floor
 from fieldcraft.terrain.geometry import Walls, are_within, as_tuples, norm
 
@@ -22,8 +22,8 @@ class Region:
 
     geometry: shapely.Polygon = field(repr=False)  # the region's shape
     area: float  # in the level's units, squared
-    chokepoints: tuple[int, ...]  # the region's exits, as indices of `Terrain.chokepoints`
-    neighbours: tuple[int, ...]  # the regions that the exits lead to, as indices of `Terrain.regions`
+    chokepoints: tuple[int, ...]  # those on its edge or inside it, as indices of `Terrain.chokepoints`
+    neighbours: tuple[int, ...]  # the other regions that those lead to, as indices of `Terrain.regions`
 
 
 class RegionPartition:
@@ -40,19 +40,20 @@ class RegionPartition:
         middles = gaps.ends.mean(axis=1)
         aside = _PROBE_OFFSET * across[:, ::-1] * (1, -1)
         sides = np.sort(np.column_stack([self.region_at(middles + aside), self.region_at(middles - aside)]))
-        kept = np.flatnonzero(gaps.is_passable & (sides[:, 0] != sides[:, 1]) & (sides[:, 0] != NO_REGION))
+        kept = np.flatnonzero(gaps.is_passable & (sides[:, 0] != NO_REGION))
         kept = kept[np.argsort(norm(across[kept]), kind="stable")]
         ends = zip(as_tuples(gaps.ends[kept, 0]), as_tuples(gaps.ends[kept, 1]), strict=True)
         pairs = [(first, second) for first, second in sides[kept].tolist()]
         widths = norm(across[kept]).tolist()
-        self.chokepoints = tuple(map(Chokepoint, as_tuples(middles[kept]), widths, ends, pairs))
+        ranks = gaps.importance[kept].tolist(), (gaps.importance[kept] >= MAJOR_IMPORTANCE).tolist()
+        self.chokepoints = tuple(map(Chokepoint, as_tuples(middles[kept]), widths, ends, pairs, *ranks))
 
         exits: list[dict[int, int]] = [{} for _ in faces]
         for number, (first, second) in enumerate(pairs):
             exits[first][number], exits[second][number] = second, first
         self.regions = tuple(
-            Region(face, face.area, tuple(links), tuple(sorted(set(links.values()))))
-            for face, links in zip(faces, exits, strict=True)
+            Region(faces[index], area, tuple(exits[index]), tuple(sorted({*exits[index].values()} - {index})))
+            for index, area in enumerate(shapely.area(faces).tolist())
         )
 
     def region_at(self, points: Floats) -> Ints:

@@ -16,6 +16,7 @@ from fieldcraft.core.errors import InputError
 from fieldcraft.core.heap import Heap, new_heap, pop, push
 from fieldcraft.core.jit import entry_point, kernel
 from fieldcraft.core.tables import Bools, Floats, Ints, Table, columns, table
+from fieldcraft.terrain.geometry import TOO_THIN
 from fieldcraft.terrain.graphs import label_components
 from fieldcraft.terrain.medial_axis import MedialAxis, Outline
 
@@ -25,6 +26,8 @@ _MIN_REACH = 1.5  # times `Lattice.min_detail`; a branch must reach this far
 _BRANCH_REACH = 0.6  # times the clearance; it must reach this far too. A square room's corner reaches 0.41
 _PASSAGE_REACH = 6.0  # times both; a passage this deep is kept however big the hall that it opens on
 _MIN_TIP_CLEARANCE = 0.4  # times `Lattice.min_detail`; a branch stops short of the point of a wedge
+_MAX_DOOR_RATIO = 0.65  # a room is kept if its door is at most this share of its width
+_MIN_RISE = 0.9  # times `Lattice.min_detail`; and if the clearance rises this much beyond the door
 _NO_PARENT = -1
 
 
@@ -35,7 +38,6 @@ class Skeleton:
     points: Floats  # (vertex, xy)
     clearance: Floats  # for each vertex, the distance to the outline
     edges: Ints  # (edge, end): vertices
-    axis_edges: Ints  # for each edge, its index in the medial axis
     components: int
 
     @property
@@ -49,18 +51,20 @@ class Skeleton:
         return len(self.edges) - len(self.points) + self.components
 
 
-def build_skeleton(outline: Outline, axis: MedialAxis, radius: float, peaks: Ints) -> tuple[Skeleton, Ints]:
+def build_skeleton(outline: Outline, axis: MedialAxis, radius: float) -> tuple[Skeleton, Ints]:
     """The skeleton for an agent of `radius`, and the skeleton vertex for each point of the axis.
 
-    The skeleton reaches each of the watershed's `peaks`. A pruned point gets the vertex at the root of its
-    branch, and a point in a room too small for the agent gets NO_VERTEX.
+    A pruned point gets the vertex at the root of its branch, and a point in a room too small for the agent
+    gets NO_VERTEX.
     """
     graph = sparse.csr_array((axis.lengths, tuple(axis.edges.T)), shape=(len(axis.points),) * 2)
     components, _ = csgraph.connected_components(graph, directed=False)
     if (components, len(axis.edges) - len(axis.points) + components) != (outline.components, outline.loops):
-        raise InputError("The floor has slivers too thin to trace. Snap its vertices to a coarser grid.")
+        raise InputError(TOO_THIN)
 
-    is_kept = _prune(axis, axis.clearance >= outline.min_clearance(radius), peaks, outline.lattice.min_detail)
+    min_clearance, min_detail = outline.min_clearance(radius), outline.lattice.min_detail
+    peaks = _room_centres(axis, min_clearance, min_detail)
+    is_kept = _prune(axis, axis.clearance >= min_clearance, peaks, min_detail)
     if not is_kept.any():
         most = axis.clearance.max() * outline.lattice.unit
         raise InputError(f"An agent of radius {radius:g} fits nowhere: the greatest clearance is {most:.3g}.")
@@ -73,8 +77,43 @@ def build_skeleton(outline: Outline, axis: MedialAxis, radius: float, peaks: Int
     components = int(label_components(edges[:, 0], edges[:, 1], len(kept)).max()) + 1
     points = outline.lattice.to_level(axis.points[kept])
     clearance = axis.clearance[kept] * outline.lattice.unit
-    skeleton = Skeleton(points, clearance, edges, kept_edges, components)
+    skeleton = Skeleton(points, clearance, edges, components)
     return skeleton, np.where(root >= 0, vertex[np.maximum(root, 0)], NO_VERTEX)
+
+
+def _room_centres(axis: MedialAxis, min_clearance: float, min_detail: float) -> Ints:
+    """The widest point of each room that lies behind a door, by a watershed on the clearance."""
+    one, other = axis.clearance[axis.edges.T]
+    order = np.lexsort((-np.maximum(one, other), -np.minimum(one, other)))
+    parent, is_door = np.arange(len(axis.points)), np.zeros(len(order), bool)
+    _flood(axis.edges, order, axis.clearance, min_clearance, min_detail, parent, is_door)
+    return np.unique(parent[axis.edges[is_door]])
+
+
+@kernel
+def _find_peak(parent: Ints, point: int) -> int:  # union-find, with path halving
+    while parent[point] != point:
+        parent[point] = parent[parent[point]]
+        point = parent[point]
+    return point
+
+
+@entry_point
+def _flood(
+    edges: Ints, order: Ints, clearance: Floats, least: float, min_detail: float, parent: Ints, is_door: Bools
+) -> None:
+    for edge in order:
+        high, low = _find_peak(parent, edges[edge, 0]), _find_peak(parent, edges[edge, 1])
+        if clearance[high] < clearance[low]:
+            high, low = low, high
+        saddle = min(clearance[edges[edge, 0]], clearance[edges[edge, 1]])
+        min_peak = max(saddle / _MAX_DOOR_RATIO, saddle + _MIN_RISE * min_detail, least)
+        if high != low and clearance[low] >= min_peak:
+            is_door[edge] = True
+        else:
+            parent[low] = high
+    for point in range(len(parent)):
+        parent[point] = _find_peak(parent, point)
 
 
 class _GrassfirePoint:

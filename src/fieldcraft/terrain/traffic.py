@@ -39,7 +39,7 @@ class _TrafficGraph(NamedTuple):
     order: Ints
 
 
-def measure_traffic(skeleton: Skeleton, areas: Floats) -> Floats:
+def measure_traffic(skeleton: Skeleton, areas: Floats, max_starts: int = _MAX_STARTS) -> Floats:
     """The traffic at each vertex, from 0 to 1. `areas` is the area of floor that maps to each vertex."""
     count, tails, heads = len(areas), skeleton.edges.ravel(), skeleton.edges[:, ::-1].ravel()
     first, arcs = group_by(tails, count)
@@ -50,7 +50,7 @@ def measure_traffic(skeleton: Skeleton, areas: Floats) -> Floats:
 
     # Pick starts at even steps of area, going through the vertices in an order that keeps neighbours close.
     nearby = spatial_order(skeleton.points)
-    samples = int(np.clip(_VISIT_BUDGET // count, _MIN_STARTS, _MAX_STARTS))
+    samples = int(np.clip(_VISIT_BUDGET // count, _MIN_STARTS, max_starts))
     covered = np.cumsum(areas[nearby])
     picks = nearby[np.searchsorted(covered, (np.arange(samples) + 0.5) * covered[-1] / samples)]
     _accumulate(graph, *np.unique(picks, return_counts=True))

@@ -1,13 +1,15 @@
 import json
 from collections import Counter
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 import shapely
-from PIL import Image
+from PIL import Image, ImageColor
 
 import fieldcraft as fc
+from fieldcraft.terrain.export.drawing import FLOOR, SEE_THROUGH
 from fieldcraft.terrain.export.picture import LAYERS
 
 from support import grid, tiled, two_rooms
@@ -33,6 +35,29 @@ def test_geojson_holds_every_feature_and_reads_back_as_the_level(terrain, tmp_pa
     lines = [feature for feature in features if feature["properties"]["role"] == "skeleton"]
     assert sum(len(line["properties"]["width"]) - 1 for line in lines) == len(terrain.skeleton)
     assert fc.load_map(tmp_path / "out.geojson").floor.equals(terrain.level.floor)
+
+
+def test_geojson_lists_the_major_features_first_and_keeps_their_indices(tmp_path):
+    terrain = fc.analyze("caves:1")
+    terrain.save(tmp_path / "out.geojson")
+    facts = [each["properties"] for each in json.loads((tmp_path / "out.geojson").read_text())["features"]]
+    for role in ("cover", "ambush", "chokepoint"):
+        own = [fact for fact in facts if fact["role"] == role]
+        flags = [fact["is_major"] for fact in own]
+        assert flags == sorted(flags, reverse=True)
+        assert flags[0]
+    assert [fact["importance"] for fact in own] == [terrain.chokepoints[f["index"]].importance for f in own]
+
+
+def test_see_through_ground_has_a_colour_of_its_own(tmp_path):
+    level = replace(fc.Level.from_shape(two_rooms()), see_through=shapely.box(0, 20, 42, 30))
+    fc.analyze(level).save(tmp_path / "out.png", show="skeleton")
+    with Image.open(tmp_path / "out.png") as image:
+        pixels = np.asarray(image.convert("RGB"))
+    water, floor = (
+        (pixels == ImageColor.getrgb(colour)).all(axis=2).sum() for colour in (SEE_THROUGH, FLOOR)
+    )
+    assert water / floor == pytest.approx(420 / level.floor.area, rel=0.25)
 
 
 def test_grids_hold_the_value_at_the_centre_of_each_cell(terrain, tmp_path):
@@ -85,7 +110,7 @@ def test_the_picture_has_a_panel_or_a_key_for_all_that_is_shown(terrain, tmp_pat
     terrain.save(tmp_path / "out.svg")
     terrain.save(tmp_path / "all.svg", show=LAYERS)
     usual, everything = ((tmp_path / name).read_text() for name in ("out.svg", "all.svg"))
-    assert all(word in usual for word in ("Width", "Regions (2)", "skeleton", "chokepoint (1)"))
+    assert all(word in usual for word in ("Width", "Regions (2)", "skeleton", "major chokepoint (1)"))
     assert all(
         word in everything and word not in usual for word in ("Exposure", "Traffic", "ambush", "dead end")
     )

@@ -11,6 +11,7 @@ from fieldcraft.maps.geometry.polygons import polygons_of
 from fieldcraft.terrain.geometry import Walls
 
 WALL, FLOOR, INK, PAPER = "#3a404c", "#f6f3ec", "#16181d", "#ffffff"
+SEE_THROUGH = "#7fa9c9"  # ground that blocks walking but not sight
 
 
 def rings_of(shape: BaseGeometry) -> list[Floats]:

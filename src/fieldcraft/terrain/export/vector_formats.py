@@ -8,6 +8,8 @@ import shapely
 
 from fieldcraft.core.tables import Floats
 from fieldcraft.maps.file_formats.geojson import make_feature, write_geojson
+from fieldcraft.terrain.chokepoints import Chokepoint
+from fieldcraft.terrain.cover_and_ambush import Spot
 from fieldcraft.terrain.geometry import cross
 from fieldcraft.terrain.pipeline import Pipeline
 
@@ -30,8 +32,8 @@ def _features(pipeline: Pipeline) -> Iterator[Mapping[str, object]]:
     for index, region in enumerate(pipeline.partition.regions):
         links = {"chokepoints": region.chokepoints, "neighbours": region.neighbours}
         yield make_feature(region.geometry, role="region", index=index, area=region.area, **links)
-    for index, gap in enumerate(pipeline.partition.chokepoints):
-        facts = {"position": gap.position, "width": gap.width, "regions": gap.regions}
+    for index, gap in sorted(enumerate(pipeline.partition.chokepoints), key=lambda pair: -pair[1].importance):
+        facts = {"position": gap.position, "width": gap.width, "regions": gap.regions, **_rank(gap)}
         yield make_feature(shapely.LineString(gap.ends), role="chokepoint", index=index, **facts)
     for end in pipeline.branches.dead_ends:
         yield make_feature(
@@ -40,9 +42,13 @@ def _features(pipeline: Pipeline) -> Iterator[Mapping[str, object]]:
     for junction in pipeline.branches.junctions:
         yield make_feature(shapely.Point(junction.position), role="junction", branches=junction.branches)
     for role, spots in pipeline.spots.items():
-        for spot in spots:
+        for spot in sorted(spots, key=lambda spot: not spot.is_major):
             point = shapely.Point(spot.position)
-            yield make_feature(point, role=role, exposure=spot.exposure, traffic=spot.traffic)
+            yield make_feature(point, role=role, exposure=spot.exposure, traffic=spot.traffic, **_rank(spot))
+
+
+def _rank(feature: Chokepoint | Spot) -> dict[str, object]:
+    return {"importance": feature.importance, "is_major": feature.is_major}
 
 
 def _rounded(values: Floats) -> list[float]:
