@@ -1,5 +1,4 @@
 import math
-import os
 from functools import partial
 from itertools import pairwise, product
 
@@ -221,7 +220,7 @@ def lanes_with_doors(random, has_other_routes):
     return shapely.union_all(shapes + bases) - shapely.union_all(walls), doors
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 12))))
+@pytest.mark.parametrize("seed", range(12))
 @pytest.mark.parametrize("has_other_routes", [False, True])
 @pytest.mark.parametrize("is_tiled", [False, True])
 @pytest.mark.parametrize("build", [rooms_with_doors, lanes_with_doors])

@@ -5,6 +5,8 @@ from shapely import affinity
 
 import fieldcraft as fc
 from fieldcraft.maps.geometry.polygons import polygons_of, sample_area
+from fieldcraft.terrain.geometry import Walls
+from fieldcraft.terrain.medial_axis import trace_outline
 
 from support import MOVING_AI, grid, real_file
 
@@ -57,3 +59,17 @@ def test_a_needle_of_wall_that_touches_another_parts_the_floor(angle):
     terrain = fc.analyze(fc.Level.from_shape(shapely.MultiPolygon(halves)))
     assert (terrain.components, terrain.loops) == (2, 0)
     assert terrain.width([half.centroid.coords[0] for half in halves]) == pytest.approx([14.9] * 2, rel=0.01)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_tiles_get_the_same_walls_without_the_polygon_overlays(seed, monkeypatch):
+    level = fc.Level.from_grid(np.random.default_rng(seed).random((25, 30)) > 0.35, cell_size=0.3)
+
+    def traced():
+        outline = trace_outline(level, Walls.around(level.floor))
+        walls = outline.true_walls
+        return outline.components, outline.loops, sorted(np.hstack([walls.starts, walls.vectors]).tolist())
+
+    by_overlays = traced()
+    monkeypatch.setattr("fieldcraft.terrain.medial_axis._MANY_WALLS", 0)
+    assert traced() == by_overlays

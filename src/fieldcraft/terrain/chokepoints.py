@@ -101,7 +101,9 @@ class _Watershed:
         self._middles: list[complex] = (gaps.ends.mean(axis=1) @ (1, 1j)).tolist()
         self._centre = complex(*gaps.walls.starts.mean(axis=0))  # every symmetry of the level keeps it fixed
         width = gaps.width + _STEP_DEPTH * min_detail * gaps.steps
-        self._wide = np.maximum(width / _MAX_RATIO, width + _MIN_WIDENING * min_detail).clip(min_width)
+        # A circle can bulge between the points of a wall, so even a plain corridor has peaks of this width.
+        plain = np.sqrt(width * width + gaps.spacing * gaps.spacing)
+        self._wide = np.maximum(plain / _MAX_RATIO, width + _MIN_WIDENING * min_detail).clip(min_width)
         self._very_wide = width / _MAX_WIDER_RATIO
 
     def cuts(self) -> Iterator[_Cut]:
@@ -236,7 +238,7 @@ def _importance(gaps: Gaps, cuts: list[_Cut], lines: Floats) -> Floats:
 
 
 def _area_cut_off(walls: Walls, points: Ints, lines: Floats) -> Floats:
-    """The area that each line encloses with a ring, or 0 if it joins two. It ends beside the given `points`."""
+    """The area that each line encloses with a ring, or 0 if it joins two. Its ends are beside `points`."""
     swept = cross(walls.starts, walls.vectors) / 2  # the shoelace formula, wall by wall
     before = np.cumsum(swept) - swept
     first, last = np.sort(points).T

@@ -59,9 +59,9 @@ class WallIndex(NamedTuple):
 
 def build_wall_index(walls: Walls) -> WallIndex:
     """Index `walls` for nearest-wall and intersection queries."""
-    starts, ends = walls.starts, walls.starts[walls.following]
+    starts, ends = walls.starts, walls.starts.take(walls.following, axis=0)
     boxes, order = bvh.build_bvh(np.minimum(starts, ends), np.maximum(starts, ends))
-    (x0, y0), (x1, y1) = starts[order].T, ends[order].T
+    (x0, y0), (x1, y1) = starts.take(order, axis=0).T, ends.take(order, axis=0).T
     edges = table(_Segment, len(order), x0=x0, y0=y0, x1=x1, y1=y1, wall=order)
     return WallIndex(boxes, edges, _ON_WALL * float(np.abs(starts).max()))
 
@@ -174,13 +174,19 @@ class Floor:
 
     def component_at(self, points: Floats) -> Ints:
         """The number of the connected component of floor that each point is in, or is nearest to."""
+        if isinstance(self._shape, shapely.Polygon):
+            return np.zeros(len(points), np.int64)
         return np.asarray(self._ring_components[self.walls.ring[self.index.nearest(points).wall]])
 
     @cached_property
     def _has_hairlines(self) -> bool:
         """Whether the floor has a crack or a wall of almost no thickness, as rounding can leave."""
         left, top, right, bottom = self.bounds
-        return bool(shapely.minimum_clearance(self._shape) < _HAIRLINE * max(right - left, bottom - top))
+        hairline = _HAIRLINE * max(right - left, bottom - top)
+        steps = (np.diff(np.unique(values)) for values in self.walls.starts.T)
+        if self.walls.are_axis_aligned and all(step.min() >= hairline for step in steps):  # as tiles are
+            return False
+        return bool(shapely.minimum_clearance(self._shape) < hairline)
 
     @cached_property
     def _ring_components(self) -> Any:

@@ -17,7 +17,7 @@ from fieldcraft.core.errors import InputError
 from fieldcraft.core.tables import Bools, Floats, Ints
 from fieldcraft.terrain.bvh import z_order
 from fieldcraft.terrain.delaunay import NO_EDGE, triangulate
-from fieldcraft.terrain.geometry import TOO_THIN, Walls, cross, directions, dot, norm
+from fieldcraft.terrain.geometry import TOO_THIN, Walls, directions, dot, norm
 from fieldcraft.terrain.graphs import enumerate_groups, label_components
 from fieldcraft.terrain.medial_axis import OUTLINE_ROUNDING, Outline, find_steps
 
@@ -37,6 +37,7 @@ class Gaps:
     basins: Ints  # (gap, side)
     points: Ints  # (gap, end): the wall of `walls` that starts at or next to each end
     walls: Walls  # cut into short pieces
+    spacing: float  # the greatest length of a piece
     peak: Floats  # for each basin, the diameter of its widest empty circle
     area: Floats  # for each basin
     ring_size: Floats  # for each ring of the outline, about its diameter
@@ -45,7 +46,8 @@ class Gaps:
 
 def find_gaps(outline: Outline, min_width: float) -> Gaps:
     """Find the gaps. An obstacle is no pillar if an agent that needs `min_width` cannot pass it."""
-    pieces, is_on_stairs = _cut_walls(outline)
+    spacing = _choose_spacing(outline)
+    pieces, is_on_stairs = _cut_walls(outline, spacing)
     _, sizes = _circles_round(outline.true_walls, outline.true_walls.ring)
     mesh = _Mesh(pieces)
     is_pillar = _find_pillars(mesh, sizes, min_width)
@@ -79,19 +81,22 @@ def find_gaps(outline: Outline, min_width: float) -> Gaps:
     ends = _shortest_lines(pieces, points)
     width, steps = norm(ends[:, 1] - ends[:, 0]), is_on_stairs[points].sum(axis=1)
     area = np.bincount(basin, areas).astype(float)
-    return Gaps(ends, width, steps, basin[halves // 3], points, pieces, peak, area, sizes, is_pillar)
+    return Gaps(ends, width, steps, basin[halves // 3], points, pieces, spacing, peak, area, sizes, is_pillar)
 
 
-def _cut_walls(outline: Outline) -> tuple[Walls, Bools]:
+def _choose_spacing(outline: Outline) -> float:
+    detail = outline.lattice.min_detail
+    affordable = math.ceil(norm(outline.true_walls.vectors).sum() / detail / _MAX_ADDED_POINTS)
+    return float(detail * max(1 if outline.is_tiled else _DRAWN_SPACING, affordable))
+
+
+def _cut_walls(outline: Outline, spacing: float) -> tuple[Walls, Bools]:
     """The walls in short, even pieces, and whether each piece starts at a corner of a staircase."""
-    walls, detail = outline.true_walls, outline.lattice.min_detail
+    walls = outline.true_walls
     lengths = norm(walls.vectors)
-    spacing = detail * max(
-        1 if outline.is_tiled else _DRAWN_SPACING, math.ceil(lengths.sum() / detail / _MAX_ADDED_POINTS)
-    )
     counts = np.ceil((lengths - OUTLINE_ROUNDING) / spacing).clip(min=1).astype(np.int64)
     wall, ordinal = enumerate_groups(counts)
-    is_step = find_steps(walls, detail) & outline.is_tiled
+    is_step = find_steps(walls, outline.lattice.min_detail) & outline.is_tiled
     is_on_stairs = (is_step | is_step[walls.preceding])[wall] & (ordinal == 0)
     return Walls.from_rings(walls.at(wall, ordinal / counts[wall]), walls.ring[wall]), is_on_stairs
 
@@ -133,8 +138,7 @@ def _circles_round(walls: Walls, group: Ints) -> tuple[Floats, Floats]:
 def _find_pillars(mesh: _Mesh, sizes: Floats, min_width: float) -> Bools:
     """Which rings are pillars: obstacles with no floor inside that are small, alone or as a tight cluster."""
     walls = mesh.walls
-    is_hole = np.bincount(walls.ring, cross(walls.starts, walls.vectors)) < 0
-    is_solid = is_hole & (np.bincount(mesh.solid)[mesh.solid] == 1)
+    is_solid = walls.are_holes & (np.bincount(mesh.solid)[mesh.solid] == 1)
     links = mesh.corners.ravel()[[mesh.inner, mesh.twin[mesh.inner]]]
     one, other = walls.ring[links]
     links = links[:, (one != other) & (is_solid[one] | is_solid[other])]
@@ -173,14 +177,15 @@ def _is_small(walls: Walls, group: Ints, links: Ints, lengths: Floats, min_width
 
 def _shortest_lines(walls: Walls, points: Ints) -> Floats:
     """Make each line between two points exact: keep one end, and slide the other along a wall beside it."""
-    lines = walls.starts[points]
+    lines = walls.starts.take(points, axis=0)
     best, least = lines.copy(), norm(lines[:, 1] - lines[:, 0])
     for end in (0, 1):
         fixed = lines[:, 1 - end]
         for wall in (points[:, end], walls.preceding[points[:, end]]):
-            vectors = walls.vectors[wall]
+            vectors = walls.vectors.take(wall, axis=0)
             foot = walls.at(
-                wall, (dot(fixed - walls.starts[wall], vectors) / dot(vectors, vectors)).clip(0, 1)
+                wall,
+                (dot(fixed - walls.starts.take(wall, axis=0), vectors) / dot(vectors, vectors)).clip(0, 1),
             )
             lengths = norm(foot - fixed)
             shorter = np.flatnonzero(lengths < least - 1)

@@ -1,4 +1,7 @@
-"""Geometry on whole arrays: users' points, plane vectors, rings of walls, and the integer lattice."""
+"""Geometry on whole arrays: users' points, plane vectors, rings of walls, and the integer lattice.
+
+Rows of (n, 2) arrays are gathered with `take` where speed matters. It is several times quicker than indexing.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -85,7 +88,7 @@ def query_in_batches(xy: ArrayLike, bounds: Bounds, read: Callable[[Floats], Flo
         order = order[np.argsort(row.astype(np.uint16) << 8 | column.astype(np.uint16), kind="stable")]
     for start in range(0, len(order), _BATCH_SIZE):
         batch = order[start : start + _BATCH_SIZE]
-        results[batch] = read(points[batch])
+        results[batch] = read(points.take(batch, axis=0))
     return reshape_result(results, xy.shape[:-1])
 
 
@@ -98,7 +101,7 @@ def weighted_median(values: Floats, weights: Floats) -> float:
 
 def as_tuples(points: Floats) -> list[Point]:
     """An (n, 2) array as a list of (x, y) tuples of Python floats."""
-    return [(x, y) for x, y in points.tolist()]
+    return list(zip(points[:, 0].tolist(), points[:, 1].tolist(), strict=True))
 
 
 @dataclass(frozen=True)
@@ -121,9 +124,13 @@ class Walls:
     @classmethod
     def from_rings(cls, points: Floats, ring: Ints) -> Self:
         """Join each ring's points in order, and the last to the first."""
-        following = np.arange(1, len(ring) + 1)
-        following[np.diff(ring, append=-1) != 0] = np.flatnonzero(np.diff(ring, prepend=-1))
-        return cls(points, ring, following, np.argsort(following))
+        following, preceding = np.arange(1, len(ring) + 1), np.arange(-1, len(ring) - 1)
+        is_first = np.ones(len(ring), bool)
+        is_first[1:] = ring[1:] != ring[:-1]
+        firsts = np.flatnonzero(is_first)
+        lasts = np.append(firsts, len(ring))[1:] - 1
+        following[lasts], preceding[firsts] = firsts, lasts
+        return cls(points, ring, following, preceding)
 
     @classmethod
     def concatenate(cls, parts: Sequence["Walls"]) -> Self:
@@ -135,16 +142,32 @@ class Walls:
     @cached_property
     def vectors(self) -> Floats:
         """For each wall, the vector from its start to its end."""
-        return self.starts[self.following] - self.starts
+        return self.starts.take(self.following, axis=0) - self.starts
 
-    @property
+    @cached_property
     def turns(self) -> Floats:
         """At each wall's start: 1 for a room's corner, -1 for a reflex corner, 0 for no turn."""
-        return np.sign(cross(self.vectors[self.preceding], self.vectors))
+        return np.sign(cross(self.vectors.take(self.preceding, axis=0), self.vectors))
+
+    @cached_property
+    def headings(self) -> Floats:
+        """For each wall, the unit vector along it."""
+        return directions(self.vectors)
+
+    @property
+    def are_axis_aligned(self) -> bool:
+        """Whether every wall is horizontal or vertical."""
+        return not (self.vectors[:, 0] * self.vectors[:, 1]).any()
+
+    @property
+    def are_holes(self) -> Bools:
+        """For each ring, whether it goes round an obstacle rather than round a piece of floor."""
+        from_first = self.starts - self.starts.take(np.searchsorted(self.ring, self.ring), axis=0)
+        return np.asarray(np.bincount(self.ring, cross(from_first, self.vectors)) < 0)
 
     def at(self, wall: Ints, along: Floats) -> Floats:
         """The point that is a share of the way `along` each wall."""
-        return np.asarray(self.starts[wall] + self.vectors[wall] * along[:, None])
+        return np.asarray(self.starts.take(wall, axis=0) + self.vectors.take(wall, axis=0) * along[:, None])
 
     def nearest_from_afar(self, point: Floats) -> Floats:
         """The place on any wall that is nearest to one point, however far away. It tries every wall.

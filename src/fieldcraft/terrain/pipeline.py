@@ -23,7 +23,7 @@ from fieldcraft.terrain.traffic import measure_traffic
 from fieldcraft.terrain.width_and_curvature import SkeletonMeasures, measure_skeleton
 
 _MAX_SMOOTHING = 1.5  # times `Lattice.min_detail`; the outline is never this far from the true walls
-_SPOT_TRAFFIC_STARTS = 96  # a rough estimate of the traffic is enough to tell spots which routes are busy
+_SPOT_TRAFFIC_STARTS = 48  # a rough estimate of the traffic is enough to tell spots which routes are busy
 
 
 class Pipeline:
@@ -32,11 +32,11 @@ class Pipeline:
     def __init__(self, level: Level, radius: float) -> None:
         self.level = level
         self.radius = radius
-        self._outline = outline = trace_outline(level)
+        self.floor = Floor(level.floor)
+        self._outline = outline = trace_outline(level, self.floor.walls)
         axis = medial_axis(outline)
         self.skeleton, vertices = build_skeleton(outline, axis, radius)
         self.mapping = SkeletonMapping(outline, axis, vertices)
-        self.floor = Floor(level.floor)
         self.navigation = NavigationData(level, radius, self.floor.clearance)
 
     @cached_property

@@ -17,7 +17,7 @@ from fieldcraft.core.heap import Heap, new_heap, pop, push
 from fieldcraft.core.jit import entry_point, kernel
 from fieldcraft.core.tables import Bools, Floats, Ints, Table, columns, table
 from fieldcraft.terrain.geometry import TOO_THIN
-from fieldcraft.terrain.graphs import label_components
+from fieldcraft.terrain.graphs import find_root, label_components
 from fieldcraft.terrain.medial_axis import MedialAxis, Outline
 
 NO_VERTEX = -1
@@ -57,8 +57,8 @@ def build_skeleton(outline: Outline, axis: MedialAxis, radius: float) -> tuple[S
     A pruned point gets the vertex at the root of its branch, and a point in a room too small for the agent
     gets NO_VERTEX.
     """
-    graph = sparse.csr_array((axis.lengths, tuple(axis.edges.T)), shape=(len(axis.points),) * 2)
-    components, _ = csgraph.connected_components(graph, directed=False)
+    tails, heads = axis.edges.T
+    components = int(label_components(tails, heads, len(axis.points)).max()) + 1
     if (components, len(axis.edges) - len(axis.points) + components) != (outline.components, outline.loops):
         raise InputError(TOO_THIN)
 
@@ -70,12 +70,14 @@ def build_skeleton(outline: Outline, axis: MedialAxis, radius: float) -> tuple[S
         raise InputError(f"An agent of radius {radius:g} fits nowhere: the greatest clearance is {most:.3g}.")
     kept = np.flatnonzero(is_kept)
     vertex = np.cumsum(is_kept) - 1
+    is_kept_edge = is_kept[tails] & is_kept[heads]
+    pruned = np.flatnonzero(~is_kept_edge)
+    graph = sparse.csr_array((axis.lengths[pruned], (tails[pruned], heads[pruned])), shape=(len(vertex),) * 2)
     root = csgraph.dijkstra(graph, directed=False, indices=kept, min_only=True, return_predecessors=True)[2]
 
-    kept_edges = np.flatnonzero(is_kept[axis.edges].all(axis=1))
-    edges = vertex[axis.edges[kept_edges]]
+    edges = vertex[axis.edges.compress(is_kept_edge, axis=0)]
     components = int(label_components(edges[:, 0], edges[:, 1], len(kept)).max()) + 1
-    points = outline.lattice.to_level(axis.points[kept])
+    points = outline.lattice.to_level(axis.points.take(kept, axis=0))
     clearance = axis.clearance[kept] * outline.lattice.unit
     skeleton = Skeleton(points, clearance, edges, components)
     return skeleton, np.where(root >= 0, vertex[np.maximum(root, 0)], NO_VERTEX)
@@ -90,20 +92,12 @@ def _room_centres(axis: MedialAxis, min_clearance: float, min_detail: float) -> 
     return np.unique(parent[axis.edges[is_door]])
 
 
-@kernel
-def _find_peak(parent: Ints, point: int) -> int:  # union-find, with path halving
-    while parent[point] != point:
-        parent[point] = parent[parent[point]]
-        point = parent[point]
-    return point
-
-
 @entry_point
 def _flood(
     edges: Ints, order: Ints, clearance: Floats, least: float, min_detail: float, parent: Ints, is_door: Bools
 ) -> None:
     for edge in order:
-        high, low = _find_peak(parent, edges[edge, 0]), _find_peak(parent, edges[edge, 1])
+        high, low = find_root(parent, edges[edge, 0]), find_root(parent, edges[edge, 1])
         if clearance[high] < clearance[low]:
             high, low = low, high
         saddle = min(clearance[edges[edge, 0]], clearance[edges[edge, 1]])
@@ -113,7 +107,7 @@ def _flood(
         else:
             parent[low] = high
     for point in range(len(parent)):
-        parent[point] = _find_peak(parent, point)
+        parent[point] = find_root(parent, point)
 
 
 class _GrassfirePoint:
@@ -130,8 +124,8 @@ class _GrassfirePoint:
 
 def _prune(axis: MedialAxis, is_open: Bools, peaks: Ints, min_detail: float) -> Bools:
     """Which of the open points of the axis to keep. The branch that leads to each of `peaks` is kept."""
-    open_edges = np.flatnonzero(is_open[axis.edges].all(axis=1))
-    ends = axis.edges[open_edges].ravel()
+    open_edges = np.flatnonzero(is_open[axis.edges[:, 0]] & is_open[axis.edges[:, 1]])
+    ends = axis.edges.take(open_edges, axis=0).ravel()
     count = len(axis.points)
     degree = np.bincount(ends, minlength=count)
     points = table(

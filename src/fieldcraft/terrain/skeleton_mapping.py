@@ -55,12 +55,12 @@ class SkeletonMapping:
         self._vertices = vertices
         walls = outline.walls
         self._index = build_wall_index(walls)
-        tangents = directions(directions(walls.vectors) + directions(walls.vectors)[walls.preceding])
+        tangents = directions(walls.headings + walls.headings.take(walls.preceding, axis=0))
         along_walls = walls.vectors / dot(walls.vectors, walls.vectors)[:, None]
         axes = np.stack([tangents, along_walls], axis=1).reshape(-1, 2)
         site = axis.sites.ravel()
         ends = np.repeat(axis.edges, 2, axis=0)
-        first, _ = group_by(site, len(axes))
+        first, order = group_by(site, len(axes))
         x, y = np.repeat(walls.starts, 2, axis=0).T
         sites = table(
             _Site, len(axes), x=x, y=y, axis_x=axes[:, 0], axis_y=axes[:, 1], first=first[:-1], end=first[1:]
@@ -69,12 +69,13 @@ class SkeletonMapping:
         columns(sites)["following"][1::2] = 2 * walls.following
 
         spans = np.empty(ends.shape)
-        _parameters(sites, np.repeat(site, 2), axis.points[ends.ravel()], spans.ravel())
+        _parameters(sites, np.repeat(site, 2), axis.points.take(ends.ravel(), axis=0), spans.ravel())
         is_backward = spans[:, 0] > spans[:, 1]
-        spans[is_backward], ends[is_backward] = spans[is_backward, ::-1], ends[is_backward, ::-1]
-        order = np.lexsort((spans[:, 1], spans[:, 0], site))
-        start, finish = spans[order].T
-        tail, head = vertices[ends[order]].T
+        start, finish = np.where(is_backward, spans.T[::-1], spans.T)
+        tail, head = np.where(is_backward, ends.T[::-1], ends.T)
+        for key in (finish, start):  # as np.lexsort would, but quicker, since the sites are already in order
+            order = order[np.argsort((site + 1j * key)[order], kind="stable")]
+        start, finish, tail, head = start[order], finish[order], vertices[tail[order]], vertices[head[order]]
         polygons = table(_MappingPolygon, len(order), start=start, finish=finish, tail=tail, head=head)
         self._tables = _MappingTables(sites, polygons)
 
@@ -91,7 +92,7 @@ class SkeletonMapping:
 
     def polygons(self) -> Floats:
         """The mapping polygons, as (polygon, corner, xy): two corners on the axis, then two on the wall."""
-        ends = self._axis.points[np.repeat(self._axis.edges, 2, axis=0).ravel()]
+        ends = self._axis.points.take(np.repeat(self._axis.edges, 2, axis=0).ravel(), axis=0)
         wall = foot_points(self._outline.walls, np.repeat(self._axis.sites.ravel(), 2), ends)
         corners = np.hstack([ends.reshape(-1, 2, 2), wall.reshape(-1, 2, 2)[:, ::-1]])
         return self._outline.lattice.to_level(corners)

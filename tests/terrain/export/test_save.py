@@ -57,7 +57,7 @@ def test_see_through_ground_has_a_colour_of_its_own(tmp_path):
     water, floor = (
         (pixels == ImageColor.getrgb(colour)).all(axis=2).sum() for colour in (SEE_THROUGH, FLOOR)
     )
-    assert water / floor == pytest.approx(420 / level.floor.area, rel=0.25)
+    assert 0.5 < (water / 420) / (floor / level.floor.area) <= 1  # dots cover some of the water
 
 
 def test_grids_hold_the_value_at_the_centre_of_each_cell(terrain, tmp_path):
