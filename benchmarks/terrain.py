@@ -17,6 +17,7 @@ from w9_pathfinding.envs import DiagonalMovement, Grid
 from w9_pathfinding.pf import AStar
 
 import fieldcraft as fc
+from fieldcraft.maps.generator import MAP_KINDS
 
 from measuring import figure, run_alone, seconds_each
 
@@ -50,6 +51,24 @@ def analysis(level: fc.Level, megabytes: float) -> None:
     figure(f"Analysing {level.name}", ours, "s", "scikit-image's `medial_axis`", theirs)
     figure("The memory of `analyze`", megabytes, "MB")
     figure("The width at a million points", widths, "s")
+
+
+def generated_maps() -> None:
+    """What `compare --generate` needs of each map."""
+    levels = [fc.generate_map(kind, seed=seed) for kind in MAP_KINDS for seed in range(3)]
+    centres = [np.argwhere(walkable_cells(level))[:, ::-1] + 0.5 for level in levels]
+
+    def analyse(level: fc.Level, points: np.ndarray) -> object:
+        fresh = fc.analyze(level)
+        measures = (fresh.width, fresh.curvature, fresh.clearance, fresh.exposure)
+        return [measure(points) for measure in measures], fresh.chokepoints, fresh.cover_spots
+
+    [seconds] = seconds_each(lambda: list(map(analyse, levels, centres)))
+    figure(
+        "A generated map: four measures at every cell, chokepoints and cover",
+        1000 * seconds / len(levels),
+        "ms",
+    )
 
 
 def paths(name: str, level: fc.Level) -> None:
@@ -104,6 +123,7 @@ def main(maps: list[str]) -> None:
     run_alone("-m", "fieldcraft", "analyze", "lanes")  # compiles, if need be
     peaks = [run_alone("-m", "fieldcraft", "analyze", name)[1] for name in maps]
     fc.analyze("lanes").path((7, 22), (90, 22))
+    generated_maps()
     for name, peak in zip(maps, peaks, strict=True):
         level = fc.load_map(name)
         analysis(level, peak)

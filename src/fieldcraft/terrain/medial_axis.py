@@ -92,7 +92,8 @@ def _plug_tile_corners(walls: Walls) -> Walls:
     following = np.concatenate([walls.following, leaving])
     following[arriving] = len(walls.starts) + np.arange(len(leaving))
 
-    onward, traced, sizes = following.tolist(), [], []
+    onward, sizes = following.tolist(), []
+    traced: list[int] = []
     for point in range(len(onward)):
         before = len(traced)
         while onward[point] >= 0:
@@ -222,7 +223,8 @@ def _voronoi_edges(walls: Walls) -> tuple[Floats, Ints, Ints]:
         count = len(cell.edges)
         cells.fromlist([cell.site, cell.source_category, count])
         halves.fromlist(cell.edges)
-        starts.fromlist(cell.vertices[:count])
+        is_doubled = len(cell.vertices) > count + 1  # pyvoronoi 1.1 lists both ends of every half-edge
+        starts.fromlist(cell.vertices[: -1 : 1 + is_doubled])
     wall, category, counts = np.reshape(cells, (-1, 3)).T
     corner = np.where(category == _END_POINT, walls.following[wall], wall)
     site = np.where((category == _START_POINT) | (category == _END_POINT), 2 * corner, 2 * wall + 1)

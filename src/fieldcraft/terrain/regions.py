@@ -1,4 +1,7 @@
-"""Regions: the floor cut along the gap lines of `chokepoints.py`, and the chokepoints that link them."""
+"""Regions: the floor cut along the gap lines of `chokepoints.py`, and the chokepoints that link them.
+
+A chokepoint whose two sides are joined by open ground parts nothing. It lies inside one region.
+"""
 
 from dataclasses import dataclass, field
 from typing import Any

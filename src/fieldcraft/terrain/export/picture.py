@@ -76,7 +76,7 @@ def _draw(pipeline: Pipeline, show: tuple[str, ...]) -> Figure:
     if level.costs:
         entries.append(Patch(fill=False, hatch=_HATCH, linewidth=0, label="costly ground"))
     figure.legend(
-        handles=entries, loc="outside lower center", ncols=int(figure.get_figwidth() / 1.8), frameon=False
+        handles=entries, loc="outside lower center", ncols=int(figure.get_figwidth() / 2.3), frameon=False
     )
     return figure
 
