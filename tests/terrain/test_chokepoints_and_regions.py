@@ -255,6 +255,13 @@ def test_three_equal_corridors_that_meet_have_a_chokepoint_each():
     assert [len(region.neighbours) for region in terrain.regions] == [1, 1, 1, 3]
 
 
+def test_a_crack_that_forks_into_two_nooks_is_not_major():
+    nooks = [shapely.box(46, y, 49, y + 3) for y in (14, 24)]
+    cracks = [shapely.box(41, 20, 47, 21), shapely.box(47, 17, 48, 24)]
+    terrain = fc.analyze(tiled(shapely.union_all([shapely.box(1, 1, 41, 41), *nooks, *cracks])))
+    assert [gap.is_major for gap in terrain.chokepoints] == [False] * 3
+
+
 def test_a_grid_of_equal_streets_has_no_chokepoint():
     blocks = [shapely.box(x, y, x + 12, y + 12) for x, y in product(range(4, 60, 16), repeat=2)]
     floor = shapely.box(0, 0, 68, 68) - shapely.union_all(blocks)

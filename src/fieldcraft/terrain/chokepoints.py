@@ -10,7 +10,7 @@ which the walls are listed, and so a symmetric level gets symmetric chokepoints.
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
@@ -124,23 +124,13 @@ class _Watershed:
                 peak[forest.join(a, b)] = max(peak[a], peak[b])
 
     def _cut_passages(self, sides: dict[int, tuple[int, int]], wide: float, turn: int) -> Iterator[_Cut]:
-        """Cut each passage that leads from a wide basin, by equal gaps, to a wide basin or to a fork."""
-        peak, area = self._peak, self._forest.size
-        exits: dict[int, set[int]] = defaultdict(set)  # of each basin that is not wide
-        for gap, pair in sides.items():
-            for basin in pair:
-                if peak[basin] < wide and pair[0] != pair[1]:
-                    exits[basin].add(gap)
-        dead_ends = [basin for basin, own in exits.items() if len(own) == 1]
-        is_done = set()
-        for basin in dead_ends:  # the list grows, as each dead end that is closed may leave another
-            if exits[basin]:
-                is_done.add(gap := exits[basin].pop())
-                if (before := sum(sides[gap]) - basin) in exits:
-                    exits[before].remove(gap)
-                    if len(exits[before]) == 1:
-                        dead_ends.append(before)
+        """Cut each passage that leads by equal gaps from a wide basin to another, perhaps through forks.
 
+        `sides` has the two basins of each gap, and a basin is wide if its peak is at least `wide`.
+        """
+        peak, area = self._peak, self._forest.size
+        exits, is_done = _close_dead_ends(sides, lambda basin: peak[basin] < wide)
+        passages = []
         for gap, pair in sides.items():
             start = pair[0] if peak[pair[0]] >= wide else pair[1]
             if gap in is_done or peak[start] < wide:
@@ -150,14 +140,23 @@ class _Watershed:
                 passage.append(sum(exits[end]) - passage[-1])
                 end = sum(sides[passage[-1]]) - end
             is_done.add(passage[-1])
-            if max(peak[start], peak[end]) < self._very_wide[gap]:
-                continue
-            if end in exits:  # what lies beyond a fork is not known, so the wide side stands for both
-                facts = peak[start], area[start]
-            else:
-                facts = min(peak[start], peak[end]), min(area[start], area[end]) * (start != end)
-            for middle, line in self._middle_of(passage):
-                yield _Cut(middle, line, turn, *facts)
+            passages.append((start, passage, end))
+
+        # Past a fork, the widest of the other basins that its passages lead to stands for the far side.
+        network = _networks(exits, sides, [end for _, _, end in passages if end in exits])
+        rooms: dict[int, list[int]] = defaultdict(list)
+        for start, _, end in sorted(passages, key=lambda each: (-peak[each[0]], -area[each[0]])):
+            if end in exits:
+                rooms[network[end]].append(start)
+        for start, passage, end in passages:
+            far = end
+            if end in exits:
+                if len(own := rooms[network[end]]) == 1:
+                    continue
+                far = next((room for room in own if room != start), start)
+            if max(peak[start], peak[far]) >= self._very_wide[passage[0]]:
+                facts = min(peak[start], peak[far]), min(area[start], area[far]) * (start != far)
+                yield from (_Cut(gap, line, turn, *facts) for gap, line in self._middle_of(passage))
 
     def _middle_of(self, passage: list[int]) -> list[tuple[int, Floats]]:
         """The line halfway along a passage. There are two if they are mirror images, and well apart."""
@@ -187,6 +186,41 @@ class _Watershed:
             if all(a == b or following[a] == b or following[b] == a for a, b in pairs):
                 return np.asarray(self._gaps.ends[other, way])
         return None
+
+
+def _close_dead_ends(
+    sides: dict[int, tuple[int, int]], is_narrow: Callable[[int], bool]
+) -> tuple[dict[int, set[int]], set[int]]:
+    """The gaps out of each narrow basin that lead somewhere, and the gaps that lead into dead ends."""
+    exits: dict[int, set[int]] = defaultdict(set)
+    for gap, pair in sides.items():
+        for basin in pair:
+            if is_narrow(basin) and pair[0] != pair[1]:
+                exits[basin].add(gap)
+    dead_ends = [basin for basin, own in exits.items() if len(own) == 1]
+    closed = set()
+    for basin in dead_ends:  # the list grows, as each dead end that is closed may leave another
+        if exits[basin]:
+            closed.add(gap := exits[basin].pop())
+            if (before := sum(sides[gap]) - basin) in exits:
+                exits[before].remove(gap)
+                if len(exits[before]) == 1:
+                    dead_ends.append(before)
+    return exits, closed
+
+
+def _networks(
+    exits: dict[int, set[int]], sides: dict[int, tuple[int, int]], forks: list[int]
+) -> dict[int, int]:
+    """Label each narrow basin with the first of `forks` that reaches it through narrow basins."""
+    network: dict[int, int] = {}
+    for fork in forks:
+        waiting = [fork]
+        while waiting:
+            if (basin := waiting.pop()) in exits and basin not in network:
+                network[basin] = fork
+                waiting += [sum(sides[gap]) - basin for gap in exits[basin]]
+    return network
 
 
 class _Forest:
