@@ -63,7 +63,7 @@ class Terrain:
     @property
     def triangles(self) -> Floats:
         """The navigation mesh of the whole floor: an array of (triangle, corner, xy)."""
-        return self._pipeline.navigation.sight_space.triangles.copy()
+        return self._pipeline.navigation.floor_space.triangles.copy()
 
     @property
     def chokepoints(self) -> tuple[Chokepoint, ...]:
@@ -129,13 +129,16 @@ class Terrain:
         return self._pipeline.interpolate(self._pipeline.branches.in_dead_end.astype(float), xy) > 0.5
 
     def visibility(self, xy: ArrayLike) -> BaseGeometry:
-        """The visibility polygon of one point: all that can be seen from it. Empty in a wall."""
+        """One point's visibility polygon: all the floor and see-through ground in view. Empty in a wall."""
         if (point := as_points(xy, finite=True)).ndim != 1:
             raise InputError("Give one point, as (x, y).")
         return self._pipeline.navigation.sight_space.visibility_polygon(point)
 
     def line_of_sight(self, start: ArrayLike, end: ArrayLike) -> Any:
-        """Whether no wall lies between `start` and `end`. Arrays of points give an array of answers."""
+        """Whether no wall lies between `start` and `end`. Arrays of points give an array of answers.
+
+        Sight crosses the level's see-through ground.
+        """
         return self._navigator.line_of_sight(start, end)
 
     def path(

@@ -1,4 +1,4 @@
-"""Free space: where the centre of an agent can be. With a radius of 0, it is the floor that sight crosses."""
+"""Free space: where the centre of an agent can be. With a radius of 0, it is the whole floor."""
 
 import math
 import threading

@@ -20,6 +20,7 @@ from fieldcraft.terrain.nav_grid import NavGrid
 from fieldcraft.terrain.paths.any_angle import AnyAnglePlanner, VisibilityGraph, build_visibility_graph
 from fieldcraft.terrain.paths.doors import ClosedDoors, Door
 from fieldcraft.terrain.paths.field_d_star import FieldDStarPlanner, planning_grid
+from fieldcraft.terrain.see_through import SightSpace
 
 Area: TypeAlias = BaseGeometry | Marker | Sequence[float]
 Method: TypeAlias = Literal["shortest", "field"]
@@ -69,14 +70,19 @@ class NavigationData:
         return self
 
     @cached_property
-    def sight_space(self) -> FreeSpace:
-        """The whole floor, since sight ignores the agent's radius."""
+    def floor_space(self) -> FreeSpace:
+        """The whole floor, whatever the agent's radius."""
         return FreeSpace(self.level, 0.0)
+
+    @cached_property
+    def sight_space(self) -> FreeSpace:
+        """All that sight crosses: the whole floor, and any see-through ground."""
+        return self.floor_space if self.level.see_through.is_empty else SightSpace(self.level)
 
     @cached_property
     def agent_space(self) -> FreeSpace:
         """Where the agent's centre can be."""
-        return FreeSpace(self.level, self._radius) if self._radius else self.sight_space
+        return FreeSpace(self.level, self._radius) if self._radius else self.floor_space
 
     @cached_property
     def visibility_graph(self) -> VisibilityGraph:
@@ -164,7 +170,10 @@ class Navigator:
             return [self._path(pair, doors, method) for pair in ends]
 
     def line_of_sight(self, start: ArrayLike, end: ArrayLike) -> Any:
-        """Whether no wall or closed door lies between `start` and `end`. Arrays of points give an array."""
+        """Whether no wall or closed door lies between `start` and `end`. Arrays of points give an array.
+
+        Sight crosses the level's see-through ground.
+        """
         ends = as_point_pairs(start, end)
         starts, finishes = ends.reshape(-1, 2, 2).swapaxes(0, 1)
         with self._lock:
