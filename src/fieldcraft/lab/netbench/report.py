@@ -8,11 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
+from fieldcraft.core.report.chart_style import MUTED, RULE, inline_svg, new_figure, series_colour
+from fieldcraft.core.report.render import render
 from fieldcraft.lab.netbench import results
 from fieldcraft.lab.netbench.results import OverlayRun
 from fieldcraft.lab.netbench.workload import BenchmarkSettings
-from fieldcraft.lab.report.chart_style import MUTED, RULE, inline_svg, new_figure, series_colour
-from fieldcraft.lab.report.render import render
 
 _QUALITY = ("recall", "precision", "update_age", "neighbours")
 _BANDWIDTH = ("bytes_up", "bytes_up_max", "bytes_down", "server_bytes_up")

@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from scipy import ndimage
 
+from fieldcraft.core.report import chart_style as style
 from fieldcraft.core.tables import Floats
-from fieldcraft.lab.report import chart_style as style
 from fieldcraft.lab.stats.morris_anova import GroupAnalysis, regression_points
 from fieldcraft.lab.stats.totals import ChartData
 from fieldcraft.maps.level import Level

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import groupby
 from statistics import fmean
 
+from fieldcraft.core.report.chart_style import BLUE, VERMILION
+from fieldcraft.core.report.render import number, percent
 from fieldcraft.lab.plan.model import Entrant
-from fieldcraft.lab.report.chart_style import BLUE, VERMILION
-from fieldcraft.lab.report.render import number, percent
 from fieldcraft.lab.stats.findings import Standings
 from fieldcraft.lab.stats.intervals import EVEN_SCORE
 from fieldcraft.lab.stats.morris_anova import MorrisTotals

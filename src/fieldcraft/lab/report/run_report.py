@@ -5,11 +5,11 @@ from pathlib import Path
 
 from fieldcraft.core.errors import InputError, whole_number
 from fieldcraft.core.files import FileName, is_file, write_atomically
+from fieldcraft.core.report.render import render
 from fieldcraft.lab.plan.groups import GroupPatterns, resolve_groups
 from fieldcraft.lab.plan.model import RunPlan
 from fieldcraft.lab.plan.schedule import count_matches
 from fieldcraft.lab.report import charts, matrices
-from fieldcraft.lab.report.render import TEMPLATES, render
 from fieldcraft.lab.report.typical_matches import TypicalMatch, record_typical_matches
 from fieldcraft.lab.stats.findings import Findings, Standings
 from fieldcraft.lab.stats.summary_text import describe_lopsided_maps, tied_for_first
@@ -21,6 +21,7 @@ from fieldcraft.maps.level import Level
 
 MORRIS_TEAM_SIZE = 5
 
+_TEMPLATE = Path(__file__).with_name("templates") / "run_report.html"
 _CASES_IN_FULL = 16  # later cases get no charts and no listings, which would make the page slow to open
 _MAX_MEETINGS = 200  # listed for one case
 _MAX_SIDES = 12  # maps whose side advantage is listed for one case
@@ -96,7 +97,7 @@ def write_report(
         for index, (number, standings) in enumerate(zip(begun, findings.cases, strict=True))
     ]
     page = render(
-        TEMPLATES / "run_report.html",
+        _TEMPLATE,
         findings=findings,
         plan=plan,
         planned=count_matches(plan),

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 from markupsafe import Markup
 
-from fieldcraft.lab.report.chart_style import INK, MUTED, inline_svg, new_figure, series_colour
-from fieldcraft.lab.report.render import render
+from fieldcraft.core.report.chart_style import INK, MUTED, inline_svg, new_figure, series_colour
+from fieldcraft.core.report.render import render
 from fieldcraft.lab.tuning.awareness.analysis import AwarenessResult
 from fieldcraft.lab.tuning.awareness.design import SEARCHED_ARMS, TUNING_OPPONENTS
 from fieldcraft.lab.tuning.result import format_points

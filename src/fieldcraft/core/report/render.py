@@ -1,14 +1,12 @@
 """Render the Jinja template of any report. Every value is escaped, except the Markup from `inline_svg`."""
 
 import math
+from importlib.metadata import version
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from fieldcraft.lab import VERSION
-
-TEMPLATES = Path(__file__).with_name("templates")
-
+_TEMPLATES = Path(__file__).with_name("templates")
 _MISSING = "\N{EN DASH}"
 _NO_DECIMALS_FROM = 100
 
@@ -19,14 +17,14 @@ def render(template: Path, /, **context: object) -> str:
     The template may include others from its own folder, and use the filters `number` and `percent`.
     """
     environment = Environment(
-        loader=FileSystemLoader([template.parent, TEMPLATES]),
+        loader=FileSystemLoader([template.parent, _TEMPLATES]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters.update(number=number, percent=percent)
-    return environment.get_template(template.name).render(context, version=VERSION)
+    return environment.get_template(template.name).render(context, version=version("fieldcraft"))
 
 
 def number(value: float | None) -> str:
