@@ -8,6 +8,7 @@ from pathlib import Path
 
 from fieldcraft.core.errors import InputError, suggest
 from fieldcraft.core.files import FileName
+from fieldcraft.terrain.export.agent_mesh import write_agent_mesh
 from fieldcraft.terrain.export.grids import write_grids, write_heightmap
 from fieldcraft.terrain.export.picture import LAYERS, write_picture
 from fieldcraft.terrain.export.vector_formats import write_features, write_obj, write_off
@@ -26,6 +27,7 @@ def choose_writer(path: FileName, show: Sequence[str] | str, resolution: float |
         ".geojson": write_features,
         ".npz": partial(write_grids, show=layers, resolution=resolution),
         ".off": write_off,
+        ".navmesh.obj": write_agent_mesh,
         ".obj": write_obj,
     }
     ending = next((ending for ending in writers if str(path).lower().endswith(ending)), None)
