@@ -1,3 +1,4 @@
+import html
 import json
 import subprocess
 import sys
@@ -47,3 +48,39 @@ def test_a_bad_map_is_refused_before_the_slow_imports(tmp_path):
     said = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False).stderr
     assert "over the limit" in said
     assert not {"numba", "matplotlib"} & set(said.split())
+
+
+def test_the_major_chokepoints_come_first_in_the_text_and_in_the_json(run, monkeypatch):
+    gaps = [
+        fc.Chokepoint((x, 5.0), 2.0, ((x, 4.0), (x, 6.0)), (0, 1), importance, is_major)
+        for x, importance, is_major in ((1.0, 0.1, False), (2.0, 0.4, True), (3.0, 0.9, True))
+    ]
+    monkeypatch.setattr(fc.Terrain, "chokepoints", tuple(gaps))
+    printed = json.loads(run("analyze", "keep", "--json").out)
+    listed = [(gap["name"], gap["importance"], gap["is_major"]) for gap in printed["chokepoint_list"]]
+    assert listed == [("C1", 0.9, True), ("C2", 0.4, True), ("C3", 0.1, False)]
+    assert (printed["chokepoints"], printed["major_chokepoints"], "report" in printed) == (3, 2, False)
+    rows = [line.split() for line in run("analyze", "keep").out.splitlines() if line.startswith("  ")]
+    assert rows[1:4] == [
+        ["C1", "3", "5", "2", "0.90"],
+        ["C2", "2", "5", "2", "0.40"],
+        ["Walkable", "area", "3,677"],
+    ]
+
+
+def test_the_terminal_the_json_and_the_page_give_the_same_answers(run, tmp_path):
+    for name, door in (("old", 6), ("new", 3)):
+        fc.save_map(fc.Level.from_shape(two_rooms(door)), tmp_path / f"{name}.geojson")
+    command = ["analyze", tmp_path / "new.geojson", "--since", tmp_path / "old.geojson"]
+    command += ["--spawn", "red=5,10", "--spawn", "blue=37,10", "--objective", "flag=25,10"]
+    report = json.loads(run(*command, "--json").out)["report"]
+    assert report["distances"] == [[20], [12]]
+    text = " ".join(run(*command, "--out", tmp_path / "a.html").out.split())
+    page = html.unescape((tmp_path / "a.html").read_text("utf-8"))
+    for topic, sentences in report["answers"].items():
+        assert all(
+            sentence in page and (sentence in text or topic == "chokepoints") for sentence in sentences
+        )
+
+    status, _, err = run(*command, "--out", tmp_path / "old.geojson")
+    assert (status, "That is the map itself" in err) == (2, True)

@@ -1,5 +1,6 @@
 """`fieldcraft analyze`: analyse a map's terrain, print a summary, and export the result."""
 
+import textwrap
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,20 +9,27 @@ from typer import Argument, Option
 
 from fieldcraft.cli import options
 from fieldcraft.cli.progress import progress_bar
-from fieldcraft.cli.terminal import format_number, print_json, print_table, print_text
+from fieldcraft.cli.terminal import WIDTH, format_number, print_json, print_table, print_text
 from fieldcraft.core.errors import InputError
 
 if TYPE_CHECKING:
     from fieldcraft.terrain.analysis import Terrain
+    from fieldcraft.terrain.report.level_report import LevelReport
 
 _QUANTILES = {"p10": 0.1, "median": 0.5, "p90": 0.9}
 _FEATURES = ("regions", "chokepoints", "junctions", "dead_ends")
 _MEASURES = ("width", "curvature", "clearance")
+_CHOKEPOINT_FIELDS = ("position", "width", "ends", "importance", "is_major")
+_MAX_CHOKEPOINTS = 10  # printed
 
 _OUT_HELP = (
-    "Write a picture (.png, .svg, .pdf), all features (.geojson), grids (.npz), a heightmap "
-    "(.heightmap.png), the mapping polygons (.off) or triangles (.obj). Repeatable."
+    "Write a designer's report (.html), a picture (.png, .svg, .pdf), all features (.geojson), grids (.npz), "
+    "a heightmap (.heightmap.png), the mapping polygons (.off), the floor's triangles (.obj) or a navigation "
+    "mesh shrunk by the radius (.navmesh.obj). Repeatable."
 )
+_REPORT_HELP = "Also answer a designer's questions: distances, fairness, sight, routes, unreachable floor."
+_SPAWN_HELP = "A spawn for the report: a marker's name, class or id, or X,Y. Repeatable."
+_OBJECTIVE_HELP = "An objective for the report; see --spawn. Repeatable."
 _SHOW_HELP = (
     "The layers of a picture or .npz file: width, curvature, bend, clearance, traffic, exposure, regions, "
     "skeleton, chokepoints, junctions, dead_ends, cover, ambush, markers, triangles, mapping."
@@ -38,36 +46,50 @@ def analyze(
         float | None, Option(metavar="LENGTH", help="The cell size of grids and heightmaps.")
     ] = None,
     *,
+    report: Annotated[bool, Option("--report", help=_REPORT_HELP)] = False,
+    spawns: Annotated[list[str] | None, Option("--spawn", metavar="[TEAM=]WHAT", help=_SPAWN_HELP)] = None,
+    objectives: Annotated[
+        list[str] | None, Option("--objective", metavar="[KIND=]WHAT", help=_OBJECTIVE_HELP)
+    ] = None,
+    since: Annotated[
+        str | None, Option(metavar="OLD_MAP", help="Report what has changed since this version of the map.")
+    ] = None,
     map_reader: options.MapReaderFlags,
     json: options.Json = False,
 ) -> None:
-    """Find a level's skeleton, width, regions and chokepoints."""
+    """Find a level's skeleton, width, regions and chokepoints, or report on its design."""
     if (show or resolution is not None) and not out:
         raise InputError("--show and --resolution describe a file. Name one with --out, such as level.png.")
     began = time.perf_counter()
     [level] = map_reader.load([source])
     load_seconds = time.perf_counter() - began
+    old_level = None if since is None else map_reader.load([since])[0]
 
     from fieldcraft.maps.referenced_files import check_overwrite
     from fieldcraft.terrain import analysis  # slow to import, so a bad map is refused first
+    from fieldcraft.terrain.report.request import ReportRequest, is_report_file
 
+    request = ReportRequest(spawns or (), objectives or (), old_level)
+    wants_report = report or request.has_options or any(map(is_report_file, out or ()))
     exports = []
     for path in out or ():
-        from fieldcraft.terrain.analysis import prepare_export  # Matplotlib is slow to import
-
-        check_overwrite(Path(source), path)
-        exports.append(prepare_export(path, show or (), resolution))
+        for read in filter(None, (source, since)):
+            check_overwrite(Path(read), path)
+        exports.append(analysis.prepare_export(path, show or (), resolution, request))
 
     with progress_bar("Analysing"):
         began = time.perf_counter()
         terrain = analysis.analyze(level, radius=radius)
         summary = _summarise(terrain) | {"seconds": load_seconds + time.perf_counter() - began}
+        answered = analysis.report_on(terrain, request) if wants_report else None
         for export in exports:
             export(terrain)
     if json:
-        print_json(summary)
+        print_json(summary | ({"report": _report_as_json(answered)} if answered else {}))
     else:
         _print_summary(summary)
+        if answered:
+            _print_report(answered)
         for index, path in enumerate(out or ()):
             print_text("\n" * (index == 0) + f"Wrote {path}")
 
@@ -76,6 +98,7 @@ def _summarise(terrain: "Terrain") -> dict[str, Any]:
     import numpy as np
 
     from fieldcraft.maps.geometry.polygons import sample_area
+    from fieldcraft.terrain.report.chokepoint_names import chokepoint_name, rank_chokepoints
 
     level = terrain.level
     summary = {name: getattr(level, name) for name in ("name", "bounds", "cell_size", "notes")}
@@ -89,7 +112,18 @@ def _summarise(terrain: "Terrain") -> dict[str, Any]:
             label: float(np.quantile(values, share)) if len(values) else 0.0
             for label, share in _QUANTILES.items()
         }
+    summary["major_chokepoints"] = sum(gap.is_major for gap in terrain.chokepoints)
+    summary["chokepoint_list"] = [
+        {"name": chokepoint_name(index)} | {field: getattr(gap, field) for field in _CHOKEPOINT_FIELDS}
+        for index, gap in enumerate(rank_chokepoints(terrain.chokepoints))
+    ]
     return summary
+
+
+def _report_as_json(report: "LevelReport") -> dict[str, Any]:
+    from fieldcraft.terrain.report.level_report import report_as_json
+
+    return report_as_json(report)
 
 
 def _print_summary(summary: dict[str, Any]) -> None:
@@ -98,6 +132,7 @@ def _print_summary(summary: dict[str, Any]) -> None:
         f"{summary['name']}: {right - left:g} x {bottom - top:g}, analysed in {summary['seconds']:.2f} s"
     )
     print_text("".join(f"{note}\n" for note in summary["notes"]))
+    _print_major_chokepoints(summary["chokepoint_list"][: summary["major_chokepoints"]])
     counts = ("walkable_area", "components", "loops", *_FEATURES, "markers")
     print_table(
         [(name.replace("_", " ").capitalize(), f"{round(summary[name], 6):,.12g}") for name in counts],
@@ -112,3 +147,29 @@ def _print_summary(summary: dict[str, Any]) -> None:
         for name in _MEASURES
     ]
     print_table([("Over the floor", "10%", "median", "90%"), *rows], right_from=1)
+
+
+def _print_major_chokepoints(majors: list[dict[str, Any]]) -> None:
+    if not majors:
+        return
+    rows = [
+        (
+            gap["name"],
+            *(format_number(round(value, 6)) for value in (*gap["position"], gap["width"])),
+            f"{gap['importance']:.2f}",
+        )
+        for gap in majors[:_MAX_CHOKEPOINTS]
+    ]
+    print_table([("Major chokepoint", "x", "y", "width", "importance"), *rows], right_from=1)
+    if len(majors) > len(rows):
+        print_text(f"  and {len(majors) - len(rows):,} more, which --json lists")
+    print_text()
+
+
+def _print_report(report: "LevelReport") -> None:
+    print_text(f"\n{textwrap.fill(report.headline, WIDTH)}")
+    for topic, answer in report.answers.items():
+        if topic != "chokepoints":  # the summary has listed them
+            print_text(f"\n{answer.question}")
+            for sentence in answer.sentences:
+                print_text(textwrap.TextWrapper(WIDTH, "  ", "    ", break_on_hyphens=False).fill(sentence))

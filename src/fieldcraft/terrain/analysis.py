@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 from shapely.geometry.base import BaseGeometry
@@ -21,6 +21,10 @@ from fieldcraft.terrain.junctions_and_dead_ends import DeadEnd, Junction
 from fieldcraft.terrain.paths.navigator import Method, Navigator
 from fieldcraft.terrain.pipeline import Pipeline
 from fieldcraft.terrain.regions import Region
+from fieldcraft.terrain.report.request import ReportRequest, is_report_file
+
+if TYPE_CHECKING:
+    from fieldcraft.terrain.report.level_report import LevelReport
 
 
 class Terrain:
@@ -152,13 +156,29 @@ class Terrain:
         return Navigator(self._pipeline.navigation)
 
     def save(
-        self, path: FileName, *, show: Sequence[str] | str = (), resolution: float | None = None
+        self,
+        path: FileName,
+        *,
+        show: Sequence[str] | str = (),
+        resolution: float | None = None,
+        spawns: Sequence[str | Sequence[float]] | str = (),
+        objectives: Sequence[str | Sequence[float]] | str = (),
+        since: Level | FileName | None = None,
     ) -> None:
-        """Export a picture, GeoJSON, grids or a mesh, chosen by the ending of `path` (docs/terrain.md).
+        """Export a picture, GeoJSON, grids, a mesh or a report, by the ending of `path` (docs/terrain.md).
 
         `show` names the layers of a picture or of the grids. `resolution` is the side of a grid cell.
+
+        The rest are for a report, whose name ends in .html (docs/level-report.md). `spawns` and `objectives`
+        list markers or points, as in ["red=base 1", (3, 4)], in place of the report's guess. `since` is an
+        older version of the level, to compare with.
         """
-        prepare_export(path, show, resolution)(self)
+        request = ReportRequest(spawns, objectives, None if since is None else as_level(since))
+        if request.has_options and not is_report_file(path):
+            raise InputError(
+                "spawns, objectives and since describe a report. End its name in .html.", file=path
+            )
+        prepare_export(path, show, resolution, request)(self)
 
     @cached_property
     def _navigator(self) -> Navigator:
@@ -171,10 +191,15 @@ def analyze(level: Level | FileName, *, radius: float = 0.0) -> Terrain:
 
 
 def prepare_export(
-    path: FileName, show: Sequence[str] | str, resolution: float | None
+    path: FileName, show: Sequence[str] | str, resolution: float | None, request: ReportRequest
 ) -> Callable[[Terrain], None]:
     """Check the arguments of `Terrain.save` before any analysis, and return the function that saves."""
     from fieldcraft.terrain.export.save import choose_writer  # Matplotlib is slow to import
 
-    write = choose_writer(path, show, resolution)
+    write = choose_writer(path, show, resolution, request)
     return lambda terrain: write_atomically(Path(path), write(terrain._pipeline))
+
+
+def report_on(terrain: Terrain, request: ReportRequest) -> "LevelReport":
+    """The designer's report on a terrain."""
+    return request.report_on(terrain._pipeline)

@@ -13,11 +13,14 @@ from fieldcraft.terrain.export.grids import write_grids, write_heightmap
 from fieldcraft.terrain.export.picture import LAYERS, write_picture
 from fieldcraft.terrain.export.vector_formats import write_features, write_obj, write_off
 from fieldcraft.terrain.pipeline import Pipeline
+from fieldcraft.terrain.report.request import REPORT_ENDING, ReportRequest
 
 Writer = Callable[[Pipeline], bytes]  # makes the contents of a file
 
 
-def choose_writer(path: FileName, show: Sequence[str] | str, resolution: float | None) -> Writer:
+def choose_writer(
+    path: FileName, show: Sequence[str] | str, resolution: float | None, request: ReportRequest
+) -> Writer:
     """The writer for `path`, with its options bound. Raises InputError if an argument is unusable."""
     text = (show if isinstance(show, str) else ",".join(show)).lower().replace("-", "_")
     layers = tuple(dict.fromkeys(re.findall(r"[^,\s]+", text)))
@@ -29,6 +32,7 @@ def choose_writer(path: FileName, show: Sequence[str] | str, resolution: float |
         ".off": write_off,
         ".navmesh.obj": write_agent_mesh,
         ".obj": write_obj,
+        REPORT_ENDING: partial(_write_report, request=request),
     }
     ending = next((ending for ending in writers if str(path).lower().endswith(ending)), None)
     if ending is None:
@@ -41,3 +45,11 @@ def choose_writer(path: FileName, show: Sequence[str] | str, resolution: float |
     if resolution is not None and not 0 < resolution < math.inf:
         raise InputError(f"The resolution must be a positive length, not {resolution}.")
     return writers[ending]
+
+
+def _write_report(pipeline: Pipeline, request: ReportRequest) -> bytes:
+    from fieldcraft.terrain.export.report_page import (
+        write_report_page,
+    )  # which no other export should wait for
+
+    return write_report_page(request.report_on(pipeline))
