@@ -189,7 +189,7 @@ def _lines(axes: Axes, lines: Floats, colour: str, width: float, label: str) -> 
 
 
 def _triangles(axes: Axes, pipeline: Pipeline) -> list[Line2D]:
-    return _lines(axes, pipeline.navigation.sight_space.triangles[:, [0, 1, 2, 0]], _GREY, 0.3, "triangles")
+    return _lines(axes, pipeline.navigation.floor_space.triangles[:, [0, 1, 2, 0]], _GREY, 0.3, "triangles")
 
 
 def _mapping(axes: Axes, pipeline: Pipeline) -> list[Line2D]:

@@ -69,7 +69,7 @@ def write_off(pipeline: Pipeline) -> bytes:
 
 def write_obj(pipeline: Pipeline) -> bytes:
     """The floor's triangles as Wavefront OBJ."""
-    points, faces = _share_vertices(pipeline.navigation.sight_space.triangles)
+    points, faces = _share_vertices(pipeline.navigation.floor_space.triangles)
     lines = [*(f"v {x!r} {y!r} 0" for x, y in points), *(f"f {a + 1} {b + 1} {c + 1}" for a, b, c in faces)]
     return "\n".join([*lines, ""]).encode()
 
