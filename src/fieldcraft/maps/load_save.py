@@ -17,20 +17,11 @@ import shapely
 from fieldcraft.core.errors import InputError, InputWarning, errors_in_file, suggest
 from fieldcraft.core.files import FileName, is_file, write_atomically
 from fieldcraft.core.tables import Bools
-from fieldcraft.maps.file_formats.dia import read_dia
-from fieldcraft.maps.file_formats.geojson import read_geojson, write_geojson
-from fieldcraft.maps.file_formats.image import read_image, write_png
-from fieldcraft.maps.file_formats.ldtk import read_ldtk
-from fieldcraft.maps.file_formats.ros import read_ros
-from fieldcraft.maps.file_formats.text_grid import read_text_grid, write_moving_ai, write_text_grid
-from fieldcraft.maps.file_formats.tiled.reader import read_tiled
-from fieldcraft.maps.file_formats.tiled.schema import read_tmx
 from fieldcraft.maps.floor_pieces import keep_connected_piece, note_on_outside
 from fieldcraft.maps.geometry.grids import polygons_to_cells
 from fieldcraft.maps.geometry.polygons import edges_of, polygons_of
 from fieldcraft.maps.level import Level
 from fieldcraft.maps.limits import MAX_HEIGHT, check_grid_size
-from fieldcraft.maps.parsing import read_json
 from fieldcraft.maps.wall_selection import ReadOptions
 
 Selectors: TypeAlias = str | int | Iterable[str | int] | None
@@ -45,39 +36,45 @@ BUNDLED_MAPS = {  # the maps in the folder `bundled`, with a summary of each
 _TOLERANCE = 1e-4  # cells by which a wall may miss the grid and still count as on it
 
 
-def _read_json_map(path: Path, options: ReadOptions) -> Level:
+def _lazily(module: str, function: str) -> Callable[..., Any]:
+    """A function in `file_formats` whose module is imported only when a file needs it."""
+    return lambda *given: getattr(import_module(f"fieldcraft.maps.file_formats.{module}"), function)(*given)
+
+
+def _read_tmx_map(path: Path, options: ReadOptions) -> Any:
+    return _read_tiled(_lazily("tiled.schema", "read_tmx")(path), path, options)
+
+
+def _read_json_map(path: Path, options: ReadOptions) -> Any:
     """Read Tiled, LDtk or GeoJSON. Any of the three may be named .json, so the content decides."""
+    from fieldcraft.maps.parsing import read_json
+
     document, suffix = read_json(path), path.suffix.lower()
     members = document.keys() if isinstance(document, dict) else set[str]()
     if suffix == ".tmj" or "tilewidth" in members:
-        return read_tiled(document, path, options)
+        return _read_tiled(document, path, options)
     if suffix.startswith(".ldtk") or members & {"jsonVersion", "layerInstances"}:
-        return read_ldtk(document, path, options)
-    return read_geojson(document, path, options)
+        return _lazily("ldtk", "read_ldtk")(document, path, options)
+    return _lazily("geojson", "read_geojson")(document, path, options)
 
 
-def _lazy_reader(module: str, function: str) -> _Reader:
-    """A reader in `file_formats` whose module is imported only when a file needs it."""
-
-    def read(path: Path, options: ReadOptions) -> Level:
-        reader: _Reader = getattr(import_module(f"fieldcraft.maps.file_formats.{module}"), function)
-        return reader(path, options)
-
-    return read
-
-
+_read_tiled, _read_image = _lazily("tiled.reader", "read_tiled"), _lazily("image", "read_image")
 _READERS: dict[str, _Reader] = {  # by file suffix
-    **dict.fromkeys((".tscn", ".scn", ".tres", ".res"), _lazy_reader("godot.reader", "read_godot")),
-    **dict.fromkeys((".obj", ".gltf", ".glb"), _lazy_reader("navigation_mesh", "read_navigation_mesh")),
-    **dict.fromkeys((".map", ".txt", ""), read_text_grid),
-    ".tmx": lambda path, options: read_tiled(read_tmx(path), path, options),
+    **dict.fromkeys((".map", ".txt", ""), _lazily("text_grid", "read_text_grid")),
+    ".tmx": _read_tmx_map,
     **dict.fromkeys((".tmj", ".ldtk", ".ldtkl", ".geojson", ".json"), _read_json_map),
-    ".dia": read_dia,
-    **dict.fromkeys((".yaml", ".yml"), read_ros),
-    **dict.fromkeys((".png", ".pgm", ".pbm", ".ppm", ".bmp", ".gif"), read_image),
-    **dict.fromkeys((".jpg", ".jpeg", ".tif", ".tiff", ".webp"), read_image),
+    **dict.fromkeys((".tscn", ".scn", ".tres", ".res"), _lazily("godot.reader", "read_godot")),
+    **dict.fromkeys((".obj", ".gltf", ".glb"), _lazily("navigation_mesh", "read_navigation_mesh")),
+    ".dia": _lazily("dia", "read_dia"),
+    **dict.fromkeys((".yaml", ".yml"), _lazily("ros", "read_ros")),
+    **dict.fromkeys((".png", ".pgm", ".pbm", ".ppm", ".bmp", ".gif"), _read_image),
+    **dict.fromkeys((".jpg", ".jpeg", ".tif", ".tiff", ".webp"), _read_image),
 }
-_GRID_WRITERS = {".txt": write_text_grid, ".map": write_moving_ai, ".png": write_png}
+_GRID_WRITERS = {
+    ".txt": _lazily("text_grid", "write_text_grid"),
+    ".map": _lazily("text_grid", "write_moving_ai"),
+    ".png": _lazily("image", "write_png"),
+}
 
 
 def load_map(
@@ -155,7 +152,7 @@ def save_map(level: Level, path: FileName) -> None:
     suffix = Path(path).suffix.lower()
     with errors_in_file(path):
         if suffix in (".geojson", ".json"):
-            write_atomically(Path(path), write_geojson(level))
+            write_atomically(Path(path), _lazily("geojson", "write_geojson")(level))
         elif suffix in _GRID_WRITERS:
             walkable, losses = level_to_grid(level)
             write_atomically(Path(path), _GRID_WRITERS[suffix](walkable))
@@ -200,7 +197,7 @@ def _read_or_generate(source: FileName, options: ReadOptions) -> Level:
 
 def _generate(name: str, options: ReadOptions) -> Level:
     """Generate the map that a name such as "caves:7" stands for. Any other name is an error, with a hint."""
-    from fieldcraft.maps.generator import MAP_KINDS, generate_map  # lazy, since it imports SciPy
+    from fieldcraft.maps.generator import MAP_KINDS, generate_map
 
     if generated := re.fullmatch(r"([a-z]+):([0-9]{1,19})", name):
         options.check_supported("a generated map")

@@ -12,8 +12,6 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
-from PIL import ImageColor
-
 from fieldcraft.core.errors import InputError
 from fieldcraft.maps.geometry.grids import Shape, dimensions_of
 from fieldcraft.maps.level import Marker
@@ -256,6 +254,8 @@ def format_list(items: Iterable[str], limit: int = _ERROR_ITEMS) -> str:
 
 def parse_colour(word: str) -> str | None:
     """A CSS colour as "#rrggbb", or None. The # may be left off, since shells take it for a comment."""
+    from PIL import ImageColor  # slow to import, and most maps are read without selectors
+
     try:
         channels = ImageColor.getrgb(f"#{word}" if re.fullmatch("[0-9a-fA-F]{6}", word) else word)
         return f"#{bytes(channels[:3]).hex()}"
