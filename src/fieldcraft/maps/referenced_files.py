@@ -38,7 +38,11 @@ def files_of_map(path: Path, check: Callable[[Path, str], None] | None = None) -
         from fieldcraft.maps.file_formats.mesh_files import files_of_mesh  # lazy, since it imports trimesh
 
         with errors_in_file(path):
-            return files_of_mesh(path)
+            files = files_of_mesh(path)
+            for file in files:
+                if check:
+                    check(file, file.name)
+        return files
     found = {path}
     waiting = [(path, "map")]
     while waiting:

@@ -18,6 +18,7 @@ from fieldcraft.core.errors import InputError, InputWarning
 from fieldcraft.core.files import is_file, read_bytes
 from fieldcraft.games.protocol import Game
 from fieldcraft.maps.file_formats.geojson import write_geojson
+from fieldcraft.maps.file_formats.tiled.classes import projects_only_in
 from fieldcraft.maps.generator import generate_map
 from fieldcraft.maps.level import Level
 from fieldcraft.maps.load_save import BUNDLED_MAPS, load_map
@@ -27,7 +28,10 @@ from fieldcraft.studio.map_edits import apply_edit
 from fieldcraft.studio.messages import MAX_EDITS, MapDraft
 
 SAVED_AS = (".geojson",)  # the one format that keeps markers and costs
-_READ_ONLY = (".txt", ".map", ".tmx", ".tmj", ".ldtk", ".json", ".dia", ".yaml", ".yml", ".png", ".pgm")
+_READ_ONLY = (
+    *(".txt", ".map", ".tmx", ".tmj", ".ldtk", ".json", ".dia", ".yaml", ".yml", ".png", ".pgm"),
+    *(".tscn", ".obj", ".gltf", ".glb"),
+)
 SUFFIXES = (*SAVED_AS, *_READ_ONLY)
 
 _CACHE_SIZE = 8  # loaded maps
@@ -72,7 +76,8 @@ class MapStore:
         path = self._folder.existing(name, SUFFIXES)
         known = self._cache.get(path)
         if known is None or any(_time_and_size(file) != seen for file, seen in known.sources):
-            known = self._load(path)
+            with projects_only_in(self._folder.root):
+                known = self._load(path)
             self._cache = dict([*self._cache.items()][-_CACHE_SIZE:]) | {path: known}
         return known
 

@@ -3,6 +3,8 @@
 import os
 import warnings
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,18 @@ from fieldcraft.core.files import is_file, resolve_reference
 from fieldcraft.maps.file_formats.tiled.schema import ClassValue, TiledProject, TiledPropertyType
 from fieldcraft.maps.limits import MAX_ELEMENTS, MAX_NESTING, check_total
 from fieldcraft.maps.parsing import read_json, validate
+
+_top_folder: ContextVar[Path | None] = ContextVar("top_folder", default=None)
+
+
+@contextmanager
+def projects_only_in(folder: Path) -> Iterator[None]:
+    """Within this block, no folder above `folder` is searched for a map's project."""
+    token = _top_folder.set(folder)
+    try:
+        yield
+    finally:
+        _top_folder.reset(token)
 
 
 class TiledClasses:
@@ -68,7 +82,9 @@ def _projects_holding(map_path: Path) -> Iterator[tuple[Path, TiledProject]]:
     A map does not name its project. So one that cannot be read may be another's, and is only warned of.
     """
     folders = Path(os.path.abspath(map_path)).parents  # noqa: PTH100 - Path.resolve would follow links
-    for path in (path for folder in folders for path in sorted(folder.glob("*.tiled-project"))):
+    top = _top_folder.get()
+    searched = [folder for folder in folders if top is None or folder.is_relative_to(top)]
+    for path in (path for folder in searched for path in sorted(folder.glob("*.tiled-project"))):
         if not is_file(path):
             continue
         try:
