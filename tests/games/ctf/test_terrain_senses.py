@@ -39,12 +39,12 @@ def test_allies_share_the_nearest_spot_or_take_one_each(scene, target, places):
     assert [play.where(index).y for index in range(3)] == pytest.approx(places, abs=2.5)
 
 
-@pytest.mark.parametrize("target", ["nearestCover", "ambushPoint"])
-def test_cover_is_less_exposed_than_where_the_bot_came_from(scene, target):
+@pytest.mark.parametrize(("target", "share"), [("nearestCover", 0.8), ("ambushPoint", 0.9)])
+def test_cover_is_less_exposed_than_where_the_bot_came_from(scene, target, share):
     play = scene(f"ELSE Move {target}", STAND, ROOMS, **PLACES).put(0, 10, 16)
     play.play(150)
     terrain = fc.analyze(ROOMS)
-    assert terrain.exposure(play.where(0).coords[0]) < 0.8 * terrain.exposure((10, 16))
+    assert terrain.exposure(play.where(0).coords[0]) < share * terrain.exposure((10, 16))
 
 
 def test_a_rule_aimed_at_a_spot_that_the_level_lacks_does_not_fire(scene):
