@@ -1,8 +1,8 @@
 """Cover and ambush spots: places on the floor that are less exposed than the ground round them.
 
-Candidates stand along the walls and on a grid. The best candidates are taken in turn, and each rules out the
-nearby candidates that it can see, so a pillar can have a spot on more than one side. The *major* spots are
-picked from those in the same way, much farther apart.
+Candidates stand along the floor's edge, and are compared with a grid of the ground. The best are taken in
+turn, and each rules out the nearby candidates that it can see, so a pillar can have a spot on more than one
+side. The *major* spots are picked from those in the same way, much farther apart.
 """
 
 import math
@@ -70,11 +70,9 @@ class Spots(Mapping[str, tuple[Spot, ...]]):
 
     def __init__(self, search: SpotSearch) -> None:
         self._search = search
-        grid = _ExposureGrid(search)
-        by_walls = _along_walls(search)
-        points = np.vstack([by_walls, grid.points[grid.can_stand]])
-        exposure = np.concatenate([search.sight.exposure(by_walls), grid.exposure[grid.can_stand]])
-        open_ground = grid.open_ground_near(points)
+        points = _along_walls(search)
+        exposure = search.sight.exposure(points)
+        open_ground = _ExposureGrid(search).open_ground_near(points)
         is_hidden = (exposure <= _MAX_AMBUSH_RATIO * open_ground) & (open_ground > 0)
         self._points, self._exposure = points[is_hidden], exposure[is_hidden]
         self._ratio = self._exposure / open_ground[is_hidden]
@@ -136,20 +134,18 @@ class _ExposureGrid:
         self._window = (y * self._columns + x)[x * x + y * y <= (_NEARBY / _GRID_SPACING) ** 2]
 
         y, x = np.indices(2 * half[::-1] + 1).reshape(2, -1)
-        self.points = self._origin + np.column_stack([x, y]) * self._spacing
-        clearance = search.floor.clearance(self.points)
-        is_floor = clearance > 0
-        self.can_stand = clearance >= search.standoff
-        self.exposure, self._component = np.zeros(len(x)), np.full(len(x), -1)
-        self.exposure[is_floor] = search.sight.exposure(self.points[is_floor])
-        self._component[is_floor] = search.floor.component_at(self.points[is_floor])
+        points = self._origin + np.column_stack([x, y]) * self._spacing
+        is_floor = search.floor.clearance(points) > 0
+        self._exposure, self._component = np.zeros(len(x)), np.full(len(x), -1)
+        self._exposure[is_floor] = search.sight.exposure(points[is_floor])
+        self._component[is_floor] = search.floor.component_at(points[is_floor])
 
     def open_ground_near(self, points: Floats) -> Floats:
         """The exposure of the open ground near each point, in its own component; 0 if there is none."""
         x, y = np.round((points - self._origin) / self._spacing).astype(np.int64).T
         nearby = (y * self._columns + x)[:, None] + self._window
         is_own = self._component[nearby] == self._floor.component_at(points)[:, None]
-        falling = np.sort(self.exposure[nearby] * is_own, axis=1)[:, ::-1]
+        falling = np.sort(self._exposure[nearby] * is_own, axis=1)[:, ::-1]
         ranks = ((1 - _OPEN_GROUND) * is_own.sum(axis=1)).astype(np.int64)
         return np.asarray(falling[np.arange(len(points)), ranks])
 
