@@ -69,7 +69,7 @@ class CtfHumanController(human.HumanController):
 
     def _in_sights(self) -> int:
         """The visible enemy in weapon range that is most nearly straight ahead, or NOBODY."""
-        me, rules, walls = self._me, self._world.rules[0], self._world.level.walls
+        me, rules, blockers = self._me, self._world.rules[0], self._world.level.sight
         enemies = self._world.teams[1 - me.team]
         best, straightest = NOBODY, _SIGHTS_COS
         for index in range(enemies.first, enemies.end):
@@ -78,7 +78,7 @@ class CtfHumanController(human.HumanController):
             ahead = x * me.face_x + y * me.face_y
             is_in_range = other.alive and length(other.x - me.x, other.y - me.y) <= rules.weapon_range
             is_better = is_in_range and ahead >= straightest
-            if is_better and can_see(rules, walls, me, other.x, other.y, visible_range(rules, other)):
+            if is_better and can_see(rules, blockers, me, other.x, other.y, visible_range(rules, other)):
                 best, straightest = index, ahead
         return best
 

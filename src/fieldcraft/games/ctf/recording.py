@@ -71,13 +71,13 @@ class CtfRecorder:
             "sight": float(rules.sight * grid.cell_size),
             "field_of_view": 2 * math.acos(rules.view_cos),
             "bases": grid.to_level(np.column_stack([teams["base_x"], teams["base_y"]])).tolist(),
-            "grid": {"left": left, "top": top, "cell": grid.cell_size, "columns": world.level.walls.shape[1]},
+            "grid": {"left": left, "top": top, "cell": grid.cell_size, "columns": world.level.sight.shape[1]},
         }
         shapes = recording.level_outline(level)
         layers = StaticData() if self._options.is_live else _terrain_layers(level)
         return StaticData(
             {**facts, **shapes.facts, **layers.facts},
-            {"clear": Sheet({"value": world.level.walls > 0}), **shapes.sheets, **layers.sheets},
+            {"clear": Sheet({"value": world.level.sight > 0}), **shapes.sheets, **layers.sheets},
         )
 
     def _bots_sheet(self, bots: NDArray[Any], is_walking: NDArray[Any]) -> Sheet:

@@ -54,7 +54,7 @@ def _shoot(world: World, me: BotState, enemy: BotState) -> None:
         return
     victim = _first_in_line(world.bots, me, enemy, rules.diameter / 2)
     me.ally_in_line = victim.team == me.team
-    if me.ally_in_line or not grid_line_of_sight(world.level.walls, me.x, me.y, victim.x, victim.y):
+    if me.ally_in_line or not grid_line_of_sight(world.level.sight, me.x, me.y, victim.x, victim.y):
         return
 
     world.teams[me.team].shots += 1

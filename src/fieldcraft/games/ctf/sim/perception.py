@@ -58,10 +58,10 @@ def visible_range(rules: Rules, other: BotState) -> float:
 
 
 @kernel
-def can_see(rules: Rules, walls: WallDistances, me: BotState, x: float, y: float, sight: float) -> bool:
-    """Whether (x, y) is within `sight` and the bot's field of view, with no wall in between."""
+def can_see(rules: Rules, blockers: WallDistances, me: BotState, x: float, y: float, sight: float) -> bool:
+    """Whether (x, y) is within `sight` and the bot's field of view, with nothing in `blockers` in between."""
     dx, dy = x - me.x, y - me.y
-    return _faces(rules, me, dx, dy, length(dx, dy), sight) and grid_line_of_sight(walls, me.x, me.y, x, y)
+    return _faces(rules, me, dx, dy, length(dx, dy), sight) and grid_line_of_sight(blockers, me.x, me.y, x, y)
 
 
 @kernel
@@ -93,7 +93,7 @@ def _look_for_enemies(world: World) -> None:
             one_looks = _would_notice(rules, one, other, dx, dy, distance)
             other_looks = _would_notice(rules, other, one, -dx, -dy, distance)
             if (one_looks or other_looks) and grid_line_of_sight(
-                world.level.walls, one.x, one.y, other.x, other.y
+                world.level.sight, one.x, one.y, other.x, other.y
             ):
                 if one_looks:
                     _notice(one, other, distance)
@@ -127,7 +127,7 @@ def _look_for_flag(world: World, me: BotState) -> None:
     sees_flag = False
     if is_carried or not team.knows_flag:
         sight = visible_range(rules, world.bots[progress.carrier]) if is_carried else rules.sight
-        sees_flag = can_see(rules, world.level.walls, me, progress.flag_x, progress.flag_y, sight)
+        sees_flag = can_see(rules, world.level.sight, me, progress.flag_x, progress.flag_y, sight)
     if sees_flag and not team.knows_flag:
         team.knows_flag = True
         for index in range(team.first, team.end):

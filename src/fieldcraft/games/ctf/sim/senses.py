@@ -128,5 +128,5 @@ def _count_allies_in_view(world: World, me: BotState) -> int:
     for index in range(team.first, team.end):
         ally = world.bots[index]
         if ally.alive and index != me.index:
-            count += int(can_see(rules, world.level.walls, me, ally.x, ally.y, visible_range(rules, ally)))
+            count += int(can_see(rules, world.level.sight, me, ally.x, ally.y, visible_range(rules, ally)))
     return count
