@@ -3,6 +3,7 @@
 from fieldcraft.core.geometry import length, rotated, unit
 from fieldcraft.core.jit import kernel
 from fieldcraft.games.ctf.sim.navigation import direction_to_goal
+from fieldcraft.games.ctf.sim.grid import living_bots
 from fieldcraft.games.ctf.sim.state import FIRST_LANE, NOWHERE, BotState, World
 from fieldcraft.games.ctf.vocabulary import ATTACK, CAMP, DEFEND, FLAG_POINT, FLEE, MOVE, SNEAK
 from fieldcraft.games.kit.state import NOBODY
@@ -22,8 +23,9 @@ _SCAN_COS, _SCAN_SIN = 0.96, 0.28  # a scanning bot turns about 16 degrees a tic
 @kernel
 def run_actions(world: World) -> None:
     """Set each bot's movement, look direction and fire target for this tick from its current action."""
-    for me in world.bots:
-        if me.alive and me.action != IDLE:
+    for index in living_bots(world).indices:
+        me = world.bots[index]
+        if me.action != IDLE:
             me.move_x = me.move_y = 0.0
             _track_goal(world, me)
             _choose_fire_target(world, me)

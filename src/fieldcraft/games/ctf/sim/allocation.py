@@ -4,13 +4,17 @@ import numpy as np
 
 from fieldcraft.brains.compiler.linker import LinkedPrograms
 from fieldcraft.core.tables import Bools, Table, table
+from fieldcraft.games.ctf.sim.grid import new_grid
 from fieldcraft.games.ctf.sim.movement import NEIGHBOURS_PER_BOT
 from fieldcraft.games.ctf.sim.state import (
     BotState,
+    Contact,
     CtfProgress,
     LevelTables,
     NeighbourPair,
     Rules,
+    SweepEntry,
+    TakenSpot,
     Team,
     World,
 )
@@ -34,8 +38,11 @@ def new_world(
         progress=table(CtfProgress, 1),
         rules=rules,
         neighbours=table(NeighbourPair, pairs),
-        contacts=np.empty(pairs, np.int64),
-        by_x=np.empty(count, np.int64),
+        contacts=table(Contact, pairs),
+        by_x=table(SweepEntry, count),
+        living=np.zeros(count, np.uint32),
+        grid=new_grid(count, max(level.clearance.shape), rules[0].diameter),
+        taken_spots=table(TakenSpot, (2, count // 2)),
         needs=needs,
         bytecode=linked.bytecode,
         pool=linked.new_pool(count),

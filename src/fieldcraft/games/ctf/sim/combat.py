@@ -3,24 +3,35 @@
 from fieldcraft.core.geometry import length
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.random_numbers import uniform
-from fieldcraft.core.tables import Table
 from fieldcraft.games.ctf.sim.perception import ALERT_TICKS, hear_shot
-from fieldcraft.games.ctf.sim.state import DEATH, HIT, SHOT, BotState, Rules, World
+from fieldcraft.games.ctf.sim.grid import EITHER_TEAM, bots_near, has_grid, list_living, living_bots, update_grid
+from fieldcraft.games.ctf.sim.state import DEATH, HIT, NOWHERE, SHOT, BotState, Rules, World
+from fieldcraft.games.ctf.sim.targets import set_spot
 from fieldcraft.games.kit.events import log_event
 from fieldcraft.games.kit.state import NOBODY
 from fieldcraft.terrain.nav_grid import grid_line_of_sight
 
 _AIM_COS = 0.94  # a bot fires within 20 degrees of where it faces
+_FIRST_STRETCH = 2.0  # diameters of a line of fire that are searched first
 _DEAD = 1e-9  # the health at which a bot dies; ten hits of 0.1 do not quite add up to 1
 
 
 @kernel
 def resolve_shots(world: World) -> None:
     """Fire all shots before applying any damage, so that two bots can kill each other."""
-    progress, has_casualties = world.progress[0], False
-    for me in world.bots:
-        if me.alive & (me.fire_target != NOBODY) & (progress.tick >= me.ready_at):
+    update_grid(world)
+    hits = world.teams[0].hits + world.teams[1].hits
+    for index in living_bots(world).indices:
+        me = world.bots[index]
+        if (me.fire_target != NOBODY) & (world.progress[0].tick >= me.ready_at):
             _shoot(world, me, world.bots[me.fire_target])
+    if world.teams[0].hits + world.teams[1].hits > hits:
+        _apply_damage(world)
+
+
+@kernel
+def _apply_damage(world: World) -> None:
+    progress, has_casualties = world.progress[0], False
     for me in world.bots:
         if me.pending_damage > 0:
             me.health -= me.pending_damage
@@ -28,13 +39,16 @@ def resolve_shots(world: World) -> None:
             me.triggered = True
             log_event(world.events, progress, HIT, me.index, NOBODY, 0)
             has_casualties |= me.health <= _DEAD
-    for index in range(len(world.bots) if has_casualties else 0):
-        me = world.bots[index]
+    if not has_casualties:
+        return
+    for me in world.bots:
         if me.alive and me.health <= _DEAD:
             me.health, me.alive = 0.0, False
+            set_spot(world, me, NOWHERE)
             progress.force_decisions = True
             world.teams[me.team].alive -= 1
             log_event(world.events, progress, DEATH, me.index, NOBODY, 0)
+    list_living(world)
 
 
 @kernel
@@ -52,7 +66,7 @@ def _shoot(world: World, me: BotState, enemy: BotState) -> None:
     me.ally_in_line = False
     if distance > rules.weapon_range or dx * me.face_x + dy * me.face_y < _AIM_COS * distance:
         return
-    victim = _first_in_line(world.bots, me, enemy, rules.diameter / 2)
+    victim = _first_in_line(world, me, enemy, distance)
     me.ally_in_line = victim.team == me.team
     if me.ally_in_line or not grid_line_of_sight(world.level.sight, me.x, me.y, victim.x, victim.y):
         return
@@ -73,14 +87,22 @@ def _shoot(world: World, me: BotState, enemy: BotState) -> None:
 
 
 @kernel
-def _first_in_line(bots: Table[BotState], me: BotState, enemy: BotState, radius: float) -> BotState:
-    """The first body that a shot at `enemy` would meet."""
-    dx, dy = enemy.x - me.x, enemy.y - me.y
-    squared = dx * dx + dy * dy
+def _first_in_line(world: World, me: BotState, enemy: BotState, distance: float) -> BotState:
+    """The first body that a shot at `enemy` would meet. In a crowd it is near, so the search works outwards."""
+    diameter, dx, dy = world.rules[0].diameter, enemy.x - me.x, enemy.y - me.y
+    radius, squared = diameter / 2, dx * dx + dy * dy
     first, least = enemy.index, squared
-    for other in bots:
-        ahead = (other.x - me.x) * dx + (other.y - me.y) * dy
-        aside = (other.x - me.x) * dy - (other.y - me.y) * dx
-        if other.alive & (ahead > 0) & (ahead < least) & (aside * aside < radius * radius * squared):
-            first, least = other.index, ahead
-    return bots[first]
+    stretch = _FIRST_STRETCH * diameter
+    start, end = 0.0, stretch / max(distance, stretch) if has_grid(world) else 1.0  # as shares of the line
+    while True:
+        middle, reach = (start + end) / 2, length((end - start) / 2 * distance, radius)
+        for index in bots_near(world, EITHER_TEAM, me.x + middle * dx, me.y + middle * dy, reach).indices:
+            other = world.bots[index]
+            ahead = (other.x - me.x) * dx + (other.y - me.y) * dy
+            aside = (other.x - me.x) * dy - (other.y - me.y) * dx
+            is_in_line = (ahead > 0) & (ahead <= end * squared) & (aside * aside < radius * radius * squared)
+            if is_in_line & (ahead < least):
+                first, least = other.index, ahead
+        if least <= end * squared:
+            return world.bots[first]
+        start, end = end, min(2 * end, 1.0)

@@ -9,6 +9,7 @@ from fieldcraft.core.tables import Table
 from fieldcraft.games.ctf import vocabulary as words
 from fieldcraft.games.ctf.sim import targets
 from fieldcraft.games.ctf.sim.senses import write_senses
+from fieldcraft.games.ctf.sim.grid import living_bots
 from fieldcraft.games.ctf.sim.state import NOWHERE, BotState, World
 from fieldcraft.games.kit.commands import HUMAN, PROGRAM, pauses_for, run_controller
 from fieldcraft.games.kit.state import NOBODY, TICKS_PER_SECOND
@@ -23,15 +24,17 @@ def decide(world: World) -> bool:
     """Run the controller of each bot that is due. Returns False if it has paused for a Python controller."""
     progress = world.progress[0]
     now, is_new_second = progress.tick / TICKS_PER_SECOND, progress.tick % TICKS_PER_SECOND == 0
-    for index in range(max(progress.waiting_for, 0), len(world.bots)):
+    for index in living_bots(world).indices:
         me = world.bots[index]
+        if me.index < progress.waiting_for:  # it decided before the pause
+            continue
         has_extra_trigger = world.rules[0].all_triggers & (me.extra_trigger | is_new_second)
         is_due = me.triggered | has_extra_trigger | (now >= world.pool.agents[index][0].wake_at)
-        if me.alive & is_due & (me.controller != HUMAN):
-            memory = memory_of(world.pool, index)
-            if progress.waiting_for != index:
+        if is_due & (me.controller != HUMAN):
+            memory = memory_of(world.pool, me.index)
+            if progress.waiting_for != me.index:
                 _write_inputs(world, me, memory)
-            if pauses_for(progress, me.controller, index):
+            if pauses_for(progress, me.controller, me.index):
                 return False
             run_controller(me.controller, world.bytecode, memory, world.commands[index], now)
             _apply_order(world, me, memory)
@@ -57,7 +60,7 @@ def _write_inputs(world: World, me: BotState, memory: AgentMemory) -> None:
 @kernel
 def _refresh_targets(world: World, me: BotState) -> None:
     """Pick new random targets, except for the one that the bot is heading for."""
-    allies, needs = world.teams[me.team], world.needs
+    needs = world.needs
     if me.target == words.RANDOM_POINT and (me.arrived or (me.triggered and uniform(me) < _NEW_POINT_CHANCE)):
         targets.pick_random_point(world.level, me)
         me.goal_x, me.goal_y = me.random_x, me.random_y
@@ -65,11 +68,11 @@ def _refresh_targets(world: World, me: BotState) -> None:
     if needs[me.team, words.RANDOM_ENEMY] and (
         me.target != words.RANDOM_ENEMY or targets.resolve_bot(world, me, words.RANDOM_ENEMY) == NOBODY
     ):
-        me.random_enemy = targets.pick_random_bot(world.bots, world.teams[1 - me.team], me)
+        me.random_enemy = targets.pick_random_bot(world, 1 - me.team, me)
     if needs[me.team, words.RANDOM_ALLY] and (
         me.target != words.RANDOM_ALLY or targets.resolve_bot(world, me, words.RANDOM_ALLY) == NOBODY
     ):
-        me.random_ally = targets.pick_random_bot(world.bots, allies, me)
+        me.random_ally = targets.pick_random_bot(world, me.team, me)
 
 
 @kernel
@@ -84,9 +87,9 @@ def _apply_order(world: World, me: BotState, memory: AgentMemory) -> None:
         return
     if node != me.order and target == me.target:  # a different rule picks its own random bot
         if target == words.RANDOM_ENEMY:
-            me.random_enemy = targets.pick_random_bot(world.bots, world.teams[1 - me.team], me)
+            me.random_enemy = targets.pick_random_bot(world, 1 - me.team, me)
         elif target == words.RANDOM_ALLY:
-            me.random_ally = targets.pick_random_bot(world.bots, world.teams[me.team], me)
+            me.random_ally = targets.pick_random_bot(world, me.team, me)
 
     if target == words.OWN_TARGET:
         target_bot, landmark = int(values[_ORDER + TARGET + ID]), NOWHERE
@@ -98,7 +101,7 @@ def _apply_order(world: World, me: BotState, memory: AgentMemory) -> None:
     if target_bot != me.target_bot or target != me.target or has_moved:
         me.arrived, me.replan_at = False, 0
         me.sees_target = target_bot != NOBODY and target_bot == me.nearest_enemy
-    me.spot = targets.resolve_spot(world, me, target)
+    targets.set_spot(world, me, targets.resolve_spot(world, me, target))
     me.order = node
     me.target, me.target_bot = target, target_bot
     me.goal_x, me.goal_y, me.landmark = x, y, landmark

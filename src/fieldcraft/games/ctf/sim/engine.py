@@ -11,6 +11,7 @@ from fieldcraft.games.ctf.sim.decisions import decide
 from fieldcraft.games.ctf.sim.flag import end_tick, update_flag
 from fieldcraft.games.ctf.sim.movement import move
 from fieldcraft.games.ctf.sim.perception import perceive
+from fieldcraft.games.ctf.sim.grid import list_living, update_grid
 from fieldcraft.games.ctf.sim.state import NOWHERE, BotState, Team, World
 from fieldcraft.games.ctf.sim.targets import pick_random_point
 from fieldcraft.games.kit.state import NOBODY, PLAYING
@@ -26,6 +27,7 @@ def tick(world: World) -> bool:
     Returns False if it has paused to ask a Python controller. The next call resumes the same tick.
     """
     if world.progress[0].waiting_for == NOBODY:
+        update_grid(world)
         perceive(world)
     if not decide(world):
         return False
@@ -63,7 +65,7 @@ def _set_up(world: World) -> None:
         for index in range(team.first, team.end):
             me = world.bots[index]
             me.index, me.team, me.key = index, number, split_key(progress.key, index)
-            world.by_x[index] = index
+            world.by_x[index].bot = index
             _reset_bot(me)
             _spawn(world, team, me)
             pick_random_point(world.level, me)
@@ -71,6 +73,8 @@ def _set_up(world: World) -> None:
             reset_agent(world.bytecode, memory, number)
             memory.agent[0].key = split_key(me.key, 0)
             memory.values[SCALE], memory.values[SELF + ID] = 1 / rules.diameter, index
+    progress.swept = len(world.bots)
+    list_living(world)
 
 
 @kernel

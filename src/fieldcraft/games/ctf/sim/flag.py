@@ -2,6 +2,7 @@
 
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.random_numbers import random_index
+from fieldcraft.games.ctf.sim.grid import living_bots
 from fieldcraft.games.ctf.sim.state import CAPTURE, CAPTURED, DROP, PICKUP, TIME_UP, WIPEOUT, BotState, World
 from fieldcraft.games.kit.events import log_event
 from fieldcraft.games.kit.state import NOBODY
@@ -25,8 +26,9 @@ def update_flag(world: World) -> None:
 
     # If several bots reach the flag in the same tick, each is equally likely to get it.
     candidates = 0
-    for me in world.bots:
-        if _touches(world, me, progress.flag_x, progress.flag_y, _PICKUP_RADIUS) and me.alive:
+    for index in living_bots(world).indices:
+        me = world.bots[index]
+        if _touches(world, me, progress.flag_x, progress.flag_y, _PICKUP_RADIUS):
             candidates += 1
             if random_index(progress, candidates) == 0:
                 progress.carrier = me.index

@@ -7,7 +7,8 @@ import math
 
 from fieldcraft.core.geometry import clamp_length, length, rotated, unit
 from fieldcraft.core.jit import kernel
-from fieldcraft.games.ctf.sim.state import BOIDS, NO_FLOCKING, BotState, NeighbourPair, Rules, World
+from fieldcraft.games.ctf.sim.grid import living_bots
+from fieldcraft.games.ctf.sim.state import BOIDS, NO_FLOCKING, BotState, Rules, World
 from fieldcraft.terrain.nav_grid import WallDistances
 
 NEIGHBOURS_PER_BOT = 48  # rows of the table of pairs; tightly packed bots need 30
@@ -34,17 +35,17 @@ def move(world: World) -> None:
         _find_neighbours(world)
         if rules.flocking != NO_FLOCKING:
             _flock(world)
-    for me in world.bots:
-        if me.alive:
-            _turn(rules, me)
-            _choose_velocity(rules, clearance, me)
+    for index in living_bots(world).indices:
+        me = world.bots[index]
+        _turn(rules, me)
+        _choose_velocity(rules, clearance, me)
     _block_bodies(world)
-    for me in world.bots:
-        if me.alive:
-            x, y = _slide(clearance, me.x, me.y, me.step_x, me.step_y, rules.wall_margin)
-            me.step_x, me.step_y = x - me.x, y - me.y
-            me.x, me.y = x, y
-            _count_blocked_ticks(me)
+    for index in living_bots(world).indices:
+        me = world.bots[index]
+        x, y = _slide(clearance, me.x, me.y, me.step_x, me.step_y, rules.wall_margin)
+        me.step_x, me.step_y = x - me.x, y - me.y
+        me.x, me.y = x, y
+        _count_blocked_ticks(me)
 
 
 @kernel
@@ -103,52 +104,60 @@ def _slide(
 
 @kernel
 def _find_neighbours(world: World) -> None:
-    """List the pairs of nearby bots by sort and sweep. The order changes little, so the sort is quick."""
-    bots, order = world.bots, world.by_x
-    for rank in range(1, len(order)):
-        index = order[rank]
-        while rank > 0 and bots[order[rank - 1]].x > bots[index].x:
-            order[rank] = order[rank - 1]
-            rank -= 1
-        order[rank] = index
-
+    """List the pairs of nearby bots by sort and sweep."""
+    _sort_by_x(world)
+    entries, pairs = world.by_x[: world.progress[0].swept], world.neighbours
     reach, count = _NEIGHBOUR_RANGE * world.rules[0].diameter, 0
-    for rank in range(len(order)):
-        one = bots[order[rank]]
-        if not one.alive:
-            continue
-        for later in range(rank + 1, len(order)):
-            other = bots[order[later]]
-            dx, dy = other.x - one.x, other.y - one.y
-            if dx > reach:
+    for rank in range(len(entries)):
+        x, y, bot = entries[rank].x, entries[rank].y, entries[rank].bot
+        for other in entries[rank + 1 :]:
+            dx, dy = other.x - x, other.y - y
+            if dx > reach or count == len(pairs):
                 break
-            if count < len(world.neighbours):
-                world.neighbours[count].one, world.neighbours[count].other = one.index, other.index
-                count += int(other.alive & (dx * dx + dy * dy < reach * reach))
+            pairs[count].one, pairs[count].other = bot, other.bot
+            count += int(dx * dx + dy * dy < reach * reach)
     world.progress[0].neighbours = count
 
 
 @kernel
-def _measure_pair(pair: NeighbourPair, one: BotState, other: BotState) -> None:
+def _sort_by_x(world: World) -> None:
+    """Sort the living bots from left to right, by insertion, which is quick since the order changes little."""
+    entries, count = world.by_x, 0
+    for old in range(world.progress[0].swept):
+        me, rank = world.bots[entries[old].bot], count
+        if me.alive:
+            while rank > 0 and entries[rank - 1].x > me.x:
+                entries[rank] = entries[rank - 1]
+                rank -= 1
+            entries[rank].x, entries[rank].y, entries[rank].bot = me.x, me.y, me.index
+            count += 1
+    world.progress[0].swept = count
+
+
+@kernel
+def _separation(one: BotState, other: BotState) -> tuple[float, float, float]:
+    """The distance between two bots, and the direction from one to the other."""
     dx, dy = other.x - one.x, other.y - one.y
-    pair.distance, (pair.toward_x, pair.toward_y) = length(dx, dy), unit(dx, dy)
+    toward_x, toward_y = unit(dx, dy)
+    return length(dx, dy), toward_x, toward_y
 
 
 @kernel
 def _find_contacts(world: World) -> int:
     """List the pairs that could meet in this tick, and count them."""
-    reach, count = world.rules[0].diameter + 2 * world.rules[0].speed, 0
-    for index in range(world.progress[0].neighbours):
-        pair = world.neighbours[index]
-        one, other = world.bots[pair.one], world.bots[pair.other]
-        dx, dy = other.x - one.x, other.y - one.y
+    bots, contacts, diameter = world.bots, world.contacts, world.rules[0].diameter
+    reach, near, count = diameter + 2 * world.rules[0].speed, 0, 0
+    for pair in world.neighbours[: world.progress[0].neighbours]:
+        dx, dy = bots[pair.other].x - bots[pair.one].x, bots[pair.other].y - bots[pair.one].y
+        contacts[near].one, contacts[near].other = pair.one, pair.other  # always, to avoid a branch
+        near += int(dx * dx + dy * dy < reach * reach)
+    for pair in contacts[:near]:
+        one, other, contact = bots[pair.one], bots[pair.other], contacts[count]
+        contact.one, contact.other = pair.one, pair.other
+        distance, contact.toward_x, contact.toward_y = _separation(one, other)
+        contact.allowance = max((distance - diameter) / 2, -_SEPARATION_SPEED * diameter)
         wait = _WAIT_FOR_ALLY if one.team == other.team else _WAIT_FOR_ENEMY
-        is_solid = one.alive & other.alive & (max(one.blocked_ticks, other.blocked_ticks) < wait)
-        world.contacts[count] = index  # written always, to avoid a mispredicted branch
-        count += int(is_solid & (dx * dx + dy * dy < reach * reach))
-    for index in range(count):
-        pair = world.neighbours[world.contacts[index]]
-        _measure_pair(pair, world.bots[pair.one], world.bots[pair.other])
+        count += int(one.alive & other.alive & (max(one.blocked_ticks, other.blocked_ticks) < wait))
     return count
 
 
@@ -160,15 +169,15 @@ def _block_bodies(world: World) -> None:
     for is_final in (False, True):
         is_tight = False
         for index in range(contacts):
-            pair = world.neighbours[world.contacts[index]]
+            pair = world.contacts[index]
             one, other = world.bots[pair.one], world.bots[pair.other]
-            allowance = max((pair.distance - rules.diameter) / 2, -_SEPARATION_SPEED * rules.diameter)
-            _limit_step(one, pair.toward_x, pair.toward_y, allowance, is_final)
-            _limit_step(other, -pair.toward_x, -pair.toward_y, allowance, is_final)
+            _limit_step(one, pair.toward_x, pair.toward_y, pair.allowance, is_final)
+            _limit_step(other, -pair.toward_x, -pair.toward_y, pair.allowance, is_final)
             is_tight |= one.is_blocked | other.is_blocked
         if not is_tight:
             return
-    for me in world.bots:
+    for index in living_bots(world).indices:
+        me = world.bots[index]
         if me.is_blocked:
             x, y = me.step_x * me.step_share, me.step_y * me.step_share
             me.step_x, me.step_y = clamp_length(x, y, rules.speed * me.pace)
@@ -209,21 +218,22 @@ def _flock(world: World) -> None:
     """Give each bot the mean pull of nearby allies, as Reynolds's boids or as particles."""
     rules = world.rules[0]
     alignment = _ALIGNMENT / rules.speed if rules.flocking == BOIDS else 0.0
-    for me in world.bots:
+    for index in living_bots(world).indices:
+        me = world.bots[index]
         me.flock_x, me.flock_y, me.flockmates = 0.0, 0.0, 0
-    for index in range(world.progress[0].neighbours):
-        pair = world.neighbours[index]
+    for pair in world.neighbours[: world.progress[0].neighbours]:
         one, other = world.bots[pair.one], world.bots[pair.other]
         if one.team == other.team:
-            _measure_pair(pair, one, other)
-            pull = _attraction(rules, pair.distance / rules.diameter)
-            x = pull * pair.toward_x + alignment * (other.step_x - one.step_x)
-            y = pull * pair.toward_y + alignment * (other.step_y - one.step_y)
+            distance, toward_x, toward_y = _separation(one, other)
+            pull = _attraction(rules, distance / rules.diameter)
+            x = pull * toward_x + alignment * (other.step_x - one.step_x)
+            y = pull * toward_y + alignment * (other.step_y - one.step_y)
             one.flock_x, one.flock_y = one.flock_x + x, one.flock_y + y
             other.flock_x, other.flock_y = other.flock_x - x, other.flock_y - y
             one.flockmates += 1
             other.flockmates += 1
-    for me in world.bots:
+    for index in living_bots(world).indices:
+        me = world.bots[index]
         if me.flockmates > 0:
             x, y = me.flock_x / me.flockmates, me.flock_y / me.flockmates
             me.flock_x, me.flock_y = clamp_length(x, y, _MAX_FLOCK_PULL)

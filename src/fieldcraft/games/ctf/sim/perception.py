@@ -2,6 +2,7 @@
 
 from fieldcraft.core.geometry import length
 from fieldcraft.core.jit import kernel
+from fieldcraft.games.ctf.sim.grid import bots_near, living_bots
 from fieldcraft.games.ctf.sim.state import BotState, Rules, World
 from fieldcraft.games.ctf.vocabulary import SNEAK
 from fieldcraft.games.kit.state import NOBODY, TICKS_PER_SECOND
@@ -21,23 +22,24 @@ def perceive(world: World) -> None:
     is_looking = progress.tick % _LOOK_EVERY == 0 or progress.force_decisions
     if is_looking:
         _look_for_enemies(world)
-    for me in world.bots:
-        if me.alive:
-            _update_cell(world, me)
-            if is_looking:
-                _look_for_flag(world, me)
-            is_alert = progress.tick < me.alert_until
-            me.triggered |= progress.force_decisions or me.view_checksum != me.last_checksum
-            me.extra_trigger |= is_alert != me.was_alert
-            me.was_alert, me.last_checksum = is_alert, me.view_checksum
+    for index in living_bots(world).indices:
+        me = world.bots[index]
+        _update_cell(world, me)
+        if is_looking:
+            _look_for_flag(world, me)
+            me.triggered |= progress.force_decisions | (me.view_checksum != me.last_checksum)
+            me.last_checksum = me.view_checksum
+        is_alert = progress.tick < me.alert_until
+        me.extra_trigger |= is_alert != me.was_alert
+        me.was_alert = is_alert
     progress.force_decisions = False
 
 
 @kernel
 def hear_shot(world: World, shooter: BotState) -> None:
     """Alert every enemy within hearing of a bot that has just fired. Walls do not block the sound."""
-    hearing, enemies = world.rules[0].hearing, world.teams[1 - shooter.team]
-    for index in range(enemies.first, enemies.end):
+    hearing = world.rules[0].hearing
+    for index in bots_near(world, 1 - shooter.team, shooter.x, shooter.y, hearing).indices:
         listener = world.bots[index]
         dx, dy = listener.x - shooter.x, listener.y - shooter.y
         is_heard = dx * dx + dy * dy <= hearing * hearing
@@ -80,19 +82,17 @@ def _look_for_enemies(world: World) -> None:
     for me in bots:
         me.nearest_enemy, me.enemies_in_view, me.view_checksum = NOBODY, 0, 0
         me.sees_target = me.is_seen = False
-    for first in range(world.teams[0].first, world.teams[0].end):
+    for first in living_bots(world, 0).indices:
         one = bots[first]
-        if not one.alive:
-            continue
-        for second in range(world.teams[1].first, world.teams[1].end):
+        for second in bots_near(world, 1, one.x, one.y, rules.sight).indices:
             other = bots[second]
             dx, dy = other.x - one.x, other.y - one.y
-            if (dx * dx + dy * dy > rules.sight * rules.sight) | (not other.alive):
+            if dx * dx + dy * dy > rules.sight * rules.sight:
                 continue
             distance = length(dx, dy)
             one_looks = _would_notice(rules, one, other, dx, dy, distance)
             other_looks = _would_notice(rules, other, one, -dx, -dy, distance)
-            if (one_looks or other_looks) and grid_line_of_sight(
+            if (one_looks | other_looks) and grid_line_of_sight(
                 world.level.sight, one.x, one.y, other.x, other.y
             ):
                 if one_looks:
@@ -103,9 +103,8 @@ def _look_for_enemies(world: World) -> None:
 
 @kernel
 def _would_notice(rules: Rules, me: BotState, other: BotState, dx: float, dy: float, distance: float) -> bool:
-    matters = (
-        me.enemies_in_view < _MAX_IN_VIEW or distance < me.nearest_distance or other.index == me.target_bot
-    )
+    has_room = me.enemies_in_view < _MAX_IN_VIEW
+    matters = has_room | (distance < me.nearest_distance) | (other.index == me.target_bot)
     return matters and _faces(rules, me, dx, dy, distance, visible_range(rules, other))
 
 

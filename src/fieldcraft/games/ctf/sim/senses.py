@@ -9,6 +9,7 @@ from fieldcraft.core.tables import Floats, Table
 from fieldcraft.games.ctf import vocabulary as words
 from fieldcraft.games.ctf.sim import targets
 from fieldcraft.games.ctf.sim.perception import can_see, visible_range
+from fieldcraft.games.ctf.sim.grid import bots_near
 from fieldcraft.games.ctf.sim.state import BotState, TerrainCell, World
 from fieldcraft.games.kit.bindings import Bindings
 from fieldcraft.games.kit.state import NOBODY, TICKS_PER_SECOND
@@ -82,7 +83,7 @@ def _write_places(world: World, me: BotState, values: Floats) -> None:
     """Write the position of each target, and of each living bot that the brain remembers, seen or not."""
     values[SELF], values[SELF + 1] = me.x, me.y
     if world.needs[me.team, words.NEAREST_ALLY]:
-        me.nearest_ally = targets.find_nearest_ally(world.bots, world.teams[me.team], me)
+        me.nearest_ally = targets.find_nearest_ally(world, me)
     for target in range(words.FLAG_CARRIER):  # a loop for each kind, which the compiler unrolls
         x, y, _ = targets.resolve_point(world, me, target)
         _write_target(values, target, (x, y), NOBODY)
@@ -123,10 +124,9 @@ def _write_terrain(values: Floats, here: TerrainCell) -> None:
 
 @kernel
 def _count_allies_in_view(world: World, me: BotState) -> int:
-    rules, team = world.rules[0], world.teams[me.team]
-    count = 0
-    for index in range(team.first, team.end):
+    rules, count = world.rules[0], 0
+    for index in bots_near(world, me.team, me.x, me.y, rules.sight).indices:
         ally = world.bots[index]
-        if ally.alive and index != me.index:
+        if ally.index != me.index:
             count += int(can_see(rules, world.level.sight, me, ally.x, ally.y, visible_range(rules, ally)))
     return count

@@ -1,6 +1,9 @@
 """The tables that hold a match. Lengths are in grid cells and times in ticks, unless a row says otherwise."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
 
 from fieldcraft.brains.vm.format import AgentPool, Bytecode
 from fieldcraft.core.tables import Bools, Float32, Int8, Ints, Table
@@ -20,6 +23,10 @@ CAPTURED, WIPEOUT, TIME_UP = range(1, 4)  # endings
 SHOT, HIT, DEATH, DROP, PICKUP, CAPTURE = range(6)  # kinds of event
 NO_FLOCKING, BOIDS, PARTICLES = range(3)  # the `flocking` setting
 
+# Rows of `World.bots`. An unsigned index spares compiled code the test for one that counts from the end.
+BotIndex: TypeAlias = Annotated[int, np.uint32]
+BotIndices: TypeAlias = NDArray[np.uint32]
+
 
 class BotState:
     """One bot in a match. Its brain's memory is in `World.pool`."""
@@ -27,14 +34,14 @@ class BotState:
     # The body.
     x: float
     y: float
+    alive: bool
+    team: int
+    index: int  # its row in `World.bots`, where each team's bots are adjacent
     step_x: float  # the last tick's movement
     step_y: float
     face_x: float  # a unit vector
     face_y: float
     health: float
-    alive: bool
-    team: int
-    index: int  # its row in `World.bots`, where each team's bots are adjacent
     key: int  # with `draws`, the state of the bot's random numbers
     draws: int
     handedness: float  # 1 or -1: which way it scans and sidesteps
@@ -121,6 +128,7 @@ class Team:
     alive: int
     shots: int
     hits: int
+    taken_spots: int  # its rows of `World.taken_spots` that are in use
     knows_flag: bool
     base_x: float
     base_y: float
@@ -138,16 +146,42 @@ class CtfProgress(Progress):
     carrier: int  # the bot that has the flag, or NOBODY
     force_decisions: bool  # a bot has died or taken the flag, so every bot looks and decides in the next tick
     neighbours: int  # the rows of `World.neighbours` that are in use
+    swept: int  # the rows of `World.by_x` that are in use
+
+
+class Place:
+    """Where a bot stands. Searches read these small rows, which stay in the processor's cache."""
+
+    x: float
+    y: float
+
+
+class SweepEntry(Place):
+    """A bot and where it stood at the last search for neighbours."""
+
+    bot: BotIndex
 
 
 class NeighbourPair:
     """Two bots that are near each other."""
 
-    one: int
-    other: int
-    distance: float  # this and the direction are measured only when they are needed
+    one: BotIndex
+    other: BotIndex
+
+
+class Contact(NeighbourPair):
+    """Two bots that could meet in this tick."""
+
+    allowance: float  # how far each may step towards the other; negative if they must separate
     toward_x: float  # the direction from one to the other
     toward_y: float
+
+
+class TakenSpot:
+    """A tactical spot that is the target of some of a team's living bots."""
+
+    cell: int
+    bots: int  # how many
 
 
 class Rules:
@@ -226,6 +260,15 @@ class LevelTables(NamedTuple):
     spawns: Ints  # [team, i]: cells near the team's base
 
 
+class BotGrid(NamedTuple):
+    """Where the living bots are. grid.py numbers them by their places in `World.living`."""
+
+    before: Ints  # [axis, strip, word]: a bit for each bot in an earlier column (axis 0) or row (axis 1)
+    places: Table[Place]
+    found: BotIndices  # scratch: the result of the last search
+    scale: float  # columns or rows to a cell of the level
+
+
 class World(NamedTuple):
     """All the tables of one match."""
 
@@ -234,8 +277,11 @@ class World(NamedTuple):
     progress: Table[CtfProgress]  # one row
     rules: Table[Rules]  # one row
     neighbours: Table[NeighbourPair]
-    contacts: Ints  # scratch: the neighbours that could meet in this tick
-    by_x: Ints  # the bots, from left to right
+    contacts: Table[Contact]  # scratch
+    by_x: Table[SweepEntry]  # from left to right
+    living: BotIndices  # the living bots come first, in order
+    grid: BotGrid
+    taken_spots: Table[TakenSpot]  # [team, i]
     needs: Bools  # [team, word]: whether the team's brain uses each of `senses.COSTLY_WORDS`
     bytecode: Bytecode  # a program for each team
     pool: AgentPool  # a row for each bot

@@ -8,9 +8,12 @@ from fieldcraft.core.random_numbers import random_index
 from fieldcraft.core.tables import Table
 from fieldcraft.games.ctf import vocabulary as words
 from fieldcraft.games.ctf.sim import state
-from fieldcraft.games.ctf.sim.state import NOWHERE, BotState, LevelTables, Team, World
+from fieldcraft.games.ctf.sim.grid import bots_near, has_grid, living_bots
+from fieldcraft.games.ctf.sim.state import NOWHERE, BotState, LevelTables, World
 from fieldcraft.games.kit.state import NOBODY
 from fieldcraft.terrain.paths.route_table import nearest_hub
+
+_FIRST_REACH = 2.0  # diameters that are searched first for the nearest ally
 
 
 @kernel
@@ -89,20 +92,57 @@ def resolve_spot(world: World, me: BotState, target: int) -> int:
     if target == me.target:
         return me.spot
     kind, must_be_free = divmod(target - words.NEAREST_CHOKE, 2)
-    hub, team = nearest_hub(world.level.routes, me.cell), world.teams[me.team]
+    hub = nearest_hub(world.level.routes, me.cell)
     nearest, least = NOWHERE, math.inf
     for rank in range(state.SPOTS_PER_HUB):
         spot = world.level.spots[kind, hub, rank]
         if spot.walk >= least:
             break
         walk = max(length(spot.x - me.x, spot.y - me.y), spot.walk)
-        is_better = walk < least
-        for index in range(team.first, team.end if is_better and must_be_free else 0):
-            ally = world.bots[index]
-            is_better &= (ally.spot != spot.cell) | (not ally.alive) | (index == me.index)
-        if is_better:
+        if walk < least and not (must_be_free and _is_taken(world, me, spot.cell)):
             nearest, least = spot.cell, walk
     return nearest
+
+
+@kernel
+def set_spot(world: World, me: BotState, cell: int) -> None:
+    """Make `cell`, or NOWHERE, a bot's tactical spot, and keep its team's count of the bots at each."""
+    if cell != me.spot:
+        for changed, change in ((me.spot, -1), (cell, 1)):
+            if changed != NOWHERE:
+                _count_at_spot(world, me.team, changed, change)
+        me.spot = cell
+
+
+@kernel
+def _count_at_spot(world: World, number: int, cell: int, change: int) -> None:
+    team, row = world.teams[number], _row_of_spot(world, number, cell)
+    spot = world.taken_spots[number, row]
+    if row == team.taken_spots:
+        spot.cell, spot.bots = cell, 0
+        team.taken_spots += 1
+    spot.bots += change
+    if spot.bots == 0:  # the last row takes its place
+        team.taken_spots -= 1
+        last = world.taken_spots[number, team.taken_spots]
+        spot.cell, spot.bots = last.cell, last.bots
+
+
+@kernel
+def _is_taken(world: World, me: BotState, cell: int) -> bool:
+    """Whether a spot is the target of a living ally."""
+    row = _row_of_spot(world, me.team, cell)
+    is_listed = row < world.teams[me.team].taken_spots
+    return is_listed and world.taken_spots[me.team, row].bots > int(me.spot == cell)
+
+
+@kernel
+def _row_of_spot(world: World, team: int, cell: int) -> int:
+    """A spot's row among a team's taken spots, or else the first unused row."""
+    row = 0
+    while row < world.teams[team].taken_spots and world.taken_spots[team, row].cell != cell:
+        row += 1
+    return row
 
 
 @kernel
@@ -113,23 +153,26 @@ def pick_random_point(level: LevelTables, me: BotState) -> None:
 
 
 @kernel
-def pick_random_bot(bots: Table[BotState], team: Team, me: BotState) -> int:
+def pick_random_bot(world: World, team: int, me: BotState) -> int:
     """A random living member of `team` other than `me`, or NOBODY."""
-    skip = random_index(me, team.alive - int(team.first <= me.index < team.end))
-    for index in range(team.first, team.end):
-        if bots[index].alive and index != me.index:
-            if skip == 0:
-                return index
-            skip -= 1
-    return NOBODY
+    members, is_member = living_bots(world, team).indices, team == me.team
+    count = len(members) - int(is_member)
+    pick = random_index(me, count)
+    if count == 0:
+        return NOBODY
+    return int(members[pick + int(is_member and members[pick] >= me.index)])
 
 
 @kernel
-def find_nearest_ally(bots: Table[BotState], team: Team, me: BotState) -> int:
-    """The nearest living member of `team` other than `me`, seen or not, or NOBODY."""
-    nearest, least = NOBODY, math.inf
-    for index in range(team.first, team.end):
-        dx, dy = bots[index].x - me.x, bots[index].y - me.y
-        if bots[index].alive and index != me.index and dx * dx + dy * dy < least:
-            nearest, least = index, dx * dx + dy * dy
+def find_nearest_ally(world: World, me: BotState) -> int:
+    """The nearest living ally, seen or not, or NOBODY. The search widens until it finds one."""
+    nearest, reach = NOBODY, _FIRST_REACH * world.rules[0].diameter if has_grid(world) else math.inf
+    while nearest == NOBODY and world.teams[me.team].alive > 1:
+        least = reach * reach
+        for index in bots_near(world, me.team, me.x, me.y, reach).indices:
+            ally = world.bots[index]
+            dx, dy = ally.x - me.x, ally.y - me.y
+            if (ally.index != me.index) & (dx * dx + dy * dy < least):
+                nearest, least = ally.index, dx * dx + dy * dy
+        reach *= 2
     return nearest
