@@ -17,11 +17,16 @@ import warnings
 import fieldcraft as fc
 from fieldcraft.core.settings import parse_assignments
 from fieldcraft.games.ctf.arena import CtfArena
-from fieldcraft.games.ctf.baking import bake
-from fieldcraft.games.ctf.fairness import bake_with_fair_places
+from fieldcraft.games.ctf.baking import LevelBaker, bake
+from fieldcraft.games.ctf.fairness import find_fair_places
 from fieldcraft.games.ctf.settings import CtfSettings
 
 from measuring import head, show
+
+
+def bake_with_fair_places(level: fc.Level, settings: CtfSettings):
+    baker = LevelBaker(level, settings)
+    return baker.bake(find_fair_places(baker, level, settings), settings)
 
 
 def first_side_share(arena: CtfArena, bot: fc.Bot, matches: int) -> str:

@@ -9,7 +9,7 @@ import fieldcraft as fc
 
 from support import MOVING_AI, real_file
 
-YARD = "\n".join(["." * 24] * 3 + ["......###......##......."] * 4 + ["." * 24] * 4)
+YARD = "\n".join(["." * 24] * 3 + ["......###......###......"] * 4 + ["." * 24] * 4)
 
 
 def digest_in_a_new_process(*arguments, **environment):

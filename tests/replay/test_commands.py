@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 import fieldcraft as fc
-from fieldcraft.games.registry import GAMES
 from fieldcraft.replay.format import ReplayReader
 
 SHORT = ("--duration", 5)
@@ -101,7 +100,7 @@ def test_a_report_that_hides_source_replaces_its_replays_or_else_removes_them(ru
         True,
     ]
 
-    monkeypatch.setattr(GAMES["ctf"], "rules_version", 99)
+    monkeypatch.setattr("fieldcraft.games.ctf.arena._key_of", lambda seed: 1)  # as if the rules had changed
     run("report", "run")
     assert links("run/report.html") == ["replays/match.html"]  # a replay outlives the rules
     run("report", "run", "--hide-source")

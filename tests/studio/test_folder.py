@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+import fieldcraft as fc
+
 BOT = "ELSE Attack flagPoint\n"
 
 
@@ -72,3 +74,14 @@ def test_a_file_that_changed_on_disk_is_not_overwritten_though_its_size_and_time
     assert "changed on disk" in studio.error_of("bot/save", name="mine.bot", text=BOT, stamp=stamp)
     assert "exists" in studio.error_of("bot/save", name="mine.bot", text=BOT, stamp=None)
     assert path.read_text() == "# two\n"
+
+
+def test_a_tiled_project_above_the_folder_is_not_read(studio):
+    (studio.folder.parent / "game.tiled-project").write_text("damaged, which a reader would warn of")
+    tiles = '<data encoding="csv">1,1,1,1,1,0,0,1,1,1,1,1</data>'
+    layer = f'<layer name="walls" width="4" height="3">{tiles}</layer>'
+    size = 'orientation="orthogonal" width="4" height="3" tilewidth="8" tileheight="8"'
+    studio.write("cell.tmx", f'<map {size} class="Cell"><tileset firstgid="1" name="t"/>{layer}</map>')
+    with pytest.warns(fc.InputWarning, match="game.tiled-project"):
+        fc.load_map(studio.folder / "cell.tmx")
+    assert "tiled-project" not in str(studio.ask("map/analysis", name="cell.tmx"))

@@ -55,9 +55,10 @@ def record_rebuilt(match: RebuiltMatch, *, focus: int | None = None, hide_source
     """Record a stored match, and refuse it if it does not end with the stored digest."""
     replay = record_match(match.spec, focus, hide_source or match.hide_source)
     if replay.result.digest != match.result.digest:
+        cause = match.rule_change or "A Python bot may use a clock, or Python's own random numbers."
         raise InputError(
             f"The match did not come out as it was stored: its digest is {replay.result.digest}, not "
-            f"{match.result.digest}. A Python bot may use a clock, or Python's own random numbers."
+            f"{match.result.digest}. {cause}"
         )
     return replay
 

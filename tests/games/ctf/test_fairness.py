@@ -4,7 +4,7 @@ import pytest
 import fieldcraft as fc
 from fieldcraft.games.ctf import fairness
 from fieldcraft.games.ctf.arena import CtfArena
-from fieldcraft.games.ctf.baking import bake
+from fieldcraft.games.ctf.baking import LevelBaker, bake
 from fieldcraft.games.ctf.game import CaptureTheFlag
 from fieldcraft.games.ctf.settings import CtfSettings
 
@@ -72,8 +72,8 @@ def test_giving_the_chosen_places_gives_the_same_matches(fair_arena):
 def test_mirrored_and_given_places_are_kept_without_a_trial(level, settings, monkeypatch):
     monkeypatch.delattr(CtfArena, "play_batch")
     settings = CtfSettings.parse(settings)
-    kept = fairness.bake_with_fair_places(level, settings)
-    assert np.array_equal(kept.landmarks, bake(level, settings).landmarks)
+    kept = fairness.find_fair_places(LevelBaker(level, settings), level, settings)
+    assert np.array_equal(kept, bake(level, settings).landmarks)
 
 
 def test_where_no_place_is_fair_that_is_said_and_the_given_bases_stay():
@@ -90,9 +90,10 @@ def test_the_search_stops_at_its_budget_and_uses_no_players_seed(monkeypatch):
     seeds, play = [], CtfArena.play_batch
     monkeypatch.setattr(CtfArena, "play_batch", lambda *given: seeds.extend(given[2]) or play(*given))
     monkeypatch.setattr(fairness, "_MATCH_BUDGET", 1)
+    level = room_and_corridor()
     with pytest.warns(fc.InputWarning, match="no fair places"):
-        baked = fairness.bake_with_fair_places(room_and_corridor(), DEFAULTS)
-    assert np.array_equal(baked.landmarks, bake(room_and_corridor(), DEFAULTS).landmarks)
+        places = fairness.find_fair_places(LevelBaker(level, DEFAULTS), level, DEFAULTS)
+    assert np.array_equal(places, bake(level, DEFAULTS).landmarks)
     assert max(seeds) < 0
 
 

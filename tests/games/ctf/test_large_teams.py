@@ -40,8 +40,18 @@ ELSE Defend randomAlly
 MATCHES = [
     ("charger", "hunter", {"team_size": 200}, "f3c893fd5513a0c5"),
     ("herd", "charger", {"team_size": 150, "field_of_view": 360}, "cfb6de9139211de6"),
-    ("hunter", "herd", {"team_size": 70, "sight": 9, "hearing": 4, "flocking": "particles"}, "175f28000c13f1be"),
-    ("leader", "charger", {"team_size": 100, "weapon_range": 60, "sight": 300, "hearing": 0}, "14c47dbb8e1e890a"),
+    (
+        "hunter",
+        "herd",
+        {"team_size": 70, "sight": 9, "hearing": 4, "flocking": "particles"},
+        "175f28000c13f1be",
+    ),
+    (
+        "leader",
+        "charger",
+        {"team_size": 100, "weapon_range": 60, "sight": 300, "hearing": 0},
+        "14c47dbb8e1e890a",
+    ),
     ("charger", "leader", {"team_size": 65, "speed": 5, "damage": 1}, "00c06f82ad382124"),
     ("camper", "camper", {"team_size": 90}, "0f5eced1f8af6af2"),
 ]

@@ -118,3 +118,12 @@ def test_a_repeated_comparison_imports_no_analysis():
     )
     runs = [subprocess.run([sys.executable, "-c", script], capture_output=True, check=True) for _ in range(2)]
     assert runs[1].stdout.split() == []
+
+
+def test_other_settings_get_the_same_places_without_new_trials(monkeypatch):
+    cells = np.ones((15, 31), bool)
+    cells[:9, 9:11] = False
+    first = baked_level(fc.Level.from_grid(cells), DEFAULTS)
+    monkeypatch.setattr("fieldcraft.games.ctf.fairness.find_fair_places", None)
+    other = in_a_new_process(fc.Level.from_grid(cells), CtfSettings(damage=0.5, team_size=7))
+    assert other.landmarks.tolist() == first.landmarks.tolist()

@@ -54,14 +54,19 @@ def test_a_python_bot_is_rebuilt_only_if_it_is_named_again_unchanged(python_bots
         rebuild_match("run", 0, python_bots=["careful.py"])
 
 
-def test_after_a_change_of_rules_a_run_reports_but_does_not_play(here, monkeypatch):
+def test_after_a_change_of_rules_a_run_goes_on_only_if_its_matches_come_out_the_same(here, monkeypatch):
     result = fc.compare("rusher", "guard", pairs=1, out="run")
     monkeypatch.setattr(GAMES["ctf"], "rules_version", GAMES["ctf"].rules_version + 1)
-    assert fc.report("run").digest == result.digest
-    with pytest.raises(fc.InputError, match=r"Cannot resume this run: .* of the rules"):
+    assert fc.compare("rusher", "guard", pairs=1, out="run", resume=True).digest == result.digest
+    assert replays_exactly("run", 1)
+
+    with closing(sqlite3.connect("run/run.sqlite")) as database:
+        database.executescript("UPDATE matches SET digest = '0123456789abcdef' WHERE number = 1")
+    assert fc.report("run").matches == 2
+    with pytest.raises(fc.InputError, match=r"Cannot resume this run: .* of the game's rules"):
         fc.compare("rusher", "guard", pairs=1, out="run", resume=True)
-    with pytest.raises(fc.InputError, match=r"Cannot play a match .* of the rules"):
-        rebuild_match("run", 0)
+    with pytest.raises(fc.InputError, match=r"did not come out as it was stored: .* of the game's rules"):
+        fc.record_stored("run", 1)
 
 
 @pytest.fixture

@@ -148,11 +148,17 @@ def test_a_folder_is_never_overwritten_or_mixed_with_another_design(finished, tm
 
 def test_a_folder_in_the_first_format_gives_its_result_again_without_playing(tmp_path, monkeypatch):
     copy = shutil.copytree(SAMPLES / "lab" / "awareness-1", tmp_path / "copy")
-    stored, design = (json.loads((copy / name).read_text()) for name in ("result.json", "design.json"))
-    game = experiment.find_game("ctf")
-    monkeypatch.setattr(game, "rules_version", design["rules_version"])
-    monkeypatch.setattr(game, "prepare", None)
+    stored = json.loads((copy / "result.json").read_text())
+    monkeypatch.setattr(experiment.find_game("ctf"), "prepare", None)
     again = study_awareness(design=stored["design"], out=copy, resume=True)
     assert (again.digest, again.verdict) == (stored["digest"], stored["verdict"])
     assert again.contrasts["blind"].interval == pytest.approx(stored["contrasts"]["blind"]["interval"])
     assert stored.keys() <= json.loads((copy / "result.json").read_text()).keys()
+
+
+def test_an_unfinished_folder_from_other_rules_is_not_continued(tmp_path):
+    copy = shutil.copytree(SAMPLES / "lab" / "awareness-1", tmp_path / "copy")
+    design = json.loads((copy / "result.json").read_text())["design"]
+    (copy / "test" / "map-02.json").unlink()
+    with pytest.raises(fc.InputError, match="under version 1 of the game's rules"):
+        study_awareness(design=design, out=copy, resume=True)

@@ -110,10 +110,14 @@ def test_only_the_same_tuning_resumes_and_a_refusal_loses_nothing(bot_with_libra
     assert DATABASE.read_bytes() == before
 
 
-def test_a_change_of_the_games_rules_is_refused(fishing, mine):
-    fc.tune(mine, **QUICK, **STORED)
+def test_after_a_change_of_rules_the_stored_matches_must_come_out_the_same(fishing, mine):
+    first = fc.tune(mine, **QUICK, **STORED)
+    played = len(fishing.seeds)
     fishing.rules_version = 2
-    with pytest.raises(fc.InputError, match="the version of the game's rules was 1, not 2"):
+    assert fc.tune(mine, **QUICK, **STORED).digest == first.digest
+    assert len(fishing.seeds) == 2 * played
+    change_database("UPDATE matches SET digest = 'other' WHERE number = 4")
+    with pytest.raises(fc.InputError, match="under version 1 of the game's rules, not 2"):
         fc.tune(mine, **QUICK, **STORED)
 
 

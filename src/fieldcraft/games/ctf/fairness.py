@@ -46,18 +46,21 @@ _CHECK_MATCHES = 300  # for each bot, to measure the best candidate when none ha
 _TRIAL_SEED, _CHECK_SEED = -1_000_000, -2_000_000
 
 
-def bake_with_fair_places(level: Level, settings: CtfSettings) -> BakedLevel:
-    """Bake a level, with fair places for whichever of the bases and the flag are not given.
+def needs_trials(baker: LevelBaker) -> bool:
+    """Whether any place is the game's to choose, and is not fair by symmetry."""
+    return not ((baker.given.bases and baker.given.flag) or are_mirrored(baker.area, baker.landmarks))
+
+
+def find_fair_places(baker: LevelBaker, level: Level, settings: CtfSettings) -> Floats:
+    """The two bases and the flag, in grid coordinates, with fair places for whichever are not given.
 
     If no fair places are found, the fairest are used and an `InputWarning` says so.
     """
-    baker = LevelBaker(level, settings)
     area, given, first = baker.area, baker.given, baker.landmarks
-    baked = baker.bake(first, settings)
-    if (given.bases and given.flag) or are_mirrored(area, first):
-        return baked
+    if not needs_trials(baker):
+        return first
 
-    trial_settings, trial_level = _set_up_trials(baker, baked, settings)
+    trial_settings, trial_level = _set_up_trials(baker, settings)
 
     def arena_with(landmarks: Floats) -> CtfArena:
         if landmarks is first:
@@ -69,20 +72,21 @@ def bake_with_fair_places(level: Level, settings: CtfSettings) -> BakedLevel:
     fairest, has_passed = _find_fairest(chain([first], others), arena_with)
     if not has_passed:
         _warn_if_unfair(level, arena_with(fairest))
-    return baked if fairest is first else baker.bake(fairest, settings)
+    return fairest
 
 
-def _set_up_trials(
-    baker: LevelBaker, baked: BakedLevel, settings: CtfSettings
-) -> tuple[CtfSettings, BakedLevel]:
-    """The settings of the trials, and the level as baked for them.
+def placement_settings(settings: CtfSettings) -> CtfSettings:
+    """The settings under which places are tried: the defaults, apart from those that say where bots fit.
 
-    They are the defaults. So a study that varies a setting does not move the places too, and large teams or
-    long matches do not make the trials slow.
+    So a study that varies a setting does not move the places too, and large teams or long matches do not make
+    the trials slow.
     """
-    defaults = CtfSettings(bot_size=settings.bot_size, bases=settings.bases, flag=settings.flag)
-    if settings == defaults:
-        return settings, baked
+    return CtfSettings(bot_size=settings.bot_size, bases=settings.bases, flag=settings.flag)
+
+
+def _set_up_trials(baker: LevelBaker, settings: CtfSettings) -> tuple[CtfSettings, BakedLevel]:
+    """The settings of the trials, and the level as baked for them."""
+    defaults = placement_settings(settings)
     try:
         return defaults, baker.bake(baker.landmarks, defaults)
     except InputError:  # the level has room only for teams smaller than the default

@@ -19,7 +19,7 @@ class CaptureTheFlag(GameFolder):
     viewer = folder / "web"
     vocabulary = VOCABULARY
     summary = "Capture the flag: two teams, one neutral flag, and no respawning"
-    rules_version = 1
+    rules_version = 2
     settings = CtfSettings
     team_counts = range(2, 3)
     default_map = "lanes"

@@ -35,7 +35,7 @@ _recent_lock = threading.Lock()
 
 def baked_level(level: Level, settings: CtfSettings) -> BakedLevel:
     """The level as baked with fair places, with the same warnings whether it was cached or not."""
-    key = f"{_code_version()} {hashlib.sha256(pack_level(level)).hexdigest()} {settings.model_dump_json()}"
+    key = _key(level, settings)
     cached = _recent.get(key) or _CachedLevel(key, level, settings)
     with _recent_lock:
         _recent[key] = cached
@@ -45,6 +45,31 @@ def baked_level(level: Level, settings: CtfSettings) -> BakedLevel:
     for message in cached.warnings:
         warn_or_hold(message)
     return cached.baked
+
+
+def _key(level: Level, settings: CtfSettings) -> str:
+    return f"{_code_version()} {hashlib.sha256(pack_level(level)).hexdigest()} {settings.model_dump_json()}"
+
+
+def _bake_with_fair_places(level: Level, settings: CtfSettings) -> BakedLevel:
+    """Places that took trial matches to find have a file of their own, which other settings share."""
+    from fieldcraft.games.ctf.baking import LevelBaker
+    from fieldcraft.games.ctf.fairness import find_fair_places, needs_trials, placement_settings
+
+    baker = LevelBaker(level, settings)
+    if not needs_trials(baker):
+        return baker.bake(baker.landmarks, settings)
+    tried = placement_settings(settings)
+    smallest_team = min(tried.team_size, settings.team_size)  # which trials use if there is little room
+    key = f"{_key(level, tried)} places {smallest_team}"
+    if not (arrays := _files.read(key)):
+        with holding_warnings() as warnings:
+            arrays = [find_fair_places(baker, level, settings)]
+        arrays.append(np.array(warnings, str))
+        _files.write(key, arrays)
+    for message in arrays[1].tolist():
+        warn_or_hold(message)
+    return baker.bake(arrays[0], settings)
 
 
 @cache
@@ -66,10 +91,8 @@ class _CachedLevel:
             self.warnings: list[str] = arrays.pop().tolist()
             self.baked = self._from_arrays(iter(arrays))
         else:
-            from fieldcraft.games.ctf.fairness import bake_with_fair_places
-
             with holding_warnings() as self.warnings:
-                self._fresh = bake_with_fair_places(level, settings)
+                self._fresh = _bake_with_fair_places(level, settings)
             self.baked = replace(self._fresh, bake_words=self._bake_words)
             _files.write(key, [*self._to_arrays(), np.array(self.warnings, str)])
         self.bytes = sum(array.nbytes for array in self._to_arrays())

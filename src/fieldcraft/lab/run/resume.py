@@ -8,18 +8,27 @@ import json
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
+from itertools import tee
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import read_bytes, write_atomically
 from fieldcraft.games.protocol import Game
+from fieldcraft.lab.match import MatchSpec
 from fieldcraft.lab.plan.builder import LoadedPlan
 from fieldcraft.lab.plan.model import Case, Entrant
+from fieldcraft.lab.run.executor import Executor
 from fieldcraft.lab.store.database import BUSY_MESSAGE, MatchDatabase
-from fieldcraft.lab.store.run_folder import CSV_FILE, DATABASE_FILE, REPORT_FILE, StoredRun
+from fieldcraft.lab.store.run_folder import (
+    CSV_FILE,
+    DATABASE_FILE,
+    REPORT_FILE,
+    StoredRun,
+    describe_rule_change,
+)
 from fieldcraft.maps.level import Level
 from fieldcraft.maps.serialization import pack_level
 
@@ -81,6 +90,18 @@ def locked_folder(folder: Path, *files: str) -> Iterator[None]:
             lock.close()
             with suppress(OSError):
                 (folder / _LOCK_FILE).unlink()
+
+
+def check_same_digests(
+    executor: Executor, matches: Iterable[tuple[MatchSpec, str]], rule_change: str, stored: MatchDatabase
+) -> None:
+    """Play stored matches again after a change of rules, and refuse to go on if any has another digest."""
+    to_play, to_check = tee(matches)
+    with closing(executor.play(spec for spec, _ in to_play)) as outcomes:
+        for (_, digest), outcome in zip(to_check, outcomes, strict=True):
+            if outcome.result.digest != digest:
+                cause = f"Cannot resume this {stored.NOUN}: its matches no longer come out as stored."
+                raise InputError(f"{cause} {rule_change} Give --out another name.", file=stored.path)
 
 
 def summarise_changes(changes: Iterable[str]) -> str:
@@ -178,8 +199,11 @@ def _changes_to_run(stored: StoredRun, loaded: LoadedPlan) -> Iterator[str]:
 class CheckpointFolder:
     """A folder of JSON results that follow from `design` alone. If `folder` is None, nothing is kept."""
 
-    def __init__(self, folder: Path | None, design: Mapping[str, object], *, resume: bool) -> None:
+    def __init__(
+        self, folder: Path | None, design: Mapping[str, object], game: Game, *, resume: bool
+    ) -> None:
         self._folder = folder
+        self._rule_change = ""
         if folder is None:
             if resume:
                 raise InputError("There is nothing to resume without a folder. Name it with --out.")
@@ -193,7 +217,9 @@ class CheckpointFolder:
         if is_used and not resume:
             raise InputError("This folder holds an experiment. Add --resume, or choose another.", file=folder)
         wanted = {"format": _CHECKPOINT_FORMAT, **design}
-        found = self.load_or_compute(_DESIGN_FILE, dict[str, object], lambda: wanted)
+        started = wanted | {"rules_version": game.rules_version}
+        found = self.load_or_compute(_DESIGN_FILE, dict[str, Any], lambda: started)
+        self._rule_change = describe_rule_change(found.get("rules_version", 0), game)
         if changed := [name for name in wanted if found.get(name) != wanted[name]]:
             were = ", ".join(f"{name} = {json.dumps(found.get(name))}" for name in changed)
             cause = f"This experiment was begun with {were}."
@@ -203,6 +229,9 @@ class CheckpointFolder:
         """The result in the file `name`, which is computed and saved if that file does not exist yet."""
         adapter = TypeAdapter(kind)
         if self._folder is None or not (path := self._folder / name).exists():
+            if self._rule_change:  # no digests are stored, so the old matches cannot be checked
+                cause = f"Cannot go on with this experiment. {self._rule_change}"
+                raise InputError(f"{cause} Start it in another folder.", file=self._folder)
             entry = compute()
             self.write(name, adapter.dump_json(entry).decode())
             return entry

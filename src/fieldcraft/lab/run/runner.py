@@ -13,13 +13,13 @@ from fieldcraft.lab.plan.builder import LoadedPlan
 from fieldcraft.lab.plan.schedule import MatchSlot, count_matches, schedule
 from fieldcraft.lab.run.executor import Executor, RunOptions, open_executor
 from fieldcraft.lab.run.referee import Referee
-from fieldcraft.lab.run.resume import open_run
+from fieldcraft.lab.run.resume import check_same_digests, open_run
 from fieldcraft.lab.stats.findings import Findings
 from fieldcraft.lab.stats.totals import RunTotals
 from fieldcraft.lab.stats.verdicts import compute_findings
 from fieldcraft.lab.store.rebuild import TrustedCode
 from fieldcraft.lab.store.results_csv import write_results_csv
-from fieldcraft.lab.store.run_folder import CSV_FILE, REPORT_FILE, StoredRun
+from fieldcraft.lab.store.run_folder import CSV_FILE, REPORT_FILE, StoredRun, describe_rule_change
 from fieldcraft.maps.level import Level
 
 
@@ -54,6 +54,11 @@ def _records(
 ) -> Generator[MatchRecord, None, None]:
     """Every match of the plan: first the stored ones, and then the rest as they are played."""
     stored = run.count() if run else 0
+    if run and (change := describe_rule_change(run.plan.rules_version, loaded.game)):
+        one, other = tee(record for record in run.records() if not record.outcome.offenders)
+        specs = _match_specs(loaded, (record.slot for record in one), run)
+        digests = (record.outcome.result.digest for record in other)
+        check_same_digests(executor, zip(specs, digests, strict=True), change, run)
     for record in run.records() if run else ():
         referee.count_timeouts([loaded.bots[index].name for index in record.slot.bots], record.outcome)
         yield record

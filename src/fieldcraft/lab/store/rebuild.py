@@ -12,7 +12,7 @@ from fieldcraft.games.registry import BotLike, GameLike, as_bot, as_game, split_
 from fieldcraft.lab.match import ArenaSpec, MatchSpec
 from fieldcraft.lab.plan.entrants import describe_class, describe_overlay, renamed
 from fieldcraft.lab.plan.model import Case, Entrant
-from fieldcraft.lab.store.run_folder import StoredRun
+from fieldcraft.lab.store.run_folder import StoredRun, describe_rule_change
 from fieldcraft.maps.level import Level
 
 
@@ -23,6 +23,7 @@ class RebuiltMatch:
     spec: MatchSpec
     result: MatchResult  # as it was stored; playing the match must give the same digest
     hide_source: bool  # whether the run hides its bots' text
+    rule_change: str  # a sentence, if the game's rules have changed since the run
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def rebuild_match(
     game: GameLike | None = None,
     overlay: str | None = None,
 ) -> RebuiltMatch:
-    """Set up match `number` of a run, counted from 0, unless the game's rules have changed since.
+    """Set up match `number` of a run, counted from 0.
 
     The match's Python bots, and its game or overlay if that is in Python, must be given again, unchanged.
     """
@@ -69,7 +70,9 @@ def rebuild_from(
         }
         arena = ArenaSpec(game, level, _settings(case, game, trusted))
     spec = MatchSpec(arena, [bots[bot] for bot in slot.bots], slot.seed)
-    return RebuiltMatch(spec, outcome.result, plan.hide_source)
+    return RebuiltMatch(
+        spec, outcome.result, plan.hide_source, describe_rule_change(plan.rules_version, game)
+    )
 
 
 def _settings(case: Case, game: Game, trusted: TrustedCode) -> Settings:

@@ -78,19 +78,11 @@ CREATE TABLE matches (
         return list(columns), list(dict.fromkeys(name for result in results for name in result.network))
 
     def game_to_play(self, purpose: str, named: Game | None = None) -> Game:
-        """The run's game, if its rules have not changed since. A user's own game must be `named` again."""
+        """The run's game. A user's own game must be `named` again, unchanged."""
         with errors_in_file(self.path):
             if stored := self.plan.python_game:
                 return _named_again(stored, named, purpose)
-            game = find_game(self.plan.game)
-        if game.rules_version != self.plan.rules_version:
-            raise InputError(
-                f"Cannot {purpose}: it was played under version {self.plan.rules_version} of the rules of "
-                f"{self.plan.game}, and these are version {game.rules_version}, so the matches would differ. "
-                "`fieldcraft report` still reads it.",
-                file=self.path,
-            )
-        return game
+            return find_game(self.plan.game)
 
     def _load_plan(self, text: str) -> None:
         self.plan = RunPlan.model_validate_json(text)
@@ -105,6 +97,13 @@ CREATE TABLE matches (
             return record
         except (LookupError, TypeError, ValueError) as error:
             raise InputError(f"Match {row[0]} is damaged: {error}.", file=self.path) from None
+
+
+def describe_rule_change(stored_version: int, game: Game) -> str:
+    """A sentence that says how the game's rules differ from the stored version, or "" if they do not."""
+    if stored_version == game.rules_version:
+        return ""
+    return f"It was played under version {stored_version} of the game's rules, not {game.rules_version}."
 
 
 def _named_again(stored: PythonClassRef, named: Game | None, purpose: str) -> Game:

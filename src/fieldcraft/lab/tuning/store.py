@@ -26,16 +26,17 @@ from fieldcraft.lab.run.resume import (
     changed_fields,
     changed_levels,
     changed_settings,
+    check_same_digests,
     locked_folder,
     summarise_changes,
 )
 from fieldcraft.lab.store.database import MatchDatabase
+from fieldcraft.lab.store.run_folder import describe_rule_change
 from fieldcraft.maps.level import Level
 
 _DATABASE_FILE = "tuning.sqlite"
 _FIELDS = {  # what messages call the fields of a plan
     "game": "the game",
-    "rules_version": "the version of the game's rules",
     "rules": "--rules",
     "blind": "--blind",
     "budget": "--budget",
@@ -95,7 +96,8 @@ CREATE TABLE matches (
 class ResumingExecutor:
     """An `Executor` that answers from `stored` while it can, and then plays matches and stores them."""
 
-    def __init__(self, executor: Executor, stored: StoredTuning) -> None:
+    def __init__(self, executor: Executor, stored: StoredTuning, game: Game) -> None:
+        self._rule_change = describe_rule_change(stored.plan.rules_version, game)
         self._executor = executor
         self._stored = stored
         self._rows = stored.rows()
@@ -105,9 +107,13 @@ class ResumingExecutor:
     def play(self, specs: Iterable[MatchSpec]) -> Generator[MatchOutcome, None, None]:
         """See `Executor.play`. A stored result has only the fields that tuning reads."""
         specs = iter(specs)
-        for spec in islice(specs, max(self._stored_count - self._number, 0)):
-            outcome = self._read(spec)
-            self._number += 1
+        stored_specs = islice(specs, max(self._stored_count - self._number, 0))
+        answered: Iterator[tuple[MatchSpec, MatchOutcome]] = ((s, self._read(s)) for s in stored_specs)
+        if self._rule_change:
+            answered, to_check = tee(answered)
+            digests = ((spec, outcome.result.digest) for spec, outcome in to_check)
+            check_same_digests(self._executor, digests, self._rule_change, self._stored)
+        for _, outcome in answered:
             yield outcome
         to_play, to_store = tee(specs)
         with closing(self._executor.play(to_play)) as outcomes:
@@ -151,6 +157,7 @@ class ResumingExecutor:
             sim_seconds=0.0,
             digest=digest,
         )
+        self._number += 1
         return MatchOutcome(result)
 
     def _damaged(self) -> InputError:

@@ -106,7 +106,7 @@ def tune(
         if path and resume:
             levels = [level for level in (*split.training, *split.test) if level]
             stored = open_tuning(progress_folder(path), tuner.describe(), matchup.game, levels)
-            executor = ResumingExecutor(executor, stack.enter_context(stored))
+            executor = ResumingExecutor(executor, stack.enter_context(stored), matchup.game)
         result = tuner.run(executor, arenas, progress)
     if path and result.verdict != "unchanged":
         _save(result, path, resume)

@@ -2,8 +2,8 @@
 
 from fieldcraft.core.geometry import length, rotated, unit
 from fieldcraft.core.jit import kernel
-from fieldcraft.games.ctf.sim.navigation import direction_to_goal
 from fieldcraft.games.ctf.sim.grid import living_bots
+from fieldcraft.games.ctf.sim.navigation import direction_to_goal
 from fieldcraft.games.ctf.sim.state import FIRST_LANE, NOWHERE, BotState, World
 from fieldcraft.games.ctf.vocabulary import ATTACK, CAMP, DEFEND, FLAG_POINT, FLEE, MOVE, SNEAK
 from fieldcraft.games.kit.state import NOBODY

@@ -3,8 +3,15 @@
 from fieldcraft.core.geometry import length
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.random_numbers import uniform
+from fieldcraft.games.ctf.sim.grid import (
+    EITHER_TEAM,
+    bots_near,
+    has_grid,
+    list_living,
+    living_bots,
+    update_grid,
+)
 from fieldcraft.games.ctf.sim.perception import ALERT_TICKS, hear_shot
-from fieldcraft.games.ctf.sim.grid import EITHER_TEAM, bots_near, has_grid, list_living, living_bots, update_grid
 from fieldcraft.games.ctf.sim.state import DEATH, HIT, NOWHERE, SHOT, BotState, Rules, World
 from fieldcraft.games.ctf.sim.targets import set_spot
 from fieldcraft.games.kit.events import log_event
@@ -88,7 +95,7 @@ def _shoot(world: World, me: BotState, enemy: BotState) -> None:
 
 @kernel
 def _first_in_line(world: World, me: BotState, enemy: BotState, distance: float) -> BotState:
-    """The first body that a shot at `enemy` would meet. In a crowd it is near, so the search works outwards."""
+    """The first body that a shot at `enemy` would meet. The search works outwards from the shooter."""
     diameter, dx, dy = world.rules[0].diameter, enemy.x - me.x, enemy.y - me.y
     radius, squared = diameter / 2, dx * dx + dy * dy
     first, least = enemy.index, squared

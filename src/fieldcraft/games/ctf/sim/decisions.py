@@ -8,8 +8,8 @@ from fieldcraft.core.random_numbers import uniform
 from fieldcraft.core.tables import Table
 from fieldcraft.games.ctf import vocabulary as words
 from fieldcraft.games.ctf.sim import targets
-from fieldcraft.games.ctf.sim.senses import write_senses
 from fieldcraft.games.ctf.sim.grid import living_bots
+from fieldcraft.games.ctf.sim.senses import write_senses
 from fieldcraft.games.ctf.sim.state import NOWHERE, BotState, World
 from fieldcraft.games.kit.commands import HUMAN, PROGRAM, pauses_for, run_controller
 from fieldcraft.games.kit.state import NOBODY, TICKS_PER_SECOND

@@ -9,9 +9,9 @@ from fieldcraft.games.ctf.sim.actions import IDLE, run_actions
 from fieldcraft.games.ctf.sim.combat import resolve_shots
 from fieldcraft.games.ctf.sim.decisions import decide
 from fieldcraft.games.ctf.sim.flag import end_tick, update_flag
+from fieldcraft.games.ctf.sim.grid import list_living, update_grid
 from fieldcraft.games.ctf.sim.movement import move
 from fieldcraft.games.ctf.sim.perception import perceive
-from fieldcraft.games.ctf.sim.grid import list_living, update_grid
 from fieldcraft.games.ctf.sim.state import NOWHERE, BotState, Team, World
 from fieldcraft.games.ctf.sim.targets import pick_random_point
 from fieldcraft.games.kit.state import NOBODY, PLAYING

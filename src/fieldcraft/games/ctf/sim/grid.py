@@ -35,10 +35,11 @@ class BotList(NamedTuple):
 
 def new_grid(bots: int, side: int, diameter: float) -> BotGrid:
     """A grid for a level whose longer side is `side` cells. For a small match it has no rows or columns."""
-    size = bots if bots >= _FEWEST_BOTS else 0
+    if bots < _FEWEST_BOTS:
+        return BotGrid(np.zeros((2, 0, 0), np.int64), table(Place, 0), np.zeros(0, np.uint32), 0.0)
     strips = min(math.ceil(side / (_STRIP_WIDTH * diameter)), _MOST_STRIPS)
-    before = np.zeros((2, strips + 1, math.ceil(size / _WORD_BITS)), np.int64)
-    return BotGrid(before, table(Place, size), np.zeros(size, np.uint32), strips / side)
+    before = np.zeros((2, strips + 1, math.ceil(bots / _WORD_BITS)), np.int64)
+    return BotGrid(before, table(Place, bots), np.zeros(bots, np.uint32), strips / side)
 
 
 @kernel

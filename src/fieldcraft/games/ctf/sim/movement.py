@@ -121,7 +121,7 @@ def _find_neighbours(world: World) -> None:
 
 @kernel
 def _sort_by_x(world: World) -> None:
-    """Sort the living bots from left to right, by insertion, which is quick since the order changes little."""
+    """Sort the living bots from left to right, by insertion, since the order changes little."""
     entries, count = world.by_x, 0
     for old in range(world.progress[0].swept):
         me, rank = world.bots[entries[old].bot], count

@@ -8,8 +8,8 @@ from fieldcraft.core.jit import kernel
 from fieldcraft.core.tables import Floats, Table
 from fieldcraft.games.ctf import vocabulary as words
 from fieldcraft.games.ctf.sim import targets
-from fieldcraft.games.ctf.sim.perception import can_see, visible_range
 from fieldcraft.games.ctf.sim.grid import bots_near
+from fieldcraft.games.ctf.sim.perception import can_see, visible_range
 from fieldcraft.games.ctf.sim.state import BotState, TerrainCell, World
 from fieldcraft.games.kit.bindings import Bindings
 from fieldcraft.games.kit.state import NOBODY, TICKS_PER_SECOND

@@ -59,8 +59,8 @@ def study_awareness(
     sizes = AwarenessDesign.parse(design or {})
     seed = whole_number("seed", seed, least=0)
     executor = ThreadExecutor(workers)
-    facts = {**sizes.model_dump(), "seed": seed, "rules_version": find_game(GAME).rules_version}
-    checkpoints = CheckpointFolder(None if out is None else Path(out), facts, resume=resume)
+    facts = {**sizes.model_dump(), "seed": seed}
+    checkpoints = CheckpointFolder(None if out is None else Path(out), facts, find_game(GAME), resume=resume)
     result = _AwarenessExperiment(sizes, seed, checkpoints, executor, progress).run()
     if out is not None:
         checkpoints.write("result.json", json.dumps(result.as_json(), indent=2))
