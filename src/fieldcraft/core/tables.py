@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cache
 from operator import itemgetter
-from typing import Annotated, Any, Protocol, TypeAlias, TypeVar, cast, get_type_hints, overload
+from typing import Annotated, Any, Protocol, TypeAlias, TypeVar, cast, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,10 +30,6 @@ _FIELD_TYPES = {float: np.float64, int: np.int64, bool: np.bool_}
 class Table(Protocol[Row_co]):
     """A NumPy array whose rows have the fields of an annotated class."""
 
-    @overload
-    def __getitem__(self, index: slice, /) -> Any: ...
-
-    @overload
     def __getitem__(self, index: Any, /) -> Row_co: ...
 
     def __setitem__(self, index: Any, row: Any, /) -> None: ...

@@ -3,6 +3,8 @@
 import pytest
 import shapely
 
+from fieldcraft.games.ctf.sim import combat
+
 from support import tiled
 
 # A hall with a wall across the middle of its upper half.
@@ -44,6 +46,7 @@ def test_enemies_alive_counts_unseen_enemies_and_falls_with_each_death(scene):
     play.play(1)
     assert (reading(play, 0, "enemiesAlive"), reading(play, 0, "alliesAlive")) == (3, 2)
     play.bots[4].pending_damage = 1.0
+    combat._apply_damage(play.match.world)
     play.play(2)
     assert (reading(play, 0, "enemiesAlive"), reading(play, 0, "alliesAlive")) == (2, 2)
 

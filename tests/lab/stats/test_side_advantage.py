@@ -5,6 +5,8 @@ import pytest
 from scipy import stats
 
 import fieldcraft as fc
+from fieldcraft.games.ctf.baking import bake
+from fieldcraft.games.ctf.settings import CtfSettings
 
 from support import real_file
 
@@ -55,7 +57,11 @@ def test_a_better_bot_does_not_make_a_map_lopsided():
 
 
 def test_compare_reports_a_real_lopsided_map(run):
-    command = "compare", "rusher", "rusher", "--map", real_file("movingai/lak303d.map"), "--pairs", 100
+    """The places are at equal walks from the flag, but no trial matches have checked them."""
+    baked = bake(fc.load_map(file := real_file("movingai/lak303d.map")), CtfSettings())
+    one, other, flag = (f"{x},{y}" for x, y in baked.grid.to_level(baked.landmarks))
+    places = "--base", one, "--base", other, "--flag", flag
+    command = "compare", "rusher", "rusher", "--map", file, *places, "--pairs", 100
     assert "The map lak303d is lopsided: the second side scores" in run(*command).out
     printed = json.loads(run(*command, "--json").out)
     (side,) = printed["side_advantage"]

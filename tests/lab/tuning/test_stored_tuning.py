@@ -114,7 +114,7 @@ def test_after_a_change_of_rules_the_stored_matches_must_come_out_the_same(fishi
     first = fc.tune(mine, **QUICK, **STORED)
     played = len(fishing.seeds)
     fishing.rules_version = 2
-    assert fc.tune(mine, **QUICK, **STORED).digest == first.digest
+    assert comparable(fc.tune(mine, **QUICK, **STORED)) == comparable(first)
     assert len(fishing.seeds) == 2 * played
     change_database("UPDATE matches SET digest = 'other' WHERE number = 4")
     with pytest.raises(fc.InputError, match="under version 1 of the game's rules, not 2"):

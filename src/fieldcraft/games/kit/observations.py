@@ -126,7 +126,7 @@ def _table(row: type[Row], rows: Mapping[str, tuple[Any, ...]]) -> Table[Row]:
 
 @kernel
 def observe(features: Features, values: Floats, observation: Observations) -> None:
-    flags, amounts, scaled, places = features
+    flags, amounts, scaled, places = features.flags, features.amounts, features.scaled, features.places
     for column in range(len(flags)):
         flag = flags[column]
         observation[column] = (flag.least <= values[flag.slot]) & (values[flag.slot] <= flag.most)

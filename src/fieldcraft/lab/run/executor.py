@@ -145,7 +145,8 @@ class ClusterExecutor:
         has_warned = False
         while True:
             try:
-                error = future.exception(timeout=_CLUSTER_POLL_SECONDS)
+                if (error := future.exception(timeout=_CLUSTER_POLL_SECONDS)) is None:
+                    return future.result(timeout=_CLUSTER_POLL_SECONDS)  # it is lost if its worker leaves
                 break
             except TimeoutError:
                 if self._client.status != "running":
@@ -154,8 +155,6 @@ class ClusterExecutor:
                     cause = f"Every worker has left. Waiting for one: `dask worker {self._address}`."
                     warnings.warn(cause, InputWarning, stacklevel=2)
                     has_warned = True
-        if error is None:
-            return future.result()
         if isinstance(error, InputError | CancelledError):
             raise error
         raise InputError(self._explain(error)) from error

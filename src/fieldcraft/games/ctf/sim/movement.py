@@ -4,6 +4,7 @@ Effects between two bots are summed over all pairs before any is applied, so the
 """
 
 import math
+from typing import Any
 
 from fieldcraft.core.geometry import clamp_length, length, rotated, unit
 from fieldcraft.core.jit import kernel
@@ -106,7 +107,8 @@ def _slide(
 def _find_neighbours(world: World) -> None:
     """List the pairs of nearby bots by sort and sweep."""
     _sort_by_x(world)
-    entries, pairs = world.by_x[: world.progress[0].swept], world.neighbours
+    entries: Any = world.by_x[: world.progress[0].swept]
+    pairs = world.neighbours
     reach, count = _NEIGHBOUR_RANGE * world.rules[0].diameter, 0
     for rank in range(len(entries)):
         x, y, bot = entries[rank].x, entries[rank].y, entries[rank].bot
@@ -147,11 +149,13 @@ def _find_contacts(world: World) -> int:
     """List the pairs that could meet in this tick, and count them."""
     bots, contacts, diameter = world.bots, world.contacts, world.rules[0].diameter
     reach, near, count = diameter + 2 * world.rules[0].speed, 0, 0
-    for pair in world.neighbours[: world.progress[0].neighbours]:
+    for index in range(world.progress[0].neighbours):
+        pair = world.neighbours[index]
         dx, dy = bots[pair.other].x - bots[pair.one].x, bots[pair.other].y - bots[pair.one].y
         contacts[near].one, contacts[near].other = pair.one, pair.other  # always, to avoid a branch
         near += int(dx * dx + dy * dy < reach * reach)
-    for pair in contacts[:near]:
+    for index in range(near):
+        pair = contacts[index]
         one, other, contact = bots[pair.one], bots[pair.other], contacts[count]
         contact.one, contact.other = pair.one, pair.other
         distance, contact.toward_x, contact.toward_y = _separation(one, other)
@@ -221,7 +225,8 @@ def _flock(world: World) -> None:
     for index in living_bots(world).indices:
         me = world.bots[index]
         me.flock_x, me.flock_y, me.flockmates = 0.0, 0.0, 0
-    for pair in world.neighbours[: world.progress[0].neighbours]:
+    for row in range(world.progress[0].neighbours):
+        pair = world.neighbours[row]
         one, other = world.bots[pair.one], world.bots[pair.other]
         if one.team == other.team:
             distance, toward_x, toward_y = _separation(one, other)
