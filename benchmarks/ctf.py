@@ -2,8 +2,8 @@
 
     python benchmarks/ctf.py [MAP...]
 
-Give it real levels, such as Moving AI's. With none it uses a bundled and a generated map. Run nothing else
-meanwhile.
+Give it real levels, such as Moving AI's. The last must have room for teams of 500. With none it uses a bundled
+and a generated map. Run nothing else meanwhile.
 """
 
 import statistics
@@ -22,6 +22,19 @@ def match_rate(level: fc.Level) -> float:
     began = time.process_time()
     result = fc.compare(*bots, maps=[level], pairs=400, workers=1)
     return result.bot_ticks / (time.process_time() - began)
+
+
+def tick_seconds(level: fc.Level, team_size: int) -> float:
+    """The CPU time of a tick, over whole matches."""
+    settings = {"team_size": team_size}
+    results = [fc.play("tactician", "rusher", map=level, seed=seed, settings=settings) for seed in range(4)]
+    return sum(result.sim_seconds for result in results) / sum(result.ticks for result in results)
+
+
+def large_teams(level: fc.Level) -> None:
+    rounds = [(tick_seconds(level, 500), tick_seconds(level, 50)) for _ in range(ROUNDS)]
+    large, small = (1e6 * statistics.median(seconds) for seconds in zip(*rounds, strict=True))
+    figure(f"A tick with teams of 500, on {level.name}", large, "µs", "Teams of 50", small)
 
 
 def main(maps: list[str]) -> None:
@@ -49,6 +62,7 @@ def main(maps: list[str]) -> None:
         figure(f"Reading {level.name} and preparing it for play", preparing, "s")
         figure("`compare`, 400 matches, as a command", seconds, "s")
         figure("The memory of that command", megabytes, "MB", "Loading Numba, SciPy and Shapely", floor)
+    large_teams(level)
 
 
 if __name__ == "__main__":

@@ -53,7 +53,7 @@ MATCHES = [
         "14c47dbb8e1e890a",
     ),
     ("charger", "leader", {"team_size": 65, "speed": 5, "damage": 1}, "00c06f82ad382124"),
-    ("camper", "camper", {"team_size": 90}, "0f5eced1f8af6af2"),
+    ("camper", "camper", {"team_size": 90}, "87b0d5d723d4f5bc"),
 ]
 
 
