@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +26,7 @@ from fieldcraft.terrain.report.request import ReportRequest, is_report_file
 
 if TYPE_CHECKING:
     from fieldcraft.terrain.report.level_report import LevelReport
+    from fieldcraft.terrain.tactical.tactical_map import BakedTerrain, TacticalMap
 
 
 class Terrain:
@@ -41,6 +43,7 @@ class Terrain:
         self.level = level  # the level that was analysed
         self.radius = float(radius)  # the agent's radius, in the level's units
         self._pipeline = Pipeline(level, self.radius)
+        self._baked: dict[float | None, BakedTerrain] = {}  # by the spacing that was asked for
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy analyses the level again, which gives the same results."""
@@ -154,6 +157,20 @@ class Terrain:
     def navigator(self) -> Navigator:
         """A new `Navigator` for this terrain, with every door open."""
         return Navigator(self._pipeline.navigation)
+
+    def tactical_map(self, spacing: float | None = None) -> "TacticalMap":
+        """A new `TacticalMap` for this terrain, with every door open. Only the first call bakes it.
+
+        `spacing` is the distance between its spots on open ground. The default is one tile or two body
+        widths, or as much more as keeps a big level to a few thousand spots.
+        """
+        from fieldcraft.terrain.tactical.tactical_map import BakedTerrain, TacticalMap
+
+        if spacing is not None and not (isinstance(spacing, Real) and 0 < spacing < math.inf):
+            raise InputError(f"The spacing must be a positive number, not {spacing!r}.")
+        if spacing not in self._baked:
+            self._baked[spacing] = BakedTerrain(self._pipeline, spacing and float(spacing))
+        return TacticalMap(self._baked[spacing])
 
     def save(
         self,

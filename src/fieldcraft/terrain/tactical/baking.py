@@ -1,0 +1,141 @@
+"""Baking a terrain into the tables of `core/tactics/tables.py`, and closing doors in a copy of them."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from fieldcraft.core.errors import InputError
+from fieldcraft.core.jit import entry_point
+from fieldcraft.core.tables import Floats, columns, table
+from fieldcraft.core.tactics.sight import line_cost, sees
+from fieldcraft.core.tactics.spaces import meets_door
+from fieldcraft.core.tactics.tables import Link, TacticalSpot, TacticalTables
+from fieldcraft.terrain.free_space import FreeSpace
+from fieldcraft.terrain.geometry import Walls
+from fieldcraft.terrain.graphs import group_by
+from fieldcraft.terrain.pipeline import Pipeline
+from fieldcraft.terrain.tactical.links import link_spots
+from fieldcraft.terrain.tactical.spaces import bake_costs, bake_space, with_doors
+from fieldcraft.terrain.tactical.spots import choose_spots, default_spacing, grid_over
+
+MEASURES = ("width", "curvature", "clearance", "exposure", "traffic")
+
+_MAX_SPOTS_WITH_BITS = 5600  # their bits take 3.9 MB
+_MAX_GRID_CELLS = 1_000_000  # of the lattice of spots, walls included
+_DETAILS_PER_SPACING = 8  # on a level without tiles
+
+
+def bake(pipeline: Pipeline, spacing: float | None) -> TacticalTables:
+    """The tables of a terrain with every door open. Without a `spacing`, one is chosen to suit the level."""
+    level, navigation = pipeline.level, pipeline.navigation
+    left, top, right, bottom = level.floor.bounds
+    least = max(
+        math.sqrt((right - left) * (bottom - top) / _MAX_GRID_CELLS),
+        max(right - left, bottom - top) / _MAX_GRID_CELLS,
+    )
+    if spacing is None:
+        spacing = max(default_spacing(level, pipeline.radius), least)
+    elif spacing < least:
+        raise InputError(f"A spacing of {spacing:g} makes too many spots. Give at least {1.01 * least:.3g}.")
+    free_spaces = navigation.sight_space, navigation.floor_space, navigation.agent_space
+    baked = {free: bake_space(free) for free in set(free_spaces)}
+    (sight, reflex_corners), (floor, _), (body, _) = (baked[free] for free in free_spaces)
+
+    grid = grid_over(level, spacing)
+    points, is_chokepoint = choose_spots(pipeline, body, grid)
+    if len(points) == 0:
+        cause = f"The tactical map has no spots: a body of radius {pipeline.radius:g} has no room to stand."
+        raise InputError(f"{cause} Analyse the level with a smaller radius.")
+    points, pairs = link_spots(navigation.agent_space, body, points, spacing)
+    count = len(points)
+    column, row = ((points - grid[:2]) / spacing).astype(np.int64).T
+    first_spots, order = group_by(row * grid.columns + column, grid.columns * grid.rows)
+    points, is_chokepoint = points[order], np.pad(is_chokepoint, (0, count - len(is_chokepoint)))[order]
+    tails, heads = np.argsort(order)[np.concatenate([pairs, pairs[:, ::-1]])].T
+    first_links, link_order = group_by(tails, count)
+
+    spots = table(
+        TacticalSpot,
+        count,
+        x=points[:, 0],
+        y=points[:, 1],
+        first_link=first_links[:-1],
+        end_link=first_links[1:],
+        is_chokepoint=is_chokepoint,
+        **{name: _measure(pipeline, name, points) for name in MEASURES},
+    )
+    cost_grid, costs = bake_costs(level)
+    tables = TacticalTables(
+        spots=spots,
+        links=table(Link, len(heads), spot=heads[link_order]),
+        spacing=spacing,
+        detail=float(level.cell_size or spacing / _DETAILS_PER_SPACING),
+        sight_bits=np.zeros((count if count <= _MAX_SPOTS_WITH_BITS else 0, (count + 7) // 8), np.uint8),
+        spot_grid=grid,
+        first_spots=first_spots.astype(np.int32),
+        sight=sight,
+        reflex_corners=reflex_corners,
+        floor=floor,
+        body=body,
+        cost_grid=cost_grid,
+        costs=costs,
+    )
+    _fill_costs_and_bits(tables)
+    return tables
+
+
+def close_doors(
+    tables: TacticalTables, pipeline: Pipeline, outlines_in: Callable[[FreeSpace], list[Walls]]
+) -> TacticalTables:
+    """A copy of open `tables` with doors closed. `outlines_in` gives the doors as a free space has them."""
+    navigation = pipeline.navigation
+    closed = tables._replace(
+        links=columns(tables.links).copy(),
+        sight_bits=tables.sight_bits.copy(),
+        sight=with_doors(tables.sight, outlines_in(navigation.sight_space)),
+        floor=with_doors(tables.floor, outlines_in(navigation.floor_space)),
+        body=with_doors(tables.body, outlines_in(navigation.agent_space)),
+    )
+    _cut_links_and_bits(closed)
+    return closed
+
+
+def _measure(pipeline: Pipeline, name: str, points: Floats) -> Floats:
+    """A measure at each spot. It is 0 in a pocket of floor that is too small to have a skeleton."""
+    return np.asarray(np.nan_to_num(pipeline.measure(name, points)))
+
+
+@entry_point
+def _fill_costs_and_bits(tables: TacticalTables) -> None:
+    spots, bits = tables.spots, tables.sight_bits
+    for one in range(len(spots)):
+        for link in range(spots[one].first_link, spots[one].end_link):
+            other = int(tables.links[link].spot)
+            start, end = spots[min(one, other)], spots[max(one, other)]  # so that both ways round alike
+            tables.links[link].cost = line_cost(tables, start.x, start.y, end.x, end.y)
+    for one in range(len(bits)):
+        for other in range(one + 1):
+            if sees(tables, spots[one].x, spots[one].y, spots[other].x, spots[other].y):
+                bits[one, other >> 3] |= 1 << (other & 7)
+                bits[other, one >> 3] |= 1 << (one & 7)
+
+
+@entry_point
+def _cut_links_and_bits(tables: TacticalTables) -> None:
+    spots, bits = tables.spots, tables.sight_bits
+    for one in range(len(spots)):
+        for link in range(spots[one].first_link, spots[one].end_link):
+            other = int(tables.links[link].spot)
+            start, end = spots[min(one, other)], spots[max(one, other)]
+            if meets_door(tables.body, start.x, start.y, end.x, end.y):
+                tables.links[link].cost = math.inf
+    for one in range(len(bits)):
+        for byte in range((one >> 3) + 1):
+            if bits[one, byte] == 0:
+                continue
+            for other in range(8 * byte, min(8 * byte + 8, one + 1)):
+                start, end = spots[one], spots[other]
+                if meets_door(tables.sight, start.x, start.y, end.x, end.y):
+                    bits[one, byte] &= 255 - (1 << (other & 7))
+                    bits[other, one >> 3] &= 255 - (1 << (one & 7))
