@@ -1,8 +1,7 @@
 """Paths that keep out of sight.
 
 A path costs its length, weighted by the ground's travel cost, plus `caution` times the length that any threat
-sees. A* finds the cheapest way along the links. Then corners are dropped and moved wherever that makes the
-path cheaper, by exact lines of sight.
+sees. A* finds the cheapest way along the links, and `legs.py` then improves it.
 """
 
 import math
@@ -13,22 +12,23 @@ from fieldcraft.core.heap import ABSENT, pop, push
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.tables import Floats
 from fieldcraft.core.tactics.joining import join, nearest_spot
-from fieldcraft.core.tactics.searches import OWN_SEARCH, UNKNOWN, Searches
-from fieldcraft.core.tactics.shadows import find_windows, is_in_view, seen_length
-from fieldcraft.core.tactics.sight import can_walk, line_cost
-from fieldcraft.core.tactics.spaces import contains, nearest_on_outline
-from fieldcraft.core.tactics.tables import NO_SPOT, TacticalTables
+from fieldcraft.core.tactics.legs import Danger, find_danger, improve_path, list_all_windows, seen_length
+from fieldcraft.core.tactics.searches import OWN_SEARCH, Searches
+from fieldcraft.core.tactics.shadows import list_windows_near
+from fieldcraft.core.tactics.sight import can_walk, line_cost, sees
+from fieldcraft.core.tactics.spaces import contains, nearest_on_outline, to_lattice
+from fieldcraft.core.tactics.tables import LANDMARKS, NO_SPOT, TacticalTables
 from fieldcraft.core.tactics.walking import clear_search, heap_of, trace_back
 
-_ROUNDING = 1 + 1e-9  # a short cut may cost this many times as much, so that corners in a row are dropped
+_GREED = 1.1  # A* multiplies its estimates by this; it settles fewer spots, and may find a slightly worse way
+_NEAR_SLACK = 1.01  # a window counts as near a spot within this many times its longest link, for rounding
 
 
-class Danger(NamedTuple):
-    """What a path avoids."""
-
-    threats: Floats  # (threat, xy)
-    caution: float  # the extra cost of each unit of length that a threat sees
-    windows: int  # how many of `Searches.windows` are the threats'
+class _Goal(NamedTuple):
+    x: float
+    y: float
+    spot: int  # one at which it joins the links
+    in_sight: float  # all the ground this near to it is seen
 
 
 @kernel
@@ -52,18 +52,21 @@ def find_hidden_path(
         return 0
     x0, y0 = _where_body_fits(tables, x0, y0)
     x1, y1 = _where_body_fits(tables, x1, y1)
-    danger = Danger(threats, caution if caution > 0 else 0.0, find_windows(tables, searches, threats))
-    straight = _leg_cost(tables, searches, danger, x0, y0, x1, y1, math.inf)
+    danger = find_danger(tables, searches, threats, caution, x0, y0)
+    straight = math.inf
+    if can_walk(tables, x0, y0, x1, y1):
+        seen, _ = seen_length(tables, searches, danger.windows, danger.watchers, x0, y0, x1, y1)
+        straight = line_cost(tables, x0, y0, x1, y1) + danger.caution * seen
     clear_search(searches, OWN_SEARCH, x0, y0)
     last = NO_SPOT
     if straight > length(x1 - x0, y1 - y0):
-        last = _search(tables, searches, danger, x1, y1, straight)
+        last = _search(tables, searches, danger, _describe_goal(tables, searches, danger, threats, x1, y1), straight)
     if last == NO_SPOT and straight == math.inf:
         return 0
     count = trace_back(tables, searches, OWN_SEARCH, last, x1, y1)
-    count = min(_improve(tables, searches, danger, count), len(points))
+    count = min(improve_path(tables, searches, danger, count, tables.spacing / 2), len(points))
     for corner in range(count):
-        points[corner, 0], points[corner, 1] = searches.corners[corner, 0], searches.corners[corner, 1]
+        points[corner, 0], points[corner, 1] = searches.corners[corner].x, searches.corners[corner].y
     return count
 
 
@@ -78,98 +81,98 @@ def _where_body_fits(tables: TacticalTables, x: float, y: float) -> tuple[float,
 
 
 @kernel
-def _leg_cost(
-    tables: TacticalTables,
-    searches: Searches,
-    danger: Danger,
-    x0: float,
-    y0: float,
-    x1: float,
-    y1: float,
-    limit: float,
-) -> float:
-    """The exact cost of a straight walk. It is infinite if blocked, and may be if it is over `limit`."""
-    cost = line_cost(tables, x0, y0, x1, y1)
-    if cost > limit or not can_walk(tables, x0, y0, x1, y1):
-        return math.inf
-    return cost + danger.caution * seen_length(
-        tables, searches, danger.threats, danger.windows, x0, y0, x1, y1
-    )
-
-
-@kernel
-def _is_seen(tables: TacticalTables, searches: Searches, danger: Danger, spot: int) -> int:
-    if searches.is_seen[spot] == UNKNOWN:
-        searches.is_seen[spot] = is_in_view(
-            tables, danger.threats, tables.spots[spot].x, tables.spots[spot].y
-        )
-    return int(searches.is_seen[spot])
-
-
-@kernel
 def _search(
-    tables: TacticalTables, searches: Searches, danger: Danger, x1: float, y1: float, least: float
+    tables: TacticalTables, searches: Searches, danger: Danger, goal: _Goal, least: float
 ) -> int:
     """A* from the origin of OWN_SEARCH. Returns the last spot of a way cheaper than `least`, or NO_SPOT."""
     state, heap = searches.states[OWN_SEARCH], heap_of(searches, OWN_SEARCH)
-    costs, parents = searches.distances[OWN_SEARCH], searches.parents[OWN_SEARCH]
-    spots, links = tables.spots, tables.links
-    for index in range(len(spots)):
-        searches.is_seen[index] = UNKNOWN
-    waiting = 0
+    costs, arrivals = searches.distances[OWN_SEARCH], searches.arrivals
+    x1, y1 = goal.x, goal.y
     for place in range(join(tables, searches, state.x, state.y)):
         index = searches.joined[place]
-        spot = spots[index]
-        costs[index] = _leg_cost(tables, searches, danger, state.x, state.y, spot.x, spot.y, math.inf)
-        parents[index] = NO_SPOT
-        waiting = push(heap, waiting, index, costs[index] + length(x1 - spot.x, y1 - spot.y))
+        spot, arrival = tables.spots[index], arrivals[index]
+        seen, arrival.watchers = seen_length(
+            tables, searches, danger.windows, danger.watchers, state.x, state.y, spot.x, spot.y
+        )
+        arrival.margin = 0.0
+        costs[index] = searches.join_costs[place] + danger.caution * seen
+        searches.parents[OWN_SEARCH, index] = NO_SPOT
+        state.waiting = push(heap, state.waiting, index, costs[index] + _estimate(tables, danger, goal, index))
     exits = join(tables, searches, x1, y1)
+    for place in range(exits):
+        arrivals[searches.joined[place]].exit_cost = searches.join_costs[place]
+
     last = NO_SPOT
-    while waiting > 0 and heap.keys[0] < least:
-        index, waiting = pop(heap, waiting)
+    while state.waiting > 0 and heap.keys[0] < least:
+        index, state.waiting = pop(heap, state.waiting)
         searches.order[OWN_SEARCH, state.settled] = index
         state.settled += 1
-        spot = spots[index]
-        for place in range(exits):
-            if searches.joined[place] == index:
-                cost = costs[index] + _leg_cost(tables, searches, danger, spot.x, spot.y, x1, y1, math.inf)
-                if cost < least:
-                    last, least = index, cost
-        is_seen = _is_seen(tables, searches, danger, index)
-        for link in range(spot.first_link, spot.end_link):
-            other = int(links[link].spot)
-            cost = costs[index] + float(links[link].cost)
-            if cost >= costs[other] or (costs[other] < math.inf and heap.places[other] == ABSENT):
-                continue
-            end = spots[other]
-            seen = (is_seen + _is_seen(tables, searches, danger, other)) / 2
-            cost += danger.caution * seen * length(end.x - spot.x, end.y - spot.y)
-            if cost < costs[other]:
-                costs[other] = cost
-                parents[other] = index
-                waiting = push(heap, waiting, other, cost + length(x1 - end.x, y1 - end.y))
-    state.waiting = waiting
+        spot, arrival = tables.spots[index], arrivals[index]
+        if arrival.exit_cost < math.inf:
+            list_all_windows(searches, danger.windows)
+            seen, _ = seen_length(tables, searches, danger.windows, arrival.watchers, spot.x, spot.y, x1, y1)
+            cost = costs[index] + arrival.exit_cost + danger.caution * seen
+            if cost < least:
+                last, least = index, cost
+        if spot.end_link > spot.first_link:
+            _follow_links(tables, searches, danger, goal, index)
+    for place in range(exits):
+        arrivals[searches.joined[place]].exit_cost = math.inf
+    list_all_windows(searches, danger.windows)
     return last
 
 
 @kernel
-def _improve(tables: TacticalTables, searches: Searches, danger: Danger, count: int) -> int:
-    """Drop each of `searches.corners` that a cheaper straight leg can skip. Returns how many are left."""
-    corners, costs = searches.corners, searches.leg_costs
-    kept = 1
-    for corner in range(1, count):
-        x, y = corners[corner, 0], corners[corner, 1]
-        cost = _leg_cost(tables, searches, danger, corners[kept - 1, 0], corners[kept - 1, 1], x, y, math.inf)
-        while kept > 1:
-            limit = (costs[kept - 1] + cost) * _ROUNDING
-            short = _leg_cost(
-                tables, searches, danger, corners[kept - 2, 0], corners[kept - 2, 1], x, y, limit
-            )
-            if short > limit:
-                break
-            cost = short
-            kept -= 1
-        corners[kept, 0], corners[kept, 1] = x, y
-        costs[kept] = cost
-        kept += 1
-    return kept
+def _describe_goal(tables: TacticalTables, searches: Searches, danger: Danger, threats: Floats, x: float, y: float) -> _Goal:
+    is_seen = False
+    for threat in range(len(threats)):
+        is_seen = is_seen or sees(tables, threats[threat, 0], threats[threat, 1], x, y)
+    lattice_x, lattice_y = to_lattice(tables.sight, x, y)
+    _, margin = list_windows_near(searches, danger.windows, lattice_x, lattice_y, math.inf)
+    return _Goal(x, y, nearest_spot(tables, x, y), margin * tables.sight.unit if is_seen else 0.0)
+
+
+@kernel
+def _estimate(tables: TacticalTables, danger: Danger, goal: _Goal, index: int) -> float:
+    """The cost from a spot to the goal is at least about this: the walk, and the last stretch in sight."""
+    spot, walks = tables.spots[index], tables.landmark_walks
+    walk = length(goal.x - spot.x, goal.y - spot.y)
+    for landmark in range(LANDMARKS):
+        walk = max(walk, abs(float(walks[index, landmark]) - float(walks[goal.spot, landmark])))
+    return _GREED * (walk + danger.caution * min(walk, goal.in_sight))
+
+
+@kernel
+def _follow_links(
+    tables: TacticalTables, searches: Searches, danger: Danger, goal: _Goal, index: int
+) -> None:
+    """Reach out from a spot that has been settled. Far from every window, its links are all seen or hidden."""
+    state, heap = searches.states[OWN_SEARCH], heap_of(searches, OWN_SEARCH)
+    costs, spots, links = searches.distances[OWN_SEARCH], tables.spots, tables.links
+    spot, arrival = spots[index], searches.arrivals[index]
+    farthest = spots[links[spot.end_link - 1].spot]
+    reach = _NEAR_SLACK * length(farthest.x - spot.x, farthest.y - spot.y)
+    near, margin = 0, arrival.margin
+    if margin <= reach:
+        x, y = to_lattice(tables.sight, spot.x, spot.y)
+        near, margin = list_windows_near(searches, danger.windows, x, y, reach / tables.sight.unit)
+        margin *= tables.sight.unit
+    cost_here, waiting = costs[index], state.waiting
+    for link in range(spot.first_link, spot.end_link):
+        other = int(links[link].spot)
+        cost = cost_here + float(links[link].cost)
+        if (cost >= costs[other]) | ((costs[other] < math.inf) & (heap.places[other] == ABSENT)):
+            continue
+        end = spots[other]
+        distance = length(end.x - spot.x, end.y - spot.y)
+        seen, watchers = distance * (arrival.watchers > 0), arrival.watchers
+        if near > 0:
+            seen, watchers = seen_length(tables, searches, near, watchers, spot.x, spot.y, end.x, end.y)
+        cost += danger.caution * seen
+        if cost < costs[other]:
+            costs[other] = cost
+            searches.parents[OWN_SEARCH, other] = index
+            searches.arrivals[other].watchers = watchers
+            searches.arrivals[other].margin = margin - distance
+            waiting = push(heap, waiting, other, cost + _estimate(tables, danger, goal, other))
+    state.waiting = waiting

@@ -4,9 +4,9 @@ import math
 
 from fieldcraft.core.geometry import length
 from fieldcraft.core.jit import kernel
-from fieldcraft.core.tables import Floats
+from fieldcraft.core.tables import Table
 from fieldcraft.core.tactics.joining import nearest_spot
-from fieldcraft.core.tactics.searches import OWN_SEARCH, Searches
+from fieldcraft.core.tactics.searches import OWN_SEARCH, Corner, Searches
 from fieldcraft.core.tactics.sight import line_cost, sees, spots_see
 from fieldcraft.core.tactics.tables import NO_SPOT, TacticalTables
 from fieldcraft.core.tactics.walking import last_spot_to, settle_next, start_search, straight_walk, trace_back
@@ -63,13 +63,13 @@ def _find_route(
     corners = searches.corners
     kept = 1
     for corner in range(1, count):
-        x, y = corners[corner, 0], corners[corner, 1]
+        x, y = corners[corner].x, corners[corner].y
         if kept > 1:
-            from_x, from_y = corners[kept - 2, 0], corners[kept - 2, 1]
-            by_x, by_y = corners[kept - 1, 0], corners[kept - 1, 1]
+            from_x, from_y = corners[kept - 2].x, corners[kept - 2].y
+            by_x, by_y = corners[kept - 1].x, corners[kept - 1].y
             bent = line_cost(tables, from_x, from_y, by_x, by_y) + line_cost(tables, by_x, by_y, x, y)
             kept -= straight_walk(tables, from_x, from_y, x, y) <= bent * _ROUNDING
-        corners[kept, 0], corners[kept, 1] = x, y
+        corners[kept].x, corners[kept].y = x, y
         kept += 1
     return kept
 
@@ -91,12 +91,12 @@ def _sample_route(tables: TacticalTables, searches: Searches, count: int) -> int
             passed += _leg_length(corners, leg)
             leg += 1
         share = (along - passed) / _leg_length(corners, leg) if along > passed else 0.0
-        x = corners[leg - 1, 0] + share * (corners[leg, 0] - corners[leg - 1, 0])
-        y = corners[leg - 1, 1] + share * (corners[leg, 1] - corners[leg - 1, 1])
+        x = corners[leg - 1].x + share * (corners[leg].x - corners[leg - 1].x)
+        y = corners[leg - 1].y + share * (corners[leg].y - corners[leg - 1].y)
         searches.route_spots[sample] = nearest_spot(tables, x, y)
     return samples
 
 
 @kernel
-def _leg_length(corners: Floats, leg: int) -> float:
-    return length(corners[leg, 0] - corners[leg - 1, 0], corners[leg, 1] - corners[leg - 1, 1])
+def _leg_length(corners: Table[Corner], leg: int) -> float:
+    return length(corners[leg].x - corners[leg - 1].x, corners[leg].y - corners[leg - 1].y)

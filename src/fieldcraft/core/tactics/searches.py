@@ -12,10 +12,9 @@ from fieldcraft.core.tactics.tables import TacticalTables
 
 KEPT_SEARCHES = 4  # `search_from` hands out the numbers below this
 OWN_SEARCH = KEPT_SEARCHES  # for the kernels that finish with their search before they return
-UNKNOWN = -1  # in `Searches.is_seen`
 
-_MAX_WINDOWS = 4096
-_SPARE_CORNERS = 64  # of a polyline, beyond one for each spot
+_MAX_WINDOWS = 16_384  # of all the threats to one path. A threat has tens, or hundreds among many pillars
+_SPARE_CORNERS = 64  # of a path, and samples of a route, beyond one for each spot
 
 
 class Search:
@@ -38,13 +37,42 @@ class Route:
     samples: int  # how many of `route_spots` are in use
 
 
-class Window:
-    """An edge of a shadow: the ray that carries on from a threat past a corner."""
+class Corner:
+    """A corner of a path that is being improved."""
 
-    x: float  # the corner
+    x: float
     y: float
-    run: float  # from the threat to the corner
+    cost: float  # of the leg that ends here
+    watchers: int  # how many threats see it
+    is_settled: bool  # whether no move of the present size helps
+
+
+class Arrival:
+    """What the search for a hidden path knows about a spot that it has reached."""
+
+    watchers: int  # how many threats see it
+    margin: float  # no window is nearer than this
+    exit_cost: float  # of going straight on to the goal, threats aside; infinite unless the goal joins here
+
+
+class Window:
+    """An edge of a shadow, on the lattice of `TacticalTables.sight`. `shadows.py` explains it."""
+
+    x0: float  # its ends, each just inside a wall
+    y0: float
+    x1: float
+    y1: float
+    eye_x: float  # the threat
+    eye_y: float
+    run: float  # along the line through the threat and the corner, with the shadow on the left
     rise: float
+
+
+class Crossing:
+    """Where a walk crosses a window."""
+
+    share: float  # of the walk
+    change: int  # in the number of watchers: 1 or -1
 
 
 class Searches(NamedTuple):
@@ -59,13 +87,13 @@ class Searches(NamedTuple):
     heap_places: Ints
     joined: Ints  # the spots at which the latest point joined the links
     join_costs: Floats  # beside `joined`
-    corners: Floats  # (corner, xy): a polyline that is being improved
-    leg_costs: Floats  # for each of `corners`, the cost of the leg that ends there
+    corners: Table[Corner]
     route: Table[Route]  # one row
     route_spots: NDArray[np.int32]  # the spots nearest to evenly spaced points of the route
-    is_seen: NDArray[np.int8]  # for each spot, whether a threat sees it: 0, 1 or UNKNOWN
+    arrivals: Table[Arrival]  # one for each spot
     windows: Table[Window]
-    crossings: Floats  # the shares of a leg at which it crosses `windows`
+    near_windows: Ints  # the windows that the walk in hand may cross
+    crossings: Table[Crossing]
 
 
 def new_searches(tables: TacticalTables) -> Searches:
@@ -82,13 +110,13 @@ def new_searches(tables: TacticalTables) -> Searches:
         heap_places=np.full(shape, ABSENT, np.int64),
         joined=np.zeros(count, np.int64),
         join_costs=np.zeros(count),
-        corners=np.zeros((count + _SPARE_CORNERS, 2)),
-        leg_costs=np.zeros(count + _SPARE_CORNERS),
+        corners=table(Corner, count + _SPARE_CORNERS),
         route=table(Route, 1, x0=math.nan),
         route_spots=np.zeros(count + _SPARE_CORNERS, np.int32),
-        is_seen=np.zeros(count, np.int8),
+        arrivals=table(Arrival, count, exit_cost=math.inf),
         windows=table(Window, _MAX_WINDOWS),
-        crossings=np.zeros(_MAX_WINDOWS + 1),
+        near_windows=np.zeros(_MAX_WINDOWS, np.int64),
+        crossings=table(Crossing, _MAX_WINDOWS),
     )
 
 

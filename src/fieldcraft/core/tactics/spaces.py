@@ -14,6 +14,7 @@ from fieldcraft.core.jit import kernel
 from fieldcraft.core.tactics.grids import column_at, grid_line, is_on_grid, row_at, share_on_leaving
 from fieldcraft.core.tactics.tables import PROBE_X, PROBE_Y, DoorBox, Space
 
+NO_EDGE = -1
 TOLERANCE = 1.0  # lattice units; a point this near an edge is on it, since rounding may have moved either
 
 
@@ -22,12 +23,12 @@ def is_clear(space: Space, x0: float, y0: float, x1: float, y1: float) -> bool:
     """Whether a straight line stays inside a space. The answer is the same from either end."""
     if x1 < x0 or (x1 == x0 and y1 < y0):
         x0, y0, x1, y1 = x1, y1, x0, y0
-    ax, ay = _rounded(space, x0, y0)
-    bx, by = _rounded(space, x1, y1)
+    ax, ay = on_lattice(space, x0, y0)
+    bx, by = on_lattice(space, x1, y1)
     return (
         is_on_grid(space.grid, ax, ay)
         and is_on_grid(space.grid, bx, by)
-        and not _leaves_outline(space, ax, ay, bx, by)
+        and exit_edge(space, ax, ay, bx, by) == NO_EDGE
         and _starts_inside(space, ax, ay, bx, by)
         and not meets_door(space, x0, y0, x1, y1)
     )
@@ -36,7 +37,7 @@ def is_clear(space: Space, x0: float, y0: float, x1: float, y1: float) -> bool:
 @kernel
 def contains(space: Space, x: float, y: float) -> bool:
     """Whether a point is inside a space or on its outline."""
-    ax, ay = _rounded(space, x, y)
+    ax, ay = on_lattice(space, x, y)
     return (
         is_on_grid(space.grid, ax, ay)
         and _starts_inside(space, ax, ay, ax, ay)
@@ -110,28 +111,29 @@ def side_of(x0: float, y0: float, x1: float, y1: float, x: float, y: float) -> f
 
 
 @kernel
-def _rounded(space: Space, x: float, y: float) -> tuple[float, float]:
+def on_lattice(space: Space, x: float, y: float) -> tuple[float, float]:
+    """Convert level coordinates to the nearest point of the lattice."""
     x, y = to_lattice(space, x, y)
     return float(np.floor(x + 0.5)), float(np.floor(y + 0.5))
 
 
 @kernel
-def _leaves_outline(space: Space, ax: float, ay: float, bx: float, by: float) -> bool:
-    """Whether the line from a to b passes from the inside to the outside. It skips the empty cells."""
+def exit_edge(space: Space, ax: float, ay: float, bx: float, by: float) -> int:
+    """An edge by which a line between two lattice points on the grid goes outside, or NO_EDGE."""
     line = grid_line(space.grid, ax, ay, bx, by)
     share = 0.0
     while share < 1:
         column, row = int(line.x + share * line.run), int(line.y + share * line.rise)
         cell = row * space.grid.columns + column
         for place in range(space.cells[cell].first_edge, space.cells[cell + 1].first_edge):
-            if _leaves_by_edge(space, int(space.edges[place]), ax, ay, bx, by):
-                return True
+            if exits_by(space, int(space.edges[place]), ax, ay, bx, by):
+                return int(space.edges[place])
         share = max(share, share_on_leaving(line, column, row, int(space.cells[cell].skip))) + line.overshoot
-    return False
+    return NO_EDGE
 
 
 @kernel
-def _leaves_by_edge(space: Space, edge: int, ax: float, ay: float, bx: float, by: float) -> bool:
+def exits_by(space: Space, edge: int, ax: float, ay: float, bx: float, by: float) -> bool:
     """Whether the line from a to b goes out through the edge from p to q, or through the corner at p."""
     px, py = vertex_at(space, edge)
     qx, qy = vertex_at(space, edge + 1)
@@ -142,7 +144,7 @@ def _leaves_by_edge(space: Space, edge: int, ax: float, ay: float, bx: float, by
     return (
         ((p_side < 0) & (side_of(ax, ay, bx, by, qx, qy) > 0))  # one branch, which is seldom taken
         and side_of(px, py, qx, qy, bx, by) < 0 <= side_of(px, py, qx, qy, ax, ay)
-        and not _is_on_edge(px, py, qx, qy, bx, by)
+        and not is_on_edge(px, py, qx, qy, bx, by)
     )
 
 
@@ -162,7 +164,7 @@ def _starts_inside(space: Space, ax: float, ay: float, bx: float, by: float) -> 
         edge = int(space.edges[place])
         px, py = vertex_at(space, edge)
         qx, qy = vertex_at(space, edge + 1)
-        if _is_on_edge(px, py, qx, qy, ax, ay):
+        if is_on_edge(px, py, qx, qy, ax, ay):
             if _heads_inside(space, edge, ax, ay, bx, by):
                 return True
             is_on_outline = True
@@ -175,7 +177,7 @@ def _heads_inside(space: Space, edge: int, ax: float, ay: float, bx: float, by: 
     """Whether a line from a, which is on the edge from p to q, runs along that edge or to its inner side."""
     px, py = vertex_at(space, edge)
     qx, qy = vertex_at(space, edge + 1)
-    if _is_on_edge(px, py, qx, qy, bx, by):
+    if is_on_edge(px, py, qx, qy, bx, by):
         return True
     if ax == px and ay == py:
         return _is_in_wedge(space, edge, bx, by)
@@ -200,7 +202,8 @@ def _is_in_wedge(space: Space, corner: int, x: float, y: float) -> bool:
 
 
 @kernel
-def _is_on_edge(px: float, py: float, qx: float, qy: float, x: float, y: float) -> bool:
+def is_on_edge(px: float, py: float, qx: float, qy: float, x: float, y: float) -> bool:
+    """Whether (x, y) is within TOLERANCE of the edge from p to q."""
     return (
         abs(side_of(px, py, qx, qy, x, y)) <= TOLERANCE * (abs(qx - px) + abs(qy - py))
         and min(px, qx) - TOLERANCE <= x <= max(px, qx) + TOLERANCE

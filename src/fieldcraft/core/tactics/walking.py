@@ -127,11 +127,11 @@ def trace_back(tables: TacticalTables, searches: Searches, search: int, last: in
         count += 1
         spot = int(searches.parents[search, spot])
     corners = searches.corners
-    corners[0, 0], corners[0, 1] = searches.states[search].x, searches.states[search].y
-    corners[count - 1, 0], corners[count - 1, 1] = x, y
+    corners[0].x, corners[0].y = searches.states[search].x, searches.states[search].y
+    corners[count - 1].x, corners[count - 1].y = x, y
     spot = last
     for place in range(count - 2, 0, -1):
-        corners[place, 0], corners[place, 1] = tables.spots[spot].x, tables.spots[spot].y
+        corners[place].x, corners[place].y = tables.spots[spot].x, tables.spots[spot].y
         spot = int(searches.parents[search, spot])
     return count
 

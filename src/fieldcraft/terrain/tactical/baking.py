@@ -4,15 +4,17 @@ import math
 from collections.abc import Callable
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.jit import entry_point
-from fieldcraft.core.tables import Floats, columns, table
+from fieldcraft.core.tables import Floats, Ints, columns, table
 from fieldcraft.core.tactics.sight import line_cost, sees
-from fieldcraft.core.tactics.spaces import meets_door
-from fieldcraft.core.tactics.tables import Link, TacticalSpot, TacticalTables
+from fieldcraft.core.tactics.spaces import NO_EDGE, exit_edge, exits_by, meets_door
+from fieldcraft.core.tactics.tables import LANDMARKS, Link, TacticalSpot, TacticalTables
 from fieldcraft.terrain.free_space import FreeSpace
-from fieldcraft.terrain.geometry import Walls
+from fieldcraft.terrain.geometry import Walls, norm
 from fieldcraft.terrain.graphs import group_by
 from fieldcraft.terrain.pipeline import Pipeline
 from fieldcraft.terrain.tactical.links import link_spots
@@ -22,8 +24,8 @@ from fieldcraft.terrain.tactical.spots import choose_spots, default_spacing, gri
 MEASURES = ("width", "curvature", "clearance", "exposure", "traffic")
 
 _MAX_SPOTS_WITH_BITS = 5600  # their bits take 3.9 MB
+_ON_WALL = 4.0  # lattice units; from a spot this near to a wall, a line may be outside from its very start
 _MAX_GRID_CELLS = 1_000_000  # of the lattice of spots, walls included
-_DETAILS_PER_SPACING = 8  # on a level without tiles
 
 
 def bake(pipeline: Pipeline, spacing: float | None) -> TacticalTables:
@@ -53,7 +55,8 @@ def bake(pipeline: Pipeline, spacing: float | None) -> TacticalTables:
     first_spots, order = group_by(row * grid.columns + column, grid.columns * grid.rows)
     points, is_chokepoint = points[order], np.pad(is_chokepoint, (0, count - len(is_chokepoint)))[order]
     tails, heads = np.argsort(order)[np.concatenate([pairs, pairs[:, ::-1]])].T
-    first_links, link_order = group_by(tails, count)
+    first_links, _ = group_by(tails, count)
+    link_order = np.lexsort([norm(points[heads] - points[tails]), tails])
 
     spots = table(
         TacticalSpot,
@@ -70,10 +73,11 @@ def bake(pipeline: Pipeline, spacing: float | None) -> TacticalTables:
         spots=spots,
         links=table(Link, len(heads), spot=heads[link_order]),
         spacing=spacing,
-        detail=float(level.cell_size or spacing / _DETAILS_PER_SPACING),
+        detail=min(level.cell_size or math.inf, spacing / 2) / 2,
         sight_bits=np.zeros((count if count <= _MAX_SPOTS_WITH_BITS else 0, (count + 7) // 8), np.uint8),
         spot_grid=grid,
         first_spots=first_spots.astype(np.int32),
+        landmark_walks=np.zeros((count, LANDMARKS), np.float32),
         sight=sight,
         reflex_corners=reflex_corners,
         floor=floor,
@@ -81,7 +85,9 @@ def bake(pipeline: Pipeline, spacing: float | None) -> TacticalTables:
         cost_grid=cost_grid,
         costs=costs,
     )
-    _fill_costs_and_bits(tables)
+    _fill_link_costs(tables)
+    _fill_landmark_walks(tables, first_links)
+    _fill_sight_bits(tables, navigation.sight_space.lattice.rounded(points))
     return tables
 
 
@@ -106,17 +112,46 @@ def _measure(pipeline: Pipeline, name: str, points: Floats) -> Floats:
     return np.asarray(np.nan_to_num(pipeline.measure(name, points)))
 
 
+def _fill_landmark_walks(tables: TacticalTables, first_links: Ints) -> None:
+    """Each landmark is the spot farthest from those before it, on the largest connected part of the map."""
+    links, count = columns(tables.links), len(tables.spots)
+    heads, firsts = links["spot"].copy(), first_links.astype(np.int32)
+    graph = sparse.csr_array((links["cost"].astype(float), heads, firsts), shape=(count, count))
+    _, parts = csgraph.connected_components(graph)
+    landmark = np.argmax(parts == np.argmax(np.bincount(parts)))
+    nearest = np.nan_to_num(csgraph.dijkstra(graph, indices=landmark), posinf=-1)
+    for column in range(LANDMARKS):
+        walks = np.nan_to_num(csgraph.dijkstra(graph, indices=np.argmax(nearest)), posinf=0)
+        tables.landmark_walks[:, column] = walks
+        nearest = np.minimum(nearest, walks) if column > 0 else walks
+
+
 @entry_point
-def _fill_costs_and_bits(tables: TacticalTables) -> None:
-    spots, bits = tables.spots, tables.sight_bits
+def _fill_link_costs(tables: TacticalTables) -> None:
+    spots = tables.spots
     for one in range(len(spots)):
         for link in range(spots[one].first_link, spots[one].end_link):
             other = int(tables.links[link].spot)
             start, end = spots[min(one, other)], spots[max(one, other)]  # so that both ways round alike
             tables.links[link].cost = line_cost(tables, start.x, start.y, end.x, end.y)
+
+
+@entry_point
+def _fill_sight_bits(tables: TacticalTables, points: Floats) -> None:
+    """`points` are the spots on the lattice. The edge that hid one spot often hides the next, so is tried first."""
+    spots, bits = tables.spots, tables.sight_bits
+    on_wall = _ON_WALL * tables.sight.unit
+    edge = int(tables.sight.edges[0])
     for one in range(len(bits)):
+        ax, ay = points[one, 0], points[one, 1]
         for other in range(one + 1):
-            if sees(tables, spots[one].x, spots[one].y, spots[other].x, spots[other].y):
+            bx, by = points[other, 0], points[other, 1]
+            if exits_by(tables.sight, edge, ax, ay, bx, by):
+                continue
+            found = exit_edge(tables.sight, ax, ay, bx, by)
+            if found != NO_EDGE:
+                edge = found
+            elif spots[one].clearance > on_wall or sees(tables, spots[one].x, spots[one].y, spots[other].x, spots[other].y):
                 bits[one, other >> 3] |= 1 << (other & 7)
                 bits[other, one >> 3] |= 1 << (one & 7)
 

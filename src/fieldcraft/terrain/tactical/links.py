@@ -78,8 +78,8 @@ def _nearby_pairs(spots: Floats, spacing: float) -> Ints:
 
 def _shortest_first(points: Floats, pairs: Ints) -> Ints:
     """Each pair of different points once, by rising distance."""
-    keys = np.unique(pairs.min(axis=1) * len(points) + pairs.max(axis=1))
-    pairs = np.column_stack(np.divmod(keys, len(points)))
+    keys = np.sort(np.minimum(*pairs.T) * len(points) + np.maximum(*pairs.T))
+    pairs = np.column_stack(np.divmod(keys[np.diff(keys, prepend=-1) > 0], len(points)))
     pairs = pairs[pairs[:, 0] != pairs[:, 1]]
     return pairs[np.argsort(norm(points[pairs[:, 0]] - points[pairs[:, 1]]), kind="stable")]
 

@@ -74,7 +74,7 @@ def with_doors(space: Space, outlines: Sequence[Walls]) -> Space:
     box = {"left": left, "top": top, "right": right, "bottom": bottom}
     return space._replace(
         doors=table(DoorBox, len(outlines), **box, first_edge=firsts[:-1], end_edge=firsts[1:]),
-        door_edges=table(DoorEdge, len(x0), x0=x0, y0=y0, x1=x1, y1=y1),
+        door_edges=table(DoorEdge, len(x0), x0=x0, y0=y0, x1=x1, y1=y1, preceding=walls.preceding),
     )
 
 

@@ -23,7 +23,7 @@ from fieldcraft.terrain.pipeline import Pipeline
 _LATTICE_SPOTS = 2600  # at most, at the default spacing
 _BODY_WIDTHS = 2.0  # the default spacing on a small level without tiles
 _SPOTS_FOR_A_POINT = 1000  # on a level without tiles, if the agent has no radius
-_MIN_LATTICE_SPOTS = 200  # on a level without tiles, however wide the body is
+_MIN_LATTICE_SPOTS = 600  # on a level without tiles, however wide the body is
 
 # In spacings, how near a spot must be to make a candidate of each round needless.
 _LATTICE_GAP = 0.3

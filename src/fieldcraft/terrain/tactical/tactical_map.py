@@ -186,7 +186,7 @@ class TacticalMap:
         return new_searches(self._tables)
 
     def _path(self, ends: Floats, threats: Floats, caution: float) -> Path | None:
-        points = np.empty_like(self._searches.corners)
+        points = np.empty((len(self._searches.corners), 2))
         arguments = self._tables, self._searches, ends, threats, caution, points
         count = specialised(batches.answer_path, *arguments)(*arguments)
         return Path(points[:count].copy(), self._navigator._costs) if count else None
