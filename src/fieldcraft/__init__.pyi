@@ -4,6 +4,7 @@ from .api import compile_bot as compile_bot
 from .api import load_bot as load_bot
 from .api import warm_up as warm_up
 from .brains.bot import Bot as Bot
+from .brains.debug.explain import Candidate as Candidate
 from .brains.debug.explain import Reason as Reason
 from .brains.host.agent import Agent as Agent
 from .brains.host.agent import Order as Order

@@ -25,6 +25,7 @@ from fieldcraft.core.user_code import file_of, find_class
 if TYPE_CHECKING:
     from fieldcraft.brains.host.agent import Agent
     from fieldcraft.brains.host.crowd import Crowd
+    from fieldcraft.brains.host.tactics import HasTables as TacticalMap
 
 
 @dataclass(frozen=True)
@@ -70,9 +71,10 @@ class Bot:
 
     @cached_property
     def terrain_words(self) -> frozenset[str]:
-        """The terrain senses and targets that it uses."""
-        senses = layout_of(self._program.vocabulary).senses
-        return frozenset(name for name in self._program.senses if senses[name].terrain)
+        """The terrain senses, targets, functions and arguments that it uses. Any query counts as "QUERY"."""
+        program, senses = self._program, layout_of(self._program.vocabulary).senses
+        sensed = frozenset(name for name in program.senses if senses[name].terrain)
+        return sensed | program.tactical_words | program.terrain_arguments
 
     @property
     def aware(self) -> bool:
@@ -103,23 +105,30 @@ class Bot:
         return draw_diagram(self._runnable, self.name)
 
     def spawn(
-        self, *, seed: int = 0, ally: "Agent | None" = None, state: Mapping[str, Any] | None = None
+        self,
+        *,
+        seed: int = 0,
+        ally: "Agent | None" = None,
+        state: Mapping[str, Any] | None = None,
+        tactical_map: "TacticalMap | None" = None,
     ) -> "Agent":
         """Make one agent for your own game loop.
 
         It joins the team of `ally`, if you give one. With `state`, from `Agent.state`, it carries on from
-        there.
+        there. A bot with a query, or a function such as `sees`, needs a `tactical_map`, unless its ally has one.
         """
         from fieldcraft.brains.host.agent import spawn  # checking a bot needs no Numba
 
-        return spawn(self._runnable, self._linked, seed, ally, state)
+        return spawn(self._runnable, self._linked, seed, ally, state, tactical_map)
 
-    def spawn_many(self, count: int, *, seed: int = 0, team: ArrayLike = 0) -> "Crowd":
+    def spawn_many(
+        self, count: int, *, seed: int = 0, team: ArrayLike = 0, tactical_map: "TacticalMap | None" = None
+    ) -> "Crowd":
         """Make agents that are stepped together, from arrays. `team` is one number, or one for each agent."""
         from fieldcraft.brains.host.agent_group import AgentGroup
         from fieldcraft.brains.host.crowd import Crowd
 
-        crowd = Crowd(AgentGroup(self._runnable, self._linked), seed)
+        crowd = Crowd(AgentGroup(self._runnable, self._linked, tactical_map), seed)
         crowd.add(count, team=team)
         return crowd
 
@@ -173,7 +182,17 @@ def python_bot(bot_class: type, vocabulary: Vocabulary) -> Bot:
     is_aware, senses = getattr(bot_class, "aware", True), layout_of(vocabulary).senses
     allowed = [name for name, sense in senses.items() if is_aware or not sense.terrain]
     used = getattr(bot_class, "_senses_used", allowed)  # a policy reads fewer, which saves the game work
-    return Bot(bot_class.__name__, "", (), empty_program(vocabulary, used), bot_class)
+    program = empty_program(vocabulary, used)
+    if getattr(
+        bot_class, "tactical", False
+    ):  # only on request, since the game may have to bake a map for them
+        arguments = (
+            pair for action in layout_of(vocabulary).actions.values() for pair in action.arguments.items()
+        )
+        program = replace(
+            program, terrain_arguments=frozenset(name for name, each in arguments if each.terrain)
+        )
+    return Bot(bot_class.__name__, "", (), program, bot_class)
 
 
 def picklable_class(user_class: type, method: str) -> object:

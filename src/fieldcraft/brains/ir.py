@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise, starmap
 from typing import Any, Literal, Self, TypeAlias
 
 from fieldcraft.brains.problems import Line, LineError
-from fieldcraft.brains.vm.format import PLACE_SIZE, RECIPIENT, SELF, SENDER, Op
+from fieldcraft.brains.vm.format import PLACE_SIZE, RECIPIENT, SELF, SENDER, Candidates, Op
 from fieldcraft.brains.vm.node_kinds import NodeKind
 from fieldcraft.brains.vocabulary import Vocabulary, layout_of
 
@@ -39,8 +39,13 @@ class Expression:
     name: str = field(default="", compare=False)  # explanations show the value under this name
     subject: "Expression | None" = field(default=None, compare=False)  # HAS_LABEL: the value that is tested
     senses: frozenset[str] = field(default=frozenset(), compare=False)  # the senses that it depends on
+    # The words in it that need a tactical map, such as "sees". Any query counts as "QUERY".
+    tactics: frozenset[str] = field(default=frozenset(), compare=False)
+    query: "IRQuery | None" = field(default=None, compare=False)  # CALL: the query that it asks
+    record: "Expression | None" = field(default=None, compare=False)  # explanations read this in its place
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "tactics", self.tactics.union(*(part.tactics for part in self.operands)))
         object.__setattr__(self, "senses", self.senses.union(*(part.senses for part in self.operands)))
         if self.size > _MAX_SIZE or self.depth > _MAX_DEPTH:
             limits = f"{_MAX_SIZE:,} parts or {_MAX_DEPTH} levels"
@@ -53,8 +58,25 @@ class Expression:
 
     @cached_property
     def depth(self) -> int:
-        """The number of its levels, which bounds the stack that it needs."""
+        """The number of its levels."""
         return 1 + max((part.depth for part in self.operands), default=0)
+
+    @cached_property
+    def stack_size(self) -> int:
+        """A bound on the slots of stack that it needs. A query's lines run above the operands of its CALL."""
+        inner = [*self.operands, *(self.query.expressions if self.query else ())]
+        held = len(self.operands) + 1 if self.operation == Op.CALL else 1
+        return held + max((part.stack_size for part in inner), default=0)
+
+    @property
+    def is_random(self) -> bool:
+        """Whether it draws a random number each time that it is evaluated."""
+        return not self.operations.isdisjoint((Op.CHANCE, Op.RANDOM))
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether the agent's values alone decide it, so that it can be evaluated again to explain it."""
+        return not (self.is_random or Op.CALL in self.operations)
 
     @cached_property
     def operations(self) -> frozenset[Op]:
@@ -101,6 +123,18 @@ def store_value(slot: int, type: ValueType, value: Expression) -> Expression:
     """Store a value at a slot. The result is true, unless the value is a missing place and not stored."""
     operations: dict[ValueType, Op] = {"point": Op.STORE_POINT, "entity": Op.STORE_ENTITY}
     return Expression(operations.get(type, Op.STORE), "fact", (value,), slot=slot)
+
+
+def copy_value(slot: int, type: ValueType, value: Expression) -> Expression:
+    """Like `store_value`, but a missing place is stored too, so the result is always true."""
+    stored = store_value(slot, type, value)
+    return any_of(stored, store_value(slot, "number", constant(math.inf))) if type in PLACE_TYPES else stored
+
+
+def arithmetic(first: Expression, *steps: tuple[Op, Expression]) -> Expression:
+    """`first`, with each operation and its right-hand operand applied to the result so far."""
+    operators, operands = zip(*steps, strict=True)
+    return Expression(operators[0], "number", (first, *operands), operators=operators)
 
 
 def has_label(slot: int, index: int) -> Expression:
@@ -151,11 +185,12 @@ class IRNode:
     children: tuple["IRNode", ...] = ()
     expression: Expression | None = None  # its meaning is in the contract of the node's kind
     fields: Mapping[str, int] = field(default_factory=dict)  # fields of its Node that belong to its kind
-    name: str = ""  # the name of its action, state, goal or tree, or of the state that a GOTO leads to
+    name: str = ""  # the name of its action, state, goal, tree or role, or the state that a GOTO leads to
     target: Expression | None = None  # ACTION: the place that it is aimed at
     destination: tuple[int, int] | None = None  # GOTO: the machine's depth of nesting, and the state's index
     is_implicit: bool = False  # the compiler added it; the author did not write it
     scratch_size: int | None = None  # values of scratch memory to reserve, if not its kind's usual number
+    role: int | None = None  # AS_ROLE: the first slot of the role
 
     def walk(self) -> Iterator["IRNode"]:
         """The node and its descendants, in pre-order."""
@@ -163,6 +198,23 @@ class IRNode:
         while pending:
             yield (node := pending.pop())
             pending += reversed(node.children)
+
+
+@dataclass(frozen=True, eq=False)
+class IRQuery:
+    """One use of a QUERY. Uses with the same arguments are one, and share their answer."""
+
+    name: str  # as explanations show it, such as "Cover(player)"
+    line: Line  # of the definition
+    slot: int  # the first of its slots
+    candidates: Candidates
+    scores: tuple[tuple[Line, Expression], ...]
+    filters: tuple[tuple[Line, Expression], ...]
+
+    @property
+    def expressions(self) -> tuple[Expression, ...]:
+        """Its scores, and then its filters."""
+        return tuple(expression for _, expression in (*self.scores, *self.filters))
 
 
 @dataclass(frozen=True)
@@ -180,6 +232,7 @@ class Variable:
     name: str
     slot: int
     type: ValueType
+    is_shared: bool = False  # it is a TEAM VAR
 
     @property
     def end(self) -> int:
@@ -216,7 +269,14 @@ class Program:
     parameters: Mapping[str, Parameter]
     variables: tuple[Variable, ...]
     messages: tuple[MessageType, ...]
-    ranks: tuple[tuple[Expression, int], ...]  # the expression in each rank(...), and its slot
+    ranks: tuple[tuple[Expression, int], ...]  # the expression in each rank(...) or count(...), and its slot
+    queries: tuple[IRQuery, ...] = ()
+    made_places: Mapping[int, str] = field(
+        default_factory=dict
+    )  # by slot: the function or query that makes each
+    frame: int | None = None  # the first slot of the frame, if it makes a point from coordinates
+    claim: int | None = None  # the first slot of its claim, if a query has a CLAIM
+    terrain_arguments: frozenset[str] = frozenset()  # the terrain-aware arguments that it gives to actions
     # A Python bot has no trees. These are the senses that it may read.
     python_reads: tuple[Expression, ...] = ()
 
@@ -265,7 +325,7 @@ class Program:
         """The name of each place that an action can be aimed at, by slot."""
         layout = layout_of(self.vocabulary)
         names = {SELF: "self"} | {layout.slot(place): place for place in layout.places}
-        names |= {variable.slot: variable.name for variable in self.variables}
+        names |= {variable.slot: variable.name for variable in self.variables} | dict(self.made_places)
         return names | {
             part.slot: f"{message.name}.{part.name}" for message in self.messages for part in message.parts
         }
@@ -276,9 +336,11 @@ class Program:
         senders = {message.inbox + SENDER for message in self.messages}
         addresses = {message.outbox + part for message in self.messages for part in (SENDER, RECIPIENT)}
         pending = [*self.expressions, *(key for key, _ in self.ranks)]
-        slots = {SELF} if any(message.prefers_nearest for message in self.messages) else set()
+        is_located = self.tactical_words or any(message.prefers_nearest for message in self.messages)
+        slots = {SELF} if is_located else set()
         while pending:
             part = pending.pop()
+            pending += part.query.expressions if part.query else ()
             is_address = part.operation == Op.STORE_ENTITY and part.slot in addresses
             asks_only_who = is_address or part.operation in (Op.IS_KNOWN, Op.IS_SAME)
             pending += [
@@ -296,3 +358,21 @@ class Program:
     def senses(self) -> frozenset[str]:
         """The names of the senses that it uses."""
         return frozenset().union(*(expression.senses for expression in self.expressions))
+
+    @cached_property
+    def tactical_words(self) -> frozenset[str]:
+        """The words that it uses which need a tactical map."""
+        expressions = (*self.expressions, *(key for key, _ in self.ranks))
+        return frozenset().union(*(expression.tactics for expression in expressions))
+
+    @cached_property
+    def roles(self) -> tuple[int, ...]:
+        """The first slot of each role that it can take."""
+        return tuple(dict.fromkeys(node.role for node in self.nodes if node.role is not None))
+
+    @property
+    def needs_allies(self) -> bool:
+        """Whether its game must keep `AgentState.next_ally`, and call `teams.share` after each step."""
+        return bool(self.roles or self.tactical_words) or any(
+            variable.is_shared for variable in self.variables
+        )

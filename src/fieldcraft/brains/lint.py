@@ -99,7 +99,8 @@ class DeadRuleFinder:
             if parent.kind in (NodeKind.RULES, NodeKind.GUARDS):
                 found += self._first_match(parent.children)
             elif parent.kind == NodeKind.STATE:
-                transitions = (child for child in parent.children[1:] if "trigger" not in child.fields)
+                gotos = (child for child in parent.children[1:] if child.kind == NodeKind.GOTO)
+                transitions = (goto for goto in gotos if "trigger" not in goto.fields)
                 found += self._first_match(tuple(transitions))
             elif parent.kind in (NodeKind.STATES, NodeKind.GOALS):  # none of these shadows another
                 for child in parent.children:
@@ -246,9 +247,8 @@ class Solver:
                     return _Test(left.slot, lambda value: compare(value, right.number), right.number)
                 case Op.CONSTANT, Op.READ:
                     return _Test(right.slot, lambda value: compare(left.number, value), left.number)
-        # The same test written twice has one answer, unless it has a `chance`.
-        is_random = Op.CHANCE in condition.operations
-        return _Test(("opaque", id(condition) if is_random else condition), bool)
+        # The same test written twice has one answer, unless it is random or asks the tactical map.
+        return _Test(("opaque", condition if condition.is_repeatable else id(condition)), bool)
 
     def _learn_choices(self, value: Expression) -> None:
         """A fact or a label has few values, however it is tested."""

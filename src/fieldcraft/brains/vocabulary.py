@@ -25,6 +25,8 @@ from fieldcraft.core.settings import read_settings
 FORMAT = 1
 RESERVED = ("if", "then", "else", "and", "or", "not", "is", "position", "id")
 
+_ARGUMENT_FORMS = "an argument is a default number, 'point', 'entity' or a list of labels"
+
 
 def _check_name(text: str) -> str:
     if not re.fullmatch(r"[^\W\d]\w*", text):
@@ -63,6 +65,7 @@ class Sense(_Entry):
     optional: bool = True  # whether the place can be missing
     known_when: tuple[str, ...] = ()  # a sense, then the labels that it has exactly when this place is known
     terrain: bool = False  # using it makes a bot terrain-aware
+    fields: Mapping[_Name, "Sense"] = {}  # of an entity: each is a number, a fact or one group of labels
 
     @property
     def is_place(self) -> bool:
@@ -83,6 +86,45 @@ class Sense(_Entry):
         if not self.range[0] <= self.range[1]:
             raise ValueError("a range is [least, greatest]")
         _check_distinct([label for group in self.labels for label in group])
+        _check_distinct(list(self.fields))
+        if self.fields and self.type != "entity":
+            raise ValueError("only an entity has fields")
+        if any(field.is_place or bool(field.type) + len(field.labels) > 1 for field in self.fields.values()):
+            raise ValueError("a field is a number, a fact or one list of labels")
+        return self
+
+
+class Argument(_Entry):
+    """An argument of an action. A bot that leaves it out gives `default`, the first label, or no place."""
+
+    type: Literal["number", "point", "entity"] | None = None
+    labels: tuple[_Name, ...] = ()
+    default: Annotated[float, Field(allow_inf_nan=False)] = 0.0
+    terrain: bool = False  # giving it makes a bot terrain-aware
+
+    @property
+    def is_place(self) -> bool:
+        """Whether it is a point or an entity."""
+        return self.type in ("point", "entity")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand(cls, value: Any) -> Any:
+        if isinstance(value, list | tuple):
+            return {"labels": value}
+        if isinstance(value, Mapping):
+            return value
+        return (
+            {"type": value}
+            if value in ("number", "point", "entity")
+            else {"type": "number", "default": value}
+        )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if bool(self.type) == bool(self.labels) or (self.default and self.type != "number"):
+            raise ValueError(_ARGUMENT_FORMS)
+        _check_distinct(list(self.labels))
         return self
 
 
@@ -90,7 +132,7 @@ class Action(_Entry):
     """Something that a bot can order its game to do."""
 
     target: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()  # the types or kinds that it accepts
-    arguments: Mapping[_Name, Annotated[float, Field(allow_inf_nan=False)]] = {}  # with their defaults
+    arguments: Mapping[_Name, Argument] = {}
     channel: _Name = "movement"
 
     @model_validator(mode="after")
@@ -99,13 +141,31 @@ class Action(_Entry):
         return self
 
 
+class TacticalRules(BaseModel):
+    """What a team assumes when it remembers its enemies. Lengths are in the level's units."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    enemy_speed: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = (
+        None  # a second; `belief` needs it
+    )
+    sight: Annotated[float, Field(gt=0)] = math.inf  # how far an agent sees
+    field_of_view: Annotated[float, Field(gt=0, le=360)] = 360  # degrees
+    memory: Annotated[float, Field(gt=0, allow_inf_nan=False)] = (
+        30  # seconds until a sighting or loss is forgotten
+    )
+
+
 class _Document(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     format: Literal[1] = 1
     game: _Name = "game"
     dimensions: Literal[2, 3] = 2
-    ranks: bool = True  # whether bots may use rank()
+    ranks: bool = True  # whether bots may use ranks, counts, roles, team variables and queries over allies
+    tactics: Annotated[
+        TacticalRules | None, BeforeValidator(lambda given: None if given is False else given)
+    ] = TacticalRules()  # false for a game that has no floor
     senses: Mapping[_Name, Sense] = {}
     actions: Mapping[_Name, Action] = Field(min_length=1)
 
@@ -113,6 +173,16 @@ class _Document(BaseModel):
     def _check(self) -> Self:
         _check_distinct(list(self.senses))
         _check_distinct(list(self.actions))
+        types: dict[str, object] = {}
+        for name, field in (pair for sense in self.senses.values() for pair in sense.fields.items()):
+            if types.setdefault(name.casefold(), (field.type, field.labels)) != (field.type, field.labels):
+                raise ValueError(f"the field {name} must have the same type in every entity that has it")
+        places: dict[str, bool] = {}
+        for name, argument in (pair for action in self.actions.values() for pair in action.arguments.items()):
+            if places.setdefault(name, argument.is_place) != argument.is_place:
+                raise ValueError(
+                    f"the argument {name} must be a place in every action that has it, or in none"
+                )
         kinds = {"point", "entity", *(sense.kind for sense in self.senses.values() if sense.kind)}
         for name, action in self.actions.items():
             for kind in set(action.target) - kinds:
@@ -187,10 +257,16 @@ class SlotLayout:
     """The slots of a vocabulary's senses and orders in an agent's values. Places come first, as declared."""
 
     def __init__(self, document: _Document, channels: tuple[str, ...]) -> None:
-        self.senses = senses = document.senses
-        self.actions = actions = document.actions
+        fields = {  # each is a sense of its own, called entity.field
+            f"{name}.{part}": field
+            for name, sense in document.senses.items()
+            for part, field in sense.fields.items()
+        }
+        self.senses = senses = {**document.senses, **fields}
+        self.actions = document.actions
         self.channels = channels
         self.has_ranks = document.ranks
+        self.tactics = document.tactics
         self.places = tuple(name for name, sense in senses.items() if sense.is_place)
         self._slots: dict[tuple[str, str | None], int] = {
             (name, None): FIRST_SENSE + PLACE_SIZE * index for index, name in enumerate(self.places)
@@ -201,9 +277,24 @@ class SlotLayout:
             for group in [*groups, *sense.labels]:
                 self._slots |= {(name, label): slot for label in group}
                 slot += 1
-        self.order_size = FIRST_ARGUMENT + max(len(action.arguments) for action in actions.values())
+        self._lay_out_arguments()
         self.first_order = slot
         self.size = slot + self.order_size * len(channels)  # a bot's own slots start here
+
+    def _lay_out_arguments(self) -> None:
+        """Numbers and labels come first, in each action's order. A place has the same slots in every action."""
+        self.offsets: dict[str, dict[str, int]] = {}  # of each action's arguments, in an order
+        for name, action in self.actions.items():
+            plain = [key for key, argument in action.arguments.items() if not argument.is_place]
+            self.offsets[name] = {key: offset for offset, key in enumerate(plain, FIRST_ARGUMENT)}
+        self.order_size = FIRST_ARGUMENT + max(map(len, self.offsets.values()))
+        self.place_offsets: dict[str, int] = {}
+        for name, action in self.actions.items():
+            for key in (key for key, argument in action.arguments.items() if argument.is_place):
+                if key not in self.place_offsets:
+                    self.place_offsets[key] = self.order_size
+                    self.order_size += PLACE_SIZE
+                self.offsets[name][key] = self.place_offsets[key]
 
     def slot(self, name: str, label: str | None = None) -> int:
         """The slot of a sense or, given a label, of the label's group, which holds the index of a label."""
@@ -232,10 +323,15 @@ def layout_of(vocabulary: Vocabulary) -> SlotLayout:
 
 def _describe_error(error: Mapping[str, Any]) -> str:
     place = [str(part) for part in error["loc"] if part != "[key]"]
+    if place[2:3] == ["arguments"] and place[4:] == ["default"]:  # which is usually written without that key
+        place.pop()
     reason = error["msg"].removeprefix("Value error, ")
     if error["type"] == "extra_forbidden":
-        models: dict[str, type[BaseModel]] = {"senses": Sense, "actions": Action}
-        reason = f"there is no such key.{suggest(place[-1], models.get(place[0], _Document).model_fields)}"
+        models: dict[str, type[BaseModel]] = {"senses": Sense, "actions": Action, "tactics": TacticalRules}
+        model = Argument if "arguments" in place[2:-1] else models.get(place[0], _Document)
+        reason = f"there is no such key.{suggest(place[-1], model.model_fields)}"
+    elif error["type"] == "float_parsing" and "arguments" in place:
+        reason = _ARGUMENT_FORMS
     elif error["type"] == "model_type":
         reason = "this must be a table"
     return f"{'.'.join(place) or 'The vocabulary'}: {reason.rstrip('.')}{'.' * (reason[-1] != '?')}"

@@ -19,7 +19,15 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import cpu_target
 from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
-from numba.extending import lower_builtin, lower_cast, lower_getattr_generic, models, register_model
+from numba.extending import (
+    NativeValue,
+    lower_builtin,
+    lower_cast,
+    lower_getattr_generic,
+    models,
+    register_model,
+    unbox,
+)
 
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}  # of kernels and entry points
 
@@ -32,7 +40,7 @@ def register_kernel(function: Callable[..., Any]) -> None:
         def generic(self, arguments: Any, keywords: Any) -> Any:
             bound = parameters.bind(*arguments, **keywords).arguments
             kinds = tuple(
-                _as_parameter(bound[name]) if name in bound else self.context.resolve_value_type(each.default)
+                as_parameter(bound[name]) if name in bound else self.context.resolve_value_type(each.default)
                 for name, each in parameters.parameters.items()
             )
             return _compile(function, kinds).signature.replace(pysig=parameters)
@@ -135,7 +143,8 @@ class _Reference(types.Type):  # type: ignore[misc]
         return Conversion.safe if other == self.target else None
 
 
-def _as_parameter(kind: Any) -> Any:
+def as_parameter(kind: Any) -> Any:
+    """The type in which a kernel receives a value of the type `kind`."""
     kind = types.unliteral(kind)
     return _Reference(kind) if isinstance(kind, types.BaseNamedTuple) else kind
 
@@ -151,13 +160,20 @@ class _ReferenceModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, kind, manager.lookup(kind.target).get_value_type().as_pointer())
 
 
+@unbox(_Reference)  # type: ignore[untyped-decorator]
+def _from_address(kind: _Reference, address: Any, caller: Any) -> Any:
+    """An entry point that is compiled for a reference takes it from Python as a whole number."""
+    pointer = caller.pyapi.long_as_voidptr(address)
+    return NativeValue(caller.builder.bitcast(pointer, caller.context.get_value_type(kind)))
+
+
 @infer_getattr
 class _ReferenceFields(AttributeTemplate):  # type: ignore[misc]
     key = _Reference
 
     def generic_resolve(self, kind: _Reference, name: str) -> Any:
         fields = kind.target.fields
-        return _as_parameter(kind.target[fields.index(name)]) if name in fields else None
+        return as_parameter(kind.target[fields.index(name)]) if name in fields else None
 
 
 @lower_getattr_generic(_Reference)  # type: ignore[untyped-decorator]

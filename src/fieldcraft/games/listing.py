@@ -65,5 +65,10 @@ def _values(sense: Sense) -> str:
 
 
 def _takes(action: Action) -> str:
-    arguments = (f"{name}={default:g}" for name, default in action.arguments.items())
+    arguments = (
+        f"{name}={each.default:g}"
+        if each.type == "number"
+        else f"{name}: {each.type or ' or '.join(each.labels)}"
+        for name, each in action.arguments.items()
+    )
     return "; ".join(filter(None, [", ".join(action.target), *arguments]))

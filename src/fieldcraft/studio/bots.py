@@ -11,7 +11,13 @@ from typing import Any
 
 from fieldcraft.brains.bot import Bot, BotSource
 from fieldcraft.brains.compiler.compile import compile_program
-from fieldcraft.brains.compiler.parser import MAX_BOT_BYTES, StoredIncludes, declared_game
+from fieldcraft.brains.compiler.parser import (
+    LIBRARY,
+    MAX_BOT_BYTES,
+    StoredIncludes,
+    declared_game,
+    read_library,
+)
 from fieldcraft.brains.problems import BotError, LineError, Problem
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import FileName, decode_text, is_file, read_bytes
@@ -123,6 +129,9 @@ class _UseResolver(StoredIncludes):
         self._seen = {user}
 
     def fetch(self, path: Path) -> str | None:
+        if path.parent == LIBRARY:
+            is_new = path.as_posix() not in self.used
+            return self.used.setdefault(path.as_posix(), read_library(path)) if is_new else None
         name = self._bots.used_name(self._user, normalise_name(path))
         if name in self._seen:
             return None

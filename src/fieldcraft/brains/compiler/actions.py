@@ -1,6 +1,8 @@
 """Compiling the steps that have an effect: the game's actions, and SET, FORGET and SAY."""
 
 import math
+from collections.abc import Container, Iterator
+from typing import cast
 
 from lark import Token
 
@@ -14,29 +16,40 @@ from fieldcraft.brains.ir import (
     UNKNOWN,
     Expression,
     IRNode,
+    ValueType,
     Variable,
     all_of,
     constant,
+    copy_value,
     is_known,
     store_value,
 )
 from fieldcraft.brains.problems import Line, LineError, ProblemLog
-from fieldcraft.brains.vm.format import ARRIVED, FIRST_ARGUMENT, RECIPIENT, SOURCE, TARGET, Op
+from fieldcraft.brains.vm.format import ARRIVED, RECIPIENT, SOURCE, TARGET, Op
 from fieldcraft.brains.vm.node_kinds import NodeKind
 from fieldcraft.brains.vocabulary import Action
 from fieldcraft.core.errors import suggest
 
 
 class ActionCompiler:
-    """Compiles a step with an effect into a leaf node whose expression stores values."""
+    """Compiles a step with an effect into a leaf node whose expression stores values.
 
-    def __init__(self, checker: TypeChecker, definitions: Definitions, log: ProblemLog) -> None:
+    `mentioned` has the name, in lower case, of every argument that the bot gives by name to any action.
+    """
+
+    def __init__(
+        self, checker: TypeChecker, definitions: Definitions, log: ProblemLog, mentioned: Container[str]
+    ) -> None:
+        self._mentioned = mentioned
         self._checker = checker
         self._definitions = definitions
         self._log = log
         self._layout = checker.symbols.layout
         self._actions = {name.casefold(): name for name in self._layout.actions}
+        untargeted = (action for action in self._layout.actions.values() if not action.target)
+        self._may_be_unnamed = {next(iter(action.arguments), "") for action in untargeted}
         self.written: set[str] = set()  # the variables that are set and the messages that are said
+        self.terrain_arguments: set[str] = set()  # those that are given
 
     def compile(self, line: Line, step: ParseTree) -> IRNode:
         """Compile one step, or raise LineError."""
@@ -45,8 +58,10 @@ class ActionCompiler:
                 variable = self._variable(name)
                 self.written.add(name.casefold())
                 effect = store_value(variable.slot, variable.type, self._checker.typed(value, variable.type))
+                effect = _announced(variable, effect)
             case "forget", [name]:
-                effect = self._forget(self._variable(name))
+                variable = self._variable(name)
+                effect = _announced(variable, self._forget(variable))
             case "say", [name, values, recipient]:
                 effect = self._say(name, values.children if values else [], recipient)
             case _, [verb, first, *named]:
@@ -57,6 +72,10 @@ class ActionCompiler:
         variables = self._definitions.variables
         if self._checker.symbols.own.get(name.casefold()) is UNKNOWN:
             return Variable(name, 0, "unknown")
+        if name.casefold() in self._checker.symbols.parameters:
+            raise LineError(
+                f"'{name}' is a parameter of this tree, and only a variable can be changed.", name.column
+            )
         if name.casefold() not in variables:
             hint = suggest(name, (variable.name for variable in variables.values()))
             raise LineError(
@@ -121,15 +140,17 @@ class ActionCompiler:
             effects.append(store_value(order + TARGET, target.type, aimed))
         elif first and not action.arguments:
             raise LineError(f"{name} takes no target and no arguments.", column_of(first))
-        arguments = self._arguments(name, action, None if action.target else first, named)
-        effects += [
-            store_value(slot, "number", value) for slot, value in enumerate(arguments, order + FIRST_ARGUMENT)
-        ]
+        given = self._given_arguments(name, action, None if action.target else first, named)
+        effects += self._store_arguments(name, given, order)
         return IRNode(
             NodeKind.ACTION,
             line,
             expression=all_of(*effects) if effects else None,
-            fields={"action": list(self._layout.actions).index(name), "channel": channel},
+            fields={
+                "action": list(self._layout.actions).index(name),
+                "channel": channel,
+                "has_target": bool(target),
+            },
             name=name,
             target=target,
         )
@@ -149,9 +170,9 @@ class ActionCompiler:
             )
         return target
 
-    def _arguments(
+    def _given_arguments(
         self, name: str, action: Action, first: ParseTree | None, named: list[ParseTree]
-    ) -> list[Expression]:
+    ) -> dict[str, ParseTree]:
         keys = [argument.casefold() for argument in action.arguments]
         given = {keys[0]: first} if first else {}
         for key, value in (argument.children for argument in named):
@@ -161,8 +182,25 @@ class ActionCompiler:
                 )
             if given.setdefault(key.casefold(), value) is not value:
                 raise LineError(f"'{key}' is given twice.", key.column)
-        defaults = zip(keys, action.arguments.values(), strict=True)
-        return [
-            self._checker.number(given[key]) if key in given else constant(default)
-            for key, default in defaults
-        ]
+        return given
+
+    def _store_arguments(self, name: str, given: dict[str, ParseTree], order: int) -> Iterator[Expression]:
+        """A place that is left out must be cleared, unless the bot never gives it."""
+        for key, argument in self._layout.actions[name].arguments.items():
+            slot, type = (
+                order + self._layout.offsets[name][key],
+                argument.labels or cast(ValueType, argument.type),
+            )
+            if key.casefold() in given:
+                self.terrain_arguments |= {key} if argument.terrain else set()
+                value = self._checker.typed(given[key.casefold()], type)
+                yield copy_value(slot, value.type, value)  # as a target does, an entity keeps its id
+            elif not argument.is_place:
+                yield store_value(slot, "number", constant(argument.default))
+            elif key.casefold() in self._mentioned or key in self._may_be_unnamed:
+                yield store_value(slot, "number", constant(math.inf))
+
+
+def _announced(variable: Variable, effect: Expression) -> Expression:
+    """An effect on a variable, which also marks a team variable to be sent to the allies."""
+    return all_of(effect, store_value(variable.end, "fact", TRUE)) if variable.is_shared else effect

@@ -1,10 +1,12 @@
 """The compiler's main pass: from the text of a bot to its IR. It raises BotError with every error at once."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from itertools import groupby, takewhile
+from pathlib import Path
 from typing import Any
 
 from lark import Token
@@ -15,6 +17,7 @@ from fieldcraft.brains.compiler.parser import (
     DEFINITIONS,
     KIND_OF_FORM,
     LAYERS,
+    LIBRARY,
     MAX_NESTING,
     MAX_NODES,
     BlockParser,
@@ -22,7 +25,8 @@ from fieldcraft.brains.compiler.parser import (
     ParseTree,
     SourceBlock,
 )
-from fieldcraft.brains.compiler.typecheck import MAX_PARTS, SymbolTable, TypeChecker, read_number
+from fieldcraft.brains.compiler.symbols import MAX_PARTS, SymbolTable
+from fieldcraft.brains.compiler.typecheck import TypeChecker, parameters_of, read_number
 from fieldcraft.brains.ir import (
     EXCLUDED_SCORE,
     PLACE_TYPES,
@@ -42,10 +46,15 @@ from fieldcraft.brains.vocabulary import Vocabulary, layout_of
 from fieldcraft.core.errors import InputError, suggest
 
 _STATUSES = {"done": RUNNING, "success": SUCCESS, "failure": FAILURE}
+_HANDLERS = ("on_enter", "on_exit")
 _PLACEMENTS = {  # where the forms of line that are not steps belong
     **dict.fromkeys(("state", "any"), "directly under STATES"),
     **dict.fromkeys((*DEFINITIONS, *LAYERS), "at the left margin"),
-    "on": "directly under a STATE",
+    **dict.fromkeys(("on", *_HANDLERS), "directly under a STATE"),
+    **dict.fromkeys(
+        ("where", "score", "claim", "keep", "over", "within", "around"), "directly under a QUERY"
+    ),
+    "weight": "directly under CHOOSE",
     "goal": "directly under GOALS",
 }
 
@@ -57,14 +66,15 @@ def compile_program(
     log = ProblemLog()
     layout = layout_of(vocabulary)
     blocks = BlockParser({name.casefold() for name in layout.actions}, log, includes).read(source, file)
-    checker = TypeChecker(SymbolTable(layout))
-    definitions = Definitions(checker, vocabulary.game, overrides)
+    blocks = _without_replaced(blocks)
+    checker = TypeChecker(symbols := SymbolTable(layout))
+    definitions = Definitions(checker, vocabulary.game, overrides, log)
     for block in sorted(blocks, key=lambda block: block.form != "fact"):  # facts hold everywhere in the file
         if block.syntax and block.form in DEFINITIONS:
             with log.catching(block.line):
                 definitions.add(block, block.syntax)
 
-    steps = StepCompiler(checker, definitions, log)
+    steps = StepCompiler(checker, definitions, log, _argument_names(blocks))
     always = _always(steps, definitions, [block for block in blocks if block.form == "always"], log)
     interrupts = _interrupts(steps, [block for block in blocks if block.form == "interrupt"])
     rest = [block for block in blocks if block.form not in (*DEFINITIONS, *LAYERS)]
@@ -81,15 +91,37 @@ def compile_program(
         always,
         interrupts,
         plan,
-        defaults=tuple(checker.symbols.defaults),
+        defaults=tuple(symbols.defaults),
         parameters=definitions.parameters,
         variables=tuple(definitions.variables.values()),
         messages=tuple(definitions.messages.values()),
-        ranks=tuple(checker.ranks.items()),
+        ranks=tuple(symbols.ranks.items()),
+        queries=tuple(symbols.queries),
+        made_places=symbols.made_places,
+        frame=symbols.blocks.get("frame"),
+        claim=symbols.blocks.get("claim"),
+        terrain_arguments=frozenset(steps.actions.terrain_arguments),
     )
     lint_program(program, log)
     _warn_of_unused(definitions, steps, file, log)
     return program, log.with_severity("warning")
+
+
+def _without_replaced(blocks: list[SourceBlock]) -> list[SourceBlock]:
+    """Leave out each definition of a library whose name the bot defines itself."""
+    names = {id(block): block.defined_name.casefold() for block in blocks if block.defined_name}
+    own = {names.get(id(block)) for block in blocks if Path(block.line.file).parent != LIBRARY}
+    return [b for b in blocks if Path(b.line.file).parent != LIBRARY or names.get(id(b)) not in own]
+
+
+def _argument_names(blocks: Sequence[SourceBlock]) -> set[str]:
+    """Every word before an equals sign, in lower case. They include the arguments that are given by name."""
+    names = {
+        name.casefold()
+        for block in blocks
+        for name in re.findall(r"(\w+)[\s\u200b\ufeff]*=", block.line.text)
+    }
+    return names.union(*(_argument_names(block.children) for block in blocks))
 
 
 class StepCompiler:
@@ -98,11 +130,14 @@ class StepCompiler:
     `idle_status` is the status after which a step's parent goes on. A step with nothing to do returns it.
     """
 
-    def __init__(self, checker: TypeChecker, definitions: Definitions, log: ProblemLog) -> None:
+    def __init__(
+        self, checker: TypeChecker, definitions: Definitions, log: ProblemLog, arguments: set[str]
+    ) -> None:
+        self._own_names = checker.symbols.own  # which every tree sees, whatever the parameters of its caller
         self._checker = checker
         self._definitions = definitions
         self._log = log
-        self.actions = ActionCompiler(checker, definitions, log)
+        self.actions = ActionCompiler(checker, definitions, log, arguments)
         self.used_trees: set[str] = set()
         self._open_trees: list[str] = []
         self._machines: list[list[str]] = []  # the state names of each enclosing machine, outermost first
@@ -171,7 +206,12 @@ class StepCompiler:
             case "action" | "set" | "forget" | "say":
                 return self.actions.compile(line, step)
             case "do":
-                return self._tree(line, step.children[0], idle_status)
+                name, values = step.children
+                return self._tree(line, name, values.children if values else [], idle_status)
+            case "choose":
+                return self._choice(block)
+            case "as_role":
+                return self._as_role(block, step.children[0], step.children[1], idle_status)
             case "states":
                 return self._states(block)
             case "goto":
@@ -206,19 +246,67 @@ class StepCompiler:
             raise LineError(f"The number that must succeed is a whole number from 1 to {len(children)}.")
         return IRNode(NodeKind.PARALLEL, block.line, children, constant(count))
 
-    def _tree(self, line: Line, name: Token, idle_status: int) -> IRNode:
-        """Compile DO. Each use of a named tree is a copy, with node states of its own."""
+    def _tree(self, line: Line, name: Token, given: list[ParseTree], idle_status: int) -> IRNode:
+        """Compile DO. Each use of a named tree is a copy, with node states of its own.
+
+        A parameter stands for its argument, as a LET does. A random argument is drawn when the tree starts.
+        """
         key, trees = name.casefold(), self._definitions.trees
         if key not in trees:
-            hint = suggest(name, (block.line.code.split()[-1] for block in trees.values()))
+            hint = suggest(name, (block.syntax.children[0] for block in trees.values() if block.syntax))
             raise LineError(f"There is no tree '{name}'.{hint}", name.column)
         if key in self._open_trees:
             raise LineError(f"The tree '{name}' would contain itself. Use REPEAT to loop.", name.column)
         self.used_trees.add(key)
+        tree, symbols = trees[key], self._checker.symbols
+        assert tree.syntax
+        declared, rolls = parameters_of(tree.syntax.children[1]), []
+        arguments = self._checker.arguments(name, given, declared)
+        for (parameter, _), value in zip(declared, list(arguments.values()), strict=True):
+            if value.is_random:
+                self._charge(line, value)
+                roll, value = self._definitions.draw_once(value, line)
+                rolls.append(roll)
+            arguments[parameter.casefold()] = value if value.name else symbols.named(value, parameter)
         self._open_trees.append(key)
-        body = self.body(trees[key].line, trees[key].children, idle_status)
+        with symbols.scope(arguments, self._own_names):
+            body = self.body(tree.line, tree.children, idle_status)
         self._open_trees.pop()
-        return IRNode(NodeKind.SEQUENCE, line, (body,), name=str(name))
+        return IRNode(NodeKind.SEQUENCE, line, (*rolls, body), name=str(name))
+
+    def _choice(self, block: SourceBlock) -> IRNode:
+        """Compile CHOOSE. A step without a WEIGHT has a weight of 1."""
+        options = []
+        for is_weighted, group in groupby(block.children, lambda child: child.form == "weight"):
+            if is_weighted:
+                options += [self._part(child, FAILURE) for child in group]
+            else:
+                steps = self._steps(block.line, list(group), FAILURE)
+                options += [
+                    IRNode(NodeKind.WEIGHT, s.line, (s,), constant(1), is_implicit=True) for s in steps
+                ]
+        if not options:
+            raise LineError("Indent at least one step under this line.")
+        return IRNode(NodeKind.CHOOSE, block.line, tuple(options), constant(math.inf))
+
+    def _part(self, block: SourceBlock, idle_status: int) -> IRNode:
+        """Compile a WEIGHT, ON ENTER or ON EXIT, none of which is a step in itself."""
+        assert block.syntax
+        node = IRNode(NodeKind.CHECK, block.line)
+        with self._log.catching(block.line), self._deeper(block.line):
+            node = self._from_traits(block, block.syntax, idle_status)
+        self._charge(block.line, node.expression)
+        return node
+
+    def _as_role(self, block: SourceBlock, name: Token, step: ParseTree | None, idle_status: int) -> IRNode:
+        child, roles = self._inner(block, step, idle_status), self._definitions.roles
+        if self._own_names.get(name.casefold()) is UNKNOWN:
+            return child
+        if name.casefold() not in roles:
+            hint = suggest(name, roles) or f" Declare it: ROLE {name} LIMIT 1"
+            raise LineError(f"There is no role '{name}'.{hint}", name.column)
+        slot, taking = roles[name.casefold()]
+        return IRNode(NodeKind.AS_ROLE, block.line, (child,), taking, name=str(name), role=slot)
 
     def _goals(self, block: SourceBlock, period: ParseTree | None) -> IRNode:
         goals = []
@@ -249,7 +337,9 @@ class StepCompiler:
     def _state(self, block: SourceBlock, name: str) -> IRNode:
         """Compile a STATE. The SETs that open it are repeated in every step, and cannot fail it."""
         line = block.line
-        steps, exits = _behaviour_and_transitions(block.children)
+        steps, exits = _behaviour_and_transitions(
+            [child for child in block.children if child.form not in _HANDLERS]
+        )
         opening_sets = list(takewhile(lambda child: child.form == "set", steps))
         rest = steps[len(opening_sets) :]
         behaviour = self.body(line, rest) if rest else IRNode(NodeKind.CHECK, line, is_implicit=True)
@@ -260,7 +350,22 @@ class StepCompiler:
                 IRNode(NodeKind.FORCE, step.line, (step,), fields=succeed, is_implicit=True) for step in sets
             ]
             behaviour = IRNode(NodeKind.REACTIVE_SEQUENCE, line, (*forced, behaviour), is_implicit=True)
-        return IRNode(NodeKind.STATE, line, (behaviour, *map(self._transition, exits)), name=name)
+        children = behaviour, *map(self._transition, exits), *self._handlers(block)
+        return IRNode(NodeKind.STATE, line, children, name=name)
+
+    def _handlers(self, state: SourceBlock) -> Iterator[IRNode]:
+        """Compile a state's ON ENTER and ON EXIT."""
+        for form in _HANDLERS:
+            blocks = [child for child in state.children if child.form == form]
+            for extra in blocks[1:]:
+                cause = f"This state has one of these already, on line {blocks[0].line.number}."
+                self._log.add("error", extra.line, f"{cause} Indent all its steps under that line.")
+            for block in blocks[:1]:
+                yield (handler := self._part(block, SUCCESS))
+                for node in handler.walk():
+                    if form == "on_exit" and node.kind.traits.takes_time:
+                        cause = "ON EXIT runs only steps that take no time, such as SET and SAY."
+                        self._log.add("error", node.line, f"{cause} Put this in the next state's ON ENTER.")
 
     def _transition(self, block: SourceBlock) -> IRNode:
         assert block.syntax
@@ -352,7 +457,9 @@ def empty_program(vocabulary: Vocabulary, senses: Iterable[str]) -> Program:
     symbols = SymbolTable(layout_of(vocabulary))
     reads = [value for name in senses for value in symbols.sense_values(name)]
     reads += [SELF_ENTITY] * any(value.type in PLACE_TYPES for value in reads)  # to measure distances from
-    return Program(vocabulary, None, None, None, tuple(symbols.defaults), {}, (), (), (), tuple(reads))
+    return Program(
+        vocabulary, None, None, None, tuple(symbols.defaults), {}, (), (), (), python_reads=tuple(reads)
+    )
 
 
 def _loop(node: IRNode) -> IRNode:

@@ -1,4 +1,4 @@
-"""Compiling definitions: GAME, PARAM, LET, FACT, VAR, MESSAGE and TREE."""
+"""Compiling definitions: GAME, PARAM, LET, FACT, VAR, MESSAGE, ROLE and TREE. queries.py has QUERY."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -8,7 +8,8 @@ from dataclasses import replace
 from lark import Token
 
 from fieldcraft.brains.compiler.parser import ParseTree, SourceBlock, column_of
-from fieldcraft.brains.compiler.typecheck import TypeChecker, read_number
+from fieldcraft.brains.compiler.queries import QueryDefinition
+from fieldcraft.brains.compiler.typecheck import TypeChecker, parameters_of, read_number, typed_name
 from fieldcraft.brains.ir import (
     PLACE_TYPES,
     UNKNOWN,
@@ -18,23 +19,25 @@ from fieldcraft.brains.ir import (
     Parameter,
     ValueType,
     Variable,
+    all_of,
+    any_of,
     constant,
     read_slot,
     store_value,
 )
-from fieldcraft.brains.problems import Line, LineError
-from fieldcraft.brains.vm.format import NOW, SELF, Op
+from fieldcraft.brains.problems import Line, LineError, ProblemLog
+from fieldcraft.brains.vm.format import HOLDERS, NOW, SELF, Op
 from fieldcraft.brains.vm.node_kinds import NodeKind
 from fieldcraft.brains.vocabulary import RESERVED
-from fieldcraft.core.errors import suggest
-
-_TYPES: dict[str, ValueType] = {"number": "number", "fact": "fact", "point": "point", "entity": "entity"}
 
 
 class Definitions:
     """The definitions of one bot, keyed by their names in lower case."""
 
-    def __init__(self, checker: TypeChecker, game: str, overrides: Mapping[str, float]) -> None:
+    def __init__(
+        self, checker: TypeChecker, game: str, overrides: Mapping[str, float], log: ProblemLog
+    ) -> None:
+        self._log = log
         self._checker = checker
         self._symbols = checker.symbols
         self._game = game
@@ -42,8 +45,9 @@ class Definitions:
         self.parameters: dict[str, Parameter] = {}  # keyed by their names as written
         self.variables: dict[str, Variable] = {}
         self.messages: dict[str, MessageType] = {}
+        self.roles: dict[str, tuple[int, Expression]] = {}  # the first slot of each, and taking it
         self.trees: dict[str, SourceBlock] = {}
-        self.chance_rolls: list[IRNode] = []  # a node for each LET with a `chance`, which draws and stores it
+        self.chance_rolls: list[IRNode] = []  # a node for each random LET, which draws and stores it
         self.lines: dict[str, Line] = {}  # where each name is defined
 
     def add(self, block: SourceBlock, syntax: ParseTree) -> None:
@@ -53,18 +57,26 @@ class Definitions:
                 raise LineError(f"This bot is for '{game}', but the game is '{self._game}'.", game.column)
             case "fact", [subject, kind]:
                 self._symbols.add_fact(subject, kind)
-            case "tree", [name]:
+            case "tree", [name, fields]:
                 if self.trees.setdefault(name.casefold(), block) is not block:
                     raise LineError(f"There is already a tree '{name}'.", name.column)
+                parameters_of(fields)
             case "param", [name, value, low, high]:
                 with self._defining(name, block.line):
                     self._parameter(name, value, low, high)
             case "let", [name, value]:
                 with self._defining(name, block.line):
                     self._let(name, self._checker.expression(value), block.line)
-            case "var", [declared, value]:
+            case "var" | "team_var", [declared, value]:
                 with self._defining(declared.children[0], block.line):
-                    self._variable(declared, value)
+                    self._variable(declared, value, is_shared=syntax.data == "team_var")
+            case "role", [name, limit]:
+                with self._defining(name, block.line):
+                    self._role(name, self._constant_value(limit, "number") if limit else 1)
+            case "query", [name, *_]:
+                with self._defining(name, block.line):
+                    query = QueryDefinition(block, self._checker, self._log)
+                    self._symbols.query_definitions[name.casefold()] = query
             case "message", [name, fields, lifetime, nearest]:
                 with self._defining(name, block.line):
                     self._message(name, fields.children, lifetime, prefers_nearest=nearest is not None)
@@ -96,29 +108,48 @@ class Definitions:
         self._symbols.define(name, constant(number).named(name))
 
     def _let(self, name: Token, value: Expression, line: Line) -> None:
-        """Compile a LET. Any `chance` in it is drawn once, so the name has one value wherever it is used."""
-        if Op.CHANCE in value.operations:
-            self._checker.count_hoisted(value)
-            slot = self._symbols.allocate("number")  # for a place, this holds the number of its slot
-            self.chance_rolls.append(
-                IRNode(NodeKind.CHECK, line, expression=store_value(slot, "number", value), is_implicit=True)
-            )
-            self._symbols.defaults[slot] = SELF
-            value = Expression(Op.READ, value.type, slot=slot, senses=value.senses)
-        self._symbols.define(name, value.named(name))
+        """Compile a LET. A random value is drawn once, so the name has one value wherever it is used."""
+        if value.is_random:
+            self._symbols.count_hoisted(value)
+            roll, value = self.draw_once(value, line)
+            self.chance_rolls.append(roll)
+        self._symbols.define(name, self._symbols.named(value, name))
 
-    def _variable(self, declared: ParseTree, value: ParseTree | None) -> None:
-        name, type = _typed_name(declared)
+    def draw_once(self, value: Expression, line: Line) -> tuple[IRNode, Expression]:
+        """A node that evaluates a random expression and stores it, and an expression that reads it again."""
+        slot = self._symbols.allocate("number")  # for a place, this holds the number of its slot
+        self._symbols.defaults[slot] = SELF
+        roll = IRNode(NodeKind.CHECK, line, expression=store_value(slot, "number", value), is_implicit=True)
+        return roll, Expression(Op.READ, value.type, slot=slot, senses=value.senses)
+
+    def _variable(self, declared: ParseTree, value: ParseTree | None, *, is_shared: bool) -> None:
+        name, type = typed_name(declared)
         if value and type in PLACE_TYPES:
             raise LineError("A place starts missing. Give it a value with SET.", column_of(value))
         slot = self._symbols.allocate(type, self._constant_value(value, type) if value else 0.0)
-        self.variables[name.casefold()] = Variable(name, slot, type)
+        if is_shared:
+            self._symbols.need_allies("team variables", None)
+            self._symbols.allocate("fact")
+        self.variables[name.casefold()] = Variable(name, slot, type, is_shared)
         self._symbols.define(name, read_slot(slot, type).named(name))
+
+    def _role(self, name: Token, limit: float) -> None:
+        """A role's name is also the fact that the agent holds it."""
+        self._symbols.need_allies("roles", None)
+        slot = self._symbols.reserve(f"role {name}", 0.0, 0.0, 0.0)
+        holds, holders = read_slot(slot, "fact"), read_slot(slot + HOLDERS, "number")
+        is_free = Expression(Op.AT_MOST, "fact", (holders, constant(limit - 1)))
+        self.roles[name.casefold()] = (
+            slot,
+            any_of(holds, all_of(is_free, store_value(slot, "fact", constant(1)))),
+        )
+        self._symbols.roles[holds] = slot
+        self._symbols.define(name, holds.named(name))
 
     def _message(
         self, name: Token, fields: list[ParseTree], lifetime: ParseTree | None, *, prefers_nearest: bool
     ) -> None:
-        typed = [_typed_name(field) for field in fields]
+        typed = [typed_name(field) for field in fields]
         if len({"sender", "age", *(field.casefold() for field, _ in typed)}) < len(typed) + 2:
             raise LineError("Fields need different names, other than 'sender' and 'age'.", name.column)
         seconds = self._constant_value(lifetime, "number") if lifetime else math.inf
@@ -146,20 +177,6 @@ class Definitions:
         if (value := self._checker.typed(tree, type)).operation != Op.CONSTANT:
             raise LineError("This must be a plain value or a PARAM.", column_of(tree))
         return value.number
-
-
-def _typed_name(field: ParseTree) -> tuple[str, ValueType]:
-    name, *words = field.children
-    if len({word.casefold() for word in words}) < len(words):
-        raise LineError("A label is there twice.", words[0].column)
-    if len(words) > 1:
-        return str(name), tuple(map(str, words))
-    if words[0].casefold() not in _TYPES:
-        hint = suggest(words[0], _TYPES)
-        raise LineError(
-            f"There is no type '{words[0]}'.{hint} Labels are written calm | angry.", words[0].column
-        )
-    return str(name), _TYPES[words[0].casefold()]
 
 
 def _signed(number: ParseTree) -> float:

@@ -6,7 +6,7 @@ from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 
-from fieldcraft.brains.ir import Code, Expression, IRNode, Program
+from fieldcraft.brains.ir import Code, Expression, IRNode, IRQuery, Program
 from fieldcraft.brains.vm.format import (
     NONE,
     AgentPool,
@@ -16,10 +16,16 @@ from fieldcraft.brains.vm.format import (
     Instruction,
     Mailbox,
     ProgramHeader,
+    Query,
+    QueryLine,
     RankKey,
+    RoleNode,
+    TeamVariable,
     TrackedEntity,
 )
 from fieldcraft.brains.vm.node_kinds import Node, NodeKind, NodeState, node_state_dtype
+from fieldcraft.brains.vocabulary import layout_of
+from fieldcraft.core.callback import Callback
 from fieldcraft.core.tables import Table, table
 
 Row = TypeVar("Row")
@@ -50,9 +56,10 @@ class LinkedPrograms:
         return sum(np.asarray(rows).nbytes for rows in self.new_pool(1)[:-1])
 
     def new_pool(self, count: int) -> AgentPool:
-        """Allocate a pool of `count` agents. Each needs `reset_agent` before it thinks."""
+        """Allocate a pool of `count` agents. Each needs `reset_agent` before it thinks, and has no ally yet."""
+        rows = np.arange(count)[:, None]
         return AgentPool(
-            cast("Table[Table[AgentState]]", table(AgentState, (count, 1))),
+            cast("Table[Table[AgentState]]", table(AgentState, (count, 1), pool_row=rows, next_ally=rows)),
             np.empty((count, self.bytecode.defaults.shape[1])),
             cast("Table[Table[NodeState]]", np.zeros((count, len(self.ir_nodes)), node_state_dtype())),
             cast("Table[Table[ChannelState]]", table(ChannelState, (count, self.channel_count))),
@@ -76,7 +83,12 @@ def link(programs: Sequence[Program]) -> LinkedPrograms:
         _table(Mailbox, linker.mailboxes),
         _table(RankKey, linker.ranks),
         _table(TrackedEntity, linker.tracked),
+        _table(TeamVariable, linker.shared),
+        _table(RoleNode, linker.roles),
+        _table(Query, linker.queries),
+        _table(QueryLine, linker.query_lines),
         defaults,
+        Callback(),
     )
     ir_nodes = tuple(node for program in programs for node in program.nodes)
     return LinkedPrograms(
@@ -103,6 +115,10 @@ class _Linker:
         self.mailboxes: _Rows = []
         self.ranks: _Rows = []
         self.tracked: _Rows = []
+        self.shared: _Rows = []
+        self.roles: _Rows = []
+        self.queries: _Rows = []
+        self.query_lines: _Rows = []
         self.code: Code = []
         self.counters: list[slice] = []
         self.stack = 2  # slots that the deepest expression needs; reading one sense for a replay takes two
@@ -112,14 +128,30 @@ class _Linker:
         self.counters.append(slice(first, first + len(program.lines)))
         self._counters = {line: first + index for index, line in enumerate(program.lines)}
         self._scratch = iter(program.scratch_slots)
-        header = {"stack": program.scratch_slots[-1].stop if program.roots else len(program.defaults)}
+        layout, first_node = layout_of(program.vocabulary), len(self.nodes)
+        header = {
+            "stack": program.scratch_slots[-1].stop if program.roots else len(program.defaults),
+            "frame": NONE if program.frame is None else program.frame,
+            "claim": NONE if program.claim is None else program.claim,
+            "first_order": layout.first_order,
+            "order_size": layout.order_size,
+            "first_query": len(self.queries),
+        }
         for layer in ("always", "interrupts", "plan"):
             header[layer] = self._flatten(root, NONE, []) if (root := getattr(program, layer)) else NONE
+        header["exits"] = self._chain_exits(first_node)
+        for query in program.queries:
+            self._add_query(query)
 
         mailboxes = [
             {name: getattr(message, name) for name in Mailbox.__annotations__} for message in program.messages
         ]
-        ranks = [self._emit(key) | {"slot": slot} for key, slot in program.ranks]
+        ranks = [
+            self._emit(key) | {"slot": slot, "is_count": key.type == "fact"} for key, slot in program.ranks
+        ]
+        shared = [{"slot": each.slot, "end": each.end} for each in program.variables if each.is_shared]
+        nodes = enumerate(program.nodes, first_node)
+        roles = [{"node": row, "slot": node.role} for row, node in nodes if node.role is not None]
         remembered = [(variable, False) for variable in program.variables]
         remembered += [(part, True) for message in program.messages for part in message.parts]
         tracked = [
@@ -131,16 +163,39 @@ class _Linker:
             ("mailbox", self.mailboxes, mailboxes),
             ("rank", self.ranks, ranks),
             ("tracked", self.tracked, tracked),
+            ("shared", self.shared, shared),
+            ("role", self.roles, roles),
         ):
             header |= {f"first_{name}": len(rows), f"end_{name}": len(rows) + len(new)}
             rows += new
         self.headers.append(header)
 
+    def _chain_exits(self, first_node: int) -> int:
+        """Link the ON_EXIT nodes from `first_node` on into a list, and return the first."""
+        following = NONE
+        for row in reversed(range(first_node, len(self.nodes))):
+            if self.nodes[row]["kind"] == NodeKind.ON_EXIT:
+                self.nodes[row]["destination"], following = following, row
+        return following
+
+    def _add_query(self, query: IRQuery) -> None:
+        first = len(self.query_lines)
+        self.query_lines += map(self._emit, query.expressions)
+        lines = {
+            "first_line": first,
+            "first_filter": first + len(query.scores),
+            "end_line": len(self.query_lines),
+        }
+        is_random = any(expression.is_random for expression in query.expressions)
+        self.queries.append(
+            {"slot": query.slot, "is_random": is_random, "candidates": query.candidates, **lines}
+        )
+
     def _emit(self, expression: Expression | None) -> dict[str, Any]:
         start = len(self.code)
         if expression:
             self.code += expression.code()
-            self.stack = max(self.stack, expression.depth + 1)
+            self.stack = max(self.stack, expression.stack_size + 1)
         return {"code_start": start, "code_end": len(self.code)}
 
     def _flatten(self, node: IRNode, parent: int, machines: list[_Rows]) -> int:
@@ -172,5 +227,8 @@ class _Linker:
             states = [child for child in children if self.nodes[child]["kind"] == NodeKind.STATE]
             for goto in inner[-1]:
                 goto["destination"] = states[goto["destination"]]
+        for child in children:
+            if (kind := self.nodes[child]["kind"]) in (NodeKind.ON_ENTER, NodeKind.ON_EXIT):
+                row[kind.name.lower()] = child
         row["end"] = len(self.nodes)
         return index

@@ -26,16 +26,25 @@ from fieldcraft.core.files import MEGABYTE, read_text
 MAX_BOT_BYTES = MEGABYTE
 MAX_NODES = 10_000  # and words
 MAX_NESTING = 64
+LIBRARY = Path("<fieldcraft>")  # the folder that messages and stored bots give for a file of the library
 
-DEFINITIONS = ("game", "use", "param", "let", "fact", "var", "message", "tree")
+DEFINITIONS = ("game", "use", "param", "let", "fact", "var", "team_var", "message", "role", "tree", "query")
 LAYERS = ("always", "interrupt")
 # A form is the name of a line's rule in the grammar. Most forms of step are named after a kind of node.
 KIND_OF_FORM = {kind.name.lower(): kind for kind in NodeKind}
 
-_HEADS = {"tree", *LAYERS, *(form for form, kind in KIND_OF_FORM.items() if kind.traits.syntax == "block")}
+_HEADS = {
+    "tree",
+    "query",
+    *LAYERS,
+    *(form for form, kind in KIND_OF_FORM.items() if kind.traits.syntax == "block"),
+}
 _PREFIXES = {"otherwise", *(form for form, kind in KIND_OF_FORM.items() if kind.traits.syntax == "prefix")}
+# Before these words began steps, a bot could write `REPEAT weight TIMES`, and so it still can.
+_ALSO_COUNTS = ("_CHOOSE", "_WEIGHT", "_AS")
 _TAB_STOPS = (4, 8)  # the widths that a tab may have
 
+_LIBRARIES = {path.stem: path for path in Path(__file__).parents[1].glob("library/*.bot")}
 _GRAMMAR = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
 _TERMINALS = {
     terminal.lstrip("_"): terminal
@@ -87,7 +96,9 @@ def parse_line(code: str, actions: Container[str] = ()) -> ParseTree:
         for token, following in zip_longest(tokens, tokens[1:]):
             keyword, wanted = _TERMINALS.get(token.upper()), parser.choices()
             is_own = "NAME" in wanted and (
-                following == "=" or ("_DO" in wanted and token.casefold() in actions)
+                following == "="
+                or ("_DO" in wanted and token.casefold() in actions)
+                or (keyword in _ALSO_COUNTS and str(following).upper() == "TIMES")
             )
             if keyword and (keyword == "ELSE" or (keyword in wanted and not is_own)):
                 token = Token.new_borrow_pos(keyword, str(token), token)
@@ -163,6 +174,11 @@ def read_source(path: Path) -> str:
     return read_text(path, limit=MAX_BOT_BYTES, errors="replace")
 
 
+def read_library(path: Path) -> str:
+    """The text of a file in the folder LIBRARY."""
+    return read_source(_LIBRARIES[path.stem])
+
+
 class DiskIncludes:
     """Reads the files that the bot in `file` includes with USE, and keeps a copy of each."""
 
@@ -172,6 +188,9 @@ class DiskIncludes:
 
     def fetch(self, path: Path) -> str | None:
         """The file's text, or None if it has been fetched before."""
+        if path.parent == LIBRARY:
+            is_new = path.as_posix() not in self.copies
+            return self.copies.setdefault(path.as_posix(), read_library(path)) if is_new else None
         try:
             if not path.is_file():
                 raise LineError(f"There is no file {path}.")
@@ -210,6 +229,22 @@ class SourceBlock:
     def form(self) -> str:
         """The name of the line's rule in the grammar, or "error"."""
         return self.syntax.data if self.syntax else "error"
+
+    @property
+    def defined_name(self) -> Token | None:
+        """The name that a definition gives to a value, which hides any word of the game."""
+        if not self.syntax or self.form not in (
+            "param",
+            "let",
+            "var",
+            "team_var",
+            "message",
+            "role",
+            "query",
+        ):
+            return None
+        first = self.syntax.children[0]
+        return cast(Token, first if isinstance(first, Token) else first.children[0])
 
     @property
     def is_else(self) -> bool:
@@ -262,12 +297,18 @@ class BlockParser:
 
     def _use(self, name: str, user: str, depth: int) -> list[SourceBlock]:
         path = Path(user).parent / name.replace("\\", "/")
-        if path.suffix.lower() not in (".bot", ".rules") or "\0" in name:
-            raise LineError("The name of a file to use must end in .bot or .rules.")
+        if name.casefold() in _LIBRARIES:
+            path = LIBRARY / f"{name.casefold()}.bot"
+        elif path.suffix.lower() not in (".bot", ".rules") or "\0" in name or path.parent == LIBRARY:
+            libraries = ", ".join(f'"{library}"' for library in _LIBRARIES)
+            raise LineError(
+                f"The name of a file to use must end in .bot or .rules. Or use the library {libraries}."
+            )
         source = self._includes.fetch(path)
         return [] if source is None else self.read(source, str(path), depth + 1)
 
     def _parse(self, source: str, file: str) -> Iterator[SourceBlock]:
+        query: SourceBlock | None = None  # the one that this line may be in, where no word is an action
         for number, text in enumerate(source.split("\n"), 1):
             if code := _strip_comment(text).rstrip():
                 self._words += len(re.findall(r"\w[\w.]*|[-(]", code))
@@ -275,8 +316,10 @@ class BlockParser:
                     cause = f"The bot is over the limit of {MAX_NODES:,} words and numbers."
                     raise InputError(cause, file=file, line=number)
                 block = SourceBlock(Line(file, number, text), None)
+                query = query if query and any(_is_deeper(block, query)) else None
                 with self._log.catching(block.line):
-                    block.syntax = parse_line(code, self._actions)
+                    block.syntax = parse_line(code, () if query else self._actions)
+                query = block if block.form == "query" else query
                 yield block
 
     def _nest(self, blocks: list[SourceBlock]) -> list[SourceBlock]:

@@ -1,7 +1,8 @@
 """Why an agent does what it does. It is read from memory afterwards, so it costs nothing until asked."""
 
+import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -9,14 +10,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fieldcraft.brains.compiler.linker import LinkedPrograms, instruction_table
+from fieldcraft.brains.compiler.symbols import RECORDED_FACT
 from fieldcraft.brains.ir import PLACE_TYPES, Code, Expression, IRNode
 from fieldcraft.brains.problems import Line
 from fieldcraft.brains.vm.evaluator import evaluate, is_known
 from fieldcraft.brains.vm.format import NONE, AgentMemory, AgentState, Instruction, Op
 from fieldcraft.brains.vm.node_kinds import NodeKind
 from fieldcraft.brains.vm.nodes.state_machines import CHANGED_STATE
+from fieldcraft.core.callback import Callback
 from fieldcraft.core.jit import entry_point
 from fieldcraft.core.tables import Floats, Ints, Table, table
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A place that a query considered. `Reason.candidates` lists them."""
+
+    position: tuple[float, float]  # in the level
+    entity: int | None  # its id, in a query over allies or enemies
+    score: float  # the sum of `scores`
+    scores: tuple[float, ...]  # one for each SCORE line
+    rejection: str | None  # the first WHERE line that it fails, "claimed by an ally" or "no score"; else None
+    is_answer: bool  # the query's answer, which may be one that it has kept and not the best
 
 
 @dataclass(frozen=True)
@@ -25,6 +40,7 @@ class Reason:
 
     line: Line  # its `file`, `number` and `text`
     values: Mapping[str, float | bool | str]  # by name; text for a label, a place or an infinite number
+    candidates: tuple[Candidate, ...] = field(default=(), repr=False)  # of a QUERY line, the best first
 
     def __str__(self) -> str:
         values = ", ".join(f"{name} = {format_value(value)}" for name, value in self.values.items())
@@ -70,6 +86,8 @@ def explain(linked: LinkedPrograms, memory: AgentMemory) -> tuple[Reason, ...]:
         shown = values.setdefault(ir_node.line, {})
         for part in explainable_parts(ir_node.expression):
             value = _value_of(part, linked, memory)
+            if value == "":  # the step did not read it
+                continue
             earlier = format_value(shown.setdefault(part.name, value))
             if format_value(value) not in (earlier, *earlier.split(" ")):  # a sense with labels has several
                 shown[part.name] = f"{earlier} {format_value(value)}"
@@ -107,9 +125,12 @@ def explainable_parts(expression: Expression | None) -> Iterator[Expression]:
     if expression is None:
         return
     varies = expression.operation != Op.CONSTANT or expression.type in PLACE_TYPES
-    if expression.name and varies and Op.CHANCE not in expression.operations:  # that would draw again
+    if expression.record:
+        yield expression.record
+        expression = expression.operands[1].operands[0]  # the value that is recorded
+    elif expression.name and varies and expression.is_repeatable:
         yield expression
-    if expression.operation not in (Op.DISTANCE, Op.AIM):
+    if expression.operation not in (Op.DISTANCE, Op.AIM, Op.CALL):
         for part in (*expression.operands, expression.subject):
             yield from explainable_parts(part)
 
@@ -117,7 +138,11 @@ def explainable_parts(expression: Expression | None) -> Iterator[Expression]:
 def _value_of(part: Expression, linked: LinkedPrograms, memory: AgentMemory) -> float | bool | str:
     code, values = part.code(), memory.values.copy()
     stack = int(linked.bytecode.headers[memory.agent[0].program].stack)
-    value = evaluate(instruction_table(code), 0, len(code), values, stack, memory.agent[0])
+    value = evaluate(instruction_table(code), 0, len(code), values, stack, memory.agent[0], Callback())
+    if math.isnan(value):
+        return ""
+    if part.type == RECORDED_FACT:
+        return (False, True, "")[int(value)]
     if isinstance(part.type, tuple):
         return part.type[int(value)]
     if part.type in PLACE_TYPES:
@@ -213,5 +238,7 @@ def _evaluate_all(
     for row in range(len(values)):
         start = 0
         for column in range(len(ends)):
-            readings[row, column] = evaluate(code, start, ends[column], values[row], stack, random[0])
+            readings[row, column] = evaluate(
+                code, start, ends[column], values[row], stack, random[0], Callback(0, 0)
+            )
             start = ends[column]

@@ -1,9 +1,11 @@
 """Syntax highlighting: a TextMate grammar for bot files, derived from the grammar and the vocabularies."""
 
+import re
 from collections.abc import Iterable
 
+from fieldcraft.brains.compiler.functions import FUNCTIONS
 from fieldcraft.brains.compiler.parser import KEYWORDS
-from fieldcraft.brains.compiler.typecheck import BUILT_IN, FUNCTIONS
+from fieldcraft.brains.compiler.symbols import BUILT_IN
 from fieldcraft.brains.vocabulary import Vocabulary, layout_of
 
 _OPERATORS = ("AND", "OR", "NOT", "IS")
@@ -20,7 +22,7 @@ def scope_patterns(*vocabularies: Vocabulary) -> dict[str, str]:
         "constant.numeric": r"(?i)(?<!\w)([0-9]+(\.[0-9]+)?|(?<!\.)\.[0-9]+)(e[+-]?[0-9]+)?(m?s\b)?",
         "support.function": _any_of(FUNCTIONS) + r"(?=\s*\()",
         "entity.name.function": _any_of(action for layout in layouts for action in layout.actions),
-        "variable.other": _any_of([*dict(senses), *BUILT_IN]),
+        "variable.other": _any_of([*dict(senses), *BUILT_IN, "spot"]),
         "constant.language": _any_of([*labels, "known"]),
         "keyword.operator.word": _any_of(_OPERATORS),
         "keyword.control": _any_of(word for word in KEYWORDS if word not in _OPERATORS),
@@ -41,4 +43,4 @@ def textmate_grammar(*vocabularies: Vocabulary) -> dict[str, object]:
 
 
 def _any_of(words: Iterable[str]) -> str:
-    return rf"(?i)\b({'|'.join(dict.fromkeys(words))})\b"
+    return rf"(?i)\b({'|'.join(map(re.escape, dict.fromkeys(words)))})\b"

@@ -1,10 +1,11 @@
 """One agent that is stepped from a dict of senses, and the orders that it gives."""
 
 import math
-from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from fieldcraft.brains.compiler.linker import LinkedPrograms
 from fieldcraft.brains.debug.explain import Reason, active_names
@@ -15,19 +16,23 @@ from fieldcraft.brains.problems import Line
 from fieldcraft.brains.vm.format import FIRST_ARGUMENT, ID, NONE, SOURCE, TARGET, AgentMemory
 from fieldcraft.brains.vm.interpreter import finish_action
 from fieldcraft.brains.vm.node_kinds import FAILURE, RUNNING, SUCCESS
+from fieldcraft.brains.vocabulary import Vocabulary, layout_of
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.core.tables import columns
+
+if TYPE_CHECKING:
+    from fieldcraft.brains.host.tactics import HasTables
 
 
 class Order(NamedTuple):
     """An action for the game to carry out. Each step returns it, with current values, while it runs."""
 
     action: str  # its name in the vocabulary
-    target: str | None  # the name of the sense, variable or message field that it is aimed at
+    target: str | None  # the name of the sense, variable, message field or query that it is aimed at
     position: tuple[float, ...] | None  # the target's position
     entity: int | None  # the target's id, if it has one
-    arguments: Mapping[str, float]  # every argument of the action, with defaults filled in
+    arguments: Mapping[str, Any]  # every argument of the action: a number, a label, or a position or None
     channel: str  # the channel that it runs on
     line: int  # the number of the line that gave it, or 0 if a Python bot did
     serial: int  # counts the agent's orders on this channel; orders on two channels may have the same serial
@@ -95,6 +100,7 @@ class Agent:
         dt = checked_time(dt)
         group.sense_writer.write_one(group.flat, self._base, senses, entities)
         if not group.only_thinks:
+            group.observe(self._rows, dt, senses, is_one=True)
             is_changed = group.step(self._rows, dt)
         else:
             is_changed = group.think(group.linked.bytecode, group.pool, self._rows, group.place_count, dt)
@@ -146,8 +152,23 @@ class Agent:
         return self._group.firings()
 
     def explain(self) -> tuple[Reason, ...]:
-        """The lines behind the current orders, outermost first, with the values that they read."""
+        """The lines behind the current orders, outermost first, with the values that they read.
+
+        After them comes each query that the last step asked, with its candidates.
+        """
         return self._group.explain(self._living_row)
+
+    def belief(self, xy: ArrayLike) -> Any:
+        """What the bot's `belief(...)` gives at a point, or at each of an array of points."""
+        return self._group.recall(self._living_row, "belief", xy)
+
+    def sightings(self, xy: ArrayLike) -> Any:
+        """What the bot's `sightings(...)` gives at a point, or at each of an array of points."""
+        return self._group.recall(self._living_row, "sightings", xy)
+
+    def losses(self, xy: ArrayLike) -> Any:
+        """What the bot's `losses(...)` gives at a point, or at each of an array of points."""
+        return self._group.recall(self._living_row, "losses", xy)
 
     def state(self) -> dict[str, Any]:
         """The agent's whole memory, as plain data that JSON can hold."""
@@ -177,14 +198,16 @@ class Agent:
                 continue
             name, action = group.actions[number]
             target = position = entity = None
-            arguments: dict[str, float] = {}
+            arguments: dict[str, Any] = {}
             if action.target or action.arguments:
                 start = self._base + group.layout.order_slot(channel)
                 end = start + group.layout.order_size
                 self._spans.append((start, end))
                 self._written.append(values := group.flat[start:end].tolist())
                 arguments = dict(zip(action.arguments, values[FIRST_ARGUMENT:]))  # noqa: B905 - quicker
-                if arguments and not math.isfinite(sum(arguments.values())):
+                if name in group.has_other_arguments:
+                    arguments = read_arguments(group.program.vocabulary, name, values)
+                if name in group.has_other_arguments or not math.isfinite(sum(arguments.values())):
                     self._check_arguments(group.linked.ir_nodes[node], arguments)
                 if action.target:
                     target = group.program.place_names[int(values[SOURCE])]
@@ -194,22 +217,48 @@ class Agent:
             orders.append(Order(name, target, position, entity, arguments, action.channel, line, serial))
         return Orders(orders)
 
-    def _check_arguments(self, node: IRNode, arguments: Mapping[str, float]) -> None:
+    def _check_arguments(self, node: IRNode, arguments: Mapping[str, Any]) -> None:
         for name, value in arguments.items():
-            if math.isinf(value):
+            if value in (math.inf, -math.inf):
                 self._is_stale = True
                 raise infinite_argument(node.name, name, file=node.line.file, line=node.line.number)
 
 
+def read_arguments(vocabulary: Vocabulary, action: str, order: Sequence[float]) -> dict[str, Any]:
+    """An action's arguments, from the slots of its order. The id of an entity `x` has the key "x.id"."""
+    layout = layout_of(vocabulary)
+    arguments: dict[str, Any] = {}
+    for name, argument in layout.actions[action].arguments.items():
+        value = order[offset := layout.offsets[action][name]]
+        if argument.is_place:
+            arguments[name] = (
+                tuple(order[offset : offset + vocabulary.dimensions]) if value < math.inf else None
+            )
+        else:
+            arguments[name] = argument.labels[int(value)] if argument.labels else value
+        if argument.type == "entity":
+            arguments[f"{name}.id"] = (
+                int(order[offset + ID]) if value < math.inf and order[offset + ID] >= 0 else None
+            )
+    return arguments
+
+
 def spawn(
-    program: Program, linked: LinkedPrograms, seed: int, ally: Agent | None, state: Mapping[str, Any] | None
+    program: Program,
+    linked: LinkedPrograms,
+    seed: int,
+    ally: Agent | None,
+    state: Mapping[str, Any] | None,
+    tactical_map: "HasTables | None",
 ) -> Agent:
     """Make an agent, on the team of `ally` or on a new team. This implements `Bot.spawn`."""
     if ally is not None and (
         not isinstance(ally, Agent) or ally._group.program is not program or ally._row == EMPTY
     ):
         raise InputError("An ally must be a living agent of the same bot.")
-    group = ally._group if ally else AgentGroup(program, linked)
+    if ally and ally._group.tactics and tactical_map not in (None, ally._group.tactics.map):
+        raise InputError("Allies share one tactical map. Give the same one as the ally has, or none.")
+    group = ally._group if ally else AgentGroup(program, linked, tactical_map)
     team = group.teams[ally._rows] if ally else np.zeros(1, np.int64)
     agent = Agent(group, int(group.add(team, np.array([derive_key("agent", seed, group.added)]))[0]))
     if state is not None:

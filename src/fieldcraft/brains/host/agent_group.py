@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,7 +14,9 @@ from fieldcraft.brains.ir import Program
 from fieldcraft.brains.problems import Line
 from fieldcraft.brains.vm.evaluator import is_known
 from fieldcraft.brains.vm.format import (
+    ANNOUNCED,
     FIRST_SENSE,
+    HOLDS,
     ID,
     NOW,
     PLACE_SIZE,
@@ -24,11 +26,25 @@ from fieldcraft.brains.vm.format import (
     Bytecode,
 )
 from fieldcraft.brains.vm.interpreter import finish_action, memory_of, reset_agent, think
-from fieldcraft.brains.vm.teams import Position, broadcast, measure_rank_keys, rank_all, update_entities
+from fieldcraft.brains.vm.teams import (
+    Position,
+    broadcast,
+    count_all,
+    measure_rank_keys,
+    rank_all,
+    share,
+    shares_anything,
+    update_entities,
+)
 from fieldcraft.brains.vocabulary import layout_of
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.jit import entry_point, kernel, specialised
 from fieldcraft.core.tables import Bools, Floats, Ints, columns
+
+if TYPE_CHECKING:
+    from fieldcraft.brains.host.tactics import GroupTactics, HasTables
+    from fieldcraft.brains.vm.tactics.state import Tactics
+    from fieldcraft.core.pointers import Pinned
 
 EMPTY = -1  # the team of a row that holds no agent
 MAX_AGENTS = 1_000_000
@@ -37,16 +53,26 @@ MAX_AGENTS = 1_000_000
 class AgentGroup:
     """Agents that run one program, with a row each. A row that is emptied is given to the next new agent."""
 
-    def __init__(self, program: Program, linked: LinkedPrograms) -> None:
+    def __init__(
+        self, program: Program, linked: LinkedPrograms, tactical_map: "HasTables | None" = None
+    ) -> None:
+        self.tactics = _tactics_for(program, tactical_map)
         self.program, self.linked, self.layout = program, linked, layout_of(program.vocabulary)
         self.teams = np.empty(0, np.int64)  # for each row
         self.pool = self._store = linked.new_pool(0)
         self.place_count = len(self.layout.places)
         self.actions = list(self.layout.actions.items())  # each one's name and declaration, by number
+        self.has_other_arguments = {  # the actions with an argument that is not a number
+            name
+            for name, action in self.actions
+            if any(each.type != "number" for each in action.arguments.values())
+        }
         self.sense_writer = SenseWriter(program)
         self.added = 0  # how many agents it has ever had
         self.handles: dict[int, Any] = {}  # by row: the one Agent, if any, that stands for it
-        self.only_thinks = not (program.ranks or program.messages)  # so `think` can stand in for `step`
+        self.only_thinks = not (
+            program.ranks or program.messages or self.tactics
+        )  # so `think` stands in for `step`
         self._resize(0)
         self.think = specialised(_think_all, linked.bytecode, self.pool, self.teams, 0, 0.0)
 
@@ -80,24 +106,38 @@ class AgentGroup:
         self.teams[rows] = teams
         states = columns(self.pool.agents)[:, 0]
         states["key"][rows], states["draws"][rows] = keys, 0
+        if self.tactics:
+            self.tactics.add(rows, teams, size)
+        if self.program.needs_allies:
+            self._copy_team_variables(np.setdiff1d(np.flatnonzero(self.teams != EMPTY), rows), rows)
+            self._link_allies()
         return rows
 
     def remove(self, rows: Ints) -> None:
+        if self.tactics:
+            self.tactics.note_losses(self._pinned, rows[self.pool.values[rows, NOW] > 0])
         _reset_all(self.linked.bytecode, self.pool, rows)
         self.teams[rows] = EMPTY
+        if self.program.needs_allies:
+            self._link_allies()
         for row in self.handles.keys() & rows.tolist() if self.handles else ():
             self.handles.pop(row)._row = EMPTY  # or it would stand for the row's next agent
+
+    def observe(self, rows: Ints, dt: float, senses: Mapping[str, Any], *, is_one: bool) -> None:
+        """Before a step, tell the teams what their agents see, if the bot uses their memory of enemies."""
+        if self.tactics:
+            self.tactics.observe(self._pinned, rows, dt, senses, is_one)
 
     def step(self, rows: Ints, dt: float) -> bool:
         """Rank, think and pass messages. Returns whether any action started or ended.
 
         Allies that are not among `rows` are ranked by the keys of their own last step.
         """
-        bytecode = self.linked.bytecode
+        bytecode = self._pinned.value.bytecode if self.tactics else self.linked.bytecode
         if self.program.ranks:
             _measure_all(bytecode, self.pool, rows, self.place_count)
-            for _, slot in self.program.ranks:
-                rank_all(self.pool.values, slot, self.teams)
+            for key, slot in self.program.ranks:
+                (count_all if key.type == "fact" else rank_all)(self.pool.values, slot, self.teams)
         is_changed = self.think(bytecode, self.pool, rows, self.place_count, dt)
         if self.program.messages:
             outboxes = [message.outbox for message in self.program.messages]
@@ -114,17 +154,70 @@ class AgentGroup:
         return memory_of(self.pool, row)
 
     def explain(self, row: int) -> tuple[Reason, ...]:
-        return explain(self.linked, self.memory(row))
+        reasons = explain(self.linked, self.memory(row))
+        return (*reasons, *self.tactics.explain(self._pinned, row)) if self.tactics else reasons
+
+    def recall(self, row: int, word: str, xy: object) -> Any:
+        if not self.tactics:
+            raise InputError(f"A team keeps its {word} only if its bot uses {word}(...).")
+        return self.tactics.recall(self._pinned, row, word, xy)
 
     def save(self, row: int) -> dict[str, Any]:
-        return saving.save(self.program, self.memory(row))
+        state = saving.save(self.program, self.memory(row))
+        if self.tactics and (team := self.tactics.save(row)):
+            state["team"] = saving.with_text_infinities(team)
+        return state
 
     def restore(self, row: int, state: Mapping[str, Any]) -> None:
+        """What the agent shares with its team is restored for the whole team."""
+        team = (
+            self.tactics.read_saved(state.get("team"))
+            if self.tactics and isinstance(state, Mapping)
+            else None
+        )
         saving.restore(self.program, self.linked, self.memory(row), state)
+        if self.tactics:
+            self.tactics.restore(row, team, self.pool)
+        for node, node_state in zip(self.program.nodes, self.pool.node_states[row], strict=True):
+            if node.role is not None and node_state.running:
+                self.pool.values[row, node.role + HOLDS] = 1.0
+        if self.program.needs_allies:
+            self._copy_team_variables(np.array([row]), np.flatnonzero(self.teams == self.teams[row]))
+            self._link_allies()
 
     def firings(self) -> dict[Line, int]:
         """How often each line has fired, in all the agents together."""
         return dict(zip(self.program.lines, self.pool.fired[self.linked.counters[0]].tolist(), strict=True))
+
+    @property
+    def _pinned(self) -> "Pinned[Tactics]":
+        assert self.tactics
+        return self.tactics.bound(self.linked.bytecode, self.pool)
+
+    def _copy_team_variables(self, sources: Ints, targets: Ints) -> None:
+        """Give each of `targets` the team variables of one of `sources` on its team, if there is one."""
+        source_of = dict(zip(self.teams[sources].tolist(), sources.tolist(), strict=True))
+        rows = [
+            source_of.get(team, row)
+            for team, row in zip(self.teams[targets].tolist(), targets.tolist(), strict=True)
+        ]
+        for variable in self.program.variables:
+            if variable.is_shared:
+                self.pool.values[targets, variable.slot : variable.end] = self.pool.values[
+                    rows, variable.slot : variable.end
+                ]
+
+    def _link_allies(self) -> None:
+        """Join the agents of each team in a ring, and count the holders of each role."""
+        order = np.argsort(self.teams, kind="stable")
+        teams = self.teams[order]
+        following = np.where(
+            np.append(teams[1:], EMPTY - 1) == teams, np.arange(len(teams)) + 1, np.searchsorted(teams, teams)
+        )
+        columns(self.pool.agents)["next_ally"][order, 0] = order[following]
+        for role in self.program.roles:
+            count_all(self.pool.values, role + HOLDS, self.teams)
+            self.pool.values[:, role + ANNOUNCED] = self.pool.values[:, role + HOLDS]
 
     def _free_ids(self, rows: Ints) -> Ints:
         """An agent's id is its row, unless an agent that was restored in another row already has that id."""
@@ -144,6 +237,14 @@ class AgentGroup:
         )
         self.teams = np.append(self.teams, np.full(size - len(self.teams), EMPTY))
         self.flat = values.reshape(-1).data  # many times quicker than NumPy for one number
+
+
+def _tactics_for(program: Program, tactical_map: "HasTables | None") -> "GroupTactics | None":
+    if not program.tactical_words:
+        return None
+    from fieldcraft.brains.host.tactics import GroupTactics  # other bots need none of its kernels
+
+    return GroupTactics(program, tactical_map)
 
 
 def checked_time(dt: float) -> float:
@@ -184,6 +285,8 @@ def _think_all(bytecode: Bytecode, pool: AgentPool, rows: Ints, place_count: int
         memory = memory_of(pool, row)
         update_entities(bytecode, 0, memory.values, _locate, place_count, False)
         think(bytecode, memory, memory.values[NOW] + dt)
+        if shares_anything(bytecode.headers[0]):
+            share(bytecode, pool, row)
         is_changed |= memory.agent[0].changed
     return is_changed
 

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from fieldcraft.brains.host.agent import Agent
 from fieldcraft.brains.host.agent_group import EMPTY, AgentGroup, checked_time, infinite_argument
 from fieldcraft.brains.problems import Line
-from fieldcraft.brains.vm.format import FIRST_ARGUMENT, ID, NONE, TARGET
+from fieldcraft.brains.vm.format import ID, NONE, TARGET
 from fieldcraft.brains.vocabulary import Vocabulary, layout_of
 from fieldcraft.core.errors import InputError, suggest
 from fieldcraft.core.random_numbers import derive_key
@@ -41,17 +41,23 @@ class CrowdOrders:
         return np.where(self._has_target, self._values[:, TARGET + ID], NONE).clip(min=NONE).astype(np.int64)
 
     def argument(self, name: str) -> Floats:
-        """The value of the argument `name` in each order; NaN where the action has no such argument."""
-        lists = [list(action.arguments) for action in layout_of(self._vocabulary).actions.values()]
-        if not any(name in names for names in lists):
-            raise InputError(
-                f"No action has an argument '{name}'.{suggest(name, (key for keys in lists for key in keys))}"
-            )
-        indices = np.array([names.index(name) if name in names else NONE for names in [*lists, []]])
-        column = indices[self.action]
-        values = np.where(
-            column == NONE, np.nan, self._values[np.arange(len(column)), FIRST_ARGUMENT + column]
-        )
+        """The value of the argument `name` in each order; NaN where the action has no such argument.
+
+        A label is its index in the argument's list. A place is a position, which is NaN if the place is
+        missing. For the id of an entity, add ".id" to the name.
+        """
+        layout, (key, _, part) = layout_of(self._vocabulary), name.partition(".")
+        declared = [action.arguments[key] for action in layout.actions.values() if key in action.arguments]
+        if not declared or part not in ("", "id" if declared[0].type == "entity" else ""):
+            names = (name for offsets in layout.offsets.values() for name in offsets)
+            raise InputError(f"No action has an argument '{name}'.{suggest(name, names)}")
+        column = np.array([offsets.get(key, NONE) for offsets in [*layout.offsets.values(), {}]])[self.action]
+        values = np.where(column == NONE, np.nan, self._values[np.arange(len(column)), column])
+        if declared[0].is_place:
+            place = self._values[:, layout.place_offsets[key] :]
+            if part:
+                return np.where(np.isfinite(values) & (place[:, ID] >= 0), place[:, ID], np.nan)
+            return np.where(np.isfinite(values)[:, None], place[:, : self._vocabulary.dimensions], np.nan)
         if (is_infinite := np.isinf(values)).any():
             raise infinite_argument(self._vocabulary.actions[self.action[is_infinite.argmax()]], name)
         return values
@@ -124,7 +130,8 @@ class Crowd:
         """
         group, dt = self._group, checked_time(dt)
         group.sense_writer.write_many(group.pool.values, senses, entities)
-        group.step(np.flatnonzero(self.alive), dt)
+        group.observe(rows := np.flatnonzero(self.alive), dt, senses, is_one=False)
+        group.step(rows, dt)
 
         if added := len(self) - len(self._running):
             self._running = np.pad(self._running, ((0, added), (0, 0)))

@@ -16,7 +16,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from fieldcraft.brains.compiler.linker import LinkedPrograms
 from fieldcraft.brains.ir import PLACE_TYPES, Program, Variable
-from fieldcraft.brains.vm.format import ARRIVED, ID, NOW, SELF, AgentMemory
+from fieldcraft.brains.vm.format import ARRIVED, ASKED_AT, CLAIMED_AT, ID, NOW, SELF, AgentMemory
 from fieldcraft.brains.vm.interpreter import memory_of, reset_agent
 from fieldcraft.brains.vm.node_kinds import FAILURE, RUNNING, SUCCESS, Node, NodeKind
 from fieldcraft.core.errors import InputError, InputWarning
@@ -63,6 +63,8 @@ class _SavedAgent(BaseModel):
     messages: dict[str, _SavedMessage]
     nodes: dict[str, _SavedNode]
     rank_keys: list[float] = []
+    queries: list[tuple[float, float, float, float, float, _Count]] = []  # the slots of each before ASKED_AT
+    claim: tuple[float, float, float, float, float, float] | None = None
 
 
 def variable_value(variable: Variable, values: Floats, program: Program) -> Any:
@@ -104,7 +106,11 @@ def save(program: Program, memory: AgentMemory) -> dict[str, Any]:
         "nodes": _saved_nodes(program, memory),
         "rank_keys": [float(values[slot]) for _, slot in program.ranks],
     }
-    return dict(_with_text_infinities(state))
+    if program.queries:
+        state["queries"] = [values[query.slot : query.slot + ASKED_AT].tolist() for query in program.queries]
+    if program.claim is not None:
+        state["claim"] = values[program.claim : program.claim + CLAIMED_AT + 1].tolist()
+    return dict(with_text_infinities(state))
 
 
 def restore(program: Program, linked: LinkedPrograms, memory: AgentMemory, given: Mapping[str, Any]) -> None:
@@ -123,6 +129,7 @@ def restore(program: Program, linked: LinkedPrograms, memory: AgentMemory, given
         _write_nodes(program, linked.bytecode.nodes, draft, state.nodes)
         for (_, slot), key in zip(program.ranks, state.rank_keys, strict=False):
             values[slot] = key
+        _write_queries(program, state, values)
     else:
         is_complete = False
     if not is_complete:
@@ -192,6 +199,19 @@ def _write(variables: tuple[Variable, ...], saved: Mapping[str, _Value], values:
     return count == len(variables)
 
 
+def _write_queries(program: Program, state: _SavedAgent, values: Floats) -> None:
+    """An answer that does not suit the query or the map any more is dropped by the query's next search."""
+    blocks: list[tuple[int, tuple[float, ...]]] = [
+        (query.slot, saved) for query, saved in zip(program.queries, state.queries, strict=False)
+    ]
+    if program.claim is not None and state.claim:
+        blocks.append((program.claim, state.claim))
+    for slot, saved in blocks:
+        if any(map(math.isnan, saved)) or not (saved[0] == math.inf or math.isfinite(saved[0] + saved[1])):
+            raise InputError("This state is damaged at 'queries'.")
+        values[slot : slot + len(saved)] = saved
+
+
 def _write_nodes(
     program: Program, nodes: Table[Node], memory: AgentMemory, saved: Mapping[str, _SavedNode]
 ) -> None:
@@ -224,11 +244,11 @@ def _is_sound(
         is_in_state = child is None or nodes[child].kind == NodeKind.STATE
         return is_in_state and not node.failures and (cause is None or nodes[cause].kind == NodeKind.GOTO)
     has_outcome = kind in (NodeKind.ACTION, NodeKind.STATE) and node.running
-    return not (
-        cause is not None
-        or (has_outcome and node.count not in (RUNNING, SUCCESS, FAILURE))
-        or (kind == NodeKind.STATE and node.mark and nodes[index].child_count == 1)  # no transition to defer
-    )
+    if cause is not None or (has_outcome and node.count not in (RUNNING, SUCCESS, FAILURE)):
+        return False
+    if kind == NodeKind.STATE and node.mark:  # it must have a transition to defer
+        return bool(nodes[index].child_count > 1 and nodes[nodes[index + 1].end].kind == NodeKind.GOTO)
+    return not (kind == NodeKind.ON_EXIT and (node.failures or node.running))
 
 
 def _node_names(program: Program) -> list[str]:
@@ -251,9 +271,10 @@ def _fingerprint(program: Program) -> str:
     return hashlib.blake2b(json.dumps(shape).encode(), digest_size=8).hexdigest()
 
 
-def _with_text_infinities(value: Any) -> Any:
+def with_text_infinities(value: Any) -> Any:
+    """The same data with "inf" and "-inf" in place of infinities, which JSON cannot hold."""
     if isinstance(value, dict):
-        return {key: _with_text_infinities(item) for key, item in value.items()}
+        return {key: with_text_infinities(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_with_text_infinities(item) for item in value]
+        return [with_text_infinities(item) for item in value]
     return str(value) if isinstance(value, float) and math.isinf(value) else value

@@ -60,6 +60,11 @@ class SenseWriter:
             for index, name in enumerate(layout.places)
             if name in senses
         ]
+        self._fields = [  # each with its entity, and its value while that is missing
+            (name, name.partition(".")[0], sense.labels[0][0] if sense.labels else 0)
+            for name, sense in senses.items()
+            if "." in name
+        ]
         self._needs_position = SELF in read
         self._tracked = [variable.slot for variable in program.variables if variable.type == "entity"]
         self._has_places = bool(
@@ -70,6 +75,9 @@ class SenseWriter:
         """Write one agent's senses. Its values start at index `base` of the memoryview `flat`."""
         name = "position"  # always the sense that is being written, for the error message
         try:
+            for name, entity, default in self._fields:
+                if entity in senses and (senses[entity] is None or not math.isfinite(sum(senses[entity]))):
+                    senses = {**senses, name: default}
             for name, slot in self._numbers:
                 value = senses[name]
                 if not value == value:
@@ -101,17 +109,20 @@ class SenseWriter:
         """Write the senses of every row of `values`."""
         name = "position"
         try:
+            for name, entity, default in self._fields:
+                if entity in senses:
+                    senses = {**senses, name: _unless_missing(senses, name, entity, default)}
             for name, slot in self._numbers:
-                values[:, slot] = column = _as_array(senses[name], np.float64)
+                values[:, slot] = column = as_array(senses[name], np.float64)
                 if np.isnan(column).any():
                     raise ValueError
             for name, slot in self._facts:
                 values[:, slot] = _whole_numbers(senses[name], 2)
             for name, slot, indices in self._groups:
-                values[:, slot] = _indices_of(_as_array(senses[name]), indices)
+                values[:, slot] = _indices_of(as_array(senses[name]), indices)
             name = "position"
             if self._needs_position or name in senses:
-                self._place_many(values, SELF, _as_array(senses[name], np.float64))
+                self._place_many(values, SELF, as_array(senses[name], np.float64))
             if (name := "id") in senses:
                 values[:, SELF + ID] = _whole_numbers(senses[name], _ID_LIMIT)
             for name, slot, key, anonymous in self._places:
@@ -119,12 +130,12 @@ class SenseWriter:
                 if anonymous is not None and key in senses:  # a missing entity's id may be anything
                     is_there = values[:, slot] < math.inf
                     values[:, slot + ID] = _whole_numbers(
-                        np.where(is_there, _as_array(senses[name := key]), 0), _ID_LIMIT
+                        np.where(is_there, as_array(senses[name := key]), 0), _ID_LIMIT
                     )
                 elif anonymous is not None:
                     values[:, slot + ID] = anonymous
             name = "entities"
-            known = np.empty((0, self._dimensions)) if entities is None else _as_array(entities, np.float64)
+            known = np.empty((0, self._dimensions)) if entities is None else as_array(entities, np.float64)
             for slot in self._tracked:
                 identity = values[:, slot + ID].astype(np.int64)
                 is_listed = (identity >= 0) & (identity < len(known))
@@ -147,7 +158,7 @@ class SenseWriter:
         )
 
     def _place_many(self, values: Floats, slot: int, given: Any) -> None:
-        places = np.full(self._dimensions, np.nan) if given is None else _as_array(given, np.float64)
+        places = np.full(self._dimensions, np.nan) if given is None else as_array(given, np.float64)
         if places.shape[-1:] != (self._dimensions,):
             raise ValueError
         values[:, slot : slot + self._dimensions] = places
@@ -181,11 +192,20 @@ class SenseWriter:
         return InputError(f"The sense '{name}' must be {wanted}{how_many}, not {repr(given[name])[:60]}.")
 
 
-def _as_array(given: Any, dtype: type | None = None) -> Any:
+def as_array(given: Any, dtype: type | None = None) -> Any:
     """Like `np.asarray`, but a masked value becomes NaN, rather than whatever lies under the mask."""
     if isinstance(given, np.ma.MaskedArray) and np.ma.is_masked(given):
         return np.ma.filled(given.astype(np.float64), np.nan)
     return np.asarray(given, dtype)
+
+
+def _unless_missing(senses: Mapping[str, Any], field: str, entity: str, default: str | int) -> Any:
+    """A field's values, with `default` wherever its entity is missing. There, they need not be given."""
+    place = np.nan if senses[entity] is None else as_array(senses[entity], np.float64).sum(axis=-1)
+    if not (is_there := np.isfinite(place)).any():
+        return default
+    given = as_array(senses[field])
+    return np.where(is_there, given, default if given.dtype.kind in "UO" else 0)
 
 
 def _identity(value: Any) -> int:
@@ -202,7 +222,7 @@ def _index_of(given: Any, indices: Mapping[str, int]) -> int:
 
 
 def _whole_numbers(given: Any, end: int) -> Any:
-    array = _as_array(given)
+    array = as_array(given)
     if array.dtype.kind != "b" and (
         array.dtype.kind not in "iuf" or ((array < 0) | (array >= end) | (array % 1 != 0)).any()
     ):

@@ -2,15 +2,23 @@
 
 import math
 
-from fieldcraft.brains.vm.format import ID, NONE, SCALE, Instruction, Op
+from fieldcraft.brains.vm.format import ID, NONE, SCALE, AgentState, Instruction, Op
+from fieldcraft.core.callback import Callback
 from fieldcraft.core.jit import kernel
-from fieldcraft.core.random_numbers import RandomStream, uniform
+from fieldcraft.core.pointers import call_back
+from fieldcraft.core.random_numbers import uniform
 from fieldcraft.core.tables import Floats, Table
 
 
 @kernel
 def evaluate(
-    code: Table[Instruction], index: int, end: int, values: Floats, stack: int, random: RandomStream
+    code: Table[Instruction],
+    index: int,
+    end: int,
+    values: Floats,
+    stack: int,
+    agent: AgentState,
+    tactics: Callback,
 ) -> float:
     """Run the instructions from `index` up to `end`, with the stack at slot `stack`. No code gives 1."""
     top = 1.0  # the top of the stack stays in a register
@@ -51,7 +59,7 @@ def evaluate(
             case Op.ABS:
                 top = abs(top)
             case Op.CHANCE:
-                top = _truth(uniform(random) < top)
+                top = _truth(uniform(agent) < top)
             case Op.IS_KNOWN:
                 top = _truth(is_known(values, int(top)))
             case Op.AIM:
@@ -61,6 +69,17 @@ def evaluate(
                 top = 1.0
             case Op.STORE_POINT | Op.STORE_ENTITY:
                 top = _store_place(values, int(top), instruction.slot, operation == Op.STORE_ENTITY)
+            case Op.RANDOM:
+                stack -= 1
+                top = _between(float(values[stack]), top, uniform(agent))
+            case Op.SQRT:
+                top = math.sqrt(max(top, 0.0))
+            case Op.CALL:
+                if tactics.function == 0:
+                    raise ValueError("The bytecode is bound to no tactical map.")
+                values[stack] = top
+                stack -= int(instruction.number) - 1
+                top = call_back(tactics, agent.pool_row, instruction.slot, stack)
             case _:  # `_binary` refuses any operation that it does not know
                 stack -= 1
                 top = _binary(operation, float(values[stack]), top, values)
@@ -86,6 +105,12 @@ def distance(values: Floats, one: int, other: int) -> float:
 @kernel
 def _truth(holds: bool) -> float:
     return 1.0 if holds else 0.0
+
+
+@kernel
+def _between(low: float, high: float, share: float) -> float:
+    result = low + (high - low) * share
+    return 0.0 if math.isnan(result) else result
 
 
 @kernel

@@ -9,7 +9,7 @@ A game and a bot exchange data through the agent's *values*: a row of floats, ea
     SELF, SCALE, NOW     fixed slots
     senses               written by the game; `vocabulary.Layout` gives their slots
     orders               one for each channel, written by the bot's actions
-    the bot's own        variables, inboxes and outboxes, ranks and state times
+    the bot's own        variables, inboxes and outboxes, ranks, roles, state times, made points and queries
     scratch memory       of the nodes that reserve any
     the stack            on which expressions are evaluated
 
@@ -20,7 +20,8 @@ from enum import IntEnum, unique
 from typing import NamedTuple
 
 from fieldcraft.brains.vm.node_kinds import Node, NodeState
-from fieldcraft.core.tables import Floats, Ints, Table
+from fieldcraft.core.callback import Callback
+from fieldcraft.core.tables import Floats, Int32, Ints, Table
 
 NONE = -1  # no node, action or entity
 
@@ -43,6 +44,31 @@ SENDER = 5  # a place; the message's fields follow it
 SOURCE = 0  # the slot that the target was read from
 TARGET = 1  # a place
 FIRST_ARGUMENT = 5
+
+# Offsets in a role.
+HOLDS = 0  # whether the agent holds the role
+HOLDERS = 1  # how many of its allies do
+ANNOUNCED = 2  # HOLDS as the allies have counted it
+
+# Offsets in the frame, which turns the level's coordinates into those of places: (x - ORIGIN_X) * PER_UNIT.
+ORIGIN_X = 0
+ORIGIN_Y = 1
+PER_UNIT = 2
+
+# Offsets in the slots of a query. Those before ASKED_AT are saved; the rest are written by each call.
+ANSWER = 0  # a place
+SEARCH_AT = 4  # until this time the answer is only checked, and no other candidate is tried
+SEARCHES = 5  # how many searches there have been; the random numbers of each are keyed by this count
+ASKED_AT = 6  # when the query was last called
+CENTRE = 7  # a place: its AROUND
+WITHIN = 11
+CLAIM_RADIUS = 12  # 0 if it claims nothing
+KEEP = 13
+CANDIDATE = 14  # a place: the `spot` of its lines
+
+# Offsets in an agent's claim, after the place that it has claimed.
+CLAIMED_RADIUS = 4
+CLAIMED_AT = 5
 
 
 @unique
@@ -80,6 +106,39 @@ class Op(IntEnum):
     DIVIDE = 24  # a / b, or a * inf if b is 0
     DISTANCE = 25  # between the places a and b, times SCALE; infinite if either is missing
     IS_SAME = 26  # whether the places a and b are both known, and have the same id
+    RANDOM = 27  # a + (b - a) * u, where u is from 0 up to 1; draws one random number
+    SQRT = 28  # x becomes its square root, or 0 if it is negative
+    CALL = 29  # the top `number` values become the result of the TacticalFunction `slot`
+
+
+@unique
+class TacticalFunction(IntEnum):
+    """What CALL can ask of the tactical map. The numbers are fixed. docs/tactics.md defines each function."""
+
+    QUERY = 0  # of the query's index in its program; the result is the place ANSWER
+    SEES = 1
+    WALK = 2
+    OVERLOOKS = 3
+    DETOUR = 4
+    VANTAGE = 5  # its third operand is the place to write, which is also its result
+    WIDTH = 6
+    CURVATURE = 7
+    CLEARANCE = 8
+    EXPOSURE = 9
+    TRAFFIC = 10
+    BELIEF = 11
+    SIGHTINGS = 12
+    LOSSES = 13
+
+
+@unique
+class Candidates(IntEnum):
+    """What a query chooses among. In lower case, the names are the words that follow OVER."""
+
+    SPOTS = 0
+    CHOKEPOINTS = 1
+    ALLIES = 2
+    ENEMIES = 3
 
 
 class Instruction:
@@ -101,11 +160,44 @@ class Mailbox:
 
 
 class RankKey:
-    """The expression inside one `rank(...)`, which is evaluated for every ally before any of them thinks."""
+    """The expression inside one `rank(...)` or `count(...)`, which is evaluated for all allies before they think."""
 
     code_start: int
     code_end: int
-    slot: int  # holds the agent's own key; the next slot holds its rank
+    slot: int  # holds the agent's own key; the next slot holds its rank, or the count
+    is_count: bool
+
+
+class TeamVariable:
+    """A variable of which every ally has a copy. The slot after it is 1 if the agent has just written it."""
+
+    slot: int
+    end: int  # the slot after its last
+
+
+class RoleNode:
+    """An AS node. An agent holds a role while any of that role's nodes is running."""
+
+    node: int
+    slot: int  # the role's first
+
+
+class Query:
+    """One use of a QUERY, with the arguments of that use."""
+
+    slot: int  # the first of its slots
+    candidates: int  # one of Candidates
+    is_random: bool  # a line of it draws random numbers
+    first_line: int  # its range of `query_lines`: the SCOREs, and from `first_filter` the WHEREs
+    first_filter: int
+    end_line: int
+
+
+class QueryLine:
+    """The expression of one SCORE or WHERE."""
+
+    code_start: int
+    code_end: int
 
 
 class TrackedEntity:
@@ -121,7 +213,17 @@ class ProgramHeader:
     always: int  # the root node of its ALWAYS blocks, or NONE
     interrupts: int  # the root node of its INTERRUPTs, or NONE
     plan: int  # the root node of its plan, which is a LOOP, or NONE
+    exits: int  # its first ON_EXIT node, or NONE
     stack: int  # the first slot of the stack
+    frame: int  # the first slot of its frame, or NONE if it makes no point from coordinates
+    claim: int  # the first slot of its claim, or NONE if no query has a CLAIM
+    first_order: int  # the first slot of the order on its first channel
+    order_size: int  # slots in each order
+    first_query: int  # its first row of `queries`
+    first_shared: int  # its range of `shared`
+    end_shared: int
+    first_role: int  # its range of `roles`
+    end_role: int
     first_mailbox: int  # its range of `mailboxes`
     end_mailbox: int
     first_rank: int  # its range of `ranks`
@@ -139,7 +241,12 @@ class Bytecode(NamedTuple):
     mailboxes: Table[Mailbox]
     ranks: Table[RankKey]
     tracked: Table[TrackedEntity]
+    shared: Table[TeamVariable]
+    roles: Table[RoleNode]
+    queries: Table[Query]
+    query_lines: Table[QueryLine]
     defaults: Floats  # [program, slot]: the values of a new agent
+    tactics: Callback  # answers CALL. The linker leaves it unbound, and a game's copy is bound to its map
 
 
 class ChannelState:
@@ -161,9 +268,11 @@ class AgentState:
     clock: float  # the time that timers read: `plan_clock` inside the plan, and NOW outside it
     plan_clock: float  # seconds; stands still while the plan is interrupted
     interrupted: bool  # an INTERRUPT ran in the last step
+    pool_row: Int32  # its own row of the pool
     status: int  # how the plan ended in the last step, or RUNNING
     wake_at: float  # unless a sense changes or an action ends, the agent need not think before this time
     changed: bool  # an action started or ended in the last step
+    next_ally: Int32  # the row of the next living agent in a ring of its team; its own if it is alone
 
 
 class AgentPool(NamedTuple):

@@ -53,15 +53,23 @@ def think(bytecode: Bytecode, memory: AgentMemory, now: float) -> None:
     for channel in memory.channels:
         channel.bidder = NONE
 
-    first = _ALWAYS if header.always != NONE or header.interrupts != NONE else _PLAN
-    for layer in range(first, _PLAN + 1):
-        root = header.plan if layer == _PLAN else header.always if layer == _ALWAYS else header.interrupts
-        if root != NONE and layer == _PLAN and not agent.interrupted:
-            agent.clock = agent.plan_clock
-            memory.node_states[root].last_status = RUNNING
-        if root != NONE and not agent.interrupted:
+    layer = _ALWAYS if header.always != NONE or header.interrupts != NONE else _PLAN
+    while True:
+        if layer > _PLAN:  # what is left is the ON_EXIT of each state that was halted
+            root = state_machines.due_exit(bytecode.nodes, memory, header.exits)
+            if root == NONE:
+                break
+        elif agent.interrupted:
+            root = NONE
+        else:
+            root = header.plan if layer == _PLAN else header.always if layer == _ALWAYS else header.interrupts
+        if root != NONE:
+            if layer == _PLAN:
+                agent.clock = agent.plan_clock
+                memory.node_states[root].last_status = RUNNING
             status = _run_tree(bytecode, memory, root, header.stack)  # one call, because it is inlined
-            agent.interrupted = status == RUNNING and layer == _INTERRUPTS
+            agent.interrupted |= status == RUNNING and layer == _INTERRUPTS
+        layer += 1
     has_run_plan = header.plan != NONE and not agent.interrupted
     agent.status = memory.node_states[header.plan].last_status if has_run_plan else RUNNING
     _award_channels(bytecode, memory)
@@ -100,7 +108,8 @@ def _enter(bytecode: Bytecode, memory: AgentMemory, index: int, stack: int) -> N
     kind = int(node.kind)
     if kind == NodeKind.ACTION and not leaves.prepare_action(node, memory, index):
         return index, int(state.outcome)  # its expression would overwrite the order on its channel
-    value = evaluate(bytecode.code, node.code_start, node.code_end, memory.values, stack, memory.agent[0])
+    code, agent = bytecode.code, memory.agent[0]
+    value = evaluate(code, node.code_start, node.code_end, memory.values, stack, agent, bytecode.tactics)
     match kind:
         case NodeKind.ACTION:
             return leaves.enter_action(node, memory, index, value != 0)
@@ -131,13 +140,19 @@ def _enter(bytecode: Bytecode, memory: AgentMemory, index: int, stack: int) -> N
         case NodeKind.STATES:
             return state_machines.enter_machine(nodes, memory, index)
         case NodeKind.STATE:
-            return state_machines.enter_state(nodes, memory, index)
+            return state_machines.enter_state(nodes, memory, index, bytecode.headers[agent.program].exits)
         case NodeKind.GOTO:
             return state_machines.enter_goto(nodes, memory, index, value != 0)
-        case NodeKind.GOALS:
+        case NodeKind.GOALS | NodeKind.CHOOSE:
             return goals.enter_goals(memory, index, value)
         case NodeKind.GOAL:
             return goals.enter_goal(state, index, value)
+        case NodeKind.WEIGHT:
+            return goals.enter_weight(state, index, value)
+        case NodeKind.AS_ROLE:
+            return decorators.enter_role(index, value != 0)
+        case NodeKind.ON_ENTER | NodeKind.ON_EXIT:
+            return state_machines.enter_handler(state, index)
     raise ValueError("The interpreter cannot enter this kind of node.")
 
 
@@ -146,7 +161,7 @@ def _resume(nodes: Table[Node], memory: AgentMemory, index: int, child: int, sta
     """Dispatch to the kind of a node whose `child` has returned `status`."""
     node = nodes[index]
     match int(node.kind):
-        case NodeKind.RULE | NodeKind.GOAL:
+        case NodeKind.RULE | NodeKind.GOAL | NodeKind.WEIGHT | NodeKind.AS_ROLE | NodeKind.ON_ENTER:
             return index, status
         case NodeKind.RULES | NodeKind.GUARDS:
             return composites.resume_rules(nodes, memory, index, child, status)
@@ -176,8 +191,10 @@ def _resume(nodes: Table[Node], memory: AgentMemory, index: int, child: int, sta
             return state_machines.resume_machine(nodes, memory, index, child, status)
         case NodeKind.STATE:
             return state_machines.resume_state(nodes, memory, index, child, status)
-        case NodeKind.GOALS:
+        case NodeKind.GOALS | NodeKind.CHOOSE:
             return goals.resume_goals(nodes, memory, index, child, status)
+        case NodeKind.ON_EXIT:
+            return state_machines.resume_exit(memory.node_states[index], index)
     raise ValueError("The interpreter cannot resume this kind of node.")
 
 

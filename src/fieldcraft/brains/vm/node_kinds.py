@@ -20,7 +20,7 @@ SKIPPED = 4  # the node did not run, and stays as it was: a rule that does not h
 
 @dataclass(frozen=True)
 class NodeTraits:
-    """What the compiler and the tools need to know about a kind of node. Every default is safe."""
+    """What the compiler and the tools need to know about a kind of node."""
 
     # Its children: none; one step, on the same line or as a block; or the block that is indented under it.
     syntax: Literal["leaf", "prefix", "block"]
@@ -28,6 +28,7 @@ class NodeTraits:
     continues_on: int = SUCCESS  # the status of a child after which a block goes on to the next child
     scratch_size: int = 0  # values of per-agent scratch memory that each such node reserves
     needs_child: bool = False  # a saved agent is refused if the node is running and has no `child`
+    takes_time: bool = False  # it may return RUNNING although its children do not
     never_ends: bool = False  # lint warns of the steps that follow it
     shows_name: bool = False  # its name is listed in `Agent.active`
     outline: str = "[{}]"  # the Mermaid shape of its box in a diagram
@@ -50,11 +51,11 @@ class NodeKind(IntEnum):
         kind.traits = traits
         return kind
 
-    ACTION = 0, NodeTraits("leaf", outline="([{}])")
+    ACTION = 0, NodeTraits("leaf", takes_time=True, outline="([{}])")
     CHECK = 1, NodeTraits("leaf", "fact")
-    WAIT = 2, NodeTraits("leaf", "number")
-    WAIT_UNTIL = 3, NodeTraits("leaf", "fact")
-    GOTO = 4, NodeTraits("leaf", never_ends=True)
+    WAIT = 2, NodeTraits("leaf", "number", takes_time=True)
+    WAIT_UNTIL = 3, NodeTraits("leaf", "fact", takes_time=True)
+    GOTO = 4, NodeTraits("leaf", takes_time=True, never_ends=True)
     RULE = 5, NodeTraits("prefix")
     GOAL = 6, NodeTraits("block", shows_name=True, outline="{{{{{}}}}}")
     SEQUENCE = 7, NodeTraits("block", shows_name=True, title="in turn")
@@ -65,17 +66,22 @@ class NodeKind(IntEnum):
     RULES = 12, NodeTraits("block", title="first rule that holds")
     GUARDS = 13, NodeTraits("block", title="first that holds")
     PARALLEL = 14, NodeTraits("block")
-    STATES = 15, NodeTraits("block", needs_child=True, never_ends=True)
+    STATES = 15, NodeTraits("block", needs_child=True, takes_time=True, never_ends=True)
     STATE = 16, NodeTraits("block", shows_name=True, outline="({})")
     GOALS = 17, NodeTraits("block", needs_child=True)
-    LOOP = 18, NodeTraits("prefix")
+    LOOP = 18, NodeTraits("prefix", takes_time=True)
     INVERT = 19, NodeTraits("prefix")
     FORCE = 20, NodeTraits("prefix")
-    REPEAT = 21, NodeTraits("prefix", "number")
-    RETRY = 22, NodeTraits("prefix", "number")
+    REPEAT = 21, NodeTraits("prefix", "number", takes_time=True)
+    RETRY = 22, NodeTraits("prefix", "number", takes_time=True)
     TIMEOUT = 23, NodeTraits("prefix", "number")
     COOLDOWN = 24, NodeTraits("prefix", "number")
     EVERY = 25, NodeTraits("prefix", "number")
+    CHOOSE = 26, NodeTraits("block", needs_child=True, continues_on=FAILURE)
+    WEIGHT = 27, NodeTraits("prefix", "number")
+    AS_ROLE = 28, NodeTraits("prefix", shows_name=True)
+    ON_ENTER = 29, NodeTraits("prefix")
+    ON_EXIT = 30, NodeTraits("prefix")
 
 
 class Node:
@@ -95,8 +101,11 @@ class Node:
     scratch_end: Int32
     action: Int32  # ACTION: an index of `Vocabulary.actions`
     channel: Int32  # ACTION: an index of `Vocabulary.channels`
-    destination: Int32  # GOTO: the STATE node that it leads to
+    destination: Int32  # GOTO: the STATE node that it leads to. ON_EXIT: the program's next, or NONE
+    on_enter: Int32  # STATE: its ON_ENTER child, or 0
+    on_exit: Int32  # STATE: its ON_EXIT child, or 0
     state_time_slot: Int32  # STATES: the slot of its `stateTime`
+    has_target: bool  # ACTION: its order has a target
     trigger: Int8  # GOTO: SUCCESS or FAILURE for an ON line, RUNNING for ON DONE, otherwise 0
     forced_status: Int8  # FORCE: what it returns when its child ends
     idle_status: Int8  # what it returns when it has nothing to do, so that its parent goes on
@@ -133,12 +142,14 @@ class NodeState(NodeStorage):
     needed: Annotated[float, "amount"]  # children of a PARALLEL that must succeed
     successes: Annotated[int, "count"]  # those that have succeeded
     failures: Annotated[int, "other"]  # those that have failed
-    score: Annotated[float, "amount"]  # a goal's, when it was last scored
+    score: Annotated[float, "amount"]  # a goal's, when it was last scored; or a weight
     entered_at: Annotated[float, "time"]  # when a machine entered its state, by the agent's `clock`
     last_state_time: Annotated[float, "amount"]  # seconds that it spent in the state before
     last_transition: Annotated[int, "other"]  # the GOTO node that it took last, or 0
     phase: Annotated[int, "mark"]  # whether it has changed state in this step
     is_deferred: Annotated[bool, "mark"]  # a state's transition holds, but must wait for the next step
+    armed_at: Annotated[float, "time"]  # when the state of an ON_EXIT last ran; -inf once the ON_EXIT has run
+    return_to: Annotated[int, "other"]  # the STATE that waits for an ON_EXIT to finish, or 0
 
 
 @cache

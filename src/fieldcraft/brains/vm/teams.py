@@ -1,4 +1,4 @@
-"""Ranks, messages and remembered entities: what a bot knows of other agents, which only its game can supply.
+"""What a bot knows of other agents: ranks, counts, messages, team variables, roles and remembered entities.
 
 Every game, and every crowd, calls these around the interpreter's step.
 """
@@ -10,7 +10,10 @@ import numpy as np
 
 from fieldcraft.brains.vm.evaluator import distance, evaluate, is_known
 from fieldcraft.brains.vm.format import (
+    ANNOUNCED,
     ARRIVED,
+    HOLDERS,
+    HOLDS,
     ID,
     NONE,
     NOW,
@@ -21,6 +24,7 @@ from fieldcraft.brains.vm.format import (
     AgentPool,
     Bytecode,
     Mailbox,
+    ProgramHeader,
 )
 from fieldcraft.brains.vm.interpreter import memory_of
 from fieldcraft.core.jit import kernel
@@ -60,12 +64,13 @@ def update_entities(
 
 @kernel
 def measure_rank_keys(bytecode: Bytecode, memory: AgentMemory) -> None:
-    """Evaluate the expression inside each `rank(...)` of one agent, on its current senses."""
-    header = bytecode.headers[memory.agent[0].program]
+    """Evaluate the expression inside each `rank(...)` and `count(...)` of one agent, on its current senses."""
+    agent, values = memory.agent[0], memory.values
+    header = bytecode.headers[agent.program]
     for index in range(header.first_rank, header.end_rank):
         rank = bytecode.ranks[index]
-        memory.values[rank.slot] = evaluate(
-            bytecode.code, rank.code_start, rank.code_end, memory.values, header.stack, memory.agent[0]
+        values[rank.slot] = evaluate(
+            bytecode.code, rank.code_start, rank.code_end, values, header.stack, agent, bytecode.tactics
         )
 
 
@@ -81,7 +86,8 @@ def rank_one(
 ) -> None:
     """Write one agent's ranks: how many of its allies have a lower key, or the same key and a lower id.
 
-    Its team is the rows from `first` to `end`, less those for which `is_ranked(context, row)` is false.
+    A count is the number of its allies whose key is true. Its team is the rows from `first` to `end`, less
+    those for which `is_ranked(context, row)` is false.
     """
     header, own = bytecode.headers[pool.agents[agent][0].program], pool.values[agent]
     for index in range(header.first_rank, header.end_rank):
@@ -91,6 +97,8 @@ def rank_one(
             is_ahead = ally[slot] < own[slot] or (
                 ally[slot] == own[slot] and ally[SELF + ID] < own[SELF + ID]
             )
+            if bytecode.ranks[index].is_count:
+                is_ahead = ally[slot] != 0 and row != agent
             ahead += int(is_ahead and is_ranked(context, row))
         own[slot + 1] = ahead
 
@@ -99,6 +107,74 @@ def rank_all(values: Floats, slot: int, teams: Ints) -> None:
     """Write the ranks that `rank_one` would for the key in `slot`, for all agents at once, by sorting."""
     order = np.lexsort((values[:, SELF + ID], values[:, slot], teams))
     values[order, slot + 1] = np.arange(len(order)) - np.searchsorted(teams[order], teams[order])
+
+
+def count_all(values: Floats, slot: int, teams: Ints) -> None:
+    """Write to the slot after `slot`, for all agents at once, how many of their allies have a 1 in `slot`."""
+    _, team = np.unique(teams, return_inverse=True)
+    values[:, slot + 1] = np.bincount(team, values[:, slot])[team] - values[:, slot]
+
+
+@kernel
+def shares_anything(header: ProgramHeader) -> bool:
+    """Whether a program has team variables or roles, and so needs `share`."""
+    return header.first_shared < header.end_shared or header.first_role < header.end_role
+
+
+@kernel
+def share(bytecode: Bytecode, pool: AgentPool, row: int) -> None:
+    """Tell an agent's allies of the team variables that it has just set, and the roles that it now holds.
+
+    Call it as soon as the agent has thought, so that the next ally to think cannot take the same role.
+    """
+    header, values = bytecode.headers[pool.agents[row][0].program], pool.values[row]
+    for index in range(header.first_shared, header.end_shared):
+        variable = bytecode.shared[index]
+        if values[variable.end] != 0:
+            values[variable.end] = 0.0
+            for slot in range(variable.slot, variable.end):
+                _tell_allies(pool, row, slot, values[slot], False)
+    for index in range(header.first_role, header.end_role):
+        values[bytecode.roles[index].slot + HOLDS] = 0.0
+    for index in range(header.first_role, header.end_role):
+        if pool.node_states[row][bytecode.roles[index].node].running:
+            values[bytecode.roles[index].slot + HOLDS] = 1.0
+    for index in range(header.first_role, header.end_role):
+        _announce_role(pool, row, bytecode.roles[index].slot)
+
+
+@kernel
+def leave_team(bytecode: Bytecode, pool: AgentPool, row: int) -> None:
+    """Free the roles of an agent that has died, and take it out of its team's ring."""
+    header = bytecode.headers[pool.agents[row][0].program]
+    for index in range(header.first_role, header.end_role):
+        pool.values[row, bytecode.roles[index].slot + HOLDS] = 0.0
+        _announce_role(pool, row, bytecode.roles[index].slot)
+    before = row
+    while pool.agents[before][0].next_ally != row:
+        before = int(pool.agents[before][0].next_ally)
+    pool.agents[before][0].next_ally = pool.agents[row][0].next_ally
+    pool.agents[row][0].next_ally = row
+
+
+@kernel
+def _announce_role(pool: AgentPool, row: int, role: int) -> None:
+    values = pool.values[row]
+    if values[role + HOLDS] != values[role + ANNOUNCED]:
+        _tell_allies(pool, row, role + HOLDERS, values[role + HOLDS] - values[role + ANNOUNCED], True)
+        values[role + ANNOUNCED] = values[role + HOLDS]
+
+
+@kernel
+def _tell_allies(pool: AgentPool, row: int, slot: int, value: float, adds: bool) -> None:
+    """Write or add a value in one slot of each ally, and wake those for whom that is a change."""
+    ally = int(pool.agents[row][0].next_ally)
+    while ally != row:
+        before = pool.values[ally, slot]
+        pool.values[ally, slot] = before + value if adds else value
+        if pool.values[ally, slot] != before:
+            pool.agents[ally][0].wake_at = pool.values[ally, NOW]
+        ally = int(pool.agents[ally][0].next_ally)
 
 
 @kernel

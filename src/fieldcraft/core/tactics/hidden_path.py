@@ -60,7 +60,9 @@ def find_hidden_path(
     clear_search(searches, OWN_SEARCH, x0, y0)
     last = NO_SPOT
     if straight > length(x1 - x0, y1 - y0):
-        last = _search(tables, searches, danger, _describe_goal(tables, searches, danger, threats, x1, y1), straight)
+        last = _search(
+            tables, searches, danger, _describe_goal(tables, searches, danger, threats, x1, y1), straight
+        )
     if last == NO_SPOT and straight == math.inf:
         return 0
     count = trace_back(tables, searches, OWN_SEARCH, last, x1, y1)
@@ -81,9 +83,7 @@ def _where_body_fits(tables: TacticalTables, x: float, y: float) -> tuple[float,
 
 
 @kernel
-def _search(
-    tables: TacticalTables, searches: Searches, danger: Danger, goal: _Goal, least: float
-) -> int:
+def _search(tables: TacticalTables, searches: Searches, danger: Danger, goal: _Goal, least: float) -> int:
     """A* from the origin of OWN_SEARCH. Returns the last spot of a way cheaper than `least`, or NO_SPOT."""
     state, heap = searches.states[OWN_SEARCH], heap_of(searches, OWN_SEARCH)
     costs, arrivals = searches.distances[OWN_SEARCH], searches.arrivals
@@ -97,7 +97,9 @@ def _search(
         arrival.margin = 0.0
         costs[index] = searches.join_costs[place] + danger.caution * seen
         searches.parents[OWN_SEARCH, index] = NO_SPOT
-        state.waiting = push(heap, state.waiting, index, costs[index] + _estimate(tables, danger, goal, index))
+        state.waiting = push(
+            heap, state.waiting, index, costs[index] + _estimate(tables, danger, goal, index)
+        )
     exits = join(tables, searches, x1, y1)
     for place in range(exits):
         arrivals[searches.joined[place]].exit_cost = searches.join_costs[place]
@@ -123,7 +125,9 @@ def _search(
 
 
 @kernel
-def _describe_goal(tables: TacticalTables, searches: Searches, danger: Danger, threats: Floats, x: float, y: float) -> _Goal:
+def _describe_goal(
+    tables: TacticalTables, searches: Searches, danger: Danger, threats: Floats, x: float, y: float
+) -> _Goal:
     is_seen = False
     for threat in range(len(threats)):
         is_seen = is_seen or sees(tables, threats[threat, 0], threats[threat, 1], x, y)

@@ -24,6 +24,15 @@ def spots_in_row(tables: TacticalTables, row: int, x: float, reach: float) -> tu
 
 
 @kernel
+def spot_at(tables: TacticalTables, x: float, y: float) -> int:
+    """The spot that is exactly at a point, or NO_SPOT."""
+    first, end = spots_in_row(tables, row_at(tables.spot_grid, y), x, 0.0)
+    while first < end and not (tables.spots[first].x == x and tables.spots[first].y == y):
+        first += 1
+    return first if first < end else NO_SPOT
+
+
+@kernel
 def nearest_spot(tables: TacticalTables, x: float, y: float) -> int:
     """The nearest spot that is not behind a wall or a closed door. For a point in a wall, the nearest of all.
 

@@ -60,7 +60,9 @@ def add_windows(tables: TacticalTables, searches: Searches, count: int, x: float
 
 
 @kernel
-def list_windows_near(searches: Searches, windows: int, x: float, y: float, reach: float) -> tuple[int, float]:
+def list_windows_near(
+    searches: Searches, windows: int, x: float, y: float, reach: float
+) -> tuple[int, float]:
     """List in `near_windows` those within `reach` of a point. Returns how many, and the least distance."""
     count, least = 0, math.inf
     for index in range(windows):

@@ -9,7 +9,7 @@ from fieldcraft.core.geometry import length
 from fieldcraft.core.heap import ABSENT, Heap, pop, push
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.tables import Ints
-from fieldcraft.core.tactics.joining import JOIN_REACH, join, nearest_spot
+from fieldcraft.core.tactics.joining import JOIN_REACH, join, nearest_spot, spot_at
 from fieldcraft.core.tactics.searches import KEPT_SEARCHES, Searches, forget_searches, new_searches
 from fieldcraft.core.tactics.sight import line_cost
 from fieldcraft.core.tactics.spaces import contains, is_clear
@@ -64,8 +64,13 @@ def walk_to_spot(tables: TacticalTables, searches: Searches, search: int, spot: 
 
 @kernel
 def walk_to(tables: TacticalTables, searches: Searches, search: int, x: float, y: float) -> float:
-    """The distance from a search's origin to any point: straight if it can be, or else along the links."""
-    state = searches.states[search]
+    """The distance from a search's origin to any point: straight if it can be, or else along the links.
+
+    The distance to a spot is always along the links, so that it is the same here as in a query.
+    """
+    state, spot = searches.states[search], spot_at(tables, x, y)
+    if spot != NO_SPOT:
+        return walk_to_spot(tables, searches, search, spot)
     straight = straight_walk(tables, state.x, state.y, x, y)
     if straight <= length(x - state.x, y - state.y):
         return straight

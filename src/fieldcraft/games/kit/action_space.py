@@ -28,7 +28,8 @@ class ParsedOrder:
     text: str  # its action and target, such as "Move myBase"
     channel: int
     row: OrderRow
-    arguments: dict[str, float]  # all of the action's, in their declared order
+    arguments: dict[str, float]  # all of the action's numbers and labels, in order; a label is its index
+    places: dict[str, str]  # for each place argument that it gives, the name of the sense
 
 
 class OrderParser:
@@ -48,7 +49,7 @@ class OrderParser:
             number=range(len(pairs)),
             action=[list(layout.actions).index(name) for name, _ in pairs],
             target=[layout.slot(target) if target else NONE for _, target in pairs],
-            argument_count=[len(layout.actions[name].arguments) for name, _ in pairs],
+            argument_count=[len(layout.offsets[name].keys() - layout.place_offsets) for name, _ in pairs],
         )
         self._rows = {" ".join(pair).strip(): row for pair, row in zip(pairs, rows, strict=True)}
 
@@ -72,14 +73,26 @@ class OrderParser:
         if text not in self._rows:
             raise ValueError(f"There is no order '{text}'.{suggest(text, self._rows)}")
         action = self._layout.actions[text.split()[0]]
-        arguments = dict(action.arguments)
+        arguments = {name: each.default for name, each in action.arguments.items() if not each.is_place}
+        places = {}
         for name, _, value in (word.partition("=") for word in words if "=" in word):
-            if name not in arguments:
-                raise ValueError(f"'{text}' has no argument '{name}'.{suggest(name, arguments)}")
-            arguments[name] = float(value)
-            if not math.isfinite(arguments[name]):
-                raise ValueError(f"The argument {name} must be a finite number, not {value}.")
-        return ParsedOrder(text, self._layout.channels.index(action.channel), self._rows[text], arguments)
+            if name not in action.arguments:
+                raise ValueError(f"'{text}' has no argument '{name}'.{suggest(name, action.arguments)}")
+            argument = action.arguments[name]
+            if argument.is_place:
+                suitable = [
+                    key for key, sense in self.senses.items() if sense.type in ("entity", argument.type)
+                ]
+                places[name] = _one_of(suitable, name, value)
+            elif argument.labels:
+                arguments[name] = argument.labels.index(_one_of(argument.labels, name, value))
+            else:
+                arguments[name] = float(value)
+                if not math.isfinite(arguments[name]):
+                    raise ValueError(f"The argument {name} must be a finite number, not {value}.")
+        return ParsedOrder(
+            text, self._layout.channels.index(action.channel), self._rows[text], arguments, places
+        )
 
 
 @lru_cache(maxsize=8)
@@ -100,6 +113,10 @@ class ActionSpace:
         numbers: dict[Any, int] = {}  # to a policy, the same order with other arguments is another order
         for action, orders in enumerate(self.orders):
             for order in orders:
+                if order.places:
+                    raise ValueError(
+                        f"A policy's action cannot give a place as an argument, as '{order.text}' does."
+                    )
                 arguments = [round(value, _ARGUMENT_DECIMALS) for value in order.arguments.values()]
                 self.table.arguments[action, order.channel, : len(arguments)] = arguments
                 rows[action][order.channel] = order.row
@@ -119,6 +136,12 @@ def _idle_commands(layout: SlotLayout) -> Any:
     return table(
         Command, (1, len(slots)), order_slot=slots, number=NONE, running_number=NONE, running_target=NONE
     )
+
+
+def _one_of(choices: Sequence[str], argument: str, value: str) -> str:
+    if value not in choices:
+        raise ValueError(f"The argument {argument} cannot be '{value}'.{suggest(value, choices)}")
+    return value
 
 
 def _accepts(action: Action, target: Sense) -> bool:

@@ -5,7 +5,6 @@ are imported, so the order of the entries in vocabulary.toml does not matter and
 once.
 """
 
-from fieldcraft.brains.vm.format import FIRST_ARGUMENT
 from fieldcraft.brains.vocabulary import Vocabulary, layout_of
 
 
@@ -32,7 +31,7 @@ class Bindings:
         """The slot from which the game reads an argument while the action runs."""
         declared = self._layout.actions[action]
         order = self._layout.order_slot(self._layout.channels.index(declared.channel))
-        return order + FIRST_ARGUMENT + list(declared.arguments).index(name)
+        return order + self._layout.offsets[action][name]
 
     def check_complete(self) -> None:
         """Raise LookupError if a declared sense has not been bound. It would otherwise always read as 0."""

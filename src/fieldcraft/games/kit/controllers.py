@@ -18,7 +18,7 @@ from fieldcraft.brains.debug.explain import Reason, explain
 from fieldcraft.brains.ir import Program
 from fieldcraft.brains.problems import Line
 from fieldcraft.brains.vm.evaluator import distance
-from fieldcraft.brains.vm.format import NONE, SELF, AgentMemory, AgentPool
+from fieldcraft.brains.vm.format import NONE, PLACE_SIZE, SELF, AgentMemory, AgentPool
 from fieldcraft.brains.vm.interpreter import memory_of
 from fieldcraft.brains.vocabulary import layout_of
 from fieldcraft.core.errors import BotCrashError, InputError, suggest
@@ -133,6 +133,7 @@ class PythonController(Controller):
         self._program = program
         self._parser = order_parser(layout_of(program.vocabulary), getattr(bot_class, "aware", True))
         self._orders: list[ParsedOrder] = []  # the last that it gave
+        self._has_given_places = False
         self._instance = bot_class()
 
     def decide(self, turn: Turn) -> None:
@@ -151,12 +152,29 @@ class PythonController(Controller):
         for order in self._orders:
             arguments: Floats = np.array([*order.arguments.values()])
             give_order(turn.commands[order.channel], turn.memory.values, order.row, arguments)
+            self._has_given_places |= bool(order.places)
+            if self._has_given_places:
+                self._give_places(order, turn.memory.values)
         plan.may_carry_on = plan.number != NONE
+
+    def _give_places(self, order: ParsedOrder, values: Floats) -> None:
+        """Copy each place argument from its sense, or clear it."""
+        layout = layout_of(self._program.vocabulary)
+        declared = layout.actions[order.text.split()[0]].arguments
+        for name in order.places.keys() - self._program.terrain_arguments:
+            if declared[name].terrain:
+                raise ValueError(f"To give the argument {name}, set `tactical = True` on the class.")
+        for name, offset in layout.place_offsets.items():
+            slot = layout.order_slot(order.channel) + offset
+            source = layout.slot(order.places[name]) if name in order.places else None
+            values[slot : slot + PLACE_SIZE] = (
+                math.inf if source is None else values[source : source + PLACE_SIZE]
+            )
 
     def explain(self, memory: AgentMemory) -> tuple[Reason, ...]:
         """Only its orders are known, and not why it gave them."""
         return tuple(
-            Reason(Line(type(self._instance).__name__, 0, order.text), order.arguments)
+            Reason(Line(type(self._instance).__name__, 0, order.text), {**order.arguments, **order.places})
             for order in self._orders
             if memory.channels[order.channel].action != NONE
         )

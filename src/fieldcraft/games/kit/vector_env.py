@@ -84,10 +84,12 @@ class CompiledWorlds:
         step: Callable[[Pointers[Any], EnvBuffers, int, int], None],
     ) -> None:
         self._worlds: PointerTable[Any] = PointerTable(count, example.world, engine)
+        self._matches: list[Any] = [None] * count  # a match owns what its world's callbacks point at
         self._step = specialised(step, self._worlds.pointers, buffers, 0, 0)
 
     def __setitem__(self, world: int, match: Any) -> None:
         self._worlds[world] = match.world
+        self._matches[world] = match
 
     def step(self, buffers: EnvBuffers, first: int, end: int) -> None:
         self._step(self._worlds.pointers, buffers, first, end)

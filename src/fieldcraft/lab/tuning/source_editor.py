@@ -54,12 +54,7 @@ class SourceEditor:
     @property
     def own_names(self) -> set[str]:
         """The names that the bot defines, in lower case. They hide the game's words of the same name."""
-        names = set()
-        for block in self._all_blocks:
-            if block.syntax and block.form in ("param", "let", "message", "var"):
-                first = block.syntax.children[0]
-                names.add((first.children[0] if block.form == "var" else first).casefold())
-        return names
+        return {block.defined_name.casefold() for block in self._all_blocks if block.defined_name}
 
     @property
     def parameter_lines(self) -> dict[str, int]:
@@ -87,6 +82,8 @@ class SourceEditor:
 
         def redirect(use: re.Match[str]) -> str:
             used = Path(self.file).parent / use[2].replace("\\", "/")
+            if not used.suffix:  # a library
+                return use[0]
             return use[1] + Path(os.path.relpath(used.resolve(), path.parent.resolve())).as_posix()
 
         if path.parent.resolve() == Path(self.file).parent.resolve():

@@ -118,6 +118,19 @@ def resume_cooldown(node: Node, memory: AgentMemory, index: int, status: int) ->
 
 
 @kernel
+def enter_role(index: int, has_role: bool) -> Next:
+    """AS_ROLE: runs its child as the holder of a role. `teams.share` tells the allies, after the step.
+
+    Children: one node.
+    Expression: takes the role if it is free, and is whether the agent now holds it.
+    State: none. The agent keeps the role while this node, or another of the same role, is running.
+    Returns: FAILURE if the role is not free, and otherwise the status of its child.
+    Halting: halts the child, which frees the role.
+    """
+    return (index + 1, ENTERING) if has_role else (index, FAILURE)
+
+
+@kernel
 def _restart_child(state: NodeState, index: int) -> Next:
     at_once = state.resumed
     state.resumed = False

@@ -1,19 +1,23 @@
-"""Scored goals: the highest score wins, and the earlier goal wins a tie (Wulffert 2011, section 4.6)."""
+"""Choosing one child by numbers: scored goals (Wulffert 2011, section 4.6), and weighted random choice."""
 
 import math
 
 from fieldcraft.brains.vm.format import AgentMemory
-from fieldcraft.brains.vm.node_kinds import ENTERING, FAILURE, RUNNING, SKIPPED, Node, NodeState
+from fieldcraft.brains.vm.node_kinds import ENTERING, FAILURE, RUNNING, SKIPPED, Node, NodeKind, NodeState
 from fieldcraft.brains.vm.nodes.control import Next, is_due, switch_to
 from fieldcraft.core.jit import kernel
+from fieldcraft.core.random_numbers import uniform
 from fieldcraft.core.tables import Table
+
+_MAX_WEIGHT = 1e300  # so that a sum of weights is finite
 
 
 @kernel
 def enter_goals(memory: AgentMemory, index: int, period: float) -> Next:
-    """GOALS: scores every goal and runs the best, until that ends or it is time to score them again.
+    """GOALS, CHOOSE: scores every child and runs one, until that ends or it is time to score them again.
 
-    Children: one or more GOAL nodes. A newly chosen goal that fails at once gives way to the next best.
+    Children: one or more GOAL nodes, of which the best wins, and the earlier in a tie. Or WEIGHT nodes, of
+        which one is drawn at random. A newly chosen child that fails at once gives way to one of the rest.
     Expression: the seconds between scorings; infinite without EVERY.
     State: `child`, the running goal, which is halted when another wins; `deadline`, the next scoring.
     Returns: the status of the chosen goal, or FAILURE if no goal can run.
@@ -45,6 +49,19 @@ def enter_goal(state: NodeState, index: int, score: float) -> Next:
 
 
 @kernel
+def enter_weight(state: NodeState, index: int, weight: float) -> Next:
+    """WEIGHT: one option of a CHOOSE. As with a GOAL, entering it only scores it.
+
+    Children: one node.
+    Expression: its weight. Its chance is in proportion to that, and it is never chosen at 0 or less.
+    State: `score`; `finished`, if it cannot be chosen until the next scoring.
+    Returns: SKIPPED when it is scored, and the status of its child when it is run.
+    Halting: halts its child.
+    """
+    return enter_goal(state, index, min(weight, _MAX_WEIGHT) if weight > 0 else -math.inf)
+
+
+@kernel
 def resume_goals(nodes: Table[Node], memory: AgentMemory, index: int, child: int, status: int) -> Next:
     """Score the next goal, run the best one that is left, or return."""
     if status == SKIPPED and nodes[child].end < nodes[index].end:
@@ -52,7 +69,8 @@ def resume_goals(nodes: Table[Node], memory: AgentMemory, index: int, child: int
     failed_at_once = status == FAILURE and child != memory.node_states[index].child
     if status == SKIPPED or failed_at_once:
         memory.node_states[child].finished |= failed_at_once
-        best = _best_goal(nodes, memory, index)
+        is_random = nodes[index].kind == NodeKind.CHOOSE
+        best = _draw_option(nodes, memory, index) if is_random else _best_goal(nodes, memory, index)
         if best != 0:
             return best + 1, ENTERING
         status = FAILURE
@@ -70,3 +88,18 @@ def _best_goal(nodes: Table[Node], memory: AgentMemory, index: int) -> int:
             best = goal
         goal = nodes[goal].end
     return best
+
+
+@kernel
+def _draw_option(nodes: Table[Node], memory: AgentMemory, index: int) -> int:
+    """Each option in turn replaces the choice so far, with its share of the weight so far."""
+    chosen, total = 0, 0.0
+    option = index + 1
+    while option < nodes[index].end:
+        state = memory.node_states[option]
+        if not state.finished:
+            total += state.score
+            if uniform(memory.agent[0]) * total < state.score:
+                chosen = option
+        option = nodes[option].end
+    return chosen

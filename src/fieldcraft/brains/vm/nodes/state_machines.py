@@ -1,7 +1,18 @@
 """State machines. A machine changes state at most once in a step, so it cannot hang."""
 
-from fieldcraft.brains.vm.format import AgentMemory
-from fieldcraft.brains.vm.node_kinds import ENTERING, FAILURE, RUNNING, SKIPPED, Node, NodeKind
+import math
+
+from fieldcraft.brains.vm.format import NONE, AgentMemory
+from fieldcraft.brains.vm.node_kinds import (
+    ENTERING,
+    FAILURE,
+    RUNNING,
+    SKIPPED,
+    SUCCESS,
+    Node,
+    NodeKind,
+    NodeState,
+)
 from fieldcraft.brains.vm.nodes.control import Next, halt, wake_at_once
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.tables import Table
@@ -88,15 +99,28 @@ def enter_goto(nodes: Table[Node], memory: AgentMemory, index: int, holds: bool)
 
 
 @kernel
-def enter_state(nodes: Table[Node], memory: AgentMemory, index: int) -> Next:
+def enter_state(nodes: Table[Node], memory: AgentMemory, index: int, exits: int) -> Next:
     """STATE: runs its behaviour and then tests its transitions. If none holds, an ended behaviour restarts.
 
-    Children: its behaviour, and then a GOTO for each of its own transitions.
+    Children: its behaviour; a GOTO for each of its own transitions; and its ON_ENTER and ON_EXIT, if any.
+        Before it starts, it runs the ON_EXIT of every state that has been left. `exits` is the first of those.
     Expression: none.
     State: `outcome`, `resumed`; `is_deferred`, which keeps a behaviour that has ended from running again.
     Returns: always RUNNING.
-    Halting: halts its behaviour.
+    Halting: halts its behaviour and its ON_ENTER.
     """
+    on_enter, is_new = int(nodes[index].on_enter), not memory.node_states[index].running
+    due = due_exit(nodes, memory, exits) if is_new else NONE
+    if due != NONE:
+        memory.node_states[due].return_to = index
+        return due, ENTERING
+    if on_enter != 0 and (is_new or memory.node_states[on_enter].running):
+        return on_enter, ENTERING
+    return _run_behaviour(nodes, memory, index)
+
+
+@kernel
+def _run_behaviour(nodes: Table[Node], memory: AgentMemory, index: int) -> Next:
     state = memory.node_states[index]
     has_ended = state.running and state.is_deferred and state.outcome != RUNNING
     state.resumed = memory.node_states[index + 1].running or has_ended
@@ -106,15 +130,55 @@ def enter_state(nodes: Table[Node], memory: AgentMemory, index: int) -> Next:
 
 @kernel
 def resume_state(nodes: Table[Node], memory: AgentMemory, index: int, child: int, status: int) -> Next:
-    """Test the next transition, restart the behaviour, or return."""
-    state = memory.node_states[index]
+    """Go on to the behaviour, test the next transition, restart the behaviour, or return."""
+    node, state = nodes[index], memory.node_states[index]
     if child == index + 1:
         state.outcome = status
+        if node.on_exit != 0:
+            memory.node_states[node.on_exit].armed_at = memory.agent[0].clock
+    elif child == node.on_enter:
+        return _run_behaviour(nodes, memory, index)
     elif status != FAILURE:
         state.is_deferred = True
         return index, RUNNING
-    if nodes[child].end < nodes[index].end:
+    if nodes[child].end < node.end and nodes[nodes[child].end].kind == NodeKind.GOTO:
         return nodes[child].end, ENTERING
     starts_again = state.resumed and state.outcome != RUNNING
     state.resumed = False
     return (index + 1, ENTERING) if starts_again else (index, RUNNING)
+
+
+@kernel
+def enter_handler(state: NodeState, index: int) -> Next:
+    """ON_ENTER, ON_EXIT: runs its child once, when its state starts or has been left.
+
+    Children: one node. That of an ON_ENTER runs beside the behaviour; that of an ON_EXIT takes no time.
+    Expression: none.
+    State: for ON_EXIT, `armed_at`, which its state sets; and `return_to`.
+    Returns: ON_ENTER returns its child's status, which its state ignores. ON_EXIT hands control back to the
+        state that is about to start, or succeeds if the interpreter has run it at the end of the step.
+    Halting: halts its child.
+    """
+    state.armed_at = -math.inf
+    return index + 1, ENTERING
+
+
+@kernel
+def resume_exit(state: NodeState, index: int) -> Next:
+    """Hand control back to the state that is about to start, if there is one."""
+    waiting = int(state.return_to)
+    state.return_to = 0
+    return (waiting, ENTERING) if waiting != 0 else (index, SUCCESS)
+
+
+@kernel
+def due_exit(nodes: Table[Node], memory: AgentMemory, first: int) -> int:
+    """The first ON_EXIT whose state has been left since it last ran, or NONE. Inner states come first."""
+    while first != NONE:
+        if (
+            memory.node_states[first].armed_at > -math.inf
+            and not memory.node_states[nodes[first].parent].running
+        ):
+            break
+        first = int(nodes[first].destination)
+    return first
