@@ -28,9 +28,16 @@ from fieldcraft.games.protocol import MatchResult
 
 if TYPE_CHECKING:
     from fieldcraft.games.ctf.match import CtfMatch
+    from fieldcraft.games.ctf.tactics import TacticalBinding
 
 _BOT_TICKS_BETWEEN_STOP_CHECKS = 400_000  # about a tenth of a second
-_SHARED = ("rules", "needs", "bytecode", "level")  # the fields of a World that no match changes
+_SHARED = (
+    "rules",
+    "needs",
+    "bytecode",
+    "level",
+    "tactical_phase",
+)  # the fields of a World that no match changes
 
 
 class CtfArena:
@@ -50,29 +57,44 @@ class CtfArena:
 
         self.prepare_for(bots)
         linked, began = _link(*bots)[0], time.thread_time()
-        world = self._new_world(bots)
+        world, tactical = self._new_world(bots)
         world.progress[0].key = _key_of(seed)
-        return CtfMatch(world, self.baked.grid, linked, bots, seed, began)
+        return CtfMatch(world, tactical, self.baked.grid, linked, bots, seed, began)
 
     def prepare_for(self, bots: Sequence[Bot]) -> None:
         for bot in bots:
             self.baked.bake_words(bot.terrain_words)
+        if _are_tactical(bots) and "tactical" not in self.baked.extras:
+            from fieldcraft.games.ctf.tactics import bake_tactical_tables
+
+            self.baked.extras["tactical"] = bake_tactical_tables(self.baked)
 
     def play_batch(
         self, bots: Sequence[Bot], seeds: Sequence[int], stop: threading.Event | None = None
     ) -> list[MatchResult]:
         self.prepare_for(bots)
-        world = self._new_world(bots)
+        world, tactical = self._new_world(bots)
         changing = [tables for name, tables in world._asdict().items() if name not in _SHARED]
+        changing += tactical.changing if tactical else []
         batch = Batch(advance, world, [_key_of(seed) for seed in seeds], changing, result_tables(world))
         began = time.thread_time()  # after any compiling
         saved = batch.play(_BOT_TICKS_BETWEEN_STOP_CHECKS // len(world.bots), stop)
         return read_results(saved, self.baked.grid, _link(*bots)[0], bots, time.thread_time() - began)
 
-    def _new_world(self, bots: Sequence[Bot]) -> World:
+    def _new_world(self, bots: Sequence[Bot]) -> "tuple[World, TacticalBinding | None]":
         world = new_world(self.baked.tables, self.baked.rules, copy(self._teams), *_link(*bots))
         columns(world.teams)["is_aware"] = [bot.aware for bot in bots]
-        return world
+        if not _are_tactical(bots):
+            return world, None
+        from fieldcraft.games.ctf.tactics import bind_world
+
+        tactical = bind_world(world, self.baked.extras["tactical"], list(map(program_of, bots)))
+        return tactical.world, tactical
+
+
+def _are_tactical(bots: Sequence[Bot]) -> bool:
+    """Whether any bot needs the tactical map: for a query, a function or `avoid`."""
+    return any(program.tactical_words or program.terrain_arguments for program in map(program_of, bots))
 
 
 @cache

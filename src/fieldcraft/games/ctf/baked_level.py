@@ -1,7 +1,7 @@
 """A baked level: what `baking.py` makes, `level_cache.py` keeps and matches play on."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,9 @@ class BakedLevel:
     landmarks: Floats  # the bases and the flag, in grid coordinates
     mirror: tuple[int, ...]  # the array axes whose flip swaps the bases; empty if there is no such flip
     bake_words: Callable[[Iterable[str]], None]  # fills in the `word_tables` of a bot's words, on any thread
+    extras: dict[str, Any] = field(
+        default_factory=dict, init=False
+    )  # baked on first use, and kept in memory only
 
 
 def word_tables(tables: state.LevelTables) -> dict[str, NDArray[Any]]:

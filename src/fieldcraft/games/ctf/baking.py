@@ -89,7 +89,7 @@ class LevelBaker:
         spawns = _spawns(fields[: state.FLAG_HOME], self.area.diameter, settings.team_size)
         base_cells = [field.cells[0] for field in fields[: state.FLAG_HOME]]
         walk = fields[state.FLAG_HOME].costs[np.isin(fields[state.FLAG_HOME].cells, base_cells)].max()
-        return headings, spawns, _rules(settings, self.area.diameter, landmarks[state.FLAG_HOME], walk)
+        return headings, spawns, _rules(settings, self.area, landmarks[state.FLAG_HOME], walk)
 
 
 def bake(level: Level, settings: CtfSettings) -> BakedLevel:
@@ -130,7 +130,10 @@ def _spawns(fields: list[FlowField], diameter: float, team_size: int) -> Ints:
     return np.array([field.cells[: untied.max(initial=1)] for field in fields])
 
 
-def _rules(settings: CtfSettings, diameter: float, flag: Floats, walk: float) -> Table[state.Rules]:
+def _rules(
+    settings: CtfSettings, area: placement.WalkableArea, flag: Floats, walk: float
+) -> Table[state.Rules]:
+    diameter = area.diameter
     speed = settings.speed * diameter / TICKS_PER_SECOND
     natural_limit = max(_SHORTEST_MATCH * TICKS_PER_SECOND, _WALKS_PER_MATCH * walk / speed)
     turn = math.radians(settings.turn_rate / TICKS_PER_SECOND)
@@ -154,5 +157,8 @@ def _rules(settings: CtfSettings, diameter: float, flag: Floats, walk: float) ->
         reload=round(settings.reload * TICKS_PER_SECOND),
         flag_x=flag[0],
         flag_y=flag[1],
+        origin_x=area.grid.origin[0],
+        origin_y=area.grid.origin[1],
+        cell_size=area.grid.cell_size,
         **unchanged,
     )

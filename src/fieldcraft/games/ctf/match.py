@@ -1,6 +1,7 @@
 """A match of capture the flag as Python sees it."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -21,6 +22,9 @@ from fieldcraft.games.kit.state import TICKS_PER_SECOND
 from fieldcraft.games.protocol import Columns, Event, MatchResult
 from fieldcraft.terrain.nav_grid import NavGrid
 
+if TYPE_CHECKING:
+    from fieldcraft.games.ctf.tactics import TacticalBinding
+
 _EVENTS = EventNames(("shot", "hit", "death", "drop", "pickup", "capture"), causes=("enemy_fire",))
 
 
@@ -32,6 +36,7 @@ class CtfMatch(CompiledMatch[World]):
     def __init__(
         self,
         world: World,
+        tactical: "TacticalBinding | None",
         grid: NavGrid,
         linked: LinkedPrograms,
         bots: Sequence[Bot],
@@ -39,6 +44,7 @@ class CtfMatch(CompiledMatch[World]):
         began: float,
     ) -> None:
         self._grid, self._linked, self._bots = grid, linked, bots
+        self.tactical = tactical
         progress = world.progress[0]
         controllers = Controllers(bots, linked, world, columns(world.bots)["controller"], progress, seed)
         events = EventLog(world.events, progress, _EVENTS)
@@ -46,7 +52,16 @@ class CtfMatch(CompiledMatch[World]):
 
     def explain(self, index: int) -> tuple[Reason, ...] | None:
         is_alive = self.world.bots[self.controllers.check(index)].alive
-        return self.controllers.explain(index) if is_alive else None
+        return (*self.controllers.explain(index), *self.explain_queries(index)) if is_alive else None
+
+    def explain_queries(self, index: int) -> list[Reason]:
+        """The queries that a bot asked when it last thought, with their candidates in the level's coordinates."""
+        if not self.tactical:
+            return []
+        from fieldcraft.brains.debug.candidates import explain_queries
+
+        program = self._linked.programs[self.world.bots[index].team]
+        return list(explain_queries(program, self.tactical.brains, index, self._grid.to_level))
 
     def human_controller(self, index: int, *, y_up: bool) -> CtfHumanController:
         human = CtfHumanController(self.world, self._grid, self.controllers.check(index), y_up)

@@ -11,6 +11,9 @@ ATTACK, FLEE, MOVE, CAMP, SNEAK, DEFEND = map(
     VOCABULARY.actions.index, ("Attack", "Flee", "Move", "Camp", "Sneak", "Defend")
 )
 
+# The slots of the two arguments that every action has.
+FACING, AVOID = (LAYOUT.order_slot(0) + LAYOUT.place_offsets[name] for name in ("facing", "avoid"))
+
 # For each kind of tactical spot: the target for the nearest, and for the nearest that no ally has taken.
 SPOT_KINDS = (("nearestChoke", "freeChoke"), ("nearestCover", "freeCover"), ("ambushPoint", "freeAmbush"))
 LANES = ("narrowLane", "wideLane", "sideLane")

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from inspect import isgeneratorfunction
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import create_model
 
@@ -18,6 +19,10 @@ from fieldcraft.core.user_code import error_in_user_code, file_of
 from fieldcraft.games.custom.snapshot import CustomRules
 from fieldcraft.games.protocol import GameFolder, Match
 from fieldcraft.maps.level import Level
+
+if TYPE_CHECKING:
+    from fieldcraft.terrain.analysis import Terrain
+    from fieldcraft.terrain.tactical.tactical_map import TacticalMap
 
 
 class CustomVocabulary(Vocabulary):
@@ -118,4 +123,18 @@ class CustomArena:
     def start(self, bots: Sequence[Bot], seed: int) -> Match:
         from fieldcraft.games.custom.match import CustomMatch  # checking a bot needs no Numba
 
-        return CustomMatch(self.game.rules, self.game.ticks_per_second, self.level, self.settings, bots, seed)
+        rules, rate = self.game.rules, self.game.ticks_per_second
+        return CustomMatch(rules, rate, self.level, self._new_tactical_map, self.settings, bots, seed)
+
+    def _new_tactical_map(self) -> "TacticalMap":
+        return self._terrain.tactical_map()
+
+    @cached_property
+    def _terrain(self) -> "Terrain":
+        from fieldcraft.terrain.analysis import analyze  # only tactical bots and games need it
+
+        if self.level is None:
+            raise self.game.refusal(
+                "has no map, so it has no tactical map for queries. Give it a `default_map`"
+            )
+        return analyze(self.level, radius=self.game.attribute("agent_radius", 0.0, int | float, "a number"))

@@ -3,12 +3,13 @@
 import hashlib
 import math
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fieldcraft.brains.bot import Bot, python_class_of
+from fieldcraft.brains.bot import Bot, program_of, python_class_of
 from fieldcraft.brains.debug.explain import Reason
 from fieldcraft.brains.host.crowd import Crowd
 from fieldcraft.core.errors import BotCrashError, InputError
@@ -27,6 +28,9 @@ from fieldcraft.games.kit.controllers import PythonTeam, checked_bot_index
 from fieldcraft.games.protocol import Columns, Event, MatchResult, Tick
 from fieldcraft.maps.level import Level
 
+if TYPE_CHECKING:
+    from fieldcraft.terrain.tactical.tactical_map import TacticalMap
+
 _MOST_SAMPLES = 100  # of each series
 _DIGESTED = ("x", "y", "health")
 
@@ -37,6 +41,7 @@ class CustomMatch:
         rules: CustomRules,
         ticks_per_second: float,
         level: Level | None,
+        new_tactical_map: Callable[[], "TacticalMap"],
         settings: Mapping[str, Any],
         bots: Sequence[Bot],
         seed: int,
@@ -45,10 +50,13 @@ class CustomMatch:
         self.team_size: int = settings["team_size"]
         self.tick = self._bot_ticks = 0  # the number of ticks played
         self._python_teams: list[PythonTeam] = []
+        self._tactical_map = cache(new_tactical_map)
         self._crowds = [self._spawn(bot, team) for team, bot in enumerate(bots)]
         self._teams = np.repeat(np.arange(len(bots)), self.team_size)
         random = np.random.default_rng(derive_key("outside", seed))
-        self._setup = Setup(tuple(self._crowds), dict(settings), level, random, 1 / ticks_per_second)
+        self._setup = Setup(
+            tuple(self._crowds), dict(settings), level, random, 1 / ticks_per_second, self._tactical_map
+        )
         self._snapshots = self._play()
         self._limit = max(round(settings["duration"] * ticks_per_second), 1)
         self._seconds, self._ending = 0.0, ""
@@ -125,7 +133,8 @@ class CustomMatch:
     def _spawn(self, bot: Bot, team: int) -> Crowd:
         seed = derive_key("team", self._seed, team)
         if not (bot_class := python_class_of(bot)):
-            return bot.spawn_many(self.team_size, seed=seed)
+            tactical_map = self._tactical_map() if program_of(bot).tactical_words else None
+            return bot.spawn_many(self.team_size, seed=seed, tactical_map=tactical_map)
         controllers = PythonTeam(bot, bot_class, team, self._seed)
         self._python_teams.append(controllers)
         crowd = Crowd(PythonAgentGroup(bot, controllers, team * self.team_size, lambda: self.tick), seed)

@@ -1,18 +1,20 @@
 """`Setup` and `Snapshot`, which a custom game receives and yields; and checking each snapshot."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fieldcraft.brains.vocabulary import Vocabulary
+from fieldcraft.core.errors import InputError
 from fieldcraft.games.protocol import Columns, Event
 from fieldcraft.maps.level import Level
 
 if TYPE_CHECKING:
     from fieldcraft.brains.host.crowd import Crowd
+    from fieldcraft.terrain.tactical.tactical_map import TacticalMap
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,17 @@ class Setup:
     level: Level | None  # the map, or None if the game has no `default_map`
     random: "np.random.Generator"  # draw all random numbers from this, or matches will not repeat
     dt: float  # the game seconds in a tick
+    _tactical_map: "Callable[[], TacticalMap] | None" = field(default=None, repr=False)
+
+    @property
+    def tactical_map(self) -> "TacticalMap":
+        """The level's tactical map, for bodies of the game's `agent_radius`. The teams' queries use the same.
+
+        Each match has its own, with every door open at the start.
+        """
+        if self._tactical_map is None:
+            raise InputError("This Setup was not made by a match, so it has no tactical map.")
+        return self._tactical_map()
 
 
 @dataclass(frozen=True, eq=False)

@@ -151,7 +151,9 @@ def _fill_sight_bits(tables: TacticalTables, points: Floats) -> None:
             found = exit_edge(tables.sight, ax, ay, bx, by)
             if found != NO_EDGE:
                 edge = found
-            elif spots[one].clearance > on_wall or sees(tables, spots[one].x, spots[one].y, spots[other].x, spots[other].y):
+            elif spots[one].clearance > on_wall or sees(
+                tables, spots[one].x, spots[one].y, spots[other].x, spots[other].y
+            ):
                 bits[one, other >> 3] |= 1 << (other & 7)
                 bits[other, one >> 3] |= 1 << (one & 7)
 

@@ -1,11 +1,12 @@
 """The six actions (Morris, section 3.4.3): where a bot moves, where it looks and whom it fires at."""
 
+from fieldcraft.brains.vm.format import ID, NONE
 from fieldcraft.core.geometry import length, rotated, unit
 from fieldcraft.core.jit import kernel
 from fieldcraft.games.ctf.sim.grid import living_bots
 from fieldcraft.games.ctf.sim.navigation import direction_to_goal
 from fieldcraft.games.ctf.sim.state import FIRST_LANE, NOWHERE, BotState, World
-from fieldcraft.games.ctf.vocabulary import ATTACK, CAMP, DEFEND, FLAG_POINT, FLEE, MOVE, SNEAK
+from fieldcraft.games.ctf.vocabulary import ATTACK, CAMP, DEFEND, FACING, FLAG_POINT, FLEE, MOVE, SNEAK
 from fieldcraft.games.kit.state import NOBODY
 from fieldcraft.terrain.nav_grid import grid_line_of_sight
 
@@ -87,7 +88,9 @@ def _choose_step(world: World, me: BotState) -> None:
             me.move_x, me.move_y = unit(dx, dy)
             return
 
-    if not me.arrived:
+    if me.is_hiding and not me.arrived:
+        me.move_x, me.move_y = me.hiding_x, me.hiding_y
+    elif not me.arrived:
         me.move_x, me.move_y = direction_to_goal(world.level, world.teams[me.team], me, progress.tick)
 
 
@@ -99,6 +102,8 @@ def _choose_look(world: World, me: BotState) -> None:
         x, y = unit(world.bots[me.fire_target].x - me.x, world.bots[me.fire_target].y - me.y)
     elif is_armed and tick < me.hurt_until:
         x, y = unit(me.threat_x - me.x, me.threat_y - me.y)
+    elif me.is_facing:
+        x, y = _direction_to_face(world, me)
     elif me.arrived and me.action in (CAMP, ATTACK):
         x, y = rotated(me.face_x, me.face_y, _SCAN_COS, _SCAN_SIN * me.handedness)
     elif me.arrived and me.action == DEFEND:
@@ -110,3 +115,13 @@ def _choose_look(world: World, me: BotState) -> None:
     else:
         x, y = me.move_x, me.move_y
     me.look_x, me.look_y = x, y
+
+
+@kernel
+def _direction_to_face(world: World, me: BotState) -> tuple[float, float]:
+    """Towards the order's `facing`, which is followed as it moves if it is a bot."""
+    values = world.pool.values[me.index]
+    if values[FACING + ID] == NONE:
+        return unit(values[FACING] - me.x, values[FACING + 1] - me.y)
+    other = world.bots[int(values[FACING + ID])]
+    return unit(other.x - me.x, other.y - me.y)

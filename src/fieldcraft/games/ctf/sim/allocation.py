@@ -3,6 +3,7 @@
 import numpy as np
 
 from fieldcraft.brains.compiler.linker import LinkedPrograms
+from fieldcraft.core.callback import Callback
 from fieldcraft.core.tables import Bools, Table, table
 from fieldcraft.games.ctf.sim.grid import new_grid
 from fieldcraft.games.ctf.sim.movement import NEIGHBOURS_PER_BOT
@@ -49,4 +50,5 @@ def new_world(
         commands=new_commands(LAYOUT, count),
         events=table(EventRow, count * _EVENTS_PER_BOT + _FLAG_EVENTS),
         level=level,
+        tactical_phase=Callback(),
     )

@@ -1,5 +1,6 @@
 """Shooting, damage and death."""
 
+from fieldcraft.brains.vm.teams import leave_team
 from fieldcraft.core.geometry import length
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.random_numbers import uniform
@@ -52,6 +53,7 @@ def _apply_damage(world: World) -> None:
         if me.alive and me.health <= _DEAD:
             me.health, me.alive = 0.0, False
             set_spot(world, me, NOWHERE)
+            leave_team(world.bytecode, world.pool, me.index)
             progress.force_decisions = True
             world.teams[me.team].alive -= 1
             log_event(world.events, progress, DEATH, me.index, NOBODY, 0)
@@ -73,7 +75,11 @@ def _shoot(world: World, me: BotState, enemy: BotState) -> None:
     me.ally_in_line = False
     if distance > rules.weapon_range or dx * me.face_x + dy * me.face_y < _AIM_COS * distance:
         return
+    if has_grid(world) and _is_still_blocked(world, me, enemy, distance):
+        me.ally_in_line = True
+        return
     victim = _first_in_line(world, me, enemy, distance)
+    me.blocker = victim.index
     me.ally_in_line = victim.team == me.team
     if me.ally_in_line or not grid_line_of_sight(world.level.sight, me.x, me.y, victim.x, victim.y):
         return
@@ -91,6 +97,23 @@ def _shoot(world: World, me: BotState, enemy: BotState) -> None:
         victim.pending_damage += rules.damage
         victim.hurt_until = me.flash_until
         victim.threat_x, victim.threat_y = me.x, me.y
+
+
+@kernel
+def _is_still_blocked(world: World, me: BotState, enemy: BotState, distance: float) -> bool:
+    """Whether the ally that blocked the last shot is in line, with no enemy as near. In a crowd it usually is."""
+    ally, radius = world.bots[me.blocker], world.rules[0].diameter / 2
+    dx, dy = enemy.x - me.x, enemy.y - me.y
+    ahead, aside = (ally.x - me.x) * dx + (ally.y - me.y) * dy, (ally.x - me.x) * dy - (ally.y - me.y) * dx
+    squared = dx * dx + dy * dy
+    if not (
+        ally.alive
+        and ally.team == me.team
+        and 0 < ahead < squared
+        and aside * aside < radius * radius * squared
+    ):
+        return False
+    return len(bots_near(world, 1 - me.team, me.x, me.y, length(ahead / distance, radius)).indices) == 0
 
 
 @kernel

@@ -1,8 +1,9 @@
 """Running a bot's controller when a trigger fires, applying its order, and sharing ranks and messages."""
 
+from fieldcraft.brains.vm.evaluator import is_known
 from fieldcraft.brains.vm.format import FIRST_SENSE, ID, NONE, NOW, PLACE_SIZE, SOURCE, TARGET, AgentMemory
 from fieldcraft.brains.vm.interpreter import finish_action, memory_of
-from fieldcraft.brains.vm.teams import broadcast, measure_rank_keys, rank_one
+from fieldcraft.brains.vm.teams import broadcast, measure_rank_keys, rank_one, share, shares_anything
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.random_numbers import uniform
 from fieldcraft.core.tables import Table
@@ -37,6 +38,8 @@ def decide(world: World) -> bool:
             if pauses_for(progress, me.controller, me.index):
                 return False
             run_controller(me.controller, world.bytecode, memory, world.commands[index], now)
+            if shares_anything(world.bytecode.headers[me.team]):
+                share(world.bytecode, world.pool, me.index)
             _apply_order(world, me, memory)
         me.triggered = me.extra_trigger = False
     _pass_messages(world, now)
@@ -81,6 +84,7 @@ def _apply_order(world: World, me: BotState, memory: AgentMemory) -> None:
     channel, values = memory.channels[0], memory.values
     node = channel.node if me.controller == PROGRAM else int(world.commands[me.index][0].running_number)
     target = words.CURRENT_POINT
+    me.is_facing = node != NONE and is_known(values, words.FACING)
     if node != NONE:
         me.action, target = channel.action, _target_of_order(memory)
     if node == me.order and target == me.target == words.CURRENT_POINT:
@@ -93,7 +97,7 @@ def _apply_order(world: World, me: BotState, memory: AgentMemory) -> None:
 
     if target == words.OWN_TARGET:
         target_bot, landmark = int(values[_ORDER + TARGET + ID]), NOWHERE
-        x, y = values[_ORDER + TARGET], values[_ORDER + TARGET + 1]
+        x, y = targets.nearest_standable(world.level, values[_ORDER + TARGET], values[_ORDER + TARGET + 1])
     else:
         target_bot = targets.resolve_bot(world, me, target)
         x, y, landmark = targets.resolve_target(world, me, target)

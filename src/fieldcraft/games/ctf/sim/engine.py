@@ -1,9 +1,10 @@
 """The game loop: spawning the bots, and the order of the steps in a tick."""
 
-from fieldcraft.brains.vm.format import ID, NONE, SCALE, SELF
+from fieldcraft.brains.vm.format import ID, NONE, ORIGIN_X, ORIGIN_Y, PER_UNIT, SCALE, SELF
 from fieldcraft.brains.vm.interpreter import memory_of, reset_agent
 from fieldcraft.core.geometry import length, unit
 from fieldcraft.core.jit import entry_point, kernel
+from fieldcraft.core.pointers import call_back
 from fieldcraft.core.random_numbers import random_index, split_key, uniform
 from fieldcraft.games.ctf.sim.actions import IDLE, run_actions
 from fieldcraft.games.ctf.sim.combat import resolve_shots
@@ -12,7 +13,7 @@ from fieldcraft.games.ctf.sim.flag import end_tick, update_flag
 from fieldcraft.games.ctf.sim.grid import list_living, update_grid
 from fieldcraft.games.ctf.sim.movement import move
 from fieldcraft.games.ctf.sim.perception import perceive
-from fieldcraft.games.ctf.sim.state import NOWHERE, BotState, Team, World
+from fieldcraft.games.ctf.sim.state import NOWHERE, OBSERVE, STEER, BotState, Team, World
 from fieldcraft.games.ctf.sim.targets import pick_random_point
 from fieldcraft.games.kit.state import NOBODY, PLAYING
 
@@ -29,9 +30,11 @@ def tick(world: World) -> bool:
     if world.progress[0].waiting_for == NOBODY:
         update_grid(world)
         perceive(world)
+        _run_tactical_phase(world, OBSERVE)
     if not decide(world):
         return False
     world.progress[0].bot_ticks += world.teams[0].alive + world.teams[1].alive
+    _run_tactical_phase(world, STEER)
     run_actions(world)
     move(world)
     resolve_shots(world)
@@ -69,12 +72,28 @@ def _set_up(world: World) -> None:
             _reset_bot(me)
             _spawn(world, team, me)
             pick_random_point(world.level, me)
-            memory = memory_of(world.pool, index)
-            reset_agent(world.bytecode, memory, number)
-            memory.agent[0].key = split_key(me.key, 0)
-            memory.values[SCALE], memory.values[SELF + ID] = 1 / rules.diameter, index
+            _start_brain(world, team, me)
     progress.swept = len(world.bots)
     list_living(world)
+
+
+@kernel
+def _run_tactical_phase(world: World, phase: int) -> None:
+    if world.tactical_phase.function != 0:
+        call_back(world.tactical_phase, phase, 0, 0)
+
+
+@kernel
+def _start_brain(world: World, team: Team, me: BotState) -> None:
+    rules, memory = world.rules[0], memory_of(world.pool, me.index)
+    reset_agent(world.bytecode, memory, me.team)
+    memory.agent[0].key = split_key(me.key, 0)
+    memory.agent[0].next_ally = me.index + 1 if me.index + 1 < team.end else team.first
+    memory.values[SCALE], memory.values[SELF + ID] = 1 / rules.diameter, me.index
+    frame = world.bytecode.headers[me.team].frame
+    if frame != NONE:
+        memory.values[frame + ORIGIN_X], memory.values[frame + ORIGIN_Y] = rules.origin_x, rules.origin_y
+        memory.values[frame + PER_UNIT] = 1 / rules.cell_size
 
 
 @kernel

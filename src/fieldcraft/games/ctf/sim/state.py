@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fieldcraft.brains.vm.format import AgentPool, Bytecode
+from fieldcraft.core.callback import Callback
 from fieldcraft.core.tables import Bools, Float32, Int8, Ints, Table
 from fieldcraft.games.kit.commands import Command
 from fieldcraft.games.kit.events import EventRow
@@ -22,6 +23,7 @@ SPOTS_PER_HUB = 8  # tactical spots of each kind that are listed for each hub of
 CAPTURED, WIPEOUT, TIME_UP = range(1, 4)  # endings
 SHOT, HIT, DEATH, DROP, PICKUP, CAPTURE = range(6)  # kinds of event
 NO_FLOCKING, BOIDS, PARTICLES = range(3)  # the `flocking` setting
+OBSERVE, STEER = range(2)  # the phases of `World.tactical_phase`
 
 # Rows of `World.bots`. An unsigned index spares compiled code the test for one that counts from the end.
 BotIndex: TypeAlias = Annotated[int, np.uint32]
@@ -77,6 +79,8 @@ class BotState:
     landmark: int  # the target if it is a landmark, or NOWHERE
     spot: int  # the target's cell if it is a tactical spot, or NOWHERE
     arrived: bool
+    is_facing: bool  # the order gives a place to face
+    is_hiding: bool  # it follows a hidden path, in the direction (hiding_x, hiding_y)
     random_x: float  # its `randomPoint`
     random_y: float
     random_enemy: int
@@ -102,6 +106,8 @@ class BotState:
     entry_hub: int
     entry_x: int
     entry_y: int
+    hiding_x: float
+    hiding_y: float
 
     # Flocking and collisions.
     flockmates: int
@@ -115,6 +121,7 @@ class BotState:
     ready_at: int  # the tick at which it has reloaded
     flash_until: int  # the tick until which a bot that sees it knows that it has fired
     ally_in_line: bool  # an ally is in the line of fire
+    blocker: int  # the body that its last shot would have met first
     pending_damage: float  # taken in this tick, and not yet subtracted from its health
 
 
@@ -213,6 +220,9 @@ class Rules:
     weak_below: float
     flag_x: float
     flag_y: float
+    origin_x: float  # where the grid's (0, 0) is in the level
+    origin_y: float
+    cell_size: float  # in the level's units
 
 
 class GroundCell:
@@ -288,3 +298,4 @@ class World(NamedTuple):
     commands: Table[Table[Command]]  # [bot, channel]
     events: Table[EventRow]
     level: LevelTables
+    tactical_phase: Callback  # `tactical.run_phase`, which is bound only if a bot is tactical

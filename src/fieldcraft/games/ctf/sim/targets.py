@@ -146,6 +146,20 @@ def _row_of_spot(world: World, team: int, cell: int) -> int:
 
 
 @kernel
+def nearest_standable(level: LevelTables, x: float, y: float) -> tuple[float, float]:
+    """The point itself if a bot can stand there, and otherwise the centre of the nearest cell where one can."""
+    rows, columns = level.clearance.shape
+    if 0 <= x < columns and 0 <= y < rows and level.clearance[int(y), int(x)] > 0:
+        return x, y
+    nearest, least = level.floor[0], math.inf
+    for cell in level.floor:
+        dx, dy = cell % columns + 0.5 - x, cell // columns + 0.5 - y
+        if dx * dx + dy * dy < least:
+            nearest, least = cell, dx * dx + dy * dy
+    return spot_position(level, nearest)
+
+
+@kernel
 def pick_random_point(level: LevelTables, me: BotState) -> None:
     """Set the bot's `randomPoint` to the centre of a random walkable cell."""
     row, column = divmod(level.floor[random_index(me, len(level.floor))], level.clearance.shape[1])
