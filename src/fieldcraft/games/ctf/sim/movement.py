@@ -3,13 +3,13 @@
 Effects between two bots are summed over all pairs before any is applied, so the bots' order does not matter.
 """
 
-import math
 from typing import Any
 
-from fieldcraft.core.geometry import clamp_length, length, rotated, unit
+from fieldcraft.core.geometry import clamp_length, length, unit
 from fieldcraft.core.jit import kernel
 from fieldcraft.games.ctf.sim.grid import living_bots
 from fieldcraft.games.ctf.sim.state import BOIDS, NO_FLOCKING, BotState, Rules, World
+from fieldcraft.terrain.agents.body import bend_step, shorten_step, turn
 from fieldcraft.terrain.nav_grid import WallDistances
 
 NEIGHBOURS_PER_BOT = 48  # rows of the table of pairs; tightly packed bots need 30
@@ -38,7 +38,7 @@ def move(world: World) -> None:
             _flock(world)
     for index in living_bots(world).indices:
         me = world.bots[index]
-        _turn(rules, me)
+        turn(me, rules.turn_cos, rules.turn_sin)
         _choose_velocity(rules, clearance, me)
     _block_bodies(world)
     for index in living_bots(world).indices:
@@ -47,18 +47,6 @@ def move(world: World) -> None:
         me.step_x, me.step_y = x - me.x, y - me.y
         me.x, me.y = x, y
         _count_blocked_ticks(me)
-
-
-@kernel
-def _turn(rules: Rules, me: BotState) -> None:
-    if me.look_x == 0 and me.look_y == 0:
-        return
-    if me.look_x * me.face_x + me.look_y * me.face_y >= rules.turn_cos:
-        me.face_x, me.face_y = me.look_x, me.look_y
-    else:
-        side = me.face_x * me.look_y - me.face_y * me.look_x
-        sine = math.copysign(rules.turn_sin, side if abs(side) > 1e-9 else me.handedness)
-        me.face_x, me.face_y = rotated(me.face_x, me.face_y, rules.turn_cos, sine)
 
 
 @kernel
@@ -190,19 +178,10 @@ def _block_bodies(world: World) -> None:
 @kernel
 def _limit_step(me: BotState, x: float, y: float, allowance: float, is_final: bool) -> None:
     """Keep a step from going more than `allowance` in the direction (x, y)."""
-    room = max(allowance, 0.0)
     if is_final:
-        advance = me.step_x * x + me.step_y * y
-        if advance > room + 1e-9:
-            me.step_share = min(me.step_share, room / advance)
-        return
-    advance = me.want_x * x + me.want_y * y
-    if advance > allowance:
-        lean = me.want_y * x - me.want_x * y
-        aside = math.copysign(max(advance - room, 0.0) / 2, lean if abs(lean) > 1e-9 else me.handedness)
-        me.step_x -= (advance - allowance) * x + aside * y
-        me.step_y -= (advance - allowance) * y - aside * x
-        me.is_blocked = True
+        shorten_step(me, x, y, allowance)
+    else:
+        bend_step(me, x, y, allowance)
 
 
 @kernel

@@ -6,12 +6,12 @@ from fieldcraft.games.ctf.sim.grid import bots_near, living_bots
 from fieldcraft.games.ctf.sim.state import BotState, Rules, World
 from fieldcraft.games.ctf.vocabulary import SNEAK
 from fieldcraft.games.kit.state import NOBODY, TICKS_PER_SECOND
+from fieldcraft.terrain.agents.body import TOUCH_RANGE, in_view_cone
 from fieldcraft.terrain.nav_grid import WallDistances, grid_line_of_sight
 
 ALERT_TICKS = TICKS_PER_SECOND  # how long a bot remembers a shot or a hit
 
 _LOOK_EVERY = 3  # ticks: a bot's reaction time
-_TOUCH_RANGE = 1.5  # diameters; something this close is noticed in any direction
 _MAX_IN_VIEW = 16  # enemies; a bot that sees this many looks only for nearer enemies and for its target
 
 
@@ -49,8 +49,8 @@ def hear_shot(world: World, shooter: BotState) -> None:
 @kernel
 def _faces(rules: Rules, me: BotState, dx: float, dy: float, distance: float, sight: float) -> bool:
     """Whether something at (dx, dy) is within `sight` and the field of view, ignoring walls."""
-    is_ahead = dx * me.face_x + dy * me.face_y >= rules.view_cos * distance
-    return (distance <= sight) & (is_ahead | (distance < _TOUCH_RANGE * rules.diameter))
+    ahead = dx * me.face_x + dy * me.face_y
+    return in_view_cone(ahead, distance, sight, rules.view_cos, TOUCH_RANGE * rules.diameter)
 
 
 @kernel

@@ -1,0 +1,1 @@
+"""Perception and steering for arrays of agents in the user's own game."""
