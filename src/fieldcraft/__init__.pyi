@@ -48,6 +48,8 @@ from .maps.load_save import save_map as save_map
 from .net.overlays.peer import Peer as Peer
 from .net.overlays.peer import PlayerState as PlayerState
 from .replay.file import Replay as Replay
+from .terrain.agents.perception import Perception as Perception
+from .terrain.agents.steering import Steering as Steering
 from .terrain.analysis import Terrain as Terrain
 from .terrain.analysis import analyze as analyze
 from .terrain.chokepoints import Chokepoint as Chokepoint
