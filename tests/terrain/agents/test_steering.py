@@ -216,6 +216,24 @@ def test_agents_with_one_goal_all_settle_round_it(count, dt):
     assert np.hypot(*(walk.steering.positions - (19, 6)).T).max() < 3 * RADIUS * math.sqrt(count)
 
 
+def test_a_chaser_arrives_when_it_touches_its_quarry():
+    walk = Walk("field", [(2, 2), (6, 6)])
+    walk.steering.move_to(1, (30, 6), speed=2)
+    while not walk.steering.arrived.any():
+        walk.steering.move_to(0, walk.steering.positions[1])
+        walk.step(1 / 60)
+    assert walk.steering.arrived.tolist() == [True, False]
+    assert pdist(walk.steering.positions)[0] < 2.3 * RADIUS
+
+
+def test_agents_whose_goals_are_in_the_wrong_order_in_a_dead_end_stop_pushing_each_other():
+    walk = Walk("dead end", [(14, 6), (5, 6)])
+    walk.steering.move_to([0, 1], [(14, 6), (18.5, 6)])
+    walk.run(30, 0.1)
+    assert walk.steering.arrived.all()
+    assert not np.ptp(walk.frames[-50:], axis=0).any()
+
+
 def test_repeating_an_order_or_creeping_its_goal_seldom_finds_a_new_path():
     walk = Walk("corridor", [(2, 2)])
     for _ in range(60):
@@ -336,13 +354,13 @@ def test_a_teleported_agent_keeps_its_goal():
 
 def test_a_physics_engine_may_take_only_the_velocities():
     bodies, velocities = np.array([(3.0, 3), (22, 9)]), np.zeros((2, 2))
-    walk = Walk("door", bodies)
+    walk, navigator = Walk("door", bodies), terrain_of("door").navigator()
     walk.steering.move_to([0, 1], bodies[::-1])
     for _ in range(900):
         walk.steering.place([0, 1], bodies)
         walk.step(1 / 60)
         velocities += (walk.steering.velocities - velocities) * 0.5
-        bodies = terrain_of("door").nearest_floor(bodies + velocities / 60)
+        bodies = navigator.nearest_floor(bodies + velocities / 60)
     assert walk.steering.arrived.all()
     np.testing.assert_allclose(bodies, [(22, 9), (3, 3)], atol=0.1)
     assert walk.paths < 15

@@ -11,6 +11,7 @@ from fieldcraft.core.geometry import clamp_length, length, unit
 from fieldcraft.core.jit import entry_point, kernel
 from fieldcraft.core.tables import Ints
 from fieldcraft.terrain.agents import spatial_hash
+from fieldcraft.terrain.agents.arrival import review_progress
 from fieldcraft.terrain.agents.body import bend_step, shorten_step, turn
 from fieldcraft.terrain.agents.collision import (
     FITS,
@@ -20,7 +21,7 @@ from fieldcraft.terrain.agents.collision import (
     is_clear,
     slide,
 )
-from fieldcraft.terrain.agents.path_following import follow_path, review_progress
+from fieldcraft.terrain.agents.path_following import follow_path
 from fieldcraft.terrain.agents.right_of_way import choose_steps, longest_step
 from fieldcraft.terrain.agents.walkers import (
     ABSENT,
@@ -34,6 +35,7 @@ from fieldcraft.terrain.agents.walkers import (
 
 # Distances between two centres, in diameters.
 _CONTACT_RANGE = 1.05 + MAX_STEP  # within which two bodies could meet in one step
+_OVERLAPPING = 0.999
 _PASSING = 1.2  # at which a walker likes to pass a body
 
 _DRIFT_TIME = 0.15  # seconds over which a velocity is averaged
@@ -97,12 +99,14 @@ def _find_contacts(scene: Scene, row: int) -> int:
     reach = (LOOK_AHEAD if has_path(me) else _CONTACT_RANGE) * scene.diameter
     near = spatial_hash.find_near(grid, me.x, me.y, reach)
     me.contacts = 0
+    me.is_overlapping = False
     for found in range(near):
         other = scene.walkers[grid.found[found]]
-        is_close = length(other.x - me.x, other.y - me.y) <= _CONTACT_RANGE * scene.diameter
-        if is_close and grid.found[found] != row and me.contacts < scene.contacts.shape[1]:
+        distance = length(other.x - me.x, other.y - me.y) / scene.diameter
+        if distance <= _CONTACT_RANGE and grid.found[found] != row and me.contacts < scene.contacts.shape[1]:
             scene.contacts[row, me.contacts] = grid.found[found]
             me.contacts += 1
+            me.is_overlapping |= distance < _OVERLAPPING
     return near
 
 
@@ -126,8 +130,11 @@ def _steer_round_bodies(scene: Scene, obstacles: Obstacles, me: Walker, near: in
         other = scene.walkers[scene.grid.found[found]]
         ahead, aside = _in_frame(me, other.x - me.x, other.y - me.y)
         forwards, sideways = _in_frame(me, other.drift_x, other.drift_y)
-        if 0 < ahead < me.remaining - scene.diameter / 2 and forwards < _SAME_WAY * me.speed:
-            time = ahead / (me.speed - forwards)
+        is_going_my_way = has_path(other) and _in_frame(me, other.ahead_x, other.ahead_y)[0] > 0
+        if is_going_my_way and forwards >= _SAME_WAY * me.speed:
+            continue
+        if 0 < ahead < me.remaining - scene.diameter / 2 and me.speed > 0:
+            time = ahead / (me.speed - min(forwards, _SAME_WAY * me.speed))
             miss = aside + sideways * time
             if abs(miss) < passing and time < soonest:
                 soonest, first_ahead, first_aside, first_miss = time, ahead, aside, miss
@@ -137,7 +144,8 @@ def _steer_round_bodies(scene: Scene, obstacles: Obstacles, me: Walker, near: in
     for _ in range(2):
         dx, dy = _from_frame(me, first_ahead, first_aside + side * scene.diameter)
         if is_clear(obstacles, me.x, me.y, me.x + dx, me.y + dy, FITS):
-            dx, dy = _from_frame(me, max(first_ahead, scene.diameter / 2), first_miss + side * passing)
+            room = max(first_ahead - scene.diameter, scene.diameter / 2)  # in which to move across
+            dx, dy = _from_frame(me, room, first_miss + side * passing)
             scale = length(me.want_x, me.want_y) / length(dx, dy)
             me.want_x, me.want_y = dx * scale, dy * scale
             me.is_off_path = True

@@ -1,4 +1,4 @@
-"""Following a path: the step that a walker wants, when it has arrived, and when it needs a new path."""
+"""Following a path: the step that a walker wants, and when it needs a new path."""
 
 import math
 
@@ -8,36 +8,24 @@ from fieldcraft.core.tables import Bools, Floats, Ints
 from fieldcraft.terrain.agents.collision import FITS, Obstacles, find_edges_in_reach, is_clear, slide
 from fieldcraft.terrain.agents.walkers import (
     ABSENT,
-    ARRIVED,
     DRIVEN,
     IDLE,
     NO_PATH,
-    RETURNING,
-    RETURNS,
     TRAVELLING,
     Scene,
     Walker,
-    has_path,
-    shares_goal,
 )
 
 # Distances, in diameters.
-_REACHED = 0.01  # from a waypoint
-_NEARLY = 0.25  # a goal that has moved less than this needs no new path
-_TOUCHING = 1.1  # between the centres of two bodies
+REACHED = 0.01  # from a waypoint
+NEARLY = 0.25  # a goal that has moved less than this needs no new path
 _THREAT_MOVED = 2.0
 _CORNER_RANGE = 2.0  # from a waypoint, within which a walker that is off its path may skip it
-_STRAYED = 4.0  # from its path, at which a walker needs a new one
+STRAYED = 4.0  # from its path, at which a walker needs a new one
 
 _GOAL_MOVED = 0.1  # share of the remaining way that a goal must move for a new path, if over a diameter
 _SLIDES_PAST = 0.5  # share of the radius; a line that clears a corner by this much is still worth following
-_SLOW = 0.3  # share of its speed below which a walker is stalling
-
-# Times, in seconds.
-_REPLAN_EVERY = 0.2  # at most, for a walker that is pushed off its path
-_SETTLE_AFTER = 0.2  # of stalling against others who have arrived at the same goal
-_RETURN_AFTER = 0.5  # of being left alone
-_PATIENCE = 1.0  # of stalling, after which a walker gives up its right of way
+_REPLAN_EVERY = 0.2  # seconds between paths at least, for a walker that is pushed off its path
 
 
 @entry_point
@@ -52,6 +40,9 @@ def set_goals(
         has_moved = x != me.goal_x or y != me.goal_y
         me.goal_x, me.goal_y = x, y
         me.threat_x, me.threat_y = threats[given, 0], threats[given, 1]
+        if has_moved:
+            me.goal_age = 0.0
+            me.has_arrived = False
         if math.isnan(x):
             me.state = IDLE
             me.needs_path = False
@@ -83,7 +74,7 @@ def _move_goal(scene: Scene, obstacles: Obstacles, now: float, row: int) -> None
     if me.needs_path or moved > max(scene.diameter, _GOAL_MOVED * me.remaining):
         _set_out(me, now)
     elif me.state == NO_PATH:
-        if moved > _NEARLY * scene.diameter:
+        if moved > NEARLY * scene.diameter:
             _set_out(me, now)
     else:
         last = me.last_waypoint
@@ -128,7 +119,7 @@ def move_bodies(
     for given in range(len(rows)):
         me, x, y = scene.walkers[rows[given]], places[given, 0], places[given, 1]
         distance = length(x - me.x, y - me.y)
-        is_near = distance <= _STRAYED * scene.diameter
+        is_near = distance <= STRAYED * scene.diameter
         has_jumped[given] = not (is_near and is_clear(obstacles, me.x, me.y, x, y, _SLIDES_PAST))
         if not has_jumped[given]:
             dx, dy = slide(obstacles, find_edges_in_reach(obstacles, x, y), x, y, 0.0, 0.0)
@@ -155,11 +146,11 @@ def follow_path(scene: Scene, obstacles: Obstacles, row: int, dt: float) -> None
     if me.is_off_path and me.path_age >= _REPLAN_EVERY:
         before = path[me.waypoint - 1]
         strayed = math.sqrt(project(me.x, me.y, before[0], before[1], x, y)[1])
-        share = min(_STRAYED * scene.diameter / distance, 1.0) if distance > 0 else 1.0  # to look along
+        share = min(STRAYED * scene.diameter / distance, 1.0) if distance > 0 else 1.0  # to look along
         is_open = is_clear(
             obstacles, me.x, me.y, me.x + (x - me.x) * share, me.y + (y - me.y) * share, _SLIDES_PAST
         )
-        me.needs_path |= strayed > _STRAYED * scene.diameter or not is_open
+        me.needs_path |= strayed > STRAYED * scene.diameter or not is_open
     while distance < step and me.waypoint < me.last_waypoint:  # carry the rest of the step round the bend
         step -= distance
         me.waypoint += 1
@@ -177,70 +168,7 @@ def _has_passed_waypoint(scene: Scene, obstacles: Obstacles, row: int) -> bool:
     me = scene.walkers[row]
     point, following = scene.paths[row, me.waypoint], scene.paths[row, me.waypoint + 1]
     distance = length(point[0] - me.x, point[1] - me.y)
-    if distance <= _REACHED * scene.diameter:
+    if distance <= REACHED * scene.diameter:
         return True
     is_near = me.is_off_path and distance <= _CORNER_RANGE * scene.diameter
     return is_near and is_clear(obstacles, me.x, me.y, following[0], following[1], (1 + _SLIDES_PAST) / 2)
-
-
-@kernel
-def review_progress(scene: Scene, row: int, now: float, dt: float) -> None:
-    """After a walker's step, decide whether it has arrived, has stalled, or should go back to its goal."""
-    me = scene.walkers[row]
-    me.path_age += dt
-    me.undisturbed = 0.0 if me.gives_way else me.undisturbed + dt
-    end = scene.paths[row, me.last_waypoint]
-    is_at_end = length(end[0] - me.x, end[1] - me.y) <= _REACHED * scene.diameter
-    if me.state == TRAVELLING:
-        me.returns = RETURNS
-    is_displaced = me.state == ARRIVED and me.holds_goal and not is_at_end
-    if is_displaced and me.returns > 0 and me.undisturbed > _RETURN_AFTER:
-        me.state = RETURNING
-        me.returns -= 1
-        me.needs_path = True
-    elif has_path(me):
-        if me.speed > 0 and not me.gives_way:
-            progress = me.step_x * me.ahead_x + me.step_y * me.ahead_y
-            me.stalled = max(me.stalled + dt - progress / (_SLOW * me.speed), 0.0)
-        if is_at_end:
-            if length(me.goal_x - me.path_goal_x, me.goal_y - me.path_goal_y) > _NEARLY * scene.diameter:
-                me.needs_path = True
-            else:
-                _arrive(me, True)
-        elif _is_goal_taken(scene, row):
-            _arrive(me, False)
-        elif me.stalled > _PATIENCE and me.state == RETURNING:
-            _arrive(me, True)  # for now: it may try again
-            me.undisturbed = 0.0
-        elif me.stalled > _PATIENCE:
-            me.waiting_since = now
-            me.stalled = 0.0
-            me.needs_path = True
-
-
-@kernel
-def _arrive(me: Walker, holds_goal: bool) -> None:
-    me.state = ARRIVED
-    me.holds_goal = holds_goal
-    me.needs_path = False
-    me.stalled = me.remaining = 0.0
-    me.waypoint = me.last_waypoint
-
-
-@kernel
-def _is_goal_taken(scene: Scene, row: int) -> bool:
-    """Whether a walker touches a body that stands on its goal, or is stopped by a group that does."""
-    me, diameter = scene.walkers[row], scene.diameter
-    end = scene.paths[row, me.last_waypoint]
-    for contact in range(me.contacts):
-        other = scene.walkers[scene.contacts[row, contact]]
-        if length(other.x - me.x, other.y - me.y) > _TOUCHING * diameter:
-            continue
-        covers = _NEARLY if has_path(other) else 1.0  # a walker that is only passing soon frees the goal
-        is_on_goal = length(other.x - end[0], other.y - end[1]) < covers * diameter
-        is_staying = me.state == TRAVELLING or other.state == DRIVEN or shares_goal(me, other, diameter)
-        if is_on_goal and is_staying and me.remaining < (1 + _TOUCHING) * diameter:
-            return True
-        if shares_goal(me, other, diameter) and me.stalled > _SETTLE_AFTER:
-            return True
-    return False

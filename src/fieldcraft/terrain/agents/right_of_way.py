@@ -59,7 +59,7 @@ def choose_steps(scene: Scene, obstacles: Obstacles, order: Ints, dt: float) -> 
                 is_free = not (other.is_queued or _must_avoid(scene, me, other))
                 if is_free and _intrusion(scene, me, me.step_x, me.step_y, other) > 0:
                     other.is_queued = other.is_pushed = True
-                    if scene.walkers[first].state >= TRAVELLING:
+                    if scene.walkers[first].state >= TRAVELLING and not scene.walkers[first].has_arrived:
                         other.returns = RETURNS
                     scene.queue[count] = scene.contacts[row, contact]
                     count += 1

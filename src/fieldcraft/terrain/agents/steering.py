@@ -120,7 +120,7 @@ class Steering:
     def arrived(self) -> Bools:
         """Whether each agent has reached its goal, or has stopped beside others who stand on it.
 
-        It stays true until the goal changes, even while the agent steps aside for another.
+        It stays true while the agent steps aside for another, unless that takes it far from its goal.
         """
         state = self._columns["state"]
         return np.asarray((state == ARRIVED) | (state == RETURNING))
@@ -168,7 +168,7 @@ class Steering:
         self._set_motion(rows, np.hypot(*drives.T), faced)
         walkers["drive_x"][rows], walkers["drive_y"][rows] = drives.T
         walkers["state"][rows] = np.where(walkers["state"][rows] == ABSENT, ABSENT, DRIVEN)
-        walkers["needs_path"][rows] = False
+        walkers["needs_path"][rows] = walkers["has_arrived"][rows] = False
 
     def place(self, agents: ArrayLike, positions: ArrayLike) -> None:
         """Put agents at `positions`, or as near as they fit. They keep their orders. NaN removes one.
@@ -232,9 +232,10 @@ class Steering:
         walkers["facing_x"][rows], walkers["facing_y"][rows] = faced.T
 
     def _right_of_way(self) -> Ints:
-        """The rows in order: cornered agents, driven ones, those that have travelled longest, the rest."""
+        """The rows in order: agents that need room, driven ones, those that set out first, the rest."""
         walkers = self._columns
-        return np.lexsort((walkers["waiting_since"], -walkers["state"], walkers["escape_left"] <= 0))
+        needs_room = (walkers["escape_left"] > 0) | walkers["is_overlapping"]
+        return np.lexsort((walkers["waiting_since"], -walkers["state"], ~needs_room))
 
     def _place(self, rows: Ints, places: Floats) -> None:
         has_jumped = np.empty(len(rows), bool)

@@ -40,6 +40,7 @@ class Walker:
 
     goal_x: float
     goal_y: float
+    goal_age: float  # seconds since the goal last moved
     threat_x: float  # NaN if there is none
     threat_y: float
     needs_path: bool
@@ -56,6 +57,9 @@ class Walker:
     ahead_x: float  # the direction of the waypoint
     ahead_y: float
     is_off_path: bool  # whether it has left the straight line to the waypoint
+    has_arrived: bool  # whether it has reached this goal before
+    rest_x: float  # where it then stopped
+    rest_y: float
     returns: int  # how many more times it will try to walk back to its goal
     holds_goal: bool  # whether it arrived on the goal itself, rather than beside others
 
@@ -67,6 +71,7 @@ class Walker:
     escape_x: float  # the direction out of that corner
     escape_y: float
     contacts: int  # how many bodies it could touch in this step
+    is_overlapping: bool  # whether the user or a door has put it inside another body
     is_queued: bool  # whether it has its place in this step's order
     is_decided: bool  # whether it has chosen its step
     is_pushed: bool  # whether it inherited that place from a walker that it is in the way of
