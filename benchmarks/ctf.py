@@ -2,8 +2,8 @@
 
     python benchmarks/ctf.py [MAP...]
 
-Give it real levels, such as Moving AI's. The last must have room for teams of 500. With none it uses a bundled
-and a generated map. Run nothing else meanwhile.
+Give it real levels, such as Moving AI's. The last must have room for teams of 500. With none it uses a
+bundled and a generated map. Run nothing else meanwhile.
 """
 
 import statistics

@@ -49,7 +49,7 @@ def soldiers_on(tactical: fc.TacticalMap, reach: float, tile: float) -> fc.Crowd
 
 
 def speed(source: str) -> None:
-    """Our time has the whole step of the brain, and the search for walking distances. NumPy gets them free."""
+    """Ours includes the brain's whole step and the walking distances, which NumPy is given for free."""
     terrain, tile = load(source)
     tactical, (soldiers, threats) = terrain.tactical_map(), random_fights(terrain, tile)
     walks = np.array([tactical.walk(soldier, tactical.spots) for soldier in soldiers])

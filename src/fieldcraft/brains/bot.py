@@ -115,7 +115,8 @@ class Bot:
         """Make one agent for your own game loop.
 
         It joins the team of `ally`, if you give one. With `state`, from `Agent.state`, it carries on from
-        there. A bot with a query, or a function such as `sees`, needs a `tactical_map`, unless its ally has one.
+        there. A bot that uses a query, or a function such as `sees`, needs a `tactical_map`. An ally's map
+        is used if you leave it out.
         """
         from fieldcraft.brains.host.agent import spawn  # checking a bot needs no Numba
 

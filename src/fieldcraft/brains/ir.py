@@ -366,9 +366,9 @@ class Program:
         return frozenset().union(*(expression.tactics for expression in expressions))
 
     @cached_property
-    def roles(self) -> tuple[int, ...]:
-        """The first slot of each role that it can take."""
-        return tuple(dict.fromkeys(node.role for node in self.nodes if node.role is not None))
+    def roles(self) -> dict[int, str]:
+        """The name of each role that it can take, by the role's first slot."""
+        return {node.role: node.name for node in self.nodes if node.role is not None}
 
     @property
     def needs_allies(self) -> bool:

@@ -248,6 +248,11 @@ class Vocabulary:
         """The names of the channels, in the order in which the actions first mention them."""
         return tuple(dict.fromkeys(action.channel for action in self._document.actions.values()))
 
+    @property
+    def tactics(self) -> Mapping[str, Any]:
+        """The table `tactics`, with its defaults filled in. It is empty for a game that has no floor."""
+        return dict(self._document.tactics or {})
+
     @cached_property
     def _layout(self) -> "SlotLayout":
         return SlotLayout(self._document, self.channels)
@@ -282,7 +287,7 @@ class SlotLayout:
         self.size = slot + self.order_size * len(channels)  # a bot's own slots start here
 
     def _lay_out_arguments(self) -> None:
-        """Numbers and labels come first, in each action's order. A place has the same slots in every action."""
+        """Numbers and labels come first, as declared. A place has the same slots in every action."""
         self.offsets: dict[str, dict[str, int]] = {}  # of each action's arguments, in an order
         for name, action in self.actions.items():
             plain = [key for key, argument in action.arguments.items() if not argument.is_place]

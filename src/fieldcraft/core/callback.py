@@ -1,4 +1,4 @@
-"""The type of a function that kernels call through its address. It imports no Numba; pointers.py has the rest."""
+"""The type of a function that kernels call through its address. Unlike pointers.py, it needs no Numba."""
 
 from typing import Any, NamedTuple
 

@@ -1,4 +1,4 @@
-"""Pointers for kernels: to many worlds at once, to one big value, and to an entry point that is already compiled.
+"""Pointers for kernels: to many worlds at once, to one big value, and to a compiled entry point.
 
 Numba's own lists need reference counting, which kernels do without. And an entry point that calls another
 by name compiles all of it again, which for a game's engine takes many seconds.

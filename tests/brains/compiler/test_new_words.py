@@ -1,4 +1,4 @@
-"""No word of the language is reserved, so a bot or a game may use any word that came later as its own name."""
+"""No word is reserved, so a bot or a game may use a word that came later as its own name."""
 
 import pytest
 
@@ -58,8 +58,10 @@ def test_a_bot_may_use_a_later_word_as_its_own_name(word):
         f"PARAM {word} = 2\nREPEAT {word} TIMES TIMEOUT {word} Go {word}",
         f"LET {word} = 2\nGOALS EVERY {word}\n  GOAL {word} = {word} WHEN {word} > 1\n    Go n={word}",
         f"VAR {word}: number\nSET {word} = 2\nRETRY {word} TIMES Go n={word}",
-        f"TREE {word}\n  Go 2\nSTATES\n  STATE A\n    GOTO {word}\n  STATE {word}\n    DO {word}\n    ON DONE GOTO {word}",
-        f"VAR mood: {word} | other\nMESSAGE {word}({word}: number)\nSAY {word}(1)\nIF mood is {word} THEN Go 2",
+        f"TREE {word}\n  Go 2\nSTATES\n  STATE A\n    GOTO {word}\n"
+        f"  STATE {word}\n    DO {word}\n    ON DONE GOTO {word}",
+        f"VAR mood: {word} | other\nMESSAGE {word}({word}: number)\nSAY {word}(1)\n"
+        f"IF mood is {word} THEN Go 2",
     ):
         assert first_order(text).arguments == {"n": 2}, text
 

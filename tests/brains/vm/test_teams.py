@@ -52,7 +52,7 @@ def test_a_role_is_held_against_later_comers_and_passed_on_when_it_is_dropped(co
     orders = crowd.step(0.1, {"a": True})
     assert holders(orders, vocabulary) == [2, 3, 4]
     assert orders["movement"].argument("seconds")[:2].tolist() == [2, 2]
-    assert crowd[2].active == ("attacker",)
+    assert (crowd[2].roles, crowd[0].roles) == (("attacker",), ())
     crowd.step(0.1, {"a": [1, 1, 0, 1, 1]})
     assert holders(crowd.step(0.1, {"a": True}), vocabulary) == [0, 3, 4]
     crowd.remove(3)

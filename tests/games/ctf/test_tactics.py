@@ -130,7 +130,8 @@ def test_uncompiled_code_plays_the_same_match(tmp_path):
     (level := tmp_path / "yard.txt").write_text(
         "\n".join(["." * 24] * 3 + ["......###......###......"] * 4 + ["." * 24] * 4)
     )
-    script = f"import fieldcraft as fc; print(fc.play({str(bot)!r}, 'guard', map={str(level)!r}, settings={{'team_size': 2, 'duration': 15}}).digest)"
+    arguments = f"{str(bot)!r}, 'guard', map={str(level)!r}, settings={{'team_size': 2, 'duration': 15}}"
+    script = f"import fieldcraft as fc; print(fc.play({arguments}).digest)"
     digests = [
         subprocess.run(
             [sys.executable, "-c", script], env=os.environ | extra, capture_output=True, check=True

@@ -45,7 +45,7 @@ class Definitions:
         self.parameters: dict[str, Parameter] = {}  # keyed by their names as written
         self.variables: dict[str, Variable] = {}
         self.messages: dict[str, MessageType] = {}
-        self.roles: dict[str, tuple[int, Expression]] = {}  # the first slot of each, and taking it
+        self.roles: dict[str, tuple[str, int, Expression]] = {}  # each one's name, first slot, and taking it
         self.trees: dict[str, SourceBlock] = {}
         self.chance_rolls: list[IRNode] = []  # a node for each random LET, which draws and stores it
         self.lines: dict[str, Line] = {}  # where each name is defined
@@ -139,10 +139,8 @@ class Definitions:
         slot = self._symbols.reserve(f"role {name}", 0.0, 0.0, 0.0)
         holds, holders = read_slot(slot, "fact"), read_slot(slot + HOLDERS, "number")
         is_free = Expression(Op.AT_MOST, "fact", (holders, constant(limit - 1)))
-        self.roles[name.casefold()] = (
-            slot,
-            any_of(holds, all_of(is_free, store_value(slot, "fact", constant(1)))),
-        )
+        taking = any_of(holds, all_of(is_free, store_value(slot, "fact", constant(1))))
+        self.roles[name.casefold()] = str(name), slot, taking
         self._symbols.roles[holds] = slot
         self._symbols.define(name, holds.named(name))
 

@@ -56,7 +56,7 @@ class LinkedPrograms:
         return sum(np.asarray(rows).nbytes for rows in self.new_pool(1)[:-1])
 
     def new_pool(self, count: int) -> AgentPool:
-        """Allocate a pool of `count` agents. Each needs `reset_agent` before it thinks, and has no ally yet."""
+        """A pool of `count` agents. Each has no ally yet, and needs `reset_agent` before it thinks."""
         rows = np.arange(count)[:, None]
         return AgentPool(
             cast("Table[Table[AgentState]]", table(AgentState, (count, 1), pool_row=rows, next_ally=rows)),

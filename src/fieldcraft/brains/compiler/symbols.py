@@ -137,7 +137,7 @@ class SymbolTable:
 
     @contextmanager
     def scope(self, parameters: Mapping[str, Expression], outer: Mapping[str, Expression]) -> Iterator[None]:
-        """Within the block, the bot's own names are `parameters`, and `outer` where those do not hide them."""
+        """Within the block, the bot's own names are `parameters` and, unless those hide them, `outer`."""
         before = self.own, self.parameters
         self.own, self.parameters = {**outer, **parameters}, parameters
         try:
@@ -229,7 +229,7 @@ class SymbolTable:
         return [self._sense(name, written, group) for group in [*[None] * bool(sense.type), *sense.labels]]
 
     def _field(self, name: Token) -> Expression | None:
-        """A field of an entity that is no sense, such as a variable: that of the sense which shows the entity."""
+        """A field of a variable or a parameter. It is the field of whichever sense shows the same entity."""
         subject, _, part = name.casefold().partition(".")
         entity = self.own.get(subject)
         senses = [sense for key, sense in self._senses.items() if key.partition(".")[2] == part]

@@ -121,10 +121,8 @@ class TypeChecker:
         if key not in FUNCTIONS:
             if self.symbols.own.get(key) is UNKNOWN:
                 return UNKNOWN
-            raise LineError(
-                f"There is no function '{name}'.{suggest(name, [*FUNCTIONS, *(query.name for query in queries.values())])}",
-                name.column,
-            )
+            hint = suggest(name, [*FUNCTIONS, *(query.name for query in queries.values())])
+            raise LineError(f"There is no function '{name}'.{hint}", name.column)
         types = FUNCTIONS[key].types
         values = (self.typed(tree, types[min(index, len(types) - 1)]) for index, tree in enumerate(arguments))
         return self._functions.call(name, tuple(values))

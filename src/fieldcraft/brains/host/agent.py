@@ -13,7 +13,7 @@ from fieldcraft.brains.host import saving
 from fieldcraft.brains.host.agent_group import EMPTY, AgentGroup, checked_time, infinite_argument
 from fieldcraft.brains.ir import IRNode, Program
 from fieldcraft.brains.problems import Line
-from fieldcraft.brains.vm.format import FIRST_ARGUMENT, ID, NONE, SOURCE, TARGET, AgentMemory
+from fieldcraft.brains.vm.format import FIRST_ARGUMENT, HOLDS, ID, NONE, SOURCE, TARGET, AgentMemory
 from fieldcraft.brains.vm.interpreter import finish_action
 from fieldcraft.brains.vm.node_kinds import FAILURE, RUNNING, SUCCESS
 from fieldcraft.brains.vocabulary import Vocabulary, layout_of
@@ -135,8 +135,14 @@ class Agent:
 
     @property
     def active(self) -> tuple[str, ...]:
-        """The names of the states, goals and named trees that the agent is in, outermost first."""
+        """The names of the states, goals, named trees and roles that the agent is in, outermost first."""
         return active_names(self._group.linked, self._memory)
+
+    @property
+    def roles(self) -> tuple[str, ...]:
+        """The names of the roles that the agent holds."""
+        values = self._memory.values
+        return tuple(name for slot, name in self._group.program.roles.items() if values[slot + HOLDS])
 
     @property
     def variables(self) -> dict[str, Any]:

@@ -128,7 +128,7 @@ class GroupTactics:
     def observe(
         self, pinned: Pinned[Tactics], rows: Ints, dt: float, senses: Mapping[str, Any], is_one: bool
     ) -> None:
-        """Tell the teams what the agents in `rows` see. If `is_one`, the senses are those of a single agent."""
+        """Tell the teams what the agents in `rows` see. If `is_one`, the senses are one agent's."""
         if self._remembers:
             count = 1 if is_one else len(self._members)
             ids, places = self._sightings(senses, count)
@@ -213,7 +213,7 @@ class GroupTactics:
         """The enemies' ids, and where each agent sees each of them: an array of (agent, enemy, xy)."""
         if not self._needs_sightings:
             return np.zeros(0, np.int64), np.zeros((count, 0, 2))
-        wanted = "a dict from the id of each enemy in view to its position, or an array with a position or NaN for each id"
+        wanted = "a dict from the id of each enemy in view to its position, or an array of positions and NaNs"
         if SIGHTINGS not in senses:
             raise InputError(f"The bot needs the sense '{SIGHTINGS}': {wanted}.")
         given = senses[SIGHTINGS]

@@ -160,7 +160,7 @@ class Mailbox:
 
 
 class RankKey:
-    """The expression inside one `rank(...)` or `count(...)`, which is evaluated for all allies before they think."""
+    """The expression in a `rank(...)` or `count(...)`. It is evaluated for all allies before any thinks."""
 
     code_start: int
     code_end: int

@@ -64,7 +64,7 @@ def update_entities(
 
 @kernel
 def measure_rank_keys(bytecode: Bytecode, memory: AgentMemory) -> None:
-    """Evaluate the expression inside each `rank(...)` and `count(...)` of one agent, on its current senses."""
+    """Evaluate the key of each `rank(...)` and `count(...)` of one agent, on its current senses."""
     agent, values = memory.agent[0], memory.values
     header = bytecode.headers[agent.program]
     for index in range(header.first_rank, header.end_rank):

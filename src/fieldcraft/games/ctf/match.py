@@ -55,7 +55,7 @@ class CtfMatch(CompiledMatch[World]):
         return (*self.controllers.explain(index), *self.explain_queries(index)) if is_alive else None
 
     def explain_queries(self, index: int) -> list[Reason]:
-        """The queries that a bot asked when it last thought, with their candidates in the level's coordinates."""
+        """The queries that a bot asked when it last thought, with candidates in the level's coordinates."""
         if not self.tactical:
             return []
         from fieldcraft.brains.debug.candidates import explain_queries

@@ -1,4 +1,4 @@
-"""The tactical map of a baked level, and binding a match to it. Only matches with tactical bots import this."""
+"""The tactical map of a baked level, and binding a match to it. Only tactical bots need this module."""
 
 import math
 from collections.abc import Sequence

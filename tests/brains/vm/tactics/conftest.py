@@ -14,7 +14,7 @@ SOLDIER = {
 
 @pytest.fixture(scope="package")
 def yard():
-    """30 by 20 cells, parted by a wall at x = 15 with a door at y = 3 and a gap at the bottom, and two crates."""
+    """30 by 20 cells and two crates. A wall at x = 15 has a door at y = 3, and a gap at the bottom."""
     cells = np.ones((20, 30), bool)
     cells[:17, 15] = cells[8:11, 6:8] = cells[9:12, 22:25] = False
     cells[3, 15] = True

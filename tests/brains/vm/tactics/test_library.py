@@ -57,7 +57,8 @@ def test_a_retreat_ends_hidden_and_much_farther_from_the_threat(yard, ask):
 
 def test_a_bots_own_definition_replaces_the_librarys_and_its_names_do_not_leak_in(yard, soldier):
     bot = soldier(
-        'LET reach = 0\nUSE "tactics"\nQUERY Cover\n  SCORE -distance(spot, post)\nMove Cover\nMove Peek(threat, 9, 1)'
+        'LET reach = 0\nUSE "tactics"\nQUERY Cover\n  SCORE -distance(spot, post)\n'
+        "Move Cover\nMove Peek(threat, 9, 1)"
     )
     agent = bot.spawn(tactical_map=yard.tactical_map())
     [order] = agent.step(1, SENSES)

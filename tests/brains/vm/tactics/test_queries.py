@@ -252,7 +252,8 @@ def test_a_kept_answer_survives(yard, soldier, how):
 
 @pytest.mark.parametrize("place", [(-1e11, 1e11), (15.5, 10), (30, 20)])
 def test_a_place_in_a_wall_or_far_away_is_harmless(yard, soldier, place):
-    text = 'USE "tactics"\nPARALLEL\n  Move Ambush(threat, post, 8, 1)\n  Say value=width(threat) + overlooks(threat, post, self)'
+    text = 'USE "tactics"\nPARALLEL\n  Move Ambush(threat, post, 8, 1)\n'
+    text += "  Say value=width(threat) + overlooks(threat, post, self)"
     for name in ("position", "threat", "post"):
         agent = soldier(text).spawn(tactical_map=yard.tactical_map())
         for order in agent.step(1, FIGHT | {"post": (28, 2), name: place}):

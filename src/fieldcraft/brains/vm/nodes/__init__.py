@@ -10,5 +10,5 @@ lasts from step to step and is saved with the agent. A save may be damaged, so c
 
 To add a kind: write its kernels and contract in a module here, give it an entry in `kinds.NodeKind`, a case
 in the interpreter's `_enter` and `_resume`, and a line in grammar.lark. Only syntax that `NodeTraits` cannot
-describe needs code in compiler/compile.py.
+describe needs code in compiler/steps.py.
 """

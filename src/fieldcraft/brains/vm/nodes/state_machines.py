@@ -103,7 +103,7 @@ def enter_state(nodes: Table[Node], memory: AgentMemory, index: int, exits: int)
     """STATE: runs its behaviour and then tests its transitions. If none holds, an ended behaviour restarts.
 
     Children: its behaviour; a GOTO for each of its own transitions; and its ON_ENTER and ON_EXIT, if any.
-        Before it starts, it runs the ON_EXIT of every state that has been left. `exits` is the first of those.
+        Before it starts, it runs the ON_EXIT of every state that has been left, by the list `exits`.
     Expression: none.
     State: `outcome`, `resumed`; `is_deferred`, which keeps a behaviour that has ended from running again.
     Returns: always RUNNING.

@@ -95,7 +95,7 @@ def trace(tactics: Tactics, row: int, number: int, results: Floats) -> int:
 
 @kernel
 def _search(tactics: Tactics, row: int, query: Query, stack: int) -> None:
-    """The old answer stays if it passes, and trails the best by at most KEEP times the range of all scores."""
+    """The old answer stays if it passes, and trails the best by at most KEEP times the scores' range."""
     values, answer = tactics.pool.values[row], query.slot + ANSWER
     best = kept = NONE
     best_score = kept_score = highest = -math.inf

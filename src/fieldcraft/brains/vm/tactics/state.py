@@ -1,4 +1,4 @@
-"""The tables that tactical code works on. Lengths are in the units of the tactical map, and times in seconds."""
+"""The tables that tactical code works on. Lengths are in the map's units, and times in seconds."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""What a team remembers: its known enemies, where it has seen them and lost allies, and where a lost one may be.
+"""What a team remembers: known enemies, sightings, losses, and where an enemy out of view may be.
 
 The belief is an occupancy map (Isla, "Probabilistic target tracking and search using occupancy maps", 2006).
 It diffuses along the links, and is cleared wherever the team looks. Plain diffusion would reach any spot at
@@ -147,7 +147,7 @@ def _mark(tactics: Tactics, team: int, kind: int, x: float, y: float, time: floa
 
 @kernel
 def _spread(tactics: Tactics, team: int) -> None:
-    """Each spot gives an equal share of its belief to each link, and keeps the shares that cannot cross yet."""
+    """A spot gives an equal share of its belief to each link, and keeps the shares that cannot cross."""
     tables, ground = tactics.tables, tactics.ground[team]
     now, speed = tactics.teams[team].spread_at, tactics.rules[0].enemy_speed
     for index in range(len(ground)):

@@ -101,7 +101,7 @@ def _shoot(world: World, me: BotState, enemy: BotState) -> None:
 
 @kernel
 def _is_still_blocked(world: World, me: BotState, enemy: BotState, distance: float) -> bool:
-    """Whether the ally that blocked the last shot is in line, with no enemy as near. In a crowd it usually is."""
+    """Whether the ally that blocked the last shot is still in line, with no enemy as near."""
     ally, radius = world.bots[me.blocker], world.rules[0].diameter / 2
     dx, dy = enemy.x - me.x, enemy.y - me.y
     ahead, aside = (ally.x - me.x) * dx + (ally.y - me.y) * dy, (ally.x - me.x) * dy - (ally.y - me.y) * dx

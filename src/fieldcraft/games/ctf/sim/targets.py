@@ -147,7 +147,7 @@ def _row_of_spot(world: World, team: int, cell: int) -> int:
 
 @kernel
 def nearest_standable(level: LevelTables, x: float, y: float) -> tuple[float, float]:
-    """The point itself if a bot can stand there, and otherwise the centre of the nearest cell where one can."""
+    """The point itself if a bot can stand there, or else the centre of the nearest cell where one can."""
     rows, columns = level.clearance.shape
     if 0 <= x < columns and 0 <= y < rows and level.clearance[int(y), int(x)] > 0:
         return x, y
