@@ -17,8 +17,8 @@ from fieldcraft.core.tactics.searches import OWN_SEARCH, Searches
 from fieldcraft.core.tactics.shadows import list_windows_near
 from fieldcraft.core.tactics.sight import can_walk, line_cost, sees
 from fieldcraft.core.tactics.spaces import contains, nearest_on_outline, to_lattice
-from fieldcraft.core.tactics.tables import LANDMARKS, NO_SPOT, TacticalTables
-from fieldcraft.core.tactics.walking import clear_search, heap_of, trace_back
+from fieldcraft.core.tactics.tables import NO_SPOT, TacticalTables
+from fieldcraft.core.tactics.walking import clear_search, heap_of, list_promising_links, trace_back
 
 _GREED = 1.1  # A* multiplies its estimates by this; it settles fewer spots, and may find a slightly worse way
 _NEAR_SLACK = 1.01  # a window counts as near a spot within this many times its longest link, for rounding
@@ -27,7 +27,6 @@ _NEAR_SLACK = 1.01  # a window counts as near a spot within this many times its 
 class _Goal(NamedTuple):
     x: float
     y: float
-    spot: int  # one at which it joins the links
     in_sight: float  # all the ground this near to it is seen
 
 
@@ -60,7 +59,9 @@ def find_hidden_path(
     clear_search(searches, OWN_SEARCH, x0, y0)
     last = NO_SPOT
     if straight > length(x1 - x0, y1 - y0):
-        last = _search(tables, searches, danger, _describe_goal(tables, searches, danger, threats, x1, y1), straight)
+        last = _search(
+            tables, searches, danger, _describe_goal(tables, searches, danger, threats, x1, y1), straight
+        )
     if last == NO_SPOT and straight == math.inf:
         return 0
     count = trace_back(tables, searches, OWN_SEARCH, last, x1, y1)
@@ -81,9 +82,7 @@ def _where_body_fits(tables: TacticalTables, x: float, y: float) -> tuple[float,
 
 
 @kernel
-def _search(
-    tables: TacticalTables, searches: Searches, danger: Danger, goal: _Goal, least: float
-) -> int:
+def _search(tables: TacticalTables, searches: Searches, danger: Danger, goal: _Goal, least: float) -> int:
     """A* from the origin of OWN_SEARCH. Returns the last spot of a way cheaper than `least`, or NO_SPOT."""
     state, heap = searches.states[OWN_SEARCH], heap_of(searches, OWN_SEARCH)
     costs, arrivals = searches.distances[OWN_SEARCH], searches.arrivals
@@ -97,7 +96,9 @@ def _search(
         arrival.margin = 0.0
         costs[index] = searches.join_costs[place] + danger.caution * seen
         searches.parents[OWN_SEARCH, index] = NO_SPOT
-        state.waiting = push(heap, state.waiting, index, costs[index] + _estimate(tables, danger, goal, index))
+        state.waiting = push(
+            heap, state.waiting, index, costs[index] + _estimate(tables, danger, goal, index)
+        )
     exits = join(tables, searches, x1, y1)
     for place in range(exits):
         arrivals[searches.joined[place]].exit_cost = searches.join_costs[place]
@@ -123,22 +124,21 @@ def _search(
 
 
 @kernel
-def _describe_goal(tables: TacticalTables, searches: Searches, danger: Danger, threats: Floats, x: float, y: float) -> _Goal:
+def _describe_goal(
+    tables: TacticalTables, searches: Searches, danger: Danger, threats: Floats, x: float, y: float
+) -> _Goal:
     is_seen = False
     for threat in range(len(threats)):
         is_seen = is_seen or sees(tables, threats[threat, 0], threats[threat, 1], x, y)
     lattice_x, lattice_y = to_lattice(tables.sight, x, y)
     _, margin = list_windows_near(searches, danger.windows, lattice_x, lattice_y, math.inf)
-    return _Goal(x, y, nearest_spot(tables, x, y), margin * tables.sight.unit if is_seen else 0.0)
+    return _Goal(x, y, margin * tables.sight.unit if is_seen else 0.0)
 
 
 @kernel
 def _estimate(tables: TacticalTables, danger: Danger, goal: _Goal, index: int) -> float:
-    """The cost from a spot to the goal is at least about this: the walk, and the last stretch in sight."""
-    spot, walks = tables.spots[index], tables.landmark_walks
-    walk = length(goal.x - spot.x, goal.y - spot.y)
-    for landmark in range(LANDMARKS):
-        walk = max(walk, abs(float(walks[index, landmark]) - float(walks[goal.spot, landmark])))
+    """The cost from a spot to the goal is about the straight walk, with its last stretch in sight."""
+    walk = length(goal.x - tables.spots[index].x, goal.y - tables.spots[index].y)
     return _GREED * (walk + danger.caution * min(walk, goal.in_sight))
 
 
@@ -158,10 +158,10 @@ def _follow_links(
         near, margin = list_windows_near(searches, danger.windows, x, y, reach / tables.sight.unit)
         margin *= tables.sight.unit
     cost_here, waiting = costs[index], state.waiting
-    for link in range(spot.first_link, spot.end_link):
-        other = int(links[link].spot)
-        cost = cost_here + float(links[link].cost)
-        if (cost >= costs[other]) | ((costs[other] < math.inf) & (heap.places[other] == ABSENT)):
+    for place in range(list_promising_links(tables, searches, OWN_SEARCH, index)):
+        link = links[searches.promising[place]]
+        other, cost = int(link.spot), cost_here + float(link.cost)
+        if (costs[other] < math.inf) & (heap.places[other] == ABSENT):  # it is settled
             continue
         end = spots[other]
         distance = length(end.x - spot.x, end.y - spot.y)

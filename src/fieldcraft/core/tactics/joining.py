@@ -7,7 +7,7 @@ from fieldcraft.core.tactics.grids import column_at, is_on_grid, row_at
 from fieldcraft.core.tactics.searches import Searches
 from fieldcraft.core.tactics.sight import line_cost
 from fieldcraft.core.tactics.spaces import contains, is_clear, meets_door
-from fieldcraft.core.tactics.tables import NO_SPOT, TacticalTables
+from fieldcraft.core.tactics.tables import NO_SPOT, TacticalSpot, TacticalTables
 
 JOIN_REACH = 1.5  # spacings; a point joins the spots this near. If it can reach none, the reach doubles
 
@@ -16,7 +16,7 @@ _FAR = 1e9  # spacings; a point that is farther from the spots is taken to be th
 
 
 @kernel
-def spots_in_row(tables: TacticalTables, row: int, x: float, reach: float) -> tuple[int, int]:
+def _spots_in_row(tables: TacticalTables, row: int, x: float, reach: float) -> tuple[int, int]:
     """The first and the end of a run of spots: those of a row of `spot_grid` in the cells near to `x`."""
     grid = tables.spot_grid
     first = tables.first_spots[row * grid.columns + column_at(grid, x - reach)]
@@ -38,11 +38,11 @@ def nearest_spot(tables: TacticalTables, x: float, y: float) -> int:
     while True:
         nearest, least = NO_SPOT, math.inf
         for row in range(row_at(grid, y - reach), row_at(grid, y + reach) + 1):
-            first, end = spots_in_row(tables, row, x, reach)
+            first, end = _spots_in_row(tables, row, x, reach)
             for index in range(first, end):
                 spot = tables.spots[index]
                 squared = (spot.x - x) * (spot.x - x) + (spot.y - y) * (spot.y - y)
-                if squared >= least or meets_door(tables.body, spot.x, spot.y, spot.x, spot.y):
+                if squared >= least or _is_under_door(tables, spot):
                     continue
                 if not needs_line or is_clear(tables.floor, x, y, spot.x, spot.y):
                     nearest, least = index, squared
@@ -71,7 +71,7 @@ def join(tables: TacticalTables, searches: Searches, x: float, y: float) -> int:
     is_searching = fits or contains(tables.floor, x, y)
     while is_searching:
         for row in range(row_at(grid, y - reach), row_at(grid, y + reach) + 1):
-            first, end = spots_in_row(tables, row, x, reach)
+            first, end = _spots_in_row(tables, row, x, reach)
             for index in range(first, end):
                 spot = tables.spots[index]
                 squared = (spot.x - x) * (spot.x - x) + (spot.y - y) * (spot.y - y)
@@ -83,9 +83,7 @@ def join(tables: TacticalTables, searches: Searches, x: float, y: float) -> int:
         nearby, count = count, 0
         for place in range(nearby):
             spot = tables.spots[searches.joined[place]]
-            if is_clear(space, x, y, spot.x, spot.y) and (
-                fits or not meets_door(tables.body, spot.x, spot.y, spot.x, spot.y)
-            ):
+            if is_clear(space, x, y, spot.x, spot.y) and (fits or not _is_under_door(tables, spot)):
                 searches.joined[count] = searches.joined[place]
                 searches.join_costs[count] = line_cost(tables, x, y, spot.x, spot.y)
                 count += 1
@@ -98,7 +96,12 @@ def join(tables: TacticalTables, searches: Searches, x: float, y: float) -> int:
     searches.joined[0] = nearest_spot(tables, x, y)
     spot = tables.spots[searches.joined[0]]
     searches.join_costs[0] = math.sqrt((spot.x - x) * (spot.x - x) + (spot.y - y) * (spot.y - y))
-    return 1 if searches.join_costs[0] < math.inf else 0
+    return int(searches.join_costs[0] < math.inf and not _is_under_door(tables, spot))
+
+
+@kernel
+def _is_under_door(tables: TacticalTables, spot: TacticalSpot) -> bool:
+    return meets_door(tables.body, spot.x, spot.y, spot.x, spot.y)
 
 
 @kernel

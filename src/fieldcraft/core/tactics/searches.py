@@ -87,6 +87,7 @@ class Searches(NamedTuple):
     heap_places: Ints
     joined: Ints  # the spots at which the latest point joined the links
     join_costs: Floats  # beside `joined`
+    promising: Ints  # the links of the spot in hand that may be a better way to where they lead
     corners: Table[Corner]
     route: Table[Route]  # one row
     route_spots: NDArray[np.int32]  # the spots nearest to evenly spaced points of the route
@@ -110,6 +111,7 @@ def new_searches(tables: TacticalTables) -> Searches:
         heap_places=np.full(shape, ABSENT, np.int64),
         joined=np.zeros(count, np.int64),
         join_costs=np.zeros(count),
+        promising=np.zeros(count, np.int64),
         corners=table(Corner, count + _SPARE_CORNERS),
         route=table(Route, 1, x0=math.nan),
         route_spots=np.zeros(count + _SPARE_CORNERS, np.int32),

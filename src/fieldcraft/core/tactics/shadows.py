@@ -13,7 +13,16 @@ from fieldcraft.core.jit import kernel
 from fieldcraft.core.tactics.grids import clamped_index, grid_line, share_on_leaving
 from fieldcraft.core.tactics.searches import Searches, Window
 from fieldcraft.core.tactics.sight import sees
-from fieldcraft.core.tactics.spaces import is_on_edge, on_lattice, side_of, to_level, vertex_at
+from fieldcraft.core.tactics.spaces import (
+    NO_EDGE,
+    exit_edge,
+    exits_by,
+    is_on_edge,
+    on_lattice,
+    side_of,
+    to_level,
+    vertex_at,
+)
 from fieldcraft.core.tactics.tables import Space, TacticalTables
 
 _INTO_WALL = 4.0  # lattice units; how far a window reaches into the wall at each end, so no walk slips round
@@ -22,13 +31,14 @@ _SHORT_OF_DOOR = 4.0  # lattice units; sight may not touch a door, so its corner
 
 @kernel
 def add_windows(tables: TacticalTables, searches: Searches, count: int, x: float, y: float) -> int:
-    """Write after the first `count` windows those of a threat, which is in level coordinates.
+    """Append to `count` windows those of a threat, which is in level coordinates and not in a wall.
 
     Returns the new count. It is more than `searches.windows` can hold if they did not all fit.
     """
     space = tables.sight
     x, y = on_lattice(space, x, y)
     walls = len(tables.reflex_corners)
+    screen = int(space.edges[0])  # the edge that hid the latest corner, and may well hide the next
     for index in range(walls + len(space.door_edges)):
         if index < walls:
             corner = int(tables.reflex_corners[index])
@@ -42,7 +52,16 @@ def add_windows(tables: TacticalTables, searches: Searches, count: int, x: float
         shadow_side = _shadow_side(x, y, ox, oy, px, py, qx, qy)
         if shadow_side == 0:
             continue
-        short = 0.0 if index < walls else _SHORT_OF_DOOR / length(px - x, py - y)
+        short = 0.0
+        if index >= walls:
+            short = _SHORT_OF_DOOR / length(px - x, py - y)
+        elif exits_by(space, screen, x, y, px, py):
+            continue
+        else:
+            found = exit_edge(space, x, y, px, py)
+            if found != NO_EDGE:
+                screen = found
+                continue
         eye_x, eye_y = to_level(space, x, y)
         near_x, near_y = to_level(space, px - short * (px - x), py - short * (py - y))
         if not sees(tables, eye_x, eye_y, near_x, near_y):
@@ -60,7 +79,9 @@ def add_windows(tables: TacticalTables, searches: Searches, count: int, x: float
 
 
 @kernel
-def list_windows_near(searches: Searches, windows: int, x: float, y: float, reach: float) -> tuple[int, float]:
+def list_windows_near(
+    searches: Searches, windows: int, x: float, y: float, reach: float
+) -> tuple[int, float]:
     """List in `near_windows` those within `reach` of a point. Returns how many, and the least distance."""
     count, least = 0, math.inf
     for index in range(windows):

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from fieldcraft.core.tables import Float32, Int16, Int32, Table
 
 NO_SPOT = -1
-LANDMARKS = 4
 
 # Where in its cell the point that `EdgeCell.is_inside` describes lies, as shares of the cell's side. The
 # numbers are arbitrary, so that no edge passes through the point.
@@ -129,9 +128,6 @@ class TacticalTables(NamedTuple):
     sight_bits: NDArray[np.uint8]
     spot_grid: Grid
     first_spots: NDArray[np.int32]  # cell c of `spot_grid` holds the spots from [c] up to [c + 1]
-    # [spot, landmark]: the walk from each of a few far-apart spots with every door open, or 0 if cut off.
-    # The difference between two spots' numbers is a lower bound on the walk between them.
-    landmark_walks: NDArray[np.float32]
     sight: Space  # the floor and the see-through ground
     reflex_corners: NDArray[np.int32]  # the vertices of `sight` that jut into it, and so can cast shadows
     floor: Space

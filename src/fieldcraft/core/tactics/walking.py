@@ -21,6 +21,7 @@ __all__ = [
     "forget_searches",
     "heap_of",
     "last_spot_to",
+    "list_promising_links",
     "nearest_spot",
     "new_searches",
     "search_from",
@@ -169,6 +170,21 @@ def start_search(tables: TacticalTables, searches: Searches, search: int, x: flo
 
 
 @kernel
+def list_promising_links(tables: TacticalTables, searches: Searches, search: int, spot: int) -> int:
+    """List in `promising` a spot's links that shorten the way to where they lead. Returns how many.
+
+    Doing this first leaves out a branch for each link, which the processor could not predict.
+    """
+    distances, links, promising = searches.distances[search], tables.links, searches.promising
+    distance = distances[spot]
+    count = 0
+    for index in range(tables.spots[spot].first_link, tables.spots[spot].end_link):
+        promising[count] = index
+        count += distance + float(links[index].cost) < distances[links[index].spot]
+    return count
+
+
+@kernel
 def settle_next(tables: TacticalTables, searches: Searches, search: int) -> None:
     """One step of Dijkstra's algorithm: settle the nearest waiting spot, and follow its links."""
     state, heap = searches.states[search], heap_of(searches, search)
@@ -177,10 +193,10 @@ def settle_next(tables: TacticalTables, searches: Searches, search: int) -> None
     searches.order[search, state.settled] = spot
     state.settled += 1
     distance = distances[spot]
-    for index in range(tables.spots[spot].first_link, tables.spots[spot].end_link):
-        other, cost = int(links[index].spot), distance + float(links[index].cost)
-        if cost < distances[other]:
-            distances[other] = cost
-            parents[other] = spot
-            waiting = push(heap, waiting, other, cost)
+    for place in range(list_promising_links(tables, searches, search, spot)):
+        link = links[searches.promising[place]]
+        other, cost = int(link.spot), distance + float(link.cost)
+        distances[other] = cost
+        parents[other] = spot
+        waiting = push(heap, waiting, other, cost)
     state.waiting = waiting

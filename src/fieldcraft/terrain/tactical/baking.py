@@ -4,15 +4,13 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse import csgraph
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.jit import entry_point
-from fieldcraft.core.tables import Floats, Ints, columns, table
+from fieldcraft.core.tables import Floats, columns, table
 from fieldcraft.core.tactics.sight import line_cost, sees
 from fieldcraft.core.tactics.spaces import NO_EDGE, exit_edge, exits_by, meets_door
-from fieldcraft.core.tactics.tables import LANDMARKS, Link, TacticalSpot, TacticalTables
+from fieldcraft.core.tactics.tables import Link, TacticalSpot, TacticalTables
 from fieldcraft.terrain.free_space import FreeSpace
 from fieldcraft.terrain.geometry import Walls, norm
 from fieldcraft.terrain.graphs import group_by
@@ -77,7 +75,6 @@ def bake(pipeline: Pipeline, spacing: float | None) -> TacticalTables:
         sight_bits=np.zeros((count if count <= _MAX_SPOTS_WITH_BITS else 0, (count + 7) // 8), np.uint8),
         spot_grid=grid,
         first_spots=first_spots.astype(np.int32),
-        landmark_walks=np.zeros((count, LANDMARKS), np.float32),
         sight=sight,
         reflex_corners=reflex_corners,
         floor=floor,
@@ -86,7 +83,6 @@ def bake(pipeline: Pipeline, spacing: float | None) -> TacticalTables:
         costs=costs,
     )
     _fill_link_costs(tables)
-    _fill_landmark_walks(tables, first_links)
     _fill_sight_bits(tables, navigation.sight_space.lattice.rounded(points))
     return tables
 
@@ -110,20 +106,6 @@ def close_doors(
 def _measure(pipeline: Pipeline, name: str, points: Floats) -> Floats:
     """A measure at each spot. It is 0 in a pocket of floor that is too small to have a skeleton."""
     return np.asarray(np.nan_to_num(pipeline.measure(name, points)))
-
-
-def _fill_landmark_walks(tables: TacticalTables, first_links: Ints) -> None:
-    """Each landmark is the spot farthest from those before it, on the largest connected part of the map."""
-    links, count = columns(tables.links), len(tables.spots)
-    heads, firsts = links["spot"].copy(), first_links.astype(np.int32)
-    graph = sparse.csr_array((links["cost"].astype(float), heads, firsts), shape=(count, count))
-    _, parts = csgraph.connected_components(graph)
-    landmark = np.argmax(parts == np.argmax(np.bincount(parts)))
-    nearest = np.nan_to_num(csgraph.dijkstra(graph, indices=landmark), posinf=-1)
-    for column in range(LANDMARKS):
-        walks = np.nan_to_num(csgraph.dijkstra(graph, indices=np.argmax(nearest)), posinf=0)
-        tables.landmark_walks[:, column] = walks
-        nearest = np.minimum(nearest, walks) if column > 0 else walks
 
 
 @entry_point
@@ -151,7 +133,9 @@ def _fill_sight_bits(tables: TacticalTables, points: Floats) -> None:
             found = exit_edge(tables.sight, ax, ay, bx, by)
             if found != NO_EDGE:
                 edge = found
-            elif spots[one].clearance > on_wall or sees(tables, spots[one].x, spots[one].y, spots[other].x, spots[other].y):
+            elif spots[one].clearance > on_wall or sees(
+                tables, spots[one].x, spots[one].y, spots[other].x, spots[other].y
+            ):
                 bits[one, other >> 3] |= 1 << (other & 7)
                 bits[other, one >> 3] |= 1 << (one & 7)
 

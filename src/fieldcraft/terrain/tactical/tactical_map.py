@@ -4,6 +4,7 @@ import math
 import threading
 from collections.abc import Callable, Iterable
 from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from numbers import Real
 from typing import Any, Self
@@ -167,29 +168,40 @@ class TacticalMap:
     ) -> Any:
         """A `Path` that prefers ground which the threats in `avoid` cannot see, or None if there is none.
 
-        Each unit of length that a threat sees costs `caution` more. A threat that is None or NaN is skipped.
-        An end at which the body does not fit is moved to the nearest place where it does. Arrays of starts
-        and goals give a list.
+        Each unit of length that a threat sees costs `caution` more, and the path is never more exposed than
+        the shortest. A threat that is None or NaN is skipped. An end at which the body does not fit is moved
+        to the nearest place where it does. Arrays of starts and goals give a list.
         """
         if not (isinstance(caution, Real) and 0 <= caution < math.inf):
             raise InputError(f"The caution must be a number, zero or more, not {caution!r}.")
-        ends, threats = as_point_pairs(start, goal), _as_threats(avoid)
+        ends, threats = np.ascontiguousarray(as_point_pairs(start, goal)), _as_threats(avoid)
         if ends.ndim > 3:
             raise InputError("Give the starts and the goals as arrays of shape (n, 2).")
         with self._lock:
             if ends.ndim == 2:
                 return self._path(ends, threats, float(caution))
-            return [self._path(pair, threats, float(caution)) for pair in np.ascontiguousarray(ends)]
+            return [self._path(pair, threats, float(caution)) for pair in ends]
 
     @cached_property
     def _searches(self) -> Searches:
         return new_searches(self._tables)
 
     def _path(self, ends: Floats, threats: Floats, caution: float) -> Path | None:
+        """The search on the spots is approximate, so the shortest path is taken wherever it does better."""
+        shortest: Path | None = self._navigator.path(*ends)
+        if shortest is None:
+            ends = self._navigator.nearest_floor(ends)
+            shortest = self._navigator.path(*ends) if np.isfinite(ends).all() else None
+        if shortest is None or len(threats) == 0:
+            return shortest
+        scratch = self._tables, self._searches
         points = np.empty((len(self._searches.corners), 2))
-        arguments = self._tables, self._searches, ends, threats, caution, points
-        count = specialised(batches.answer_path, *arguments)(*arguments)
-        return Path(points[:count].copy(), self._navigator._costs) if count else None
+        count = _call(batches.answer_path, *scratch, ends, threats, caution, points)
+        points = points[:count].copy()
+        rival = np.ascontiguousarray(shortest.points)
+        if count == 0 or _call(batches.is_outdone, *scratch, points, rival, threats, caution):
+            return shortest
+        return replace(shortest, points=points)
 
     def _ask(self, answer: Callable[..., None], kind: type, *places: ArrayLike) -> NDArray[Any]:
         """Call one of the entry points in `batches`. The answers have the shape of the places, less xy."""
@@ -197,8 +209,7 @@ class TacticalMap:
         questions = np.ascontiguousarray(stacked.reshape(-1, len(places), 2))
         answers: NDArray[Any] = np.empty(len(questions), kind)
         with self._lock:
-            arguments = self._tables, self._searches, questions, answers
-            specialised(answer, *arguments)(*arguments)
+            _call(answer, self._tables, self._searches, questions, answers)
         return answers.reshape(stacked.shape[:-2])
 
     def _measure(self, name: str, place: ArrayLike) -> Any:
@@ -234,6 +245,11 @@ def _bake_again(level: Level, radius: float, spacing: float) -> BakedTerrain:
     return BakedTerrain(Pipeline(level, radius), spacing)
 
 
+def _call(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call an entry point without Numba's check of the tables' types, which is slower than most answers."""
+    return specialised(function, *arguments)(*arguments)
+
+
 def _stacked(*places: ArrayLike) -> Floats:
     """Check a user's points, and pair them up as an array of (..., place, xy)."""
     points = [as_points(place, finite=True) for place in places]
@@ -254,7 +270,7 @@ def _plain(answers: NDArray[Any]) -> Any:
 def _as_threats(avoid: Iterable[ArrayLike | None]) -> Floats:
     """Check a user's threats, and convert those that are known to an array of (threat, xy)."""
     try:
-        threats = as_points([threat for threat in avoid if threat is not None])
+        threats = np.ascontiguousarray(as_points([threat for threat in avoid if threat is not None]))
     except (TypeError, InputError):
         threats = np.empty(0)
     if threats.ndim != 2:
