@@ -10,7 +10,7 @@ import time
 
 import numpy as np
 import shapely
-from scipy import sparse
+from scipy import sparse, spatial
 from scipy.sparse import csgraph
 
 import fieldcraft as fc
@@ -24,6 +24,7 @@ from fieldcraft.terrain.tactical.tactical_map import DEFAULT_CAUTION, tables_of
 from measuring import figure, seconds_each
 
 TRIPS = 100
+PEER_STRIDE = 10  # SciPy is timed on one trip in this many
 LINES = 100_000
 LINE_REACH = 12  # cells, along each axis
 CANDIDATES = 100  # spots, of a query
@@ -53,6 +54,14 @@ class CellGraph:
         self._pairs = np.concatenate([pairs, pairs[:, ::-1]])
         self._lengths = np.linalg.norm(np.diff(self.centres[self._pairs], axis=1)[:, 0], axis=1)
         self._terrain = terrain
+
+    def route(self, graph: sparse.csr_array, start: int, goal: int) -> tuple[fc.Path, float]:
+        """The cheapest way through a weighted graph, and its cost."""
+        costs, parents = csgraph.dijkstra(graph, indices=goal, return_predecessors=True)
+        cells = [start]
+        while cells[-1] != goal:
+            cells.append(parents[cells[-1]])
+        return fc.Path(self.centres[cells]), costs[start]
 
     def weighted(self, threats: np.ndarray) -> sparse.csr_array:
         """The graph in which a step costs more for each of its ends that a threat sees."""
@@ -129,44 +138,61 @@ def kernels(terrain: fc.Terrain, centres: np.ndarray) -> None:
     origins += side * random.uniform(-0.5, 0.5, origins.shape)
     starts = origins.repeat(CANDIDATES, axis=0)
     ends = starts + side * random.uniform(-LINE_REACH, LINE_REACH, starts.shape)
-    ours, theirs, gathering = seconds_each(
+    nearby = spatial.KDTree(centres).query(origins, 2 * LINE_REACH**2)[1][:, -1]
+    threats = centres[nearby].repeat(CANDIDATES, axis=0)
+    spots = terrain.tactical_map().spots
+    candidates = spots[spatial.KDTree(spots).query(origins, CANDIDATES)[1].ravel()]
+    in_query, ours, theirs, gathering = seconds_each(
+        lambda: count_clear_lines(tables, threats, candidates),
         lambda: count_clear_lines(tables, starts, ends),
         lambda: terrain.line_of_sight(starts, ends),
         lambda: gather_candidates(tables, searches, origins, found),
     )
-    figure("A line of sight", 1e9 * ours / LINES, "ns", "`Terrain.line_of_sight`", 1e9 * theirs / LINES)
+    figure("A line of sight from one threat to each candidate", 1e9 * in_query / LINES, "ns")
+    figure(
+        "A random line of sight", 1e9 * ours / LINES, "ns", "`Terrain.line_of_sight`", 1e9 * theirs / LINES
+    )
     figure(f"The {CANDIDATES} spots nearest by walking", 1e6 * gathering / len(origins), "µs")
 
 
 def hidden_paths(terrain: fc.Terrain, cells: CellGraph) -> None:
     tactical, centres = terrain.tactical_map(), cells.centres
     trips = random_trips(terrain, centres)
-    excess, exposures, dijkstra = [], [], 0.0
+    costs, exposures = [], []
     for start, goal, threats in trips:
-        graph = cells.weighted(threats)
-        began = time.process_time()
-        optimum = csgraph.dijkstra(graph, indices=start)[goal]
-        dijkstra += time.process_time() - began
+        on_grid, optimum = cells.route(cells.weighted(threats), start, goal)
         hidden = tactical.path(centres[start], centres[goal], avoid=threats)
         shortest = terrain.path(centres[start], centres[goal])
-        exposures.append([seen_length(terrain, path, threats) for path in (hidden, shortest)])
-        excess.append(100 * ((hidden.length + DEFAULT_CAUTION * exposures[-1][0]) / optimum - 1))
+        seen = [seen_length(terrain, path, threats) for path in (hidden, shortest, on_grid)]
+        exposures.append(seen[:2])
+        costs.append(
+            [hidden.length + DEFAULT_CAUTION * seen[0], optimum, on_grid.length + DEFAULT_CAUTION * seen[2]]
+        )
+    ours, optimum, remeasured = np.transpose(costs)
+    excess = 100 * (ours / optimum - 1)
 
     tables = tables_of(tactical)
     ends = np.array([centres[[start, goal]] for start, goal, _ in trips])
     padded = np.array([np.resize(threats, (3, 2)) for _, _, threats in trips])
     counts = np.array([len(threats) for _, _, threats in trips])
     searches, points = new_searches(tables), np.empty((len(tables.spots), 2))
-    in_kernel, in_python = seconds_each(
+    graph = cells.weighted(trips[0][2])  # Dijkstra's time hardly depends on the weights
+    some = trips[::PEER_STRIDE]
+    in_kernel, in_python, searching, whole = seconds_each(
         lambda: find_paths(tables, searches, ends, padded, counts, points),
         lambda: [tactical.path(*pair, avoid=trip[2]) for pair, trip in zip(ends, trips, strict=True)],
+        lambda: [csgraph.dijkstra(graph, indices=start) for start, _, _ in some],
+        lambda: [cells.route(cells.weighted(threats), start, goal) for start, goal, threats in some],
     )
-    peer = "SciPy's Dijkstra, given the weighted grid", 1e6 * dijkstra / TRIPS
-    figure("A hidden path, called from a kernel", 1e6 * in_kernel / TRIPS, "µs", *peer)
-    figure("A hidden path, called from Python", 1e6 * in_python / TRIPS, "µs", *peer)
+    alone = "SciPy's Dijkstra, given the weighted grid", 1e6 * searching / len(some)
+    with_sight = "The same, with finding the cells in sight", 1e6 * whole / len(some)
+    figure("A hidden path, called from a kernel", 1e6 * in_kernel / TRIPS, "µs", *alone)
+    figure("A hidden path, called from Python", 1e6 * in_python / TRIPS, "µs", *alone)
+    figure("A hidden path, called from Python", 1e6 * in_python / TRIPS, "µs", *with_sight)
     figure("Its cost over the grid's optimum: the median", np.median(excess), "%")
     figure("The worst", max(excess), "%")
-    figure("Paths within 10% of the optimum", 100 * np.mean(np.array(excess) <= 10), "%")
+    figure("Paths within 10% of the optimum", 100 * np.mean(excess <= 10), "%")
+    figure("The worst, if the grid's path is measured as finely", 100 * (ours / remeasured - 1).max(), "%")
     hidden_seen, shortest_seen = np.transpose(exposures)
     error = 2 * terrain.level.cell_size / SAMPLES_PER_CELL
     figure("Paths more exposed than the shortest", 100 * np.mean(hidden_seen > shortest_seen + error), "%")

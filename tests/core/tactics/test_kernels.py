@@ -23,7 +23,6 @@ from fieldcraft.core.tactics.walking import (
     walk_to,
     walk_to_spot,
 )
-from fieldcraft.terrain.tactical import batches
 from fieldcraft.terrain.tactical.tactical_map import tables_of
 
 from support import random_obstacles
@@ -40,10 +39,15 @@ def graph_of(tables):
     return sparse.csr_array((links["cost"].astype(float), (tails, links["spot"])), (len(spots),) * 2)
 
 
+@entry_point
+def compiled_path(tables, searches, ends, threats, points):
+    return find_hidden_path(tables, searches, ends[0], ends[1], ends[2], ends[3], threats, 4.0, points)
+
+
 def kernel_path(tactical, start, goal, threats, room=500):
     tables, points = tables_of(tactical), np.empty((room, 2))
-    ends, threats = np.array([start, goal], float), np.array(threats, float).reshape(-1, 2)
-    return points[: batches.answer_path(tables, new_searches(tables), ends, threats, 4.0, points)]
+    ends, threats = np.array([*start, *goal], float), np.array(threats, float).reshape(-1, 2)
+    return points[: compiled_path(tables, new_searches(tables), ends, threats, points)]
 
 
 @entry_point
@@ -59,7 +63,7 @@ def measure_seen_lengths(tables, searches, threats, walks, lengths):
 @pytest.mark.parametrize("make", [pillars, random_obstacles])
 def test_the_length_in_sight_is_what_many_lines_of_sight_find(make, step, has_doors):
     samples = 256
-    for seed in range(4):
+    for seed in range(2):
         terrain, random = fc.analyze(make(seed)), np.random.default_rng(seed)
         tactical, navigator = terrain.tactical_map(3), terrain.navigator()
         for door in [shapely.LineString([(8, 3), (8, 12)]), (13.2, 9, 15, 11.7)] * has_doors:

@@ -58,7 +58,7 @@ def grid_line(grid: Grid, x0: float, y0: float, x1: float, y1: float) -> GridLin
 
 @kernel
 def share_on_leaving(line: GridLine, column: int, row: int, skip: int) -> float:
-    """The share of a line at which it leaves the square of the cells within `skip` of a cell that it is in."""
+    """The share of a line at which it leaves the square of cells within `skip` of a cell that it is in."""
     across = (column + skip + 1) - line.x if line.run >= 0 else line.x - (column - skip)
     down = (row + skip + 1) - line.y if line.rise >= 0 else line.y - (row - skip)
     return min(across * line.share_per_column, down * line.share_per_row)

@@ -20,7 +20,7 @@ from fieldcraft.core.tactics.spaces import contains, nearest_on_outline, to_latt
 from fieldcraft.core.tactics.tables import NO_SPOT, TacticalTables
 from fieldcraft.core.tactics.walking import clear_search, heap_of, list_promising_links, trace_back
 
-_GREED = 1.1  # A* multiplies its estimates by this; it settles fewer spots, and may find a slightly worse way
+_HEURISTIC_WEIGHT = 1.1  # above 1, A* settles fewer spots, and may find a slightly worse way
 _NEAR_SLACK = 1.01  # a window counts as near a spot within this many times its longest link, for rounding
 
 
@@ -52,6 +52,21 @@ def find_hidden_path(
     x0, y0 = _where_body_fits(tables, x0, y0)
     x1, y1 = _where_body_fits(tables, x1, y1)
     danger = find_danger(tables, searches, threats, caution, x0, y0)
+    return find_path_past(tables, searches, danger, x0, y0, x1, y1, points)
+
+
+@kernel
+def find_path_past(
+    tables: TacticalTables,
+    searches: Searches,
+    danger: Danger,
+    x0: float,
+    y0: float,
+    x1: float,
+    y1: float,
+    points: Floats,
+) -> int:
+    """`find_hidden_path` between ends at which the body fits, after `find_danger` for the start."""
     straight = math.inf
     if can_walk(tables, x0, y0, x1, y1):
         seen, _ = seen_length(tables, searches, danger.windows, danger.watchers, x0, y0, x1, y1)
@@ -59,9 +74,7 @@ def find_hidden_path(
     clear_search(searches, OWN_SEARCH, x0, y0)
     last = NO_SPOT
     if straight > length(x1 - x0, y1 - y0):
-        last = _search(
-            tables, searches, danger, _describe_goal(tables, searches, danger, threats, x1, y1), straight
-        )
+        last = _search(tables, searches, danger, _describe_goal(tables, searches, danger, x1, y1), straight)
     if last == NO_SPOT and straight == math.inf:
         return 0
     count = trace_back(tables, searches, OWN_SEARCH, last, x1, y1)
@@ -124,9 +137,8 @@ def _search(tables: TacticalTables, searches: Searches, danger: Danger, goal: _G
 
 
 @kernel
-def _describe_goal(
-    tables: TacticalTables, searches: Searches, danger: Danger, threats: Floats, x: float, y: float
-) -> _Goal:
+def _describe_goal(tables: TacticalTables, searches: Searches, danger: Danger, x: float, y: float) -> _Goal:
+    threats = danger.threats
     is_seen = False
     for threat in range(len(threats)):
         is_seen = is_seen or sees(tables, threats[threat, 0], threats[threat, 1], x, y)
@@ -139,14 +151,14 @@ def _describe_goal(
 def _estimate(tables: TacticalTables, danger: Danger, goal: _Goal, index: int) -> float:
     """The cost from a spot to the goal is about the straight walk, with its last stretch in sight."""
     walk = length(goal.x - tables.spots[index].x, goal.y - tables.spots[index].y)
-    return _GREED * (walk + danger.caution * min(walk, goal.in_sight))
+    return _HEURISTIC_WEIGHT * (walk + danger.caution * min(walk, goal.in_sight))
 
 
 @kernel
 def _follow_links(
     tables: TacticalTables, searches: Searches, danger: Danger, goal: _Goal, index: int
 ) -> None:
-    """Reach out from a spot that has been settled. Far from every window, its links are all seen or hidden."""
+    """Follow the links of a settled spot. Far from every window, they are all seen or all hidden."""
     state, heap = searches.states[OWN_SEARCH], heap_of(searches, OWN_SEARCH)
     costs, spots, links = searches.distances[OWN_SEARCH], tables.spots, tables.links
     spot, arrival = spots[index], searches.arrivals[index]

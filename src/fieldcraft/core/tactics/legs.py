@@ -1,4 +1,4 @@
-"""What the legs of a hidden path cost, and making a path cheaper by dropping, moving and cutting corners.
+"""What the legs of a hidden path cost, and making a path cheaper by dropping and moving its corners.
 
 A leg costs its length, weighted by the ground's travel cost, plus `caution` times the length that any threat
 sees. The path is the first rows of `Searches.corners`.
@@ -16,7 +16,7 @@ from fieldcraft.core.tactics.spaces import contains, on_lattice
 from fieldcraft.core.tactics.tables import TacticalTables
 
 _ROUNDING = 1 + 1e-9  # a short cut may cost this many times as much, so that corners in a row are dropped
-_MOVES = 4  # that are tried for a corner
+_MOVES = 4  # the directions in which a corner may move
 _MIN_GAIN = 0.02  # steps; a move must save this much
 _MAX_SWEEPS = 4  # along the path, with each size of step
 
@@ -24,6 +24,7 @@ _MAX_SWEEPS = 4  # along the path, with each size of step
 class Danger(NamedTuple):
     """What a path avoids."""
 
+    threats: Floats  # (threat, xy)
     caution: float  # the extra cost of each unit of length that a threat sees
     windows: int  # how many of `Searches.windows` are the threats'
     watchers: int  # how many threats see the start
@@ -43,7 +44,7 @@ def find_danger(
                 windows = count
                 watchers += sees(tables, threat_x, threat_y, x, y)
     list_all_windows(searches, windows)
-    return Danger(caution if caution > 0 else 0.0, windows, watchers)
+    return Danger(threats, caution if caution > 0 else 0.0, windows, watchers)
 
 
 @kernel
@@ -126,7 +127,7 @@ def _drop_corners(tables: TacticalTables, searches: Searches, danger: Danger, co
 
 @kernel
 def _move_corner(tables: TacticalTables, searches: Searches, danger: Danger, index: int, step: float) -> None:
-    """Take the first step along one of a corner's legs, forwards or backwards, that makes the path cheaper."""
+    """Move a corner one step, if that is cheaper: into its bend, out of it, or along either of its legs."""
     before, corner, after = searches.corners[index - 1], searches.corners[index], searches.corners[index + 1]
     old_x, old_y, old_watchers = corner.x, corner.y, corner.watchers
     limit = corner.cost + after.cost - _MIN_GAIN * step

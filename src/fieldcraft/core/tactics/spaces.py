@@ -134,7 +134,7 @@ def exit_edge(space: Space, ax: float, ay: float, bx: float, by: float) -> int:
 
 @kernel
 def exits_by(space: Space, edge: int, ax: float, ay: float, bx: float, by: float) -> bool:
-    """Whether the line from a to b goes out through the edge from p to q, or through the corner at p."""
+    """Whether a line between lattice points goes outside through an edge, or through its first corner."""
     px, py = vertex_at(space, edge)
     qx, qy = vertex_at(space, edge + 1)
     p_side = side_of(ax, ay, bx, by, px, py)

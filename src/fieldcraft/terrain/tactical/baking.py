@@ -7,7 +7,7 @@ import numpy as np
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.jit import entry_point
-from fieldcraft.core.tables import Floats, columns, table
+from fieldcraft.core.tables import Floats, Ints, columns, table
 from fieldcraft.core.tactics.sight import line_cost, sees
 from fieldcraft.core.tactics.spaces import NO_EDGE, exit_edge, exits_by, meets_door
 from fieldcraft.core.tactics.tables import Link, TacticalSpot, TacticalTables
@@ -30,10 +30,8 @@ def bake(pipeline: Pipeline, spacing: float | None) -> TacticalTables:
     """The tables of a terrain with every door open. Without a `spacing`, one is chosen to suit the level."""
     level, navigation = pipeline.level, pipeline.navigation
     left, top, right, bottom = level.floor.bounds
-    least = max(
-        math.sqrt((right - left) * (bottom - top) / _MAX_GRID_CELLS),
-        max(right - left, bottom - top) / _MAX_GRID_CELLS,
-    )
+    width, height = right - left, bottom - top
+    least = max(math.sqrt(width * height / _MAX_GRID_CELLS), max(width, height) / _MAX_GRID_CELLS)
     if spacing is None:
         spacing = max(default_spacing(level, pipeline.radius), least)
     elif spacing < least:
@@ -83,7 +81,9 @@ def bake(pipeline: Pipeline, spacing: float | None) -> TacticalTables:
         costs=costs,
     )
     _fill_link_costs(tables)
-    _fill_sight_bits(tables, navigation.sight_space.lattice.rounded(points))
+    _fill_sight_bits(
+        tables, navigation.sight_space.lattice.rounded(points), np.full(count, sight.edges[0], np.int64)
+    )
     return tables
 
 
@@ -119,25 +119,32 @@ def _fill_link_costs(tables: TacticalTables) -> None:
 
 
 @entry_point
-def _fill_sight_bits(tables: TacticalTables, points: Floats) -> None:
-    """`points` are the spots on the lattice. The edge that hid one spot often hides the next, so is tried first."""
-    spots, bits = tables.spots, tables.sight_bits
-    on_wall = _ON_WALL * tables.sight.unit
-    edge = int(tables.sight.edges[0])
+def _fill_sight_bits(tables: TacticalTables, points: Floats, screens: Ints) -> None:
+    """Set the bits. `points` are the spots on the lattice, and `screens` holds any edge for each spot.
+
+    Neighbouring lines are mostly blocked by the same edge, so two edges are tried before a line is traced:
+    the one that hid the spot before this one, and the one that hid this spot from the viewpoint before.
+    """
+    space, spots, bits = tables.sight, tables.spots, tables.sight_bits
     for one in range(len(bits)):
         ax, ay = points[one, 0], points[one, 1]
+        is_on_wall = spots[one].clearance <= _ON_WALL * space.unit
+        screen = screens[one]
         for other in range(one + 1):
             bx, by = points[other, 0], points[other, 1]
-            if exits_by(tables.sight, edge, ax, ay, bx, by):
-                continue
-            found = exit_edge(tables.sight, ax, ay, bx, by)
-            if found != NO_EDGE:
-                edge = found
-            elif spots[one].clearance > on_wall or sees(
-                tables, spots[one].x, spots[one].y, spots[other].x, spots[other].y
-            ):
-                bits[one, other >> 3] |= 1 << (other & 7)
-                bits[other, one >> 3] |= 1 << (one & 7)
+            if exits_by(space, screen, ax, ay, bx, by):
+                screens[other] = screen
+            elif exits_by(space, screens[other], ax, ay, bx, by):
+                screen = screens[other]
+            else:
+                found = exit_edge(space, ax, ay, bx, by)
+                if found != NO_EDGE:
+                    screen = screens[other] = found
+                elif not is_on_wall or sees(
+                    tables, spots[one].x, spots[one].y, spots[other].x, spots[other].y
+                ):
+                    bits[one, other >> 3] |= 1 << (other & 7)
+                    bits[other, one >> 3] |= 1 << (one & 7)
 
 
 @entry_point

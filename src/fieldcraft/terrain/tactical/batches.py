@@ -3,10 +3,10 @@
 Most take `places`, an array of (question, point, xy), and write one answer for each question.
 """
 
-from fieldcraft.core.jit import entry_point
+from fieldcraft.core.jit import entry_point, kernel
 from fieldcraft.core.tables import Bools, Floats, Ints
-from fieldcraft.core.tactics.hidden_path import find_hidden_path
-from fieldcraft.core.tactics.legs import find_danger, seen_length
+from fieldcraft.core.tactics.hidden_path import find_path_past
+from fieldcraft.core.tactics.legs import Danger, find_danger, seen_length
 from fieldcraft.core.tactics.places import overlooks, peek
 from fieldcraft.core.tactics.sight import line_cost, sees
 from fieldcraft.core.tactics.tables import TacticalTables
@@ -50,26 +50,38 @@ def answer_peek(tables: TacticalTables, searches: Searches, places: Floats, answ
 
 
 @entry_point
-def answer_path(
-    tables: TacticalTables, searches: Searches, ends: Floats, threats: Floats, caution: float, points: Floats
+def improve_on_shortest(
+    tables: TacticalTables,
+    searches: Searches,
+    shortest: Floats,
+    threats: Floats,
+    caution: float,
+    points: Floats,
 ) -> int:
-    """One hidden path, between the two rows of `ends`. Returns how many of `points` it has written."""
-    x0, y0, x1, y1 = ends[0, 0], ends[0, 1], ends[1, 0], ends[1, 1]
-    return find_hidden_path(tables, searches, x0, y0, x1, y1, threats, caution, points)
+    """Write to `points` a hidden path between the ends of the `shortest` path. Returns its number of corners.
+
+    The search on the spots is approximate, so it returns 0 if `shortest` is cheaper or less exposed.
+    """
+    x0, y0, x1, y1 = shortest[0, 0], shortest[0, 1], shortest[-1, 0], shortest[-1, 1]
+    danger = find_danger(tables, searches, threats, caution, x0, y0)
+    least_walked, most_seen = _measure(tables, searches, danger, shortest)
+    if most_seen == 0:
+        return 0
+    count = find_path_past(tables, searches, danger, x0, y0, x1, y1, points)
+    walked, seen = _measure(tables, searches, danger, points[:count])
+    return count if seen < most_seen and walked + caution * seen < least_walked + caution * most_seen else 0
 
 
-@entry_point
-def is_outdone(
-    tables: TacticalTables, searches: Searches, path: Floats, rival: Floats, threats: Floats, caution: float
-) -> bool:
-    """Whether a `rival` path from the same start is less exposed than `path`, or cheaper."""
-    danger = find_danger(tables, searches, threats, caution, path[0, 0], path[0, 1])
-    more_walked = more_seen = 0.0
-    for points, sign in ((path, 1.0), (rival, -1.0)):
-        watchers = danger.watchers
-        for leg in range(1, len(points)):
-            x0, y0, x1, y1 = points[leg - 1, 0], points[leg - 1, 1], points[leg, 0], points[leg, 1]
-            seen, watchers = seen_length(tables, searches, danger.windows, watchers, x0, y0, x1, y1)
-            more_seen += sign * seen
-            more_walked += sign * line_cost(tables, x0, y0, x1, y1)
-    return more_seen > 0 or more_walked + caution * more_seen > 0
+@kernel
+def _measure(
+    tables: TacticalTables, searches: Searches, danger: Danger, points: Floats
+) -> tuple[float, float]:
+    """A path's length weighted by the ground's travel cost, and the length of it that is seen."""
+    walked = seen = 0.0
+    watchers = danger.watchers
+    for leg in range(1, len(points)):
+        x0, y0, x1, y1 = points[leg - 1, 0], points[leg - 1, 1], points[leg, 0], points[leg, 1]
+        in_sight, watchers = seen_length(tables, searches, danger.windows, watchers, x0, y0, x1, y1)
+        seen += in_sight
+        walked += line_cost(tables, x0, y0, x1, y1)
+    return walked, seen

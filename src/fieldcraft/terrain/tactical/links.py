@@ -71,7 +71,8 @@ def _new_graph(points: Floats, pairs: int) -> _Graph:
 
 
 def _nearby_pairs(spots: Floats, spacing: float) -> Ints:
-    _, others = spatial.KDTree(spots).query(spots, _MAX_NEIGHBOURS + 1, 0, 2, _LINK_REACH * spacing)
+    tree = spatial.KDTree(spots)
+    others = np.asarray(tree.query(spots, _MAX_NEIGHBOURS + 1, distance_upper_bound=_LINK_REACH * spacing)[1])
     one, place = np.nonzero(others < len(spots))
     return _shortest_first(spots, np.column_stack([one, others[one, place]]))
 
@@ -81,7 +82,7 @@ def _shortest_first(points: Floats, pairs: Ints) -> Ints:
     keys = np.sort(np.minimum(*pairs.T) * len(points) + np.maximum(*pairs.T))
     pairs = np.column_stack(np.divmod(keys[np.diff(keys, prepend=-1) > 0], len(points)))
     pairs = pairs[pairs[:, 0] != pairs[:, 1]]
-    return pairs[np.argsort(norm(points[pairs[:, 0]] - points[pairs[:, 1]]), kind="stable")]
+    return np.take(pairs, np.argsort(norm(points[pairs[:, 0]] - points[pairs[:, 1]]), kind="stable"), axis=0)
 
 
 def _ways_between(free: FreeSpace, spots: Floats) -> tuple[Floats, Ints, Ints]:

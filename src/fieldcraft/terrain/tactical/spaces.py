@@ -79,7 +79,7 @@ def with_doors(space: Space, outlines: Sequence[Walls]) -> Space:
 
 
 def bake_costs(level: Level) -> tuple[Grid, Table[CostCell]]:
-    """The travel cost at the centre of each cell of a grid. Its cells are the tiles, if they are few enough."""
+    """The travel cost at the centre of each cell of a grid. The cells line up with any tiles."""
     left, top, right, bottom = level.floor.bounds
     side = math.sqrt((right - left) * (bottom - top) / _MAX_COST_CELLS)
     if level.cell_size:
@@ -143,7 +143,7 @@ def _distances_to(is_marked: Bools, grid: Grid) -> Ints:
 
 @entry_point
 def _store_rings(following: Ints, stored: Ints, places: Ints) -> int:
-    """List the corners as `Space.vertices` has them, and note each corner's place. Returns the list's length."""
+    """List the corners as `Space.vertices` has them, and note each one's place. Returns the length."""
     count = 0
     for first in range(len(following)):
         if places[first] >= 0:

@@ -58,7 +58,7 @@ def default_spacing(level: Level, radius: float) -> float:
 
 
 def grid_over(level: Level, spacing: float) -> Grid:
-    """A grid that is centred on the floor and covers it. The centres of its cells are the lattice of spots."""
+    """A grid that is centred on the floor and covers it. Its cells' centres are the lattice of spots."""
     low, high = np.reshape(level.floor.bounds, (2, 2))
     count = np.ceil((high - low) / spacing - _TIE).astype(int) + 2
     left, top = ((low + high - count * spacing) / 2).tolist()
@@ -95,8 +95,8 @@ def choose_spots(pipeline: Pipeline, body: Space, grid: Grid) -> tuple[Floats, B
 
 def _lattice(grid: Grid, divisions: int) -> Floats:
     """The centres of the cells of a grid, after each side is cut into `divisions`."""
-    rows, columns = np.indices((grid.rows * divisions, grid.columns * divisions)).reshape(2, -1)
-    return np.asarray(grid[:2] + (np.column_stack([columns, rows]) + 0.5) * (grid.side / divisions))
+    row, column = np.indices((grid.rows * divisions, grid.columns * divisions)).reshape(2, -1)
+    return np.asarray(grid[:2] + (np.column_stack([column, row]) + 0.5) * (grid.side / divisions))
 
 
 def _beside_corners(pipeline: Pipeline, spacing: float) -> Floats:

@@ -174,7 +174,7 @@ class TacticalMap:
         """
         if not (isinstance(caution, Real) and 0 <= caution < math.inf):
             raise InputError(f"The caution must be a number, zero or more, not {caution!r}.")
-        ends, threats = np.ascontiguousarray(as_point_pairs(start, goal)), _as_threats(avoid)
+        ends, threats = as_point_pairs(start, goal), _as_threats(avoid)
         if ends.ndim > 3:
             raise InputError("Give the starts and the goals as arrays of shape (n, 2).")
         with self._lock:
@@ -187,21 +187,16 @@ class TacticalMap:
         return new_searches(self._tables)
 
     def _path(self, ends: Floats, threats: Floats, caution: float) -> Path | None:
-        """The search on the spots is approximate, so the shortest path is taken wherever it does better."""
         shortest: Path | None = self._navigator.path(*ends)
         if shortest is None:
             ends = self._navigator.nearest_floor(ends)
             shortest = self._navigator.path(*ends) if np.isfinite(ends).all() else None
         if shortest is None or len(threats) == 0:
             return shortest
-        scratch = self._tables, self._searches
         points = np.empty((len(self._searches.corners), 2))
-        count = _call(batches.answer_path, *scratch, ends, threats, caution, points)
-        points = points[:count].copy()
-        rival = np.ascontiguousarray(shortest.points)
-        if count == 0 or _call(batches.is_outdone, *scratch, points, rival, threats, caution):
-            return shortest
-        return replace(shortest, points=points)
+        question = np.ascontiguousarray(shortest.points), threats, caution
+        count = _call(batches.improve_on_shortest, self._tables, self._searches, *question, points)
+        return replace(shortest, points=points[:count].copy()) if count else shortest
 
     def _ask(self, answer: Callable[..., None], kind: type, *places: ArrayLike) -> NDArray[Any]:
         """Call one of the entry points in `batches`. The answers have the shape of the places, less xy."""
@@ -270,7 +265,8 @@ def _plain(answers: NDArray[Any]) -> Any:
 def _as_threats(avoid: Iterable[ArrayLike | None]) -> Floats:
     """Check a user's threats, and convert those that are known to an array of (threat, xy)."""
     try:
-        threats = np.ascontiguousarray(as_points([threat for threat in avoid if threat is not None]))
+        known: list[Any] = [threat for threat in avoid if threat is not None]
+        threats = np.ascontiguousarray(as_points(known))
     except (TypeError, InputError):
         threats = np.empty(0)
     if threats.ndim != 2:
