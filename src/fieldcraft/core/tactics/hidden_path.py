@@ -17,17 +17,16 @@ from fieldcraft.core.tactics.searches import OWN_SEARCH, Searches
 from fieldcraft.core.tactics.shadows import list_windows_near
 from fieldcraft.core.tactics.sight import can_walk, line_cost, sees
 from fieldcraft.core.tactics.spaces import contains, nearest_on_outline, to_lattice
-from fieldcraft.core.tactics.tables import LANDMARKS, NO_SPOT, TacticalTables
-from fieldcraft.core.tactics.walking import clear_search, heap_of, trace_back
+from fieldcraft.core.tactics.tables import NO_SPOT, TacticalTables
+from fieldcraft.core.tactics.walking import clear_search, heap_of, list_promising_links, trace_back
 
-_GREED = 1.1  # A* multiplies its estimates by this; it settles fewer spots, and may find a slightly worse way
+_HEURISTIC_WEIGHT = 1.1  # above 1, A* settles fewer spots, and may find a slightly worse way
 _NEAR_SLACK = 1.01  # a window counts as near a spot within this many times its longest link, for rounding
 
 
 class _Goal(NamedTuple):
     x: float
     y: float
-    spot: int  # one at which it joins the links
     in_sight: float  # all the ground this near to it is seen
 
 
@@ -53,6 +52,21 @@ def find_hidden_path(
     x0, y0 = _where_body_fits(tables, x0, y0)
     x1, y1 = _where_body_fits(tables, x1, y1)
     danger = find_danger(tables, searches, threats, caution, x0, y0)
+    return find_path_past(tables, searches, danger, x0, y0, x1, y1, points)
+
+
+@kernel
+def find_path_past(
+    tables: TacticalTables,
+    searches: Searches,
+    danger: Danger,
+    x0: float,
+    y0: float,
+    x1: float,
+    y1: float,
+    points: Floats,
+) -> int:
+    """`find_hidden_path` between ends at which the body fits, after `find_danger` for the start."""
     straight = math.inf
     if can_walk(tables, x0, y0, x1, y1):
         seen, _ = seen_length(tables, searches, danger.windows, danger.watchers, x0, y0, x1, y1)
@@ -60,9 +74,7 @@ def find_hidden_path(
     clear_search(searches, OWN_SEARCH, x0, y0)
     last = NO_SPOT
     if straight > length(x1 - x0, y1 - y0):
-        last = _search(
-            tables, searches, danger, _describe_goal(tables, searches, danger, threats, x1, y1), straight
-        )
+        last = _search(tables, searches, danger, _describe_goal(tables, searches, danger, x1, y1), straight)
     if last == NO_SPOT and straight == math.inf:
         return 0
     count = trace_back(tables, searches, OWN_SEARCH, last, x1, y1)
@@ -125,32 +137,28 @@ def _search(tables: TacticalTables, searches: Searches, danger: Danger, goal: _G
 
 
 @kernel
-def _describe_goal(
-    tables: TacticalTables, searches: Searches, danger: Danger, threats: Floats, x: float, y: float
-) -> _Goal:
+def _describe_goal(tables: TacticalTables, searches: Searches, danger: Danger, x: float, y: float) -> _Goal:
+    threats = danger.threats
     is_seen = False
     for threat in range(len(threats)):
         is_seen = is_seen or sees(tables, threats[threat, 0], threats[threat, 1], x, y)
     lattice_x, lattice_y = to_lattice(tables.sight, x, y)
     _, margin = list_windows_near(searches, danger.windows, lattice_x, lattice_y, math.inf)
-    return _Goal(x, y, nearest_spot(tables, x, y), margin * tables.sight.unit if is_seen else 0.0)
+    return _Goal(x, y, margin * tables.sight.unit if is_seen else 0.0)
 
 
 @kernel
 def _estimate(tables: TacticalTables, danger: Danger, goal: _Goal, index: int) -> float:
-    """The cost from a spot to the goal is at least about this: the walk, and the last stretch in sight."""
-    spot, walks = tables.spots[index], tables.landmark_walks
-    walk = length(goal.x - spot.x, goal.y - spot.y)
-    for landmark in range(LANDMARKS):
-        walk = max(walk, abs(float(walks[index, landmark]) - float(walks[goal.spot, landmark])))
-    return _GREED * (walk + danger.caution * min(walk, goal.in_sight))
+    """The cost from a spot to the goal is about the straight walk, with its last stretch in sight."""
+    walk = length(goal.x - tables.spots[index].x, goal.y - tables.spots[index].y)
+    return _HEURISTIC_WEIGHT * (walk + danger.caution * min(walk, goal.in_sight))
 
 
 @kernel
 def _follow_links(
     tables: TacticalTables, searches: Searches, danger: Danger, goal: _Goal, index: int
 ) -> None:
-    """Reach out from a spot that has been settled. Far from every window, its links are all seen or hidden."""
+    """Follow the links of a settled spot. Far from every window, they are all seen or all hidden."""
     state, heap = searches.states[OWN_SEARCH], heap_of(searches, OWN_SEARCH)
     costs, spots, links = searches.distances[OWN_SEARCH], tables.spots, tables.links
     spot, arrival = spots[index], searches.arrivals[index]
@@ -162,10 +170,10 @@ def _follow_links(
         near, margin = list_windows_near(searches, danger.windows, x, y, reach / tables.sight.unit)
         margin *= tables.sight.unit
     cost_here, waiting = costs[index], state.waiting
-    for link in range(spot.first_link, spot.end_link):
-        other = int(links[link].spot)
-        cost = cost_here + float(links[link].cost)
-        if (cost >= costs[other]) | ((costs[other] < math.inf) & (heap.places[other] == ABSENT)):
+    for place in range(list_promising_links(tables, searches, OWN_SEARCH, index)):
+        link = links[searches.promising[place]]
+        other, cost = int(link.spot), cost_here + float(link.cost)
+        if (costs[other] < math.inf) & (heap.places[other] == ABSENT):  # it is settled
             continue
         end = spots[other]
         distance = length(end.x - spot.x, end.y - spot.y)
