@@ -123,6 +123,30 @@ def steps_of_crowd(crowd):
     )
 
 
+def used_perception():
+    perception = fc.Perception(terrain().tactical_map(), 1, 1, sight=30)
+    perception.step(0.2, WEST, (1, 0), EAST)
+    perception.report_noise(EAST, 30)
+    return perception
+
+
+def steps_of_perception(perception):
+    perception.step(0.2, WEST, (1, 0), EAST)
+    return perception.awareness, perception.heard
+
+
+def used_steering():
+    steering = fc.Steering(terrain().tactical_map(), [WEST, EAST], speed=4)
+    steering.move_to([0, 1], [EAST, WEST])
+    steering.step(2)
+    return steering
+
+
+def steps_of_steering(steering):
+    steering.step(2)
+    return steering.positions, steering.headings
+
+
 def columns_of(orders):
     return orders.action, orders.started, orders.ended, orders.position, orders.argument("speed")
 
@@ -166,6 +190,7 @@ VALUES = {
     "OverlayComparison": (overlays, fields_of),
     "OverlayRun": (lambda: overlays().runs[0], fields_of),
     "Path": (lambda: used_navigator().path(WEST, EAST), lambda path: (path.points, path.cost)),
+    "Perception": (used_perception, steps_of_perception),
     "PlayerState": (lambda: fc.PlayerState(*range(10)), itself),
     "Reason": (lambda: used_agent().explain()[0], itself),
     "Region": (lambda: terrain().regions[0], itself),
@@ -177,6 +202,7 @@ VALUES = {
     "Snapshot": (lambda: fc.Snapshot({"x": np.ones(2), "y": np.ones(2)}, {"score": [1, 2]}), fields_of),
     "Spot": (lambda: terrain().cover_spots[0], itself),
     "Standings": (lambda: findings().cases[0], fields_of),
+    "Steering": (used_steering, steps_of_steering),
     "Terrain": (terrain, lambda each: (each.skeleton, each.regions, each.path(WEST, EAST).points)),
     "Tick": (lambda: list(fc.simulate(["rusher", "guard"], settings=SHORT))[-1], fields_of),
     "Tuning": (

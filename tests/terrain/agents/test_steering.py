@@ -206,14 +206,20 @@ def test_agents_that_meet_in_the_open_pass_without_touching_or_slowing():
 
 
 @each_dt
-@pytest.mark.parametrize("count", [2, 4, 50])
-def test_agents_with_one_goal_all_settle_round_it(count, dt):
-    walk = Walk("door", scatter("door", count, np.random.default_rng(count), WEST_ROOM))
+@pytest.mark.parametrize(("count", "seed"), [(2, 0), (4, 0), (50, 0), (50, 1), (50, 2)])
+def test_agents_with_one_goal_all_settle_round_it(count, seed, dt):
+    walk = Walk("door", scatter("door", count, np.random.default_rng(seed), WEST_ROOM))
     walk.steering.move_to(walk.everyone, (19, 6))
     walk.until_arrived(45, dt)
     walk.run(3, dt)
     assert not walk.steering.velocities.any()
-    assert np.hypot(*(walk.steering.positions - (19, 6)).T).max() < 3 * RADIUS * math.sqrt(count)
+    assert np.hypot(*(walk.steering.positions - (19, 6)).T).max() < 2 * RADIUS * (1 + math.sqrt(count))
+
+
+def test_a_group_that_overflows_a_dead_end_settles():
+    walk = Walk("dead end", scatter("dead end", 15, np.random.default_rng(0), WEST_ROOM))
+    walk.steering.move_to(walk.everyone, (19.5, 6))
+    walk.until_arrived(40, 0.1)
 
 
 def test_a_chaser_arrives_when_it_touches_its_quarry():

@@ -1,5 +1,7 @@
 """Judging a walker's progress: whether it has arrived, has stalled, or has been pushed off its goal."""
 
+import math
+
 from fieldcraft.core.geometry import length
 from fieldcraft.core.jit import kernel
 from fieldcraft.terrain.agents.path_following import NEARLY, REACHED, STRAYED
@@ -16,6 +18,7 @@ from fieldcraft.terrain.agents.walkers import (
 )
 
 _TOUCHING = 1.1  # diameters between the centres of two bodies
+_GROUP_DENSITY = 0.5  # the share of its circle that a group's bodies cover, at least
 _SLOW = 0.3  # share of a walker's speed below which it is stalling, or another body is standing
 
 # Times, in seconds.
@@ -102,7 +105,9 @@ def _is_goal_taken(scene: Scene, row: int) -> bool:
             continue
         is_fellow = shares_goal(me, other, diameter)
         if is_fellow and me.stalled > _SETTLE_AFTER:
-            return True
+            me.group_radius = _group_radius(scene, me)
+            if me.remaining <= me.group_radius or me.stalled > _PATIENCE:
+                return True
         is_standing = not has_path(other) and length(other.drift_x, other.drift_y) < _SLOW * me.speed
         may_push = me.has_arrived and other.state != DRIVEN and not is_fellow  # to take its own place back
         is_staying = (is_standing and not may_push) or me.goal_age < _CHASING
@@ -110,3 +115,15 @@ def _is_goal_taken(scene: Scene, row: int) -> bool:
         if is_staying and is_on_goal and me.remaining < (1 + _TOUCHING) * diameter:
             return True
     return False
+
+
+@kernel
+def _group_radius(scene: Scene, me: Walker) -> float:
+    """How far the group at a walker's goal should reach. Beyond that, the walker presses on into the group.
+
+    Otherwise the group would grow as a tail towards the newcomers, and could block their way.
+    """
+    count = 0
+    for other in scene.walkers:
+        count += int(shares_goal(me, other, scene.diameter))
+    return scene.diameter * (1 + math.sqrt(count / _GROUP_DENSITY) / 2)

@@ -24,7 +24,7 @@ _DOOR_SKIN = 1e-6  # radii; gives an outline to a door that is only a line
 class Obstacles(NamedTuple):
     """The edges of walls and closed doors, with the scratch arrays for searching them."""
 
-    index: WallIndex
+    walls: WallIndex
     stack: Ints
     near: Ints  # the result of `find_edges`
     radius: float  # of a body
@@ -41,7 +41,7 @@ def find_edges(obstacles: Obstacles, x0: float, y0: float, x1: float, y1: float,
     """List in `obstacles.near` the edges that may be within `reach` of a segment, and count them."""
     left, right = min(x0, x1) - reach, max(x0, x1) + reach
     top, bottom = min(y0, y1) - reach, max(y0, y1) + reach
-    boxes, stack = obstacles.index.boxes, obstacles.stack
+    boxes, stack = obstacles.walls.boxes, obstacles.stack
     stack[0] = 1
     height, count = 1, 0
     while height > 0:
@@ -61,7 +61,7 @@ def find_edges_in_reach(obstacles: Obstacles, x: float, y: float) -> int:
     """List in `obstacles.near` the edges that a body at (x, y) could touch in one step, and count them."""
     reach, count = obstacles.radius * (1 + 2 * MAX_STEP), 0
     for found in range(find_edges(obstacles, x, y, x, y, reach)):
-        edge = obstacles.index.edges[obstacles.near[found]]
+        edge = obstacles.walls.edges[obstacles.near[found]]
         obstacles.near[count] = obstacles.near[found]
         count += int(project(x, y, edge.x0, edge.y0, edge.x1, edge.y1)[1] <= reach * reach)
     return count
@@ -74,7 +74,7 @@ def slide(obstacles: Obstacles, edges: int, x: float, y: float, dx: float, dy: f
     for push in range(_PUSHES + 1):
         least, away_x, away_y = radius * radius, 0.0, 0.0
         for found in range(edges):
-            edge = obstacles.index.edges[obstacles.near[found]]
+            edge = obstacles.walls.edges[obstacles.near[found]]
             along, squared = project(x + dx, y + dy, edge.x0, edge.y0, edge.x1, edge.y1)
             if squared < least:
                 least = squared
@@ -94,7 +94,7 @@ def is_clear(obstacles: Obstacles, x0: float, y0: float, x1: float, y1: float, s
     """Whether a segment keeps at least `share` of a body's radius from every edge."""
     margin = share * obstacles.radius
     for found in range(find_edges(obstacles, x0, y0, x1, y1, margin)):
-        edge = obstacles.index.edges[obstacles.near[found]]
+        edge = obstacles.walls.edges[obstacles.near[found]]
         least = min(
             project(x0, y0, edge.x0, edge.y0, edge.x1, edge.y1)[1],
             project(x1, y1, edge.x0, edge.y0, edge.x1, edge.y1)[1],

@@ -43,6 +43,7 @@ def set_goals(
         if has_moved:
             me.goal_age = 0.0
             me.has_arrived = False
+            me.group_radius = math.inf
         if math.isnan(x):
             me.state = IDLE
             me.needs_path = False
@@ -88,7 +89,7 @@ def _move_goal(scene: Scene, obstacles: Obstacles, now: float, row: int) -> None
 
 
 @entry_point
-def take_path(scene: Scene, obstacles: Obstacles, row: int, points: Floats) -> None:
+def take_path(scene: Scene, row: int, points: Floats) -> None:
     """Start a walker on a new path. No `points` means that there is none."""
     me, path = scene.walkers[row], scene.paths[row]
     me.needs_path = False

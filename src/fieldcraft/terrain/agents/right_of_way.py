@@ -71,7 +71,7 @@ def _must_avoid(scene: Scene, me: Walker, other: Walker) -> bool:
     """Whether `me` must keep clear of `other`, rather than have it make way."""
     if other.is_decided or other.state == DRIVEN:
         return True
-    return not me.is_pushed and shares_goal(me, other, scene.diameter)
+    return not me.is_pushed and me.remaining <= me.group_radius and shares_goal(me, other, scene.diameter)
 
 
 @kernel

@@ -153,7 +153,7 @@ class Steering:
             speeds = chosen.amounts("speed", speed, missing=speeds)
         self._follow_doors()
         self._set_motion(rows, speeds, faced)
-        self._call(set_goals, self._now, rows, ends, threats)
+        self._call(set_goals, self._obstacles, self._now, rows, ends, threats)
 
     def drive(self, agents: ArrayLike, velocities: ArrayLike, *, facing: ArrayLike | None = None) -> None:
         """Move agents at `velocities` until their next order, as for a player. They slide along walls.
@@ -204,11 +204,11 @@ class Steering:
             return
         substeps = max(math.ceil(needed), 1)
         angle = min(self._turn_rate * dt / substeps, math.pi)
-        before = self.positions
+        before, turn = self.positions, (math.cos(angle), math.sin(angle))
         for _ in range(substeps):
             self._now += dt / substeps
             order = self._right_of_way()
-            self._call(advance, order, self._now, dt / substeps, math.cos(angle), math.sin(angle))
+            self._call(advance, self._obstacles, order, self._now, dt / substeps, *turn)
             self._find_paths()
         self._velocities = (self.positions - before) / dt
         self._velocities[walkers["state"] == ABSENT] = 0.0
@@ -223,7 +223,7 @@ class Steering:
         return pairs
 
     def _call(self, function: Callable[..., None], *more: Any) -> None:
-        arguments = self._scene, self._obstacles, *more
+        arguments = self._scene, *more
         specialised(function, *arguments)(*arguments)
 
     def _set_motion(self, rows: Ints, speeds: Floats, faced: Floats) -> None:
@@ -239,7 +239,7 @@ class Steering:
 
     def _place(self, rows: Ints, places: Floats) -> None:
         has_jumped = np.empty(len(rows), bool)
-        self._call(move_bodies, self._now, rows, places, has_jumped)
+        self._call(move_bodies, self._obstacles, self._now, rows, places, has_jumped)
         if has_jumped.any():
             rows, places = rows[has_jumped], self._map._navigator.nearest_floor(places[has_jumped])
             self._columns["x"][rows], self._columns["y"][rows] = places.T

@@ -57,6 +57,7 @@ class Walker:
     ahead_x: float  # the direction of the waypoint
     ahead_y: float
     is_off_path: bool  # whether it has left the straight line to the waypoint
+    group_radius: float  # from the goal, within which it may stop beside others; infinite until it meets them
     has_arrived: bool  # whether it has reached this goal before
     rest_x: float  # where it then stopped
     rest_y: float
