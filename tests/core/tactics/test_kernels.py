@@ -13,7 +13,7 @@ from fieldcraft.core.jit import entry_point
 from fieldcraft.core.tables import columns
 from fieldcraft.core.tactics.hidden_path import find_hidden_path
 from fieldcraft.core.tactics.legs import find_danger, seen_length
-from fieldcraft.core.tactics.places import overlooks, peek
+from fieldcraft.core.tactics.places import overlooks, vantage
 from fieldcraft.core.tactics.sight import can_walk, line_cost, sees, spots_see
 from fieldcraft.core.tactics.walking import (
     nearest_spot,
@@ -109,7 +109,7 @@ def test_a_search_outlasts_three_other_origins_and_the_other_kernels():
     search = search_from(tables, searches, *spots[0])
     for other in spots[50:53]:
         search_from(tables, searches, *other)
-        peek(tables, searches, *other, *spots[9])
+        vantage(tables, searches, *other, *spots[9])
         overlooks(tables, searches, 0, *other, *spots[60])
     assert walk_to_spot(tables, searches, search, 0) == 0
 
@@ -203,6 +203,6 @@ def test_points_far_off_the_map_read_nothing_out_of_bounds(far):
         assert not tactical.sees(there, here)
         assert min(tactical.walk(here, there), tactical.walk(there, here)) > 1e11
         assert 0 <= tactical.overlooks(there, here, there) <= 1
-        assert np.isnan(tactical.peek(there, there)).all()
+        assert np.isnan(tactical.vantage(there, there)).all()
         assert tactical.clearance(there) > 0
         assert np.abs(kernel_path(tactical, there, here, [there, here])).max(initial=0) < 1000

@@ -123,7 +123,7 @@ def test_the_functions_of_places_on_two_rooms(rooms):
     assert tactical.angle((1, 1), (2, 1), [(1, 5), (0, 0), (1, 1), (-3, 1)]).tolist() == [90, 135, 0, 180]
 
     threat = (40, 10)
-    near, far = tactical.peek([(19, 7), (19, 1)], threat)
+    near, far = tactical.vantage([(19, 7), (19, 1)], threat)
     assert rooms.line_of_sight(near, threat)
     in_view = tactical.spots[rooms.line_of_sight(tactical.spots, threat)]
     assert tactical.walk((19, 7), near) == pytest.approx(tactical.walk((19, 7), in_view).min(), rel=0.05)

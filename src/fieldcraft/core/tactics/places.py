@@ -35,7 +35,7 @@ def overlooks(
 
 
 @kernel
-def peek(
+def vantage(
     tables: TacticalTables, searches: Searches, x: float, y: float, threat_x: float, threat_y: float
 ) -> int:
     """The spot that sees a threat and is the shortest walk from a point, within PEEK_REACH, or NO_SPOT."""

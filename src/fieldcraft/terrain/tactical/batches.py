@@ -7,7 +7,7 @@ from fieldcraft.core.jit import entry_point, kernel
 from fieldcraft.core.tables import Bools, Floats, Ints
 from fieldcraft.core.tactics.hidden_path import find_path_past
 from fieldcraft.core.tactics.legs import Danger, find_danger, seen_length
-from fieldcraft.core.tactics.places import overlooks, peek
+from fieldcraft.core.tactics.places import overlooks, vantage
 from fieldcraft.core.tactics.sight import line_cost, sees
 from fieldcraft.core.tactics.tables import TacticalTables
 from fieldcraft.core.tactics.walking import Searches, nearest_spot, search_from, walk_to
@@ -43,10 +43,10 @@ def answer_overlooks(tables: TacticalTables, searches: Searches, places: Floats,
 
 
 @entry_point
-def answer_peek(tables: TacticalTables, searches: Searches, places: Floats, answers: Ints) -> None:
+def answer_vantage(tables: TacticalTables, searches: Searches, places: Floats, answers: Ints) -> None:
     for index in range(len(places)):
         at = places[index]
-        answers[index] = peek(tables, searches, at[0, 0], at[0, 1], at[1, 0], at[1, 1])
+        answers[index] = vantage(tables, searches, at[0, 0], at[0, 1], at[1, 0], at[1, 1])
 
 
 @entry_point

@@ -123,9 +123,9 @@ class TacticalMap:
         turn = np.abs(headings[..., 0] - headings[..., 1])
         return _plain(np.where(arms.any(axis=-1).all(axis=-1), np.minimum(turn, 360 - turn), 0.0))
 
-    def peek(self, cover: ArrayLike, threat: ArrayLike) -> Floats:
+    def vantage(self, cover: ArrayLike, threat: ArrayLike) -> Floats:
         """The spot that sees `threat` and is the shortest walk from `cover`, within 2.5 spacings, or NaN."""
-        found = self._ask(batches.answer_peek, np.int64, cover, threat)
+        found = self._ask(batches.answer_vantage, np.int64, cover, threat)
         spots = columns(self._tables.spots)
         points = np.stack([spots["x"][found], spots["y"][found]], axis=-1)
         return np.where(found[..., None] == NO_SPOT, math.nan, points)

@@ -32,7 +32,7 @@ FILTERS = {
     "angle(threat, self, spot) > 30": lambda terrain, map, p, s: (
         map.angle(s["threat"], s["position"], p) > 30
     ),
-    "vantage(spot, threat) is known": lambda terrain, map, p, s: ~np.isnan(map.peek(p, s["threat"])[:, 0]),
+    "vantage(spot, threat) is known": lambda terrain, map, p, s: ~np.isnan(map.vantage(p, s["threat"])[:, 0]),
     "clearance(spot) < 2": lambda terrain, map, p, s: map.clearance(p) < 2,
 }
 SCORES = {

@@ -10,7 +10,7 @@ from fieldcraft.brains.vm.tactics.team_memory import recall
 from fieldcraft.brains.vm.teams import write_place
 from fieldcraft.core.jit import entry_point, kernel
 from fieldcraft.core.tables import Floats
-from fieldcraft.core.tactics.places import overlooks, peek
+from fieldcraft.core.tactics.places import overlooks, vantage
 from fieldcraft.core.tactics.sight import sees
 from fieldcraft.core.tactics.tables import NO_SPOT, TacticalSpot
 from fieldcraft.core.tactics.walking import nearest_spot, search_from, walk_to, walk_to_spot
@@ -106,7 +106,7 @@ def _vantage(tactics: Tactics, values: Floats, cover: int, threat: int, result: 
     values[result] = math.inf
     if is_known(values, cover) and is_known(values, threat):
         x, y = values[cover], values[cover + 1]
-        spot = peek(tactics.tables, tactics.searches, x, y, values[threat], values[threat + 1])
+        spot = vantage(tactics.tables, tactics.searches, x, y, values[threat], values[threat + 1])
         if spot != NO_SPOT:
             found = tactics.tables.spots[spot]
             write_place(values, result, (found.x, found.y, values[cover + 2]), NONE)
