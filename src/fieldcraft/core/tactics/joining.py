@@ -26,7 +26,7 @@ def _spots_in_row(tables: TacticalTables, row: int, x: float, reach: float) -> t
 @kernel
 def spot_at(tables: TacticalTables, x: float, y: float) -> int:
     """The spot that is exactly at a point, or NO_SPOT."""
-    first, end = spots_in_row(tables, row_at(tables.spot_grid, y), x, 0.0)
+    first, end = _spots_in_row(tables, row_at(tables.spot_grid, y), x, 0.0)
     while first < end and not (tables.spots[first].x == x and tables.spots[first].y == y):
         first += 1
     return first if first < end else NO_SPOT

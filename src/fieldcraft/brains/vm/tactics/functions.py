@@ -68,10 +68,8 @@ def _walk(tactics: Tactics, values: Floats, start: int, end: int) -> float:
     if not (is_known(values, start) and is_known(values, end)):
         return math.inf
     tables, searches = tactics.tables, tactics.searches
-    search, spot = (
-        search_from(tables, searches, values[start], values[start + 1]),
-        _candidate_at(tactics, values, end),
-    )
+    search = search_from(tables, searches, values[start], values[start + 1])
+    spot = _candidate_at(tactics, values, end)
     if spot != NO_SPOT:
         return walk_to_spot(tables, searches, search, spot)
     return walk_to(tables, searches, search, values[end], values[end + 1])

@@ -77,9 +77,10 @@ def advance(tactics: Tactics, team: int) -> None:
     if is_any_lost:
         period = tactics.tables.spacing / rules.enemy_speed
         memory.spread_at = max(memory.spread_at, memory.clock - _MAX_SPREADS * period)
-        while memory.spread_at + period <= memory.clock:
-            memory.spread_at += period
-            _spread(tactics, team)
+        for _ in range(_MAX_SPREADS):
+            if memory.spread_at + period <= memory.clock:
+                memory.spread_at += period
+                _spread(tactics, team)
     elif memory.spread_at < math.inf:
         memory.spread_at = math.inf
         for spot in tactics.ground[team]:
@@ -132,10 +133,8 @@ def _mark(tactics: Tactics, team: int, kind: int, x: float, y: float, time: floa
     search = search_from(tables, searches, x, y)
     reach = (_LOST_REACH if kind == _LOST_ENEMY else _MARK_REACH) * tables.spacing
     for index in range(spots_within(tables, searches, search, reach, tactics.found)):
-        spot, walk = (
-            ground[tactics.found[index]],
-            walk_to_spot(tables, searches, search, tactics.found[index]),
-        )
+        spot = ground[tactics.found[index]]
+        walk = walk_to_spot(tables, searches, search, tactics.found[index])
         if kind == _SIGHTING:
             spot.sighted_at = max(spot.sighted_at, time - rules.memory * walk / reach)
         elif kind == _LOSS:
