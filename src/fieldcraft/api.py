@@ -11,6 +11,7 @@ from fieldcraft.core.files import FileName
 
 if TYPE_CHECKING:
     from fieldcraft.games.registry import GameLike
+    from fieldcraft.terrain.tactical.tactical_map import TacticalMap
 
 
 def load_bot(
@@ -49,8 +50,11 @@ def compile_bot(
     return compile_text(text, vocabulary, name=name, file=file)
 
 
-def warm_up() -> None:
-    """Compile or load the code behind agents, terrain and paths now, so that no frame of your game waits."""
+def warm_up(*, tactics: bool = False) -> None:
+    """Compile or load the code behind agents, terrain and paths now, so that no frame of your game waits.
+
+    With `tactics`, do the same for tactical maps, queries, `Perception` and `Steering`.
+    """
     from fieldcraft.maps.level import Level
     from fieldcraft.terrain.analysis import analyze
 
@@ -67,6 +71,34 @@ def warm_up() -> None:
         navigator.path(here, there, method="field")
         navigator.block((1, 0, 2, 1))
     navigator.path(here, (0.5, 2.5), method="field")
+    if tactics:
+        _warm_up_tactics(analyze(terrain.level, radius=0.25).tactical_map(), here, there)
+
+
+def _warm_up_tactics(tactical: "TacticalMap", here: tuple[float, float], there: tuple[float, float]) -> None:
+    from fieldcraft.terrain.agents.perception import Perception
+    from fieldcraft.terrain.agents.steering import Steering
+
+    tactical.block((1, 0, 2, 1))
+    for function in (tactical.sees, tactical.walk, tactical.vantage):
+        function(here, there)
+    tactical.width(here)
+    tactical.overlooks(here, here, there)
+    tactical.path(here, there, avoid=[there])
+
+    vocabulary = Vocabulary({"actions": {"Move": {"target": "point"}}})
+    bot = compile_bot("QUERY Safe\n  SCORE -losses(spot)\nMove Safe", vocabulary=vocabulary)
+    crowd = bot.spawn_many(2, tactical_map=tactical)
+    crowd.step(1, {"position": here})
+    crowd[0].explain()
+    crowd[0].losses(here)
+    crowd.remove(1)
+
+    Perception(tactical, observers=1, targets=1, sight=1).step(1, [here], [(1, 0)], [there])
+    bodies = Steering(tactical, [here], speed=1)
+    bodies.move_to(0, there)
+    bodies.step(1)
+    bodies.place(0, here)
 
 
 def _check_one_game(game: "GameLike | None", vocabulary: object) -> None:

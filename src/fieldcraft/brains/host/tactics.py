@@ -6,6 +6,7 @@ from typing import Annotated, Any, Protocol
 
 import numpy as np
 from pydantic import BaseModel, Field, ValidationError
+from scipy.spatial import KDTree
 
 from fieldcraft.brains.debug.candidates import explain_queries
 from fieldcraft.brains.debug.explain import Reason
@@ -27,6 +28,7 @@ from fieldcraft.core.tactics.walking import nearest_spot
 SIGHTINGS, HEADING = "self.sightings", "self.heading"  # keys of the senses
 
 _SAVED_COLUMNS = ("belief", "reached_at", "cleared_at", "sighted_at", "lost_at")
+_FAR = 1e100  # beyond any level, yet its square does not overflow
 
 
 class HasTables(Protocol):
@@ -46,8 +48,8 @@ class _SavedTeam(BaseModel):
         list[tuple[Annotated[int, Field(ge=0, lt=2**53)], _Finite, _Finite, float, float, bool]],
         Field(max_length=MAX_ENEMIES),
     ]
-    spots: int  # in the map
-    ground: dict[int, tuple[Annotated[float, Field(ge=0, le=1)], float, float, float, float]]  # by spot
+    # For each spot of which anything is known: its x and y, and then the `_SAVED_COLUMNS`.
+    spots: list[tuple[_Finite, _Finite, Annotated[float, Field(ge=0, le=1)], float, float, float, float]]
 
 
 class GroupTactics:
@@ -164,33 +166,25 @@ class GroupTactics:
         memory, enemies, ground = (self._team_tables[name][team] for name in ("teams", "enemies", "ground"))
         known = ground[list(_SAVED_COLUMNS)]
         changed = np.flatnonzero(known != runtime.new_team_tables(1, 1)["ground"][list(_SAVED_COLUMNS)][0, 0])
+        places = self._spot_positions()
         return {
             "clock": float(memory.clock),
             "spread_at": float(memory.spread_at),
             "enemies": list(map(list, enemies[: memory.enemies].tolist())),
-            "spots": len(ground),
-            "ground": {str(spot): list(known[spot].tolist()) for spot in changed.tolist()},
+            "spots": [[*places[spot].tolist(), *known[spot].tolist()] for spot in changed.tolist()],
         }
 
     def read_saved(self, given: object) -> _SavedTeam | None:
-        """Check what `save` returned. None if there is nothing that suits this bot and this map."""
+        """Check what `save` returned. None if there is nothing that this bot would read."""
         if given is None or not self._remembers:
             return None
         try:
             saved = _SavedTeam.model_validate(given)
         except ValidationError:
             raise InputError("This state is damaged at 'team'.") from None
-        numbers = [
-            saved.spread_at,
-            *(value for row in (*saved.enemies, *saved.ground.values()) for value in row),
-        ]
-        if any(map(math.isnan, numbers)) or not all(0 <= spot < saved.spots for spot in saved.ground):
+        numbers = [saved.spread_at, *(value for row in (*saved.enemies, *saved.spots) for value in row)]
+        if any(map(math.isnan, numbers)):
             raise InputError("This state is damaged at 'team'.")
-        if saved.spots != self._spots:
-            raise InputError(
-                f"This agent was saved on a tactical map of {saved.spots:,} spots, not {self._spots:,}. "
-                "Restore it on that map, or delete the state's key 'team'."
-            )
         return saved
 
     def restore(self, row: int, saved: _SavedTeam | None, pool: AgentPool) -> None:
@@ -203,11 +197,21 @@ class GroupTactics:
             members["joined_at"][members["team"] == team] += saved.clock - memory.clock
             memory.clock, memory.spread_at, memory.enemies = saved.clock, saved.spread_at, len(saved.enemies)
             self._team_tables["enemies"][team, : len(saved.enemies)] = saved.enemies
-            self._team_tables["ground"][team][list(_SAVED_COLUMNS)][list(saved.ground)] = list(
-                saved.ground.values()
-            )
+            if saved.spots and self._spots:
+                self._restore_ground(team, np.array(saved.spots))
         own = members["team"] == team
         members["joined_at"][own] = memory.clock - pool.values[own, NOW]
+
+    def _restore_ground(self, team: int, saved: Floats) -> None:
+        """Each saved row goes to the nearest spot, since the level or its spacing may have changed."""
+        saved = saved[np.argsort(saved[:, 2], kind="stable")]  # of rows that share a spot, the likeliest stays
+        nearest = KDTree(self._spot_positions()).query(saved[:, :2].clip(-_FAR, _FAR))[1]
+        for name, values in zip(_SAVED_COLUMNS, saved[:, 2:].T, strict=True):
+            self._team_tables["ground"][name][team, nearest] = values
+
+    def _spot_positions(self) -> Floats:
+        spots = columns(self.map._tables.spots)
+        return np.column_stack([spots["x"], spots["y"]])
 
     def _sightings(self, senses: Mapping[str, Any], count: int) -> tuple[Ints, Floats]:
         """The enemies' ids, and where each agent sees each of them: an array of (agent, enemy, xy)."""

@@ -103,12 +103,16 @@ def test_the_memory_is_saved_and_restored_exactly(yard, soldier):
         each.step(1.5, NOBODY)
     assert twin.state() == agent.state()
     assert twin.belief(tactical.spots).tolist() == agent.belief(tactical.spots).tolist()
-    with pytest.raises(fc.InputError, match="saved on a tactical map of"):
-        bot.spawn(state=state, tactical_map=yard.tactical_map(3))
     with pytest.raises(fc.InputError, match="damaged at 'team'"):
-        bot.spawn(
-            state=state | {"team": state["team"] | {"ground": {"99999": [0] * 5}}}, tactical_map=tactical
-        )
+        bot.spawn(state=state | {"team": state["team"] | {"spots": [[0] * 5]}}, tactical_map=tactical)
+
+
+def test_the_memory_is_restored_on_a_map_with_other_spots(yard, soldier):
+    agent = (bot := soldier(REMEMBERING)).spawn(tactical_map=yard.tactical_map())
+    lose_an_enemy(agent, (20, 5), 2)
+    twin = bot.spawn(state=agent.state(), tactical_map=(coarse := yard.tactical_map(3)))
+    assert twin.belief(coarse.spots).max() == 1
+    assert np.linalg.norm(coarse.spots[twin.belief(coarse.spots) > 0] - (20, 5), axis=1).max() < 4 + 3
 
 
 @pytest.mark.parametrize(
