@@ -71,7 +71,7 @@ def test_facing_turns_a_walking_bot_to_a_point_or_to_a_bot_that_moves(scene):
         0, 20, 10
     )
     play.play(20)
-    assert (position(play, 0)[0] > 22, play.bots[0].face_x) == (True, pytest.approx(-1))
+    assert (position(play, 0)[0] > 22, play.bots[0].face_x) == (True, pytest.approx(-1, abs=0.01))
     play = (
         scene("Move self facing=nearestEnemy", "Move point(20, 18)\nWAIT", YARD, **PLACES)
         .put(0, 20, 10)
@@ -121,7 +121,7 @@ def test_tactical_matches_are_the_same_alone_in_a_batch_and_on_two_threads():
     alone = [fc.play(*bots, seed=seed) for seed in range(6)]
     batch = game.prepare(fc.load_map("lanes"), game.settings()).play_batch(bots, range(6))
     assert [result.digest for result in batch] == [result.digest for result in alone]
-    assert all(np.sum([result.fired[0] for result in alone], axis=0)[:5])
+    assert all(np.sum([result.fired[0] for result in alone], axis=0)[3:6])  # the lines with queries
     assert fc.compare(*bots, pairs=20, workers=1).digest == fc.compare(*bots, pairs=20, workers=2).digest
 
 

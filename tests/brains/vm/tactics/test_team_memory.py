@@ -83,7 +83,9 @@ def test_a_searcher_finds_an_enemy_that_hides_behind_a_crate(yard, soldier):
     agent = soldier('USE "tactics"\nMove Search(30, 1)').spawn(tactical_map=tactical)
     position, heading = np.array([18.0, 10.5]), np.array([1.0, 0])
     agent.step(0.1, {"position": position, "self.heading": heading, "self.sightings": {0: (22.5, 8.5)}})
-    for _ in range(190):
+    for _ in range(30):  # it looks away for long enough that the enemy could have walked there
+        agent.step(0.1, {"position": position, "self.heading": -heading, "self.sightings": {}})
+    for _ in range(160):
         for order in agent.step(0.1, {"position": position, "self.heading": heading, "self.sightings": {}}):
             leg = yard.path(position, order.position).points[1] - position
             heading = leg / max(np.linalg.norm(leg), 1e-9)
