@@ -59,7 +59,7 @@ def members(owner):
     for base in reversed([base for base in owner.__mro__ if base.__module__.startswith("fieldcraft")]):
         for targets in re.findall(r"(?m)^ +((?:\(?self\.\w+\)?(?:: [^=]+)?,? )+)= ", inspect.getsource(base)):
             found |= dict.fromkeys(re.findall(r"self\.(\w+)", targets), (None, ""))
-        for name, value in vars(base).items():
+        for name, value in list(vars(base).items()):
             getter = value.func if isinstance(value, cached_property) else getattr(value, "fget", None)
             method = getattr(value, "__func__", value)
             method = method if inspect.isfunction(method) else None
