@@ -9,6 +9,8 @@ from fieldcraft.games.registry import GAMES
 from fieldcraft.lab.match import load_matchup
 from fieldcraft.replay.recording import MatchInfo, record_match
 
+from tactical_bots import SQUAD
+
 
 @pytest.fixture(scope="session")
 def lanes():
@@ -50,6 +52,16 @@ def started(matches):
         return matchup.arena(options.get("map")).start(matchup.bots, options.get("seed", 0))
 
     return started
+
+
+@pytest.fixture(scope="session")
+def squad():
+    return fc.compile_bot(SQUAD, name="squad")
+
+
+@pytest.fixture(scope="session")
+def squad_replay(squad):
+    return fc.record(squad, "wanderer", map="keep", seed=2)
 
 
 class BareGame:

@@ -4,16 +4,19 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from fieldcraft.brains.bot import Bot
+from fieldcraft.brains.bot import Bot, program_of
 from fieldcraft.brains.debug.explain import Reason, format_value
 from fieldcraft.brains.problems import Line
 from fieldcraft.games.kit.decision_trace import describe_files, sources_of
 from fieldcraft.games.kit.recording import RecordOptions, Sheet, StaticData, level_outline
 from fieldcraft.games.protocol import Columns, Match, Tick
+
+if TYPE_CHECKING:
+    from fieldcraft.games.kit.query_trace import QueryLog
 
 _NO_BOT = -1
 _BOTS_PER_TICK = 4  # bots whose decisions are recorded in each tick, since `explain` is slow
@@ -36,9 +39,11 @@ class DefaultRecorder:
 
     def __init__(self, match: Match, bots: Sequence[Bot], options: RecordOptions) -> None:
         self._match = match
-        self._level = options.level
+        self._bots = bots
+        self._options = options
         self._teams = len(bots)
         self._logs = [] if options.hide_source else [DecisionLog(bot) for bot in bots]
+        self._queries: QueryLog | None = None
         self._ticks: list[Tick] = []
         self._tallied = match if isinstance(match, HasTallies) else None
         self._tallies: list[Columns] = []
@@ -54,10 +59,20 @@ class DefaultRecorder:
         self._ticks.append(self._tick)
         self._tallies.append(self._tallied.tallies if self._tallied else {})
         teams = self._tick.states["team"].tolist() if self._logs else []
+        if self._frames == 0 and teams and any(program_of(bot).queries for bot in self._bots):
+            from fieldcraft.games.kit.query_trace import QueryLog
+
+            self._queries = QueryLog(self._bots, teams, self._options)
         period = math.ceil(len(teams) / _BOTS_PER_TICK) or 1
-        for bot in range(self._frames % period, len(teams), period):
+        due = set(range(self._frames % period, len(teams), period))
+        askers = self._queries.recorded if self._queries else []
+        if self._options.focus in askers:
+            due.add(self._options.focus)
+        for bot in sorted(due):
             if (reasons := self._match.explain(bot)) is not None:
                 self._logs[teams[bot]].add(self._frames, bot, reasons)
+            if self._queries and bot in askers:
+                self._queries.add_reasons(self._frames, self._tick.game_seconds, bot, reasons or ())
         self._frames += 1
 
     def collect(self) -> Mapping[str, Sheet]:
@@ -87,10 +102,12 @@ class DefaultRecorder:
 
     def static_data(self) -> StaticData:
         """The level and the decisions. The decisions' columns are not known until the match has ended."""
-        level = level_outline(self._level) if self._level else StaticData()
+        level = level_outline(self._options.level) if self._options.level else StaticData()
+        queries = self._queries.static_data(self._frames) if self._queries else StaticData()
         brains = {"brains": [log.describe() for log in self._logs], "brain_of_team": [*range(self._teams)]}
         thoughts = {f"thoughts/{team}": log.sheet(self._frames) for team, log in enumerate(self._logs)}
-        return StaticData({**level.facts, **(brains if self._logs else {})}, {**level.sheets, **thoughts})
+        facts = {**level.facts, **(brains if self._logs else {}), **queries.facts}
+        return StaticData(facts, {**level.sheets, **thoughts, **queries.sheets})
 
     def _label_codes(self, column: str, words: Iterable[str]) -> Any:
         known = self._labels[column]
@@ -115,12 +132,15 @@ class DecisionLog:
 
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
+        self._query_lines = {query.line for query in program_of(bot).queries}
         self._plans: dict[_Plan, int] = {}
         self._labels: dict[str, dict[str, int]] = {}
         self._decisions: list[tuple[int, int, int]] = []  # the frame, the bot and its plan
         self._readings: list[dict[str, int]] = []
 
     def add(self, frame: int, bot: int, reasons: Sequence[Reason]) -> None:
+        """The Reasons of queries are no part of a plan, and are left to the QueryLog."""
+        reasons = [reason for reason in reasons if reason.line not in self._query_lines]
         plan = tuple((reason.line, tuple(reason.values)) for reason in reasons)
         readings = {}
         for name, value in (pair for reason in reasons for pair in reason.values.items()):

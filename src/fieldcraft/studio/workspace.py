@@ -5,8 +5,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from fieldcraft.brains.compiler.functions import FUNCTIONS
 from fieldcraft.brains.compiler.parser import KEYWORDS
 from fieldcraft.brains.debug.highlighting import scope_patterns
+from fieldcraft.brains.vm.format import Candidates
 from fieldcraft.brains.vocabulary import layout_of
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.settings import Settings, parse_assignments
@@ -123,7 +125,12 @@ def _words(game: Game) -> list[dict[str, Any]]:
         for kind, detail in (("sense", "values"), ("target", "type"), ("action", "takes"))
         for row in rows[f"{kind}s"]
     ]
+    words += [
+        {"word": name, "kind": "function", "detail": "", "help": function.usage}
+        for name, function in FUNCTIONS.items()
+    ]
     senses = layout_of(game.vocabulary).senses.values()
     labels = dict.fromkeys(label for sense in senses for group in sense.labels for label in group)
     words += [{"word": label, "kind": "label", "detail": "", "help": ""} for label in labels]
-    return words + [{"word": word, "kind": "keyword", "detail": "", "help": ""} for word in KEYWORDS]
+    keywords = (*KEYWORDS, "spot", *(kind.name.lower() for kind in Candidates))
+    return words + [{"word": word, "kind": "keyword", "detail": "", "help": ""} for word in keywords]

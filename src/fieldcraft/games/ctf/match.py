@@ -73,14 +73,23 @@ class CtfMatch(CompiledMatch[World]):
         )
 
         self._events.restart()
-        recorders: list[Recorder] = [CtfRecorder(self.world, self._grid, options), self._events]
+        phases = self.tactical.phases.value if self.tactical else None
+        recorders: list[Recorder] = [CtfRecorder(self.world, phases, self._grid, options), self._events]
         if not (options.hide_source or options.is_live):
             recorders.append(DecisionRecorder(self._bots, range(len(self._bots)), self._linked, self.world))
+            if self.tactical and any(program.queries for program in self._linked.programs):
+                recorders.append(self._query_recorder(self.tactical, options))
         return recorders
 
     def result(self) -> MatchResult:
         tables = [table[None] for table in result_tables(self.world)]
         return read_results(tables, self._grid, self._linked, self._bots, self._cpu_seconds)[0]
+
+    def _query_recorder(self, tactical: "TacticalBinding", options: RecordOptions) -> Recorder:
+        from fieldcraft.games.kit.query_trace import QueryLog, QueryRecorder
+
+        log = QueryLog(self._bots, columns(self.world.bots)["team"].tolist(), options)
+        return QueryRecorder(log, tactical.brains, self._alive(), self._grid.to_level, 1 / TICKS_PER_SECOND)
 
     def _alive(self) -> Bools:
         return columns(self.world.bots)["alive"]

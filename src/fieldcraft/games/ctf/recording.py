@@ -3,13 +3,14 @@
 import math
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from fieldcraft.core.tables import Floats, columns
+from fieldcraft.brains.vm.format import NONE
+from fieldcraft.core.tables import Floats, Ints, columns
 from fieldcraft.games.ctf.sim.actions import IDLE
 from fieldcraft.games.ctf.sim.navigation import preview_paths
 from fieldcraft.games.ctf.sim.state import World
@@ -20,6 +21,9 @@ from fieldcraft.games.kit.state import TICKS_PER_SECOND
 from fieldcraft.maps.level import Level
 from fieldcraft.terrain.analysis import analyze
 from fieldcraft.terrain.nav_grid import NavGrid
+
+if TYPE_CHECKING:
+    from fieldcraft.games.ctf.sim.tactical import TacticalWorld
 
 _STEPS_PER_CELL, _ROUTE_STEPS_PER_CELL = 256, 4  # the precision of stored positions, and of stored paths
 _ROUTES_PER_SECOND = 20  # about this many paths are recorded again although their bots' orders are unchanged
@@ -34,7 +38,10 @@ _OUTLIERS = 0.02  # the share of the floor that may be beyond the top of a scale
 class CtfRecorder:
     """The `Recorder` of the sheets "bots", "flag", "teams" and "routes"."""
 
-    def __init__(self, world: World, grid: NavGrid, options: RecordOptions) -> None:
+    def __init__(
+        self, world: World, tactical: "TacticalWorld | None", grid: NavGrid, options: RecordOptions
+    ) -> None:
+        self._hidden_paths = _HiddenPaths(tactical) if tactical and not options.is_live else None
         self._world, self._grid, self._options = world, grid, options
         self._bots, self._progress = TableHistory(world.bots), TableHistory(world.progress)
         self._last = columns(world.bots).copy()
@@ -43,6 +50,8 @@ class CtfRecorder:
     def capture(self) -> None:
         self._bots.capture()
         self._progress.capture()
+        if self._hidden_paths:
+            self._hidden_paths.capture()
 
     def collect(self) -> Mapping[str, Sheet]:
         bots, progress = self._bots.stacked(), self._progress.stacked()
@@ -59,6 +68,8 @@ class CtfRecorder:
             changes = [bots[name] != np.concatenate([last[name][None], bots[name][:-1]]) for name in plan]
             period = TICKS_PER_SECOND * math.ceil(bots.shape[1] / _ROUTES_PER_SECOND)
             is_due = np.any(changes, axis=0) | ((progress["tick"] + bots["index"]) % period == 0)
+            if self._hidden_paths:
+                is_due |= self._hidden_paths.collect(bots)
             sheets["routes"] = self._routes_sheet(bots, is_walking & is_due)
         return sheets
 
@@ -105,11 +116,48 @@ class CtfRecorder:
 
     def _routes_sheet(self, bots: NDArray[Any], is_due: NDArray[Any]) -> Sheet:
         frame, bot = is_due.nonzero()
-        corners, counts = preview_paths(self._world, bots[frame, bot])
+        if self._hidden_paths:
+            corners, counts = self._hidden_paths.preview(self._world, bots[frame, bot], frame)
+        else:
+            corners, counts = preview_paths(self._world, bots[frame, bot])
         x, y = self._grid.to_level(corners).T
         steps = dict.fromkeys("xy", self._step * _STEPS_PER_CELL / _ROUTE_STEPS_PER_CELL)
         rows = {"bot": np.repeat(bot, counts), "x": x, "y": y}
         return Sheet.sparse(len(bots), np.repeat(frame, counts), rows, steps=steps)
+
+
+class _HiddenPaths:
+    """The paths of the bots whose orders have `avoid`, frame by frame."""
+
+    def __init__(self, tactical: "TacticalWorld") -> None:
+        self._paths, self._history = tactical.paths, TableHistory(tactical.extras)
+        self._copies: list[Floats] = []
+        self._last_plans = np.full(len(tactical.paths), NONE)
+
+    def capture(self) -> None:
+        self._history.capture()
+        self._copies.append(self._paths.copy())
+
+    def collect(self, bots: NDArray[Any]) -> NDArray[Any]:
+        """Take the frames since the last call. Returns [frame, bot] of whether a path began, changed or ended."""
+        self._extras, self._frames, self._copies = self._history.stacked(), self._copies, []
+        plans = np.vstack([self._last_plans, np.where(bots["is_hiding"], self._extras["replan_at"], NONE)])
+        self._last_plans = plans[-1]
+        return np.asarray(plans[1:] != plans[:-1])
+
+    def preview(self, world: World, walkers: NDArray[Any], frames: Ints) -> tuple[Floats, Ints]:
+        """Like `preview_paths`, for rows from the collected frames. The usual route follows a hidden path."""
+        hidden = [np.empty((0, 2))] * len(walkers)
+        for row in walkers["is_hiding"].nonzero()[0]:
+            frame, bot = frames[row], walkers["index"][row]
+            ahead = slice(self._extras["next_corner"][frame, bot], self._extras["corners"][frame, bot])
+            path = np.vstack([(walkers["x"][row], walkers["y"][row]), self._frames[frame][bot, ahead]])
+            hidden[row] = path[:-1]
+            walkers["x"][row], walkers["y"][row] = path[-1]
+        corners, counts = preview_paths(world, walkers)
+        usual = np.split(corners, counts.cumsum())
+        parts = [part for pair in zip(hidden, usual, strict=False) for part in pair]
+        return np.vstack([corners[:0], *parts]), counts + np.array(list(map(len, hidden)), np.int64)
 
 
 def _teams_sheet(bots: NDArray[Any]) -> Sheet:

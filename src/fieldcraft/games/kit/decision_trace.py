@@ -176,7 +176,7 @@ class DecisionRecorder:
                 plans = catalogue.look_up(node_states, agents)
             rows: dict[str, Any] = {"bot": bots[own], "plan": plans}
             for index, (readout, column) in enumerate(zip(catalogue.readouts.all, readings.T, strict=True)):
-                rows[str(index)] = column.astype(np.int64) if readout.labels else _rounded(column)
+                rows[str(index)] = column.astype(np.int64) if readout.labels else rounded(column)
             sheets[f"thoughts/{number}"] = Sheet(rows, np.bincount(frame[own], minlength=len(samples)))
         return sheets
 
@@ -192,8 +192,9 @@ class DecisionRecorder:
         return self._running.copy()
 
 
-def _rounded(values: Floats) -> NDArray[np.float32]:
+def rounded(values: Floats) -> NDArray[np.float32]:
+    """Values to about three significant figures, so that they pack well. Infinities and NaN are kept."""
     with np.errstate(over="ignore"):
-        bits = values.astype(np.float32).view(np.uint32)
+        bits = np.where(np.isnan(values), np.nan, values).astype(np.float32).view(np.uint32)
     half = (~np.uint32(_KEPT_BITS) + 1) // 2
     return ((bits + half) & np.uint32(_KEPT_BITS)).view(np.float32)

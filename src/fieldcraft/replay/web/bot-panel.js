@@ -1,21 +1,17 @@
-// The sidebar's Bot tab: one bot's stats, source, plan and senses.
+// The sidebar's Bot tab: one bot's stats, source, plan, queries and senses.
 
-/** @import { ActiveLine, Brain, Plan } from "./decisions.js" */
+/** @import { Plan } from "./decisions.js" */
 /** @import { Playback } from "./playback.js" */
 /** @import { Panel } from "./scene.js" */
 import { withTeamColour } from "../../web/colours.js";
 import { element, listButton, meter, section, setChildren } from "../../web/dom.js";
-import { Highlighter } from "../../web/highlight.js";
 import { decidingLines, DecisionTrace, describePlan } from "./decisions.js";
+import { QueryTrace } from "./queries.js";
+import { linesOf, queriesPanel } from "./query-panel.js";
+import { SourceView } from "./source-view.js";
 import { formatNumber, formatTime } from "./text.js";
 
 const MAX_CHANGES = 5;
-
-const ROLES = {
-  acts: "This line gives the order",
-  leads: "This line leads to the order",
-  cause: "This transition led to the state",
-};
 
 /** @returns {Panel[]} The panels of the Bot tab. `extras` are those that the game's viewer adds. */
 export function botPanels(
@@ -24,11 +20,13 @@ export function botPanels(
   /** @type {Panel[]} */ extras,
 ) {
   const trace = DecisionTrace.of(playback.replay, bot);
+  const queries = QueryTrace.of(playback.replay, bot);
   if (trace)
     return [
       statsPanel(playback, bot),
       ...extras,
-      decisionPanel(playback, trace),
+      decisionPanel(playback, trace, queries),
+      ...(queries ? [queriesPanel(playback, queries)] : []),
       planChangesPanel(playback, trace),
       sensesPanel(playback, trace),
     ];
@@ -67,7 +65,11 @@ function statsPanel(/** @type {Playback} */ { replay, scene }, /** @type {number
 }
 
 /** The bot's plan, its source with the active lines highlighted, and its goals' scores. @returns {Panel} */
-function decisionPanel(/** @type {Playback} */ { replay }, /** @type {DecisionTrace} */ trace) {
+function decisionPanel(
+  /** @type {Playback} */ { replay, viewState },
+  /** @type {DecisionTrace} */ trace,
+  /** @type {QueryTrace | null} */ queries,
+) {
   const { files } = trace.brain;
   const sourceView = new SourceView(files, replay.header.colouring);
   const plan = element("p", "plan");
@@ -76,16 +78,25 @@ function decisionPanel(/** @type {Playback} */ { replay }, /** @type {DecisionTr
     files.length > 0
       ? sourceView.element
       : element("p", "muted", "A Python bot gives its orders, and not its reasons.");
-  const update = onNewDecision(trace, (decision) => {
+  let shown = "";
+  const update = (/** @type {number} */ frame) => {
+    const [decision, drawn] = [trace.decisionAt(frame), queries?.drawnAt(frame, viewState.query)];
+    const wanted = `${decision?.row} ${drawn?.index}`;
+    if (wanted === shown) return;
+    shown = wanted;
     plan.title = plan.textContent = decision ? describePlan(decision.plan) : "It has not thought yet";
     setChildren(goals, ...(decision ? goalRows(trace, decision.plan, decision.row) : []));
-    sourceView.highlight(decision?.plan.lines ?? [], ({ reads }) =>
+    const queryLines = drawn ? linesOf(drawn).map((line) => ({ ...line, reads: [] })) : [];
+    sourceView.highlight([...(decision?.plan.lines ?? []), ...queryLines], ({ reads }) =>
       [...trace.readings(reads, decision?.row ?? 0)]
         .map(([name, { text }]) => `${name}\u00a0=\u00a0${text}`)
         .join(",  "),
     );
-  });
-  return { element: element("section", "decision", plan, source, goals), update };
+  };
+  return {
+    element: element("section", queries ? "decision short" : "decision", plan, source, goals),
+    update,
+  };
 }
 
 /** @returns {Panel} */
@@ -166,58 +177,4 @@ function planChangesPanel(/** @type {Playback} */ playback, /** @type {DecisionT
     setChildren(list, ...entries, entries.length === 0 && element("p", "muted", "None yet."));
   });
   return { element: section("Changes of plan", "changes", list), update };
-}
-
-/** A bot's source, in which the lines of its current plan can be highlighted. */
-class SourceView {
-  element = element("div", { className: "source", tabIndex: 0 });
-  /** @type {HTMLElement[][]} By file and line. */
-  #rows;
-  /** @type {HTMLElement[]} */
-  #active = [];
-  #notes = /** @type {HTMLElement[]} */ ([]);
-  /** @type {HTMLElement | undefined} */
-  #shown;
-
-  constructor(/** @type {Brain["files"]} */ files, /** @type {Record<string, string>} */ colouring) {
-    const highlighter = new Highlighter(colouring);
-    this.#rows = files.map(({ name, text }) => {
-      const rows = text
-        .trimEnd()
-        .split("\n")
-        .map((line, index) =>
-          element("div", "line", element("span", "number", String(index + 1)), codeOf(line, highlighter)),
-        );
-      if (files.length > 1) this.element.append(element("div", "file", name));
-      for (const row of rows) this.element.append(row);
-      return rows;
-    });
-  }
-
-  /** @param {ActiveLine[]} lines @param {(line: ActiveLine) => string} noteOn The values that it read. */
-  highlight(lines, noteOn) {
-    for (const row of this.#active) Object.assign(row, { className: "line", title: "" });
-    for (const note of this.#notes.splice(0)) note.remove();
-    this.#active = lines.map((line) => {
-      const row = this.#rows[line.file][line.number - 1];
-      const text = line.role === "cause" ? "the last transition" : noteOn(line);
-      if (text) this.#notes.push(row.appendChild(element("span", "read", text)));
-      return Object.assign(row, { className: `line ${line.role}`, title: ROLES[line.role] });
-    });
-
-    // Scroll only when the decision moves, so that the user can read elsewhere meanwhile.
-    const deciding = this.#active.findLast((_, index) => lines[index].role === "acts") ?? this.#active.at(-1);
-    const { scrollTop, clientHeight } = this.element;
-    if (!deciding || deciding === this.#shown || clientHeight === 0) return;
-    const { offsetTop, offsetHeight } = (this.#shown = deciding);
-    if (offsetTop < scrollTop || offsetTop + offsetHeight > scrollTop + clientHeight) {
-      this.element.scrollTop = offsetTop - (clientHeight - offsetHeight) / 2;
-    }
-  }
-}
-
-function codeOf(/** @type {string} */ text, /** @type {Highlighter} */ highlighter) {
-  const code = element("code", "", ...highlighter.spans(text));
-  code.style.setProperty("--indent", `${text.length - text.trimStart().length + 2}ch`);
-  return code;
 }

@@ -53,7 +53,10 @@ export class DecisionTrace {
     return this.sheet.columns[readout][row];
   }
 
-  /** The text of some readouts, by name. A sense may have a number and several labels, which are joined. */
+  /**
+   * The text of some readouts, by name. A sense may have a number and several labels, which are joined.
+   * A value that the decision did not read, which is NaN or an empty label, is left out.
+   */
   readings(/** @type {Iterable<number>} */ readouts, /** @type {number} */ row) {
     /** @type {Map<string, { text: string, help: string }>} */
     const readings = new Map();
@@ -61,6 +64,7 @@ export class DecisionTrace {
       const readout = this.brain.readouts[index];
       if (!readout || readout.kind === "goal") continue;
       const value = this.value(index, row);
+      if (Number.isNaN(value)) continue;
       const text = readout.kind === "label" ? readout.labels[value] : formatNumber(value);
       const earlier = readings.get(readout.name)?.text;
       if (text)

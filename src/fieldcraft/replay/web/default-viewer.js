@@ -62,6 +62,7 @@ export function createScene(/** @type {Replay} */ replay, /** @type {ViewState} 
     draw(request) {
       camera.update(request, replay);
       ground.drawCached(request, camera.cacheKey, drawGround);
+      request.drawOverlay();
       drawBots(request, replay, camera);
     },
   };

@@ -93,6 +93,8 @@ export class Playback {
   }
 
   select(/** @type {number | null} */ bot) {
+    const teamOf = (/** @type {number | null} */ each) => (each === null ? null : this.replay.teamOf(each));
+    if (teamOf(bot) !== teamOf(this.viewState.selected)) this.viewState.query = null;
     this.viewState.selected = bot;
     this.viewState.following &&= bot !== null;
     this.set({ tab: bot === null ? "match" : "bot", panel: bot === null ? this.panel : true });

@@ -9,6 +9,7 @@ import { DecisionTrace } from "./decisions.js";
 import { decodeBase64, decodeReplay } from "./format.js";
 import { matchPanels } from "./match-panel.js";
 import { Playback } from "./playback.js";
+import { QueryOverlay } from "./query-overlay.js";
 import { openScene } from "./scene.js";
 import { handleKey, helpCard } from "./shortcuts.js";
 import { loadViewer, Viewport } from "./viewport.js";
@@ -57,9 +58,11 @@ export class Player {
     );
 
     const top = topBar(playback, () => playback.set({ panel: !this.#hasPanel }));
-    const [bottom, side, ...overlays] = [playbackBar, sidebar, layerBar, resultBanner, helpCard].map(
-      (create) => create(playback),
+    const [bottom, side, ...cards] = [playbackBar, sidebar, layerBar, resultBanner, helpCard].map((create) =>
+      create(playback),
     );
+    const queries = (this.#viewport.overlay = new QueryOverlay(playback, this.#viewport.canvas));
+    const overlays = [queries, ...cards];
     const main = element("div", "viewport", this.#viewport.canvas, ...overlays.map((part) => part.element));
     this.#parts = [top, bottom, side, ...overlays];
     this.element = element(
@@ -195,7 +198,7 @@ function sidebar(/** @type {Playback} */ playback) {
       tabs.bot.ariaPressed = String(bot !== null);
       shownBot = bot;
     }
-    const wanted = `${bot} ${viewState.selected} ${playback.frame} ${aside.clientWidth}`;
+    const wanted = `${bot} ${viewState.selected} ${viewState.query} ${playback.frame} ${aside.clientWidth}`;
     if (wanted !== drawn && aside.clientWidth > 0) for (const panel of panels) panel.update(playback.frame);
     drawn = wanted;
   };

@@ -2,6 +2,7 @@
 
 /** @import { Point } from "../../web/canvas.js" */
 /** @import { GameEvent, Point3, Replay } from "./replay.js" */
+import { QUERY_LAYER } from "./queries.js";
 
 /**
  * What the user has chosen to look at. It is plain data, so that it can pass from one player to the next.
@@ -10,6 +11,7 @@
  * @property {Record<string, boolean>} layers
  * @property {number | null} selected
  * @property {boolean} following
+ * @property {number | null} query The index of the selected bot's query to draw, whenever it is asked.
  * @property {Record<string, any>} camera The camera's pose, in whatever form the scene likes.
  *
  * @typedef {object} DrawRequest What a scene is given to draw one picture.
@@ -18,6 +20,7 @@
  * @property {number} height
  * @property {number} playhead The time to draw, in frames. It may have a fraction.
  * @property {Set<number>} hidden Bots that are not to be drawn.
+ * @property {() => void} drawOverlay Draws what the player adds to a flat map. Call it before drawing the bots.
  *
  * @typedef {{ id: string, label: string, hint: string, on?: boolean, group?: string }} Layer
  *   Something drawn that the user can switch on and off. Only one layer of a group is on at a time.
@@ -58,8 +61,16 @@ export function openScene(
   const selected = wanted !== null && wanted < replay.botCount ? wanted : null;
   const following = selected !== null && Boolean(earlier.following);
   /** @type {ViewState} */
-  const viewState = { view: "", layers: {}, selected, following, camera: { ...earlier.camera } };
+  const viewState = {
+    view: "",
+    layers: {},
+    selected,
+    following,
+    query: earlier.query ?? null,
+    camera: { ...earlier.camera },
+  };
   const scene = viewer.createScene(replay, viewState);
+  if (replay.header.facts.queries) scene.layers = [...scene.layers, QUERY_LAYER];
   viewState.view = (scene.views.find(({ id }) => id === earlier.view) ?? scene.views[0]).id;
   for (const { id, on } of scene.layers) viewState.layers[id] = earlier.layers?.[id] ?? Boolean(on);
   return { scene, viewState };

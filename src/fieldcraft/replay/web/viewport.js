@@ -1,6 +1,6 @@
 // The canvas that a scene is drawn on, with its mouse and touch input: drag, zoom and pick.
 
-/** @import { Point } from "../../web/canvas.js" */
+/** @import { Context, Point } from "../../web/canvas.js" */
 /** @import { Replay } from "./replay.js" */
 /** @import { Scene, Viewer } from "./scene.js" */
 import { wheelZoom } from "../../web/camera.js";
@@ -20,6 +20,8 @@ export class Viewport {
   canvas = element("canvas", { className: "scene", role: "img", ariaLabel: "The match" });
   /** @type {Set<number>} */
   hidden = new Set();
+  /** @type {{ draw(context: Context): void } | null} What the player adds to the scene's map. */
+  overlay = null;
   #playhead = 0;
 
   /** @param {Replay} replay @param {Scene} scene @param {() => void} changed Requests a redraw. */
@@ -38,8 +40,9 @@ export class Viewport {
   draw(/** @type {number} */ playhead) {
     const surface = prepareCanvas(this.canvas);
     this.#playhead = playhead;
+    const drawOverlay = () => this.overlay?.draw(surface.context);
     if (surface.width > 0 && surface.height > 0)
-      this.scene.draw({ ...surface, playhead, hidden: this.hidden });
+      this.scene.draw({ ...surface, playhead, hidden: this.hidden, drawOverlay });
   }
 
   /** Where a bot was last drawn. */

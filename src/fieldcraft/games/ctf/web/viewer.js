@@ -91,6 +91,7 @@ export function createScene(/** @type {Replay} */ replay, /** @type {ViewState} 
       walls.drawCached(request, camera.cacheKey, (context) =>
         drawWalls(context, replay, camera, WALL_HEIGHT * diameter),
       );
+      request.drawOverlay();
       drawEntities(state);
       drawLegend(state, layers);
     },

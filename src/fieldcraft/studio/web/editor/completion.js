@@ -36,7 +36,9 @@ export function mountCompletion(/** @type {Editor} */ editor, /** @type {() => W
     if (list.hidden) return;
     const items = suggestions.map((suggestion, index) => {
       const item = element("li", { role: "option", ariaSelected: String(index === chosen) }, suggestion.word);
-      item.append(element("span", "muted", suggestion.kind));
+      item.append(
+        element("span", "muted", suggestion.kind === "function" ? suggestion.help : suggestion.kind),
+      );
       item.onmousedown = (event) => {
         event.preventDefault(); // so that the focus stays in the editor
         accept(suggestion);
@@ -50,9 +52,10 @@ export function mountCompletion(/** @type {Editor} */ editor, /** @type {() => W
     list.style.top = `${isRoomBelow ? box.bottom + 2 : box.top - list.offsetHeight - 2}px`;
   }
 
-  function accept(/** @type {Word} */ { word }) {
+  function accept(/** @type {Word} */ { word, kind }) {
+    const opens = kind === "function" && !editor.aroundCaret().after.startsWith("(");
     source.setSelectionRange(source.selectionStart - typed.length, source.selectionStart);
-    editor.type(word);
+    editor.type(opens ? `${word}(` : word);
   }
 
   function dismiss() {
@@ -81,7 +84,7 @@ export function mountCompletion(/** @type {Editor} */ editor, /** @type {() => W
 }
 
 /**
- * Show help for the word at the caret, and a searchable list of the senses, targets and actions.
+ * Show help for the word or the call at the caret, and a searchable list of the senses, targets, actions and functions.
  * @param {Editor} editor
  * @param {() => Word[]} words
  * @returns {() => void} Call it to list the words again.
@@ -94,7 +97,10 @@ export function mountWordHelp(editor, words) {
   function explain() {
     const { before, after } = editor.aroundCaret();
     const spelling = `${/\w*$/.exec(before)?.[0]}${/^\w*/.exec(after)?.[0]}`.toLowerCase();
-    const known = listed().find((word) => word.word.toLowerCase() === spelling);
+    const call = openCall(before);
+    const known =
+      listed().find(({ word }) => word.toLowerCase() === spelling) ??
+      listed().find(({ word, kind }) => kind === "function" && word === call);
     help.textContent = help.title = known
       ? `${known.word}: ${known.help || known.kind}`
       : "what a bot can sense and do";
@@ -119,4 +125,14 @@ export function mountWordHelp(editor, words) {
   search.oninput = list;
   for (const event of ["keyup", "click", "input"]) editor.source.addEventListener(event, explain);
   return list;
+}
+
+/** The name, in lower case, before the innermost bracket that a text leaves open. */
+function openCall(/** @type {string} */ text) {
+  const names = [];
+  for (const [, name] of text.matchAll(/(\w*)\s*\(|\)/g)) {
+    if (name === undefined) names.pop();
+    else names.push(name.toLowerCase());
+  }
+  return names.at(-1);
 }

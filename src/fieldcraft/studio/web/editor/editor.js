@@ -8,6 +8,9 @@ import { Highlighter } from "../../../web/highlight.js";
 /** @typedef {{problems: Problem[], active: number[], firings: Map<number, number>}} Marks By line number. */
 
 const INDENT = "    ";
+// A line that is incomplete without an indented block: a definition, or one that ends in one of these words.
+const OPENS_BLOCK =
+  /^\s*(QUERY|TREE|STATE|GOAL|INTERRUPT)\s|(^|\s)(THEN|ELSE|ALWAYS|CHOOSE|SEQUENCE|FALLBACK|PARALLEL|STATES|GOALS)\s*$/i;
 
 export class Editor {
   source = byId("textarea", "source");
@@ -108,7 +111,7 @@ export class Editor {
     document.execCommand(text ? "insertText" : "delete", false, text);
   }
 
-  /** Enter keeps the indent, and Tab changes it. Escape leaves the editor, since Tab cannot. */
+  /** Enter keeps the indent or opens a block, and Tab changes it. Escape leaves the editor, since Tab cannot. */
   #indent(/** @type {KeyboardEvent} */ event) {
     if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
     const { before } = this.aroundCaret();
@@ -116,7 +119,8 @@ export class Editor {
     if (event.key === "Escape") {
       byId("details", "words").querySelector("summary")?.focus();
     } else if (event.key === "Enter") {
-      this.type(`\n${/^\s*/.exec(before)?.[0]}`);
+      const step = OPENS_BLOCK.test(before.split("#")[0]) ? (/^[ \t]+(?=\S)/m.exec(value)?.[0] ?? INDENT) : "";
+      this.type(`\n${/^\s*/.exec(before)?.[0]}${step}`);
     } else if (event.key === "Tab" && !event.shiftKey && start === end) {
       this.type(INDENT);
     } else if (event.key === "Tab") {
