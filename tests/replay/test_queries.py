@@ -114,8 +114,16 @@ def test_a_custom_game_records_them_too_and_they_are_no_part_of_a_plan():
         "Move seeker",
     }
     labels = {readout["name"]: readout["labels"] for readout in brain["readouts"]}
-    assert "candidates" not in labels
-    assert {*labels["Cover(seeker, 12, 2)"]} <= {"", "known", "missing"}
+    assert labels.keys() == {"Buddy", "walk(seeker)"}
+    assert {*labels["Buddy"]} <= {"", "known", "missing"}
+
+
+def test_queries_may_be_named_like_the_figures_that_explain_gives():
+    source = "QUERY score\n  SCORE 1\nQUERY Near WITHIN 3\n  WHERE walk(spot) > 1\n  SCORE -walk(spot)\n"
+    source += "IF distance(seeker) > 999 THEN Move score\nMove Near"
+    bot = fc.compile_bot(source, vocabulary=Hide.vocabulary)
+    replay = fc.record(bot, bot, game=Hide, settings={"duration": 1})
+    assert {sample["name"] for sample in samples_of(replay)} == {"Near"}
 
 
 def test_a_big_match_keeps_the_focused_bot_the_answer_the_best_and_the_true_counts(monkeypatch):
@@ -153,7 +161,7 @@ def test_nothing_of_them_is_stored_with_hidden_source_or_for_bots_without_querie
     ):
         reader = ReplayReader(replay.data)
         assert not any(
-            word in str(reader.about["facts"]) for word in ("queries", "Cover", "Nowhere", "Buddy")
+            word in str(reader.about["facts"]) for word in ("queries", "Cover(", "Nowhere", "Buddy")
         )
         for name in ("queries", "candidates"):
             with pytest.raises(fc.InputError, match="no sheet"):

@@ -12,7 +12,15 @@ import numpy as np
 from fieldcraft.brains.bot import Bot
 from fieldcraft.brains.debug.highlighting import scope_patterns
 from fieldcraft.core.errors import InputError
-from fieldcraft.games.kit.recording import HasViewer, Recordable, Recorder, RecordOptions, Sheet
+from fieldcraft.games.kit.recording import (
+    HasViewer,
+    Recordable,
+    Recorder,
+    RecordOptions,
+    Sheet,
+    _rings,
+    position_step,
+)
 from fieldcraft.games.protocol import Game, Match, MatchResult
 from fieldcraft.maps.level import Level
 from fieldcraft.replay.default_recorder import DefaultRecorder
@@ -84,14 +92,18 @@ def record_match(match: Match, info: MatchInfo, options: RecordOptions) -> tuple
         "interval": interval or 1,
         "result": _result_as_json(result),
     }
-    return _pack(recorders, writer, about), result
+    return _pack(recorders, writer, about, options.level), result
 
 
-def _pack(recorders: Sequence[Recorder], writer: ReplayWriter, about: dict[str, Any]) -> bytes:
+def _pack(
+    recorders: Sequence[Recorder], writer: ReplayWriter, about: dict[str, Any], level: Level | None
+) -> bytes:
     facts: dict[str, Any] = {}
     for static in (recorder.static_data() for recorder in recorders):
         writer.add(static.sheets)
         facts |= static.facts
+    if level and not level.see_through.is_empty:
+        writer.add({"sight_area": _rings([level.sight_area], position_step(level))})
     return writer.pack(about | {"facts": facts})
 
 
@@ -133,7 +145,7 @@ class LiveStream:
         writer = ReplayWriter()
         writer.add(self._record_frame())
         about = MatchInfo(game, bots).describe(options) | {"start": 0, "interval": 1, "result": None}
-        self.opening = _pack(self._recorders, writer, about)  # a replay of the first frame
+        self.opening = _pack(self._recorders, writer, about, level)  # a replay of the first frame
 
     def frame(self) -> str:
         """The newest frame, as JSON. Call this once after each tick."""

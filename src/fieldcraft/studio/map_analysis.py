@@ -35,6 +35,7 @@ def analysis(level: Level) -> dict[str, Any]:
             "yUp": level.y_up,
             "cellSize": level.cell_size,
             "floor": _rings(level.floor),
+            "seeThrough": _rings(level.see_through),
             "costs": [ring for region in level.costs for ring in _rings(region.geometry)],
             "skeleton": terrain.skeleton.ravel().tolist(),
             "chokepoints": [[*choke.ends[0], *choke.ends[1]] for choke in terrain.chokepoints],

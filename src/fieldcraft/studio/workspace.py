@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from fieldcraft.brains.compiler.functions import FUNCTIONS
-from fieldcraft.brains.compiler.parser import KEYWORDS
+from fieldcraft.brains.compiler.parser import _LIBRARIES, KEYWORDS, read_library
 from fieldcraft.brains.debug.highlighting import scope_patterns
 from fieldcraft.brains.vm.format import Candidates
 from fieldcraft.brains.vocabulary import layout_of
@@ -72,7 +72,12 @@ class Workspace:
         """The games and maps that the page offers, as the type Catalogue in web/types.js."""
         games = list(map(self._describe, self.games.values()))
         generated = [f"{kind}:{seed + 1}" for kind in MAP_KINDS for seed in range(_EXAMPLES)]
-        return {"games": games, "bundledMaps": [*BUNDLED_MAPS], "generatedMaps": generated}
+        return {
+            "games": games,
+            "bundledMaps": [*BUNDLED_MAPS],
+            "generatedMaps": generated,
+            "libraries": {name: read_library(path) for name, path in _LIBRARIES.items()},
+        }
 
     def _describe(self, game: Game) -> dict[str, Any]:
         bots = self.bots.names_for(game)
@@ -126,7 +131,7 @@ def _words(game: Game) -> list[dict[str, Any]]:
         for row in rows[f"{kind}s"]
     ]
     words += [
-        {"word": name, "kind": "function", "detail": "", "help": function.usage}
+        {"word": name, "kind": "function", "detail": "", "help": "", "usage": function.usage}
         for name, function in FUNCTIONS.items()
     ]
     senses = layout_of(game.vocabulary).senses.values()

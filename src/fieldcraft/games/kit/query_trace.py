@@ -110,7 +110,8 @@ class QueryLog:
         numbers = iter(range(len(queries)))  # Reasons come in the queries' order, and names may repeat
         for reason in reasons:
             if any(reason.line == query.line for query in queries):
-                number = next(each for each in numbers if queries[each].name in reason.values)
+                key = reason.line, next(iter(reason.values))  # the first value is named after the query
+                number = next(each for each in numbers if (queries[each].line, queries[each].name) == key)
                 best = next((each for each in reason.candidates if each.is_answer), None)
                 answers[number] = best and (best.position if best.entity is None else best.entity)
                 asked[number] = reason

@@ -5,7 +5,7 @@
 import { caption, cross, disc, healthBar, line, polygon } from "../../web/canvas.js";
 import { BACKGROUND, BORDER, teamColour, TEXT, withAlpha } from "../../web/colours.js";
 import { formatNumber, formatPercent, withSpaces } from "./text.js";
-import { CachedImage, drawFloor, drawWalls, FLOOR_COLOUR, levelBounds, TopDownCamera } from "./top-down.js";
+import { CachedImage, drawFloor, drawSeeThrough, drawWalls, FLOOR_COLOUR, levelBounds, TopDownCamera } from "./top-down.js";
 
 const TRAIL_FRAMES = 30;
 const EVENT_FRAMES = 3; // frames for which an event is shown
@@ -30,6 +30,7 @@ export function createScene(/** @type {Replay} */ replay, /** @type {ViewState} 
     ].map(([x, y]) => camera.project(bounds[x], bounds[y]));
     if (!level) return polygon(context, corners, { fill: FLOOR_COLOUR, stroke: BORDER });
     drawFloor(context, replay, camera);
+    drawSeeThrough(context, replay, camera);
     drawWalls(context, replay, camera, 0);
   };
   return {

@@ -13,6 +13,9 @@ const ZOOM_LIMITS = { min: 0.25, max: 400 };
 const TURN_RATE = 0.006; // radians for each pixel dragged
 export const FLOOR_COLOUR = "#171f2b";
 const COSTLY_GROUND = "#7d8f5a";
+const SEE_THROUGH = "#14344d";
+const RIPPLE = "#3b6f96";
+const RIPPLE_SIZE = 12; // pixels from one ripple to the next
 const WALL = "#39465b";
 const WALL_EDGE = "#5f7190";
 const FACE_DARK = "#1d2532";
@@ -70,10 +73,15 @@ export class TopDownCamera extends Camera2D {
   }
 }
 
-/** The bounds of the level's floor, widened by a border of wall. */
+/** The bounds of the level's floor and see-through ground, widened by a border of wall. */
 export function levelBounds(/** @type {Replay} */ replay) {
   /** @type {number[]} */
-  const [left, top, right, bottom] = replay.header.facts.level.bounds;
+  let [left, top, right, bottom] = replay.header.facts.level.bounds;
+  const { columns, length } = replay.sheet("sight_area");
+  for (let row = 0; row < length; row++) {
+    [left, right] = [Math.min(left, columns.x[row]), Math.max(right, columns.x[row])];
+    [top, bottom] = [Math.min(top, columns.y[row]), Math.max(bottom, columns.y[row])];
+  }
   const border = Math.max(right - left, bottom - top) / 80;
   return [left - border, top - border, right + border, bottom + border];
 }
@@ -94,6 +102,34 @@ export function drawFloor(context, replay, camera) {
   context.setLineDash([]);
 }
 
+/**
+ * Draw the ground that blocks walking but not sight, behind what has been drawn of the floor.
+ * @param {Context} context @param {Replay} replay @param {TopDownCamera} camera
+ */
+export function drawSeeThrough(context, replay, camera) {
+  const area = replay.sheets.get("sight_area");
+  if (!area) return;
+  context.fillStyle = seeThroughPattern(context);
+  context.globalCompositeOperation = "destination-over";
+  context.fill(outline(area, camera, 0));
+  context.globalCompositeOperation = "source-over";
+  Object.assign(context, { strokeStyle: RIPPLE, lineWidth: 1 });
+  context.stroke(outline(replay.sheet("floor"), camera, 0));
+}
+
+/** The fill of see-through ground. Its ripples have one size on the screen, whatever the context's transform. */
+export function seeThroughPattern(/** @type {Context} */ context) {
+  const tile = document.createElement("canvas");
+  const { context: pen } = prepareCanvas(tile, RIPPLE_SIZE, RIPPLE_SIZE);
+  pen.fillStyle = SEE_THROUGH;
+  pen.fillRect(0, 0, 2 * RIPPLE_SIZE, 2 * RIPPLE_SIZE);
+  pen.fillStyle = RIPPLE;
+  for (const at of [0, RIPPLE_SIZE / 2]) pen.fillRect(at, at, RIPPLE_SIZE / 3, 1);
+  const pattern = /** @type {CanvasPattern} */ (context.createPattern(tile, "repeat"));
+  pattern.setTransform(context.getTransform().inverse());
+  return pattern;
+}
+
 /** @param {Context} context @param {Replay} replay @param {TopDownCamera} camera @param {number} height */
 export function drawWalls(context, replay, camera, height) {
   const [left, top, right, bottom] = camera.bounds;
@@ -105,7 +141,7 @@ export function drawWalls(context, replay, camera, height) {
     },
     length: 5,
   };
-  const rings = [replay.sheet("floor"), border];
+  const rings = [replay.sheets.get("sight_area") ?? replay.sheet("floor"), border];
   if (camera.isTilted) drawWallSides(context, rings, camera, height);
   const tops = new Path2D();
   for (const ring of rings) tops.addPath(outline(ring, camera, height));

@@ -2,7 +2,8 @@
 
 /**
  * @typedef {[number, number]} XY
- * @typedef {{word: string, kind: string, detail: string, help: string}} Word
+ * @typedef {{word: string, kind: string, detail: string, help: string, usage?: string}} Word
+ *   A word that takes arguments in brackets has a `usage`, such as "abs(x)".
  * @typedef {{name: string, default: string, unit: string, limits: string, about: string}} Setting
  *
  * @typedef {object} Game
@@ -21,7 +22,12 @@
  * @property {Word[]} words
  * @property {Record<string, string>} colouring The rules for web/highlight.js.
  *
- * @typedef {{games: Game[], bundledMaps: string[], generatedMaps: string[]}} Catalogue
+ * @typedef {object} Catalogue
+ * @property {Game[]} games
+ * @property {string[]} bundledMaps
+ * @property {string[]} generatedMaps
+ * @property {Record<string, string>} libraries The text of each, by the name that USE gives it.
+ *
  * @typedef {{name: string, game: string | null, stamp: string | null}} BotFile
  * @typedef {{folder: string, bots: BotFile[], maps: string[]}} Files
  * @typedef {{severity: string, message: string, file: string, line: number | null, column: number | null}} Problem
@@ -40,6 +46,7 @@
  * @property {boolean} yUp
  * @property {number | null} cellSize
  * @property {number[][]} floor
+ * @property {number[][]} seeThrough
  * @property {number[][]} costs
  * @property {number[]} skeleton
  * @property {number[][]} chokepoints

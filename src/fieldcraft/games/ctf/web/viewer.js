@@ -6,6 +6,7 @@ import { formatNumber, formatPercent } from "../../../replay/web/text.js";
 import {
   CachedImage,
   drawFloor,
+  drawSeeThrough,
   drawWalls,
   levelBounds,
   TopDownCamera,
@@ -83,6 +84,7 @@ export function createScene(/** @type {Replay} */ replay, /** @type {ViewState} 
       floor.drawCached(request, camera.cacheKey + TERRAIN_LAYERS.map(({ id }) => layers[id]), (context) => {
         drawFloor(context, replay, camera);
         drawTerrain({ ...state, context }, layers);
+        drawSeeThrough(context, replay, camera);
         drawBases({ ...state, context });
       });
       if (layers.sight) drawFieldsOfView(state);

@@ -1,4 +1,4 @@
-// Completion and help for the words of the game's vocabulary.
+// Completion and help for the words of the language, the game's vocabulary and the bot's definitions.
 
 /** @import { Word } from "../types.js" */
 /** @import { Editor } from "./editor.js" */
@@ -36,9 +36,7 @@ export function mountCompletion(/** @type {Editor} */ editor, /** @type {() => W
     if (list.hidden) return;
     const items = suggestions.map((suggestion, index) => {
       const item = element("li", { role: "option", ariaSelected: String(index === chosen) }, suggestion.word);
-      item.append(
-        element("span", "muted", suggestion.kind === "function" ? suggestion.help : suggestion.kind),
-      );
+      item.append(element("span", "muted", suggestion.usage || suggestion.kind));
       item.onmousedown = (event) => {
         event.preventDefault(); // so that the focus stays in the editor
         accept(suggestion);
@@ -52,8 +50,8 @@ export function mountCompletion(/** @type {Editor} */ editor, /** @type {() => W
     list.style.top = `${isRoomBelow ? box.bottom + 2 : box.top - list.offsetHeight - 2}px`;
   }
 
-  function accept(/** @type {Word} */ { word, kind }) {
-    const opens = kind === "function" && !editor.aroundCaret().after.startsWith("(");
+  function accept(/** @type {Word} */ { word, usage }) {
+    const opens = usage && !editor.aroundCaret().after.startsWith("(");
     source.setSelectionRange(source.selectionStart - typed.length, source.selectionStart);
     editor.type(opens ? `${word}(` : word);
   }
@@ -84,7 +82,7 @@ export function mountCompletion(/** @type {Editor} */ editor, /** @type {() => W
 }
 
 /**
- * Show help for the word or the call at the caret, and a searchable list of the senses, targets, actions and functions.
+ * Show help for the word or the call at the caret, and a searchable list of all but the keywords and labels.
  * @param {Editor} editor
  * @param {() => Word[]} words
  * @returns {() => void} Call it to list the words again.
@@ -100,9 +98,9 @@ export function mountWordHelp(editor, words) {
     const call = openCall(before);
     const known =
       listed().find(({ word }) => word.toLowerCase() === spelling) ??
-      listed().find(({ word, kind }) => kind === "function" && word === call);
+      listed().find(({ word, usage }) => usage && word.toLowerCase() === call);
     help.textContent = help.title = known
-      ? `${known.word}: ${known.help || known.kind}`
+      ? `${known.usage || known.word}: ${known.help || known.kind}`
       : "what a bot can sense and do";
   }
 
@@ -110,13 +108,13 @@ export function mountWordHelp(editor, words) {
     const wanted = search.value.trim().toLowerCase();
     const rows = listed()
       .filter(({ word, detail, help }) => `${word} ${detail} ${help}`.toLowerCase().includes(wanted))
-      .flatMap(({ word, kind, detail, help }) => [
+      .flatMap(({ word, kind, detail, help, usage }) => [
         element(
           "dt",
           {},
           element("button", { className: kind, title: "Type it", onclick: () => editor.type(word) }, word),
         ),
-        element("dd", {}, help, element("span", "muted", ` ${[kind, detail].filter(Boolean).join(": ")}`)),
+        element("dd", {}, [usage, help].filter(Boolean).join(": "), element("span", "muted", ` ${[kind, detail].filter(Boolean).join(": ")}`)),
       ]);
     byId("dl", "word-list").replaceChildren(...rows);
     explain();

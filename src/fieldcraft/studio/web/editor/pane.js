@@ -1,12 +1,13 @@
 // The pane round the bot editor: opening, checking, saving and creating bots.
 
 /** @import { StudioState } from "../state.js" */
-/** @import { ActiveLines, Firing, Problem } from "../types.js" */
+/** @import { ActiveLines, Firing, Problem, Word } from "../types.js" */
 import { byId, element, fillSelect, showText } from "../../../web/dom.js";
 import { oneAtATime, post, RequestError, userMessage } from "../api.js";
 import { askFileName, confirmDiscard, isDialogOpen, paragraph } from "../dialogs.js";
 import { diffElement } from "../diff.js";
 import { mountCompletion, mountWordHelp } from "./completion.js";
+import { definitionsIn } from "./definitions.js";
 import { Editor } from "./editor.js";
 
 const CHECK_AFTER_MS = 200; // of no typing
@@ -22,6 +23,21 @@ export function mountBotPane(/** @type {StudioState} */ state) {
   let name = "";
   let game = "";
   let timer = 0;
+  /** @type {Word[]} */
+  let words = [];
+  let wordsKey = "";
+
+  /** Bring the words that are coloured, completed and listed up to date with the game and the text. */
+  function updateWords() {
+    const defined = definitionsIn(editor.source.value, state.catalogue.libraries);
+    const key = JSON.stringify([game, defined]);
+    if (key === wordsKey) return;
+    wordsKey = key;
+    const names = new Set(defined.map(({ word }) => word.toLowerCase())); // they hide the game's words
+    words = [...defined, ...state.game.words.filter(({ word }) => !names.has(word.toLowerCase()))];
+    editor.setColouring(withNames(state.game.colouring, [...names]));
+    listWords();
+  }
 
   /** Redraw the editor. Firing counts and active lines show only while the text is the one that was played. */
   function draw() {
@@ -69,10 +85,6 @@ export function mountBotPane(/** @type {StudioState} */ state) {
     const wanted = state.choices.editing;
     const failure = await state.bots.open(wanted).catch(asProblems);
     if (isStale()) return;
-    if (game !== state.game.name) {
-      editor.setColouring(state.game.colouring);
-      listWords();
-    }
     const text = state.bots.get(wanted)?.text ?? "";
     if (name !== wanted) {
       problems = [];
@@ -83,6 +95,7 @@ export function mountBotPane(/** @type {StudioState} */ state) {
     game = state.game.name;
     editor.source.readOnly = Boolean(failure);
     label();
+    updateWords();
     draw();
     if (failure) showProblems(failure);
     else check();
@@ -114,12 +127,13 @@ export function mountBotPane(/** @type {StudioState} */ state) {
     const wasUnsaved = state.bots.isUnsaved(name);
     state.bots.edit(name, editor.source.value);
     if (wasUnsaved !== state.bots.isUnsaved(name)) state.emit("labels");
+    updateWords();
     draw();
     clearTimeout(timer);
     timer = setTimeout(check, CHECK_AFTER_MS);
   });
-  mountCompletion(editor, () => state.game.words);
-  const listWords = mountWordHelp(editor, () => state.game.words);
+  mountCompletion(editor, () => words);
+  const listWords = mountWordHelp(editor, () => words);
   mountDivider();
 
   const run = () => state.emit("choice");
@@ -147,6 +161,12 @@ export function mountBotPane(/** @type {StudioState} */ state) {
       if (changes.active) editor.revealActiveLine();
     },
   };
+}
+
+/** Colouring rules that also colour some names, which are plain words, as functions. */
+function withNames(/** @type {Record<string, string>} */ colouring, /** @type {string[]} */ names) {
+  if (names.length === 0) return colouring;
+  return { ...colouring, "support.function.defined": String.raw`\b(${names.join("|")})\b` };
 }
 
 /** Let the user resize the pane by dragging its edge. */

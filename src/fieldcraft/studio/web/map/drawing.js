@@ -3,7 +3,7 @@
 /** @import { Camera2D } from "../../../web/camera.js" */
 /** @import { HeatMap } from "../../../web/heatmap.js" */
 /** @import { MapAnalysis, Marker, Stroke, XY } from "../types.js" */
-import { FLOOR_COLOUR } from "../../../replay/web/top-down.js";
+import { FLOOR_COLOUR, seeThroughPattern } from "../../../replay/web/top-down.js";
 import { prepareCanvas } from "../../../web/canvas.js";
 import { BACKGROUND, teamColour, TEXT } from "../../../web/colours.js";
 import { drawHeatMap } from "../../../web/heatmap.js";
@@ -34,6 +34,7 @@ export function toPaths(/** @type {MapAnalysis} */ analysis) {
   return {
     analysis,
     floor,
+    seeThrough: pathOf(analysis.seeThrough, true),
     costs,
     skeleton: pathOf(skeleton, false),
     chokepoints: pathOf(analysis.chokepoints, false),
@@ -54,7 +55,7 @@ export function drawPicture(canvas, camera, { map, heatMap, markers, view, strok
   const screen = new DOMMatrix().scale(devicePixelRatio);
   context.setTransform(screen.multiply(camera.matrix));
 
-  /** @type {(path: Path2D, colour: string) => void} */
+  /** @type {(path: Path2D, colour: string | CanvasPattern) => void} */
   const fill = (path, colour) => {
     context.fillStyle = colour;
     context.fill(path, "evenodd");
@@ -67,6 +68,7 @@ export function drawPicture(canvas, camera, { map, heatMap, markers, view, strok
   };
 
   fill(pathOf([[left, top, right, top, right, bottom, left, bottom]], true), WALL);
+  fill(map.seeThrough, seeThroughPattern(context));
   fill(map.floor, FLOOR_COLOUR);
   context.save();
   context.clip(map.floor, "evenodd");
