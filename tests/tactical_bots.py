@@ -22,7 +22,7 @@ IF thisBot is carryingFlag THEN Move myBase avoid=contact
 IF health < 0.6 AND walk(contact) < 30 THEN Flee Cover(contact, 10, 1.5)
 IF nearestEnemy is known THEN Attack nearestEnemy
 IF contact is known THEN AS flanker Attack Flank(contact, myBase, 8, 2) avoid=contact facing=contact
-CHOOSE
+ELSE CHOOSE
   WEIGHT 3 Attack flagPoint
   Attack Overwatch(myBase, flagPoint, 14, 3)
 """

@@ -79,6 +79,56 @@ def test_in_an_empty_folder_a_bundled_bot_is_edited_rerun_compared_and_saved(stu
     assert (studio.folder / "second.bot").read_text() == GAMES["ctf"].starters["states"].read_text()
 
 
+def test_a_tactical_bot_is_completed_coloured_run_and_watched(studio, visit):
+    page = visit()
+    page.fill("#source", 'GAME ctf\nUSE "tactics"\n')
+    for typed in ("QUE\t Near WITHI\t 9\n", "WHE\t NOT see\tflagPoint, spo\t)\n"):
+        for key in typed:
+            page.keyboard.press({"\t": "Tab", "\n": "Enter"}.get(key, key))
+    page.keyboard.press("Shift+Tab")
+    page.keyboard.type("IF Near is known THEN Move Overw")
+    expect(page.locator("#completions li")).to_have_text(["OverwatchOverwatch(from, to, reach, room)"])
+    page.keyboard.press("Tab")
+    page.keyboard.type("myBase, ")
+    expect(page.locator("#word-help")).to_contain_text("Overwatch(from, to, reach, room): The fullest view")
+    page.keyboard.type("flagPoint, 9, 2)")
+    text = (
+        'GAME ctf\nUSE "tactics"\nQUERY Near WITHIN 9\n    WHERE NOT sees(flagPoint, spot)\n'
+        "IF Near is known THEN Move Overwatch(myBase, flagPoint, 9, 2)"
+    )
+    expect(page.locator("#source")).to_have_value(text)
+    expect(page.locator("#lines .support-function")).to_have_text(["Near", "sees", "Near", "Overwatch"])
+    expect(page.locator("#lines .keyword-control")).to_contain_text(["QUERY", "WITHIN", "WHERE"])
+
+    page.keyboard.press("Control+Enter")
+    expect_match(page, fc.compile_bot(text), "rusher")
+    for key in ("l", "n"):  # skip ahead, and choose the first bot
+        page.locator(".replay").press(key)
+    expect(page.locator(".query-key strong")).to_have_text("Overwatch(myBase, flagPoint, 9, 2)")
+    expect(page.locator("#lines .active")).to_have_text(text.splitlines()[-1])
+
+    page.fill("#source", "GAME ctf\nMove ")  # without USE, the library's queries are not offered
+    page.keyboard.type("Overw")
+    expect(page.locator("#completions")).to_be_hidden()
+
+
+def test_the_map_editor_draws_see_through_ground_unlike_wall(studio, visit):
+    floor = shapely.box(0, 0, 60, 30) - shapely.box(5, 5, 25, 25)
+    pond = fc.Level.from_shape(floor, see_through=shapely.box(35, 5, 55, 25))
+    fc.save_map(pond, studio.folder / "pond.geojson")
+    page = visit()
+    switch_tab(page, "map")
+    page.select_option("#map", "pond.geojson")
+    expect(listed_value(page, "counts", "Floor area")).to_have_text("1,000")
+    has_colour = """([share, colours]) => {
+        const canvas = document.querySelector("#map-canvas");
+        const { data } = canvas.getContext("2d").getImageData(canvas.width * share, canvas.height / 2, 1, 1);
+        return colours.includes(data.slice(0, 3).join());
+    }"""
+    page.wait_for_function(has_colour, arg=[0.72, ["20,52,77", "59,111,150"]])
+    assert page.evaluate(has_colour, [0.28, ["57,70,91"]])
+
+
 def test_neither_an_edit_here_nor_one_on_disk_is_lost(studio, visit):
     path, theirs, yours = studio.write("mine.bot", MINE), MINE.replace("Attack", "Camp"), f"{MINE}# yours\n"
     page, warned = visit(), []

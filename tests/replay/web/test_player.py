@@ -1,6 +1,7 @@
 """The page, as a person uses it. The fixture `page` fails on a console error or an outside request."""
 
 import math
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -8,8 +9,10 @@ import pytest
 from playwright.sync_api import expect
 
 import fieldcraft as fc
+from fieldcraft.lab.match import load_matchup
 
 from support import SAMPLES
+from tactical_bots import HIDER, Hide
 
 DRAWN = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
@@ -208,6 +211,91 @@ def test_markup_in_names_and_source_stays_text(page, show, lanes):
     press(page, "n")
     expect(page.locator(".source")).to_contain_text(markup)
     assert (page.title(), page.locator("#planted").count()) == (f"{markup} against guard", 0)
+
+
+def pixel_of(page, place):
+    """Where a place in the level is drawn, on the canvas. It is worked out from where two bots are."""
+    page.evaluate(DRAWN)
+    (at, pixel), (far, far_pixel) = (
+        page.evaluate(
+            "(bot) => [player.replay.positionOf(bot, player.seconds / player.replay.header.interval"
+            " - player.replay.header.start / player.replay.header.interval), player.toScreen(bot)]",
+            bot,
+        )
+        for bot in (0, page.evaluate("player.replay.botCount") - 1)
+    )
+    scale = (far_pixel["x"] - pixel["x"]) / (far["x"] - at["x"])
+    return {axis: pixel[axis] + (value - at[axis]) * scale for axis, value in zip("xy", place, strict=True)}
+
+
+def colour_at(page, place):
+    read = "({ x, y }) => [...document.querySelector('.scene').getContext('2d').getImageData(x, y, 1, 1).data]"
+    return "#{:02x}{:02x}{:02x}".format(*page.evaluate(read, pixel_of(page, place)))
+
+
+def test_a_querys_candidates_are_drawn_with_the_scores_and_faults_that_explain_gives(page, show, lanes):
+    markup = "<img src=x id=planted>"
+    source = (
+        "QUERY Never\n  WHERE walk(spot) < 0\n"
+        f"QUERY Ring WITHIN 9  # {markup}\n  WHERE walk(spot) > 4\n  WHERE walk(spot) < 7\n"
+        "  SCORE -distance(spot, flagPoint)\n  SCORE 100\n"
+        "IF Never is known THEN Move Never\nELSE Move Ring"
+    )
+    matchup = load_matchup([fc.compile_bot(source, game="ctf"), "guard"], None, {"team_size": 1, "duration": 1})
+    (match := matchup.arena(lanes).start(matchup.bots, 1)).advance(1)
+    candidates = match.explain(0)[-1].candidates
+    passing = [each for each in candidates if each.rejection is None]
+    faults = Counter(each.rejection for each in candidates)
+    show(fc.record(*matchup.bots, map=lanes, seed=1, settings={"team_size": 1, "duration": 1}), "t=0.1&bot=0")
+
+    assert [colour_at(page, each.position) for each in (passing[0], passing[-1])] == ["#fde725", "#4458a8"]
+    rows = [f"fails {cause}{faults[cause]}" for cause in ("WHERE walk(spot) > 4", "WHERE walk(spot) < 7")]
+    expect(page.locator(".verdict-row")).to_have_text([f"passes{len(passing)}", *rows])
+    expect(page.locator(".queries .read").last).to_have_text("100 for the answer")
+    expect(page.locator(".queries .source")).to_contain_text(markup)
+    assert page.locator("#planted").count() == 0
+
+    tip = page.get_by_role("tooltip")
+    page.locator(".scene").hover(position=pixel_of(page, passing[0].position))
+    expect(tip).to_contain_text("The answer")
+    shown = [float(text) for text in tip.locator("b").all_inner_texts()]
+    assert shown == pytest.approx([*passing[0].scores, passing[0].score], abs=0.1)
+    page.locator(".scene").hover(position=pixel_of(page, candidates[-1].position))
+    expect(tip).to_contain_text(f"fails {candidates[-1].rejection}")
+
+    page.get_by_title("Draw Never").click()
+    expect(page.locator(".query-key")).to_contain_text("Never found nothing")
+    page.get_by_role("button", name="Queries").click()
+    expect(page.locator(".query-key")).to_be_hidden()
+    assert colour_at(page, passing[0].position) != "#fde725"
+
+
+def test_a_value_that_was_not_read_is_not_shown(page, show, squad_replay):
+    show(squad_replay, "t=0.1&bot=0")
+    expect(page.locator(".senses")).to_contain_text("health")
+    for word in ("walk(contact)", "Cover(", "NaN"):
+        expect(page.locator(".senses")).not_to_contain_text(word)
+
+
+def test_a_custom_games_queries_are_drawn_unless_the_source_is_hidden(page, show):
+    hider = fc.compile_bot(HIDER, vocabulary=Hide.vocabulary)
+    show(fc.record(hider, hider, game=Hide, settings={"duration": 1}), "t=0.5&bot=0")
+    expect(page.locator("button.query > :first-child")).to_have_text(["Buddy", "Cover(seeker, 12, 2)"])
+    expect(page.locator(".query-key")).to_contain_text("fails WHERE NOT sees(threat, spot)")
+    page.goto("about:blank")
+    show(fc.record(hider, hider, game=Hide, settings={"duration": 1}, hide_source=True), "t=0.5&bot=0")
+    expect(page.locator(".layers button")).to_have_text(["Trails", "Events"])
+    expect(page.locator(".query-key")).to_be_hidden()
+
+
+def test_see_through_ground_is_drawn_unlike_floor_and_wall_even_beyond_the_floor(page, show):
+    floor, water = np.ones((2, 30, 60), bool)
+    floor[:8] = floor[12:18, 26:34] = water[8:] = False
+    settings = {"team_size": 1, "duration": 0.1, "bases": ((5, 25), (55, 25)), "flag": (30, 25)}
+    show(fc.record("guard", "guard", map=fc.Level.from_grid(floor, see_through=water), settings=settings))
+    press(page, "5", "6")  # a heat map must keep to the floor
+    assert colour_at(page, (30, 3)) in ("#14344d", "#3b6f96")
+    assert colour_at(page, (30, 15)) == "#39465b"
 
 
 def test_a_python_bot_shows_its_orders_and_a_hidden_one_nothing(page, show, lanes):

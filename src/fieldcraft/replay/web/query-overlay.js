@@ -144,7 +144,6 @@ function drawAnswer(
 ) {
   disc(context, centre, radius + 5, { stroke: BACKGROUND, width: 5 });
   disc(context, centre, radius + 5, { stroke: WHITE, width: 2.5 });
-  caption(context, { x: centre.x, y: centre.y - radius - 15 }, "answer", WHITE);
 }
 
 function colourAt(/** @type {number} */ share) {
@@ -182,6 +181,7 @@ function keyOf(/** @type {Sample} */ sample) {
   ramp.style.background = `linear-gradient(90deg, ${RAMP})`;
   return [
     element("strong", "", sample.query.name, !sample.place && element("span", "muted", " found nothing")),
+    sample.place && element("div", "", element("span", "symbol answer"), "the answer"),
     row(PASSES, "passes"),
     high > low &&
       element(
