@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 import fieldcraft as fc
 from fieldcraft.games.registry import GAMES
+from fieldcraft.maps.load_save import save_map
 
 MINE = "GAME ctf\nIF thisBot is carryingFlag THEN Move myBase\nELSE Attack flagPoint\n"
 HALL = "\n".join(["#" * 62, *["#" + "." * 60 + "#"] * 30, "#" * 62])
@@ -82,7 +83,7 @@ def test_in_an_empty_folder_a_bundled_bot_is_edited_rerun_compared_and_saved(stu
 def test_a_tactical_bot_is_completed_coloured_run_and_watched(studio, visit):
     page = visit()
     page.fill("#source", 'GAME ctf\nUSE "tactics"\n')
-    for typed in ("QUE\t Near WITHI\t 9\n", "WHE\t NOT see\tflagPoint, spo\t)\n"):
+    for typed in ("QUE\t Near WITHI\t 9\n", "WHER\t deto\tspo\t, self, myBase) < 9\n"):
         for key in typed:
             page.keyboard.press({"\t": "Tab", "\n": "Enter"}.get(key, key))
     page.keyboard.press("Shift+Tab")
@@ -93,11 +94,11 @@ def test_a_tactical_bot_is_completed_coloured_run_and_watched(studio, visit):
     expect(page.locator("#word-help")).to_contain_text("Overwatch(from, to, reach, room): The fullest view")
     page.keyboard.type("flagPoint, 9, 2)")
     text = (
-        'GAME ctf\nUSE "tactics"\nQUERY Near WITHIN 9\n    WHERE NOT sees(flagPoint, spot)\n'
+        'GAME ctf\nUSE "tactics"\nQUERY Near WITHIN 9\n    WHERE detour(spot, self, myBase) < 9\n'
         "IF Near is known THEN Move Overwatch(myBase, flagPoint, 9, 2)"
     )
     expect(page.locator("#source")).to_have_value(text)
-    expect(page.locator("#lines .support-function")).to_have_text(["Near", "sees", "Near", "Overwatch"])
+    expect(page.locator("#lines .support-function")).to_have_text(["Near", "detour", "Near", "Overwatch"])
     expect(page.locator("#lines .keyword-control")).to_contain_text(["QUERY", "WITHIN", "WHERE"])
 
     page.keyboard.press("Control+Enter")
@@ -115,7 +116,7 @@ def test_a_tactical_bot_is_completed_coloured_run_and_watched(studio, visit):
 def test_the_map_editor_draws_see_through_ground_unlike_wall(studio, visit):
     floor = shapely.box(0, 0, 60, 30) - shapely.box(5, 5, 25, 25)
     pond = fc.Level.from_shape(floor, see_through=shapely.box(35, 5, 55, 25))
-    fc.save_map(pond, studio.folder / "pond.geojson")
+    save_map(pond, studio.folder / "pond.geojson")
     page = visit()
     switch_tab(page, "map")
     page.select_option("#map", "pond.geojson")

@@ -11,7 +11,7 @@ import { formatNumber } from "./text.js";
 
 const RAMP = ["#4458a8", "#21918c", "#5ec962", "#fde725"]; // low to high; it gets lighter, so hue is not needed
 const FILTER_COLOURS = ["#e8735a", "#cc79a7", "#b9a27a", "#8f9bd9"];
-const CLAIM_COLOUR = "#e6ebf2";
+const CLAIM_COLOUR = "#aebbd0";
 
 // These are in pixels.
 const RADIUS = { min: 2, max: 7, ofEntity: 12 };

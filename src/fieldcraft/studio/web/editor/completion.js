@@ -95,9 +95,10 @@ export function mountWordHelp(editor, words) {
   function explain() {
     const { before, after } = editor.aroundCaret();
     const spelling = `${/\w*$/.exec(before)?.[0]}${/^\w*/.exec(after)?.[0]}`.toLowerCase();
-    const call = openCall(before);
+    const isCalled = /^\w*\s*\(/.test(after); // `width` is a sense, and `width(place)` a function
+    const call = isCalled ? spelling : openCall(before);
     const known =
-      listed().find(({ word }) => word.toLowerCase() === spelling) ??
+      listed().find(({ word }) => !isCalled && word.toLowerCase() === spelling) ??
       listed().find(({ word, usage }) => usage && word.toLowerCase() === call);
     help.textContent = help.title = known
       ? `${known.usage || known.word}: ${known.help || known.kind}`
