@@ -1,4 +1,4 @@
-"""Bots with queries, and a custom game for them, for the tests of replays and of the studio."""
+"""Bots with queries, and a custom game for them, for the tests of replays."""
 
 from typing import ClassVar
 
@@ -47,7 +47,7 @@ class Hide:
     agent_radius = 0.4
 
     def play(self, setup):
-        places = (30.5, 26.5) + setup.random.uniform(-1, 1, (2, setup.settings["team_size"], 2))
+        places = setup.random.uniform((29.5, 25.5), (31.5, 27.5), (2, setup.settings["team_size"], 2))
         turn = 0.0
         while True:
             turn += 0.3 * setup.dt

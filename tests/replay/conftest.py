@@ -2,14 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from tactical_bots import SQUAD
 
 import fieldcraft as fc
 from fieldcraft.games.kit.recording import RecordOptions
 from fieldcraft.games.registry import GAMES
 from fieldcraft.lab.match import load_matchup
 from fieldcraft.replay.recording import MatchInfo, record_match
-
-from tactical_bots import SQUAD
 
 
 @pytest.fixture(scope="session")

@@ -6,14 +6,13 @@ from collections import Counter
 import numpy as np
 import pytest
 import shapely
+from tactical_bots import HIDER, Hide
 
 import fieldcraft as fc
 from fieldcraft.games.kit import query_trace
 from fieldcraft.games.kit.decision_trace import rounded
 from fieldcraft.lab.match import load_matchup
 from fieldcraft.replay.format import ReplayReader, decode, encode, quantise
-
-from tactical_bots import HIDER, Hide
 
 CAUSES = [None, "claimed by an ally", "no score"]
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from tactical_bots import HIDER, Hide
 
 import fieldcraft as fc
 from fieldcraft.lab.match import load_matchup
 
 from support import SAMPLES
-from tactical_bots import HIDER, Hide
 
 DRAWN = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
@@ -214,22 +214,18 @@ def test_markup_in_names_and_source_stays_text(page, show, lanes):
 
 
 def pixel_of(page, place):
-    """Where a place in the level is drawn, on the canvas. It is worked out from where two bots are."""
+    """Where a place in the level is drawn, on the canvas. It is worked out from bots 0 and 1."""
     page.evaluate(DRAWN)
-    (at, pixel), (far, far_pixel) = (
-        page.evaluate(
-            "(bot) => [player.replay.positionOf(bot, player.seconds / player.replay.header.interval"
-            " - player.replay.header.start / player.replay.header.interval), player.toScreen(bot)]",
-            bot,
-        )
-        for bot in (0, page.evaluate("player.replay.botCount") - 1)
-    )
+    read = "(bot) => [player.replay.positionOf(bot, player.seconds * 10), player.toScreen(bot)]"
+    (at, pixel), (far, far_pixel) = (page.evaluate(read, bot) for bot in (0, 1))
     scale = (far_pixel["x"] - pixel["x"]) / (far["x"] - at["x"])
     return {axis: pixel[axis] + (value - at[axis]) * scale for axis, value in zip("xy", place, strict=True)}
 
 
 def colour_at(page, place):
-    read = "({ x, y }) => [...document.querySelector('.scene').getContext('2d').getImageData(x, y, 1, 1).data]"
+    read = (
+        "({ x, y }) => [...document.querySelector('.scene').getContext('2d').getImageData(x, y, 1, 1).data]"
+    )
     return "#{:02x}{:02x}{:02x}".format(*page.evaluate(read, pixel_of(page, place)))
 
 
@@ -241,7 +237,9 @@ def test_a_querys_candidates_are_drawn_with_the_scores_and_faults_that_explain_g
         "  SCORE -distance(spot, flagPoint)\n  SCORE 100\n"
         "IF Never is known THEN Move Never\nELSE Move Ring"
     )
-    matchup = load_matchup([fc.compile_bot(source, game="ctf"), "guard"], None, {"team_size": 1, "duration": 1})
+    matchup = load_matchup(
+        [fc.compile_bot(source, game="ctf"), "guard"], None, {"team_size": 1, "duration": 1}
+    )
     (match := matchup.arena(lanes).start(matchup.bots, 1)).advance(1)
     candidates = match.explain(0)[-1].candidates
     passing = [each for each in candidates if each.rejection is None]

@@ -66,9 +66,7 @@ def judge(
     )
     verdicts[judgement.totals == -math.inf] = UNSCORED
     verdicts[results[:, -1] != 0] = CLAIMED
-    for line in reversed(
-        range(len(query.filters))
-    ):  # so the first line that a candidate fails is its verdict
+    for line in reversed(range(len(query.filters))):  # so that the first line that fails is the verdict
         verdicts[results[:, len(query.scores) + line] == 0] = FIRST_FILTER + line
     return judgement
 

@@ -130,7 +130,8 @@ class _HiddenPaths:
     """The paths of the bots whose orders have `avoid`, frame by frame."""
 
     def __init__(self, tactical: "TacticalWorld") -> None:
-        self._paths, self._history = tactical.paths, TableHistory(tactical.extras)
+        self._paths = tactical.paths
+        self._history = TableHistory(tactical.extras)
         self._copies: list[Floats] = []
         self._last_plans = np.full(len(tactical.paths), NONE)
 
@@ -139,8 +140,10 @@ class _HiddenPaths:
         self._copies.append(self._paths.copy())
 
     def collect(self, bots: NDArray[Any]) -> NDArray[Any]:
-        """Take the frames since the last call. Returns [frame, bot] of whether a path began, changed or ended."""
-        self._extras, self._frames, self._copies = self._history.stacked(), self._copies, []
+        """Take the new frames. Returns [frame, bot] of whether a path began, changed or ended."""
+        self._extras = self._history.stacked()
+        self._frames = self._copies
+        self._copies = []
         plans = np.vstack([self._last_plans, np.where(bots["is_hiding"], self._extras["replan_at"], NONE)])
         self._last_plans = plans[-1]
         return np.asarray(plans[1:] != plans[:-1])

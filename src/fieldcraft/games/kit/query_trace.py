@@ -62,7 +62,8 @@ class QueryLog:
     """
 
     def __init__(self, bots: Sequence[Bot], team_of_bot: Sequence[int], options: RecordOptions) -> None:
-        self._bots, self._level = bots, options.level
+        self._bots = bots
+        self._level = options.level
         self._queries = [program_of(bot).queries for bot in bots]
         self.queries_of = [self._queries[team] for team in team_of_bot]  # by bot
         askers = [bot for bot, queries in enumerate(self.queries_of) if queries]
@@ -81,7 +82,7 @@ class QueryLog:
         answers: Mapping[int, Answer],
         judge: Callable[[int], Judgement | None],
     ) -> None:
-        """Note the answers of all the queries that a bot is asking. `judge` is called for those that are due."""
+        """Note the answer of each query that a bot is asking. `judge` is called for those that are due."""
         watch = self._watches[bot]
         watch.allowance = min(watch.allowance + watch.refill * (seconds - watch.seconds), _ALLOWANCE)
         watch.seconds = seconds
@@ -112,8 +113,7 @@ class QueryLog:
             if any(reason.line == query.line for query in queries):
                 key = reason.line, next(iter(reason.values))  # the first value is named after the query
                 number = next(each for each in numbers if (queries[each].line, queries[each].name) == key)
-                best = next((each for each in reason.candidates if each.is_answer), None)
-                answers[number] = best and (best.position if best.entity is None else best.entity)
+                answers[number] = _answer_of(reason)
                 asked[number] = reason
         self.add(frame, seconds, bot, answers, lambda number: judgement_in(asked[number], queries[number]))
 
@@ -161,7 +161,7 @@ class QueryLog:
 
 
 def _thinned(judgement: Judgement, most: int) -> Judgement:
-    """At most `most` candidates, with the answer and the best among them. They go row by row, which packs best."""
+    """At most `most` candidates, including the answer and the best. They go row by row, to pack well."""
     rows: Ints = judgement.ranking()
     if len(rows) > most:
         rows = rows[np.argsort(~judgement.is_answer[rows], kind="stable")]
@@ -193,8 +193,11 @@ class QueryRecorder:
         self, log: QueryLog, tactics: Pinned[Tactics], is_alive: Bools, to_level: ToLevel, interval: float
     ) -> None:
         """`is_alive` is a column of the game's own table. `interval` is the seconds between frames."""
-        self._log, self._tactics, self._is_alive = log, tactics, is_alive
-        self._to_level, self._interval = to_level, interval
+        self._log = log
+        self._tactics = tactics
+        self._is_alive = is_alive
+        self._to_level = to_level
+        self._interval = interval
         self._thought_at = dict.fromkeys(log.recorded, -math.inf)
         self._frame = 0
 
@@ -223,6 +226,13 @@ class QueryRecorder:
 
     def _judge(self, bot: int, number: int) -> Judgement:
         return judge(self._log.queries_of[bot][number], number, self._tactics, bot, self._to_level)
+
+
+def _answer_of(reason: Reason) -> Answer:
+    for candidate in reason.candidates:
+        if candidate.is_answer:
+            return candidate.position if candidate.entity is None else candidate.entity
+    return None
 
 
 def _answer_in(place: Any) -> Answer:

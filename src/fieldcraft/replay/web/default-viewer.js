@@ -5,7 +5,15 @@
 import { caption, cross, disc, healthBar, line, polygon } from "../../web/canvas.js";
 import { BACKGROUND, BORDER, teamColour, TEXT, withAlpha } from "../../web/colours.js";
 import { formatNumber, formatPercent, withSpaces } from "./text.js";
-import { CachedImage, drawFloor, drawSeeThrough, drawWalls, FLOOR_COLOUR, levelBounds, TopDownCamera } from "./top-down.js";
+import {
+  CachedImage,
+  drawFloor,
+  drawSeeThrough,
+  drawWalls,
+  FLOOR_COLOUR,
+  levelBounds,
+  TopDownCamera,
+} from "./top-down.js";
 
 const TRAIL_FRAMES = 30;
 const EVENT_FRAMES = 3; // frames for which an event is shown

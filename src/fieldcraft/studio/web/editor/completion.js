@@ -115,7 +115,12 @@ export function mountWordHelp(editor, words) {
           {},
           element("button", { className: kind, title: "Type it", onclick: () => editor.type(word) }, word),
         ),
-        element("dd", {}, [usage, help].filter(Boolean).join(": "), element("span", "muted", ` ${[kind, detail].filter(Boolean).join(": ")}`)),
+        element(
+          "dd",
+          {},
+          [usage, help].filter(Boolean).join(": "),
+          element("span", "muted", ` ${[kind, detail].filter(Boolean).join(": ")}`),
+        ),
       ]);
     byId("dl", "word-list").replaceChildren(...rows);
     explain();

@@ -13,7 +13,9 @@ const USE = /^USE\s*["“”'‘’](\w+)["“”'‘’]/gim;
  */
 export function definitionsIn(text, libraries) {
   const used = [...text.matchAll(USE)].map(([, name]) => name.toLowerCase());
-  const texts = Object.entries(libraries).flatMap(([name, library]) => (used.includes(name) ? [library] : []));
+  const texts = Object.entries(libraries).flatMap(([name, library]) =>
+    used.includes(name) ? [library] : [],
+  );
   const words = [...texts, text].flatMap(ownDefinitions);
   return [...new Map(words.map((each) => [each.word.toLowerCase(), each])).values()];
 }

@@ -119,7 +119,9 @@ export class Editor {
     if (event.key === "Escape") {
       byId("details", "words").querySelector("summary")?.focus();
     } else if (event.key === "Enter") {
-      const step = OPENS_BLOCK.test(before.split("#")[0]) ? (/^[ \t]+(?=\S)/m.exec(value)?.[0] ?? INDENT) : "";
+      const step = OPENS_BLOCK.test(before.split("#")[0])
+        ? (/^[ \t]+(?=\S)/m.exec(value)?.[0] ?? INDENT)
+        : "";
       this.type(`\n${/^\s*/.exec(before)?.[0]}${step}`);
     } else if (event.key === "Tab" && !event.shiftKey && start === end) {
       this.type(INDENT);
