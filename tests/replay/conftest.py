@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from tactical_bots import SQUAD
 
 import fieldcraft as fc
 from fieldcraft.games.kit.recording import RecordOptions
@@ -50,6 +51,16 @@ def started(matches):
         return matchup.arena(options.get("map")).start(matchup.bots, options.get("seed", 0))
 
     return started
+
+
+@pytest.fixture(scope="session")
+def squad():
+    return fc.compile_bot(SQUAD, name="squad")
+
+
+@pytest.fixture(scope="session")
+def squad_replay(squad):
+    return fc.record(squad, "wanderer", map="keep", seed=2)
 
 
 class BareGame:

@@ -1,4 +1,4 @@
-// Completion and help for the words of the game's vocabulary.
+// Completion and help for the words of the language, the game's vocabulary and the bot's definitions.
 
 /** @import { Word } from "../types.js" */
 /** @import { Editor } from "./editor.js" */
@@ -36,7 +36,7 @@ export function mountCompletion(/** @type {Editor} */ editor, /** @type {() => W
     if (list.hidden) return;
     const items = suggestions.map((suggestion, index) => {
       const item = element("li", { role: "option", ariaSelected: String(index === chosen) }, suggestion.word);
-      item.append(element("span", "muted", suggestion.kind));
+      item.append(element("span", "muted", suggestion.usage || suggestion.kind));
       item.onmousedown = (event) => {
         event.preventDefault(); // so that the focus stays in the editor
         accept(suggestion);
@@ -50,9 +50,10 @@ export function mountCompletion(/** @type {Editor} */ editor, /** @type {() => W
     list.style.top = `${isRoomBelow ? box.bottom + 2 : box.top - list.offsetHeight - 2}px`;
   }
 
-  function accept(/** @type {Word} */ { word }) {
+  function accept(/** @type {Word} */ { word, usage }) {
+    const opens = usage && !editor.aroundCaret().after.startsWith("(");
     source.setSelectionRange(source.selectionStart - typed.length, source.selectionStart);
-    editor.type(word);
+    editor.type(opens ? `${word}(` : word);
   }
 
   function dismiss() {
@@ -81,7 +82,7 @@ export function mountCompletion(/** @type {Editor} */ editor, /** @type {() => W
 }
 
 /**
- * Show help for the word at the caret, and a searchable list of the senses, targets and actions.
+ * Show help for the word or the call at the caret, and a searchable list of all but the keywords and labels.
  * @param {Editor} editor
  * @param {() => Word[]} words
  * @returns {() => void} Call it to list the words again.
@@ -94,9 +95,13 @@ export function mountWordHelp(editor, words) {
   function explain() {
     const { before, after } = editor.aroundCaret();
     const spelling = `${/\w*$/.exec(before)?.[0]}${/^\w*/.exec(after)?.[0]}`.toLowerCase();
-    const known = listed().find((word) => word.word.toLowerCase() === spelling);
+    const isCalled = /^\w*\s*\(/.test(after); // `width` is a sense, and `width(place)` a function
+    const call = isCalled ? spelling : openCall(before);
+    const known =
+      listed().find(({ word }) => !isCalled && word.toLowerCase() === spelling) ??
+      listed().find(({ word, usage }) => usage && word.toLowerCase() === call);
     help.textContent = help.title = known
-      ? `${known.word}: ${known.help || known.kind}`
+      ? `${known.usage || known.word}: ${known.help || known.kind}`
       : "what a bot can sense and do";
   }
 
@@ -104,13 +109,18 @@ export function mountWordHelp(editor, words) {
     const wanted = search.value.trim().toLowerCase();
     const rows = listed()
       .filter(({ word, detail, help }) => `${word} ${detail} ${help}`.toLowerCase().includes(wanted))
-      .flatMap(({ word, kind, detail, help }) => [
+      .flatMap(({ word, kind, detail, help, usage }) => [
         element(
           "dt",
           {},
           element("button", { className: kind, title: "Type it", onclick: () => editor.type(word) }, word),
         ),
-        element("dd", {}, help, element("span", "muted", ` ${[kind, detail].filter(Boolean).join(": ")}`)),
+        element(
+          "dd",
+          {},
+          [usage, help].filter(Boolean).join(": "),
+          element("span", "muted", ` ${[kind, detail].filter(Boolean).join(": ")}`),
+        ),
       ]);
     byId("dl", "word-list").replaceChildren(...rows);
     explain();
@@ -119,4 +129,14 @@ export function mountWordHelp(editor, words) {
   search.oninput = list;
   for (const event of ["keyup", "click", "input"]) editor.source.addEventListener(event, explain);
   return list;
+}
+
+/** The name, in lower case, before the innermost bracket that a text leaves open. */
+function openCall(/** @type {string} */ text) {
+  const names = [];
+  for (const [, name] of text.matchAll(/(\w*)\s*\(|\)/g)) {
+    if (name === undefined) names.pop();
+    else names.push(name.toLowerCase());
+  }
+  return names.at(-1);
 }
