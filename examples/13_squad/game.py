@@ -5,7 +5,6 @@ each soldier's brain what it senses, and carries out its orders.
 """
 
 import math
-import tomllib
 from collections import deque
 from dataclasses import dataclass
 from functools import cache
@@ -17,18 +16,19 @@ from numpy.typing import ArrayLike, NDArray
 import fieldcraft as fc
 
 HERE = Path(__file__).parent
-WORDS = tomllib.loads((HERE / "squad.toml").read_text(encoding="utf-8"))
-VOCABULARY = fc.Vocabulary(WORDS)
-SIGHT, FIELD_OF_VIEW = WORDS["tactics"]["sight"], WORDS["tactics"]["field_of_view"]
+VOCABULARY = fc.Vocabulary.load(HERE / "squad.toml")
 
 DT = 1 / 60
 PLAYER = 4  # the player's row of the bodies; the soldiers have the rows before it
 RADIUS = 0.35
 RUN_SPEED, SNEAK_SPEED, BULLET_SPEED = 4.0, 2.0, 24.0
-STEP_NOISE, DOOR_NOISE, SHOT_NOISE = 6.0, 12.0, 22.0  # how far each sound carries
+SIGHT = 12.0
+FIELD_OF_VIEW = 110.0  # degrees
+NOTICE_TIME = 0.6  # at the limit of sight
+NOISE_MEMORY = 0.2  # a noise is a sense for this long
+STEP_NOISE, STONE_NOISE, DOOR_NOISE, SHOT_NOISE = 6.0, 10.0, 12.0, 22.0  # how far each sound carries
 DOOR_REACH = 2.0  # the player works a door from this near
 AIM_TOLERANCE = 10.0  # degrees; a soldier holds fire until it has turned this near to its target
-BARK_TIME = 1.5
 
 Point = NDArray[np.float64]
 
@@ -53,6 +53,7 @@ class Controls:
     sneak: bool = False
     fire: bool = False
     use_door: bool = False
+    throw: bool = False  # a stone, which lands at `aim`
 
 
 @dataclass
@@ -64,6 +65,16 @@ class Soldier:
     orders: fc.Orders | None = None
     bark: str = ""
     barked_at: float = -math.inf
+
+    @property
+    def state(self) -> str:
+        """The state of squad.bot that it is in; empty before its first step."""
+        return next(iter(self.brain.active), "")
+
+    @property
+    def role(self) -> str:
+        """The role that it holds; empty for none."""
+        return next(iter(self.brain.roles), "")
 
 
 @dataclass
@@ -84,9 +95,9 @@ def markers(class_name: str) -> list[fc.Marker]:
 
 
 class Game:
-    """One game. `source` is the text of a brain to use in place of squad.bot."""
+    """One game. Every soldier runs `bot`, which is squad.bot by default."""
 
-    def __init__(self, seed: int = 0, source: str | None = None) -> None:
+    def __init__(self, seed: int = 0, bot: fc.Bot | None = None) -> None:
         self.time = 0.0
         self.random = np.random.default_rng(seed)
         self.tactical = load_terrain().tactical_map()
@@ -94,10 +105,7 @@ class Game:
         for door in self.is_closed:
             self.tactical.block(door)
 
-        if source is None:
-            bot = fc.load_bot(HERE / "squad.bot", vocabulary=VOCABULARY)
-        else:
-            bot = fc.compile_bot(source, vocabulary=VOCABULARY)
+        bot = bot or fc.load_bot(HERE / "squad.bot", vocabulary=VOCABULARY)
         self.soldiers: list[Soldier] = []  # those who are alive
         for row, route in enumerate(markers("Patrol")):
             ally = self.soldiers[0].brain if self.soldiers else None
@@ -109,7 +117,7 @@ class Game:
         starts = [soldier.patrol[0] for soldier in self.soldiers] + [markers("Start")[0].position]
         self.bodies = fc.Steering(self.tactical, starts, speed=RUN_SPEED)
         self.eyes = fc.Perception(
-            self.tactical, observers=PLAYER, targets=1, sight=SIGHT, field_of_view=FIELD_OF_VIEW, memory=0.2
+            self.tactical, observers=PLAYER, targets=1, sight=SIGHT, field_of_view=FIELD_OF_VIEW, notice_time=NOTICE_TIME, memory=NOISE_MEMORY,
         )
         self.health = np.ones(len(starts))
         self.was_hit = np.zeros(len(starts), bool)  # in the last frame
@@ -140,6 +148,8 @@ class Game:
             self.eyes.report_noise(here, STEP_NOISE)
         if controls.fire and self.shoot(PLAYER, PLAYERS_GUN):
             self.eyes.report_noise(here, SHOT_NOISE)
+        if controls.throw and controls.aim is not None:
+            self.eyes.report_noise(controls.aim, STONE_NOISE)
         for door, is_closed in self.is_closed.items():
             if controls.use_door and math.dist(here, door.position) < DOOR_REACH:
                 (self.tactical.unblock if is_closed else self.tactical.block)(door)
@@ -155,7 +165,7 @@ class Game:
             "player": positions[PLAYER] if knows_player else None,
             "noise": self.eyes.heard[row] if self.eyes.heard_age[row] < math.inf else None,
             "waypoint": soldier.patrol[0],
-            "health": min(self.health[row], 1),
+            "clock": self.time,
             "self.sightings": {0: positions[PLAYER]} if knows_player else {},
             "self.heading": self.bodies.headings[row],
         }
@@ -210,10 +220,3 @@ class Game:
             self.soldiers.remove(soldier)
             self.bodies.remove(soldier.row)
             soldier.brain.remove()
-
-
-def role_of(soldier: Soldier) -> str:
-    for r in soldier.brain.explain():
-        if r.line.code.startswith("AS "):
-            return r.line.code.split()[1]
-    return ""

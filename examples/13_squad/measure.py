@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import combinations, groupby
 
 import numpy as np
-from game import DT, PLAYER, RADIUS, Game, Point, role_of
+from game import DT, HERE, PLAYER, RADIUS, VOCABULARY, Game, Point
 from players import PLAYERS
 
 import fieldcraft as fc
@@ -56,8 +56,8 @@ def record(game: Game, player: str, seconds: float, *, mortal: bool = False) -> 
                 position=positions[row],
                 player=positions[PLAYER],
                 tactical=tactical,
-                state="".join(soldier.brain.active[:1]),
-                role=role_of(soldier),
+                state=soldier.state,
+                role=soldier.role,
                 goal=legs.position if legs and legs.action == "Move" else None,
                 waypoint=soldier.patrol[0],
                 noise=game.eyes.heard[row],
@@ -96,6 +96,7 @@ def role_gaps(life: list[Moment]) -> list[float]:
 
 def measure_flank(stay: list[Moment], figures: Figures) -> None:
     """Compare a flanker's walk with the shortest path between its ends, walked in the same time."""
+    figures["flank: ends with the player in view"].append(stay[-1].sees_player)
     walked = np.array([moment.position for moment in stay])
     steps = np.hypot(*np.diff(walked, axis=0, prepend=walked[:1]).T)
     path = stay[-1].tactical.path(walked[0], walked[-1])
@@ -108,7 +109,6 @@ def measure_flank(stay: list[Moment], figures: Figures) -> None:
         seen = [now.tactical.sees(now.player, place) for now, place in zip(stay, places, strict=True)]
         figures[f"{name}: tiles walked"].append(length)
         figures[f"{name}: tiles in the player's sight"].append(length * np.average(seen, weights=steps))
-    figures["flank: ends with the player in view"].append(stay[-1].sees_player)
 
 
 def measure_stay(stay: list[Moment], next_state: str, figures: Figures) -> None:
@@ -121,7 +121,7 @@ def measure_stay(stay: list[Moment], next_state: str, figures: Figures) -> None:
         figures["hear: the player was out of sight"].append(not first.tactical.sees(first.position, first.player))
         got_there = bool(noises) and min(math.dist(now.position, noises[-1]) for now in stay) < AT_THE_NOISE
         figures["investigate: reached the noise"].append(got_there)
-        figures["investigate: the squad found the player"].append(next_state == "TakeCover")
+        figures["investigate: the squad found the player"].append(next_state == "Advance")
     elif first.state == "TakeCover":
         figures["cover: ends hidden from the player"].append(not last.tactical.sees(last.player, last.position))
     elif first.role == "suppressor":
@@ -130,7 +130,7 @@ def measure_stay(stay: list[Moment], next_state: str, figures: Figures) -> None:
     elif first.role == "flanker":
         measure_flank(stay, figures)
     elif first.state == "Search":
-        figures["search: tiles from start to end"].append(math.dist(first.position, last.position))
+        figures["search: seconds"].append(len(stay) * DT)
         figures["search: the squad found or heard the player"].append(next_state != "Patrol")
 
 
@@ -148,13 +148,15 @@ def measure(lives: list[list[Moment]], figures: Figures) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=2, help="games for each player; soldiers can die in every other one")
+    parser.add_argument("--bot", default=HERE / "squad.bot", help="the soldiers' brain")
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--seconds", type=float, default=90)
     options = parser.parse_args()
+    bot = fc.load_bot(options.bot, vocabulary=VOCABULARY)
     figures: Figures = defaultdict(list)
     for player in PLAYERS:
         for seed in range(options.first_seed, options.first_seed + options.seeds):
-            measure(record(Game(seed), player, options.seconds, mortal=seed % 2 == 1), figures)
+            measure(record(Game(seed, bot), player, options.seconds, mortal=seed % 2 == 1), figures)
     print(f"{'':46}{'samples':>9}{'mean':>9}{'least':>9}{'most':>9}")
     for name, samples in sorted(figures.items()):
         if samples:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 import numpy as np
-from game import DOOR_REACH, DT, PLAYER, SIGHT, Controls, Game, Point
+from game import DOOR_REACH, DT, PLAYER, SIGHT, Controls, Game, Point, load_terrain
 
 Script = Iterator[Controls]
 NEAR = 0.15  # tiles; a corner of a path counts as reached from this near
@@ -47,11 +47,11 @@ def anywhere(game: Game) -> Point:
 
 
 def approach(game: Game) -> Script:
-    """Run about until a soldier is in sight."""
+    """Run about until a soldier has noticed the player."""
     while True:
         yield Controls()
         for controls in walk(game, anywhere(game)):
-            if target(game) is not None:
+            if (game.eyes.nearest_id >= 0).any():
                 return
             yield controls
 
@@ -81,6 +81,20 @@ def prowler(game: Game) -> Script:
         yield from within(game.random.uniform(1, 5), stand(game, armed=False))
 
 
+def trickster(game: Game) -> Script:
+    """Stays where it starts, and throws stones."""
+    while True:
+        yield from within(10, stand(game, armed=False))
+        yield Controls(aim=anywhere(game), throw=True)
+
+
+def blocker(game: Game) -> Script:
+    """Stands in one doorway after another, and shoots."""
+    while True:
+        yield from walk(game, game.random.choice([gap.position for gap in load_terrain().chokepoints]))
+        yield from within(20, stand(game, armed=True))
+
+
 def slammer(game: Game) -> Script:
     """Goes from door to door, opening and closing each in the soldiers' faces."""
     while True:
@@ -94,5 +108,5 @@ def slammer(game: Game) -> Script:
 
 
 PLAYERS: dict[str, Callable[[Game], Script]] = {
-    script.__name__: script for script in (camper, raider, prowler, slammer)
+    script.__name__: script for script in (camper, raider, prowler, trickster, blocker, slammer)
 }

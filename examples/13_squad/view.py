@@ -4,21 +4,21 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pygame
-from game import BARK_TIME, DT, FIELD_OF_VIEW, HERE, PLAYER, RADIUS, SIGHT, Game, Point, Soldier, role_of
+from game import DT, FIELD_OF_VIEW, HERE, PLAYER, RADIUS, SIGHT, Game, Point, Soldier
 
 TILE = 24  # pixels on the screen
 SIZE = 40 * TILE, 25 * TILE  # the level, and a line of help under it
 RAYS, RAY_SAMPLES = 28, 48  # of a view cone
 COLOURS = {"": "#e0605a", "suppressor": "#ffb347", "flanker": "#d58cff", "player": "#6fd6ff"}
+BARK_TIME = 1.5  # seconds
 BARKS = {
     "heard": "What was that?",
     "contact": "Contact!",
-    "down": "Get down!",
     "covering": "Covering fire!",
     "flanking": "Going round!",
     "lost": "Spread out!",
 }
-HELP = "WASD: move    Shift: sneak    Mouse: aim and shoot    E: door    Tab: look into a soldier's mind    R: restart"
+HELP = "WASD: move   Shift: sneak   Click: shoot   Right click: throw a stone   E: door   Tab: inspect   R: restart"
 
 
 def pixels(place: Point | tuple[float, ...]) -> pygame.Vector2:
@@ -96,9 +96,9 @@ class View:
         pygame.draw.circle(self.screen, "white", here, TILE * RADIUS + 4, width=1)
 
     def draw_soldier(self, game: Game, soldier: Soldier) -> None:
-        role, here = role_of(soldier), pixels(game.bodies.positions[soldier.row])
+        role, here = soldier.role, pixels(game.bodies.positions[soldier.row])
         self.draw_body(game, soldier.row, COLOURS[role])
-        self.write(role or "".join(soldier.brain.active[:1]), here + pixels((0, 0.8)), COLOURS[role])
+        self.write(role or soldier.state, here + pixels((0, 0.8)), COLOURS[role])
         if game.time < soldier.barked_at + BARK_TIME:
             self.write(BARKS[soldier.bark], here - pixels((0, 1.1)), "black", "white")
 
