@@ -35,6 +35,7 @@ class Moment:
     state: str
     role: str  # empty for none
     goal: tuple[float, ...] | None  # of its Move
+    avoids: bool  # whether that Move keeps out of sight
     waypoint: tuple[float, ...]
     noise: Point  # NaN for none
     sees_player: bool
@@ -59,6 +60,7 @@ def record(game: Game, player: str, seconds: float, *, mortal: bool = False) -> 
                 state=soldier.state,
                 role=soldier.role,
                 goal=legs.position if legs and legs.action == "Move" else None,
+                avoids=bool(legs and legs.arguments.get("avoid")),
                 waypoint=soldier.patrol[0],
                 noise=game.eyes.heard[row],
                 sees_player=game.eyes.nearest_id[row] >= 0,
@@ -96,7 +98,8 @@ def role_gaps(life: list[Moment]) -> list[float]:
 
 def measure_flank(stay: list[Moment], figures: Figures) -> None:
     """Compare a flanker's walk with the shortest path between its ends, walked in the same time."""
-    figures["flank: ends with the player in view"].append(stay[-1].sees_player)
+    figures["flank: ends with a view of the player"].append(any(now.sees_player and not now.avoids for now in stay))
+    stay = [now for now in stay if now.avoids] or stay[:1]  # without the last step, out of cover
     walked = np.array([moment.position for moment in stay])
     steps = np.hypot(*np.diff(walked, axis=0, prepend=walked[:1]).T)
     path = stay[-1].tactical.path(walked[0], walked[-1])
@@ -109,6 +112,7 @@ def measure_flank(stay: list[Moment], figures: Figures) -> None:
         seen = [now.tactical.sees(now.player, place) for now, place in zip(stay, places, strict=True)]
         figures[f"{name}: tiles walked"].append(length)
         figures[f"{name}: tiles in the player's sight"].append(length * np.average(seen, weights=steps))
+        figures[f"{name}: under 2 tiles in sight"].append(length * np.average(seen, weights=steps) < 2)
 
 
 def measure_stay(stay: list[Moment], next_state: str, figures: Figures) -> None:
