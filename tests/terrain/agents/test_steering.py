@@ -232,6 +232,19 @@ def test_a_chaser_arrives_when_it_touches_its_quarry():
     assert pdist(walk.steering.positions)[0] < 2.3 * RADIUS
 
 
+@each_dt
+def test_an_agent_that_stopped_beside_a_body_on_its_goal_walks_on_when_the_body_leaves(dt):
+    walk = Walk("field", [(2, 6), (8, 6)])
+    walk.steering.move_to(0, (8, 6))
+    walk.until_arrived(5, dt, agents=0)
+    walk.run(2, dt)
+    assert math.dist(walk.steering.positions[0], (8, 6)) > RADIUS
+    walk.steering.move_to(1, (20, 6))
+    walk.run(2, dt)
+    assert walk.steering.positions[0] == pytest.approx((8, 6), abs=0.01)
+    assert walk.steering.arrived[0]
+
+
 def test_agents_whose_goals_are_in_the_wrong_order_in_a_dead_end_stop_pushing_each_other():
     walk = Walk("dead end", [(14, 6), (5, 6)])
     walk.steering.move_to([0, 1], [(14, 6), (18.5, 6)])

@@ -4,6 +4,7 @@ import math
 
 from fieldcraft.core.geometry import length
 from fieldcraft.core.jit import kernel
+from fieldcraft.terrain.agents import spatial_hash
 from fieldcraft.terrain.agents.path_following import NEARLY, REACHED, STRAYED
 from fieldcraft.terrain.agents.walkers import (
     ARRIVED,
@@ -36,23 +37,40 @@ def review_progress(scene: Scene, row: int, now: float, dt: float) -> None:
     me.goal_age += dt
     me.undisturbed = 0.0 if me.gives_way else me.undisturbed + dt
     if me.state == ARRIVED:
-        _go_back_if_displaced(me, scene.diameter, now)
+        _go_back_if_displaced(scene, row, now)
     elif has_path(me):
         _review_journey(scene, row, now, dt)
 
 
 @kernel
-def _go_back_if_displaced(me: Walker, diameter: float, now: float) -> None:
-    """A walker that was pushed far sets out again. One that only stepped aside waits for the way to clear."""
-    distance = length(me.x - me.rest_x, me.y - me.rest_y) / diameter
+def _go_back_if_displaced(scene: Scene, row: int, now: float) -> None:
+    """A walker that was pushed far sets out again. One that only stepped aside waits for the way to clear.
+
+    One that stopped short, beside a body on its goal, walks on once the goal is free.
+    """
+    me = scene.walkers[row]
+    if me.returns <= 0:
+        return
+    distance = length(me.x - me.rest_x, me.y - me.rest_y) / scene.diameter
     is_far = distance > STRAYED
-    if me.returns > 0 and (
-        is_far or (me.holds_goal and distance > REACHED and me.undisturbed > _RETURN_AFTER)
+    if is_far or (
+        me.undisturbed > _RETURN_AFTER and (distance > REACHED if me.holds_goal else _is_goal_free(scene, row))
     ):
         me.state = TRAVELLING if is_far else RETURNING
         me.waiting_since = now
         me.returns -= 1
         me.needs_path = True
+
+
+@kernel
+def _is_goal_free(scene: Scene, row: int) -> bool:
+    """Whether no other body is on a walker's goal, or touches a body that would stand there."""
+    end, reach = scene.paths[row, scene.walkers[row].last_waypoint], _TOUCHING * scene.diameter
+    for found in range(spatial_hash.find_near(scene.grid, end[0], end[1], reach)):
+        other = scene.walkers[scene.grid.found[found]]
+        if scene.grid.found[found] != row and length(other.x - end[0], other.y - end[1]) < reach:
+            return False
+    return True
 
 
 @kernel
