@@ -15,17 +15,22 @@ from pathlib import Path
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 HEAD = "| Job | Fieldcraft | Beside it, in the same run | Ratio |\n|---|--:|---|--:|\n"
 
-# The title of each, and its arguments. None stands for the maps that are given.
+MAPS = "MAP..."  # stands for the maps that are given
+
+# The title of each, and its arguments.
 BENCHMARKS = {
     "commands": ("The time to a verdict", []),
-    "ctf": ("Capture the flag", None),
+    "ctf": ("Capture the flag", [MAPS]),
     "space": ("The space game", ["memory", "speed"]),
     "networks": ("Networks", ["speed", "live"]),
     "lab": ("Runs", ["memory", "workers", "storing", "morris"]),
     "envs": ("Learning", []),
     "replays": ("Replays", []),
     "studio": ("The studio", []),
-    "terrain": ("Terrain and paths", None),
+    "terrain": ("Terrain and paths", [MAPS]),
+    "tactical_map": ("The tactical map", [MAPS]),
+    "queries": ("Queries", ["speed", MAPS]),
+    "perception": ("Perception and steering", []),
     "brains": ("Brains", []),
 }
 
@@ -34,7 +39,8 @@ def measure(name: str, maps: list[str]) -> str:
     """Its rows, under one for its title."""
     title, arguments = BENCHMARKS[name]
     script = Path(__file__).with_name(f"{name}.py")
-    command = [sys.executable, script, *(maps if arguments is None else arguments)]
+    expanded = [word for argument in arguments for word in (maps if argument == MAPS else [argument])]
+    command = [sys.executable, script, *expanded]
     rows = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     return f"| **{title}** | | | |\n{rows}"
 

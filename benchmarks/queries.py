@@ -98,5 +98,5 @@ if __name__ == "__main__":
     part, *maps = sys.argv[1:]
     if part == "cover":
         head("Level", "Answers that are hidden", "Found, where brute force finds cover")
-    for name in maps:
+    for name in maps or ["lanes"]:
         {"speed": speed, "cover": cover}[part](name)
