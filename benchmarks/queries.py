@@ -32,8 +32,11 @@ def load(source: str) -> tuple[fc.Terrain, float]:
 
 
 def random_fights(terrain: fc.Terrain, tile: float) -> tuple[np.ndarray, np.ndarray]:
-    """Soldiers anywhere on the floor, each seen by a threat from 3 to 25 tiles away."""
-    random, (low, high) = np.random.default_rng(0), np.reshape(terrain.level.floor.bounds, (2, 2))
+    """Soldiers anywhere on the floor, each seen by a threat from 3 to 25 tiles away.
+
+    The rules for placing spots were tuned on the fights of seed 0, so these are others.
+    """
+    random, (low, high) = np.random.default_rng(1), np.reshape(terrain.level.floor.bounds, (2, 2))
     soldiers = random.uniform(low, high, (200 * FIGHTS, 2))
     angles, distances = random.uniform((0, 3 * tile), (2 * np.pi, 25 * tile), (len(soldiers), 2)).T
     threats = soldiers + distances[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])

@@ -119,7 +119,7 @@ def test_the_functions_of_places_on_two_rooms(rooms):
     assert tactical.overlooks((5, 10), (2, 10), (40, 10)) == 1
     assert tactical.overlooks((19, 1), (2, 10), (40, 10)) == pytest.approx(0.5, abs=0.06)
     assert tactical.overlooks((19, 1), (30, 15), (40, 15)) == 0
-    assert tactical.detour([(21, 10), (10, 16)], (2, 10), (18, 10)) == pytest.approx([6, 4])
+    assert tactical.detour([(23, 10), (10, 16)], (2, 10), (18, 10)) == pytest.approx([10, 4])
     assert tactical.angle((1, 1), (2, 1), [(1, 5), (0, 0), (1, 1), (-3, 1)]).tolist() == [90, 135, 0, 180]
 
     threat = (40, 10)
@@ -237,6 +237,14 @@ def test_a_hidden_path_costs_within_a_tenth_of_the_best_on_the_full_grid(name):
 def test_bad_input_is_explained(rooms, call, message):
     with pytest.raises(fc.InputError, match=message):
         call(rooms)
+
+
+def test_a_recess_of_one_tile_has_a_spot_though_the_spacing_is_wide():
+    cells = np.ones((24, 40), bool)
+    cells[0] = False
+    cells[0, [7, 18, 29]] = True
+    spots = fc.analyze(fc.Level.from_grid(cells), radius=0.4).tactical_map(5).spots
+    assert sorted(np.floor(spots[spots[:, 1] < 1, 0])) == [7, 18, 29]
 
 
 @pytest.mark.parametrize("spacing", [None, 50, 1e9])

@@ -1,8 +1,9 @@
 """Choosing where the spots go.
 
-Candidates come in rounds: chokepoints, a lattice, places beside corners, and then whatever ground is still
-far from a spot. A candidate is taken unless the body can walk straight from it to a nearby spot. Candidates
-that mirror each other are judged together, so a symmetric level gets symmetric spots.
+Candidates come in rounds: chokepoints, a lattice, places beside corners, whatever ground is still far from a
+spot, and places of cover against the walls. A candidate is taken unless the body can walk straight from it to
+a nearby spot. Candidates that mirror each other are judged together, so a symmetric level gets symmetric
+spots.
 """
 
 import math
@@ -21,6 +22,7 @@ from fieldcraft.terrain.geometry import directions, dot
 from fieldcraft.terrain.pipeline import Pipeline
 
 _LATTICE_SPOTS = 2600  # at most, at the default spacing
+_SPOTS_WITH_COVER = 4200  # places of cover are added up to this many spots, which bake in about a second
 _BODY_WIDTHS = 2.0  # the default spacing on a small level without tiles
 _SPOTS_FOR_A_POINT = 1000  # on a level without tiles, if the agent has no radius
 _MIN_LATTICE_SPOTS = 600  # on a level without tiles, however wide the body is
@@ -30,6 +32,8 @@ _LATTICE_GAP = 0.3
 _CORNER_GAP = 0.45
 _FILL_GAP = 0.95
 _NOOK_GAP = 1.5
+_MIN_COVER_GAP = 0.2  # for a place of cover, the gap is this, the body's width or most of a tile, if more
+_COVER_GAP_IN_TILES = 0.75
 
 _CORNER_STANDOFF = 0.1  # spacings; between a corner and the body on the spot beside it
 _MAX_MITRE = 2.0  # times the distance from the walls; how far off the tip of a sharp corner its spot may be
@@ -77,12 +81,16 @@ def choose_spots(pipeline: Pipeline, body: Space, grid: Grid) -> tuple[Floats, B
     middles = triangles.mean(axis=1, keepdims=True)
     nooks = np.concatenate([middles, middles + _NOOK_DEPTH * (triangles - middles)], axis=1).swapaxes(0, 1)
     nooks = _where_inside(body, nooks.reshape(-1, 2))
+    cover = np.concatenate([_where_inside(body, _against_walls(pipeline, spacing)), corners])
+    cover, cover_groups = _best_first(cover, -_prominence(body, cover, spacing), grid)
+    cover_gap = max(2 * pipeline.radius, _COVER_GAP_IN_TILES * (pipeline.level.cell_size or 0))
     rounds = [
         (chokepoints, np.arange(len(chokepoints)), _TIE),
         (lattice, np.zeros(len(lattice), np.int64), _LATTICE_GAP),
         (*_best_first(corners, _prominence(body, corners, spacing), grid), _CORNER_GAP),
         (*_best_first(fill, pipeline.floor.clearance(fill) / spacing, grid), _FILL_GAP),
         (nooks, np.arange(len(nooks)), _NOOK_GAP),
+        (cover, cover_groups, max(cover_gap / spacing, _MIN_COVER_GAP) - _TIE),
     ]
     points = np.concatenate([candidates for candidates, _, _ in rounds])
     opens_group = np.concatenate([np.diff(groups, prepend=-1) != 0 for _, groups, _ in rounds])
@@ -90,6 +98,9 @@ def choose_spots(pipeline: Pipeline, body: Space, grid: Grid) -> tuple[Floats, B
     chosen = _Chosen(grid, np.full(grid.columns * grid.rows, NO_SPOT), np.empty(len(points), np.int64))
     is_taken = np.zeros(len(points), bool)
     _take_candidates(body, chosen, points, opens_group, gaps, is_taken)
+    first_cover = len(points) - len(cover)
+    if (is_too_many := np.cumsum(is_taken)[first_cover:] > _SPOTS_WITH_COVER).any():
+        is_taken[first_cover:] &= cover_groups < cover_groups[is_too_many.argmax()]
     return points[is_taken], np.flatnonzero(is_taken) < len(chokepoints)
 
 
@@ -109,10 +120,27 @@ def _beside_corners(pipeline: Pipeline, spacing: float) -> Floats:
     juts = dot(normal, back) < -_TIE
     outward = directions(-(back + on)[juts])
     mitre = 1 / np.maximum(dot(outward, normal[juts]), 1 / _MAX_MITRE)
+    return np.asarray(
+        floor.corners[juts] + outward * (mitre * _distance_from_walls(pipeline, spacing))[:, None]
+    )
+
+
+def _against_walls(pipeline: Pipeline, spacing: float) -> Floats:
+    """Two points for each corner, one against each of its walls: behind it if it juts out, or else in it."""
+    floor = pipeline.navigation.floor_space
+    corners = columns(floor.mesh.corners)
+    back = np.column_stack([corners["back_x"], corners["back_y"]])
+    on = np.column_stack([corners["on_x"], corners["on_y"]])
+    offsets = np.stack([on + on[:, ::-1] * (-1, 1), back + back[:, ::-1] * (1, -1)])
+    return np.asarray(floor.corners + offsets * _distance_from_walls(pipeline, spacing)).reshape(-1, 2)
+
+
+def _distance_from_walls(pipeline: Pipeline, spacing: float) -> float:
+    """How far from the walls a spot at a corner lies."""
     standoff = _CORNER_STANDOFF * spacing
     if tile := pipeline.level.cell_size:  # no farther than the middle of a corridor that is one tile wide
         standoff = min(standoff, max(tile / 2 - pipeline.radius, _CORNER_STANDOFF * tile))
-    return np.asarray(floor.corners[juts] + outward * (mitre * (pipeline.radius + standoff))[:, None])
+    return pipeline.radius + standoff
 
 
 def _prominence(body: Space, points: Floats, spacing: float) -> Floats:
