@@ -6,8 +6,12 @@
 import sys
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
 
 import fieldcraft as fc
+from fieldcraft.core.tables import columns
+from fieldcraft.terrain.tactical.tactical_map import tables_of
 
 from measuring import figure, head, seconds_each, show
 
@@ -21,6 +25,7 @@ QUERY Cover(threat: point) WITHIN {reach}
   CLAIM {room}
 Move Cover(threat)
 """
+SCORED = COVER.replace("-walk(spot)", "distance(threat, spot) / 2 - walk(spot)")
 
 
 def load(source: str) -> tuple[fc.Terrain, float]:
@@ -45,28 +50,46 @@ def random_fights(terrain: fc.Terrain, tile: float) -> tuple[np.ndarray, np.ndar
     return soldiers[chosen], threats[chosen]
 
 
-def soldiers_on(tactical: fc.TacticalMap, reach: float, tile: float) -> fc.Crowd:
+def soldiers_on(tactical: fc.TacticalMap, reach: float, tile: float, source: str = COVER) -> fc.Crowd:
     """Each is a team of one, so no claim is in its way."""
-    bot = fc.compile_bot(COVER.format(reach=reach, room=2 * tile), vocabulary=VOCABULARY)
+    bot = fc.compile_bot(source.format(reach=reach, room=2 * tile), vocabulary=VOCABULARY)
     return bot.spawn_many(FIGHTS, team=np.arange(FIGHTS), tactical_map=tactical)
 
 
 def speed(source: str) -> None:
-    """Ours includes the brain's whole step and the walking distances, which NumPy is given for free."""
+    """Ours includes the brain's whole step. The peer either is given the walks, or finds them with SciPy."""
     terrain, tile = load(source)
     tactical, (soldiers, threats) = terrain.tactical_map(), random_fights(terrain, tile)
-    walks = np.array([tactical.walk(soldier, tactical.spots) for soldier in soldiers])
+    spots, tables = tactical.spots, tables_of(tactical)
+    walks = np.array([tactical.walk(soldier, spots) for soldier in soldiers])
     reach = float(np.quantile(walks, SPOTS / walks.shape[1]))
-    crowd, spots = soldiers_on(tactical, reach, tile), tactical.spots
     nearby = [(spots[walk <= reach], walk[walk <= reach]) for walk in walks]
+    links, starts = columns(tables.links), walks.argmin(axis=1)
+    firsts = np.append(columns(tables.spots)["first_link"], len(links))
+    graph = sparse.csr_array(
+        (links["cost"].astype(float), links["spot"].astype(np.int32), firsts.astype(np.int32))
+    )
 
-    def in_numpy() -> None:
+    def given_walks() -> None:
         for threat, (places, walk) in zip(threats, nearby, strict=True):
             np.argmin(np.where(terrain.line_of_sight(threat, places), np.inf, walk))
 
-    ours, theirs = seconds_each(lambda: crowd.step(1, {"position": soldiers, "threat": threats}), in_numpy)
+    def finding_walks() -> None:
+        for threat, start in zip(threats, starts, strict=True):
+            walk = csgraph.dijkstra(graph, indices=start, limit=reach)
+            near = np.flatnonzero(walk <= reach)
+            np.argmin(np.where(terrain.line_of_sight(threat, spots[near]), np.inf, walk[near]))
+
+    nearest, scored = (soldiers_on(tactical, reach, tile, query) for query in (COVER, SCORED))
+    senses = {"position": soldiers, "threat": threats}
+    seconds = seconds_each(
+        lambda: nearest.step(1, senses), lambda: scored.step(1, senses), finding_walks, given_walks
+    )
+    ours, scoring, whole, sight_only = (1e6 * each / FIGHTS for each in seconds)
     job = f"`Cover` over {SPOTS} spots of {terrain.level.name}"
-    figure(job, 1e6 * ours / FIGHTS, "µs", "NumPy with `terrain.line_of_sight`", 1e6 * theirs / FIGHTS)
+    figure(job, ours, "µs", "SciPy's Dijkstra and `terrain.line_of_sight`", whole)
+    figure("The same", ours, "µs", "`terrain.line_of_sight`, given the walks", sight_only)
+    figure("With a score that needs every spot", scoring, "µs", "The first peer", whole)
 
 
 def cover(source: str) -> None:

@@ -28,7 +28,9 @@ def pixels(place: Point | tuple[float, ...]) -> pygame.Vector2:
 def draw_tiles() -> pygame.Surface:
     """The level's tile layers, as one picture."""
     level = ElementTree.parse(HERE / "depot.tmx").getroot()
-    tileset = pygame.transform.scale_by(pygame.image.load(HERE / "tiles.png"), TILE / int(level.attrib["tilewidth"]))
+    tileset = pygame.transform.scale_by(
+        pygame.image.load(HERE / "tiles.png"), TILE / int(level.attrib["tilewidth"])
+    )
     picture = pygame.Surface(SIZE)
     for layer in level.iter("data"):
         for index, tile in enumerate(map(int, (layer.text or "").split(","))):
@@ -104,11 +106,15 @@ class View:
 
     def draw_body(self, game: Game, row: int, colour: str) -> None:
         here, heading = game.bodies.positions[row], game.bodies.headings[row]
-        pygame.draw.aacircle(self.screen, "white" if game.was_hit[row] else colour, pixels(here), TILE * RADIUS)
+        pygame.draw.aacircle(
+            self.screen, "white" if game.was_hit[row] else colour, pixels(here), TILE * RADIUS
+        )
         pygame.draw.line(self.screen, "white", pixels(here), pixels(here + 0.6 * heading), 3)
         health = np.clip(game.health[row], 0, 1)
         pygame.draw.rect(self.screen, "#7be07b", (pixels(here - (0.4, 0.6)), pixels((0.8 * health, 0.1))))
 
-    def write(self, text: str, centre: pygame.Vector2 | tuple[float, float], colour: str, paper: str | None = None) -> None:
+    def write(
+        self, text: str, centre: pygame.Vector2 | tuple[float, float], colour: str, paper: str | None = None
+    ) -> None:
         label = self.font.render(text, True, colour, paper)
         self.screen.blit(label, label.get_rect(center=centre).clamp(self.screen.get_rect()))

@@ -210,6 +210,7 @@ class IRQuery:
     candidates: Candidates
     scores: tuple[tuple[Line, Expression], ...]
     filters: tuple[tuple[Line, Expression], ...]
+    prefers_nearest: bool  # as in a Query
 
     @property
     def expressions(self) -> tuple[Expression, ...]:

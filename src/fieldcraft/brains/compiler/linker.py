@@ -186,10 +186,11 @@ class _Linker:
             "first_filter": first + len(query.scores),
             "end_line": len(self.query_lines),
         }
-        is_random = any(expression.is_random for expression in query.expressions)
-        self.queries.append(
-            {"slot": query.slot, "is_random": is_random, "candidates": query.candidates, **lines}
-        )
+        flags = {
+            "is_random": any(expression.is_random for expression in query.expressions),
+            "prefers_nearest": query.prefers_nearest,
+        }
+        self.queries.append({"slot": query.slot, "candidates": query.candidates, **flags, **lines})
 
     def _emit(self, expression: Expression | None) -> dict[str, Any]:
         start = len(self.code)

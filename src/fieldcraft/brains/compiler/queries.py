@@ -30,6 +30,7 @@ from fieldcraft.brains.vm.format import (
     NONE,
     WITHIN,
     Candidates,
+    Op,
     TacticalFunction,
 )
 from fieldcraft.core.errors import suggest
@@ -146,7 +147,10 @@ class QueryDefinition:
         finally:
             symbols.candidate = None
 
-        query = IRQuery(title, self._line, slot, self._candidates, tuple(scores), tuple(filters))
+        prefers_nearest = self._prefers_nearest([score for _, score in scores], candidate)
+        query = IRQuery(
+            title, self._line, slot, self._candidates, tuple(scores), tuple(filters), prefers_nearest
+        )
         asking = tactical_call(TacticalFunction.QUERY, self._type, constant(len(symbols.queries)))
         words = {"enemies"} if self._candidates == Candidates.ENEMIES else set()
         asking = replace(
@@ -160,6 +164,12 @@ class QueryDefinition:
         return symbols.named(
             conditional(all_of(*stores), asking, symbols.missing(self._type), self._type), title
         )
+
+    def _prefers_nearest(self, scores: list[Expression], candidate: Expression) -> bool:
+        """Whether it is over spots, and has no score, or only `-walk(spot)` and no AROUND."""
+        walk = tactical_call(TacticalFunction.WALK, "number", SELF_ENTITY, candidate)
+        is_by_walk = scores == [Expression(Op.NEGATE, "number", (walk,))] and "around" not in self._settings
+        return self._candidates == Candidates.SPOTS and (is_by_walk or not scores)
 
     def _expression(self, checker: TypeChecker, line: Line, tree: ParseTree, type: ValueType) -> Expression:
         with self._log.catching(line):

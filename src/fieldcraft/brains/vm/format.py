@@ -188,6 +188,7 @@ class Query:
     slot: int  # the first of its slots
     candidates: int  # one of Candidates
     is_random: bool  # a line of it draws random numbers
+    prefers_nearest: bool  # it is over spots, and none scores more than a spot that is nearer to its centre
     first_line: int  # its range of `query_lines`: the SCOREs, and from `first_filter` the WHEREs
     first_filter: int
     end_line: int

@@ -26,6 +26,7 @@ __all__ = [
     "new_searches",
     "search_from",
     "settle_next",
+    "spot_by_rank",
     "spots_within",
     "start_search",
     "straight_walk",
@@ -92,6 +93,17 @@ def spots_within(tables: TacticalTables, searches: Searches, search: int, limit:
         found[count] = spot
         count += 1
     return count
+
+
+@kernel
+def spot_by_rank(tables: TacticalTables, searches: Searches, search: int, rank: int, limit: float) -> int:
+    """The nearest spot for rank 0, the next for 1, and so on. NO_SPOT if it is more than `limit` away."""
+    state = searches.states[search]
+    while state.waiting > 0 and state.settled <= rank and searches.heap_keys[search, 0] <= limit:
+        settle_next(tables, searches, search)
+    if rank >= state.settled or not searches.distances[search, searches.order[search, rank]] <= limit:
+        return NO_SPOT
+    return int(searches.order[search, rank])
 
 
 @kernel

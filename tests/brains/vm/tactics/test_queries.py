@@ -79,6 +79,20 @@ def test_random_queries_agree_with_a_plain_reference(yard, soldier):
     assert 100 < answered < 150
 
 
+def test_stopping_at_the_nearest_spot_gives_the_answers_of_a_full_search(yard, soldier):
+    tactical, random = yard.tactical_map(), np.random.default_rng(0)
+    bots = [soldier(COVER), soldier(COVER.replace("-walk(spot)", "0 - walk(spot)"))]
+    stopping, full = (bot.spawn(tactical_map=tactical) for bot in bots)
+    answers = set()
+    for threat, start in random_places(yard, random, 60).reshape(-1, 2, 2):
+        for step in range(10):
+            senses = FIGHT | {"threat": threat, "position": start + 0.3 * step}
+            [order], [expected] = stopping.step(0.3, senses), full.step(0.3, senses)
+            assert order.position == expected.position
+            answers.add(order.position)
+    assert len(answers) > 30
+
+
 def test_cover_on_a_real_level_is_hidden_and_is_found_when_there_is_any(soldier):
     terrain = fc.analyze(fc.load_map(real_file("movingai/den312d.map")), radius=0.4)
     tactical, random, found = terrain.tactical_map(), np.random.default_rng(0), 0

@@ -1,7 +1,8 @@
 """Answering a query: list the candidates, score each, and take the best one that passes every filter.
 
 A filter is evaluated only for a candidate that would beat the best so far. That saves most lines of sight,
-and cannot change the answer, since a query's lines have no effects.
+and cannot change the answer, since a query's lines have no effects. A query that prefers the nearest spot
+stops at the first that passes, so that the farther ones are not even listed.
 """
 
 import math
@@ -37,7 +38,7 @@ from fieldcraft.core.jit import entry_point, kernel
 from fieldcraft.core.random_numbers import split_key
 from fieldcraft.core.tables import Floats
 from fieldcraft.core.tactics.tables import NO_SPOT
-from fieldcraft.core.tactics.walking import search_from, spots_within, walk_to
+from fieldcraft.core.tactics.walking import search_from, spot_by_rank, spots_within, walk_to
 
 SEARCH_PERIOD = 0.5  # seconds for which a spot that still passes is kept without a search for a better one
 
@@ -65,7 +66,8 @@ def ask(tactics: Tactics, row: int, number: int, stack: int) -> int:
         values[slot + SEARCHES] += 1
         values[slot + SEARCH_AT] = now if _is_over_entities(query) else now + SEARCH_PERIOD
         _begin(tactics, row, query, header)
-        _search(tactics, row, query, stack)
+        if not (query.prefers_nearest and _take_nearest(tactics, row, query, stack)):
+            _search(tactics, row, query, stack)
     if values[slot + CLAIM_RADIUS] > 0 and is_known(values, slot + ANSWER):
         values[header.claim], values[header.claim + 1] = values[slot + ANSWER], values[slot + ANSWER + 1]
         values[header.claim + CLAIMED_RADIUS] = values[slot + CLAIM_RADIUS] / values[SCALE]
@@ -91,6 +93,29 @@ def trace(tactics: Tactics, row: int, number: int, results: Floats) -> int:
         results[index, query.end_line - query.first_line] = _is_claimed(tactics, values, query)
     tactics.search[0].spot = NO_SPOT
     return count
+
+
+@kernel
+def _take_nearest(tactics: Tactics, row: int, query: Query, stack: int) -> bool:
+    """Answer with the nearest spot that passes. Returns false if it must be weighed against an old answer."""
+    values, answer, tables = tactics.pool.values[row], query.slot + ANSWER, tactics.tables
+    x, y = values[query.slot + CENTRE], values[query.slot + CENTRE + 1]
+    limit, candidate = values[query.slot + WITHIN] / values[SCALE], tactics.candidates[0]
+    candidate.z, candidate.entity = values[SELF + 2], NONE
+    for rank in range(len(tables.spots)):
+        search = search_from(tables, tactics.searches, x, y)  # a filter's own walks may have displaced it
+        candidate.spot = spot_by_rank(tables, tactics.searches, search, rank, limit)
+        if candidate.spot == NO_SPOT:
+            break
+        candidate.x, candidate.y = tables.spots[candidate.spot].x, tables.spots[candidate.spot].y
+        _consider(tactics, values, query, candidate)
+        if _passes(tactics, values, query, stack):
+            if is_known(values, answer) and not _is_answer(values, answer, candidate):
+                return False
+            write_place(values, answer, (candidate.x, candidate.y, candidate.z), NONE)
+            return True
+    values[answer] = math.inf
+    return True
 
 
 @kernel
