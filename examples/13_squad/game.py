@@ -117,7 +117,13 @@ class Game:
         starts = [soldier.patrol[0] for soldier in self.soldiers] + [markers("Start")[0].position]
         self.bodies = fc.Steering(self.tactical, starts, speed=RUN_SPEED)
         self.eyes = fc.Perception(
-            self.tactical, observers=PLAYER, targets=1, sight=SIGHT, field_of_view=FIELD_OF_VIEW, notice_time=NOTICE_TIME, memory=NOISE_MEMORY,
+            self.tactical,
+            observers=PLAYER,
+            targets=1,
+            sight=SIGHT,
+            field_of_view=FIELD_OF_VIEW,
+            notice_time=NOTICE_TIME,
+            memory=NOISE_MEMORY,
         )
         self.health = np.ones(len(starts))
         self.was_hit = np.zeros(len(starts), bool)  # in the last frame

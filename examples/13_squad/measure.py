@@ -1,6 +1,6 @@
 """Plays the scripted players against the squad, and measures how the soldiers behave.
 
-    python measure.py --seeds 10 --seconds 90
+python measure.py --seeds 10 --seconds 90
 """
 
 import argparse
@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass
-from itertools import combinations, groupby
+from itertools import combinations, groupby, pairwise
 
 import numpy as np
 from game import DT, HERE, PLAYER, RADIUS, VOCABULARY, Game, Point
@@ -43,7 +43,7 @@ class Moment:
 
 
 def record(game: Game, player: str, seconds: float, *, mortal: bool = False) -> list[list[Moment]]:
-    """Each soldier's life. The player cannot die, so that the fight goes on; nor can soldiers, unless `mortal`."""
+    """Each soldier's life. The player cannot die, and nor can the soldiers unless they are `mortal`."""
     script, tactical = PLAYERS[player](game), copy(game.tactical)
     lives: list[list[Moment]] = [[] for _ in game.soldiers]
     while game.time < seconds and not game.is_over:
@@ -98,7 +98,9 @@ def role_gaps(life: list[Moment]) -> list[float]:
 
 def measure_flank(stay: list[Moment], figures: Figures) -> None:
     """Compare a flanker's walk with the shortest path between its ends, walked in the same time."""
-    figures["flank: ends with a view of the player"].append(any(now.sees_player and not now.avoids for now in stay))
+    figures["flank: ends with a view of the player"].append(
+        any(now.sees_player and not now.avoids for now in stay)
+    )
     stay = [now for now in stay if now.avoids] or stay[:1]  # without the last step, out of cover
     walked = np.array([moment.position for moment in stay])
     steps = np.hypot(*np.diff(walked, axis=0, prepend=walked[:1]).T)
@@ -122,15 +124,21 @@ def measure_stay(stay: list[Moment], next_state: str, figures: Figures) -> None:
         figures["patrol: stops reached"].append(len(list(groupby(now.waypoint for now in stay))) - 1)
     elif first.state == "Investigate":
         noises = [now.noise for now in stay if not np.isnan(now.noise[0])]
-        figures["hear: the player was out of sight"].append(not first.tactical.sees(first.position, first.player))
+        figures["hear: the player was out of sight"].append(
+            not first.tactical.sees(first.position, first.player)
+        )
         got_there = bool(noises) and min(math.dist(now.position, noises[-1]) for now in stay) < AT_THE_NOISE
         figures["investigate: reached the noise"].append(got_there)
         figures["investigate: the squad found the player"].append(next_state == "Advance")
     elif first.state == "TakeCover":
-        figures["cover: ends hidden from the player"].append(not last.tactical.sees(last.player, last.position))
+        figures["cover: ends hidden from the player"].append(
+            not last.tactical.sees(last.player, last.position)
+        )
     elif first.role == "suppressor":
         figures["suppress: shots"].append(sum(now.shoots for now in stay))
-        figures["suppress: shots at a player out of view"].append(sum(now.shoots and not now.sees_player for now in stay))
+        figures["suppress: shots at a player out of view"].append(
+            sum(now.shoots and not now.sees_player for now in stay)
+        )
     elif first.role == "flanker":
         measure_flank(stay, figures)
     elif first.state == "Search":
@@ -145,13 +153,15 @@ def measure(lives: list[list[Moment]], figures: Figures) -> None:
         figures["times stuck, for each soldier"].append(len(list(stuck(life))))
         figures["seconds between changes of role"] += role_gaps(life)
         stays = [list(stay) for _, stay in groupby(life, lambda moment: moment.state)]
-        for stay, following in zip(stays, stays[1:], strict=False):
+        for stay, following in pairwise(stays):
             measure_stay(stay, following[0].state, figures)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=2, help="games for each player; soldiers can die in every other one")
+    parser.add_argument(
+        "--seeds", type=int, default=2, help="games for each player; soldiers can die in every other one"
+    )
     parser.add_argument("--bot", default=HERE / "squad.bot", help="the soldiers' brain")
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--seconds", type=float, default=90)

@@ -101,7 +101,9 @@ def slammer(game: Game) -> Script:
         for door in game.is_closed:
             spots = game.tactical.spots
             distances = np.hypot(*(spots - door.position).T)
-            yield from walk(game, game.random.choice(spots[(distances > 1) & (distances < DOOR_REACH - NEAR)]))
+            yield from walk(
+                game, game.random.choice(spots[(distances > 1) & (distances < DOOR_REACH - NEAR)])
+            )
             for _ in range(5):
                 yield Controls(use_door=True)
                 yield from within(game.random.uniform(1, 4), stand(game, armed=True))

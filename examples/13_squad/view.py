@@ -18,7 +18,7 @@ BARKS = {
     "flanking": "Going round!",
     "lost": "Spread out!",
 }
-HELP = "WASD: move   Shift: sneak   Click: shoot   Right click: throw a stone   E: door   Tab: inspect   R: restart"
+HELP = "WASD: move   Shift: sneak   Click: shoot   Right click: stone   E: door   Tab: inspect   R: restart"
 
 
 def pixels(place: Point | tuple[float, ...]) -> pygame.Vector2:
@@ -28,7 +28,9 @@ def pixels(place: Point | tuple[float, ...]) -> pygame.Vector2:
 def draw_tiles() -> pygame.Surface:
     """The level's tile layers, as one picture."""
     level = ElementTree.parse(HERE / "depot.tmx").getroot()
-    tileset = pygame.transform.scale_by(pygame.image.load(HERE / "tiles.png"), TILE / int(level.attrib["tilewidth"]))
+    tileset = pygame.transform.scale_by(
+        pygame.image.load(HERE / "tiles.png"), TILE / int(level.attrib["tilewidth"])
+    )
     picture = pygame.Surface(SIZE)
     for layer in level.iter("data"):
         for index, tile in enumerate(map(int, (layer.text or "").split(","))):
@@ -76,7 +78,7 @@ class View:
         self.screen.blit(cone, area, area)
 
     def draw_mind(self, game: Game, soldier: Soldier) -> None:
-        """The team's belief as blue squares, and a query's candidates: grey if rejected, else red to green."""
+        """The team's belief in blue, and a query's candidates: grey if rejected, else red to green."""
         spots = game.tactical.spots
         for spot, belief in zip(spots, soldier.brain.belief(spots), strict=True):
             if belief > 0:
@@ -104,11 +106,15 @@ class View:
 
     def draw_body(self, game: Game, row: int, colour: str) -> None:
         here, heading = game.bodies.positions[row], game.bodies.headings[row]
-        pygame.draw.aacircle(self.screen, "white" if game.was_hit[row] else colour, pixels(here), TILE * RADIUS)
+        pygame.draw.aacircle(
+            self.screen, "white" if game.was_hit[row] else colour, pixels(here), TILE * RADIUS
+        )
         pygame.draw.line(self.screen, "white", pixels(here), pixels(here + 0.6 * heading), 3)
         health = np.clip(game.health[row], 0, 1)
         pygame.draw.rect(self.screen, "#7be07b", (pixels(here - (0.4, 0.6)), pixels((0.8 * health, 0.1))))
 
-    def write(self, text: str, centre: pygame.Vector2 | tuple[float, float], colour: str, paper: str | None = None) -> None:
+    def write(
+        self, text: str, centre: pygame.Vector2 | tuple[float, float], colour: str, paper: str | None = None
+    ) -> None:
         label = self.font.render(text, True, colour, paper)
         self.screen.blit(label, label.get_rect(center=centre).clamp(self.screen.get_rect()))

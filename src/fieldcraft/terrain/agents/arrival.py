@@ -54,7 +54,8 @@ def _go_back_if_displaced(scene: Scene, row: int, now: float) -> None:
     distance = length(me.x - me.rest_x, me.y - me.rest_y) / scene.diameter
     is_far = distance > STRAYED
     if is_far or (
-        me.undisturbed > _RETURN_AFTER and (distance > REACHED if me.holds_goal else _is_goal_free(scene, row))
+        me.undisturbed > _RETURN_AFTER
+        and (distance > REACHED if me.holds_goal else _is_goal_free(scene, row))
     ):
         me.state = TRAVELLING if is_far else RETURNING
         me.waiting_since = now
