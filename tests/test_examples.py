@@ -1,4 +1,4 @@
-"""Every example is run."""
+"""Every example is run. The squad is a program of several modules, which test_squad_example.py runs."""
 
 import re
 import runpy
@@ -23,12 +23,18 @@ EXPECTED = {
     "11_tuning.py": "Tuning made timid better",
     "12_hill/hill.py": "shover is better than climber",
 }
+SCRIPTS = [path for path in sorted((ROOT / "examples").rglob("*.py")) if path.parent.name != "13_squad"]
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "examples").rglob("*.py")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", SCRIPTS, ids=lambda path: path.name)
 def test_an_example_prints_what_it_promises(path, capsys):
     runpy.run_path(str(path), run_name="__main__")
     assert re.search(EXPECTED[path.relative_to(ROOT / "examples").as_posix()], capsys.readouterr().out)
+
+
+def test_the_index_links_to_every_example():
+    links = re.findall(r"(?m)^\| \[.*?\]\((.*?)\)", (ROOT / "examples" / "README.md").read_text("utf-8"))
+    assert links == [*EXPECTED, "13_squad/main.py"]
 
 
 def test_after_warming_up_the_guards_game_loads_no_kernel_and_no_bundled_game():
