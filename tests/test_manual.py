@@ -17,6 +17,8 @@ from fieldcraft.cli.app import build_app
 from support import ROOT, SAMPLES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# The squad tutorial's bots and commands are for the example's game, so test_squad_example.py runs them.
+RUN_HERE = [page for page in PAGES if page.stem != "squad-tutorial"]
 
 # Outside the tutorial, a command is run as it is written but with less to do.
 _BRIEF = "--pairs 2 --duration 2"
@@ -93,7 +95,7 @@ def obey(line, run, monkeypatch, *, in_full):
     return ""
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", [page for page in RUN_HERE if blocks(page)], ids=lambda page: page.stem)
 def test_the_snippets_and_commands_of_a_page_run_in_turn(page, run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "examples", "examples")
