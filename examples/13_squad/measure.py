@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass
-from itertools import combinations, groupby
+from itertools import combinations, groupby, pairwise
 
 import numpy as np
 from game import DT, HERE, PLAYER, RADIUS, VOCABULARY, Game, Point
@@ -43,7 +43,7 @@ class Moment:
 
 
 def record(game: Game, player: str, seconds: float, *, mortal: bool = False) -> list[list[Moment]]:
-    """Each soldier's life. The player cannot die, so that the fight goes on; nor can soldiers, unless `mortal`."""
+    """Each soldier's life. The player cannot die, and nor can the soldiers unless they are `mortal`."""
     script, tactical = PLAYERS[player](game), copy(game.tactical)
     lives: list[list[Moment]] = [[] for _ in game.soldiers]
     while game.time < seconds and not game.is_over:
@@ -153,7 +153,7 @@ def measure(lives: list[list[Moment]], figures: Figures) -> None:
         figures["times stuck, for each soldier"].append(len(list(stuck(life))))
         figures["seconds between changes of role"] += role_gaps(life)
         stays = [list(stay) for _, stay in groupby(life, lambda moment: moment.state)]
-        for stay, following in zip(stays, stays[1:], strict=False):
+        for stay, following in pairwise(stays):
             measure_stay(stay, following[0].state, figures)
 
 

@@ -18,7 +18,7 @@ BARKS = {
     "flanking": "Going round!",
     "lost": "Spread out!",
 }
-HELP = "WASD: move   Shift: sneak   Click: shoot   Right click: throw a stone   E: door   Tab: inspect   R: restart"
+HELP = "WASD: move   Shift: sneak   Click: shoot   Right click: stone   E: door   Tab: inspect   R: restart"
 
 
 def pixels(place: Point | tuple[float, ...]) -> pygame.Vector2:
@@ -78,7 +78,7 @@ class View:
         self.screen.blit(cone, area, area)
 
     def draw_mind(self, game: Game, soldier: Soldier) -> None:
-        """The team's belief as blue squares, and a query's candidates: grey if rejected, else red to green."""
+        """The team's belief in blue, and a query's candidates: grey if rejected, else red to green."""
         spots = game.tactical.spots
         for spot, belief in zip(spots, soldier.brain.belief(spots), strict=True):
             if belief > 0:
