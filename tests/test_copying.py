@@ -123,6 +123,19 @@ def steps_of_crowd(crowd):
     )
 
 
+def used_tactical_map():
+    tactical = terrain().tactical_map()
+    tactical.block((20, 8, 22, 12))
+    return tactical
+
+
+def judged_candidate():
+    bot = fc.compile_bot("QUERY Near WITHIN 3\n  SCORE -walk(spot)\nMove Near", vocabulary=VOCABULARY)
+    agent = bot.spawn(tactical_map=terrain().tactical_map())
+    agent.step(0.1, SENSES | {"position": WEST})
+    return agent.explain()[-1].candidates[0]
+
+
 def used_perception():
     perception = fc.Perception(terrain().tactical_map(), 1, 1, sight=30)
     perception.step(0.2, WEST, (1, 0), EAST)
@@ -169,6 +182,7 @@ VALUES = {
     "Bot": (used_bot, lambda bot: (bot.name, bot.source, bot.lines, steps_of_agent(bot.spawn()))),
     "BotError": (bot_error, error_facts),
     "BrainCost": (lambda: fc.BrainCost(1, 0.5, 64), itself),
+    "Candidate": (judged_candidate, itself),
     "Chokepoint": (lambda: terrain().chokepoints[0], itself),
     "Comparison": (lambda: fc.compare("rusher", "guard", pairs=1, settings=SHORT), itself),
     "CostRegion": (lambda: terrain().level.costs[0], itself),
@@ -203,6 +217,10 @@ VALUES = {
     "Spot": (lambda: terrain().cover_spots[0], itself),
     "Standings": (lambda: findings().cases[0], fields_of),
     "Steering": (used_steering, steps_of_steering),
+    "TacticalMap": (
+        used_tactical_map,
+        lambda each: (each.spots, each.sees(WEST, EAST), each.walk(WEST, EAST)),
+    ),
     "Terrain": (terrain, lambda each: (each.skeleton, each.regions, each.path(WEST, EAST).points)),
     "Tick": (lambda: list(fc.simulate(["rusher", "guard"], settings=SHORT))[-1], fields_of),
     "Tuning": (

@@ -37,9 +37,9 @@ def test_the_index_links_to_every_example():
     assert links == [*EXPECTED, "13_squad/main.py"]
 
 
-def test_after_warming_up_the_guards_game_loads_no_kernel_and_no_bundled_game():
+def kernels_loaded_after(warm_up, game):
     script = f"""
-import runpy, sys
+import os, runpy, sys
 import fieldcraft as fc
 from numba.core.dispatcher import Dispatcher
 
@@ -48,12 +48,30 @@ def loaded():
     values = [value for module in modules for value in vars(module).values()]
     return sum(len(value.overloads) for value in values if isinstance(value, Dispatcher))
 
-fc.warm_up()
+{warm_up}
 before = loaded()
-runpy.run_path({str(ROOT / "examples" / "05_guard" / "game.py")!r})["main"](False)
-runpy.run_path({str(ROOT / "examples" / "06_crowd.py")!r})
-runpy.run_path({str(ROOT / "examples" / "02_terrain.py")!r})
+os.chdir({str(ROOT / "examples")!r})
+{game}
 print(before > 0, loaded() - before, "fieldcraft.games" in sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert done.stdout.splitlines()[-1] == "True 0 False"
+    return done.stdout.splitlines()[-1]
+
+
+def test_after_warming_up_the_guards_game_loads_no_kernel_and_no_bundled_game():
+    game = """
+runpy.run_path("05_guard/game.py")["main"](False)
+runpy.run_path("06_crowd.py")
+runpy.run_path("02_terrain.py")"""
+    assert kernels_loaded_after("fc.warm_up()", game) == "True 0 False"
+
+
+def test_after_warming_up_tactics_the_squads_game_loads_no_kernel():
+    game = """
+sys.path.insert(0, "13_squad")
+from game import Game
+from players import PLAYERS
+game = Game(100)
+for _, controls in zip(range(1200), PLAYERS["raider"](game)):
+    game.step(controls)"""
+    assert kernels_loaded_after("fc.warm_up(tactics=True)", game) == "True 0 False"

@@ -41,9 +41,7 @@ class Chokepoint:
     width: float  # the length of that line
     ends: tuple[Point, Point]  # the ends of that line, on the walls
     regions: tuple[int, int]  # the region on each side, as indices of `Terrain.regions`; they may be the same
-    importance: float = (
-        0.0  # from 0 to 1: higher for a tighter gap, with more ground or a longer way round it
-    )
+    importance: float = 0.0  # 0 to 1: higher for a tighter gap, with more ground or a longer way round it
     is_major: bool = False  # whether `importance` is at least 0.2, which leaves out cracks and nooks
 
 

@@ -64,6 +64,6 @@ def test_a_bot_does_not_arrive_across_water(across):
 def test_the_view_cones_of_a_replay_cross_water(across):
     play = across(STAND, STAND, True)
     world = play.match.world
-    recorder = CtfRecorder(world, play.arena.baked.grid, RecordOptions(level=divided(), is_live=True))
+    recorder = CtfRecorder(world, None, play.arena.baked.grid, RecordOptions(level=divided(), is_live=True))
     is_clear = recorder.static_data().sheets["clear"].columns["value"]
     assert np.count_nonzero(is_clear) == np.count_nonzero(world.level.walls) + 20

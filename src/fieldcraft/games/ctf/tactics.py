@@ -63,7 +63,8 @@ def bake_tactical_tables(baked: BakedLevel) -> TacticalTables:
 
 def bind_world(world: World, tables: TacticalTables, programs: Sequence[Program]) -> TacticalBinding:
     """Give a world that has not begun its tactical tables."""
-    rules, words, count = world.rules[0], runtime.words_of(programs), len(world.bots)
+    rules, count = world.rules[0], len(world.bots)
+    words = {word for program in programs for word in program.tactical_words}
     speed = rules.speed * TICKS_PER_SECOND if "belief" in words else 0.0
     memory = runtime.memory_rules(speed, rules.sight, 2 * math.degrees(math.acos(rules.view_cos)), _MEMORY)
     members = table(Member, count, team=np.arange(count) >= count // 2)

@@ -1,12 +1,10 @@
 """Allocating the tactical tables of a pool of agents, and binding their bytecode to them."""
 
 import math
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from fieldcraft.brains.ir import Program
 from fieldcraft.brains.vm.format import AgentPool, AgentState, Bytecode
 from fieldcraft.brains.vm.tactics import state
 from fieldcraft.brains.vm.tactics.functions import answer_call
@@ -18,11 +16,6 @@ from fieldcraft.core.tactics.tables import NO_SPOT, TacticalTables
 
 GROUND_WORDS = frozenset({"belief", "sightings", "losses"})  # those that read a team's memory of each spot
 SIGHTING_WORDS = frozenset({"belief", "sightings", "enemies"})  # those that need to be told what a team sees
-
-
-def words_of(programs: Iterable[Program]) -> frozenset[str]:
-    """The tactical words that any of the programs uses."""
-    return frozenset().union(*(program.tactical_words for program in programs))
 
 
 def memory_rules(speed: float, sight: float, field_of_view: float, memory: float) -> Table[state.MemoryRules]:
