@@ -72,7 +72,10 @@ def warm_up(*, tactics: bool = False) -> None:
         navigator.block((1, 0, 2, 1))
     navigator.path(here, (0.5, 2.5), method="field")
     if tactics:
-        _warm_up_tactics(analyze(terrain.level, radius=0.25).tactical_map(), here, there)
+        with_water = Level.from_grid(
+            [[1, 1, 1], [1, 0, 1], [1, 1, 1]], see_through=[[0, 0, 0], [0, 1, 0], [0, 0, 0]]
+        )
+        _warm_up_tactics(analyze(with_water, radius=0.25).tactical_map(), here, there)
 
 
 def _warm_up_tactics(tactical: "TacticalMap", here: tuple[float, float], there: tuple[float, float]) -> None:
