@@ -178,6 +178,14 @@ class HasSpawnLayout(Protocol):
         """How a match would be set out. Raises InputError if none can be played on this level."""
 
 
+@runtime_checkable
+class HasModes(Protocol):
+    """A Game in which some words exist only under some settings."""
+
+    def unused_words(self, settings: Any) -> frozenset[str]:
+        """The words of the vocabulary that do not exist under these settings."""
+
+
 class GameFolder:
     """The part of `Game` that comes from the folders `bots` and `starters` beside the game's code."""
 

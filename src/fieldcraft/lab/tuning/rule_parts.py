@@ -5,10 +5,11 @@ test many thresholds, and the search gets those that the bot's readings fell on 
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 
 from fieldcraft.brains.vocabulary import Action, Sense, layout_of
+from fieldcraft.games.protocol import HasModes
 from fieldcraft.lab.tuning.evaluation import Training
 from fieldcraft.lab.tuning.source_editor import SourceEditor, format_number
 
@@ -33,13 +34,44 @@ class RuleParts:
 
 def find_rule_parts(editor: SourceEditor, training: Training, *, blind: bool) -> RuleParts:
     """Collect the parts, spending a little of the budget on thresholds. `blind` leaves out terrain words."""
-    layout = layout_of(editor.vocabulary)
-    hidden = editor.own_names
-    senses = {
-        name: sense
-        for name, sense in layout.senses.items()
-        if name.casefold() not in hidden and not (blind and sense.terrain)
-    }
+    senses, actions = usable_words(editor, training, frozenset() if blind else None)
+    conditions = find_conditions(editor, training, senses)
+    steps = (tuple(_steps(name, action, senses)) for name, action in actions.items())
+    return RuleParts(conditions, tuple(filter(None, steps)))
+
+
+def usable_words(
+    editor: SourceEditor, training: Training, terrain_words: Container[str] | None
+) -> tuple[dict[str, Sense], dict[str, Action]]:
+    """The senses and actions that exist in the training's matches, and that the bot's own names do not hide.
+
+    Of terrain senses and arguments, only `terrain_words` are kept. None stands for all of them.
+    """
+    game, settings = training.arenas[0].game, training.arenas[0].settings
+    unused = game.unused_words(settings) if isinstance(game, HasModes) else frozenset()
+    layout, hidden = layout_of(editor.vocabulary), editor.own_names
+
+    def is_usable(name: str, is_terrain: bool) -> bool:
+        is_allowed = not is_terrain or terrain_words is None or name in terrain_words
+        return is_allowed and unused.isdisjoint((name, name.partition(".")[0]))
+
+    senses = {}
+    for name, sense in layout.senses.items():
+        if name.casefold() not in hidden and is_usable(name, sense.terrain):
+            groups = (tuple(label for label in group if label not in unused) for group in sense.labels)
+            senses[name] = sense.model_copy(update={"labels": tuple(filter(None, groups))})
+    actions = {}
+    for name, action in layout.actions.items():
+        if name not in unused:
+            arguments = {key: each for key, each in action.arguments.items() if is_usable(key, each.terrain)}
+            actions[name] = action.model_copy(update={"arguments": arguments})
+    return senses, actions
+
+
+def find_conditions(
+    editor: SourceEditor, training: Training, senses: Mapping[str, Sense]
+) -> tuple[ConditionFamily, ...]:
+    """The conditions on `senses`, with the thresholds that the bot's readings fall on both sides of."""
     ranges = {f"distance({name})": (0.0, math.inf) for name, sense in senses.items() if sense.is_place}
     ranges |= {name: sense.range for name, sense in senses.items() if sense.type == "number"}
     thresholds = {what: _thresholds(low, high) for what, (low, high) in ranges.items()}
@@ -51,8 +83,7 @@ def find_rule_parts(editor: SourceEditor, training: Training, *, blind: bool) ->
         distinct = {shares[f"{what} < {t}"]: t for t in values}  # of equivalent thresholds, the highest
         useful = [t for p, t in distinct.items() if _MIN_SHARE <= p <= 1 - _MIN_SHARE and t != _LARGEST]
         conditions.append(tuple(f"{what} {sign} {t}" for sign in ("<", ">=") for t in useful))
-    steps = (tuple(_steps(name, action, senses)) for name, action in layout.actions.items())
-    return RuleParts(tuple(filter(None, conditions)), tuple(filter(None, steps)))
+    return tuple(filter(None, conditions))
 
 
 def _label_conditions(name: str, sense: Sense) -> Iterator[ConditionFamily]:
