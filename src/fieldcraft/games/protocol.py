@@ -186,6 +186,15 @@ class HasModes(Protocol):
         """The words of the vocabulary that do not exist under these settings."""
 
 
+@runtime_checkable
+class HasAddedSteps(Protocol):
+    """A Game whose actions have gained targets since it was released."""
+
+    @property
+    def added_steps(self) -> frozenset[str]:
+        """Each such action with its target. Only a league writes them, so other tunings repeat exactly."""
+
+
 class GameFolder:
     """The part of `Game` that comes from the folders `bots` and `starters` beside the game's code."""
 

@@ -25,6 +25,7 @@ class CaptureTheFlag(GameFolder):
     default_map = "lanes"
     baseline = "rusher"
     prepares_in_parallel = True
+    added_steps = frozenset({"Camp randomEnemy", "Camp nearestEnemy"})
 
     def prepare(self, level: Level | None, settings: CtfSettings) -> "CtfArena":
         from fieldcraft.games.ctf.arena import CtfArena, compile_engine_in_background

@@ -9,7 +9,7 @@ from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 
 from fieldcraft.brains.vocabulary import Action, Sense, layout_of
-from fieldcraft.games.protocol import HasModes
+from fieldcraft.games.protocol import HasAddedSteps, HasModes
 from fieldcraft.lab.tuning.evaluation import Training
 from fieldcraft.lab.tuning.source_editor import SourceEditor, format_number
 
@@ -36,7 +36,12 @@ def find_rule_parts(editor: SourceEditor, training: Training, *, blind: bool) ->
     """Collect the parts, spending a little of the budget on thresholds. `blind` leaves out terrain words."""
     senses, actions = usable_words(editor, training, frozenset() if blind else None)
     conditions = find_conditions(editor, training, senses)
-    steps = (tuple(_steps(name, action, senses)) for name, action in actions.items())
+    game = training.arenas[0].game
+    added = game.added_steps if isinstance(game, HasAddedSteps) else frozenset()
+    steps = (
+        tuple(step for step in suitable_steps(name, action, senses) if step not in added)
+        for name, action in actions.items()
+    )
     return RuleParts(conditions, tuple(filter(None, steps)))
 
 
@@ -96,7 +101,8 @@ def _label_conditions(name: str, sense: Sense) -> Iterator[ConditionFamily]:
         yield f"{name} is known", f"{name} is not known"
 
 
-def _steps(name: str, action: Action, senses: Mapping[str, Sense]) -> Iterator[str]:
+def suitable_steps(name: str, action: Action, senses: Mapping[str, Sense]) -> Iterator[str]:
+    """The action `name` with each of `senses` that suits it as a target."""
     if not action.target:
         yield name
     for place, sense in senses.items():
