@@ -14,7 +14,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 import fieldcraft as fc
-from fieldcraft.maps.generator import MAP_KINDS
+from fieldcraft.maps.standard_kinds import STANDARD_KINDS
 
 from measuring import head, show
 
@@ -50,7 +50,7 @@ def agreement(folder: Path) -> None:
 
 
 def symmetry() -> None:
-    kinds, twins, count = list(MAP_KINDS), 0, 0
+    kinds, twins, count = list(STANDARD_KINDS), 0, 0
     for seed in range(GENERATED_MAPS):
         level = fc.generate_map(kinds[seed % len(kinds)], seed=seed)
         places = positions(list(fc.analyze(level).chokepoints))

@@ -17,7 +17,7 @@ from w9_pathfinding.envs import DiagonalMovement, Grid
 from w9_pathfinding.pf import AStar
 
 import fieldcraft as fc
-from fieldcraft.maps.generator import MAP_KINDS
+from fieldcraft.maps.standard_kinds import STANDARD_KINDS
 
 from measuring import figure, run_alone, seconds_each
 
@@ -55,7 +55,7 @@ def analysis(level: fc.Level, megabytes: float) -> None:
 
 def generated_maps() -> None:
     """What `compare --generate` needs of each map."""
-    levels = [fc.generate_map(kind, seed=seed) for kind in MAP_KINDS for seed in range(3)]
+    levels = [fc.generate_map(kind, seed=seed) for kind in STANDARD_KINDS for seed in range(3)]
     centres = [np.argwhere(walkable_cells(level))[:, ::-1] + 0.5 for level in levels]
 
     def analyse(level: fc.Level, points: np.ndarray) -> object:

@@ -10,8 +10,8 @@ from scipy.spatial.distance import cdist
 from shapely import affinity
 
 import fieldcraft as fc
-from fieldcraft.maps.generator import MAP_KINDS
 from fieldcraft.maps.geometry.polygons import polygons_of, sample_area
+from fieldcraft.maps.standard_kinds import STANDARD_KINDS
 
 from support import random_obstacles, real_file, tiled, two_rooms
 
@@ -236,7 +236,9 @@ def test_every_door_that_is_cut_is_a_major_chokepoint(build, is_tiled, has_other
         assert len(terrain.chokepoints) == len(doors)
 
 
-@pytest.mark.parametrize("name", ["lanes", *(f"{kind}:{seed}" for kind in MAP_KINDS for seed in range(3))])
+@pytest.mark.parametrize(
+    "name", ["lanes", *(f"{kind}:{seed}" for kind in STANDARD_KINDS for seed in range(3))]
+)
 def test_a_symmetric_level_has_symmetric_chokepoints(name):
     terrain = fc.analyze(name)
     _, _, right, bottom = terrain.level.bounds

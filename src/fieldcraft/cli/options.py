@@ -28,6 +28,11 @@ BAD_INPUT = 2  # the exit status after any mistake in the input
 BOT_HELP = "A bot file, a bundled bot's name, file.py:Class, or name=file."
 MAP_HELP = "A map file, a bundled map's name, or KIND:SEED for a generated map, such as caves:7."
 
+Family = Annotated[
+    str | None,
+    Option("--family", metavar="NAME", help="The family of generated maps: standard (default) or varied."),
+]
+
 Game = Annotated[
     str | None,
     Option("--game", metavar="NAME", help="A game's name or file.py:Class. Default: the bots' game, or ctf."),
@@ -164,6 +169,7 @@ class ScheduleFlags:
     generate: Annotated[
         int, Option(metavar="N", help="Use N generated maps instead of --map.", show_default=False)
     ] = 0
+    family: Family = None
     pairs: Annotated[
         int | None,
         Option(metavar="N", help="Match pairs per map. Default: 200 per bot, or 20 on a generated map."),
@@ -171,7 +177,12 @@ class ScheduleFlags:
 
     def arguments(self, map_reader: MapReaderFlags) -> dict[str, Any]:
         """The flags as keyword arguments of the library, with the maps loaded."""
-        return {"maps": map_reader.load(self.maps), "generate": self.generate, "pairs": self.pairs}
+        return {
+            "maps": map_reader.load(self.maps),
+            "generate": self.generate,
+            "family": self.family,
+            "pairs": self.pairs,
+        }
 
 
 @dataclass(frozen=True)

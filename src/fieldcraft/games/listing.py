@@ -18,7 +18,7 @@ def catalogue(game_name: str | None, vocabulary: Vocabulary | None) -> dict[str,
         for path in owner.bundled_bots.values()
     ]
     maps = BUNDLED_MAPS | {
-        f"{kind}:N": f"Generated from seed N. {draw.__doc__}" for kind, draw in MAP_KINDS.items()
+        f"{kind}:N": f"Generated from seed N. {about}" for kind, about in MAP_KINDS.items()
     }
     games = GAMES | {game.vocabulary.game: game}
     return {

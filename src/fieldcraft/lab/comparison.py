@@ -60,6 +60,7 @@ def compare(
     *,
     maps: MapsLike = (),
     generate: int = 0,
+    family: str | None = None,
     pairs: int | None = None,
     seed: int = 0,
     game: GameLike | None = None,
@@ -75,12 +76,13 @@ def compare(
 ) -> Comparison:
     """Find out which of two bots is better, from pairs of matches that share a seed and swap sides.
 
-    It plays `pairs` pairs on each of `maps`, or on `generate` generated maps. With `stop_early`, play ends as
-    soon as the verdict is sure; with a `margin` too, such as 0.05, it also ends as soon as A's score is
-    surely that close to 0.5. The run and its report are stored in the folder `out`, `resume` continues the
-    run there, and `hide_source` keeps the bots' text out of the report. Matches are played on `workers`
-    threads, or by the Dask scheduler at the address `cluster`; the result depends on neither. `progress` is
-    called with the number of matches played and their total. The other arguments are those of `play`.
+    It plays `pairs` pairs on each of `maps`, or on `generate` generated maps of a `family`: "standard", the
+    default, or "varied". With `stop_early`, play ends as soon as the verdict is sure; with a `margin` too,
+    such as 0.05, it also ends as soon as A's score is surely that close to 0.5. The run and its report are
+    stored in the folder `out`, `resume` continues the run there, and `hide_source` keeps the bots' text out
+    of the report. Matches are played on `workers` threads, or by the Dask scheduler at the address `cluster`;
+    the result depends on neither. `progress` is called with the number of matches played and their total. The
+    other arguments are those of `play`.
     """
     options = RunOptions(workers, cluster, out, resume, progress)
     margin = _checked_margin(margin, stop_early)
@@ -93,6 +95,7 @@ def compare(
         [build_case(entries, [(0, 1)], settings)],
         maps=maps,
         generate=generate,
+        family=family,
         pairs=pairs,
         seed=seed,
         kind="comparison",

@@ -44,6 +44,7 @@ def run_study(
     *,
     maps: MapsLike = (),
     generate: int = 0,
+    family: str | None = None,
     pairs: int | None = None,
     seed: int | None = None,
     settings: Mapping[str, object] | None = None,
@@ -65,6 +66,7 @@ def run_study(
             file,
             maps=maps,
             generate=generate,
+            family=family,
             pairs=pairs,
             seed=seed,
             settings=settings or {},
@@ -80,6 +82,7 @@ def plan_study(
     *,
     maps: MapsLike,
     generate: int,
+    family: str | None = None,
     pairs: int | None,
     seed: int | None,
     settings: Mapping[str, object],
@@ -112,12 +115,15 @@ def plan_study(
     if not (maps or generate):
         with study.located_at("maps"):
             maps, generate = [_load_level(study.path, entry) for entry in table.maps], table.generate
+    if family is None and not maps:
+        family = table.family
     with study.located_at():
         return build_plan(
             entries,
             [case.model_copy(update={"name": name}) for case, name in zip(cases, names, strict=True)],
             maps=maps,
             generate=generate,
+            family=family,
             pairs=table.pairs if pairs is None else pairs,
             seed=table.seed if seed is None else seed,
             kind="study",

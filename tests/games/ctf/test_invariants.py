@@ -10,11 +10,11 @@ from fieldcraft.core.tables import columns
 from fieldcraft.games.ctf.arena import CtfArena
 from fieldcraft.games.ctf.baking import bake
 from fieldcraft.games.ctf.settings import CtfSettings
-from fieldcraft.maps.generator import MAP_KINDS
+from fieldcraft.maps.standard_kinds import STANDARD_KINDS
 
 from support import real_file
 
-MAPS = ["lanes", "keep", "marsh", *(f"{kind}:1" for kind in MAP_KINDS)]
+MAPS = ["lanes", "keep", "marsh", *(f"{kind}:1" for kind in STANDARD_KINDS)]
 
 
 def arena_on(name, **settings):
@@ -104,7 +104,7 @@ def test_the_rules_of_the_game_never_read_the_terrain_senses():
 
 
 def test_each_class_of_terrain_covers_a_real_share_of_generated_maps():
-    levels = [arena_on(f"{kind}:{seed}")[1].baked.tables for kind in MAP_KINDS for seed in range(3)]
+    levels = [arena_on(f"{kind}:{seed}")[1].baked.tables for kind in STANDARD_KINDS for seed in range(3)]
     for feature in ("width_class", "curvature_class"):
         classes = [columns(tables.terrain)[feature][tables.floor] for tables in levels]
         shares = np.mean([np.bincount(cells, minlength=3) / len(cells) for cells in classes], axis=0)

@@ -6,7 +6,7 @@ import fieldcraft as fc
 from fieldcraft.core.tables import columns
 from fieldcraft.games.ctf.sim.state import NOWHERE
 from fieldcraft.games.ctf.vocabulary import CAMP
-from fieldcraft.maps.generator import MAP_KINDS
+from fieldcraft.maps.standard_kinds import STANDARD_KINDS
 
 from support import real_file, tiled, two_rooms
 
@@ -66,7 +66,7 @@ def test_each_lane_leads_to_the_flag_its_own_way(scene, lane, y):
 
 
 @pytest.mark.parametrize(
-    "name", ["lanes", "marsh", *(f"{kind}:4" for kind in MAP_KINDS), "den520d.map", "lak303d.map"]
+    "name", ["lanes", "marsh", *(f"{kind}:4" for kind in STANDARD_KINDS), "den520d.map", "lak303d.map"]
 )
 def test_routes_to_anywhere_average_within_a_tenth_of_the_shortest(scene, name):
     level = fc.load_map(real_file(f"movingai/{name}") if name.endswith(".map") else name)

@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, cycle
+from itertools import combinations, islice
 from typing import Any
 
 from fieldcraft.brains.bot import Bot
@@ -22,7 +22,7 @@ from fieldcraft.lab.plan.entrants import (
     distinct_names,
 )
 from fieldcraft.lab.plan.model import Case, Lineup, RunPlan
-from fieldcraft.maps.generator import MAP_KINDS, generate_map
+from fieldcraft.maps.generator import generate_map, kinds_and_seeds
 from fieldcraft.maps.level import Level
 
 PAIRS_ON_LISTED_MAP = 200
@@ -105,6 +105,7 @@ def build_plan(
     generate: int,
     pairs: int | None,
     seed: int,
+    family: str | None = None,
     **rest: Any,
 ) -> LoadedPlan:
     """Load the maps and make the plan. `rest` are more fields of `RunPlan`."""
@@ -120,6 +121,9 @@ def build_plan(
         raise InputError(f"That makes {generate:,} maps, over the limit of {MAX_GENERATED_MAPS:,}.")
     if sources and generate:
         raise InputError("Give maps or generate them, not both: the two support different claims.")
+    generated = _generated_map_names(generate, family, seed)
+    if family and not generate:
+        raise InputError("A family is for generated maps. Say how many, as in --generate 20.")
     if generate and game.default_map is None:
         raise InputError(f"The game '{name}' has no maps to generate: each seed draws a world.")
 
@@ -140,7 +144,7 @@ def build_plan(
         entrants=tuple(map(describe_bot, entries.bots)),
         withdrawals=entries.withdrawals,
         cases=tuple(cases),
-        maps=tuple(_generated_map_names(generate, seed) or distinct_names([level.name for level in levels])),
+        maps=tuple(generated or distinct_names([level.name for level in levels])),
         generated=generate > 0,
         pairs=pairs,
         seed=seed,
@@ -154,7 +158,7 @@ def map_list(maps: MapsLike) -> list[Level | FileName | None]:
     return [maps] if isinstance(maps, Level | str | os.PathLike) else list(maps or ())
 
 
-def _generated_map_names(count: int, seed: int) -> list[str]:
-    """Names such as `caves:7`, taking each kind of map in turn."""
+def _generated_map_names(count: int, family: str | None, seed: int) -> list[str]:
+    """Names such as `caves:7`, taking each kind of map in the family in turn."""
     first = derive_key("maps", seed) % MAP_SEEDS
-    return [f"{kind}:{first + index}" for index, kind in zip(range(count), cycle(MAP_KINDS))]
+    return [f"{kind}:{number}" for kind, number in islice(kinds_and_seeds(family, first), count)]

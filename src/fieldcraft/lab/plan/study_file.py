@@ -83,6 +83,7 @@ class StudyTable(_TomlTable):
     bots: list[Annotated[BotTable, BeforeValidator(_as_table)]] = Field(min_length=1)
     maps: Annotated[list[Annotated[MapTable, BeforeValidator(_as_table)]], BeforeValidator(_as_list)] = []
     generate: int = Field(default=0, ge=0)
+    family: Literal["standard", "varied"] | None = None
     pairs: int | None = Field(default=None, ge=1)
     seed: int = Field(default=0, ge=0)
     lineups: list[list[str]] | None = Field(default=None, min_length=1)

@@ -182,8 +182,10 @@ def _changes_to_run(stored: StoredRun, loaded: LoadedPlan) -> Iterator[str]:
 
     if (old.maps, old.generated) == (new.maps, new.generated):
         yield from changed_levels(stored, loaded.listed)
+    elif old.generated:
+        yield f"the maps were {len(old.maps)} generated ones, starting with {old.maps[0]}"
     else:
-        yield f"the maps were {f'{len(old.maps)} generated ones' if old.generated else ', '.join(old.maps)}"
+        yield f"the maps were {', '.join(old.maps)}"
 
     if len(old.cases) != len(new.cases):
         yield f"it had {len(old.cases)} cases, not {len(new.cases)}"

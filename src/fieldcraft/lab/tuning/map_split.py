@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count, cycle, islice
+from itertools import islice
 from typing import Literal, TypeAlias
 
 from fieldcraft.core.errors import InputError, whole_number
 from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.lab.match import Matchup
 from fieldcraft.lab.plan.builder import MAP_SEEDS, MapsLike, map_list
-from fieldcraft.maps.generator import MAP_KINDS, generate_map
+from fieldcraft.maps.generator import generate_map, kinds_and_seeds
 from fieldcraft.maps.level import Level
 
 DEFAULT_GENERATED_MAPS = 20  # for training, and as many again for the test
@@ -28,19 +28,25 @@ class MapSplit:
 
 
 def split_maps(
-    matchup: Matchup, maps: MapsLike, test_maps: MapsLike, generate: int | None, seed: int
+    matchup: Matchup,
+    maps: MapsLike,
+    test_maps: MapsLike,
+    generate: int | None,
+    seed: int,
+    *,
+    family: str | None = None,
 ) -> MapSplit:
     """Load or generate the maps that `tune` is asked for, and refuse a map that is in both sets."""
     training, test = _listed(matchup, maps), _listed(matchup, test_maps)
-    if training and generate is not None:
+    if training and (generate is not None or family is not None):
         raise InputError("Give maps to tune on or generate them, not both.")
-    if training or (matchup.game.default_map is None and generate is None):
+    if training or (matchup.game.default_map is None and generate is None and family is None):
         training = training or (matchup.level(None),)
     else:
         wanted = DEFAULT_GENERATED_MAPS if generate is None else whole_number("generate", generate, least=2)
         if wanted > MAX_TRAINING_MAPS:
             raise InputError(f"A search is limited to {MAX_TRAINING_MAPS} generated maps, not {wanted:,}.")
-        fresh = map(matchup.level, generated_maps(derive_key("tuning maps", seed)))
+        fresh = map(matchup.level, generated_maps(derive_key("tuning maps", seed), family=family))
         training = tuple(islice(fresh, wanted))
         if not test:
             return MapSplit(training, tuple(islice(fresh, wanted)), "generated maps")
@@ -51,10 +57,10 @@ def split_maps(
     return MapSplit(training, test or training, "listed maps" if test else "seeds")
 
 
-def generated_maps(key: int, *, skip: int = 0) -> Iterator[Level]:
-    """An endless series of different generated maps, of each kind in turn, without the first `skip`."""
-    kinds_and_seeds = zip(cycle(MAP_KINDS), count(key % MAP_SEEDS))
-    return (generate_map(kind, seed=seed) for kind, seed in islice(kinds_and_seeds, skip, None))
+def generated_maps(key: int, *, skip: int = 0, family: str | None = None) -> Iterator[Level]:
+    """An endless series of different maps of a family, of each kind in turn, without the first `skip`."""
+    series = kinds_and_seeds(family, key % MAP_SEEDS)
+    return (generate_map(kind, seed=seed) for kind, seed in islice(series, skip, None))
 
 
 def _listed(matchup: Matchup, maps: MapsLike) -> tuple[Level | None, ...]:
