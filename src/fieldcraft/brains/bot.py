@@ -153,10 +153,11 @@ def compile_text(source: str, vocabulary: Vocabulary, *, name: str, file: str) -
     )
 
 
-def compile_source(source: BotSource, vocabulary: Vocabulary, name: str) -> Bot:
-    """Compile a bot from its stored source, without reading any file."""
+def compile_source(source: BotSource, vocabulary: Vocabulary, name: str, *, lint: bool = True) -> Bot:
+    """Compile a bot from its stored source, without reading any file. See `compile_program` for `lint`."""
     copies, overrides = StoredIncludes(dict(source.used)), dict(source.overrides)
-    program, warnings = compile_program(source.text, str(Path(source.file)), vocabulary, copies, overrides)
+    file = str(Path(source.file))
+    program, warnings = compile_program(source.text, file, vocabulary, copies, overrides, lint=lint)
     return Bot(name, source.text, warnings, program, source)
 
 

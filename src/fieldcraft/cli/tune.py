@@ -29,13 +29,17 @@ Against = Annotated[
 RuleLimit = Annotated[
     int | None, Option("--rules", metavar="N", help="Search lists of at most N rules, instead of the PARAMs.")
 ]
-Blind = Annotated[bool, Option("--blind", help="With --rules, add no terrain senses or targets.")]
+Blind = Annotated[bool, Option("--blind", help="With --rules or --league, add no terrain words.")]
+League = Annotated[
+    bool,
+    Option("--league", help="Search rules and PARAMs in rounds, against the bots of earlier rounds too."),
+]
 Budget = Annotated[
     int | None,
     Option(
         "--budget",
         metavar="MATCHES",
-        help="For the search: 10,000, or 30,000 with --rules; less if matches are long.",
+        help="For the search: 10,000, or 30,000 with --rules or --league; less if matches are long.",
     ),
 ]
 TuningMaps = Annotated[
@@ -68,12 +72,14 @@ def tune(
     against: Against = None,
     rules: RuleLimit = None,
     blind: Blind = False,
+    league: League = False,
     budget: Budget = None,
     out: Out = None,
     resume: Resume = False,
     maps: TuningMaps = None,
     test_maps: TestMaps = None,
     generate: Generate = None,
+    family: options.Family = None,
     pairs: Pairs = None,
     seed: options.Seed = 0,
     game: options.Game = None,
@@ -102,9 +108,11 @@ def tune(
             against=opponents,
             rules=rules,
             blind=blind,
+            league=league,
             budget=budget,
             maps=levels[:tuning_count],
             generate=generate,
+            family=family,
             test_maps=levels[tuning_count:],
             pairs=pairs,
             seed=seed,
@@ -123,10 +131,12 @@ def tune(
         facts = {name: value for name, value in vars(result).items() if name not in ("bot", "original")}
         showings = [asdict(score) for score in result.showings]
         facts |= {"showings": showings, "source": result.bot.source, "file": file and str(file)}
+        facts["exploitability"] = result.exploitability and asdict(result.exploitability)
         print_json({"summary": str(result)} | facts)
     else:
         map_flags = [word for name in test_maps or maps or () for word in ("--map", name)]
         map_flags = map_flags or ["--generate", str(len(result.test_maps))] * bool(result.test_maps)
+        map_flags += ["--family", family] if family and not test_maps else []
         game_flags = ["--game", game] if game else []
         _say_result(result, file, [against[0] if against else bot, *map_flags, *game_flags])
 
@@ -162,13 +172,15 @@ def _noting_interruption(out: Path | None) -> Iterator[None]:
 def _say_result(result: "Tuning", file: Path | None, compare_arguments: list[str]) -> None:
     """`compare_arguments` complete a `compare` command that would show the new bot's gain."""
     print_text(f"{result}\n")
+    if result.exploitability:
+        print_text(f"{result.exploitability}\n")
     if file is None:
         print_text("Nothing was written. A larger --budget may find more.")
         return
     if result.changes:
         rows = ((name, f"{was:g}", f"{now:g}") for name, (was, now) in result.changes.items())
         print_table([("PARAM", "Before", "After"), *rows], right_from=1)
-    else:
+    if result.exploitability or not result.changes:
         print_text(textwrap.indent(result.bot.source.rstrip(), "  "))
     print_text()
     scores = ((each.opponent, f"{each.before:.1%}", f"{each.after:.1%}") for each in result.showings)

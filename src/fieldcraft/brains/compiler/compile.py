@@ -31,12 +31,21 @@ from fieldcraft.core.errors import InputError
 
 
 def compile_program(
-    source: str, file: str, vocabulary: Vocabulary, includes: Includes, overrides: Mapping[str, float]
+    source: str,
+    file: str,
+    vocabulary: Vocabulary,
+    includes: Includes,
+    overrides: Mapping[str, float],
+    *,
+    lint: bool = True,
 ) -> tuple[Program, tuple[Problem, ...]]:
-    """Compile a bot, and return its program and warnings. `overrides` replace the values of PARAMs."""
+    """Compile a bot, and return its program and warnings. `overrides` replace the values of PARAMs.
+
+    Without `lint` it does not look for dead rules, which takes half of the time.
+    """
     log = ProblemLog()
     layout = layout_of(vocabulary)
-    blocks = BlockParser({name.casefold() for name in layout.actions}, log, includes).read(source, file)
+    blocks = BlockParser(frozenset(map(str.casefold, layout.actions)), log, includes).read(source, file)
     blocks = _without_replaced(blocks)
     checker = TypeChecker(symbols := SymbolTable(layout))
     definitions = Definitions(checker, vocabulary.game, overrides, log)
@@ -73,7 +82,8 @@ def compile_program(
         claim=symbols.blocks.get("claim"),
         terrain_arguments=frozenset(steps.actions.terrain_arguments),
     )
-    lint_program(program, log)
+    if lint:
+        lint_program(program, log)
     _warn_of_unused(definitions, steps, file, log)
     return program, log.with_severity("warning")
 

@@ -9,7 +9,7 @@ import re
 import sys
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, Protocol, cast
@@ -42,6 +42,7 @@ _HEADS = {
 _PREFIXES = {"otherwise", *(form for form, kind in KIND_OF_FORM.items() if kind.traits.syntax == "prefix")}
 # Before these words began steps, a bot could write `REPEAT weight TIMES`, and so it still can.
 _ALSO_COUNTS = ("_CHOOSE", "_WEIGHT", "_AS")
+_SHORT_LINE = 200  # characters
 _TAB_STOPS = (4, 8)  # the widths that a tab may have
 
 _LIBRARIES = {path.stem: path for path in Path(__file__).parents[1].glob("library/*.bot")}
@@ -109,6 +110,10 @@ def parse_line(code: str, actions: Container[str] = ()) -> ParseTree:
         raise _syntax_error(code, tokens, error.token, parser.accepts(), actions) from None
     _check_nesting(code, tree)
     return tree
+
+
+# A search compiles thousands of bots that differ in one line. Nothing changes a parse tree, so they share them.
+_parse_short_line = lru_cache(maxsize=512)(parse_line)
 
 
 def column_of(part: ParseTree | Token | None) -> int | None:
@@ -271,7 +276,7 @@ def declared_game(source: str) -> tuple[str, int] | None:
 class BlockParser:
     """Parses a bot and the files that it includes. `actions` are the game's, in lower case."""
 
-    def __init__(self, actions: Container[str], log: ProblemLog, includes: Includes) -> None:
+    def __init__(self, actions: frozenset[str], log: ProblemLog, includes: Includes) -> None:
         self._actions = actions
         self._log = log
         self._includes = includes
@@ -318,7 +323,8 @@ class BlockParser:
                 block = SourceBlock(Line(file, number, text), None)
                 query = query if query and any(_is_deeper(block, query)) else None
                 with self._log.catching(block.line):
-                    block.syntax = parse_line(code, () if query else self._actions)
+                    parse = _parse_short_line if len(code) <= _SHORT_LINE else parse_line
+                    block.syntax = parse(code, () if query else self._actions)
                 query = block if block.form == "query" else query
                 yield block
 

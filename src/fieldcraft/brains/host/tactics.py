@@ -204,7 +204,9 @@ class GroupTactics:
 
     def _restore_ground(self, team: int, saved: Floats) -> None:
         """Each saved row goes to the nearest spot, since the level or its spacing may have changed."""
-        saved = saved[np.argsort(saved[:, 2], kind="stable")]  # of rows that share a spot, the likeliest stays
+        saved = saved[
+            np.argsort(saved[:, 2], kind="stable")
+        ]  # of rows that share a spot, the likeliest stays
         nearest = KDTree(self._spot_positions()).query(saved[:, :2].clip(-_FAR, _FAR))[1]
         for name, values in zip(_SAVED_COLUMNS, saved[:, 2:].T, strict=True):
             self._team_tables["ground"][name][team, nearest] = values

@@ -3,7 +3,6 @@
 Bots that are compared meet the same opponents, on the same maps, with the same seeds.
 """
 
-import hashlib
 import math
 from collections.abc import Iterable, Sequence
 from contextlib import closing
@@ -41,9 +40,14 @@ class Evaluation:
     """How one bot did in some trials."""
 
     scores: Floats  # for each trial, from 0 to 1
-    fitness: Floats  # the scores plus a little for the margin of kills; only searches use it, never the test
+    margins: Floats  # of kills over deaths, for each trial, from -1 to 1
     fired: Ints  # how often each of the bot's lines fired
-    digest: str
+    digests: tuple[str, ...]  # of each match
+
+    @property
+    def fitness(self) -> Floats:
+        """The scores plus a little for the margins. Only searches use it, never the test."""
+        return self.scores + _MARGIN_WEIGHT * self.margins
 
 
 class Evaluator:
@@ -102,10 +106,14 @@ class Training:
 
     def evaluate(self, bots: Sequence[Bot], pairs: int) -> list[Evaluation]:
         """Let each bot play the same `pairs` trials, which no earlier call has used."""
-        assert 0 < len(bots) * pairs <= self.pairs_left, "a search must keep to its budget"
-        self.pairs_left -= len(bots) * pairs
         trials = [self._trial(self._trials_used + number) for number in range(pairs)]
         self._trials_used += pairs
+        return self.play(bots, trials)
+
+    def play(self, bots: Sequence[Bot], trials: Sequence[Trial]) -> list[Evaluation]:
+        """Let each bot play trials of the caller's own, out of the budget."""
+        assert 0 < len(bots) * len(trials) <= self.pairs_left, "a search must keep to its budget"
+        self.pairs_left -= len(bots) * len(trials)
         return self.evaluator.evaluate(bots, trials)
 
     def _trial(self, number: int) -> Trial:
@@ -145,7 +153,7 @@ def race(
         for candidate, evaluation in zip(remaining, evaluations, strict=True):
             candidate.fitness += float(evaluation.fitness.sum())
             candidate.fired += evaluation.fired
-            distinct.setdefault(evaluation.digest if merge_identical else candidate, candidate)
+            distinct.setdefault(evaluation.digests if merge_identical else candidate, candidate)
         exempt = seeded if round_number == 0 else 0
         ranked = sorted(distinct.values(), key=lambda c: (c.index >= exempt, -c.fitness, c.index))
         remaining = ranked[: max(math.ceil(len(remaining) / 2), places)]
@@ -153,14 +161,13 @@ def race(
 
 
 def _summarise(results: Iterable[MatchResult]) -> Evaluation:
-    scores, margins, fired = [], [], []
-    digest = hashlib.blake2b(digest_size=8)
+    scores, margins, fired, digests = [], [], [], []
     for index, result in enumerate(results):
         side = index % SIDES
         kills, deaths = result.teams[side]["kills"], result.teams[side]["deaths"]
         scores.append(0.5 if result.winner is None else float(result.winner == side))
         margins.append((kills - deaths) / (kills + deaths + 1))
         fired.append(result.fired[side])
-        digest.update(result.digest.encode())
+        digests.append(result.digest)
     score, margin = (np.reshape(values, (-1, SIDES)).mean(axis=1) for values in (scores, margins))
-    return Evaluation(score, score + _MARGIN_WEIGHT * margin, np.sum(fired, axis=0), digest.hexdigest())
+    return Evaluation(score, margin, np.sum(fired, axis=0), tuple(digests))

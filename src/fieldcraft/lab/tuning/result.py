@@ -25,6 +25,22 @@ class OpponentScore:
 
 
 @dataclass(frozen=True)
+class Exploitability:
+    """What a fresh search gained against a league's bot. A longer search may gain more. `str()` says it."""
+
+    gain: float  # the score of the fresh search's bot against the league's in the test, minus a half
+    interval: tuple[float, float]  # for the gain, at 95% confidence
+    source: str  # the text of the fresh search's bot
+    search_matches: int  # how many matches the fresh search played
+    test_matches: int  # how many matches measured the gain
+
+    def __str__(self) -> str:
+        low, high = map(format_points, self.interval)
+        figures = f"{format_points(self.gain)} points against it ({CONFIDENCE:.0%} interval {low} to {high})"
+        return f"A fresh search of {self.search_matches:,} matches gained {figures}."
+
+
+@dataclass(frozen=True)
 class Tuning:
     """The result of `tune`. All scores are from the test, never from the search. `str()` is the verdict."""
 
@@ -41,6 +57,7 @@ class Tuning:
     test_maps: tuple[str, ...]  # the names of the maps that the test played on
     search_matches: int  # how many matches the search played
     test_matches: int  # how many matches the test played
+    exploitability: Exploitability | None = None  # None unless the search was a league
 
     def __str__(self) -> str:
         name = self.original.name

@@ -81,7 +81,7 @@ def find_conditions(
     ranges |= {name: sense.range for name, sense in senses.items() if sense.type == "number"}
     thresholds = {what: _thresholds(low, high) for what, (low, high) in ranges.items()}
     probes = [f"{what} < {t}" for what in thresholds for t in thresholds[what]]
-    shares = _measure_conditions(probes, editor, training)
+    shares = measure_conditions(probes, editor, training)
 
     conditions = [family for name, sense in senses.items() for family in _label_conditions(name, sense)]
     for what, values in thresholds.items():
@@ -117,7 +117,7 @@ def _thresholds(low: float, high: float) -> list[str]:
     return list(dict.fromkeys(format_number(t) for t in sorted(values) if low < t <= high))
 
 
-def _measure_conditions(conditions: list[str], editor: SourceEditor, training: Training) -> dict[str, float]:
+def measure_conditions(conditions: list[str], editor: SourceEditor, training: Training) -> dict[str, float]:
     """The share of the bot's decisions at which each condition holds, from how often a probe line fires."""
     batches = [
         ["true", *conditions[start : start + _PROBE_LINES]]
@@ -125,10 +125,11 @@ def _measure_conditions(conditions: list[str], editor: SourceEditor, training: T
     ]
     if not batches:
         return {}
-    probes = [
-        editor.compile("\n".join([*editor.lines, "ALWAYS", *(f"  IF {c} THEN CHECK true" for c in batch)]))
+    sources = [
+        "\n".join([*editor.lines, "ALWAYS", *(f"  IF {c} THEN CHECK true" for c in batch)])
         for batch in batches
     ]
+    probes = [editor.compile(source, lint=False) for source in sources]
     pairs = min(max(int(_PROBING_SHARE * training.pairs_left / len(probes)), 1), _PROBE_PAIRS)
     shares: dict[str, float] = {}
     for batch, probe, evaluation in zip(batches, probes, training.evaluate(probes, pairs), strict=True):

@@ -5,20 +5,21 @@ import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 
 from fieldcraft.brains.bot import Bot, compile_source, origin_of, program_of
-from fieldcraft.brains.compiler.parser import DEFINITIONS, BlockParser, SourceBlock, StoredIncludes
+from fieldcraft.brains.compiler.parser import DEFINITIONS, LIBRARY, BlockParser, SourceBlock, StoredIncludes
 from fieldcraft.brains.problems import ProblemLog
 from fieldcraft.core.errors import InputError
 
 _VALUE = re.compile(r"(=\s*)(?:-\s*)?[0-9.]+(?:e[+-]?[0-9]+)?(m?s\b)?", re.IGNORECASE)
 _MS_PER_SECOND = 1000
 _INDENT = "  "
-_CREDIT = "# These rules were found by `fieldcraft tune`."
+CREDIT = "# These rules were found by `fieldcraft tune`."
 
 
 class SourceEditor:
@@ -32,7 +33,7 @@ class SourceEditor:
         self.lines = bot.source.split("\n")
         self.file = str(Path(recipe.file))
         self._recipe = replace(recipe, overrides=())
-        actions = {action.casefold() for action in self.vocabulary.actions}
+        actions = frozenset(action.casefold() for action in self.vocabulary.actions)
         self._all_blocks = BlockParser(actions, ProblemLog(), StoredIncludes(dict(recipe.used))).read(
             bot.source, self.file
         )
@@ -57,6 +58,12 @@ class SourceEditor:
         return {block.defined_name.casefold() for block in self._all_blocks if block.defined_name}
 
     @property
+    def names_outside_library(self) -> set[str]:
+        """Those of `own_names` that are not from a library."""
+        blocks = (block for block in self._all_blocks if Path(block.line.file).parent != LIBRARY)
+        return {block.defined_name.casefold() for block in blocks if block.defined_name}
+
+    @cached_property
     def parameter_lines(self) -> dict[str, int]:
         """The index in `lines` of each PARAM of the bot's own file, leaving out the files that it USEs."""
         return {
@@ -65,9 +72,15 @@ class SourceEditor:
             if block.syntax and block.form == "param"
         }
 
-    def compile(self, source: str) -> Bot:
-        """Compile `source` in place of the bot's text."""
-        return compile_source(replace(self._recipe, text=source), self.vocabulary, self.bot.name)
+    def uses(self, file: Path) -> bool:
+        """Whether the bot USEs `file`, directly or not."""
+        return file.as_posix() in dict(self._recipe.used)
+
+    def compile(self, source: str, *, lint: bool = True, used: Mapping[str, str] | None = None) -> Bot:
+        """Compile `source` in place of the bot's text. `used` has the text of more files that it may USE."""
+        copies = {**(used or {}), **dict(self._recipe.used)}
+        recipe = replace(self._recipe, text=source, used=tuple(copies.items()))
+        return compile_source(recipe, self.vocabulary, self.bot.name, lint=lint)
 
     def with_values(self, values: Mapping[str, float]) -> str:
         """The bot's text with these values for its PARAMs."""
@@ -143,9 +156,9 @@ class RuleEditor:
         else:
             self.rules = (Rule((), _indented([lines[index] for span in spans for index in span])),)
         taken = {index for span in spans for index in span}
-        rest = "\n".join(line for index, line in enumerate(lines) if index not in taken and line != _CREDIT)
+        rest = "\n".join(line for index, line in enumerate(lines) if index not in taken and line != CREDIT)
         rest = re.sub(r"\n{3,}", "\n\n", rest).strip("\n")
-        self._preamble = f"{rest}\n\n{_CREDIT}\n".lstrip("\n")
+        self._preamble = f"{rest}\n\n{CREDIT}\n".lstrip("\n")
 
     def text(self, rules: RuleList) -> str:
         """The bot's text with `rules` as its plan."""

@@ -37,6 +37,7 @@ from fieldcraft.maps.level import Level
 _DATABASE_FILE = "tuning.sqlite"
 _FIELDS = {  # what messages call the fields of a plan
     "game": "the game",
+    "league": "--league",
     "rules": "--rules",
     "blind": "--blind",
     "budget": "--budget",
@@ -58,6 +59,7 @@ class TuningPlan(BaseModel, frozen=True):
     test_maps: tuple[str, ...]
     rules: int | None
     blind: bool
+    league: bool = False
     budget: int | None  # None for the default
     pairs: int
     seed: int

@@ -25,9 +25,16 @@ from fieldcraft.lab.plan.entrants import EntryList, describe_bot, describe_game
 from fieldcraft.lab.run.executor import Executor, ProgressCallback, RunOptions, open_executor
 from fieldcraft.lab.stats.intervals import estimate_on_generated_maps, estimate_on_listed_maps
 from fieldcraft.lab.tuning.evaluation import MIN_BUDGET, SIDES, Evaluator, Training
+from fieldcraft.lab.tuning.league.search import search_exploiter, search_league
 from fieldcraft.lab.tuning.map_split import MapSplit, split_maps
 from fieldcraft.lab.tuning.parameter_search import search_parameters, tunable_ranges
-from fieldcraft.lab.tuning.result import OpponentScore, Tuning, check_new_bot_file, tuned_file_contents
+from fieldcraft.lab.tuning.result import (
+    Exploitability,
+    OpponentScore,
+    Tuning,
+    check_new_bot_file,
+    tuned_file_contents,
+)
 from fieldcraft.lab.tuning.rule_parts import find_rule_parts
 from fieldcraft.lab.tuning.rule_search import search_rules
 from fieldcraft.lab.tuning.source_editor import RuleEditor, SourceEditor
@@ -36,7 +43,9 @@ from fieldcraft.maps.level import Level
 
 BUDGET_FOR_PARAMETERS = 10_000  # matches, by default
 BUDGET_FOR_RULES = 30_000
+LEAGUE_RULES = 8  # the default limit, unless the bot has more
 
+_EXPLOITER_SHARE = 0.25  # of a league's budget, which the fresh search against its result gets on top
 _LONG_MATCH_BOT_TICKS = 10_000  # if a match takes n times as many, the default budget is divided by n
 
 
@@ -46,9 +55,11 @@ def tune(
     against: Iterable[BotLike] | BotLike = (),
     rules: int | None = None,
     blind: bool = False,
+    league: bool = False,
     budget: int | None = None,
     maps: MapsLike = (),
     generate: int | None = None,
+    family: str | None = None,
     test_maps: MapsLike = (),
     pairs: int | None = None,
     seed: int = 0,
@@ -63,8 +74,11 @@ def tune(
     """Search for better PARAMs for `bot`, or for a better list of at most `rules` rules, and test the result.
 
     The search plays at most `budget` matches `against` some bots, by default the original and the game's
-    baseline (rusher, or fsm in space), on `maps` or on `generate` generated maps. A `blind` search adds no
-    terrain words. The result and the original then play `pairs` pairs with each opponent on each test map.
+    baseline (rusher, or fsm in space), on `maps` or on `generate` generated maps of a `family`. A `blind`
+    search adds no terrain words. A `league` searches rules and PARAMs together, in rounds, and each round's
+    bot joins the opponents. A fresh search then measures how far its result can still be exploited.
+
+    The result and the original then play `pairs` pairs with each opponent on each test map.
     The test maps are `test_maps`. Without those, a search on generated maps is tested on other generated
     maps, and a search on `maps` is tested on the same maps with new seeds.
 
@@ -88,15 +102,17 @@ def tune(
     matchup = replace(first, bots=(*first.bots, *opponents[1:]))
     if rules is not None:
         rules = whole_number("rules", rules, least=1)
+    elif league:
+        rules = max(LEAGUE_RULES, len(RuleEditor(editor).rules))
     elif blind:
         raise InputError("Only a search of rules can be blind. Give its size limit with --rules N.")
     else:
         tunable_ranges(editor)
     budget = None if budget is None else whole_number("budget", budget, least=MIN_BUDGET)
-    split = split_maps(matchup, maps, test_maps, generate, seed)
+    split = split_maps(matchup, maps, test_maps, generate, seed, family=family)
     default_pairs = PAIRS_ON_GENERATED_MAP if split.unseen == "generated maps" else PAIRS_ON_LISTED_MAP
     pairs = default_pairs if pairs is None else whole_number("pairs", pairs, least=1)
-    tuner = _Tuner(editor, opponents, matchup, split, rules, bool(blind), budget, pairs, seed)
+    tuner = _Tuner(editor, opponents, matchup, split, rules, bool(blind), bool(league), budget, pairs, seed)
     if tuner.test_pairs + (budget or 0) // SIDES > MAX_PAIRS:
         raise InputError(f"That is over the limit of {MAX_PAIRS:,} pairs. Lower the budget or the pairs.")
 
@@ -123,13 +139,15 @@ class _Tuner:
     split: MapSplit
     rules: int | None
     blind: bool
+    league: bool
     budget: int | None
     pairs: int
     seed: int
 
     @property
     def test_pairs(self) -> int:
-        return 2 * len(self.split.test) * len(self.opponents) * self.pairs  # for the original and the result
+        lineups = 2 * len(self.opponents) + self.league  # the original's and the result's; the exploiter's
+        return len(self.split.test) * lineups * self.pairs
 
     def training_arenas(self, *, prepare: bool) -> list[ArenaSpec]:
         """Maps are prepared now, so that an unplayable map is refused before the search starts."""
@@ -154,6 +172,7 @@ class _Tuner:
             test_maps=_names(self.split.test),
             rules=self.rules,
             blind=self.blind,
+            league=self.league,
             budget=self.budget,
             pairs=self.pairs,
             seed=self.seed,
@@ -164,7 +183,8 @@ class _Tuner:
     ) -> Tuning:
         original = self.editor.bot
         budget = self.budget or self._default_budget(executor, arenas[0])
-        total = budget + SIDES * self.test_pairs
+        exploiter_budget = max(int(_EXPLOITER_SHARE * budget), MIN_BUDGET) if self.league else 0
+        total = budget + exploiter_budget + SIDES * self.test_pairs
         evaluator = Evaluator(executor, total, progress)
         key = derive_key("tuning matches", self.seed)
         tuned = self._search(Training(evaluator, arenas, self.opponents, budget // SIDES, key))
@@ -182,15 +202,35 @@ class _Tuner:
             search_matches=evaluator.done,
             test_matches=0,
         )
-        if tuned.source != original.source:
+        is_changed = tuned.source != original.source
+        if is_changed or self.league:
             evaluator.advance_to(budget)
-            scores = []
+            exploiter = self._exploiter(tuned, evaluator, arenas, exploiter_budget) if self.league else None
+            exploiter_matches = evaluator.done - budget
+            evaluator.advance_to(budget + exploiter_budget)
+            scores, exploits = [], []
             for number, level in enumerate(self.split.test):
                 arena, key = self._arena(level), derive_key("test", self.seed, number)
-                scores.append(evaluator.test([original, tuned], arena, self.opponents, self.pairs, key))
-            result = _with_test_results(result, tuned, self.opponents, np.array(scores))
+                if is_changed:
+                    scores.append(evaluator.test([original, tuned], arena, self.opponents, self.pairs, key))
+                if exploiter:
+                    exploits.append(evaluator.test([exploiter], arena, [tuned], self.pairs, key).ravel())
+            if is_changed:
+                result = _with_test_results(result, tuned, self.opponents, np.array(scores))
+            if exploiter:
+                result = _with_exploitability(result, exploiter, exploiter_matches, np.array(exploits))
         evaluator.advance_to(total)
         return result
+
+    @property
+    def _terrain_words(self) -> frozenset[str] | None:
+        return frozenset() if self.blind else None
+
+    def _exploiter(self, tuned: Bot, evaluator: Evaluator, arenas: Sequence[ArenaSpec], budget: int) -> Bot:
+        assert self.rules
+        key = derive_key("exploiter", self.seed)
+        training = Training(evaluator, arenas, [tuned], budget // SIDES, key)
+        return search_exploiter(tuned, training, self.rules, key, terrain_words=self._terrain_words)
 
     def _arena(self, level: Level | None) -> ArenaSpec:
         return ArenaSpec(self.matchup.game, level, self.matchup.settings)
@@ -205,6 +245,9 @@ class _Tuner:
         key = derive_key("search", self.seed)
         if self.rules is None:
             return search_parameters(self.editor, training, key)
+        if self.league:
+            rounds = search_league(self.editor, training, self.rules, key, terrain_words=self._terrain_words)
+            return rounds[-1].bot
         parts = find_rule_parts(self.editor, training, blind=self.blind)
         return search_rules(RuleEditor(self.editor), parts, training, self.rules, key)
 
@@ -230,6 +273,15 @@ def _opponents(original: Bot, against: Iterable[BotLike] | BotLike) -> list[Bot]
         return named
     baseline = as_bot(game.bundled_bots[game.baseline], game)
     return [original] if baseline.source == original.source else [original, baseline]
+
+
+def _with_exploitability(tuning: Tuning, exploiter: Bot, search_matches: int, scores: Floats) -> Tuning:
+    """Add a fresh search's result. `scores` are the exploiter's against the tuned bot, indexed [map, pair]."""
+    estimator = estimate_on_generated_maps if tuning.unseen == "generated maps" else estimate_on_listed_maps
+    low, high = estimator(list(scores)).interval
+    gain, interval = float(scores.mean()) - 0.5, (low - 0.5, high - 0.5)
+    found = Exploitability(gain, interval, exploiter.source, search_matches, SIDES * scores.size)
+    return replace(tuning, exploitability=found)
 
 
 def _with_test_results(untested: Tuning, tuned: Bot, opponents: Sequence[Bot], scores: Floats) -> Tuning:

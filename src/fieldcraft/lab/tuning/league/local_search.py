@@ -1,0 +1,277 @@
+"""Improving one bot against a mixture of opponents.
+
+In each generation, children of the champion race on the champion's own trials. The champion plays a trial only
+once, however many children it is compared with. A match with the champion's digest is the same match, so the
+share of other digests says how much a child can differ, and a child that has none leaves the race at once.
+"""
+
+import math
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, count, islice
+from statistics import NormalDist
+
+import numpy as np
+
+from fieldcraft.brains.bot import Bot
+from fieldcraft.brains.problems import BotError
+from fieldcraft.core.random_numbers import derive_key
+from fieldcraft.core.tables import Ints
+from fieldcraft.lab.tuning.evaluation import SIDES, Evaluation, Training, Trial
+from fieldcraft.lab.tuning.league.genome import Genome, GenomeWriter, merged
+from fieldcraft.lab.tuning.league.mutation import Breeder, Child, Step
+from fieldcraft.lab.tuning.source_editor import Rule
+
+Mixture = Sequence[tuple[Bot, float]]  # opponents, with weights that add up to 1
+
+# A block is a few trials on one map against one opponent, which a game can play as one batch.
+_BLOCK_PAIRS = (2,) * 8 + (4,) * 28
+_SMALL_BLOCKS = 8
+# The stages of a race: how many blocks a child has played by the end of each, and how many children play it.
+_STAGES = ((2, 32), (4, 14), (8, 7), (12, 4), (20, 2), (36, 2))
+_SUCCESS_STAGE = 2  # a child that reaches it counts as a success for the breeder
+
+_MARGIN_WEIGHT = 0.3  # of the margin of kills, which is less noisy than the score, in a child's fitness
+_PRIOR_MEAN, _PRIOR_DEVIATION = -0.05, 0.15  # of the gain of a child that changes every match
+_PAIR_VARIANCE = 0.22  # of such a child's gain in one pair
+_CHAOS = 0.6  # the share of the champion's luck in a match that is lost when the match goes differently
+_MIN_GAIN = 0.01  # that a child which changes every match must be expected to bring
+_MIN_IMPROVEMENT = 0.001  # a child that is expected to improve on the champion by less leaves the race
+_SURE = 2.0  # standard deviations above zero, at which a gain ends the race
+_SPARE_PARENT_CHANCE = 0.25
+_SPARE_PARENTS = 12
+_ATTEMPTS_PER_CHILD = 10  # a small vocabulary may allow few distinct children
+_BLOCKS_TO_SIMPLIFY = (2, 8, 16)  # stages in which a simpler bot must repeat all the champion's matches
+_GOLDEN_RATIO = (math.sqrt(5) - 1) / 2  # its multiples spread evenly over a mixture
+
+_NORMAL = NormalDist()
+
+
+@dataclass(eq=False)
+class _Player:
+    """A bot, and its results on the champion's trials."""
+
+    child: Child
+    bot: Bot
+    fired: Ints
+    fitness: dict[int, float] = field(default_factory=dict)  # by block, summed over its pairs
+    digests: dict[int, tuple[str, ...]] = field(default_factory=dict)  # by block
+    differing: float = 0.0  # the share of its matches that are not the champion's
+    gain: float = 0.0  # the mean of the posterior of its gain over the champion
+    deviation: float = 1.0  # and the standard deviation
+
+    @property
+    def expected_improvement(self) -> float:
+        z = self.gain / self.deviation
+        return round(self.gain * _NORMAL.cdf(z) + self.deviation * _NORMAL.pdf(z), 12)
+
+
+class LocalSearch:
+    """Holds a champion, at first `start`, and spends the budget of `training` on replacing it."""
+
+    def __init__(self, writer: GenomeWriter, breeder: Breeder, training: Training, start: Genome) -> None:
+        self._writer = writer
+        self._breeder = breeder
+        self._training = training
+        self._champion = self._player(Child(start))
+        self._mixture: Mixture = ()
+        self._blocks: list[list[Trial]] = []
+        self._block_numbers = count()
+        self._firings: dict[Rule, int] = {}
+        self._spare_parents = deque[Genome](maxlen=_SPARE_PARENTS)  # each is about as good as the champion
+        self._waiting: list[Genome] = []  # for the next generation
+        self._tried: set[Genome] = set()
+
+    @property
+    def genome(self) -> Genome:
+        return self._champion.child.genome
+
+    def improve(self, mixture: Mixture, pairs: int) -> None:
+        """Search for about `pairs` pairs. The last generation may overrun them, but never the budget."""
+        self._mixture = mixture
+        self._tried.clear()
+        self._crown(self._champion)
+        end = self._training.pairs_left - pairs
+        while self._training.pairs_left > end and self._run_generation():
+            pass
+
+    def pruned(self) -> Bot:
+        """The champion without the rules that never fired. The author's stay, unless they cannot fire."""
+        writer, genome = self._writer, self.genome
+        bot = writer.compile(genome, lint=True)
+        warned = {warning.line for warning in bot.warnings}
+        rules = tuple(
+            rule
+            for rule, line in zip(genome.rules, writer.line_numbers(genome, bot), strict=True)
+            if self._firings.get(rule, 1) or (rule in writer.start.rules and line not in warned)
+        )
+        genome = replace(genome, rules=rules or genome.rules)
+        return writer.editor.bot if genome == writer.start else writer.compile(genome, lint=True)
+
+    def simplify(self) -> None:
+        """Remove the search's rules, conditions and arguments that change no match, while pairs are left."""
+        tried = {self.genome}
+        while simpler := next((each for each in self._simpler_genomes() if each not in tried), None):
+            tried.add(simpler)
+            player = self._player(Child(simpler))
+            for blocks in _BLOCKS_TO_SIMPLIFY:
+                if not self._play([player], range(blocks)):
+                    return
+                if player.differing:
+                    break
+            else:
+                self._champion = player
+                self._count_firings()
+
+    def _simpler_genomes(self) -> Iterator[Genome]:
+        genome = self.genome
+        for index, rule in enumerate(genome.rules):
+            if rule in self._writer.start.rules or not self._firings.get(rule, 1):
+                continue
+            variants: list[list[Rule]] = [[]] if len(genome.rules) > 1 else []
+            for dropped in rule.conditions if len(rule.conditions) > 1 else ():
+                variants.append([replace(rule, conditions=tuple(c for c in rule.conditions if c != dropped))])
+            for argument in step.arguments if (step := Step.parse(rule.step)) else ():
+                variants.append([replace(rule, step=rule.step.replace(f" {argument}", ""))])
+            for variant in variants:
+                yield replace(genome, rules=(*genome.rules[:index], *variant, *genome.rules[index + 1 :]))
+
+    def _run_generation(self) -> bool:
+        """Race new children against the champion. Returns whether the search can go on."""
+        scale = min(self._training.pairs_left / _full_race_pairs(), 1)
+        entered = list(islice(self._breed(), int(scale * _STAGES[0][1])))
+        order, racing, ranked = self._block_order(), entered, []
+        reached = dict.fromkeys(entered, 0)
+        for stage, (blocks, places) in enumerate(_STAGES):
+            racing = racing[: math.ceil(scale * places)]
+            if not (racing and self._play(racing, order[:blocks])):
+                if stage == 0:
+                    return False
+                break
+            reached |= dict.fromkeys(racing, stage)
+            if stage == 0:
+                neutral = [player.child.genome for player in racing if not player.differing]
+                self._spare_parents += (each for each in neutral if len(each.rules) >= len(self.genome.rules))
+            racing = [p for p in racing if p.differing and p.expected_improvement > _MIN_IMPROVEMENT]
+            racing.sort(key=lambda player: -player.expected_improvement)
+            if stage >= _SUCCESS_STAGE:
+                ranked = sorted(racing, key=lambda player: -player.gain)
+                if ranked and ranked[0].gain > _SURE * ranked[0].deviation:
+                    break
+        for player in entered:
+            self._breeder.learn(player.child, is_success=reached[player] >= _SUCCESS_STAGE)
+        promising = [p for p in entered if reached[p] >= _SUCCESS_STAGE and p.gain > 0]
+        others = [p.child.genome for p in sorted(promising, key=lambda player: -player.gain)]
+        if ranked and ranked[0].gain > _MIN_GAIN * ranked[0].differing:
+            base, winner = self.genome, ranked[0].child.genome
+            self._spare_parents.clear()
+            self._tried = {base}
+            self._crown(ranked[0])
+            self._waiting = [self._breeder.fitted(merged(base, winner, g), self._firings) for g in others]
+        else:
+            self._spare_parents += others
+        return True
+
+    def _crown(self, player: _Player) -> None:
+        """Make `player` the champion, on new trials: it won the old ones partly by luck."""
+        self._champion = player
+        self._count_firings()
+        player.fitness, player.digests = {}, {}
+        self._blocks = [self._new_block(pairs) for pairs in _BLOCK_PAIRS]
+
+    def _count_firings(self) -> None:
+        champion = self._champion
+        if champion.fired.any():
+            counts = self._writer.firings(self.genome, champion.bot, champion.fired)
+            self._firings = dict(zip(self.genome.rules, counts, strict=True))
+
+    def _new_block(self, pairs: int) -> list[Trial]:
+        number, training = next(self._block_numbers), self._training
+        bounds = accumulate(weight for _, weight in self._mixture[:-1])
+        opponent, _ = self._mixture[sum(bound < number * _GOLDEN_RATIO % 1 for bound in bounds)]
+        arena = training.arenas[derive_key(training.key, "map", number) % len(training.arenas)]
+        return [Trial(arena, opponent, derive_key(training.key, "block", number, n)) for n in range(pairs)]
+
+    def _block_order(self) -> list[int]:
+        """The small blocks come first, from a random one on, so that no map decides every first stage."""
+        first = self._breeder.pick(range(_SMALL_BLOCKS))
+        return [*range(first, _SMALL_BLOCKS), *range(first), *range(_SMALL_BLOCKS, len(_BLOCK_PAIRS))]
+
+    def _breed(self) -> Iterator[_Player]:
+        breeder, waiting, self._waiting = self._breeder, self._waiting, []
+        self._tried.add(self.genome)
+        for attempt in range(_ATTEMPTS_PER_CHILD * _STAGES[0][1]):
+            if attempt < len(waiting):
+                child = Child(waiting[attempt])
+            elif self._spare_parents and breeder.chance(_SPARE_PARENT_CHANCE):
+                child = breeder.child(breeder.pick(self._spare_parents), self._firings)
+            else:
+                child = breeder.child(self.genome, self._firings)
+            blocks = [rule.step for rule in child.genome.rules if "\n" in rule.step]
+            if child.genome in self._tried or len(set(blocks)) < len(blocks):  # a copy would cheat the limit
+                continue
+            self._tried.add(child.genome)
+            try:
+                yield self._player(child)
+            except BotError:  # a place of the wrong type, or a bot that is at one of the language's limits
+                continue
+
+    def _player(self, child: Child) -> _Player:
+        bot = self._writer.compile(child.genome)
+        return _Player(child, bot, np.zeros(len(bot.lines), np.int64))
+
+    def _play(self, players: Sequence[_Player], blocks: Sequence[int]) -> bool:
+        """Have `players` and the champion finish `blocks`, and compare them. False if the budget is short."""
+        champion = self._champion
+        needed = dict.fromkeys([*range(_SMALL_BLOCKS), *blocks])
+        groups = [
+            ([champion], [block for block in needed if block not in champion.digests]),
+            (players, [block for block in blocks if block not in players[0].digests]),
+        ]
+        cost = sum(len(group) * _BLOCK_PAIRS[block] for group, new in groups for block in new)
+        if cost > self._training.pairs_left:
+            return False
+        for group, new in groups:
+            if trials := [trial for block in new for trial in self._blocks[block]]:
+                evaluations = self._training.play([player.bot for player in group], trials)
+                for player, evaluation in zip(group, evaluations, strict=True):
+                    _record(player, new, evaluation)
+        self._count_firings()
+        for player in players:
+            _compare(player, champion)
+        return True
+
+
+def _full_race_pairs() -> int:
+    """The most that one generation costs, with the champion's own matches."""
+    ends = [0, *(blocks for blocks, _ in _STAGES)]
+    stages = zip(ends, _STAGES, strict=False)
+    return sum(_BLOCK_PAIRS) + sum(places * sum(_BLOCK_PAIRS[start:end]) for start, (end, places) in stages)
+
+
+def _record(player: _Player, blocks: Sequence[int], evaluation: Evaluation) -> None:
+    fitness = iter((evaluation.scores + _MARGIN_WEIGHT * evaluation.margins).tolist())
+    digests = iter(evaluation.digests)
+    player.fired += evaluation.fired
+    for block in blocks:
+        player.fitness[block] = sum(islice(fitness, _BLOCK_PAIRS[block]))
+        player.digests[block] = tuple(islice(digests, SIDES * _BLOCK_PAIRS[block]))
+
+
+def _compare(player: _Player, champion: _Player) -> None:
+    """Update a normal posterior of the player's gain. Prior and noise shrink with the matches that differ."""
+    pairs = sum(_BLOCK_PAIRS[block] for block in player.digests)
+    different = sum(
+        ours != theirs
+        for block, digests in player.digests.items()
+        for ours, theirs in zip(digests, champion.digests[block], strict=True)
+    )
+    player.differing = different / (SIDES * pairs)
+    share = (different + 1) / (SIDES * pairs + 1)
+    here = sum(champion.fitness[block] for block in player.fitness) / pairs
+    overall = sum(champion.fitness.values()) / sum(_BLOCK_PAIRS[block] for block in champion.fitness)
+    observed = sum(player.fitness.values()) / pairs - here + _CHAOS * player.differing * (here - overall)
+    prior, noise = (_PRIOR_DEVIATION * share) ** 2, _PAIR_VARIANCE * share / pairs
+    player.gain = (observed * prior + _PRIOR_MEAN * share * noise) / (prior + noise)
+    player.deviation = math.sqrt(prior * noise / (prior + noise))
