@@ -26,19 +26,20 @@ from fieldcraft.lab.tuning.source_editor import Rule
 Mixture = Sequence[tuple[Bot, float]]  # opponents, with weights that add up to 1
 
 # A block is a few trials on one map against one opponent, which a game can play as one batch.
-_BLOCK_PAIRS = (2,) * 8 + (4,) * 28
+_BLOCK_PAIRS = (2,) * 8 + (4,) * 12
 _SMALL_BLOCKS = 8
 # The stages of a race: how many blocks a child has played by the end of each, and how many children play it.
-_STAGES = ((2, 32), (4, 14), (8, 7), (12, 4), (20, 2), (36, 2))
+_STAGES = ((1, 48), (2, 22), (4, 11), (8, 6), (12, 3), (20, 2))
 _SUCCESS_STAGE = 2  # a child that reaches it counts as a success for the breeder
+_DECIDING_STAGE = 3  # the first after which a child can become the champion
 
-_MARGIN_WEIGHT = 0.3  # of the margin of kills, which is less noisy than the score, in a child's fitness
-_PRIOR_MEAN, _PRIOR_DEVIATION = -0.05, 0.15  # of the gain of a child that changes every match
-_PAIR_VARIANCE = 0.22  # of such a child's gain in one pair
+_MARGIN_WEIGHT = 0.2  # of the margin of kills, which is less noisy than the score, in a child's fitness
+_PRIOR_MEAN, _PRIOR_DEVIATION = -0.08, 0.15  # of the gain of a child that changes every match
+_PAIR_VARIANCE = 0.12  # of such a child's gain in one pair
 _CHAOS = 0.6  # the share of the champion's luck in a match that is lost when the match goes differently
 _MIN_GAIN = 0.01  # that a child which changes every match must be expected to bring
 _MIN_IMPROVEMENT = 0.001  # a child that is expected to improve on the champion by less leaves the race
-_SURE = 2.0  # standard deviations above zero, at which a gain ends the race
+_SURE = 2.5  # standard deviations above zero, at which a gain ends the race
 _SPARE_PARENT_CHANCE = 0.25
 _SPARE_PARENTS = 12
 _ATTEMPTS_PER_CHILD = 10  # a small vocabulary may allow few distinct children
@@ -155,13 +156,13 @@ class LocalSearch:
                 self._spare_parents += (each for each in neutral if len(each.rules) >= len(self.genome.rules))
             racing = [p for p in racing if p.differing and p.expected_improvement > _MIN_IMPROVEMENT]
             racing.sort(key=lambda player: -player.expected_improvement)
-            if stage >= _SUCCESS_STAGE:
+            if stage >= _DECIDING_STAGE:
                 ranked = sorted(racing, key=lambda player: -player.gain)
                 if ranked and ranked[0].gain > _SURE * ranked[0].deviation:
                     break
         for player in entered:
             self._breeder.learn(player.child, is_success=reached[player] >= _SUCCESS_STAGE)
-        promising = [p for p in entered if reached[p] >= _SUCCESS_STAGE and p.gain > 0]
+        promising = [p for p in entered if reached[p] >= _DECIDING_STAGE and p.gain > 0]
         others = [p.child.genome for p in sorted(promising, key=lambda player: -player.gain)]
         if ranked and ranked[0].gain > _MIN_GAIN * ranked[0].differing:
             base, winner = self.genome, ranked[0].child.genome
@@ -251,7 +252,7 @@ def _full_race_pairs() -> int:
 
 
 def _record(player: _Player, blocks: Sequence[int], evaluation: Evaluation) -> None:
-    fitness = iter((evaluation.scores + _MARGIN_WEIGHT * evaluation.margins).tolist())
+    fitness = iter(((1 - _MARGIN_WEIGHT) * evaluation.scores + _MARGIN_WEIGHT * evaluation.margins).tolist())
     digests = iter(evaluation.digests)
     player.fired += evaluation.fired
     for block in blocks:

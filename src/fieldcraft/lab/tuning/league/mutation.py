@@ -100,8 +100,8 @@ class Breeder:
         rules = list(dict.fromkeys(genome.rules))
         rules = [rule for rule in rules if rule.conditions] + [r for r in rules if not r.conditions][:1]
         while len(rules) > self._limit:
-            use = [firings.get(rule, math.inf) for rule in rules[:-1]]
-            rules.remove(self.pick(rules[:-1], [1 / (count + 1) + 1e-9 for count in use]))
+            use = [firings.get(rule, math.inf) for rule in rules]
+            rules.remove(self.pick(rules, [1 / (count + 1) + 1e-9 for count in use]))
         called = self._writer.queries_in(tuple(rules)) if genome.weights else ()
         weights = tuple(each for each in genome.weights if each[0][0] in called)
         return Genome(tuple(rules), genome.values, weights)

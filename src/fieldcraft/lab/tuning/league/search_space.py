@@ -21,6 +21,7 @@ from fieldcraft.lab.tuning.source_editor import Rule
 _RANKS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 100)  # the values of k in `rank(x) < k`
 _MEMORY_THRESHOLDS = (0.1, 0.3, 0.6)  # for the team's memory, which is from 0 to 1
 _MEMORY_WORDS = frozenset({"belief", "sightings", "losses"})
+_RANDOM_PREFIX = "random"  # a sense with such a name may be a target, but testing it tells little
 _MIN_SHARE = 0.02  # of a bot's decisions, at which a condition must hold to be of use
 
 
@@ -44,7 +45,8 @@ def find_search_space(
     """Collect the parts, spending a little of the budget on thresholds. See `search_league` for the words."""
     editor = writer.editor
     senses, actions = usable_words(editor, training, terrain_words)
-    conditions = find_conditions(editor, training, senses)
+    informative = {name: sense for name, sense in senses.items() if not name.startswith(_RANDOM_PREFIX)}
+    conditions = find_conditions(editor, training, informative)
     targets = {
         name: tuple(step.partition(" ")[2] for step in suitable_steps(name, action, senses))
         for name, action in actions.items()
@@ -69,7 +71,7 @@ def find_search_space(
         divisions=tuple(divisions),
         actions={name: action for name, action in actions.items() if targets[name]},
         targets={name: each for name, each in targets.items() if each},
-        places=tuple(place for place in places if not senses[place].terrain) or places,
+        places=tuple(place for place in places if place in informative and not senses[place].terrain) or places,
         optional=frozenset(place for place in places if senses[place].optional),
         queries=tactical.queries() if lengths else (),
         lengths=tuple(sorted(lengths)),
