@@ -20,6 +20,10 @@ from fieldcraft.games.kit.state import PLAYING, Progress
 
 Bytes: TypeAlias = NDArray[np.uint8]
 
+# A tuple's length is part of its type, and some bots need more tables than others. So that one compiled loop
+# serves all bots, the changing tables are padded with empty ones to this number.
+_CHANGING_TABLES = 32
+
 
 class _World(Protocol):
     @property
@@ -53,6 +57,8 @@ class Batch(Generic[World]):
     ) -> None:
         self._world = world
         wanted, reused = arrays_in(results), _as_bytes(arrays_in(changing))
+        assert len(reused) <= _CHANGING_TABLES
+        reused += (np.empty(0, np.uint8),) * (_CHANGING_TABLES - len(reused))
         self._saved = [np.empty((len(keys), *table.shape), table.dtype) for table in wanted]
         self._tables = _BatchTables(
             keys=np.array(keys, np.int64),
