@@ -180,3 +180,10 @@ def test_a_python_bot_may_face_and_must_ask_for_the_map_to_avoid():
         assert digests[0] == digests[1] != digests[2]
     with pytest.raises(fc.InputError, match="set `tactical = True`"):
         fc.play(Lurker, "wanderer")
+
+
+def test_batches_of_tactical_and_of_other_bots_can_follow_each_other():
+    arena = GAMES["ctf"].prepare(fc.load_map("lanes"), GAMES["ctf"].settings())
+    rusher = fc.load_bot("rusher")
+    for bot in (rusher, fc.compile_bot(SQUAD), rusher):
+        assert arena.play_batch([bot, rusher], [1])[0].digest == fc.play(bot, rusher, seed=1).digest

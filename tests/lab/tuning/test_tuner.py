@@ -1,3 +1,4 @@
+import hashlib
 import json
 from pathlib import Path
 
@@ -137,6 +138,19 @@ class Idler:
 def test_bad_input_is_refused_with_its_cause(fishing, bot, arguments, cause):
     with pytest.raises(fc.InputError, match=cause):
         tune(bot, **arguments)
+
+
+@pytest.mark.parametrize(
+    ("bot", "options", "digest"),
+    [
+        ("rusher", {}, "49ca72bde40d"),
+        ("wanderer", {"rules": 4}, "62c20106d413"),
+        ("wanderer", {"rules": 4, "blind": True}, "e0ac22423917"),
+    ],
+)
+def test_without_a_league_a_search_finds_the_bot_that_earlier_releases_found(bot, options, digest):
+    result = tune(bot, against="guard", maps="lanes", settings={"team_size": 2}, **QUICK, **options)
+    assert hashlib.sha256(result.bot.source.encode()).hexdigest().startswith(digest)
 
 
 def test_the_command_writes_a_new_file_each_time_and_overwrites_none(fishing, run):

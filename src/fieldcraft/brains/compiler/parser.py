@@ -112,7 +112,7 @@ def parse_line(code: str, actions: Container[str] = ()) -> ParseTree:
     return tree
 
 
-# A search compiles thousands of bots that differ in one line. Nothing changes a parse tree, so they share them.
+# A search compiles thousands of bots that differ in one line. No parse tree is changed, so they share them.
 _parse_short_line = lru_cache(maxsize=512)(parse_line)
 
 

@@ -276,7 +276,7 @@ def _opponents(original: Bot, against: Iterable[BotLike] | BotLike) -> list[Bot]
 
 
 def _with_exploitability(tuning: Tuning, exploiter: Bot, search_matches: int, scores: Floats) -> Tuning:
-    """Add a fresh search's result. `scores` are the exploiter's against the tuned bot, indexed [map, pair]."""
+    """Add a fresh search's result. `scores` are the exploiter's against the tuned bot, by [map, pair]."""
     estimator = estimate_on_generated_maps if tuning.unseen == "generated maps" else estimate_on_listed_maps
     low, high = estimator(list(scores)).interval
     gain, interval = float(scores.mean()) - 0.5, (low - 0.5, high - 0.5)

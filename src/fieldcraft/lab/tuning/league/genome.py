@@ -6,7 +6,26 @@ from dataclasses import dataclass, replace
 from fieldcraft.brains.bot import Bot
 from fieldcraft.core.tables import Ints
 from fieldcraft.lab.tuning.league.queries import LIBRARY_FILE, USE_LIBRARY, library_queries, library_text
-from fieldcraft.lab.tuning.source_editor import CREDIT, RuleEditor, RuleList, SourceEditor
+from fieldcraft.lab.tuning.source_editor import CREDIT, Rule, RuleEditor, RuleList, SourceEditor
+
+_STEP = re.compile(r"(\w+)(?: ([\w.]+(?:\([^=\n]*\))?))?((?: \w+=[-\w.]+)*)")
+
+
+@dataclass(frozen=True)
+class Step:
+    """A step that is a single action."""
+
+    action: str
+    target: str = ""
+    arguments: tuple[str, ...] = ()  # each is name=value
+
+    @classmethod
+    def parse(cls, text: str) -> "Step | None":
+        found = _STEP.fullmatch(text)
+        return found and cls(found[1], found[2] or "", tuple(found[3].split()))
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, (self.action, self.target, *self.arguments)))
 
 
 @dataclass(frozen=True)
@@ -35,13 +54,18 @@ def merged(base: Genome, first: Genome, second: Genome) -> Genome:
     return Genome(tuple(rules), tuple(sorted(values.items())), tuple(sorted(weights.items())))
 
 
+def _on_one_line(rule: Rule) -> Rule:
+    """A block of one plain step becomes that step, since a search changes nothing inside a block."""
+    return replace(rule, step=rule.step.strip()) if Step.parse(rule.step.strip()) else rule
+
+
 class GenomeWriter:
     """Turns genomes into variants of the bot of `editor`. `start` is that bot as it is."""
 
     def __init__(self, editor: SourceEditor) -> None:
         self.editor = editor
         self._plan = RuleEditor(editor)
-        self.start = Genome(self._plan.rules)
+        self.start = Genome(tuple(map(_on_one_line, self._plan.rules)))
         own = editor.names_outside_library
         self.queries = {name: q for name, q in library_queries().items() if name.casefold() not in own}
 

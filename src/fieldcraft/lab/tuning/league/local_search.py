@@ -1,6 +1,6 @@
 """Improving one bot against a mixture of opponents.
 
-In each generation, children of the champion race on the champion's own trials. The champion plays a trial only
+In each generation, children of the champion race on the champion's own trials. The champion plays each only
 once, however many children it is compared with. A match with the champion's digest is the same match, so the
 share of other digests says how much a child can differ, and a child that has none leaves the race at once.
 """
@@ -19,17 +19,17 @@ from fieldcraft.brains.problems import BotError
 from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.core.tables import Ints
 from fieldcraft.lab.tuning.evaluation import SIDES, Evaluation, Training, Trial
-from fieldcraft.lab.tuning.league.genome import Genome, GenomeWriter, merged
-from fieldcraft.lab.tuning.league.mutation import Breeder, Child, Step
+from fieldcraft.lab.tuning.league.genome import Genome, GenomeWriter, Step, merged
+from fieldcraft.lab.tuning.league.mutation import Breeder, Child
 from fieldcraft.lab.tuning.source_editor import Rule
 
 Mixture = Sequence[tuple[Bot, float]]  # opponents, with weights that add up to 1
 
-# A block is a few trials on one map against one opponent, which a game can play as one batch.
-_BLOCK_PAIRS = (2,) * 8 + (4,) * 12
-_SMALL_BLOCKS = 8
-# The stages of a race: how many blocks a child has played by the end of each, and how many children play it.
-_STAGES = ((1, 48), (2, 22), (4, 11), (8, 6), (12, 3), (20, 2))
+# The stages of a race: how many trials a child has played by the end of each, and how many children play it.
+# Each trial has its own map and opponent, since a change that wins on one map often loses on the next.
+_STAGES = ((2, 48), (4, 22), (8, 11), (16, 6), (32, 3), (64, 2))
+_TRIALS = _STAGES[-1][0]
+_EARLY_TRIALS = 16  # which every champion plays
 _SUCCESS_STAGE = 2  # a child that reaches it counts as a success for the breeder
 _DECIDING_STAGE = 3  # the first after which a child can become the champion
 
@@ -43,7 +43,7 @@ _SURE = 2.5  # standard deviations above zero, at which a gain ends the race
 _SPARE_PARENT_CHANCE = 0.25
 _SPARE_PARENTS = 12
 _ATTEMPTS_PER_CHILD = 10  # a small vocabulary may allow few distinct children
-_BLOCKS_TO_SIMPLIFY = (2, 8, 16)  # stages in which a simpler bot must repeat all the champion's matches
+_TRIALS_TO_SIMPLIFY = (4, 16, 48)  # stages in which a simpler bot must repeat all the champion's matches
 _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2  # its multiples spread evenly over a mixture
 
 _NORMAL = NormalDist()
@@ -56,8 +56,8 @@ class _Player:
     child: Child
     bot: Bot
     fired: Ints
-    fitness: dict[int, float] = field(default_factory=dict)  # by block, summed over its pairs
-    digests: dict[int, tuple[str, ...]] = field(default_factory=dict)  # by block
+    fitness: dict[int, float] = field(default_factory=dict)  # by the trial's index
+    digests: dict[int, tuple[str, ...]] = field(default_factory=dict)  # of each trial's matches
     differing: float = 0.0  # the share of its matches that are not the champion's
     gain: float = 0.0  # the mean of the posterior of its gain over the champion
     deviation: float = 1.0  # and the standard deviation
@@ -77,12 +77,13 @@ class LocalSearch:
         self._training = training
         self._champion = self._player(Child(start))
         self._mixture: Mixture = ()
-        self._blocks: list[list[Trial]] = []
-        self._block_numbers = count()
+        self._trials: list[Trial] = []
+        self._trial_numbers = count()
         self._firings: dict[Rule, int] = {}
         self._spare_parents = deque[Genome](maxlen=_SPARE_PARENTS)  # each is about as good as the champion
         self._waiting: list[Genome] = []  # for the next generation
         self._tried: set[Genome] = set()
+        self._written: dict[str, _Player] = {}  # earlier champions, by the text that `pruned` gave them
 
     @property
     def genome(self) -> Genome:
@@ -108,7 +109,16 @@ class LocalSearch:
             if self._firings.get(rule, 1) or (rule in writer.start.rules and line not in warned)
         )
         genome = replace(genome, rules=rules or genome.rules)
-        return writer.editor.bot if genome == writer.start else writer.compile(genome, lint=True)
+        bot = writer.editor.bot if genome == writer.start else writer.compile(genome, lint=True)
+        self._written[bot.source] = self._champion
+        return bot
+
+    def go_back_to(self, bot: Bot) -> None:
+        """Make a bot that `pruned` has returned the champion again."""
+        if (player := self._written[bot.source]) is not self._champion:
+            self._spare_parents.clear()
+            self._waiting = []
+            self._crown(player)
 
     def simplify(self) -> None:
         """Remove the search's rules, conditions and arguments that change no match, while pairs are left."""
@@ -116,8 +126,8 @@ class LocalSearch:
         while simpler := next((each for each in self._simpler_genomes() if each not in tried), None):
             tried.add(simpler)
             player = self._player(Child(simpler))
-            for blocks in _BLOCKS_TO_SIMPLIFY:
-                if not self._play([player], range(blocks)):
+            for trials in _TRIALS_TO_SIMPLIFY:
+                if not self._play([player], range(trials)):
                     return
                 if player.differing:
                     break
@@ -130,6 +140,8 @@ class LocalSearch:
         for index, rule in enumerate(genome.rules):
             if rule in self._writer.start.rules or not self._firings.get(rule, 1):
                 continue
+            if len(rule.conditions) == 1:
+                yield replace(genome, rules=(*genome.rules[:index], replace(rule, conditions=())))
             variants: list[list[Rule]] = [[]] if len(genome.rules) > 1 else []
             for dropped in rule.conditions if len(rule.conditions) > 1 else ():
                 variants.append([replace(rule, conditions=tuple(c for c in rule.conditions if c != dropped))])
@@ -142,11 +154,11 @@ class LocalSearch:
         """Race new children against the champion. Returns whether the search can go on."""
         scale = min(self._training.pairs_left / _full_race_pairs(), 1)
         entered = list(islice(self._breed(), int(scale * _STAGES[0][1])))
-        order, racing, ranked = self._block_order(), entered, []
+        order, racing, ranked = self._trial_order(), entered, []
         reached = dict.fromkeys(entered, 0)
-        for stage, (blocks, places) in enumerate(_STAGES):
+        for stage, (trials, places) in enumerate(_STAGES):
             racing = racing[: math.ceil(scale * places)]
-            if not (racing and self._play(racing, order[:blocks])):
+            if not (racing and self._play(racing, order[:trials])):
                 if stage == 0:
                     return False
                 break
@@ -179,7 +191,7 @@ class LocalSearch:
         self._champion = player
         self._count_firings()
         player.fitness, player.digests = {}, {}
-        self._blocks = [self._new_block(pairs) for pairs in _BLOCK_PAIRS]
+        self._trials = [self._new_trial() for _ in range(_TRIALS)]
 
     def _count_firings(self) -> None:
         champion = self._champion
@@ -187,17 +199,17 @@ class LocalSearch:
             counts = self._writer.firings(self.genome, champion.bot, champion.fired)
             self._firings = dict(zip(self.genome.rules, counts, strict=True))
 
-    def _new_block(self, pairs: int) -> list[Trial]:
-        number, training = next(self._block_numbers), self._training
+    def _new_trial(self) -> Trial:
+        number, training = next(self._trial_numbers), self._training
         bounds = accumulate(weight for _, weight in self._mixture[:-1])
         opponent, _ = self._mixture[sum(bound < number * _GOLDEN_RATIO % 1 for bound in bounds)]
         arena = training.arenas[derive_key(training.key, "map", number) % len(training.arenas)]
-        return [Trial(arena, opponent, derive_key(training.key, "block", number, n)) for n in range(pairs)]
+        return Trial(arena, opponent, derive_key(training.key, "trial", number))
 
-    def _block_order(self) -> list[int]:
-        """The small blocks come first, from a random one on, so that no map decides every first stage."""
-        first = self._breeder.pick(range(_SMALL_BLOCKS))
-        return [*range(first, _SMALL_BLOCKS), *range(first), *range(_SMALL_BLOCKS, len(_BLOCK_PAIRS))]
+    def _trial_order(self) -> list[int]:
+        """The early trials come first, from a random one on, so that no map decides every first stage."""
+        first = self._breeder.pick(range(_EARLY_TRIALS))
+        return [*range(first, _EARLY_TRIALS), *range(first), *range(_EARLY_TRIALS, _TRIALS)]
 
     def _breed(self) -> Iterator[_Player]:
         breeder, waiting, self._waiting = self._breeder, self._waiting, []
@@ -222,20 +234,19 @@ class LocalSearch:
         bot = self._writer.compile(child.genome)
         return _Player(child, bot, np.zeros(len(bot.lines), np.int64))
 
-    def _play(self, players: Sequence[_Player], blocks: Sequence[int]) -> bool:
-        """Have `players` and the champion finish `blocks`, and compare them. False if the budget is short."""
+    def _play(self, players: Sequence[_Player], trials: Sequence[int]) -> bool:
+        """Have `players` and the champion finish `trials`, and compare them. False if the budget is short."""
         champion = self._champion
-        needed = dict.fromkeys([*range(_SMALL_BLOCKS), *blocks])
+        needed = dict.fromkeys([*range(_EARLY_TRIALS), *trials])
         groups = [
-            ([champion], [block for block in needed if block not in champion.digests]),
-            (players, [block for block in blocks if block not in players[0].digests]),
+            ([champion], [trial for trial in needed if trial not in champion.digests]),
+            (players, [trial for trial in trials if trial not in players[0].digests]),
         ]
-        cost = sum(len(group) * _BLOCK_PAIRS[block] for group, new in groups for block in new)
-        if cost > self._training.pairs_left:
+        if sum(len(group) * len(new) for group, new in groups) > self._training.pairs_left:
             return False
         for group, new in groups:
-            if trials := [trial for block in new for trial in self._blocks[block]]:
-                evaluations = self._training.play([player.bot for player in group], trials)
+            if new:
+                evaluations = self._training.play([p.bot for p in group], [self._trials[n] for n in new])
                 for player, evaluation in zip(group, evaluations, strict=True):
                     _record(player, new, evaluation)
         self._count_firings()
@@ -246,32 +257,30 @@ class LocalSearch:
 
 def _full_race_pairs() -> int:
     """The most that one generation costs, with the champion's own matches."""
-    ends = [0, *(blocks for blocks, _ in _STAGES)]
-    stages = zip(ends, _STAGES, strict=False)
-    return sum(_BLOCK_PAIRS) + sum(places * sum(_BLOCK_PAIRS[start:end]) for start, (end, places) in stages)
+    starts = [0, *(trials for trials, _ in _STAGES[:-1])]
+    return _TRIALS + sum(places * (end - start) for start, (end, places) in zip(starts, _STAGES, strict=True))
 
 
-def _record(player: _Player, blocks: Sequence[int], evaluation: Evaluation) -> None:
-    fitness = iter(((1 - _MARGIN_WEIGHT) * evaluation.scores + _MARGIN_WEIGHT * evaluation.margins).tolist())
-    digests = iter(evaluation.digests)
+def _record(player: _Player, trials: Sequence[int], evaluation: Evaluation) -> None:
+    fitness = (1 - _MARGIN_WEIGHT) * evaluation.scores + _MARGIN_WEIGHT * evaluation.margins
     player.fired += evaluation.fired
-    for block in blocks:
-        player.fitness[block] = sum(islice(fitness, _BLOCK_PAIRS[block]))
-        player.digests[block] = tuple(islice(digests, SIDES * _BLOCK_PAIRS[block]))
+    for index, trial in enumerate(trials):
+        player.fitness[trial] = float(fitness[index])
+        player.digests[trial] = evaluation.digests[SIDES * index : SIDES * (index + 1)]
 
 
 def _compare(player: _Player, champion: _Player) -> None:
     """Update a normal posterior of the player's gain. Prior and noise shrink with the matches that differ."""
-    pairs = sum(_BLOCK_PAIRS[block] for block in player.digests)
+    pairs = len(player.digests)
     different = sum(
         ours != theirs
-        for block, digests in player.digests.items()
-        for ours, theirs in zip(digests, champion.digests[block], strict=True)
+        for trial, digests in player.digests.items()
+        for ours, theirs in zip(digests, champion.digests[trial], strict=True)
     )
     player.differing = different / (SIDES * pairs)
     share = (different + 1) / (SIDES * pairs + 1)
-    here = sum(champion.fitness[block] for block in player.fitness) / pairs
-    overall = sum(champion.fitness.values()) / sum(_BLOCK_PAIRS[block] for block in champion.fitness)
+    here = sum(champion.fitness[trial] for trial in player.fitness) / pairs
+    overall = sum(champion.fitness.values()) / len(champion.fitness)
     observed = sum(player.fitness.values()) / pairs - here + _CHAOS * player.differing * (here - overall)
     prior, noise = (_PRIOR_DEVIATION * share) ** 2, _PAIR_VARIANCE * share / pairs
     player.gain = (observed * prior + _PRIOR_MEAN * share * noise) / (prior + noise)

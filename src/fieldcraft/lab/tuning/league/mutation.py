@@ -9,7 +9,7 @@ from random import Random
 from typing import TypeVar
 
 from fieldcraft.brains.vocabulary import Argument
-from fieldcraft.lab.tuning.league.genome import Genome, GenomeWriter
+from fieldcraft.lab.tuning.league.genome import Genome, GenomeWriter, Step
 from fieldcraft.lab.tuning.league.queries import LibraryQuery
 from fieldcraft.lab.tuning.league.search_space import SearchSpace
 from fieldcraft.lab.tuning.rule_search import MAX_CONDITIONS
@@ -27,7 +27,6 @@ _PARAMETER_STEP = 0.3  # the largest change of a PARAM, as a share of its range
 _LARGEST_COUNT = 10  # a sense whose thresholds are all whole and no larger than this is taken for a count
 
 _NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?(?![\w.])")
-_STEP = re.compile(r"(\w+)(?: ([\w.]+(?:\([^=\n]*\))?))?((?: \w+=[-\w.]+)*)")
 
 _Item = TypeVar("_Item")
 
@@ -38,23 +37,6 @@ class Child:
 
     genome: Genome
     features: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Step:
-    """A step that is a single action."""
-
-    action: str
-    target: str = ""
-    arguments: tuple[str, ...] = ()  # each is name=value
-
-    @classmethod
-    def parse(cls, text: str) -> "Step | None":
-        found = _STEP.fullmatch(text)
-        return found and cls(found[1], found[2] or "", tuple(found[3].split()))
-
-    def __str__(self) -> str:
-        return " ".join(filter(None, (self.action, self.target, *self.arguments)))
 
 
 class Breeder:
@@ -265,7 +247,7 @@ class Breeder:
         index, found = self.pick(numbers)
         text, old = texts[index], float(found[0])
         if text.startswith(("rank(", "count(")) or text.split()[0] in self._counts or not old:
-            new = abs(old + self.pick([-1, 1]))
+            new = old + (self.pick([-1, 1]) if old > 1 else 1)  # `index >= 0` would test nothing
         else:
             new = float(f"{old * self.pick(_FACTORS):.2g}")
         texts[index] = text[: found.start()] + format_number(new) + text[found.end() :]

@@ -9,7 +9,8 @@ from fieldcraft.lab.tuning.evaluation import Training, Trial
 from fieldcraft.lab.tuning.league.local_search import Mixture
 
 # The equilibrium alone is often a single bot, and a search against one bot learns that bot's faults.
-_EQUILIBRIUM_SHARE, _HARD_SHARE, _GIVEN_SHARE = 0.4, 0.35, 0.25
+_EQUILIBRIUM_SHARE, _HARD_SHARE, _GIVEN_SHARE = 0.25, 0.25, 0.5
+_LATEST_ALLOWANCE = 0.03  # of score, by which an earlier bot must be safer than the latest to lead
 _REGRET_STEPS = 300
 
 
@@ -21,13 +22,20 @@ class Population:
         self._bots = list(training.opponents)
         self._scores: dict[tuple[int, int], float] = {}  # of one bot against another, by their indices
         self._own: list[int] = []  # the indices of the league's own bots
+        self._leader = 0  # an index into `_own`
 
-    def add(self, bot: Bot, pairs: int) -> None:
-        """Let `bot` in, unless it is the latest already, and spend about `pairs` pairs on its scores."""
+    def add(self, bot: Bot, pairs: int) -> Bot:
+        """Let `bot` in, spending about `pairs` pairs on its scores, and return the league's leader.
+
+        The best answer to a mixture may beat most of it and always lose to the rest. Such a bot is a useful
+        opponent, but a poor result. So the leader is the bot whose losses have the least root mean square.
+        """
         training = self._training
         each = min(max(pairs // len(self._bots), 1), training.pairs_left // len(self._bots))
-        if not each or (self._own and self._bots[self._own[-1]].source == bot.source):
-            return
+        if any(self._bots[index].source == bot.source for index in self._own):
+            return self._bots[self._own[self._leader]]
+        if not each:
+            return bot
         new, arenas = len(self._bots), training.arenas
         trials = [
             Trial(
@@ -44,17 +52,32 @@ class Population:
         self._scores[new, new] = 0.5
         self._bots.append(bot)
         self._own.append(new)
+        given = len(training.opponents)
+        squares = (1 - self._own_scores()) ** 2
+        risks = np.sqrt(
+            _GIVEN_SHARE * squares[:, :given].mean(axis=1)
+            + (1 - _GIVEN_SHARE) * squares[:, given:].mean(axis=1)
+        )
+        risks[-1] -= _LATEST_ALLOWANCE
+        self._leader = int(risks.argmin())
+        return self._bots[self._own[self._leader]]
 
     def mixture(self) -> Mixture:
-        """A blend of the opponents that hold the league's bots lowest, and those that the latest finds hard."""
+        """A blend of the opponents that hold the league's bots lowest, and those that trouble the leader."""
         count, given = len(self._bots), len(self._training.opponents)
         if not self._own:
             return [(bot, 1 / count) for bot in self._bots]
-        scores = np.array([[self._scores[row, column] for column in range(count)] for row in self._own])
-        hard = (1 - scores[-1]) ** 2
+        scores = self._own_scores()
+        hard = (1 - scores[self._leader]) ** 2
         weights = _EQUILIBRIUM_SHARE * minimax_mixture(scores) + _HARD_SHARE * hard / hard.sum()
         weights[:given] += _GIVEN_SHARE * hard[:given] / hard[:given].sum()
         return list(zip(self._bots, weights.tolist(), strict=True))
+
+    def _own_scores(self) -> Floats:
+        """The score of each of the league's own bots, against each bot."""
+        return np.array(
+            [[self._scores[row, column] for column in range(len(self._bots))] for row in self._own]
+        )
 
 
 def minimax_mixture(scores: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """A league search, and the fresh search that measures how far its bot can still be exploited.
 
-This is a double oracle (McMahan, Gordon and Blum, 2003) whose best responses are local searches, each of which
-starts from the last, as in the Local Learner of Moraes and Lelis (2023).
+This is a double oracle (McMahan, Gordon and Blum, 2003) whose best responses are local searches. Each starts
+from the best bot so far, much as in the Local Learner of Moraes and Lelis (2023).
 """
 
 from collections.abc import Container
@@ -27,7 +27,7 @@ _SIMPLIFYING_SHARE, _MAX_SIMPLIFYING_PAIRS = 0.03, 400  # of the budget
 class LeagueRound:
     """The state of a league at the end of a round."""
 
-    bot: Bot
+    bot: Bot  # the league's leader
     matches: int  # that the search had played by then
 
 
@@ -43,18 +43,21 @@ def search_league(
     budget, done = training.pairs_left, training.evaluator.done
     search = _new_search(editor, training, limit, key, terrain_words)
     population = Population(training)
+    count = min(max(budget // _ROUND_PAIRS, _MIN_ROUNDS), _MAX_ROUNDS)
+    scoring = int(_POPULATION_SHARE * budget / count)
     reserve = min(int(_SIMPLIFYING_SHARE * budget), _MAX_SIMPLIFYING_PAIRS)
     training.pairs_left -= reserve
-    count = min(max(budget // _ROUND_PAIRS, _MIN_ROUNDS), _MAX_ROUNDS)
-    bot, rounds = editor.bot, []
+    population.add(search.pruned(), scoring)
+    rounds = []
     for rounds_left in range(count, 0, -1):
-        later = training.pairs_left * (rounds_left - 1) // rounds_left  # pairs for the later rounds
-        population.add(bot, int(_POPULATION_SHARE * budget / count))
-        search.improve(population.mixture(), training.pairs_left - later)
+        training.pairs_left -= (kept := min(scoring, training.pairs_left))
+        search.improve(population.mixture(), training.pairs_left // rounds_left)
+        training.pairs_left += kept
+        search.go_back_to(bot := population.add(search.pruned(), scoring))
         if rounds_left == 1:
             training.pairs_left += reserve
             search.simplify()
-        bot = search.pruned()
+            bot = search.pruned()
         rounds.append(LeagueRound(bot, training.evaluator.done - done))
     return rounds
 

@@ -71,7 +71,8 @@ def find_search_space(
         divisions=tuple(divisions),
         actions={name: action for name, action in actions.items() if targets[name]},
         targets={name: each for name, each in targets.items() if each},
-        places=tuple(place for place in places if place in informative and not senses[place].terrain) or places,
+        places=tuple(place for place in places if place in informative and not senses[place].terrain)
+        or places,
         optional=frozenset(place for place in places if senses[place].optional),
         queries=tactical.queries() if lengths else (),
         lengths=tuple(sorted(lengths)),
