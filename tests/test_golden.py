@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 
 import fieldcraft as fc
+from fieldcraft.games.ctf.vocabulary import TWO_FLAGS_WORDS
 from fieldcraft import envs
 
 DIGESTS = Path(__file__).parent / "golden" / "digests.json"
@@ -46,6 +47,7 @@ def rounded(columns):
 def random_bot(game, answers, **attributes):
     """A Python bot that gives every kind of answer at random, and logs all that it senses."""
     names = fc.Vocabulary.load(Path(fc.__file__).parent / "games" / game / "vocabulary.toml").senses
+    names = [name for name in names if name not in TWO_FLAGS_WORDS]
 
     class RandomBot:
         log: ClassVar = []

@@ -111,7 +111,10 @@ class Spaces:
     def bot_class(self, base: type[PolicyBot], name: str, **attributes: Any) -> type:
         """A subclass of `base` that uses these spaces."""
         targets = (
-            word for orders in self.actions.orders for order in orders for word in order.text.split()[1:]
+            word
+            for orders in self.actions.orders
+            for order in orders
+            for word in (*order.text.split()[1:], *order.places.values())
         )
         own = {
             "game": self.game.vocabulary.game,

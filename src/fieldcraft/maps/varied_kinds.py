@@ -247,4 +247,4 @@ def _choose_base(canvas: _Canvas) -> _Box:
     cells = [_Box(int(x[index]), int(y[index]), 1, 1) for index in near]
     room = [int(canvas.floor[cell.grown(_CLEARING).cells].sum()) for cell in cells]
     best = np.flatnonzero(np.array(room) == max(room))
-    return cells[best[canvas.between(0, len(best) - 1)]]
+    return cells[int(best[canvas.between(0, len(best) - 1)])]

@@ -23,7 +23,7 @@ class Scene:
         self.match = self.arena.start(self._brains, seed)
         self.match.advance(0)
         self.bots, self.progress = self.match.world.bots, self.match.world.progress[0]
-        self.teams = self.match.world.teams
+        self.teams, self.flag = self.match.world.teams, self.match.world.flags[0]
         return self
 
     def put(self, index, x, y, facing=(1, 0)):

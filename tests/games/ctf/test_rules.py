@@ -47,8 +47,8 @@ def test_a_dead_carrier_drops_the_flag_where_it_fell(scene):
     play = scene(RUNNER, CAMPER, team_size=2, weapon_range=5, **DEADLY).put(0, 50, 20.5).put(2, 40, 22)
     while play.bots[0].alive:
         play.play(1)
-    assert play.progress.carrier == NOBODY
-    assert (play.progress.flag_x, play.progress.flag_y) == (play.bots[0].x, play.bots[0].y)
+    assert play.flag.carrier == NOBODY
+    assert (play.flag.x, play.flag.y) == (play.bots[0].x, play.bots[0].y)
     assert 36 < play.where(0).x < 46
 
 
@@ -56,7 +56,7 @@ def test_a_tie_for_the_flag_favours_nobody(scene):
     play, carriers = scene(STAND, STAND), []
     for seed in range(400):
         play.restart(seed).put(0, 49.5, 20.5).put(1, 50.5, 20.5).play(1)
-        carriers.append(play.progress.carrier)
+        carriers.append(play.flag.carrier)
     assert set(carriers) == {0, 1}
     assert np.mean(carriers) == pytest.approx(0.5, abs=0.08)
 

@@ -58,7 +58,7 @@ def test_a_bot_does_not_arrive_across_water(across):
     play = across("ELSE Defend flagPoint", STAND, True, flag=(51.5, 20.5)).put(0, 49.5, 20.5)
     play.play(1)
     assert not play.bots[0].arrived
-    assert play.progress.carrier == NOBODY
+    assert play.flag.carrier == NOBODY
 
 
 def test_the_view_cones_of_a_replay_cross_water(across):

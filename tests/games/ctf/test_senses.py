@@ -58,5 +58,5 @@ def test_the_flag_bot_is_visible_to_itself_and_to_those_who_face_it(scene, facin
     play.play(1)
     assert [reading(play, index, "flagBot") for index in (0, 1)] == ["notVisible"] * 2  # nobody has the flag
     play.put(1, 50, 20.5).play(2)
-    assert play.progress.carrier == 1
+    assert play.flag.carrier == 1
     assert [reading(play, index, "flagBot") for index in (0, 1)] == [label, "visible"]

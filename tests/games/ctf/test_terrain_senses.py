@@ -62,7 +62,7 @@ def test_each_lane_leads_to_the_flag_its_own_way(scene, lane, y):
         play.play(1)
     assert play.where(0).y == pytest.approx(y, abs=5)
     play.play(400)
-    assert play.progress.carrier == 0
+    assert play.flag.carrier == 0
 
 
 @pytest.mark.parametrize(

@@ -158,6 +158,21 @@ def leave_team(bytecode: Bytecode, pool: AgentPool, row: int) -> None:
 
 
 @kernel
+def rejoin_team(bytecode: Bytecode, pool: AgentPool, row: int, ally: int, is_ally_alive: bool) -> None:
+    """Undo `leave_team`. The agent takes its team variables from a living ally, or else the last to leave."""
+    header, values = bytecode.headers[pool.agents[row][0].program], pool.values[row]
+    for index in range(header.first_shared, header.end_shared):
+        for slot in range(bytecode.shared[index].slot, bytecode.shared[index].end):
+            values[slot] = pool.values[ally, slot]
+    for index in range(header.first_role, header.end_role):
+        role = bytecode.roles[index].slot
+        values[role + HOLDERS] = pool.values[ally, role + HOLDERS] + pool.values[ally, role + ANNOUNCED]
+    if is_ally_alive:
+        pool.agents[row][0].next_ally = pool.agents[ally][0].next_ally
+        pool.agents[ally][0].next_ally = row
+
+
+@kernel
 def _announce_role(pool: AgentPool, row: int, role: int) -> None:
     values = pool.values[row]
     if values[role + HOLDS] != values[role + ANNOUNCED]:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fieldcraft.core.tables import Floats, Table, columns, table
+from fieldcraft.games.ctf.settings import CtfSettings
 from fieldcraft.games.ctf.sim import state
 from fieldcraft.games.ctf.vocabulary import LANES, SPOT_KINDS
 from fieldcraft.terrain.nav_grid import NavGrid
@@ -32,16 +33,20 @@ class BakedLevel:
     landmarks: Floats  # the bases and the flag, in grid coordinates
     mirror: tuple[int, ...]  # the array axes whose flip swaps the bases; empty if there is no such flip
     bake_words: Callable[[Iterable[str]], None]  # fills in the `word_tables` of a bot's words, on any thread
-    extras: dict[str, Any] = field(
-        default_factory=dict, init=False
-    )  # baked on first use, and kept in memory only
+    extras: dict[str, Any] = field(default_factory=dict, init=False)  # baked on first use; never on disk
+
+
+def flag_homes(settings: CtfSettings) -> tuple[int, ...]:
+    """The landmark at which each flag starts."""
+    return (0, 1) if settings.mode == "two_flags" else (state.FLAG_HOME,)
 
 
 def word_tables(tables: state.LevelTables) -> dict[str, NDArray[Any]]:
     """For each word that is baked only when a bot uses it, the part of `tables` that it reads."""
+    lanes = columns(tables.headings)[state.FIRST_LANE :]
     return {
         **{word: columns(tables.terrain)[column] for word, column in _SENSE_COLUMNS.items()},
-        **dict(zip(LANES, columns(tables.headings)[state.FIRST_LANE :], strict=True)),
+        **{lane: lanes[number :: len(LANES)] for number, lane in enumerate(LANES)},
         **{word: columns(tables.spots)[kind] for kind, words in enumerate(SPOT_KINDS) for word in words},
     }
 

@@ -8,7 +8,7 @@ import numpy as np
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.tables import Floats, Ints, Table, columns, table
 from fieldcraft.games.ctf import placement
-from fieldcraft.games.ctf.baked_level import BakedLevel
+from fieldcraft.games.ctf.baked_level import BakedLevel, flag_homes
 from fieldcraft.games.ctf.settings import CtfSettings
 from fieldcraft.games.ctf.sim import state
 from fieldcraft.games.ctf.terrain_senses import TerrainBaker
@@ -23,12 +23,17 @@ from fieldcraft.terrain.paths.route_table import build_route_table
 
 _SPAWN_AREA, _LEAST_SPAWN_AREA = 6.0, 1.2  # square diameters for each bot: wanted, and the least allowed
 _SHORTEST_MATCH = 120  # seconds, by default
-_WALKS_PER_MATCH = 10  # by default a match lasts as long as this many walks from a base to the flag
+_WALKS_PER_MATCH = 10  # by default a classic match lasts as long as this many walks from a base to the flag
+
+# The defaults of two flags. A team that wins a fight midway has time to fetch the flag before the next wave.
+_RUNS_PER_WAVE = 3  # from one base to the other
+_SHORTEST_WAVE = 20  # seconds
+_WAVES_PER_MATCH = 5
 
 _FLOCKING = {"none": state.NO_FLOCKING, "boids": state.BOIDS, "particles": state.PARTICLES}
 _UNCHANGED = {  # settings that kernels take as they are
     *("flag_known", "backward_speed", "carrier_speed", "sneak_speed", "sneak_visibility", "weak_below"),
-    *("damage", "accuracy", "range_penalty", "moving_penalty", "dodging_penalty"),
+    *("accuracy", "range_penalty", "moving_penalty", "dodging_penalty"),
 }
 
 
@@ -83,13 +88,15 @@ class LevelBaker:
         self, landmarks: Floats, settings: CtfSettings
     ) -> tuple[Table[Heading], Ints, Table[state.Rules]]:
         fields = [self.solver.solve(x, y) for x, y in landmarks]
-        headings = table(Heading, (state.FIRST_LANE + len(LANES), self.area.standable.size))
+        homes = flag_homes(settings)
+        headings = table(Heading, (state.FIRST_LANE + len(homes) * len(LANES), self.area.standable.size))
         for landmark, field in enumerate(fields):
             columns(headings)[landmark, field.cells] = columns(field.headings)
         spawns = _spawns(fields[: state.FLAG_HOME], self.area.diameter, settings.team_size)
         base_cells = [field.cells[0] for field in fields[: state.FLAG_HOME]]
-        walk = fields[state.FLAG_HOME].costs[np.isin(fields[state.FLAG_HOME].cells, base_cells)].max()
-        return headings, spawns, _rules(settings, self.area, landmarks[state.FLAG_HOME], walk)
+        to_flag = fields[homes[0]]
+        walk = to_flag.costs[np.isin(to_flag.cells, base_cells)].max()
+        return headings, spawns, _rules(settings, self.area, walk)
 
 
 def bake(level: Level, settings: CtfSettings) -> BakedLevel:
@@ -130,19 +137,27 @@ def _spawns(fields: list[FlowField], diameter: float, team_size: int) -> Ints:
     return np.array([field.cells[: untied.max(initial=1)] for field in fields])
 
 
-def _rules(
-    settings: CtfSettings, area: placement.WalkableArea, flag: Floats, walk: float
-) -> Table[state.Rules]:
-    diameter = area.diameter
+def _rules(settings: CtfSettings, area: placement.WalkableArea, walk: float) -> Table[state.Rules]:
+    diameter, has_two_flags = area.diameter, settings.mode == "two_flags"
     speed = settings.speed * diameter / TICKS_PER_SECOND
+    natural_period = round(max(_SHORTEST_WAVE * TICKS_PER_SECOND, _RUNS_PER_WAVE * walk / speed))
     natural_limit = max(_SHORTEST_MATCH * TICKS_PER_SECOND, _WALKS_PER_MATCH * walk / speed)
+    natural_limit = _WAVES_PER_MATCH * natural_period if has_two_flags else natural_limit
     turn = math.radians(settings.turn_rate / TICKS_PER_SECOND)
     unchanged = settings.model_dump(include=_UNCHANGED)
     return table(
         state.Rules,
         1,
         time_limit=round(settings.duration * TICKS_PER_SECOND if settings.duration else natural_limit),
+        wave_period=round(settings.wave_period * TICKS_PER_SECOND)
+        if settings.wave_period
+        else natural_period,
         all_triggers=settings.triggers == "all",
+        thinks_periodically=settings.triggers == "periodic" or has_two_flags,
+        hides_enemies=has_two_flags,
+        runners_shoot=has_two_flags,
+        walk_speed=settings.walk_speed if has_two_flags else 1,
+        damage=1 / settings.hits_to_kill if has_two_flags else settings.damage,
         flocking=_FLOCKING[settings.flocking],
         diameter=diameter,
         wall_margin=min(diameter / 2, placement.WALL_MARGIN),
@@ -154,9 +169,7 @@ def _rules(
         sight=settings.sight * diameter,
         hearing=settings.hearing * diameter,
         weapon_range=settings.weapon_range * diameter,
-        reload=round(settings.reload * TICKS_PER_SECOND),
-        flag_x=flag[0],
-        flag_y=flag[1],
+        reload=round((settings.cooldown if has_two_flags else settings.reload) * TICKS_PER_SECOND),
         origin_x=area.grid.origin[0],
         origin_y=area.grid.origin[1],
         cell_size=area.grid.cell_size,

@@ -5,7 +5,6 @@ from types import MappingProxyType
 from fieldcraft.core.jit import entry_point, kernel, prefetch
 from fieldcraft.core.pointers import Pointers, value_at
 from fieldcraft.games.ctf.match import CtfMatch
-from fieldcraft.games.ctf.sim.engine import advance
 from fieldcraft.games.ctf.sim.state import World
 from fieldcraft.games.kit.observations import EnvVersion
 from fieldcraft.games.kit.state import NOBODY, PLAYING
@@ -44,6 +43,29 @@ _VERSION_1 = EnvVersion(
     ],
 )
 
+# For two flags. A bot that stands also chooses where to face.
+_TWO_FLAGS_PLACES = ("myFlagPoint", "spottedEnemy", "noise")
+_VERSION_2 = EnvVersion(
+    senses={
+        **_VERSION_1.senses,
+        "myFlag": None,
+        **dict.fromkeys(_TWO_FLAGS_PLACES, 15),
+        "lead": 1,
+        "timeLeft": 60,
+        "nextWave": 10,
+    },
+    orders=[
+        *_VERSION_1.orders,
+        *(f"{action} {place}" for action in _BOT_TARGETS for place in _TWO_FLAGS_PLACES),
+        *(
+            f"Camp {place} facing={watched}"
+            for place in ("currentPoint", "myFlagPoint")
+            for watched in ("enemyBase", "spottedEnemy", "noise")
+        ),
+    ],
+    keeps_to_ranges=False,
+)
+
 
 @entry_point
 def step(worlds: Pointers[World], buffers: EnvBuffers, first: int, end: int) -> None:
@@ -60,21 +82,24 @@ def step(worlds: Pointers[World], buffers: EnvBuffers, first: int, end: int) -> 
 
 @kernel
 def _lead(world: World) -> float:
-    """The first team's lead. Carrying the flag is worth 1, and so is a whole team's health."""
-    lead, carrier = 0.0, world.progress[0].carrier
+    """The first team's lead. Carrying a flag is worth 1, a whole team's health 1, and a capture 2."""
+    lead = 0.0
     for me in world.bots:
         lead += me.health if me.team == 0 else -me.health
     lead /= len(world.bots) // 2
-    return lead if carrier == NOBODY else lead + 1 - 2 * world.bots[carrier].team
+    for flag in world.flags:
+        lead = lead if flag.carrier == NOBODY else lead + 1 - 2 * world.bots[flag.carrier].team
+    teams = world.two_flags.teams
+    return lead + 2 * (teams[0].captures - teams[1].captures) if len(teams) else lead
 
 
 class CtfEnv:
     """The `GameEnv` of capture the flag."""
 
-    versions = MappingProxyType({1: _VERSION_1})
+    versions = MappingProxyType({1: _VERSION_1, 2: _VERSION_2})
 
     def needs_python(self, match: CtfMatch) -> bool:
         return False
 
     def worlds(self, count: int, example: CtfMatch, buffers: EnvBuffers) -> CompiledWorlds:
-        return CompiledWorlds(count, example, buffers, advance, step)
+        return CompiledWorlds(count, example, buffers, example.engine, step)

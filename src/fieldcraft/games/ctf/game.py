@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fieldcraft.games.ctf.settings import CtfSettings
-from fieldcraft.games.ctf.vocabulary import VOCABULARY
+from fieldcraft.games.ctf.vocabulary import TWO_FLAGS_WORDS, VOCABULARY
 from fieldcraft.games.protocol import GameFolder, SpawnLayout, SpawnMarker
 from fieldcraft.maps.level import Level
 
@@ -18,7 +18,7 @@ class CaptureTheFlag(GameFolder):
     folder = Path(__file__).parent
     viewer = folder / "web"
     vocabulary = VOCABULARY
-    summary = "Capture the flag: two teams, one neutral flag, and no respawning"
+    summary = "Capture the flag: two teams and one neutral flag, or with mode=two_flags a flag each"
     rules_version = 2
     settings = CtfSettings
     team_counts = range(2, 3)
@@ -32,8 +32,11 @@ class CaptureTheFlag(GameFolder):
         from fieldcraft.games.ctf.level_cache import baked_level
 
         assert level is not None
-        compile_engine_in_background()
+        compile_engine_in_background(settings.mode)
         return CtfArena(baked_level(level, settings), settings)
+
+    def unused_words(self, settings: CtfSettings) -> frozenset[str]:
+        return TWO_FLAGS_WORDS if settings.mode == "classic" else frozenset()
 
     def spawn_layout(self, level: Level, settings: CtfSettings) -> SpawnLayout:
         from fieldcraft.games.ctf.level_cache import baked_level
@@ -41,5 +44,5 @@ class CaptureTheFlag(GameFolder):
         baked = baked_level(level, settings)
         first, second, flag = baked.grid.to_level(baked.landmarks).tolist()
         bases = SpawnMarker("base", 0, *first), SpawnMarker("base", 1, *second)
-        markers = (*bases, SpawnMarker("flag", None, *flag))
+        markers = (*bases, SpawnMarker("flag", None, *flag)) if settings.mode == "classic" else bases
         return SpawnLayout(markers, float(baked.rules[0].diameter * baked.grid.cell_size))

@@ -1,5 +1,7 @@
 """A person as the controller of one bot, which walks, turns, sees and shoots by the usual rules."""
 
+import math
+
 import numpy as np
 
 from fieldcraft.core.geometry import length, unit
@@ -11,13 +13,14 @@ from fieldcraft.games.kit.state import NOBODY, TICKS_PER_SECOND
 from fieldcraft.terrain.nav_grid import NavGrid
 
 _SIGHTS_COS = 0.94  # an enemy within 20 degrees of the aim is in the sights
+_WALK = human.KeyBinding("walk", ("ShiftLeft", "ShiftRight"), "Walk ready, in silence, instead of running")
 
 
 class CtfHumanController(human.HumanController):
     """Turns a person's keys and mouse into one bot's movement, look direction and fire target."""
 
     aiming: human.Aiming = "point"
-    controls = (
+    controls: tuple[human.KeyBinding, ...] = (
         human.KeyBinding("up", ("KeyW", "ArrowUp"), "Walk up"),
         human.KeyBinding("down", ("KeyS", "ArrowDown"), "Walk down"),
         human.KeyBinding("left", ("KeyA", "ArrowLeft"), "Walk left"),
@@ -27,6 +30,10 @@ class CtfHumanController(human.HumanController):
 
     def __init__(self, world: World, grid: NavGrid, index: int, y_up: bool) -> None:
         self._world, self._grid, self._me = world, grid, world.bots[index]
+        self._flag = world.flags[world.teams[self._me.team].flag]  # the one that it may carry
+        self._has_two_flags = len(world.flags) == 2
+        if self._has_two_flags:
+            self.controls = (*self.controls, _WALK)
         self._y_axis = ("down", "up") if y_up else ("up", "down")
 
     def apply_input(self, human_input: human.HumanInput) -> None:
@@ -34,6 +41,8 @@ class CtfHumanController(human.HumanController):
         pace = float(level.ground[int(me.y) * level.clearance.shape[1] + int(me.x)].pace)
         me.move_x, me.move_y = unit(human_input.axis("left", "right"), human_input.axis(*self._y_axis))
         me.max_step = rules.speed * pace * (rules.carrier_speed if self._has_flag() else 1.0)
+        me.walks_ready = "walk" in human_input.held
+        me.max_step *= rules.walk_speed if me.walks_ready else 1.0
         if human_input.aim is None:
             me.look_x, me.look_y = me.move_x, me.move_y
         else:
@@ -50,13 +59,24 @@ class CtfHumanController(human.HumanController):
         bots = columns(self._world.bots)
         unseen = np.flatnonzero(bots["alive"] & (bots["team"] != me.team) & ~bots["is_seen"]).tolist()
         living = np.flatnonzero(bots["alive"] & (bots["team"] == me.team)).tolist()
+        gauges: tuple[human.Gauge, ...] = (
+            human.Gauge("Health", float(me.health), 1.0),
+            human.Gauge("Weapon", float(loaded / rules.reload), 1.0),
+        )
+        facts: tuple[tuple[str, str], ...] = (
+            ("Standing", f"{allies} against {enemies}"),
+            ("Time left", f"{minutes}:{seconds:02}"),
+        )
+        if self._has_two_flags:
+            tables = self._world.two_flags
+            ours, theirs = (tables.teams[team].captures for team in (me.team, 1 - me.team))
+            readiness = 1 - tables.bots[me.index].aim_left / tables.rules[0].aim_running
+            gauges += (human.Gauge("Aim", max(float(readiness), 0.0), 1.0),)
+            facts = (("Captures", f"{ours} to {theirs}"), *facts)
         return human.Hud(
             alive=bool(me.alive),
-            gauges=(
-                human.Gauge("Health", float(me.health), 1.0),
-                human.Gauge("Weapon", float(loaded / rules.reload), 1.0),
-            ),
-            facts=(("Standing", f"{allies} against {enemies}"), ("Time left", f"{minutes}:{seconds:02}")),
+            gauges=gauges,
+            facts=facts,
             notice=self._notice(),
             target=None if target == NOBODY else target,
             hidden=tuple(index for index in unseen if index != target),
@@ -65,7 +85,7 @@ class CtfHumanController(human.HumanController):
         )
 
     def _has_flag(self) -> bool:
-        return self._world.progress[0].carrier == self._me.index
+        return self._flag.carrier == self._me.index
 
     def _in_sights(self) -> int:
         """The visible enemy in weapon range that is most nearly straight ahead, or NOBODY."""
@@ -83,19 +103,22 @@ class CtfHumanController(human.HumanController):
         return best
 
     def _waypoint(self) -> tuple[str, tuple[float, ...]] | None:
-        team, progress = self._world.teams[self._me.team], self._world.progress[0]
+        team = self._world.teams[self._me.team]
         if not (self._me.alive and team.knows_flag):
             return None
-        place = (team.base_x, team.base_y) if self._has_flag() else (progress.flag_x, progress.flag_y)
+        place = (team.base_x, team.base_y) if self._has_flag() else (self._flag.x, self._flag.y)
         return "Base" if self._has_flag() else "Flag", tuple(self._grid.to_level(np.array(place)).tolist())
 
     def _notice(self) -> str:
-        carrier = self._world.progress[0].carrier
-        if not self._me.alive:
+        world, me = self._world, self._me
+        if not me.alive and self._has_two_flags:
+            period = world.rules[0].wave_period
+            return f"You return in {math.ceil(-world.progress[0].tick % period / TICKS_PER_SECOND)} s."
+        if not me.alive:
             return "You are out. Your team plays on."
-        if carrier == NOBODY:
-            return ""
         if self._has_flag():
             return "You have the flag. Take it to your base."
-        is_ours = self._world.bots[carrier].team == self._me.team
-        return "Your team has the flag. Cover its carrier." if is_ours else "They have the flag. Stop them."
+        carriers = {world.bots[flag.carrier].team for flag in world.flags if flag.carrier != NOBODY}
+        if 1 - me.team in carriers:
+            return f"They have {'your' if self._has_two_flags else 'the'} flag. Stop them."
+        return "Your team has the flag. Cover its carrier." if carriers else ""

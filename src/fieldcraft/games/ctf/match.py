@@ -1,6 +1,6 @@
 """A match of capture the flag as Python sees it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,7 +11,6 @@ from fieldcraft.brains.debug.explain import Reason
 from fieldcraft.core.tables import Bools, columns
 from fieldcraft.games.ctf.human import CtfHumanController
 from fieldcraft.games.ctf.results import read_results, result_tables
-from fieldcraft.games.ctf.sim.engine import advance
 from fieldcraft.games.ctf.sim.state import World
 from fieldcraft.games.kit.controllers import Controllers
 from fieldcraft.games.kit.decision_trace import DecisionRecorder
@@ -25,7 +24,7 @@ from fieldcraft.terrain.nav_grid import NavGrid
 if TYPE_CHECKING:
     from fieldcraft.games.ctf.tactics import TacticalBinding
 
-_EVENTS = EventNames(("shot", "hit", "death", "drop", "pickup", "capture"), causes=("enemy_fire",))
+_EVENTS = EventNames(("shot", "hit", "death", "drop", "pickup", "capture", "spawn"), causes=("enemy_fire",))
 
 
 class CtfMatch(CompiledMatch[World]):
@@ -36,6 +35,7 @@ class CtfMatch(CompiledMatch[World]):
     def __init__(
         self,
         world: World,
+        engine: Callable[[World, int], int],
         tactical: "TacticalBinding | None",
         grid: NavGrid,
         linked: LinkedPrograms,
@@ -44,11 +44,11 @@ class CtfMatch(CompiledMatch[World]):
         began: float,
     ) -> None:
         self._grid, self._linked, self._bots = grid, linked, bots
-        self.tactical = tactical
+        self.engine, self.tactical = engine, tactical
         progress = world.progress[0]
         controllers = Controllers(bots, linked, world, columns(world.bots)["controller"], progress, seed)
         events = EventLog(world.events, progress, _EVENTS)
-        super().__init__(world, advance, progress, controllers, events, began)
+        super().__init__(world, engine, progress, controllers, events, began)
 
     def explain(self, index: int) -> tuple[Reason, ...] | None:
         is_alive = self.world.bots[self.controllers.check(index)].alive
@@ -108,7 +108,7 @@ class CtfMatch(CompiledMatch[World]):
             "heading_x": bots["face_x"].copy(),
             "heading_y": bots["face_y"].copy(),
             "health": bots["health"].copy(),
-            "has_flag": bots["index"] == self.world.progress[0].carrier,
+            "has_flag": np.isin(bots["index"], columns(self.world.flags)["carrier"]),
         }
 
     def _controls(self, was_alive: Bools, events: tuple[Event, ...]) -> Columns:

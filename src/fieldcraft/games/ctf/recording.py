@@ -1,25 +1,22 @@
-"""Recording a match and its level's terrain for a replay. Lengths are in the level's own units."""
+"""Recording a match for a replay. Lengths are in the level's own units."""
 
 import math
-from collections.abc import Callable, Mapping
-from functools import lru_cache
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from fieldcraft.brains.vm.format import NONE
 from fieldcraft.core.tables import Floats, Ints, columns
 from fieldcraft.games.ctf.sim.actions import IDLE
 from fieldcraft.games.ctf.sim.navigation import preview_paths
 from fieldcraft.games.ctf.sim.state import World
+from fieldcraft.games.ctf.terrain_layers import terrain_layers
 from fieldcraft.games.ctf.vocabulary import VOCABULARY
 from fieldcraft.games.kit import recording
 from fieldcraft.games.kit.recording import RecordOptions, Sheet, StaticData, TableHistory
-from fieldcraft.games.kit.state import TICKS_PER_SECOND
-from fieldcraft.maps.level import Level
-from fieldcraft.terrain.analysis import analyze
+from fieldcraft.games.kit.state import NOBODY, TICKS_PER_SECOND
 from fieldcraft.terrain.nav_grid import NavGrid
 
 if TYPE_CHECKING:
@@ -29,14 +26,9 @@ _STEPS_PER_CELL, _ROUTE_STEPS_PER_CELL = 256, 4  # the precision of stored posit
 _ROUTES_PER_SECOND = 20  # about this many paths are recorded again although their bots' orders are unchanged
 _HEADING_STEP = 1 / 256  # the precision of stored headings
 
-_SAMPLES, _EXPOSURE_SAMPLES = 30_000, 5_000  # points on the floor; each exposure costs a visibility polygon
-_MOST_PIXELS = 500_000  # in a terrain raster, walls included
-_SHADES = 63  # steps of a raster's colour scale
-_OUTLIERS = 0.02  # the share of the floor that may be beyond the top of a scale
-
 
 class CtfRecorder:
-    """The `Recorder` of the sheets "bots", "flag", "teams" and "routes"."""
+    """The `Recorder` of the sheets "bots", "flag", "teams" and "routes", and with two flags "senses"."""
 
     def __init__(
         self, world: World, tactical: "TacticalWorld | None", grid: NavGrid, options: RecordOptions
@@ -44,12 +36,20 @@ class CtfRecorder:
         self._hidden_paths = _HiddenPaths(tactical) if tactical and not options.is_live else None
         self._world, self._grid, self._options = world, grid, options
         self._bots, self._progress = TableHistory(world.bots), TableHistory(world.progress)
+        self._flags = TableHistory(world.flags)
+        self._has_two_flags = len(world.flags) == 2
+        self._two_flags_bots = TableHistory(world.two_flags.bots)
+        self._two_flags_teams = TableHistory(world.two_flags.teams)
         self._last = columns(world.bots).copy()
         self._step = 2.0 ** math.floor(math.log2(grid.cell_size / _STEPS_PER_CELL))
 
     def capture(self) -> None:
         self._bots.capture()
         self._progress.capture()
+        self._flags.capture()
+        if self._has_two_flags:
+            self._two_flags_bots.capture()
+            self._two_flags_teams.capture()
         if self._hidden_paths:
             self._hidden_paths.capture()
 
@@ -57,12 +57,14 @@ class CtfRecorder:
         bots, progress = self._bots.stacked(), self._progress.stacked()
         last, self._last = self._last, bots[-1]
         is_walking = bots["alive"] & ~bots["arrived"] & (bots["action"] != IDLE)
-        carrier = {"carrier": progress["carrier"]}
+        flags = self._flags.stacked()
         sheets = {
             "bots": self._bots_sheet(bots, is_walking),
-            "flag": self._position_sheet(progress["flag_x"], progress["flag_y"], carrier),
-            "teams": _teams_sheet(bots),
+            "flag": self._position_sheet(flags["x"], flags["y"], {"carrier": flags["carrier"]}),
+            "teams": _teams_sheet(bots, self._two_flags_teams.stacked() if self._has_two_flags else None),
         }
+        if self._has_two_flags:
+            sheets["senses"] = self._senses_sheet(bots, self._two_flags_bots.stacked(), progress["tick"])
         if not self._options.is_live:
             plan = ("order", "target", "target_bot", "arrived")
             changes = [bots[name] != np.concatenate([last[name][None], bots[name][:-1]]) for name in plan]
@@ -84,8 +86,11 @@ class CtfRecorder:
             "bases": grid.to_level(np.column_stack([teams["base_x"], teams["base_y"]])).tolist(),
             "grid": {"left": left, "top": top, "cell": grid.cell_size, "columns": world.level.sight.shape[1]},
         }
+        if self._has_two_flags:
+            longest_aim = world.two_flags.rules[0].aim_running + world.two_flags.rules[0].aim_spread
+            facts["two_flags"] = {"wave_frames": int(rules.wave_period), "longest_aim": int(longest_aim)}
         shapes = recording.level_outline(level)
-        layers = StaticData() if self._options.is_live else _terrain_layers(level)
+        layers = StaticData() if self._options.is_live else terrain_layers(level)
         return StaticData(
             {**facts, **shapes.facts, **layers.facts},
             {"clear": Sheet({"value": world.level.sight > 0}), **shapes.sheets, **layers.sheets},
@@ -101,6 +106,20 @@ class CtfRecorder:
         steps = {"heading_x": _HEADING_STEP, "heading_y": _HEADING_STEP, "health": 0.001}
         labels = {"action": ("", *VOCABULARY.actions)}
         return self._position_sheet(bots["x"], bots["y"], others, steps, labels=labels)
+
+    def _senses_sheet(self, bots: NDArray[Any], own: NDArray[Any], ticks: Ints) -> Sheet:
+        """For each bot: whom it aims at, the noise that it remembers, and where its enemies last saw it."""
+        values = {
+            "aim_target": np.where(own["is_aiming"] & bots["alive"], bots["fire_target"], NOBODY),
+            "aim_left": own["aim_left"],
+        }
+        steps = {}
+        for name in ("noise", "spotted"):
+            values[name] = ticks < own[f"{name}_until"]
+            for axis, origin in zip("xy", self._grid.origin, strict=True):
+                values[f"{name}_{axis}"] = origin + own[f"{name}_{axis}"] * self._grid.cell_size
+                steps[f"{name}_{axis}"] = self._step * _STEPS_PER_CELL / _ROUTE_STEPS_PER_CELL
+        return Sheet.dense(values, steps=steps)
 
     def _position_sheet(
         self,
@@ -163,40 +182,10 @@ class _HiddenPaths:
         return np.vstack([corners[:0], *parts]), counts + np.array(list(map(len, hidden)), np.int64)
 
 
-def _teams_sheet(bots: NDArray[Any]) -> Sheet:
-    frames = len(bots)
-    alive, health = (bots[name].reshape(frames, 2, -1).sum(axis=2) for name in ("alive", "health"))
-    deaths = bots.shape[1] // 2 - alive
+def _teams_sheet(bots: NDArray[Any], two_flags_teams: NDArray[Any] | None) -> Sheet:
+    alive, health = (bots[name].reshape(len(bots), 2, -1).sum(axis=2) for name in ("alive", "health"))
+    deaths = bots.shape[1] // 2 - alive if two_flags_teams is None else two_flags_teams["deaths"]
     figures = {"alive": alive, "kills": deaths[:, ::-1], "deaths": deaths, "health": health}
+    if two_flags_teams is not None:
+        figures["captures"] = two_flags_teams["captures"]
     return Sheet.dense(figures, steps={"health": 0.001})
-
-
-@lru_cache(maxsize=2)
-def _terrain_layers(level: Level) -> StaticData:
-    """The viewer's terrain overlays: skeleton, chokepoints, and rasters of width, curvature and exposure."""
-    terrain, step = analyze(level), recording.position_step(level)
-    gaps = np.reshape([gap.ends for gap in terrain.chokepoints], (-1, 2, 2))
-    sheets = {"skeleton": _segments(terrain.skeleton, step), "chokepoints": _segments(gaps, step)}
-    rasters = {}
-    for name, samples in (("width", _SAMPLES), ("curvature", _SAMPLES), ("exposure", _EXPOSURE_SAMPLES)):
-        rasters[name], sheets[name] = _raster(level, getattr(terrain, name), samples)
-    return StaticData({"rasters": rasters}, sheets)
-
-
-def _segments(ends: Floats, step: float) -> Sheet:
-    values = dict(zip(("x0", "y0", "x1", "y1"), ends.reshape(-1, 4).T, strict=True))
-    return Sheet(values, steps=dict.fromkeys(values, step * 16))
-
-
-def _raster(level: Level, measure: Callable[[Floats], Floats], samples: int) -> tuple[dict[str, Any], Sheet]:
-    """Sample a measure. Walls take the value of the nearest floor, so that smoothing leaves no fringe."""
-    left, top, right, bottom = level.floor.bounds
-    cell = math.sqrt(max(level.floor.area / samples, (right - left) * (bottom - top) / _MOST_PIXELS))
-    y, x = np.indices((math.ceil((bottom - top) / cell), math.ceil((right - left) / cell))) + 0.5
-    values = measure(np.stack([left + x * cell, top + y * cell], axis=-1))
-    is_wall = ~np.isfinite(values)
-    most = 0.0 if is_wall.all() else float(np.quantile(values[~is_wall], 1 - _OUTLIERS))
-    nearest = ndimage.distance_transform_edt(is_wall, return_distances=False, return_indices=True)
-    filled = np.nan_to_num(values[tuple(np.asarray(nearest))]).clip(0, most)
-    facts = {"left": left, "top": top, "cell": cell, "columns": x.shape[1], "most": most}
-    return facts, Sheet({"value": filled}, steps={"value": most / _SHADES or 1.0})

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fieldcraft.brains.bot import Bot
 from fieldcraft.brains.compiler.linker import LinkedPrograms
-from fieldcraft.core.tables import columns
+from fieldcraft.core.tables import Ints, columns
 from fieldcraft.games.ctf.sim.state import CAPTURED, TIME_UP, WIPEOUT, World
 from fieldcraft.games.kit.state import NOBODY, PLAYING, TICKS_PER_SECOND
 from fieldcraft.games.protocol import MatchResult
@@ -23,7 +23,8 @@ _DIGESTED = ("x", "y", "health")  # play is chaotic, so any difference in a matc
 
 def result_tables(world: World) -> list[NDArray[Any]]:
     """The tables of a world from which its result is read."""
-    return [columns(world.progress), columns(world.teams), columns(world.bots), world.pool.fired]
+    tables = world.progress, world.teams, world.bots, world.two_flags.teams, world.two_flags.deaths
+    return [*map(columns, tables), world.pool.fired]
 
 
 def read_results(
@@ -37,58 +38,65 @@ def read_results(
 
     The CPU time `seconds` is shared among the matches in proportion to their bot-ticks.
     """
-    progress, teams, bots, fired = tables
-    team_size = bots.shape[1] // 2
+    progress, teams, bots, two_flags_teams, deaths, fired = tables
     final_states = np.stack([bots[name] for name in _DIGESTED], axis=1)
-    deaths = _deaths(bots, grid)
+    if two_flags_teams.size:
+        figures = _two_flags_figures(teams, two_flags_teams)
+        is_death = np.arange(deaths.shape[2]) < two_flags_teams["deaths"][..., None]
+        deaths_at = _in_level(grid, is_death.nonzero()[1], deaths[is_death])
+        history = np.stack([deaths["x"], deaths["y"]], axis=-1).reshape(len(bots), -1)
+        final_states = np.hstack([final_states.reshape(len(bots), -1), history, two_flags_teams["captures"]])
+    else:
+        figures = _classic_figures(teams, progress["winner"], bots.shape[1] // 2)
+        dead = bots[~bots["alive"]]  # a bot stays where it died
+        deaths_at = _in_level(grid, dead["team"], dead)
     lines = [fired[:, span][:, : len(bot.lines)] for bot, span in zip(brains, linked.counters, strict=True)]
     rows = zip(
         progress[["winner", "ending", "tick", "bot_ticks"]][:, 0].tolist(),
-        teams[["alive", "shots", "hits"]].tolist(),
+        np.stack(list(figures.values()), axis=-1).tolist(),
         zip(*(map(tuple, counts.tolist()) for counts in lines), strict=True),
         final_states,
         strict=True,
     )
     results, all_bot_ticks = [], int(progress["bot_ticks"].sum())
-    for (winner, ending, ticks, bot_ticks), (first, second), counts, final_state in rows:
+    for (winner, ending, ticks, bot_ticks), (first_row, second_row), counts, final_state in rows:
         digest = hashlib.blake2b(b"%d %d %d" % (winner, ending, ticks), digest_size=8)
         digest.update(final_state)
-        first_kills, second_kills = team_size - second[0], team_size - first[0]
+        first = dict(zip(figures, first_row, strict=True))
+        second = dict(zip(figures, second_row, strict=True))
         results.append(
             MatchResult(
                 winner=None if winner == NOBODY else winner,
-                ending=_ENDINGS[ending],
+                ending="score" if ending == TIME_UP and winner != NOBODY else _ENDINGS[ending],
                 ticks=ticks,
                 game_seconds=ticks / TICKS_PER_SECOND,
-                teams=(
-                    _team_columns(winner == 0, first_kills, second_kills, *first),
-                    _team_columns(winner == 1, second_kills, first_kills, *second),
-                ),
+                teams=(first, second),
                 fired=counts,
                 bot_ticks=bot_ticks,
                 sim_seconds=seconds * bot_ticks / all_bot_ticks if all_bot_ticks else seconds,
                 digest=digest.hexdigest(),
-                deaths_at=tuple(islice(deaths, first_kills + second_kills)),
+                deaths_at=tuple(islice(deaths_at, first["deaths"] + second["deaths"])),
             )
         )
     return results
 
 
-def _team_columns(
-    has_won: bool, kills: int, deaths: int, alive: int, shots: int, hits: int
-) -> dict[str, int]:
-    return {
-        "kills": kills,
-        "deaths": deaths,
-        "alive": alive,
-        "shots": shots,
-        "hits": hits,
-        "morris_score": kills + alive + _WIN_BONUS * has_won,
-    }
+def _classic_figures(teams: NDArray[Any], winners: Ints, team_size: int) -> dict[str, Ints]:
+    """Each of a team's figures by name, as an array of [match, team]."""
+    figures = _common_figures(teams, team_size - teams["alive"])
+    has_won = winners == (0, 1)
+    return figures | {"morris_score": figures["kills"] + figures["alive"] + _WIN_BONUS * has_won}
 
 
-def _deaths(bots: NDArray[Any], grid: NavGrid) -> Iterator[tuple[int, float, float]]:
-    """The team and position of each dead bot, match by match. A bot stays where it died."""
-    is_dead = ~bots["alive"]
-    x, y = grid.to_level(np.column_stack([bots["x"][is_dead], bots["y"][is_dead]])).T.tolist()
-    return zip(bots["team"][is_dead].tolist(), x, y, strict=True)
+def _two_flags_figures(teams: NDArray[Any], two_flags_teams: NDArray[Any]) -> dict[str, Ints]:
+    return {"captures": two_flags_teams["captures"], **_common_figures(teams, two_flags_teams["deaths"])}
+
+
+def _common_figures(teams: NDArray[Any], deaths: Ints) -> dict[str, Ints]:
+    return {"kills": deaths[:, ::-1], "deaths": deaths} | {n: teams[n] for n in ("alive", "shots", "hits")}
+
+
+def _in_level(grid: NavGrid, teams: Ints, places: NDArray[Any]) -> Iterator[tuple[int, float, float]]:
+    """The team of each death, and its position in the level's coordinates."""
+    x, y = grid.to_level(np.column_stack([places["x"], places["y"]])).T.tolist()
+    return zip(teams.tolist(), x, y, strict=True)

@@ -12,16 +12,33 @@ _DIAMETERS = "bot diameters"
 _SHARE = "share"
 
 
+_CLASSIC_ONLY = (
+    *("flag_known", "triggers", "reload", "damage"),
+    *("accuracy", "range_penalty", "moving_penalty", "dodging_penalty"),
+)
+_TWO_FLAGS_ONLY = (
+    *("walk_speed", "footsteps", "aim_standing", "aim_walking", "aim_running", "aim_spread"),
+    *("cooldown", "hits_to_kill", "wave_period", "flag_return"),
+)
+
+
 class CtfSettings(Settings):
+    mode: Literal["classic", "two_flags"] = setting(
+        "classic", "Morris's game of one neutral flag, or a flag for each team and waves of respawning"
+    )
     team_size: int = setting(5, "The number of bots in each team", "bots", ge=1, le=1000)
     duration: float | None = setting(
-        None, "The time limit; by default 120 s, or longer if the flag is far away", "s", ge=0.1, le=86400
+        None,
+        "The time limit; by default 120 s, or longer if the flag is far away; with two flags, five waves",
+        "s",
+        ge=0.1,
+        le=86400,
     )
     bases: tuple[Point, Point] | None = setting(None, "The two bases, as [[x, y], [x, y]]", "level units")
     flag: Point | None = setting(None, "Where the flag starts, as [x, y]", "level units")
     flag_known: bool = setting(True, "Whether a team knows where the flag is before it has seen it")
-    triggers: Literal["all", "morris"] = setting(
-        "all", "When a bot decides: on every trigger, or only on Morris's triggers"
+    triggers: Literal["all", "morris", "periodic"] = setting(
+        "all", "When a bot decides: on every trigger, only on Morris's triggers, or every 0.3 s regardless"
     )
     flocking: Literal["none", "boids", "particles"] = setting(
         "boids", "How moving allies steer each other: as a flock, or by forces that keep them spaced"
@@ -58,6 +75,37 @@ class CtfSettings(Settings):
         0.25, "The fraction of accuracy that is lost on a target at full speed", _SHARE, ge=0, le=1
     )
 
+    walk_speed: float = setting(
+        0.7, "Two flags only: the speed multiplier for Attack and Flee", _SHARE, ge=0.1, le=1
+    )
+    footsteps: float = setting(
+        10, "Two flags only: how far a running bot is heard", _DIAMETERS, ge=0, le=1000
+    )
+    aim_standing: float = setting(
+        0.4, "Two flags only: the aiming delay of a bot that stands still", "s", ge=0.1, le=60
+    )
+    aim_walking: float = setting(
+        0.7, "Two flags only: the aiming delay of a bot that walks ready, or turns", "s", ge=0.1, le=60
+    )
+    aim_running: float = setting(
+        1, "Two flags only: the aiming delay of a bot that runs or sneaks", "s", ge=0.1, le=60
+    )
+    aim_spread: float = setting(
+        0.2, "Two flags only: the most that chance adds to the delay of a bot that moves", "s", ge=0, le=60
+    )
+    cooldown: float = setting(3, "Two flags only: the time between shots", "s", ge=0.1, le=60)
+    hits_to_kill: int = setting(1, "Two flags only: the hits that kill a bot", "hits", ge=1, le=100)
+    wave_period: float | None = setting(
+        None,
+        "Two flags only: the time between waves of respawning; by default three runs between the bases",
+        "s",
+        ge=1,
+        le=86400,
+    )
+    flag_return: float = setting(
+        20, "Two flags only: the time after which a dropped flag goes home", "s", ge=0, le=86400
+    )
+
     weak_below: float = setting(0.5, "The health under which a bot is weak", _SHARE, ge=0, le=1)
     narrow_below: float = setting(5.5, "The width under which ground is narrow", _DIAMETERS, ge=0, le=1000)
     open_above: float = setting(11, "The width over which ground is open", _DIAMETERS, ge=0, le=1000)
@@ -71,4 +119,12 @@ class CtfSettings(Settings):
                 raise ValueError(
                     f"The setting {low} cannot be more than {high}, which is {getattr(self, high):g}."
                 )
+        return self
+
+    @model_validator(mode="after")
+    def _settings_suit_the_mode(self) -> Self:
+        for name in _CLASSIC_ONLY if self.mode == "two_flags" else _TWO_FLAGS_ONLY:
+            value = getattr(self, name)
+            if value not in (type(self).model_fields[name].default, "periodic"):
+                raise ValueError(f"The setting {name} would have no effect with mode={self.mode}.")
         return self

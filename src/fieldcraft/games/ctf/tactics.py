@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import ndimage
 
 from fieldcraft.brains.ir import Program
 from fieldcraft.brains.vm.tactics import runtime
 from fieldcraft.brains.vm.tactics.state import Member, Tactics
 from fieldcraft.core.pointers import Pinned
-from fieldcraft.core.tables import columns, table
+from fieldcraft.core.random_numbers import derive_key
+from fieldcraft.core.tables import Bools, columns, table
 from fieldcraft.core.tactics.tables import TacticalTables
 from fieldcraft.games.ctf.baked_level import BakedLevel
 from fieldcraft.games.ctf.sim.state import World
@@ -18,10 +20,13 @@ from fieldcraft.games.ctf.sim.tactical import MAX_CORNERS, TacticalBot, Tactical
 from fieldcraft.games.kit.state import TICKS_PER_SECOND
 from fieldcraft.maps.level import CostRegion, Level
 from fieldcraft.terrain.analysis import analyze
+from fieldcraft.terrain.pipeline import Pipeline
+from fieldcraft.terrain.tactical.spaces import bake_space
 
 _SPACING = 1.5  # diameters between spots, unless that would make too many
 _MAX_OPEN_SPOTS = 2500
 _MEMORY = 30.0  # seconds for which a team remembers a sighting or a loss
+_SHIFT = 0.2, 0.4  # the range of a placebo's shift, as a share of the level; a half could be a symmetry
 _MEASURES = ("width", "curvature", "clearance", "exposure", "traffic")
 
 
@@ -39,10 +44,11 @@ class TacticalBinding(NamedTuple):
         return [tactics.teams, tactics.enemies, tactics.ground, self.phases.value.extras]
 
 
-def bake_tactical_tables(baked: BakedLevel) -> TacticalTables:
+def bake_tactical_tables(baked: BakedLevel, is_placebo: bool) -> TacticalTables:
     """A tactical map of the game's own cells, so that its sight and its walks are the game's.
 
-    Its units are cells. Its measures are the senses of the same names, which a placebo displaces.
+    Its units are cells. Its measures are the senses of the same names, which a placebo displaces. A
+    placebo's sight is false too. Its spots and walks stay true, since a bot must be able to get there.
     """
     tables, rules, cost = baked.tables, baked.rules[0], baked.grid.cost
     standable = tables.clearance > 0
@@ -58,7 +64,20 @@ def bake_tactical_tables(baked: BakedLevel) -> TacticalTables:
     cells = columns(tables.terrain).reshape(standable.shape)[spots["y"].astype(int), spots["x"].astype(int)]
     for measure in _MEASURES:
         spots[measure] = cells[measure]
-    return tactical
+    return _with_false_sight(tactical, tables.sight > 0) if is_placebo else tactical
+
+
+def _with_false_sight(tables: TacticalTables, is_clear: Bools) -> TacticalTables:
+    """The same map, on which sight is blocked by the outlines of the walls, shifted across the level.
+
+    Solid walls would hold many of the spots, which would then see nothing at all.
+    """
+    outlines = ndimage.binary_dilation(is_clear, np.ones((3, 3), bool)) & ~is_clear
+    random = np.random.RandomState(derive_key("placebo", np.packbits(is_clear).tobytes().hex()) % 2**32)
+    shift = (random.uniform(*_SHIFT, 2) * outlines.shape).astype(int)
+    level = Level.from_grid(~np.roll(outlines, shift, axis=(0, 1)))
+    sight, corners = bake_space(Pipeline(level, 0.0).navigation.sight_space)
+    return tables._replace(sight=sight, reflex_corners=corners, sight_bits=tables.sight_bits[:0])
 
 
 def bind_world(world: World, tables: TacticalTables, programs: Sequence[Program]) -> TacticalBinding:

@@ -18,9 +18,10 @@ from scipy.spatial import KDTree
 
 from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.core.tables import Bools, Floats, Ints, columns
+from fieldcraft.games.ctf.baked_level import flag_homes, word_tables
 from fieldcraft.games.ctf.placement import WalkableArea, symmetries
 from fieldcraft.games.ctf.settings import CtfSettings
-from fieldcraft.games.ctf.sim.state import FIRST_LANE, FLAG_HOME, SPOTS_PER_HUB, LevelTables
+from fieldcraft.games.ctf.sim.state import FLAG_HOME, SPOTS_PER_HUB, LevelTables
 from fieldcraft.games.ctf.vocabulary import LANES, SPOT_KINDS
 from fieldcraft.terrain.analysis import Terrain
 from fieldcraft.terrain.nav_grid import cell_centres
@@ -141,8 +142,8 @@ class TerrainBaker:
         listed["x"], listed["y"] = cell_centres(is_spot).T[:, order]
 
     def _bake_lane(self, lane: str) -> None:
-        """Bake a flow field to the flag's home in which ground of the wrong kind costs more."""
-        settings, weights = self._settings, self._area.weights
+        """Bake a flow field to each flag's home, in which ground of the wrong kind costs more."""
+        settings, weights, homes = self._settings, self._area.weights, flag_homes(self._settings)
         width = self._cell_rows["width"].reshape(weights.shape).clip(min=1e-3)
         if lane == "narrowLane":
             penalty = (width / max(settings.narrow_below, 1)) ** 2 * 2
@@ -150,12 +151,14 @@ class TerrainBaker:
             penalty = (settings.open_above / width) ** 2 * 2
         else:
             plain = FlowFieldSolver(weights)
-            *bases, flag = (plain.cost_map(*place) for place in self._landmarks)
-            is_direct = np.any([base + flag <= _DIRECT * (base + flag).min() for base in bases], axis=0)
+            costs = [plain.cost_map(*place) for place in self._landmarks]
+            trips = [costs[base] + costs[home] for base in (0, 1) for home in homes if home != base]
+            is_direct = np.any([trip <= _DIRECT * trip.min() for trip in trips], axis=0)
             penalty = _MAX_LANE_WEIGHT * self._as_sensed(is_direct)
         solver = FlowFieldSolver(weights * np.clip(penalty, 1, _MAX_LANE_WEIGHT))
-        field = solver.solve(*self._landmarks[FLAG_HOME])
-        columns(self._tables.headings)[FIRST_LANE + LANES.index(lane), field.cells] = columns(field.headings)
+        for headings, home in zip(word_tables(self._tables)[lane], homes, strict=True):
+            field = solver.solve(*self._landmarks[home])
+            headings[field.cells] = columns(field.headings)
 
 
 def _placebo_sources(

@@ -34,3 +34,7 @@ FLAG_CARRIER, RANDOM_ENEMY, NEAREST_ENEMY, RANDOM_ALLY, NEAREST_ALLY = map(
 NEAREST_CHOKE, NARROW_LANE = TARGETS.index("nearestChoke"), TARGETS.index("narrowLane")
 TARGET_COUNT = len(TARGETS)
 OWN_TARGET = TARGET_COUNT  # any other place, such as one in a variable or a message
+
+TWO_FLAGS_WORDS = frozenset(
+    {"myFlag", "myFlagPoint", "spottedEnemy", "noise", "lead", "timeLeft", "nextWave"}
+)

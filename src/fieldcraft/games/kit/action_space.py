@@ -12,7 +12,7 @@ import numpy as np
 from fieldcraft.brains.vm.format import NONE
 from fieldcraft.brains.vocabulary import Action, Sense, SlotLayout
 from fieldcraft.core.errors import suggest
-from fieldcraft.core.tables import Table, table
+from fieldcraft.core.tables import Ints, Table, table
 from fieldcraft.games.kit.commands import ActionTable, Command, OrderRow
 
 NO_ACTION = -1  # a policy's action before its first choice: every channel is idle
@@ -104,25 +104,35 @@ class ActionSpace:
     """A policy's numbered actions, each written as a Python bot's answer. Raises ValueError for a bad one."""
 
     def __init__(self, layout: SlotLayout, answers: Sequence[str], *, is_aware: bool) -> None:
-        self.orders = [
-            order_parser(layout, is_aware).parse(answer) for answer in [*answers, ""]
-        ]  # and NO_ACTION
+        parser = order_parser(layout, is_aware)
+        self.orders = [parser.parse(answer) for answer in [*answers, ""]]  # the last is NO_ACTION
         shape = len(self.orders), len(layout.channels)
         rows = cast("Table[Table[OrderRow]]", table(OrderRow, shape, number=NONE))
-        self.table = ActionTable(rows, np.zeros((*shape, layout.order_size)))
+        self.table = ActionTable(rows, np.zeros((*shape, layout.order_size)), _places(layout, self.orders))
         numbers: dict[Any, int] = {}  # to a policy, the same order with other arguments is another order
         for action, orders in enumerate(self.orders):
             for order in orders:
-                if order.places:
-                    raise ValueError(
-                        f"A policy's action cannot give a place as an argument, as '{order.text}' does."
-                    )
                 arguments = [round(value, _ARGUMENT_DECIMALS) for value in order.arguments.values()]
                 self.table.arguments[action, order.channel, : len(arguments)] = arguments
                 rows[action][order.channel] = order.row
                 rows[action][order.channel].number = numbers.setdefault(
-                    (order.text, *arguments), len(numbers)
+                    (order.text, *arguments, *order.places.items()), len(numbers)
                 )
+
+
+def _places(layout: SlotLayout, actions: Sequence[Sequence[ParsedOrder]]) -> Ints:
+    """`ActionTable.places`, with a row for each place argument that any of the actions gives."""
+    names = sorted({name for orders in actions for order in orders for name in order.places})
+    places = np.full((len(actions), len(layout.channels), len(names), 2), NONE)
+    for channel in range(len(layout.channels)):
+        places[:, channel, :, 0] = [layout.order_slot(channel) + layout.place_offsets[name] for name in names]
+    for action, orders in enumerate(actions):
+        for order in orders:
+            for name, sense in order.places.items():
+                if layout.actions[order.text.split()[0]].arguments[name].terrain:
+                    raise ValueError(f"A policy has no tactical map, so '{order.text}' cannot give {name}.")
+                places[action, order.channel, names.index(name), 1] = layout.slot(sense)
+    return places
 
 
 def new_commands(layout: SlotLayout, bots: int) -> Table[Table[Command]]:

@@ -5,6 +5,8 @@ are imported, so the order of the entries in vocabulary.toml does not matter and
 once.
 """
 
+from collections.abc import Container
+
 from fieldcraft.brains.vocabulary import Vocabulary, layout_of
 
 
@@ -33,9 +35,14 @@ class Bindings:
         order = self._layout.order_slot(self._layout.channels.index(declared.channel))
         return order + self._layout.offsets[action][name]
 
-    def check_complete(self) -> None:
-        """Raise LookupError if a declared sense has not been bound. It would otherwise always read as 0."""
+    def check_complete(self, elsewhere: Container[str] = ()) -> None:
+        """Raise LookupError if a declared sense has not been bound. It would otherwise always read as 0.
+
+        The senses in `elsewhere` are another module's to write.
+        """
         for name, sense in self._layout.senses.items():
+            if name in elsewhere:
+                continue
             labels = [*[None] * bool(sense.type), *(group[0] for group in sense.labels)]
             if any(self._layout.slot(name, label) not in self._bound for label in labels):
                 raise LookupError(

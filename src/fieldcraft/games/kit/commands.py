@@ -21,7 +21,7 @@ from fieldcraft.brains.vm.format import (
 )
 from fieldcraft.brains.vm.interpreter import think
 from fieldcraft.core.jit import kernel
-from fieldcraft.core.tables import Floats, Int32, Table
+from fieldcraft.core.tables import Floats, Int32, Ints, Table
 from fieldcraft.games.kit.state import NOBODY, Progress
 
 # The kinds of controller, as an engine tells them apart.
@@ -46,6 +46,7 @@ class ActionTable(NamedTuple):
 
     orders: Table[Table[OrderRow]]  # [action, channel]
     arguments: Floats  # [action, channel, argument]
+    places: Ints  # [action, channel, i, 2]: the slot of a place argument, and that of its sense or NONE
 
 
 class Command:
@@ -103,6 +104,11 @@ def give_action(commands: Table[Command], values: Floats, actions: ActionTable, 
         give_order(
             commands[channel], values, actions.orders[action][channel], actions.arguments[action, channel]
         )
+        for index in range(actions.places.shape[2]):
+            argument = actions.places[action, channel, index, 0]
+            sense = actions.places[action, channel, index, 1]
+            for part in range(PLACE_SIZE):
+                values[argument + part] = math.inf if sense == NONE else values[sense + part]
 
 
 @kernel

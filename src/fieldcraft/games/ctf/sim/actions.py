@@ -5,7 +5,7 @@ from fieldcraft.core.geometry import length, rotated, unit
 from fieldcraft.core.jit import kernel
 from fieldcraft.games.ctf.sim.grid import living_bots
 from fieldcraft.games.ctf.sim.navigation import direction_to_goal
-from fieldcraft.games.ctf.sim.state import FIRST_LANE, NOWHERE, BotState, World
+from fieldcraft.games.ctf.sim.state import FIRST_LANE, NOWHERE, BotState, Rules, World
 from fieldcraft.games.ctf.vocabulary import ATTACK, CAMP, DEFEND, FACING, FLAG_POINT, FLEE, MOVE, SNEAK
 from fieldcraft.games.kit.state import NOBODY
 from fieldcraft.terrain.nav_grid import grid_line_of_sight
@@ -37,17 +37,17 @@ def run_actions(world: World) -> None:
 @kernel
 def _track_goal(world: World, me: BotState) -> None:
     """Update the goal of a bot whose target moves, and trigger a decision on arrival."""
-    progress, diameter = world.progress[0], world.rules[0].diameter
+    flag, diameter = world.flags[world.teams[me.team].flag], world.rules[0].diameter
     reach = _AT_PLACE
     if me.target_bot != NOBODY:
         me.goal_x, me.goal_y = world.bots[me.target_bot].x, world.bots[me.target_bot].y
         reach = _BESIDE_BOT
-    elif me.target == FLAG_POINT and progress.flag_moved:
-        me.goal_x, me.goal_y, me.landmark = progress.flag_x, progress.flag_y, NOWHERE
-        reach = _AT_PLACE if progress.carrier == NOBODY else _BESIDE_BOT
+    elif me.target == FLAG_POINT and flag.has_moved:
+        me.goal_x, me.goal_y, me.landmark = flag.x, flag.y, NOWHERE
+        reach = _AT_PLACE if flag.carrier == NOBODY else _BESIDE_BOT
 
-    is_after_flag = progress.carrier == NOBODY and (me.target == FLAG_POINT or me.landmark >= FIRST_LANE)
-    must_touch = is_after_flag or progress.carrier == me.index
+    is_after_flag = flag.carrier == NOBODY and (me.target == FLAG_POINT or me.landmark >= FIRST_LANE)
+    must_touch = is_after_flag or flag.carrier == me.index
     if me.action == DEFEND or ((me.is_blocked or me.arrived) and reach == _AT_PLACE and not must_touch):
         reach = _ESCORT
     elif me.arrived:
@@ -61,18 +61,25 @@ def _track_goal(world: World, me: BotState) -> None:
 
 @kernel
 def _choose_fire_target(world: World, me: BotState) -> None:
-    if me.action in (MOVE, SNEAK):
-        me.fire_target = NOBODY
-    else:
+    if _is_armed(world.rules[0], me):
         me.fire_target = me.target_bot if me.sees_target else me.nearest_enemy
+    else:
+        me.fire_target = NOBODY
+
+
+@kernel
+def _is_armed(rules: Rules, me: BotState) -> bool:
+    return (me.action != SNEAK) & ((me.action != MOVE) | rules.runners_shoot)
 
 
 @kernel
 def _choose_step(world: World, me: BotState) -> None:
     rules, progress = world.rules[0], world.progress[0]
     me.max_step = rules.speed * me.pace
-    me.max_step *= rules.carrier_speed if progress.carrier == me.index else 1.0
+    me.max_step *= rules.carrier_speed if world.flags[world.teams[me.team].flag].carrier == me.index else 1.0
     me.max_step *= rules.sneak_speed if me.action == SNEAK else 1.0
+    me.walks_ready = (me.action == ATTACK) | (me.action == FLEE)
+    me.max_step *= rules.walk_speed if me.walks_ready else 1.0
 
     # An attacker stops for an enemy, unless it is hunting a different one.
     is_hunting = me.target_bot != NOBODY and world.bots[me.target_bot].team != me.team
@@ -97,10 +104,9 @@ def _choose_step(world: World, me: BotState) -> None:
 @kernel
 def _choose_look(world: World, me: BotState) -> None:
     tick, diameter = world.progress[0].tick, world.rules[0].diameter
-    is_armed = me.action not in (MOVE, SNEAK)
     if me.fire_target != NOBODY:
         x, y = unit(world.bots[me.fire_target].x - me.x, world.bots[me.fire_target].y - me.y)
-    elif is_armed and tick < me.hurt_until:
+    elif _is_armed(world.rules[0], me) and tick < me.hurt_until:
         x, y = unit(me.threat_x - me.x, me.threat_y - me.y)
     elif me.is_facing:
         x, y = _direction_to_face(world, me)

@@ -1,5 +1,8 @@
 """Allocating the tables of a match, which kernels cannot do."""
 
+from copy import copy
+from typing import NamedTuple
+
 import numpy as np
 
 from fieldcraft.brains.compiler.linker import LinkedPrograms
@@ -11,6 +14,7 @@ from fieldcraft.games.ctf.sim.state import (
     BotState,
     Contact,
     CtfProgress,
+    Flag,
     LevelTables,
     NeighbourPair,
     Rules,
@@ -19,23 +23,42 @@ from fieldcraft.games.ctf.sim.state import (
     Team,
     World,
 )
+from fieldcraft.games.ctf.sim.two_flags.state import (
+    Death,
+    TwoFlagsBot,
+    TwoFlagsRules,
+    TwoFlagsTables,
+    TwoFlagsTeam,
+)
 from fieldcraft.games.ctf.vocabulary import LAYOUT
 from fieldcraft.games.kit.action_space import new_commands
 from fieldcraft.games.kit.events import EventRow
 
-_EVENTS_PER_BOT = 3  # the most in a tick: a shot, a hit and a death
-_FLAG_EVENTS = 2  # in a tick: a pickup and a capture
+_EVENTS_PER_BOT = 3  # the most in a tick: a shot or a return, a hit and a death
+_EVENTS_PER_FLAG = 2  # in a tick: a pickup and a capture
+_NO_TWO_FLAGS = TwoFlagsTables(
+    table(TwoFlagsRules, 0), table(TwoFlagsBot, 0), table(TwoFlagsTeam, 0), table(Death, (2, 0))
+)
 
 
-def new_world(
-    level: LevelTables, rules: Table[Rules], teams: Table[Team], linked: LinkedPrograms, needs: Bools
-) -> World:
+class Setup(NamedTuple):
+    """How a match starts, whoever plays it."""
+
+    level: LevelTables
+    rules: Table[Rules]
+    teams: Table[Team]
+    flags: Table[Flag]
+    two_flags_rules: Table[TwoFlagsRules]  # one row, or none in the classic mode
+
+
+def new_world(setup: Setup, linked: LinkedPrograms, needs: Bools) -> World:
     """Allocate the tables of a match. `advance` sets them up, from the random key in `progress`."""
-    count = int(teams[1].end)
+    level, rules, count = setup.level, setup.rules, int(setup.teams[1].end)
     pairs = count * min(count // 2, NEIGHBOURS_PER_BOT)
     return World(
         bots=table(BotState, count),
-        teams=teams,
+        teams=copy(setup.teams),
+        flags=copy(setup.flags),
         progress=table(CtfProgress, 1),
         rules=rules,
         neighbours=table(NeighbourPair, pairs),
@@ -48,7 +71,15 @@ def new_world(
         bytecode=linked.bytecode,
         pool=linked.new_pool(count),
         commands=new_commands(LAYOUT, count),
-        events=table(EventRow, count * _EVENTS_PER_BOT + _FLAG_EVENTS),
+        events=table(EventRow, count * _EVENTS_PER_BOT + len(setup.flags) * _EVENTS_PER_FLAG),
         level=level,
+        two_flags=_two_flags_tables(setup, count) if len(setup.two_flags_rules) else _NO_TWO_FLAGS,
         tactical_phase=Callback(),
     )
+
+
+def _two_flags_tables(setup: Setup, count: int) -> TwoFlagsTables:
+    rules = setup.two_flags_rules
+    lives = setup.rules[0].time_limit // setup.rules[0].wave_period + 1
+    bots = table(TwoFlagsBot, count, aim_left=rules[0].aim_running)
+    return TwoFlagsTables(rules, bots, table(TwoFlagsTeam, 2), table(Death, (2, count // 2 * lives)))

@@ -34,11 +34,12 @@ def resolve_shots(world: World) -> None:
         if (me.fire_target != NOBODY) & (world.progress[0].tick >= me.ready_at):
             _shoot(world, me, world.bots[me.fire_target])
     if world.teams[0].hits + world.teams[1].hits > hits:
-        _apply_damage(world)
+        apply_damage(world)
 
 
 @kernel
-def _apply_damage(world: World) -> None:
+def apply_damage(world: World) -> None:
+    """Subtract this tick's hits from each bot's health, and remove the dead."""
     progress, has_casualties = world.progress[0], False
     for me in world.bots:
         if me.pending_damage > 0:
@@ -69,34 +70,59 @@ def _hit_chance(rules: Rules, distance: float, own_speed: float, victim_speed: f
 
 @kernel
 def _shoot(world: World, me: BotState, enemy: BotState) -> None:
-    rules, tick = world.rules[0], world.progress[0].tick
+    me.ally_in_line = False
+    if not is_aimed_at(world.rules[0], me, enemy):
+        return
+    index = victim_of_shot(world, me, enemy, length(enemy.x - me.x, enemy.y - me.y))
+    if index != NOBODY:
+        fire(world, me, enemy)
+        victim = world.bots[index]
+        distance = length(victim.x - me.x, victim.y - me.y)
+        own_speed, victim_speed = length(me.step_x, me.step_y), length(victim.step_x, victim.step_y)
+        if uniform(me) < _hit_chance(world.rules[0], distance, own_speed, victim_speed):
+            hit(world, me, victim)
+
+
+@kernel
+def is_aimed_at(rules: Rules, me: BotState, enemy: BotState) -> bool:
+    """Whether an enemy is in range and in front of the bot."""
     dx, dy = enemy.x - me.x, enemy.y - me.y
     distance = length(dx, dy)
-    me.ally_in_line = False
-    if distance > rules.weapon_range or dx * me.face_x + dy * me.face_y < _AIM_COS * distance:
-        return
+    return distance <= rules.weapon_range and dx * me.face_x + dy * me.face_y >= _AIM_COS * distance
+
+
+@kernel
+def victim_of_shot(world: World, me: BotState, enemy: BotState, distance: float) -> int:
+    """The enemy that a shot at `enemy` would meet first, or NOBODY if an ally or a wall is in the way."""
     if has_grid(world) and _is_still_blocked(world, me, enemy, distance):
         me.ally_in_line = True
-        return
+        return NOBODY
     victim = _first_in_line(world, me, enemy, distance)
     me.blocker = victim.index
     me.ally_in_line = victim.team == me.team
     if me.ally_in_line or not grid_line_of_sight(world.level.sight, me.x, me.y, victim.x, victim.y):
-        return
+        return NOBODY
+    return victim.index
 
+
+@kernel
+def fire(world: World, me: BotState, enemy: BotState) -> None:
+    """Count a shot, start reloading, and alert the enemies who hear it."""
+    tick = world.progress[0].tick
     world.teams[me.team].shots += 1
     log_event(world.events, world.progress[0], SHOT, me.index, enemy.index, 0)
-    me.ready_at = tick + rules.reload
+    me.ready_at = tick + world.rules[0].reload
     me.flash_until = tick + 1 + ALERT_TICKS
     hear_shot(world, me)
 
-    distance = length(victim.x - me.x, victim.y - me.y)
-    own_speed, victim_speed = length(me.step_x, me.step_y), length(victim.step_x, victim.step_y)
-    if uniform(me) < _hit_chance(rules, distance, own_speed, victim_speed):
-        world.teams[me.team].hits += 1
-        victim.pending_damage += rules.damage
-        victim.hurt_until = me.flash_until
-        victim.threat_x, victim.threat_y = me.x, me.y
+
+@kernel
+def hit(world: World, me: BotState, victim: BotState) -> None:
+    """Record that the shot which `me` has just fired hits. `apply_damage` makes it count."""
+    world.teams[me.team].hits += 1
+    victim.pending_damage += world.rules[0].damage
+    victim.hurt_until = me.flash_until
+    victim.threat_x, victim.threat_y = me.x, me.y
 
 
 @kernel

@@ -1,53 +1,74 @@
 """Running a bot's controller when a trigger fires, applying its order, and sharing ranks and messages."""
 
+from collections.abc import Callable
+from typing import TypeAlias
+
 from fieldcraft.brains.vm.evaluator import is_known
 from fieldcraft.brains.vm.format import FIRST_SENSE, ID, NONE, NOW, PLACE_SIZE, SOURCE, TARGET, AgentMemory
 from fieldcraft.brains.vm.interpreter import finish_action, memory_of
 from fieldcraft.brains.vm.teams import broadcast, measure_rank_keys, rank_one, share, shares_anything
 from fieldcraft.core.jit import kernel
+from fieldcraft.core.pointers import call_back
 from fieldcraft.core.random_numbers import uniform
-from fieldcraft.core.tables import Table
+from fieldcraft.core.tables import Floats, Table
 from fieldcraft.games.ctf import vocabulary as words
 from fieldcraft.games.ctf.sim import targets
 from fieldcraft.games.ctf.sim.grid import living_bots
-from fieldcraft.games.ctf.sim.senses import write_senses
+from fieldcraft.games.ctf.sim.perception import LOOK_EVERY
 from fieldcraft.games.ctf.sim.state import NOWHERE, BotState, World
-from fieldcraft.games.kit.commands import HUMAN, PROGRAM, pauses_for, run_controller
+from fieldcraft.games.kit.commands import HUMAN, LEARNER, POLICY, PROGRAM, pauses_for, run_controller
 from fieldcraft.games.kit.state import NOBODY, TICKS_PER_SECOND
 
 _NEW_POINT_CHANCE = 0.3  # the chance that a trigger moves randomPoint (Morris, section 4.3.2)
 _ORDER = words.LAYOUT.order_slot(0)
-_TARGET_OF_PLACE = tuple(map(words.TARGETS.index, words.LAYOUT.places))  # in the order of their slots
+# In the order of their slots. The places of two flags come after these, and count as OWN_TARGET.
+_TARGET_OF_PLACE = tuple(map(words.TARGETS.index, words.LAYOUT.places[: words.TARGET_COUNT]))
+
+WriteSenses: TypeAlias = Callable[[World, BotState, Floats], None]  # the mode's kernel
 
 
 @kernel
-def decide(world: World) -> bool:
+def decide(world: World, write_senses: WriteSenses) -> bool:
     """Run the controller of each bot that is due. Returns False if it has paused for a Python controller."""
     progress = world.progress[0]
-    now, is_new_second = progress.tick / TICKS_PER_SECOND, progress.tick % TICKS_PER_SECOND == 0
+    now = progress.tick / TICKS_PER_SECOND
     for index in living_bots(world).indices:
         me = world.bots[index]
         if me.index < progress.waiting_for:  # it decided before the pause
             continue
-        has_extra_trigger = world.rules[0].all_triggers & (me.extra_trigger | is_new_second)
-        is_due = me.triggered | has_extra_trigger | (now >= world.pool.agents[index][0].wake_at)
-        if is_due & (me.controller != HUMAN):
+        if _is_due(world, me, now) & (me.controller != HUMAN):
             memory = memory_of(world.pool, me.index)
             if progress.waiting_for != me.index:
-                _write_inputs(world, me, memory)
+                _write_inputs(world, me, memory, write_senses)
             if pauses_for(progress, me.controller, me.index):
                 return False
             run_controller(me.controller, world.bytecode, memory, world.commands[index], now)
             if shares_anything(world.bytecode.headers[me.team]):
                 share(world.bytecode, world.pool, me.index)
             _apply_order(world, me, memory)
-        me.triggered = me.extra_trigger = False
+            me.triggered = me.extra_trigger = False
     _pass_messages(world, now)
     return True
 
 
 @kernel
-def _write_inputs(world: World, me: BotState, memory: AgentMemory) -> None:
+def run_tactical_phase(world: World, phase: int) -> None:
+    """Run OBSERVE or STEER of tactical.py, if any bot is tactical."""
+    if world.tactical_phase.function != 0:
+        call_back(world.tactical_phase, phase, 0, 0)
+
+
+@kernel
+def _is_due(world: World, me: BotState, now: float) -> bool:
+    rules, tick = world.rules[0], world.progress[0].tick
+    if rules.thinks_periodically:  # a policy is asked in every tick, and keeps a rate of its own
+        return tick % LOOK_EVERY == 0 or me.controller in (POLICY, LEARNER)
+    has_extra_trigger = rules.all_triggers & (me.extra_trigger | (tick % TICKS_PER_SECOND == 0))
+    return me.triggered | has_extra_trigger | (now >= world.pool.agents[me.index][0].wake_at)
+
+
+@kernel
+def _write_inputs(world: World, me: BotState, memory: AgentMemory, write_senses: WriteSenses) -> None:
     """Report a finished action, and write the bot's senses. Ranking needs the whole team's senses."""
     is_done = me.action != words.ATTACK or (me.target_bot == NOBODY and me.nearest_enemy == NOBODY)
     if me.arrived and is_done and me.action != words.CAMP and me.action != words.DEFEND:

@@ -50,6 +50,14 @@ def move(world: World) -> None:
 
 
 @kernel
+def list_for_sweep(world: World) -> None:
+    """Have the next search for neighbours consider every bot, after some have come to life."""
+    for me in world.bots:
+        world.by_x[me.index].bot = me.index
+    world.progress[0].swept = len(world.bots)
+
+
+@kernel
 def _choose_velocity(rules: Rules, clearance: WallDistances, me: BotState) -> None:
     """Set the wanted step: slower sideways or backwards, and bent by flocking unless a wall is adjacent."""
     x, y = me.move_x, me.move_y

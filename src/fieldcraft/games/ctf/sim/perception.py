@@ -10,8 +10,8 @@ from fieldcraft.terrain.agents.body import TOUCH_RANGE, in_view_cone
 from fieldcraft.terrain.nav_grid import WallDistances, grid_line_of_sight
 
 ALERT_TICKS = TICKS_PER_SECOND  # how long a bot remembers a shot or a hit
+LOOK_EVERY = 3  # ticks: a bot's reaction time
 
-_LOOK_EVERY = 3  # ticks: a bot's reaction time
 _MAX_IN_VIEW = 16  # enemies; a bot that sees this many looks only for nearer enemies and for its target
 
 
@@ -19,7 +19,7 @@ _MAX_IN_VIEW = 16  # enemies; a bot that sees this many looks only for nearer en
 def perceive(world: World) -> None:
     """Update what each bot sees, and fire its triggers if that has changed."""
     progress = world.progress[0]
-    is_looking = progress.tick % _LOOK_EVERY == 0 or progress.force_decisions
+    is_looking = progress.tick % LOOK_EVERY == 0 or progress.force_decisions
     if is_looking:
         _look_for_enemies(world)
     for index in living_bots(world).indices:
@@ -51,6 +51,13 @@ def _faces(rules: Rules, me: BotState, dx: float, dy: float, distance: float, si
     """Whether something at (dx, dy) is within `sight` and the field of view, ignoring walls."""
     ahead = dx * me.face_x + dy * me.face_y
     return in_view_cone(ahead, distance, sight, rules.view_cos, TOUCH_RANGE * rules.diameter)
+
+
+@kernel
+def faces_bot(rules: Rules, me: BotState, other: BotState) -> bool:
+    """Whether `me` would see `other` if no wall lay between them."""
+    dx, dy = other.x - me.x, other.y - me.y
+    return _faces(rules, me, dx, dy, length(dx, dy), visible_range(rules, other))
 
 
 @kernel
@@ -121,12 +128,13 @@ def _notice(me: BotState, other: BotState, distance: float) -> None:
 
 @kernel
 def _look_for_flag(world: World, me: BotState) -> None:
-    rules, progress, team = world.rules[0], world.progress[0], world.teams[me.team]
-    is_carried = progress.carrier != NOBODY
+    rules, team = world.rules[0], world.teams[me.team]
+    flag = world.flags[team.flag]
+    is_carried = flag.carrier != NOBODY
     sees_flag = False
     if is_carried or not team.knows_flag:
-        sight = visible_range(rules, world.bots[progress.carrier]) if is_carried else rules.sight
-        sees_flag = can_see(rules, world.level.sight, me, progress.flag_x, progress.flag_y, sight)
+        sight = visible_range(rules, world.bots[flag.carrier]) if is_carried else rules.sight
+        sees_flag = can_see(rules, world.level.sight, me, flag.x, flag.y, sight)
     if sees_flag and not team.knows_flag:
         team.knows_flag = True
         for index in range(team.first, team.end):

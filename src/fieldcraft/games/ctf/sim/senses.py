@@ -5,7 +5,7 @@ import math
 from fieldcraft.brains.vm.format import ID, SELF
 from fieldcraft.brains.vm.teams import Position, update_entities, write_place
 from fieldcraft.core.jit import kernel
-from fieldcraft.core.tables import Floats, Table
+from fieldcraft.core.tables import Floats
 from fieldcraft.games.ctf import vocabulary as words
 from fieldcraft.games.ctf.sim import targets
 from fieldcraft.games.ctf.sim.grid import bots_near
@@ -43,7 +43,7 @@ _ALLIES_IN_VIEW = _bindings.sense("alliesInView")
 _ENEMIES_IN_VIEW = _bindings.sense("enemiesInView")
 _JUST_SHOT = _bindings.sense("justShot")
 _SEEN_BY_ENEMY = _bindings.sense("seenByEnemy")
-_bindings.check_complete()
+_bindings.check_complete(elsewhere=words.TWO_FLAGS_WORDS)
 
 _NO_TEAM, _THIS_TEAM, _OTHER_TEAM = range(3)
 
@@ -52,18 +52,19 @@ _NO_TEAM, _THIS_TEAM, _OTHER_TEAM = range(3)
 def write_senses(world: World, me: BotState, values: Floats) -> None:
     """Write what one bot senses now into its `values`. Costly senses are skipped unless they are used."""
     rules, progress = world.rules[0], world.progress[0]
+    carrier = world.flags[world.teams[me.team].flag].carrier
     _write_places(world, me, values)
     if world.needs[me.team, _NEEDS_ALLIES_IN_VIEW]:
         values[_ALLIES_IN_VIEW] = _count_allies_in_view(world, me)
     if world.teams[me.team].is_aware:
         _write_terrain(values, world.level.terrain[me.cell])
 
-    if progress.carrier == NOBODY:
+    if carrier == NOBODY:
         values[_TEAM_WITH_FLAG] = _NO_TEAM
     else:
-        is_ours = world.bots[progress.carrier].team == me.team
+        is_ours = world.bots[carrier].team == me.team
         values[_TEAM_WITH_FLAG] = _THIS_TEAM if is_ours else _OTHER_TEAM
-    values[_CARRYING] = progress.carrier == me.index
+    values[_CARRYING] = carrier == me.index
     values[_CARRIER_VISIBLE] = me.sees_carrier
     values[_ENEMY_VISIBLE] = me.nearest_enemy != NOBODY
     values[_ENEMY_SHOOTING] = progress.tick < me.alert_until
@@ -80,7 +81,7 @@ def write_senses(world: World, me: BotState, values: Floats) -> None:
 
 @kernel
 def _write_places(world: World, me: BotState, values: Floats) -> None:
-    """Write the position of each target, and of each living bot that the brain remembers, seen or not."""
+    """Write the position of each target, and of each bot that the brain remembers."""
     values[SELF], values[SELF + 1] = me.x, me.y
     if world.needs[me.team, words.NEAREST_ALLY]:
         me.nearest_ally = targets.find_nearest_ally(world, me)
@@ -97,13 +98,13 @@ def _write_places(world: World, me: BotState, values: Floats) -> None:
     for target in range(words.NARROW_LANE, len(_TARGET_SLOTS)):
         x, y, _ = targets.resolve_lane(world, me, target)
         _write_target(values, target, (x, y), NOBODY)
-    update_entities(world.bytecode, me.team, values, _locate, world.bots, True)
+    update_entities(world.bytecode, me.team, values, _locate, world, True)
 
 
 @kernel
-def _locate(bots: Table[BotState], values: Floats, slot: int) -> Position:
-    bot = bots[int(values[slot + ID])]
-    return bot.x if bot.alive else math.inf, bot.y, 0.0
+def _locate(world: World, values: Floats, slot: int) -> Position:
+    team, bot = world.bots[int(values[SELF + ID])].team, world.bots[int(values[slot + ID])]
+    return (bot.x, bot.y, 0.0) if targets.is_located(world.rules[0], team, bot) else (math.inf, 0.0, 0.0)
 
 
 @kernel

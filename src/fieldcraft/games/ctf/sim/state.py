@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from fieldcraft.brains.vm.format import AgentPool, Bytecode
 from fieldcraft.core.callback import Callback
 from fieldcraft.core.tables import Bools, Float32, Int8, Ints, Table
+from fieldcraft.games.ctf.sim.two_flags.state import TwoFlagsTables
 from fieldcraft.games.kit.commands import Command
 from fieldcraft.games.kit.events import EventRow
 from fieldcraft.games.kit.state import Progress
@@ -17,11 +18,11 @@ from fieldcraft.terrain.paths.route_table import RouteTable
 
 NOWHERE = -1  # in place of a cell or a landmark
 FLAG_HOME = 2  # a landmark is a place with a flow field: 0 and 1 are the bases, and 2 is the flag's start
-FIRST_LANE = 3  # the remaining landmarks are the flag's start again, reached by each lane
+FIRST_LANE = 3  # the remaining landmarks are each flag's start again, reached by each lane
 SPOTS_PER_HUB = 8  # tactical spots of each kind that are listed for each hub of the route table
 
 CAPTURED, WIPEOUT, TIME_UP = range(1, 4)  # endings
-SHOT, HIT, DEATH, DROP, PICKUP, CAPTURE = range(6)  # kinds of event
+SHOT, HIT, DEATH, DROP, PICKUP, CAPTURE, SPAWN = range(7)  # kinds of event
 NO_FLOCKING, BOIDS, PARTICLES = range(3)  # the `flocking` setting
 OBSERVE, STEER = range(2)  # the phases of `World.tactical_phase`
 
@@ -92,6 +93,7 @@ class BotState:
     move_x: float  # a unit vector, or zero to stand still
     move_y: float
     max_step: float  # how far it can walk forwards
+    walks_ready: bool  # it moves with its weapon up, which matters only with two flags
     want_x: float  # its step before collisions
     want_y: float
     look_x: float  # the direction to turn to, or zero to keep its facing
@@ -136,6 +138,7 @@ class Team:
     shots: int
     hits: int
     taken_spots: int  # its rows of `World.taken_spots` that are in use
+    flag: int  # the row of `World.flags` that it may carry
     knows_flag: bool
     base_x: float
     base_y: float
@@ -143,14 +146,24 @@ class Team:
     flips_y: bool
 
 
+class Flag:
+    """The neutral flag of the classic mode, or one team's flag in the mode of two flags."""
+
+    x: float
+    y: float
+    has_moved: bool  # it is away from its home
+    carrier: int  # the bot that has it, or NOBODY
+    home_x: float
+    home_y: float
+    home: int  # the landmark at its home
+    first_lane: int  # the landmark of the first lane to its home
+    returns_at: int  # with two flags, the tick at which it goes home if it is still on the ground
+
+
 class CtfProgress(Progress):
-    """The flag, and the rest of a match's state that belongs to no bot or team."""
+    """The state of a match that belongs to no bot, team or flag."""
 
     bot_ticks: int
-    flag_x: float
-    flag_y: float
-    flag_moved: bool
-    carrier: int  # the bot that has the flag, or NOBODY
     force_decisions: bool  # a bot has died or taken the flag, so every bot looks and decides in the next tick
     neighbours: int  # the rows of `World.neighbours` that are in use
     swept: int  # the rows of `World.by_x` that are in use
@@ -195,8 +208,12 @@ class Rules:
     """The settings, in the units that kernels use. An angle is kept as its cosine and sine."""
 
     time_limit: int
+    wave_period: int  # with two flags, the time between the waves in which the dead return
     flag_known: bool
     all_triggers: bool
+    thinks_periodically: bool  # every bot thinks whenever it looks, and at no other time
+    hides_enemies: bool  # a team knows where an enemy is only while one of its bots sees that enemy
+    runners_shoot: bool
     flocking: int
     diameter: float
     wall_margin: float  # how far a bot's centre stays from a cell that it cannot stand in
@@ -204,6 +221,7 @@ class Rules:
     backward_speed: float
     carrier_speed: float
     sneak_speed: float
+    walk_speed: float  # the speed multiplier for a bot that `walks_ready`
     turn_cos: float
     turn_sin: float
     sight: float
@@ -218,8 +236,6 @@ class Rules:
     moving_penalty: float
     dodging_penalty: float
     weak_below: float
-    flag_x: float
-    flag_y: float
     origin_x: float  # where the grid's (0, 0) is in the level
     origin_y: float
     cell_size: float  # in the level's units
@@ -284,6 +300,7 @@ class World(NamedTuple):
 
     bots: Table[BotState]
     teams: Table[Team]
+    flags: Table[Flag]  # with two flags, each team's own
     progress: Table[CtfProgress]  # one row
     rules: Table[Rules]  # one row
     neighbours: Table[NeighbourPair]
@@ -298,4 +315,5 @@ class World(NamedTuple):
     commands: Table[Table[Command]]  # [bot, channel]
     events: Table[EventRow]
     level: LevelTables
+    two_flags: TwoFlagsTables
     tactical_phase: Callback  # `tactical.run_phase`, which is bound only if a bot is tactical

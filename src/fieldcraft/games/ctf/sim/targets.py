@@ -9,7 +9,7 @@ from fieldcraft.core.tables import Table
 from fieldcraft.games.ctf import vocabulary as words
 from fieldcraft.games.ctf.sim import state
 from fieldcraft.games.ctf.sim.grid import bots_near, has_grid, living_bots
-from fieldcraft.games.ctf.sim.state import NOWHERE, BotState, LevelTables, World
+from fieldcraft.games.ctf.sim.state import NOWHERE, BotState, LevelTables, Rules, World
 from fieldcraft.games.kit.state import NOBODY
 from fieldcraft.terrain.paths.route_table import nearest_hub
 
@@ -18,10 +18,10 @@ _FIRST_REACH = 2.0  # diameters that are searched first for the nearest ally
 
 @kernel
 def resolve_bot(world: World, me: BotState, target: int) -> int:
-    """The living bot that a target names, or NOBODY."""
+    """The bot that a target names, or NOBODY if it is dead or hidden."""
     index = NOBODY
     if target == words.FLAG_CARRIER:
-        index = world.progress[0].carrier
+        index = world.flags[world.teams[me.team].flag].carrier
     elif target == words.NEAREST_ENEMY:
         index = me.nearest_enemy
     elif target == words.NEAREST_ALLY:
@@ -30,7 +30,13 @@ def resolve_bot(world: World, me: BotState, target: int) -> int:
         index = me.random_enemy
     elif target == words.RANDOM_ALLY:
         index = me.random_ally
-    return index if index != NOBODY and world.bots[index].alive else NOBODY
+    return index if index != NOBODY and is_located(world.rules[0], me.team, world.bots[index]) else NOBODY
+
+
+@kernel
+def is_located(rules: Rules, team: int, other: BotState) -> bool:
+    """Whether a bot is alive, and the rules let `team` know where it is."""
+    return other.alive & ((other.team == team) | other.is_seen | (not rules.hides_enemies))
 
 
 @kernel
@@ -59,16 +65,17 @@ def resolve_point(world: World, me: BotState, target: int) -> tuple[float, float
         return me.random_x, me.random_y, NOWHERE
     if not world.teams[me.team].knows_flag:
         return math.inf, math.inf, NOWHERE
-    progress = world.progress[0]
-    return progress.flag_x, progress.flag_y, NOWHERE if progress.flag_moved else state.FLAG_HOME
+    flag = world.flags[world.teams[me.team].flag]
+    return flag.x, flag.y, NOWHERE if flag.has_moved else flag.home
 
 
 @kernel
 def resolve_lane(world: World, me: BotState, target: int) -> tuple[float, float, int]:
-    """Like `resolve_target`, for a lane. Lanes are missing once the flag has been moved."""
-    if world.progress[0].flag_moved or not world.teams[me.team].knows_flag:
+    """Like `resolve_target`, for a lane. Lanes are missing while the flag is away from its home."""
+    flag = world.flags[world.teams[me.team].flag]
+    if flag.has_moved or not world.teams[me.team].knows_flag:
         return math.inf, math.inf, NOWHERE
-    return world.rules[0].flag_x, world.rules[0].flag_y, state.FIRST_LANE + target - words.NARROW_LANE
+    return flag.home_x, flag.home_y, flag.first_lane + target - words.NARROW_LANE
 
 
 @kernel
@@ -168,8 +175,15 @@ def pick_random_point(level: LevelTables, me: BotState) -> None:
 
 @kernel
 def pick_random_bot(world: World, team: int, me: BotState) -> int:
-    """A random living member of `team` other than `me`, or NOBODY."""
+    """A random living member of `team` other than `me`, and not a hidden enemy; or NOBODY."""
     members, is_member = living_bots(world, team).indices, team == me.team
+    if world.rules[0].hides_enemies and not is_member:
+        chosen, seen = NOBODY, 0
+        for index in members:
+            if world.bots[index].is_seen:
+                seen += 1
+                chosen = int(index) if random_index(me, seen) == 0 else chosen
+        return chosen
     count = len(members) - int(is_member)
     pick = random_index(me, count)
     if count == 0:

@@ -1,4 +1,4 @@
-// Drawing the bases, the bots, their shots and the flag.
+// Drawing the bases, the bots, their shots and the flags.
 
 /** @import { Point } from "../../../web/canvas.js" */
 /** @import { DrawState } from "./layers.js" */
@@ -56,7 +56,12 @@ export function drawEntities(/** @type {DrawState} */ state) {
   drawCombatEffects(state, sprites);
 
   const { x, y, carrier } = replay.sheet("flag").columns;
-  drawFlag(context, sprites[carrier[frame]]?.head ?? camera.project(x[frame], y[frame]), radius);
+  const colours = replay.header.facts.two_flags ? [teamColour(0), teamColour(1)] : [WHITE];
+  colours.forEach((colour, flag) => {
+    const row = frame * colours.length + flag;
+    if (colours.length > 1 && hidden.has(carrier[row])) return;
+    drawFlag(context, sprites[carrier[row]]?.head ?? camera.project(x[row], y[row]), radius, colour);
+  });
   if (selected === null) return;
   const { head, foot, isAlive } = sprites[selected];
   disc(context, isAlive ? head : foot, radius + 4, { stroke: TEXT, width: 2 }, camera.foreshortening);
@@ -131,11 +136,12 @@ function drawFlag(
   /** @type {CanvasRenderingContext2D} */ context,
   /** @type {Point} */ { x, y },
   /** @type {number} */ radius,
+  /** @type {string} */ colour,
 ) {
   const height = Math.max(3.4 * radius, 26);
   const tip = { x, y: y - height };
   line(context, [{ x, y }, tip], { stroke: BACKGROUND, width: 4 });
   line(context, [{ x, y }, tip], { stroke: TEXT, width: 2 });
   const cloth = [tip, { x: x + 0.7 * height, y: y - 0.76 * height }, { x, y: y - 0.52 * height }];
-  polygon(context, cloth, { fill: WHITE, stroke: BACKGROUND });
+  polygon(context, cloth, { fill: colour, stroke: BACKGROUND });
 }

@@ -46,13 +46,19 @@ export function drawTrails(/** @type {DrawState} */ { context, replay, camera, p
       frame - Math.floor(MAX_TRAIL_POINTS / (bot === selected ? 1 : replay.botCount)),
     );
     const points = [camera.toScreen(replay.positionOf(bot, playhead))];
-    for (let when = frame; when >= oldest; when--)
+    for (let when = frame; when >= oldest && !hasRespawned(replay, bot, when, frame); when--)
       points.push(camera.project(replay.value("x", bot, when), replay.value("y", bot, when)));
     const colour = teamColour(replay.teamOf(bot));
     const strength = emphasis(bot, selected);
     line(context, points, { stroke: withAlpha(colour, 0.3 * strength), width: bot === selected ? 2 : 1.25 });
     line(context, points.slice(0, RECENT), { stroke: withAlpha(colour, 0.45 * strength), width: 2 });
   }
+}
+
+/** Whether a bot is dead in frame `when` and alive in the next, which is no later than frame `now`.
+ * @param {Replay} replay @param {number} bot @param {number} when @param {number} now */
+function hasRespawned(replay, bot, when, now) {
+  return when < now && !replay.value("alive", bot, when) && replay.value("alive", bot, when + 1) > 0;
 }
 
 export function drawRoutes(/** @type {DrawState} */ { context, replay, camera, playhead, selected }) {
@@ -83,7 +89,7 @@ function routeAhead(/** @type {Replay} */ replay, /** @type {number} */ bot, /**
   return [here, ...corners.slice(distances.lastIndexOf(Math.min(...distances)) + 1)];
 }
 
-function emphasis(/** @type {number} */ bot, /** @type {number | null} */ selected) {
+export function emphasis(/** @type {number} */ bot, /** @type {number | null} */ selected) {
   return selected === null ? 1 : bot === selected ? 1.7 : 0.55;
 }
 

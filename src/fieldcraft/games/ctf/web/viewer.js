@@ -13,6 +13,7 @@ import {
 } from "../../../replay/web/top-down.js";
 import { drawBases, drawEntities } from "./entities.js";
 import { drawFieldsOfView, drawLegend, drawRoutes, drawTerrain, drawTrails } from "./layers.js";
+import { drawTwoFlagsLayers, timeToWave, TWO_FLAGS_FIGURES, TWO_FLAGS_LAYERS } from "./two-flags.js";
 
 const WALL_HEIGHT = 1.8; // bot diameters
 const FOLLOW_SPAN = 36; // bot diameters in view, on starting to follow a bot
@@ -42,11 +43,12 @@ const EVENT_TEXTS = {
   pickup: " takes the flag",
   drop: " drops the flag",
   capture: " brings the flag home",
+  spawn: " returns",
 };
 
 /** @returns {Scene} */
 export function createScene(/** @type {Replay} */ replay, /** @type {ViewState} */ viewState) {
-  const { diameter, level, rasters } = replay.header.facts;
+  const { diameter, level, rasters, two_flags: twoFlags } = replay.header.facts;
   const camera = new TopDownCamera(viewState, levelBounds(replay), level.y_up, FOLLOW_SPAN * diameter);
   const floor = new CachedImage();
   const walls = new CachedImage();
@@ -56,13 +58,17 @@ export function createScene(/** @type {Replay} */ replay, /** @type {ViewState} 
       { id: "tilted", label: "2.5D", hint: "Drag to pan, or with Shift or the right button to turn." },
     ],
     liveView: "above",
-    layers: rasters ? [...TERRAIN_LAYERS, ...BOT_LAYERS] : BOT_LAYERS.slice(0, 1),
+    layers: [
+      ...(rasters ? [...TERRAIN_LAYERS, ...BOT_LAYERS] : BOT_LAYERS.slice(0, 1)),
+      ...(twoFlags ? TWO_FLAGS_LAYERS : []),
+    ],
     camera,
     score: { column: "alive", label: "alive" },
     charts: [
       { column: "alive", label: "Bots alive" },
       { column: "health", label: "Health of the whole team" },
     ],
+    ...(twoFlags && TWO_FLAGS_FIGURES),
     timelineMarks: { death: "tick", pickup: "flag", drop: "dot", capture: "star" },
     describeEvent: ({ kind, bot }) => [{ bot }, EVENT_TEXTS[kind]],
     stats: (bot, frame) => [
@@ -71,7 +77,9 @@ export function createScene(/** @type {Replay} */ replay, /** @type {ViewState} 
         text: formatPercent(replay.value("health", bot, frame)),
         share: replay.value("health", bot, frame),
       },
-      { label: "Order", text: replay.bots.label("action", frame * replay.botCount + bot) || "none" },
+      twoFlags && !replay.value("alive", bot, frame)
+        ? { label: "Returns in", text: timeToWave(replay, frame) }
+        : { label: "Order", text: replay.bots.label("action", frame * replay.botCount + bot) || "none" },
       {
         label: "At",
         text: ["x", "y"].map((axis) => formatNumber(replay.value(axis, bot, frame))).join(", "),
@@ -94,6 +102,7 @@ export function createScene(/** @type {Replay} */ replay, /** @type {ViewState} 
         drawWalls(context, replay, camera, WALL_HEIGHT * diameter),
       );
       request.drawOverlay();
+      if (twoFlags) drawTwoFlagsLayers(state, layers);
       drawEntities(state);
       drawLegend(state, layers);
     },
