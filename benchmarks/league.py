@@ -92,7 +92,9 @@ def measure(seed: int, budget: int) -> list[list[float]]:
         training = Training(evaluator, tuning_maps, given, budget // SIDES, derive_key("tuning", seed))
         bot, attacks = search(fc.compile_bot(START), training), []
         for attack in (plain, league_attack):
-            training = Training(evaluator, attack_maps, [bot], ATTACK_BUDGET // SIDES, derive_key("attack", seed))
+            training = Training(
+                evaluator, attack_maps, [bot], ATTACK_BUDGET // SIDES, derive_key("attack", seed)
+            )
             attacks.append(score(attack(bot, training), [bot]))
         rows.append([max(attacks), *attacks, score(bot, unseen)])
     return rows

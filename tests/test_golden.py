@@ -164,7 +164,7 @@ CLOSE = {"duration": 15, "spawn_radius": 200, "damage": 0.2}  # so that ships di
 SCENARIOS = {
     **{
         f"ctf {bot}": partial(matches, bot, "rusher")
-        for bot in ("guard", "opportunist", "raider", "sentry", "tactician", "wanderer")
+        for bot in ("guard", "opportunist", "raider", "sentry", "tactician", "veteran", "wanderer")
     },
     "ctf on keep": partial(matches, "tactician", "raider", map="keep", settings={"team_size": 12}),
     "ctf on polygons": partial(matches, "sentry", "opportunist", map="marsh"),

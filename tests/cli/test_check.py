@@ -54,6 +54,6 @@ def test_the_diagram_has_each_state_and_each_transition(run):
 
 
 def test_the_bundled_bots_are_clean_and_only_the_tactician_is_aware(run):
-    printed = json.loads(run("check", "rusher", "guard", "tactician", "wanderer", "--json").out)
+    printed = json.loads(run("check", "rusher", "guard", "tactician", "veteran", "wanderer", "--json").out)
     assert printed["problems"] == []
     assert [bot["name"] for bot in printed["bots"] if bot["aware"]] == ["tactician"]

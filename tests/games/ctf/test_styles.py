@@ -38,6 +38,11 @@ def test_the_bot_in_each_style_beats_the_wanderer(name):
     assert fc.compare(name, "wanderer", generate=8, pairs=10).verdict == "a"
 
 
+@pytest.mark.parametrize(("family", "least"), [("standard", 0.85), ("varied", 0.75)])
+def test_the_veteran_outclasses_the_tactician(family, least):
+    assert fc.compare("veteran", "tactician", generate=12, family=family, pairs=10).score >= least
+
+
 @pytest.mark.parametrize("triggers", ["all", "morris"])
 def test_a_sequence_moves_on_at_arrival_and_a_wait_ends_on_time(scene, triggers):
     play = scene(
