@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from fieldcraft.cli import options
-from fieldcraft.cli.run import AWARENESS_STUDY
+from fieldcraft.cli.run import AWARENESS_STUDIES
 from fieldcraft.cli.terminal import print_json, print_table, print_text
 from fieldcraft.core.errors import InputError, suggest
 
@@ -48,7 +48,10 @@ def list_topics(
     for topic in topics or ():
         if topic not in _TOPICS:
             raise InputError(f"There is no topic '{topic}'.{suggest(topic, _TOPICS)}")
-    everything = catalogue(game, words) | {"studies": [AWARENESS_STUDY, *describe_studies()]}
+    searches: list[dict[str, str | bool]] = [
+        {"name": name, "about": about} for name, about in AWARENESS_STUDIES.items()
+    ]
+    everything = catalogue(game, words) | {"studies": [*searches, *describe_studies()]}
     chosen = topics or (list(_TOPICS) if json else ["games", "bots", "maps", "studies"])
     sections = {name: everything[name] for topic in chosen for name in _TOPICS[topic] if everything[name]}
     if json:

@@ -13,13 +13,14 @@ from fieldcraft.cli.run_status import print_report_path, showing_progress
 from fieldcraft.cli.terminal import print_json, print_text
 from fieldcraft.core.errors import InputError
 
-_AWARENESS = "awareness"  # the one bundled study that is a search, and so has no TOML file
-AWARENESS_STUDY: dict[str, str | bool] = {
-    "name": _AWARENESS,
-    "about": "Does knowing the terrain make searched bots better?",
+# The bundled studies that are searches, and so have no TOML file.
+AWARENESS_STUDIES = {
+    "awareness": "Does knowing the terrain make searched bots better? Short searches, without queries",
+    "awareness-classic": "The same question, with league tuning and every terrain word",
+    "awareness-two-flags": "The same as awareness-classic, with mode=two_flags",
 }
 
-_FLAGS = {"maps": "map", "groups": "group"}  # the arguments whose flags have another name
+_FLAGS = {"groups": "group"}  # the arguments whose flags have another name
 
 
 @expand_flag_groups
@@ -40,8 +41,10 @@ def run_study(
     arguments = dict[str, Any](
         settings=settings.merged_settings(), **schedule.arguments(map_reader), **run.arguments()
     )
-    if study == _AWARENESS and not Path(study).is_file():
-        _run_awareness(arguments | {"seed": seed, "groups": groups, "bot_timeout": bot_timeout}, json=json)
+    if study in AWARENESS_STUDIES and not Path(study).is_file():
+        _run_awareness(
+            study, arguments | {"seed": seed, "groups": groups, "bot_timeout": bot_timeout}, json=json
+        )
         return
     # Imported only now, so that bad input is refused without loading Numba.
     from fieldcraft.lab.study import run_study as play_study
@@ -59,7 +62,7 @@ def run_study(
     print_run_result(findings, run.out, as_json=json)
 
 
-def _run_awareness(arguments: Mapping[str, Any], *, json: bool) -> None:
+def _run_awareness(study: str, arguments: Mapping[str, Any], *, json: bool) -> None:
     """`arguments` are what any other study would get. Here the settings are the sizes of the design."""
     given = {name: value for name, value in arguments.items() if value is not None}
     design = given.pop("settings")
@@ -67,15 +70,17 @@ def _run_awareness(arguments: Mapping[str, Any], *, json: bool) -> None:
         design = design | {"pairs": given.pop("pairs")}
     if maps := given.pop("generate"):
         design = design | {"test_maps": maps}
-    passed_on = {name: given.pop(name) for name in ("seed", "out", "resume", "workers") if name in given}
+    passed_on = {
+        name: given.pop(name) for name in ("maps", "seed", "out", "resume", "workers") if name in given
+    }
     if unwanted := [name for name, value in given.items() if value]:
         flag = _FLAGS.get(unwanted[0], unwanted[0].replace("_", "-"))
         cure = "Leave it out; --set changes its sizes, as in searches=8."
-        raise InputError(f"The study {_AWARENESS} takes no --{flag}. {cure}")
+        raise InputError(f"The study {study} takes no --{flag}. {cure}")
     from fieldcraft.lab.tuning.awareness.experiment import study_awareness
 
     with showing_progress(passed_on.get("out")) as progress:
-        result = study_awareness(design=design, progress=progress, **passed_on)
+        result = study_awareness(study, design=design, progress=progress, **passed_on)
     if json:
         print_json(result.as_json())
     else:

@@ -6,19 +6,17 @@ import pytest
 from scipy import stats
 
 import fieldcraft as fc
+from fieldcraft.cli.run import AWARENESS_STUDIES
 from fieldcraft.lab.tuning.awareness import experiment
 from fieldcraft.lab.tuning.awareness.analysis import ScoresOnMap, analyse_scores, crossed_mean
-from fieldcraft.lab.tuning.awareness.design import (
-    TEST_OPPONENTS,
-    TESTED_ARMS,
-    TUNING_OPPONENTS,
-    AwarenessDesign,
-)
+from fieldcraft.lab.tuning.awareness.design import EXPERIMENTS, AwarenessDesign
 from fieldcraft.lab.tuning.awareness.experiment import study_awareness
+from fieldcraft.lab.tuning.league.search import LeagueRound
 from fieldcraft.lab.tuning.rule_parts import RuleParts
 
 from support import SAMPLES
 
+TESTED_ARMS = EXPERIMENTS["awareness"].tested_arms
 TINY = {"searches": 2, "budget": 200, "tuning_maps": 1, "rivals": 0, "test_maps": 2, "pairs": 1}
 
 
@@ -62,10 +60,54 @@ def test_awareness_is_credited_only_when_it_beats_both_controls(means, verdict):
     )
 
 
-def test_every_opponent_is_blind_and_none_is_met_in_both_search_and_test():
-    tuning, test = ([fc.load_bot(source) for source in group] for group in (TUNING_OPPONENTS, TEST_OPPONENTS))
+def test_morris_is_compared_with_blind_and_each_arm_with_its_earlier_self():
+    means = {"aware": 0.7, "morris": 0.55, "blind": 0.5, "placebo": 0.45, "misled": 0.4}
+    arms, halfway = ({arm: [[mean - drop]] * 8 for arm, mean in means.items()} for drop in (0, 0.02))
+    bots, scores = (
+        dict.fromkeys(means, [fc.load_bot("rusher")] * 8),
+        ScoresOnMap("caves:1", [0.5], arms, halfway),
+    )
+    result = analyse_scores(AwarenessDesign(), 0, bots, ["raider"], [scores] * 20, matches=1)
+    assert result.morris_gain.difference == pytest.approx(0.05)
+    assert [each.difference for each in result.contrasts.values()] == pytest.approx([0.15, 0.2, 0.25, 0.3])
+    assert result.late_gains["blind"].difference == pytest.approx(0.02)
+
+
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_every_opponent_is_blind_and_none_is_met_in_both_search_and_test(name):
+    design = EXPERIMENTS[name]
+    groups = (design.start, *design.tuning_opponents), design.test_opponents
+    tuning, test = ([fc.load_bot(source) for source in group] for group in groups)
     assert not any(bot.aware for bot in tuning + test)
     assert {bot.source for bot in tuning}.isdisjoint(bot.source for bot in test)
+    assert name in AWARENESS_STUDIES
+
+
+def test_a_league_experiment_keeps_each_arm_to_its_words_and_tests_given_maps_on_resuming(
+    tmp_path, monkeypatch
+):
+    searches = []
+
+    def search_league(editor, training, limit, key, *, terrain_words):
+        settings = training.arenas[0].settings
+        searches.append((settings.mode, settings.placebo, terrain_words))
+        return [LeagueRound(fc.load_bot(name), 0) for name in ("wanderer", "brawler")]
+
+    monkeypatch.setattr(experiment, "search_league", search_league)
+    arguments = {"design": TINY, "out": tmp_path, "resume": True}
+    first = study_awareness("awareness-two-flags", **arguments)
+    words = [(False, None), (False, {"width", "curvature"}), (False, set()), (True, None)]
+    assert searches == [("two_flags", *each) for each in words] * 2
+    assert first.late_gains["aware"].difference > 0.2
+
+    again = study_awareness(
+        "awareness-two-flags", maps=[fc.load_map("lanes"), fc.load_map("keep")], **arguments
+    )
+    assert (len(searches), again.digest) == (8, first.digest)
+    assert list(again.on_given_maps.arms["blind"].by_kind_of_map) == ["lanes", "keep"]
+    assert "On the given maps" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    with pytest.raises(fc.InputError, match='begun with study = "awareness-two-flags"'):
+        study_awareness("awareness-classic", **arguments)
 
 
 def few_rule_parts(editor, training, *, blind):
@@ -127,7 +169,8 @@ def test_the_command_sizes_the_design_from_its_flags(finished, tmp_path, run):
     command = "run", "awareness", *sizes, "--generate", 2, "--pairs", 1
     copy = shutil.copytree(folder, tmp_path / "copy")
     assert json.loads(run(*command, "--out", copy, "--resume", "--json").out)["digest"] == result.digest
-    assert "takes no --map" in run(*command, "--map", "lanes").err
+    assert "Give --map at least twice" in run(*command, "--map", "lanes").err
+    assert "takes no --family" in run(*command, "--family", "varied").err
 
 
 def test_a_folder_is_never_overwritten_or_mixed_with_another_design(finished, tmp_path):

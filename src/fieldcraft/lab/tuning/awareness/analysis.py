@@ -3,7 +3,7 @@
 import hashlib
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from fieldcraft.brains.bot import Bot
 from fieldcraft.core.tables import Floats
 from fieldcraft.lab.stats.intervals import ALPHA, CONFIDENCE, EVEN_SCORE, holm_adjust, t_p_value, t_quantile
-from fieldcraft.lab.tuning.awareness.design import CONTROL_ARMS, TESTED_ARMS, Arm, AwarenessDesign
+from fieldcraft.lab.tuning.awareness.design import Arm, AwarenessDesign
 from fieldcraft.lab.tuning.result import format_points
 
 
@@ -44,11 +44,11 @@ class ArmScore:
 
 @dataclass(frozen=True)
 class ArmContrast:
-    """The aware arm's score minus that of a control arm."""
+    """The difference between the scores of two groups of bots."""
 
     difference: float
     interval: tuple[float, float]
-    p: float  # corrected for the three contrasts by Holm's method
+    p: float  # corrected by Holm's method for the other contrasts of its kind
 
     @property
     def sign(self) -> int:
@@ -67,10 +67,14 @@ class AwarenessResult:
     design: AwarenessDesign
     seed: int
     arms: Mapping[Arm, ArmScore]
-    contrasts: Mapping[Arm, ArmContrast]
+    contrasts: Mapping[Arm, ArmContrast]  # the aware arm minus each other arm
     start_score: float  # of the bot that every search began with
     matches: int
     digest: str  # of every score in the test
+    study: str  # the experiment's name
+    morris_gain: ArmContrast | None  # the arm `morris` minus the blind arm; corrected with `contrasts`
+    late_gains: Mapping[Arm, ArmContrast]  # each arm of a league, minus its bots after half of the budget
+    on_given_maps: "AwarenessResult | None" = None  # the same analysis of the maps that were given
 
     @property
     def verdict(self) -> Literal["helps", "hurts", "undecided"]:
@@ -96,16 +100,29 @@ class AwarenessResult:
             contrast = self.contrasts.get(name)
             versus = f"{contrast}, p = {contrast.p:.2g}" if contrast else ""
             rows.append(f"  {name:8}{arm.score:7.1%}  {f'{low:.1%} to {high:.1%}':16}{users:>11}  {versus}")
-        closing = (
+        notes = (
+            [f"Morris's measures, less blind: {self.morris_gain}, p = {self.morris_gain.p:.2g}."]
+            if self.morris_gain
+            else []
+        )
+        notes += (f"Second half of the search, {arm}: {gain}." for arm, gain in self.late_gains.items())
+        notes.append(
             f"Every search began at {self.start_score:.1%}. The misled bots are the aware ones, with the "
-            f"placebo's senses.\nOnly the p-values allow for there being three comparisons. "
+            f"placebo's senses.\nOnly the p-values allow for there being several comparisons. "
             f"{self.matches:,} matches; digest {self.digest}."
         )
-        return "\n".join([self.answer, "", *map(str.rstrip, rows), "", closing])
+        given = ["", "On the given maps:", str(self.on_given_maps)] if self.on_given_maps else []
+        return "\n".join([self.answer, "", *map(str.rstrip, rows), "", *notes, *given])
 
     def as_json(self) -> dict[str, Any]:
         """What result.json holds and `--json` prints."""
-        return {"verdict": self.verdict, **asdict(self), "design": self.design.model_dump()}
+        given = self.on_given_maps and self.on_given_maps.as_json()
+        return {
+            "verdict": self.verdict,
+            **asdict(self),
+            "design": self.design.model_dump(),
+            "on_given_maps": given,
+        }
 
 
 @dataclass(frozen=True)
@@ -115,6 +132,7 @@ class ScoresOnMap:
     map: str
     start: list[float]  # of the starting bot, for each opponent
     arms: dict[Arm, list[list[float]]]  # indexed [search][opponent]
+    halfway: dict[Arm, list[list[float]]] = field(default_factory=dict)  # the same, after half of a league
 
 
 def analyse_scores(
@@ -124,24 +142,40 @@ def analyse_scores(
     opponents: Sequence[str],
     map_scores: Sequence[ScoresOnMap],
     matches: int,
+    study: str = "awareness",
 ) -> AwarenessResult:
     """Compare the arms. `map_scores` has an entry for each test map."""
-    scores = {arm: np.array([on_map.arms[arm] for on_map in map_scores]) for arm in TESTED_ARMS}
+    scores = {arm: np.array([on_map.arms[arm] for on_map in map_scores]) for arm in bots}
+    halfway = {arm: np.array([on_map.halfway[arm] for on_map in map_scores]) for arm in map_scores[0].halfway}
     kinds = np.array([on_map.map.partition(":")[0] for on_map in map_scores])
-    gains = [crossed_mean((scores["aware"] - scores[control]).mean(axis=2)) for control in CONTROL_ARMS]
-    corrected = holm_adjust([gain.p for gain in gains])
+    controls = [arm for arm in bots if arm != "aware"]
+    differences = [scores["aware"] - scores[control] for control in controls]
+    if "morris" in scores:
+        differences.append(scores["morris"] - scores["blind"])
+    contrasts = _contrasts(differences)
+    late_gains = _contrasts([scores[arm] - earlier for arm, earlier in halfway.items()])
     return AwarenessResult(
         design,
         seed,
-        arms={arm: _arm_score(scores[arm], bots[arm], opponents, kinds) for arm in TESTED_ARMS},
-        contrasts={
-            control: ArmContrast(gain.mean, _clipped(gain.interval, -1, 1), p)
-            for control, gain, p in zip(CONTROL_ARMS, gains, corrected, strict=True)
-        },
+        arms={arm: _arm_score(scores[arm], bots[arm], opponents, kinds) for arm in bots},
+        contrasts=dict(zip(controls, contrasts, strict=False)),
+        study=study,
+        morris_gain=contrasts[-1] if "morris" in scores else None,
+        late_gains=dict(zip(halfway, late_gains, strict=True)),
         start_score=float(np.mean([on_map.start for on_map in map_scores])),
         matches=matches,
         digest=hashlib.blake2b(np.array(list(scores.values())).tobytes(), digest_size=8).hexdigest(),
     )
+
+
+def _contrasts(differences: Sequence[Floats]) -> list[ArmContrast]:
+    """Each table of `differences` is indexed [map, search, opponent]."""
+    gains = [crossed_mean(table.mean(axis=2)) for table in differences]
+    corrected = holm_adjust([gain.p for gain in gains])
+    return [
+        ArmContrast(gain.mean, _clipped(gain.interval, -1, 1), p)
+        for gain, p in zip(gains, corrected, strict=True)
+    ]
 
 
 def _arm_score(

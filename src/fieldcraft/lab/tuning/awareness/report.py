@@ -8,7 +8,7 @@ from markupsafe import Markup
 from fieldcraft.core.report.chart_style import INK, MUTED, inline_svg, new_figure, series_colour
 from fieldcraft.core.report.render import render
 from fieldcraft.lab.tuning.awareness.analysis import AwarenessResult
-from fieldcraft.lab.tuning.awareness.design import SEARCHED_ARMS, TUNING_OPPONENTS
+from fieldcraft.lab.tuning.awareness.design import EXPERIMENTS
 from fieldcraft.lab.tuning.result import format_points
 
 _SCATTER = (0.14, 0.36)  # of a row: how far below its interval the dots of single searches lie
@@ -16,12 +16,14 @@ _SCATTER = (0.14, 0.36)  # of a row: how far below its interval the dots of sing
 
 def render_awareness_report(result: AwarenessResult) -> str:
     """The text of report.html."""
+    experiment = EXPERIMENTS[result.study]
     return render(
         Path(__file__).with_suffix(".html"),
         result=result,
         chart=_chart(result),
-        searched=SEARCHED_ARMS,
-        sparring=[Path(opponent).stem for opponent in TUNING_OPPONENTS],
+        searched=experiment.searched_arms,
+        mode=experiment.mode,
+        sparring=[Path(opponent).stem for opponent in experiment.tuning_opponents],
         points=format_points,
     )
 
