@@ -120,7 +120,8 @@ def test_the_snippets_and_commands_of_a_page_run_in_turn(page, run, tmp_path, mo
             assert kind == "bot"
             bot = fc.compile_bot(code)
             assert bot.warnings == ()
-            assert any(fc.play(bot, "wanderer").fired[0])
+            mode = "two_flags" if page.stem == "two-flags" else "classic"
+            assert any(fc.play(bot, "wanderer", settings={"mode": mode}).fired[0])
             if name := re.match(r"# (\w+\.bot)\n", code):
                 Path(name[1]).write_text(code)
 

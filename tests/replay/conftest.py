@@ -22,6 +22,10 @@ def matches(lanes):
     """The bots and options of some matches, for `play`, `simulate` and `record` alike."""
     return {
         "ctf": (["tactician", "rusher"], {"map": lanes, "seed": 1}),
+        "two_flags": (
+            ["brawler", "rusher"],
+            {"map": lanes, "settings": {"mode": "two_flags", "duration": 59, "wave_period": 20}},
+        ),
         "space": (["dragon", "fsm"], {"seed": 1, "settings": {"duration": 40}}),
         "networked": (
             ["dragon", "fsm"],

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from itertools import count
+from json import dumps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -138,6 +139,8 @@ def tune(
         map_flags = map_flags or ["--generate", str(len(result.test_maps))] * bool(result.test_maps)
         map_flags += ["--family", family] if family and not test_maps else []
         game_flags = ["--game", game] if game else []
+        for name, value in settings.merged_settings().items():
+            game_flags += ["--set", f"{name}={value if isinstance(value, str) else dumps(value)}"]
         _say_result(result, file, [against[0] if against else bot, *map_flags, *game_flags])
 
 

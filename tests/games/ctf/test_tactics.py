@@ -7,9 +7,15 @@ import sys
 
 import numpy as np
 import pytest
+from scipy.spatial import KDTree
 
 import fieldcraft as fc
 from fieldcraft import envs
+from fieldcraft.core.jit import entry_point
+from fieldcraft.core.tables import columns
+from fieldcraft.core.tactics.sight import sees
+from fieldcraft.games.ctf.settings import CtfSettings
+from fieldcraft.games.ctf.tactics import bake_tactical_tables
 from fieldcraft.games.registry import GAMES
 
 STAND = "WAIT"
@@ -40,6 +46,11 @@ YARD = yard()
 TERRAIN = fc.analyze(YARD)
 
 
+@entry_point
+def sees_in(tables, x0, y0, x1, y1):
+    return sees(tables, x0, y0, x1, y1)
+
+
 def position(play, index):
     return play.where(index).coords[0]
 
@@ -52,6 +63,23 @@ def test_a_bot_reaches_cover_that_the_enemy_cannot_see_and_explains_it_in_the_le
     play.play(60)
     assert math.dist(position(play, 0), chosen.position) < 0.6
     assert not TERRAIN.line_of_sight(position(play, 1), chosen.position)
+
+
+def test_a_placebos_sight_is_false_and_its_walks_are_true():
+    true, false = (
+        bake_tactical_tables(GAMES["ctf"].prepare(fc.load_map("keep"), CtfSettings()).baked, each)
+        for each in (False, True)
+    )
+    np.testing.assert_array_equal(columns(true.links), columns(false.links))
+    spots = np.column_stack([columns(true.spots)["x"], columns(true.spots)["y"]])
+    starts = spots[np.random.default_rng(0).integers(len(spots), size=2000)]
+    ends = spots[KDTree(spots).query(starts, 150)[1][:, -1]]
+    truth, lie = (
+        np.array([sees_in(tables, *a, *b) for a, b in zip(starts, ends, strict=True)])
+        for tables in (true, false)
+    )
+    assert 0.2 < lie.mean() < 0.9
+    assert abs(np.corrcoef(truth, lie)[0, 1]) < 0.25
 
 
 def test_avoid_takes_the_long_way_behind_the_wall_and_still_arrives(scene):

@@ -54,7 +54,10 @@ def scrub(page, share):
     return round(page.evaluate("player.seconds") * 10)
 
 
-@pytest.mark.parametrize(("name", "score", "tolerance"), [("ctf", "alive", 0.002), ("space", "score", 0.032)])
+@pytest.mark.parametrize(
+    ("name", "score", "tolerance"),
+    [("ctf", "alive", 0.002), ("two_flags", "captures", 0.002), ("space", "score", 0.032)],
+)
 def test_the_pages_positions_scores_and_winner_are_the_engines(
     name, score, tolerance, page, show, matches, recorded
 ):
@@ -91,6 +94,24 @@ def test_bots_are_painted_in_their_teams_colours_where_the_level_has_them(page, 
         return [...document.querySelector(".scene").getContext("2d").getImageData(x - 1, y + 1, 1, 1).data];
     }"""
     assert [page.evaluate(read, bot) for bot in (0, 9)] == [[0x56, 0xB4, 0xE9, 255], [0xE6, 0x9F, 0x00, 255]]
+
+
+@pytest.mark.parametrize(
+    ("layer", "column"), [("Aim", "aim_target"), ("Noises", "noise"), ("Spotted", "spotted")]
+)
+def test_a_layer_of_two_flags_draws_only_when_there_is_something_to_show(page, show, recorded, layer, column):
+    show(recorded("two_flags"))
+    row = page.evaluate(
+        "(name) => player.replay.sheet('senses').columns[name].findIndex((v) => v > 0)", column
+    )
+    for seconds, differs in ((0, False), (row // 10 / 10 + 0.01, True)):
+        page.goto("about:blank")
+        show(recorded("two_flags"), f"t={seconds}")
+        press(page)
+        before = picture(page)
+        page.get_by_text(layer, exact=True).click()
+        press(page)
+        assert (picture(page) != before) == differs
 
 
 def test_it_plays_pauses_steps_and_leaps_from_event_to_event(page, show, matches, recorded):
