@@ -21,6 +21,7 @@ MAPS = "MAP..."  # stands for the maps that are given
 BENCHMARKS = {
     "commands": ("The time to a verdict", []),
     "ctf": ("Capture the flag", [MAPS]),
+    "two_flags": ("Two flags", ["speed"]),
     "space": ("The space game", ["memory", "speed"]),
     "networks": ("Networks", ["speed", "live"]),
     "lab": ("Runs", ["memory", "workers", "storing", "morris"]),

@@ -178,6 +178,19 @@ SCENARIOS = {
         settings={"triggers": "morris", "flocking": "particles", "flag_known": False},
     ),
     "ctf with a placebo": partial(matches, "tactician", "sentry", settings={"placebo": True}),
+    "ctf thinking periodically": partial(matches, "veteran", "raider", settings={"triggers": "periodic"}),
+    "two flags": partial(matches, "vanguard", "brawler", map="town:3", settings={"mode": "two_flags"}),
+    "two flags with a placebo": partial(
+        matches, "vanguard", "brawler", settings={"mode": "two_flags", "placebo": True}
+    ),
+    "two flags episodes": partial(
+        episodes,
+        envs.ctf_env,
+        "brawler",
+        version=2,
+        settings={"mode": "two_flags", "duration": 40},
+        ticks_per_step=4,
+    ),
     "ctf teamwork": ctf_teamwork,
     "ctf Python bot": partial(ctf_python, CTF_ANSWERS + TERRAIN_ANSWERS, settings={}),
     "ctf blind Python bot": partial(ctf_python, CTF_ANSWERS, settings={"triggers": "morris"}, aware=False),

@@ -24,7 +24,7 @@ def matches(lanes):
         "ctf": (["tactician", "rusher"], {"map": lanes, "seed": 1}),
         "two_flags": (
             ["brawler", "rusher"],
-            {"map": lanes, "settings": {"mode": "two_flags", "duration": 59, "wave_period": 20}},
+            {"map": fc.load_map("town:10"), "settings": {"mode": "two_flags", "duration": 59}},
         ),
         "space": (["dragon", "fsm"], {"seed": 1, "settings": {"duration": 40}}),
         "networked": (

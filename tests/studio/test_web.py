@@ -330,6 +330,29 @@ def test_a_person_shoots_and_captures_the_flag(studio, visit):
     expect(page.locator("#card-text")).to_contain_text("by capture")
 
 
+def test_with_two_flags_a_match_is_watched_and_a_person_scores(studio, visit):
+    studio.write("idle.bot", "ELSE Sneak currentPoint")
+    studio.write("hall.txt", HALL)
+    page = visit()
+    page.select_option("#team-1", "idle.bot")
+    page.select_option("#map", "hall.txt")
+    page.click("#settings")
+    page.fill("dialog [name=mode]", "two_flags")
+    for name, value in {"team_size": "1", "speed": "5", "bases": "[[10.5, 16.5], [18.5, 16.5]]"}.items():
+        page.fill(f"dialog [name={name}]", value)
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Noises", exact=True)).to_be_attached(timeout=300_000)
+
+    switch_tab(page, "play")
+    page.click("#go", timeout=300_000)
+    expect(listed_value(page, "facts", "Captures")).to_have_text("0 to 0")
+    page.keyboard.down("d")
+    expect(page.locator("#notice")).to_contain_text("You have the flag")
+    page.keyboard.up("d")
+    page.keyboard.down("a")
+    expect(listed_value(page, "facts", "Captures")).to_have_text("1 to 0")
+
+
 def test_a_person_flies_locks_on_and_shoots_a_ship_down(studio, visit):
     studio.write("idle.bot", "GAME space\nWAIT")
     page, messages = visit(), []
