@@ -15,9 +15,11 @@ TWO_FLAGS = {"mode": "two_flags"}
 MAP_SEEDS = range(20_000, 20_100)
 MIRROR_SEEDS = 40  # on each map
 TIMER = "VAR t: number\nALWAYS\n  EVERY 0.1s SET t = time\n"
-# The strongest bots that we could write which never go for the enemy's flag.
+# Bots that never go for the enemy's flag.
 FLAGLESS = {
-    "waits at home": "IF spottedEnemy is known THEN Camp myBase facing=spottedEnemy\nELSE Camp myBase facing=enemyBase",
+    "waits at home": """
+IF spottedEnemy is known THEN Camp myBase facing=spottedEnemy
+ELSE Camp myBase facing=enemyBase""",
     "hides at home": """
 IF myFlag is carried THEN Move enemyBase
 IF distance(nearestEnemy) < 18 THEN Move noise

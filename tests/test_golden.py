@@ -14,8 +14,8 @@ import numpy as np
 import pytest
 
 import fieldcraft as fc
-from fieldcraft.games.ctf.vocabulary import TWO_FLAGS_WORDS
 from fieldcraft import envs
+from fieldcraft.games.ctf.vocabulary import TWO_FLAGS_WORDS
 
 DIGESTS = Path(__file__).parent / "golden" / "digests.json"
 HILL = Path(__file__).parents[1] / "examples" / "12_hill" / "hill.py"

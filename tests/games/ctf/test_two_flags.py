@@ -11,6 +11,7 @@ from fieldcraft import envs
 from fieldcraft.games.kit.human import HumanInput
 from fieldcraft.games.kit.state import NOBODY
 from fieldcraft.games.registry import GAMES
+from fieldcraft.lab.store.results_csv import read_results_csv
 
 TWO_FLAGS = {"mode": "two_flags"}
 STAND = "Camp currentPoint facing=enemyBase"
@@ -260,3 +261,14 @@ def test_a_person_walks_or_runs_and_is_told_when_it_returns(game):
     assert steps[0] == pytest.approx(0.7 * steps[1])
     play.play(148)
     assert (person.hud().notice, person.hud().facts[0]) == ("You return in 5 s.", ("Captures", "0 to 0"))
+
+
+def test_the_table_of_a_study_that_sweeps_the_mode_reads_back_with_each_modes_own_figures(tmp_path):
+    study = 'bots = ["rusher", "guard"]\npairs = 2\n[sweep]\nmode = ["classic", "two_flags"]\n'
+    (tmp_path / "modes.toml").write_text(study)
+    fc.run_study(tmp_path / "modes.toml", settings={"duration": 20}, out=tmp_path / "run")
+    figures = {
+        match.case: set(match.teams[0]) for match in read_results_csv(tmp_path / "run" / "results.csv", 5)
+    }
+    assert figures["mode=classic"] - figures["mode=two_flags"] == {"morris_score"}
+    assert figures["mode=two_flags"] - figures["mode=classic"] == {"captures"}

@@ -22,7 +22,7 @@ from fieldcraft.games.ctf.sim.allocation import Setup, new_world
 from fieldcraft.games.ctf.sim.engine import advance
 from fieldcraft.games.ctf.sim.senses import COSTLY_WORDS
 from fieldcraft.games.ctf.sim.state import World
-from fieldcraft.games.ctf.sim.two_flags.state import TwoFlagsRules
+from fieldcraft.games.ctf.sim.two_flags_state import TwoFlagsRules
 from fieldcraft.games.ctf.vocabulary import LANES, TWO_FLAGS_WORDS, VOCABULARY
 from fieldcraft.games.kit.batches import Batch
 from fieldcraft.games.kit.state import NOBODY, TICKS_PER_SECOND

@@ -122,11 +122,16 @@ def read_results_csv(path: Path, team_size: int) -> list[CsvMatch]:
     header_line, headings = next((row for row in _read_rows(path, text) if _is_header(row[1])), (0, []))
     with _errors_at(path, header_line):
         header = _checked_header(list(map(_column_name, headings))) if headings else _MORRIS_COLUMNS
-    matches = []
+    rows = {}
     for line, cells in _read_rows(path, text):
         if cells != headings:  # sorting may move the header, and joining files repeats it
             with _errors_at(path, line):
-                matches.append(_parse_match(_by_name(header, cells), team_size))
+                rows[line] = _by_name(header, cells)
+    foreign = _columns_of_other_cases(rows.values())
+    matches = []
+    for line, row in rows.items():
+        with _errors_at(path, line):
+            matches.append(_parse_match(row, foreign[row.get("case", "")], team_size))
     if not matches:
         raise InputError(f"It holds no matches. {_LAYOUT_HINT}", file=path)
     return matches
@@ -183,7 +188,15 @@ def _by_name(header: Sequence[str], cells: list[str]) -> dict[str, str]:
     return dict(zip(header, cells, strict=True))
 
 
-def _parse_match(row: dict[str, str], team_size: int) -> CsvMatch:
+def _columns_of_other_cases(rows: Iterable[dict[str, str]]) -> dict[str, set[str]]:
+    """For each case, the columns that only other cases fill, as when a study sweeps a game's modes."""
+    filled = defaultdict[str, set[str]](set)
+    for row in rows:
+        filled[row.get("case", "")].update(name for name, cell in row.items() if cell)
+    return {case: set[str]().union(*filled.values()) - own for case, own in filled.items()}
+
+
+def _parse_match(row: dict[str, str], foreign: set[str], team_size: int) -> CsvMatch:
     bots: list[str] = []
     while name := row.get(f"bot_{len(bots)}"):
         bots.append(_unescaped(name))
@@ -192,13 +205,15 @@ def _parse_match(row: dict[str, str], team_size: int) -> CsvMatch:
     winner = _parse_winner(row, len(bots))
     ending = row.get("ending", "")
     columns = [
-        name[:-2] for name in row if name.endswith("_0") and not name.startswith(("bot_", _NETWORK_PREFIX))
+        name[:-2]
+        for name in row
+        if name.endswith("_0") and name not in foreign and not name.startswith(("bot_", _NETWORK_PREFIX))
     ]
     teams = tuple(
         {name: _parse_number(row, f"{name}_{team}") for name in columns if ending != FORFEIT}
         for team in range(len(bots))
     )
-    if len(teams) == 2 and "alive" in teams[0] and "morris_score" not in teams[0]:
+    if len(teams) == 2 and "alive" in teams[0] and teams[0].keys().isdisjoint({"morris_score", "captures"}):
         alive = [_parse_count(row, f"alive_{team}") for team in range(2)]
         if max(alive) > team_size:
             raise InputError(f"{max(alive)} bots are alive, in teams of {team_size}. Give the --team-size.")

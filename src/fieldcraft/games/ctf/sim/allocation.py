@@ -23,7 +23,7 @@ from fieldcraft.games.ctf.sim.state import (
     Team,
     World,
 )
-from fieldcraft.games.ctf.sim.two_flags.state import (
+from fieldcraft.games.ctf.sim.two_flags_state import (
     Death,
     TwoFlagsBot,
     TwoFlagsRules,

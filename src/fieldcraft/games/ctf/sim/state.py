@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from fieldcraft.brains.vm.format import AgentPool, Bytecode
 from fieldcraft.core.callback import Callback
 from fieldcraft.core.tables import Bools, Float32, Int8, Ints, Table
-from fieldcraft.games.ctf.sim.two_flags.state import TwoFlagsTables
+from fieldcraft.games.ctf.sim.two_flags_state import TwoFlagsTables
 from fieldcraft.games.kit.commands import Command
 from fieldcraft.games.kit.events import EventRow
 from fieldcraft.games.kit.state import Progress

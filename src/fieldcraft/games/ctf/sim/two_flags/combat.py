@@ -7,7 +7,7 @@ from fieldcraft.games.ctf.sim.combat import apply_damage, fire, hit, is_aimed_at
 from fieldcraft.games.ctf.sim.grid import living_bots, update_grid
 from fieldcraft.games.ctf.sim.state import BotState, World
 from fieldcraft.games.ctf.sim.two_flags.senses import make_noise
-from fieldcraft.games.ctf.sim.two_flags.state import TwoFlagsRules
+from fieldcraft.games.ctf.sim.two_flags_state import TwoFlagsRules
 from fieldcraft.games.kit.state import NOBODY
 
 _STEADY_COS = 0.985  # a bot whose facing changes by over 10 degrees in a tick is turning
