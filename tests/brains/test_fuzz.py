@@ -8,10 +8,12 @@ import warnings
 import pytest
 
 import fieldcraft as fc
+from fieldcraft.brains.bot import program_of
 from fieldcraft.brains.compiler.parser import KEYWORDS
 from fieldcraft.games.ctf.arena import CtfArena
 from fieldcraft.games.ctf.baking import bake
 from fieldcraft.games.ctf.settings import CtfSettings
+from fieldcraft.games.ctf.vocabulary import TWO_FLAGS_WORDS
 from fieldcraft.games.space.arena import SpaceArena
 from fieldcraft.games.space.settings import SpaceSettings
 
@@ -65,8 +67,10 @@ def mutated(rng):
 @pytest.mark.parametrize("seed", range(2))
 def test_a_mutated_bot_is_refused_or_plays(seed):
     rng, played = random.Random(seed), 0
+    two_flags = CtfSettings(mode="two_flags", duration=30)
     arenas = {
         "ctf": CtfArena(bake(fc.load_map("arena:1"), CtfSettings(duration=30)), CtfSettings()),
+        "two_flags": CtfArena(bake(fc.load_map("arena:1"), two_flags), two_flags),
         "space": SpaceArena(SpaceSettings(duration=10, team_size=2)),
     }
     for _ in range(500):
@@ -74,7 +78,8 @@ def test_a_mutated_bot_is_refused_or_plays(seed):
             bot = fc.compile_bot(mutated(rng))
         except fc.InputError:
             continue
-        match = arenas[bot.game].start([bot, bot], seed)
+        needs_two_flags = bot.game == "ctf" and program_of(bot).senses & TWO_FLAGS_WORDS
+        match = arenas["two_flags" if needs_two_flags else bot.game].start([bot, bot], seed)
         while match.advance(100):
             match.explain(0)
         played += match.result().ticks > 0 and bot.diagram().startswith("flowchart")

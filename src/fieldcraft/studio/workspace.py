@@ -116,9 +116,9 @@ def _unavailable_tabs(game: Game) -> dict[str, str]:
 
 
 def _example_bot(game: Game) -> str:
-    """The bot of a bundled game to show first: the last that reads the terrain, or else just the last."""
+    """The bot of a bundled game to show first: the first that reads the terrain, or else the last."""
     rivals = [row for row in catalogue(game.vocabulary.game, None)["bots"] if row["name"] != game.baseline]
-    return str(max(reversed(rivals), key=lambda row: row["aware"])["name"])
+    return str(next((row for row in rivals if row["aware"]), rivals[-1])["name"])
 
 
 @cache

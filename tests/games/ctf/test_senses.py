@@ -46,7 +46,7 @@ def test_enemies_alive_counts_unseen_enemies_and_falls_with_each_death(scene):
     play.play(1)
     assert (reading(play, 0, "enemiesAlive"), reading(play, 0, "alliesAlive")) == (3, 2)
     play.bots[4].pending_damage = 1.0
-    combat._apply_damage(play.match.world)
+    combat.apply_damage(play.match.world)
     play.play(2)
     assert (reading(play, 0, "enemiesAlive"), reading(play, 0, "alliesAlive")) == (2, 2)
 

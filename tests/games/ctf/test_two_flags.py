@@ -233,12 +233,14 @@ def test_a_classic_bot_may_use_the_new_words_as_its_own_names():
 
 
 def test_a_learner_faces_where_its_action_says_and_comes_back_to_life():
-    env = envs.ctf_env("rusher", settings=TWO_FLAGS | {"duration": 60, "team_size": 1}, version=2)
+    env = envs.ctf_env(
+        "rusher", settings=TWO_FLAGS | {"duration": 100, "wave_period": 20, "team_size": 1}, version=2
+    )
     features, orders = env.interface.features, env.interface.orders
     env.reset(seed=0)
     lives = []
     while env.agents:
-        observations, *_ = env.step({"red_0": orders.index("Sneak enemyBase")})
+        observations, *_ = env.step({"red_0": orders.index("Move enemyBase")})
         lives.append(observations["red_0"][features.index("alive")])
     assert np.diff(lives).tolist().count(1) >= 1
     assert {"myFlag is carried", "noise is known", "lead"} <= set(features)

@@ -43,7 +43,8 @@ def test_each_game_writes_every_sense_that_it_declares(name):
     game = GAMES[name]
     bot = python_bot(type("Idle", (), {"decide": lambda self, senses: None}), game.vocabulary)
     level = game.default_map and as_level(game.default_map)
-    match = game.prepare(level, game.settings()).start([bot, bot], 0)
+    settings = game.settings.parse({"mode": "two_flags"} if name == "ctf" else {})  # which has every sense
+    match = game.prepare(level, settings).start([bot, bot], 0)
     senses = match.world.pool.values[:, FIRST_SENSE : layout_of(game.vocabulary).first_order]
     senses[:] = math.nan
     match.advance(1)

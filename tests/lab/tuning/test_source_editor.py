@@ -59,7 +59,8 @@ def test_a_bot_that_is_taken_apart_and_written_out_plays_the_same_match(name):
     bot = fc.compile_bot(AWKWARD) if name == "awkward" else fc.load_bot(name)
     plan = RuleEditor(SourceEditor(bot))
     again = plan.editor.compile(plan.text(plan.rules))
-    assert fc.play(again, "rusher", seed=3).digest == fc.play(bot, "rusher", seed=3).digest
+    options = {"seed": 3, "settings": {"mode": "two_flags"} if name in ("brawler", "vanguard") else {}}
+    assert fc.play(again, "rusher", **options).digest == fc.play(bot, "rusher", **options).digest
     lines = again.source.split("\n")
     starts = [lines[number - 1] for number in plan.line_numbers(plan.rules)]
     assert starts == [str(rule).split("\n")[0] for rule in plan.rules]

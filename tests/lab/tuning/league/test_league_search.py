@@ -62,7 +62,8 @@ def test_words_that_the_settings_leave_out_are_never_written(training, monkeypat
         return [word in text for word in ("Sneak", "enemyBase", "justShot")]
 
     assert all(written())
-    monkeypatch.setattr(CTF, "unused_words", lambda _: {"Sneak", "enemyBase", "justShot"}, raising=False)
+    unused = CTF.unused_words(CTF.settings()) | {"Sneak", "enemyBase", "justShot"}
+    monkeypatch.setattr(CTF, "unused_words", lambda _: unused)
     assert not any(written())
 
 

@@ -25,7 +25,9 @@ export function mountCompletion(/** @type {Editor} */ editor, /** @type {() => W
     const isWhole = fitting.some(({ word }) => word.length === typed.length);
     suggestions = isWhole
       ? []
-      : fitting.sort((one, other) => place(one) - place(other)).slice(0, MAX_SUGGESTIONS);
+      : fitting
+          .sort((one, other) => place(one) - place(other) || one.word.length - other.word.length)
+          .slice(0, MAX_SUGGESTIONS);
     chosen = 0;
     hasBrowsed = false;
     draw();
