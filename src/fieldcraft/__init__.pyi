@@ -6,6 +6,7 @@ from .api import warm_up as warm_up
 from .brains.bot import Bot as Bot
 from .brains.debug.explain import Candidate as Candidate
 from .brains.debug.explain import Reason as Reason
+from .brains.debug.plans import Plan as Plan
 from .brains.host.agent import Agent as Agent
 from .brains.host.agent import Order as Order
 from .brains.host.agent import Orders as Orders

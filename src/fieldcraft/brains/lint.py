@@ -8,14 +8,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypeAlias
 
-from fieldcraft.brains.ir import (
+from fieldcraft.brains.expressions import (
     EXCLUDED_SCORE,
     PLACE_TYPES,
     SELF_ENTITY,
     TRUE,
     Expression,
-    IRNode,
-    Program,
     all_of,
     any_of,
     has_label,
@@ -23,6 +21,7 @@ from fieldcraft.brains.ir import (
     negated,
     read_slot,
 )
+from fieldcraft.brains.ir import IRNode, Program
 from fieldcraft.brains.problems import LineError, ProblemLog
 from fieldcraft.brains.vm.format import Op
 from fieldcraft.brains.vm.node_kinds import NodeKind

@@ -32,7 +32,8 @@ from fieldcraft.core.tables import CACHE_LINE
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_unregistered: list[Callable[..., Any]] = []  # kernels, of which Numba is told only when it must compile
+# Kernels, and whether each is inlined. Numba is told of them only when it must compile.
+_unregistered: list[tuple[Callable[..., Any], bool]] = []
 _specialised: dict[Callable[..., Any], Any] = {}
 _background_compilers: dict[Callable[..., Any], subprocess.Popen[bytes]] = {}
 _COMPILER_PROGRAM = """
@@ -47,7 +48,13 @@ _log = logging.getLogger("fieldcraft")
 
 def kernel(function: F) -> F:
     """Inline `function` into the entry points that call it. From Python it stays plain Python."""
-    _unregistered.append(function)
+    _unregistered.append((function, True))
+    return function
+
+
+def subroutine(function: F) -> F:
+    """A kernel that is called, not inlined. Use it for a large one with many callers, to compile it once."""
+    _unregistered.append((function, False))
     return function
 
 
@@ -195,7 +202,7 @@ def _announce(function: Callable[..., Any]) -> None:
 class _CompileListener(event.Listener):  # type: ignore[misc]
     def on_start(self, started: Any) -> None:
         while _unregistered:
-            register_kernel(_unregistered.pop())
+            register_kernel(*_unregistered.pop())
         if isinstance((dispatcher := started.data["dispatcher"])._cache, _EntryPointCache):
             _announce(dispatcher.py_func)
 

@@ -32,7 +32,7 @@ from numba.extending import (
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}  # of kernels and entry points
 
 
-def register_kernel(function: Callable[..., Any]) -> None:
+def register_kernel(function: Callable[..., Any], is_inlined: bool) -> None:
     """Let compiled code call `function`. It is compiled for each combination of argument types."""
     parameters = inspect.signature(function)
 
@@ -43,10 +43,10 @@ def register_kernel(function: Callable[..., Any]) -> None:
                 as_parameter(bound[name]) if name in bound else self.context.resolve_value_type(each.default)
                 for name, each in parameters.parameters.items()
             )
-            return _compile(function, kinds).signature.replace(pysig=parameters)
+            return _compile(function, kinds, is_inlined).signature.replace(pysig=parameters)
 
     def emit_call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        compiled = _compile(function, signature.args)
+        compiled = _compile(function, signature.args, is_inlined)
         context.add_linking_libs([compiled.library])
         return context.call_internal(builder, compiled.fndesc, signature, arguments)
 
@@ -55,8 +55,8 @@ def register_kernel(function: Callable[..., Any]) -> None:
 
 
 @cache
-def _compile(function: Callable[..., Any], kinds: tuple[Any, ...]) -> Any:
-    options = OPTIONS | {"nopython": True, "forceinline": True, "no_cpython_wrapper": True}
+def _compile(function: Callable[..., Any], kinds: tuple[Any, ...], is_inlined: bool) -> Any:
+    options = OPTIONS | {"nopython": True, "forceinline": is_inlined, "no_cpython_wrapper": True}
     flags = cpu_target.options.parse_as_flags(compiler.Flags(), options)
     flags.no_compile = True  # to machine code
     contexts = cpu_target.typing_context, cpu_target.target_context

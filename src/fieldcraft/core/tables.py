@@ -1,6 +1,6 @@
 """Typed tables: arrays of records that read as `me.health` in kernels, in Python and to mypy."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from operator import itemgetter
 from typing import Annotated, Any, Protocol, TypeAlias, TypeVar, cast, get_type_hints
@@ -63,6 +63,12 @@ def as_dicts(rows: Table[Any]) -> list[dict[str, Any]]:
     """The rows as plain Python values, which is several times quicker than reading their attributes."""
     names = columns(rows).dtype.names or ()
     return [dict(zip(names, values, strict=True)) for values in columns(rows).tolist()]
+
+
+def from_dicts(row: type[Row], rows: Sequence[Mapping[str, Any]]) -> Table[Row]:
+    """A table with a row for each dict. A field that a dict leaves out is 0."""
+    names = {name for values in rows for name in values}
+    return table(row, len(rows), **{name: [values.get(name, 0) for values in rows] for name in names})
 
 
 def arrays_in(values: Iterable[object]) -> list[NDArray[Any]]:

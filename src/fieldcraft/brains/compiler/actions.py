@@ -9,21 +9,20 @@ from lark import Token
 from fieldcraft.brains.compiler.definitions import Definitions
 from fieldcraft.brains.compiler.parser import KEYWORDS, ParseTree, column_of
 from fieldcraft.brains.compiler.typecheck import TypeChecker
-from fieldcraft.brains.ir import (
+from fieldcraft.brains.expressions import (
     PLACE_TYPES,
     SELF_ENTITY,
     TRUE,
     UNKNOWN,
     Expression,
-    IRNode,
     ValueType,
-    Variable,
     all_of,
     constant,
     copy_value,
     is_known,
     store_value,
 )
+from fieldcraft.brains.ir import IRNode, Variable
 from fieldcraft.brains.problems import Line, LineError, ProblemLog
 from fieldcraft.brains.vm.format import ARRIVED, RECIPIENT, SOURCE, TARGET, Op
 from fieldcraft.brains.vm.node_kinds import NodeKind
@@ -58,10 +57,10 @@ class ActionCompiler:
                 variable = self._variable(name)
                 self.written.add(name.casefold())
                 effect = store_value(variable.slot, variable.type, self._checker.typed(value, variable.type))
-                effect = _announced(variable, effect)
+                effect = announced(variable, effect)
             case "forget", [name]:
                 variable = self._variable(name)
-                effect = _announced(variable, self._forget(variable))
+                effect = announced(variable, self._forget(variable))
             case "say", [name, values, recipient]:
                 effect = self._say(name, values.children if values else [], recipient)
             case _, [verb, first, *named]:
@@ -73,9 +72,7 @@ class ActionCompiler:
         if self._checker.symbols.own.get(name.casefold()) is UNKNOWN:
             return Variable(name, 0, "unknown")
         if name.casefold() in self._checker.symbols.parameters:
-            raise LineError(
-                f"'{name}' is a parameter of this tree, and only a variable can be changed.", name.column
-            )
+            raise LineError(f"'{name}' is a parameter, and only a variable can be changed.", name.column)
         if name.casefold() not in variables:
             hint = suggest(name, (variable.name for variable in variables.values()))
             raise LineError(
@@ -125,7 +122,7 @@ class ActionCompiler:
         """Compile an action. `first` is its target or, if it takes none, its first argument."""
         if (name := self._actions.get(verb.casefold())) is None:
             hint = suggest(verb, [*self._layout.actions, *KEYWORDS])
-            hint = f" Did you mean 'DO {verb}'?" if verb.casefold() in self._definitions.trees else hint
+            hint = f" Did you mean 'DO {verb}'?" if verb.casefold() in self._definitions.routines else hint
             raise LineError(
                 f"There is no action '{verb}'.{hint or suggest(verb, self._layout.actions)}", verb.column
             )
@@ -201,6 +198,6 @@ class ActionCompiler:
                 yield store_value(slot, "number", constant(math.inf))
 
 
-def _announced(variable: Variable, effect: Expression) -> Expression:
+def announced(variable: Variable, effect: Expression) -> Expression:
     """An effect on a variable, which also marks a team variable to be sent to the allies."""
     return all_of(effect, store_value(variable.end, "fact", TRUE)) if variable.is_shared else effect

@@ -13,21 +13,24 @@ from fieldcraft.brains.compiler.parser import (
     Includes,
     SourceBlock,
 )
+from fieldcraft.brains.compiler.planning.lint import warn_of_wants
 from fieldcraft.brains.compiler.steps import StepCompiler
 from fieldcraft.brains.compiler.symbols import SymbolTable
 from fieldcraft.brains.compiler.typecheck import TypeChecker
-from fieldcraft.brains.ir import (
-    PLACE_TYPES,
-    SELF_ENTITY,
-    IRNode,
-    Program,
-    constant,
-)
+from fieldcraft.brains.expressions import PLACE_TYPES, SELF_ENTITY, constant
+from fieldcraft.brains.ir import IRNode, Program
 from fieldcraft.brains.lint import lint_program
 from fieldcraft.brains.problems import BotError, Problem, ProblemLog
 from fieldcraft.brains.vm.node_kinds import FAILURE, SUCCESS, NodeKind
 from fieldcraft.brains.vocabulary import Vocabulary, layout_of
 from fieldcraft.core.errors import InputError
+
+_UNUSED = {
+    "tree": "This tree is never used, and so is not checked. Run it with DO.",
+    "planner_action": "This action is never used, and so is not checked. Name it in a METHOD or a USING.",
+    "task": "This task is never used, and so is not checked. Run it with PLAN.",
+}
+_NEVER_PLANNED = "This action is never planned: nothing that it GIVES leads to a WANT."
 
 
 def compile_program(
@@ -84,6 +87,7 @@ def compile_program(
     )
     if lint:
         lint_program(program, log)
+        warn_of_wants(program, steps.actions.written | steps.plans.given_unplanned, log)
     _warn_of_unused(definitions, steps, file, log)
     return program, log.with_severity("warning")
 
@@ -166,15 +170,17 @@ def _interrupts(steps: StepCompiler, blocks: Sequence[SourceBlock]) -> IRNode | 
 def _warn_of_unused(definitions: Definitions, steps: StepCompiler, file: str, log: ProblemLog) -> None:
     """Warn of unused definitions, except in included files, which may well serve other bots too."""
     unused = [
-        (block.line, "This tree is never used, and so is not checked. Run it with DO.")
-        for name, block in definitions.trees.items()
-        if name not in steps.used_trees
+        (block.line, _UNUSED[block.form])
+        for name, block in definitions.routines.items()
+        if name not in steps.routines.used
     ]
+    unused += [(line, _NEVER_PLANNED) for line in steps.plans.never_planned]
+    written = steps.actions.written | steps.plans.given
     for names, warning in (
         (definitions.variables, "This variable is never SET."),
         (definitions.messages, "This message is never said."),
     ):
-        unused += [(definitions.lines[key], warning) for key in names if key not in steps.actions.written]
+        unused += [(definitions.lines[key], warning) for key in names if key not in written]
     for line, warning in unused:
         if line.file == file:
             log.add("warning", line, warning)

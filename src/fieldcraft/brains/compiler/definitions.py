@@ -1,4 +1,7 @@
-"""Compiling definitions: GAME, PARAM, LET, FACT, VAR, MESSAGE, ROLE and TREE. queries.py has QUERY."""
+"""Compiling definitions: GAME, PARAM, LET, FACT, VAR, MESSAGE and ROLE. queries.py has QUERY.
+
+A TREE, ACTION or TASK is only noted here, and is compiled wherever it is used.
+"""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -7,24 +10,21 @@ from dataclasses import replace
 
 from lark import Token
 
-from fieldcraft.brains.compiler.parser import ParseTree, SourceBlock, column_of
+from fieldcraft.brains.compiler.parser import ROUTINES, ParseTree, SourceBlock, column_of
 from fieldcraft.brains.compiler.queries import QueryDefinition
 from fieldcraft.brains.compiler.typecheck import TypeChecker, parameters_of, read_number, typed_name
-from fieldcraft.brains.ir import (
+from fieldcraft.brains.expressions import (
     PLACE_TYPES,
     UNKNOWN,
     Expression,
-    IRNode,
-    MessageType,
-    Parameter,
     ValueType,
-    Variable,
     all_of,
     any_of,
     constant,
     read_slot,
     store_value,
 )
+from fieldcraft.brains.ir import IRNode, MessageType, Parameter, Variable
 from fieldcraft.brains.problems import Line, LineError, ProblemLog
 from fieldcraft.brains.vm.format import HOLDERS, NOW, SELF, Op
 from fieldcraft.brains.vm.node_kinds import NodeKind
@@ -46,7 +46,7 @@ class Definitions:
         self.variables: dict[str, Variable] = {}
         self.messages: dict[str, MessageType] = {}
         self.roles: dict[str, tuple[str, int, Expression]] = {}  # each one's name, first slot, and taking it
-        self.trees: dict[str, SourceBlock] = {}
+        self.routines: dict[str, SourceBlock] = {}  # trees, actions and tasks
         self.chance_rolls: list[IRNode] = []  # a node for each random LET, which draws and stores it
         self.lines: dict[str, Line] = {}  # where each name is defined
 
@@ -57,9 +57,9 @@ class Definitions:
                 raise LineError(f"This bot is for '{game}', but the game is '{self._game}'.", game.column)
             case "fact", [subject, kind]:
                 self._symbols.add_fact(subject, kind)
-            case "tree", [name, fields]:
-                if self.trees.setdefault(name.casefold(), block) is not block:
-                    raise LineError(f"There is already a tree '{name}'.", name.column)
+            case "tree" | "planner_action" | "task", [name, fields, *_]:
+                if (first := self.routines.setdefault(name.casefold(), block)) is not block:
+                    raise LineError(f"There is already {ROUTINES[first.form]} '{name}'.", name.column)
                 parameters_of(fields)
             case "param", [name, value, low, high]:
                 with self._defining(name, block.line):
@@ -72,7 +72,7 @@ class Definitions:
                     self._variable(declared, value, is_shared=syntax.data == "team_var")
             case "role", [name, limit]:
                 with self._defining(name, block.line):
-                    self._role(name, self._constant_value(limit, "number") if limit else 1)
+                    self._role(name, self.constant_value(limit, "number") if limit else 1)
             case "query", [name, *_]:
                 with self._defining(name, block.line):
                     query = QueryDefinition(block, self._checker, self._log)
@@ -126,7 +126,7 @@ class Definitions:
         name, type = typed_name(declared)
         if value and type in PLACE_TYPES:
             raise LineError("A place starts missing. Give it a value with SET.", column_of(value))
-        slot = self._symbols.allocate(type, self._constant_value(value, type) if value else 0.0)
+        slot = self._symbols.allocate(type, self.constant_value(value, type) if value else 0.0)
         if is_shared:
             self._symbols.need_allies("team variables", None)
             self._symbols.allocate("fact")
@@ -150,7 +150,7 @@ class Definitions:
         typed = [typed_name(field) for field in fields]
         if len({"sender", "age", *(field.casefold() for field, _ in typed)}) < len(typed) + 2:
             raise LineError("Fields need different names, other than 'sender' and 'age'.", name.column)
-        seconds = self._constant_value(lifetime, "number") if lifetime else math.inf
+        seconds = self.constant_value(lifetime, "number") if lifetime else math.inf
 
         def box() -> tuple[int, list[Variable]]:
             start = self._symbols.allocate("number", -math.inf)
@@ -171,7 +171,8 @@ class Definitions:
         age = Expression(Op.SUBTRACT, "number", (read_slot(NOW, "number"), read_slot(inbox, "number")))
         self._symbols.define(f"{name}.age", replace(age, name=f"{name}.age"))
 
-    def _constant_value(self, tree: ParseTree, type: ValueType) -> float:
+    def constant_value(self, tree: ParseTree, type: ValueType) -> float:
+        """The value of an expression that must be known before the bot runs."""
         if (value := self._checker.typed(tree, type)).operation != Op.CONSTANT:
             raise LineError("This must be a plain value or a PARAM.", column_of(tree))
         return value.number

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from lark import Token
 
 from fieldcraft.brains.compiler.symbols import SymbolTable
-from fieldcraft.brains.ir import (
+from fieldcraft.brains.expressions import (
     SELF_ENTITY,
     Expression,
     ValueType,

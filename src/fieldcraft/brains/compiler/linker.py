@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self, cast
 
 import numpy as np
 
-from fieldcraft.brains.ir import Code, Expression, IRNode, IRQuery, Program
+from fieldcraft.brains.compiler.planning.linker import LinkedPlanners, PlannerLinker
+from fieldcraft.brains.expressions import Code, Expression, IRQuery
+from fieldcraft.brains.ir import IRNode, Program
 from fieldcraft.brains.vm.format import (
     NONE,
     AgentPool,
@@ -26,9 +28,8 @@ from fieldcraft.brains.vm.format import (
 from fieldcraft.brains.vm.node_kinds import Node, NodeKind, NodeState, node_state_dtype
 from fieldcraft.brains.vocabulary import layout_of
 from fieldcraft.core.callback import Callback
-from fieldcraft.core.tables import Table, table
+from fieldcraft.core.tables import Table, from_dicts, table
 
-Row = TypeVar("Row")
 _Rows = list[dict[str, Any]]
 
 
@@ -41,6 +42,7 @@ class LinkedPrograms:
     ir_nodes: tuple[IRNode, ...]  # the IR of each row of the table of nodes
     counters: tuple[slice, ...]  # for each program, the part of `fired` that counts its lines
     channel_count: int
+    planners: LinkedPlanners | None  # None if no program has a PLAN
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Typed tables cannot be pickled, so the programs are linked again."""
@@ -77,35 +79,29 @@ def link(programs: Sequence[Program]) -> LinkedPrograms:
     for row, program in zip(defaults, programs, strict=True):
         row[: len(program.defaults)] = program.defaults
     bytecode = Bytecode(
-        _table(ProgramHeader, linker.headers),
-        _table(Node, linker.nodes),
+        from_dicts(ProgramHeader, linker.headers),
+        from_dicts(Node, linker.nodes),
         instruction_table(linker.code),
-        _table(Mailbox, linker.mailboxes),
-        _table(RankKey, linker.ranks),
-        _table(TrackedEntity, linker.tracked),
-        _table(TeamVariable, linker.shared),
-        _table(RoleNode, linker.roles),
-        _table(Query, linker.queries),
-        _table(QueryLine, linker.query_lines),
+        from_dicts(Mailbox, linker.mailboxes),
+        from_dicts(RankKey, linker.ranks),
+        from_dicts(TrackedEntity, linker.tracked),
+        from_dicts(TeamVariable, linker.shared),
+        from_dicts(RoleNode, linker.roles),
+        from_dicts(Query, linker.queries),
+        from_dicts(QueryLine, linker.query_lines),
         defaults,
+        Callback(),
         Callback(),
     )
     ir_nodes = tuple(node for program in programs for node in program.nodes)
-    return LinkedPrograms(
-        bytecode, tuple(programs), ir_nodes, tuple(linker.counters), len(programs[0].vocabulary.channels)
-    )
+    counters, channels = tuple(linker.counters), len(programs[0].vocabulary.channels)
+    return LinkedPrograms(bytecode, tuple(programs), ir_nodes, counters, channels, linker.planners.finish())
 
 
 def instruction_table(code: Code) -> Table[Instruction]:
     """The instructions as a table."""
     operations, slots, numbers = np.reshape(code, (-1, 3)).T
     return table(Instruction, len(code), operation=operations, slot=slots, number=numbers)
-
-
-def _table(row: type[Row], rows: _Rows) -> Table[Row]:
-    """A field that a row leaves out is 0."""
-    names = {name for values in rows for name in values}
-    return table(row, len(rows), **{name: [values.get(name, 0) for values in rows] for name in names})
 
 
 class _Linker:
@@ -120,6 +116,7 @@ class _Linker:
         self.queries: _Rows = []
         self.query_lines: _Rows = []
         self.code: Code = []
+        self.planners = PlannerLinker(self._emit)
         self.counters: list[slice] = []
         self.stack = 2  # slots that the deepest expression needs; reading one sense for a replay takes two
 
@@ -228,6 +225,8 @@ class _Linker:
             states = [child for child in children if self.nodes[child]["kind"] == NodeKind.STATE]
             for goto in inner[-1]:
                 goto["destination"] = states[goto["destination"]]
+        if node.planner:
+            row["destination"] = self.planners.add(node.planner, children)
         for child in children:
             if (kind := self.nodes[child]["kind"]) in (NodeKind.ON_ENTER, NodeKind.ON_EXIT):
                 row[kind.name.lower()] = child

@@ -28,20 +28,34 @@ MAX_NODES = 10_000  # and words
 MAX_NESTING = 64
 LIBRARY = Path("<fieldcraft>")  # the folder that messages and stored bots give for a file of the library
 
-DEFINITIONS = ("game", "use", "param", "let", "fact", "var", "team_var", "message", "role", "tree", "query")
+ROUTINES = {"tree": "a tree", "planner_action": "an action", "task": "a task"}  # the forms that DO names
+DEFINITIONS = (
+    "game",
+    "use",
+    "param",
+    "let",
+    "fact",
+    "var",
+    "team_var",
+    "message",
+    "role",
+    "query",
+    *ROUTINES,
+)
 LAYERS = ("always", "interrupt")
 # A form is the name of a line's rule in the grammar. Most forms of step are named after a kind of node.
 KIND_OF_FORM = {kind.name.lower(): kind for kind in NodeKind}
 
 _HEADS = {
-    "tree",
+    *ROUTINES,
     "query",
+    "method",
     *LAYERS,
     *(form for form, kind in KIND_OF_FORM.items() if kind.traits.syntax == "block"),
 }
 _PREFIXES = {"otherwise", *(form for form, kind in KIND_OF_FORM.items() if kind.traits.syntax == "prefix")}
 # Before these words began steps, a bot could write `REPEAT weight TIMES`, and so it still can.
-_ALSO_COUNTS = ("_CHOOSE", "_WEIGHT", "_AS")
+_ALSO_COUNTS = ("_CHOOSE", "_WEIGHT", "_AS", "_PLAN")
 _SHORT_LINE = 200  # characters
 _TAB_STOPS = (4, 8)  # the widths that a tab may have
 

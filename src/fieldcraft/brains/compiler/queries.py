@@ -9,7 +9,7 @@ from lark import Token
 from fieldcraft.brains.compiler.functions import tactical_call, title_of
 from fieldcraft.brains.compiler.parser import ParseTree, SourceBlock, column_of
 from fieldcraft.brains.compiler.typecheck import TypeChecker, parameters_of
-from fieldcraft.brains.ir import (
+from fieldcraft.brains.expressions import (
     SELF_ENTITY,
     UNKNOWN,
     Expression,

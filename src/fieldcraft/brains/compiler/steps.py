@@ -20,17 +20,12 @@ from fieldcraft.brains.compiler.parser import (
     ParseTree,
     SourceBlock,
 )
+from fieldcraft.brains.compiler.planning.compile import PlanCompiler
+from fieldcraft.brains.compiler.routines import Routines
 from fieldcraft.brains.compiler.symbols import MAX_PARTS
-from fieldcraft.brains.compiler.typecheck import TypeChecker, parameters_of, read_number
-from fieldcraft.brains.ir import (
-    EXCLUDED_SCORE,
-    UNKNOWN,
-    Expression,
-    IRNode,
-    all_of,
-    conditional,
-    constant,
-)
+from fieldcraft.brains.compiler.typecheck import TypeChecker, read_number
+from fieldcraft.brains.expressions import EXCLUDED_SCORE, UNKNOWN, Expression, all_of, conditional, constant
+from fieldcraft.brains.ir import IRNode
 from fieldcraft.brains.problems import Line, LineError, ProblemLog
 from fieldcraft.brains.vm.node_kinds import FAILURE, RUNNING, SUCCESS, NodeKind
 from fieldcraft.core.errors import InputError, suggest
@@ -44,6 +39,10 @@ _PLACEMENTS = {  # where the forms of line that are not steps belong
     **dict.fromkeys(
         ("where", "score", "claim", "keep", "over", "within", "around"), "directly under a QUERY"
     ),
+    **dict.fromkeys(("needs", "gives", "until"), "directly under an ACTION"),
+    **dict.fromkeys(("want", "using", "budget", "limit", "depth", "avoid"), "directly under PLAN"),
+    "method": "directly under a TASK",
+    "later": "directly under a METHOD",
     "weight": "directly under CHOOSE",
     "goal": "directly under GOALS",
 }
@@ -58,20 +57,19 @@ class StepCompiler:
     def __init__(
         self, checker: TypeChecker, definitions: Definitions, log: ProblemLog, arguments: set[str]
     ) -> None:
-        self._own_names = checker.symbols.own  # which every tree sees, whatever the parameters of its caller
         self._checker = checker
         self._definitions = definitions
         self._log = log
         self.actions = ActionCompiler(checker, definitions, log, arguments)
-        self.used_trees: set[str] = set()
-        self._open_trees: list[str] = []
+        self.routines = Routines(definitions.routines, checker)
+        self.plans = PlanCompiler(self, checker, definitions, log)
         self._machines: list[list[str]] = []  # the state names of each enclosing machine, outermost first
         self._depth = self._nodes = self._parts = 0
 
     def body(self, line: Line, blocks: Sequence[SourceBlock], idle_status: int = SUCCESS) -> IRNode:
         """Compile the blocks under a line into one node. Several steps make a sequence."""
         is_one = len(blocks) == 1 or all(map(_is_rule, blocks))
-        steps = self._steps(line, blocks, idle_status if is_one else SUCCESS)
+        steps = self.steps(line, blocks, idle_status if is_one else SUCCESS)
         return steps[0] if len(steps) == 1 else IRNode(NodeKind.SEQUENCE, line, steps, is_implicit=True)
 
     def rules(self, blocks: Sequence[SourceBlock], kind: NodeKind, idle_status: int) -> IRNode:
@@ -94,10 +92,10 @@ class StepCompiler:
                 parts.append(self._checker.condition(part))
         with self._log.catching(line):
             whole = all_of(*parts)
-        self._charge(line, whole)
+        self.charge(line, whole)
         return whole
 
-    def _steps(self, line: Line, blocks: Sequence[SourceBlock], idle_status: int) -> tuple[IRNode, ...]:
+    def steps(self, line: Line, blocks: Sequence[SourceBlock], idle_status: int) -> tuple[IRNode, ...]:
         """Compile each block as a step, except that consecutive rules are one step."""
         if not blocks:
             self._log.add("error", line, "Indent at least one step under this line.")
@@ -120,7 +118,7 @@ class StepCompiler:
         if step:
             with self._log.catching(block.line), self._deeper(block.line):
                 node = self._compile(block, step, idle_status)
-        self._charge(block.line, node.expression)
+        self.charge(block.line, node.expression)
         return node
 
     def _compile(self, block: SourceBlock, step: ParseTree, idle_status: int) -> IRNode:
@@ -132,7 +130,9 @@ class StepCompiler:
                 return self.actions.compile(line, step)
             case "do":
                 name, values = step.children
-                return self._tree(line, name, values.children if values else [], idle_status)
+                return self._do(line, name, values.children if values else [], idle_status)
+            case "plan":
+                return self.plans.compile(block, step)
             case "choose":
                 return self._choice(block)
             case "as_role":
@@ -157,7 +157,7 @@ class StepCompiler:
         if kind.traits.syntax == "prefix":
             children = (self._inner(block, step.children[-1], idle_status),)
         elif kind.traits.syntax == "block":
-            children = self._steps(block.line, block.children, kind.traits.continues_on)
+            children = self.steps(block.line, block.children, kind.traits.continues_on)
         argument = None
         if kind.traits.argument:
             written = step.children[0]
@@ -165,39 +165,36 @@ class StepCompiler:
         return IRNode(kind, block.line, children, argument, {"idle_status": idle_status})
 
     def _parallel(self, block: SourceBlock, needed: ParseTree | None) -> IRNode:
-        children = self._steps(block.line, block.children, SUCCESS)
+        children = self.steps(block.line, block.children, SUCCESS)
         count = len(children) if needed is None else read_number(needed.children[0]) if needed.children else 1
         if count not in range(1, len(children) + 1):
             raise LineError(f"The number that must succeed is a whole number from 1 to {len(children)}.")
         return IRNode(NodeKind.PARALLEL, block.line, children, constant(count))
 
-    def _tree(self, line: Line, name: Token, given: list[ParseTree], idle_status: int) -> IRNode:
-        """Compile DO. Each use of a named tree is a copy, with node states of its own.
+    def _do(self, line: Line, name: Token, given: list[ParseTree], idle_status: int) -> IRNode:
+        """Compile DO. Each use of a named tree or action is a copy, with node states of its own.
 
         A parameter stands for its argument, as a LET does. A random argument is drawn when the tree starts.
         """
-        key, trees = name.casefold(), self._definitions.trees
-        if key not in trees:
-            hint = suggest(name, (block.syntax.children[0] for block in trees.values() if block.syntax))
-            raise LineError(f"There is no tree '{name}'.{hint}", name.column)
-        if key in self._open_trees:
-            raise LineError(f"The tree '{name}' would contain itself. Use REPEAT to loop.", name.column)
-        self.used_trees.add(key)
-        tree, symbols = trees[key], self._checker.symbols
-        assert tree.syntax
-        declared, rolls = parameters_of(tree.syntax.children[1]), []
-        arguments = self._checker.arguments(name, given, declared)
-        for (parameter, _), value in zip(declared, list(arguments.values()), strict=True):
+        routine, rolls = self.routines.find(name, "tree"), []
+        if routine.block.form == "task":
+            raise LineError(
+                f"Only a METHOD can DO a task. To run it from here, write PLAN {name}.", name.column
+            )
+        arguments = self.routines.arguments(name, given, routine)
+        for key, value in arguments.items():
             if value.is_random:
-                self._charge(line, value)
-                roll, value = self._definitions.draw_once(value, line)
+                self.charge(line, value)
+                roll, arguments[key] = self._definitions.draw_once(value, line)
                 rolls.append(roll)
-            arguments[parameter.casefold()] = value if value.name else symbols.named(value, parameter)
-        self._open_trees.append(key)
-        with symbols.scope(arguments, self._own_names):
-            body = self.body(tree.line, tree.children, idle_status)
-        self._open_trees.pop()
-        return IRNode(NodeKind.SEQUENCE, line, (*rolls, body), name=str(name))
+        with self.routines.opened(routine, arguments, name.column):
+            if routine.block.form == "tree":
+                steps: tuple[IRNode, ...] = (
+                    self.body(routine.block.line, routine.block.children, idle_status),
+                )
+            else:
+                steps = self.plans.unplanned_action(routine)
+        return IRNode(NodeKind.SEQUENCE, line, (*rolls, *steps), name=str(name))
 
     def _choice(self, block: SourceBlock) -> IRNode:
         """Compile CHOOSE. A step without a WEIGHT has a weight of 1."""
@@ -206,7 +203,7 @@ class StepCompiler:
             if is_weighted:
                 options += [self._part(child, FAILURE) for child in group]
             else:
-                steps = self._steps(block.line, list(group), FAILURE)
+                steps = self.steps(block.line, list(group), FAILURE)
                 options += [
                     IRNode(NodeKind.WEIGHT, s.line, (s,), constant(1), is_implicit=True) for s in steps
                 ]
@@ -220,12 +217,12 @@ class StepCompiler:
         node = IRNode(NodeKind.CHECK, block.line)
         with self._log.catching(block.line), self._deeper(block.line):
             node = self._from_traits(block, block.syntax, idle_status)
-        self._charge(block.line, node.expression)
+        self.charge(block.line, node.expression)
         return node
 
     def _as_role(self, block: SourceBlock, name: Token, step: ParseTree | None, idle_status: int) -> IRNode:
         child, roles = self._inner(block, step, idle_status), self._definitions.roles
-        if self._own_names.get(name.casefold()) is UNKNOWN:
+        if self.routines.own_names.get(name.casefold()) is UNKNOWN:
             return child
         if name.casefold() not in roles:
             hint = suggest(name, (role[0] for role in roles.values())) or f" Declare it: ROLE {name} LIMIT 1"
@@ -241,7 +238,7 @@ class StepCompiler:
                 value = self._checker.number(score)
                 if when:
                     value = conditional(self.condition(goal.line, when), value, EXCLUDED_SCORE, "number")
-            self._charge(goal.line, value)
+            self.charge(goal.line, value)
             body = self.body(goal.line, goal.children)
             goals.append(IRNode(NodeKind.GOAL, goal.line, (body,), value, name=str(name)))
         seconds = self._checker.number(period) if period else constant(math.inf)
@@ -291,6 +288,7 @@ class StepCompiler:
                     if form == "on_exit" and node.kind.traits.takes_time:
                         cause = "ON EXIT runs only steps that take no time, such as SET and SAY."
                         self._log.add("error", node.line, f"{cause} Put this in the next state's ON ENTER.")
+                        break
 
     def _transition(self, block: SourceBlock) -> IRNode:
         assert block.syntax
@@ -342,10 +340,14 @@ class StepCompiler:
         finally:
             self._depth -= 1
 
-    def _charge(self, line: Line, expression: Expression | None) -> None:
+    def charge(self, line: Line, expression: Expression | None) -> None:
         """Count a node and its expression against the limits on a bot's size."""
         self._nodes += 1
-        self._parts += expression.size if expression else 0
+        self.charge_parts(line, expression.size if expression else 0)
+
+    def charge_parts(self, line: Line, parts: int) -> None:
+        """Count parts of expressions, or of a planner's tables, against the limits on a bot's size."""
+        self._parts += parts
         if self._nodes > MAX_NODES or self._parts > MAX_PARTS:
             cause = f"With its trees and names written out, the bot is over the limit of {MAX_NODES:,} nodes"
             raise InputError(

@@ -11,7 +11,7 @@ from typing import Protocol, Self
 from lark import Token
 
 from fieldcraft.brains.compiler.parser import ParseTree
-from fieldcraft.brains.ir import (
+from fieldcraft.brains.expressions import (
     FALSE,
     PLACE_TYPES,
     SELF_ENTITY,

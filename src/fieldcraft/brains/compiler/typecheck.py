@@ -8,7 +8,7 @@ from lark import Token
 from fieldcraft.brains.compiler.functions import FUNCTIONS, FunctionCompiler
 from fieldcraft.brains.compiler.parser import ParseTree, column_of
 from fieldcraft.brains.compiler.symbols import SymbolTable
-from fieldcraft.brains.ir import (
+from fieldcraft.brains.expressions import (
     PLACE_TYPES,
     UNKNOWN,
     Expression,

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fieldcraft.brains.debug.explain import Candidate, Reason, format_value
-from fieldcraft.brains.ir import IRQuery, Program
+from fieldcraft.brains.expressions import IRQuery
+from fieldcraft.brains.ir import Program
 from fieldcraft.brains.vm.format import ANSWER, ASKED_AT, ID, NONE, NOW
 from fieldcraft.brains.vm.tactics.queries import trace
 from fieldcraft.brains.vm.tactics.state import Tactics

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 
 from fieldcraft.brains.compiler.linker import LinkedPrograms, instruction_table
 from fieldcraft.brains.compiler.symbols import RECORDED_FACT
-from fieldcraft.brains.ir import PLACE_TYPES, Code, Expression, IRNode
+from fieldcraft.brains.debug.plans import Plan, plans_of
+from fieldcraft.brains.expressions import PLACE_TYPES, Code, Expression
+from fieldcraft.brains.ir import IRNode
 from fieldcraft.brains.problems import Line
 from fieldcraft.brains.vm.evaluator import evaluate, is_known
 from fieldcraft.brains.vm.format import NONE, AgentMemory, AgentState, Instruction, Op
@@ -39,7 +41,7 @@ class Reason:
     """One line behind an agent's current orders, and the values that the line read in the last step."""
 
     line: Line  # its `file`, `number` and `text`
-    values: Mapping[str, float | bool | str]  # by name; text for a label, a place or an infinite number
+    values: Mapping[str, float | bool | str]  # by name; text for a label, a place, infinity or a plan
     candidates: tuple[Candidate, ...] = field(default=(), repr=False)  # of a QUERY line, the best first
 
     def __str__(self) -> str:
@@ -62,14 +64,20 @@ def active_names(linked: LinkedPrograms, memory: AgentMemory) -> tuple[str, ...]
     return tuple(ir_node.name for ir_node in ir_nodes if ir_node.name and ir_node.kind.traits.shows_name)
 
 
-def plan_nodes(linked: LinkedPrograms, memory: AgentMemory) -> Iterator[tuple[int, bool]]:
-    """Each node behind the current orders, and whether it is running or only led to them."""
+def plan_nodes(
+    linked: LinkedPrograms, memory: AgentMemory, plans: Mapping[int, Plan]
+) -> Iterator[tuple[int, bool]]:
+    """Each node behind the current orders, and whether it is running or only led to them.
+
+    The second sort includes each of `plans` that has failed for lack of a plan.
+    """
     always = linked.bytecode.headers[memory.agent[0].program].always
-    for index in running_nodes(linked, memory):
+    failed = (index for index, plan in plans.items() if plan.failures)
+    for index in sorted({*running_nodes(linked, memory), *failed}):
         ir_node, state = linked.ir_nodes[index], memory.node_states[index]
         if ir_node.is_implicit or index == always:
             continue
-        yield index, True
+        yield index, bool(state.running)
         if ir_node.kind == NodeKind.STATES and state.last_transition:
             yield int(state.last_transition), False
         elif ir_node.kind in (NodeKind.SEQUENCE, NodeKind.REACTIVE_SEQUENCE):
@@ -93,8 +101,11 @@ def explain(linked: LinkedPrograms, memory: AgentMemory) -> tuple[Reason, ...]:
                 shown[part.name] = f"{earlier} {format_value(value)}"
         return shown
 
-    for index, is_running in plan_nodes(linked, memory):
+    plans = plans_of(linked, memory)
+    for index, is_running in plan_nodes(linked, memory, plans):
         ir_node = linked.ir_nodes[index]
+        for line, notes in plans[index].notes().items() if index in plans else ():
+            values.setdefault(line, {}).update(notes)
         if ir_node.kind == NodeKind.GOTO and not is_running:
             nodes, cause = linked.bytecode.nodes, values.setdefault(ir_node.line, {})
             machine = memory.node_states[nodes[nodes[index].destination].parent]

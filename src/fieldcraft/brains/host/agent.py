@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from fieldcraft.brains.compiler.linker import LinkedPrograms
 from fieldcraft.brains.debug.explain import Reason, active_names
+from fieldcraft.brains.debug.plans import Plan, plans_of
 from fieldcraft.brains.host import saving
 from fieldcraft.brains.host.agent_group import EMPTY, AgentGroup, checked_time, infinite_argument
 from fieldcraft.brains.ir import IRNode, Program
@@ -103,7 +104,7 @@ class Agent:
             group.observe(self._rows, dt, senses, is_one=True)
             is_changed = group.step(self._rows, dt)
         else:
-            is_changed = group.think(group.linked.bytecode, group.pool, self._rows, group.place_count, dt)
+            is_changed = group.think(group.bytecode, group.pool, self._rows, group.place_count, dt)
         if is_changed or self._is_stale:
             earlier, self._orders = self._orders, self._read_orders()
             self._is_stale = False
@@ -135,8 +136,13 @@ class Agent:
 
     @property
     def active(self) -> tuple[str, ...]:
-        """The names of the states, goals, named trees and roles that the agent is in, outermost first."""
+        """The names of the states, goals, trees, actions and roles that the agent is in, outermost first."""
         return active_names(self._group.linked, self._memory)
+
+    @property
+    def plans(self) -> tuple[Plan, ...]:
+        """What each PLAN that the last step reached is doing and why, or why it has no plan."""
+        return tuple(plans_of(self._group.linked, self._memory).values())
 
     @property
     def roles(self) -> tuple[str, ...]:

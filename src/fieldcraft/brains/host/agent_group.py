@@ -9,6 +9,7 @@ import numpy as np
 from fieldcraft.brains.compiler.linker import LinkedPrograms
 from fieldcraft.brains.debug.explain import Reason, explain
 from fieldcraft.brains.host import saving
+from fieldcraft.brains.host.planners import PlannerBinding, bind_planners
 from fieldcraft.brains.host.senses import SenseWriter
 from fieldcraft.brains.ir import Program
 from fieldcraft.brains.problems import Line
@@ -49,6 +50,8 @@ if TYPE_CHECKING:
 EMPTY = -1  # the team of a row that holds no agent
 MAX_AGENTS = 1_000_000
 
+_NOT_PICKLED = ("_store", "flat", "think", "bytecode", "_planning")
+
 
 class AgentGroup:
     """Agents that run one program, with a row each. A row that is emptied is given to the next new agent."""
@@ -73,12 +76,13 @@ class AgentGroup:
         self.only_thinks = not (
             program.ranks or program.messages or self.tactics
         )  # so `think` stands in for `step`
+        self._planning: PlannerBinding = None
         self._resize(0)
         self.think = specialised(_think_all, linked.bytecode, self.pool, self.teams, 0, 0.0)
 
     def __getstate__(self) -> dict[str, Any]:
         """Typed tables cannot be pickled, so the pool goes as bytes. Views and machine code stay behind."""
-        state = {name: value for name, value in vars(self).items() if name not in ("_store", "flat", "think")}
+        state = {name: value for name, value in vars(self).items() if name not in _NOT_PICKLED}
         return state | {"pool": [np.asarray(rows).tobytes() for rows in self.pool]}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -87,6 +91,7 @@ class AgentGroup:
         self._store = self.linked.new_pool(len(self.teams))
         for rows, data in zip(map(np.asarray, self._store), state["pool"], strict=True):
             rows[:] = np.frombuffer(data, rows.dtype).reshape(rows.shape)
+        self._planning = None
         self._resize(len(self.teams))
         self.think = specialised(_think_all, self.linked.bytecode, self.pool, self.teams, 0, 0.0)
 
@@ -133,7 +138,9 @@ class AgentGroup:
 
         Allies that are not among `rows` are ranked by the keys of their own last step.
         """
-        bytecode = self._pinned.value.bytecode if self.tactics else self.linked.bytecode
+        if self.tactics and (tactical := self._pinned.value.bytecode).tactics != self.bytecode.tactics:
+            self._bind(tactical)
+        bytecode = self.bytecode
         if self.program.ranks:
             _measure_all(bytecode, self.pool, rows, self.place_count)
             for key, slot in self.program.ranks:
@@ -237,6 +244,11 @@ class AgentGroup:
         )
         self.teams = np.append(self.teams, np.full(size - len(self.teams), EMPTY))
         self.flat = values.reshape(-1).data  # many times quicker than NumPy for one number
+        self._bind(self.linked.bytecode)
+
+    def _bind(self, bytecode: Bytecode) -> None:
+        """Think with `bytecode` from now on, with its planners bound to the pool as it now is."""
+        self.bytecode, self._planning = bind_planners(self.linked, bytecode, self.pool, self._planning)
 
 
 def _tactics_for(program: Program, tactical_map: "HasTables | None") -> "GroupTactics | None":

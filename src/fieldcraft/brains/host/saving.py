@@ -15,7 +15,9 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from fieldcraft.brains.compiler.linker import LinkedPrograms
-from fieldcraft.brains.ir import PLACE_TYPES, Program, Variable
+from fieldcraft.brains.expressions import PLACE_TYPES
+from fieldcraft.brains.host.planners import damaged_plan, outline_of
+from fieldcraft.brains.ir import Program, Variable
 from fieldcraft.brains.vm.format import ARRIVED, ASKED_AT, CLAIMED_AT, ID, NOW, SELF, AgentMemory
 from fieldcraft.brains.vm.interpreter import memory_of, reset_agent
 from fieldcraft.brains.vm.node_kinds import FAILURE, RUNNING, SUCCESS, Node, NodeKind
@@ -127,6 +129,8 @@ def restore(program: Program, linked: LinkedPrograms, memory: AgentMemory, given
             values[message.inbox + ARRIVED] = heard.arrived
     if state.plan == _fingerprint(program):
         _write_nodes(program, linked.bytecode.nodes, draft, state.nodes)
+        if (damaged := damaged_plan(linked, draft)) is not None:
+            raise InputError(f"This state is damaged at '{_node_names(program)[damaged]}'.")
         for (_, slot), key in zip(program.ranks, state.rank_keys, strict=False):
             values[slot] = key
         _write_queries(program, state, values)
@@ -261,14 +265,15 @@ def _node_names(program: Program) -> list[str]:
 
 
 def _fingerprint(program: Program) -> str:
-    """A hash of the program's nodes, their nesting and their scratch memory."""
+    """A hash of the program's nodes, their nesting, their scratch memory and their planners."""
     shape = [
         (name, len(ir_node.children), *([len(slots)] if slots else []))
         for name, ir_node, slots in zip(
             _node_names(program), program.nodes, program.scratch_slots, strict=True
         )
     ]
-    return hashlib.blake2b(json.dumps(shape).encode(), digest_size=8).hexdigest()
+    plans = [outline_of(planner) for planner in program.planners]
+    return hashlib.blake2b(json.dumps([*shape, *plans]).encode(), digest_size=8).hexdigest()
 
 
 def with_text_infinities(value: Any) -> Any:

@@ -248,6 +248,7 @@ class Bytecode(NamedTuple):
     query_lines: Table[QueryLine]
     defaults: Floats  # [program, slot]: the values of a new agent
     tactics: Callback  # answers CALL. The linker leaves it unbound, and a game's copy is bound to its map
+    planner: Callback  # runs PLAN nodes. Likewise, a game's copy is bound to a workspace for its agents
 
 
 class ChannelState:

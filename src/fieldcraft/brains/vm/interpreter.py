@@ -4,11 +4,10 @@ import math
 
 from fieldcraft.brains.vm.evaluator import evaluate
 from fieldcraft.brains.vm.format import ARRIVED, NONE, NOW, AgentMemory, AgentPool, Bytecode, ProgramHeader
-from fieldcraft.brains.vm.node_kinds import ENTERING, FAILURE, RUNNING, SKIPPED, SUCCESS, Node, NodeKind
-from fieldcraft.brains.vm.nodes import composites, decorators, goals, leaves, state_machines
+from fieldcraft.brains.vm.node_kinds import ENTERING, FAILURE, RUNNING, SKIPPED, SUCCESS, NodeKind
+from fieldcraft.brains.vm.nodes import composites, decorators, goals, leaves, plans, state_machines
 from fieldcraft.brains.vm.nodes.control import TIME_TOLERANCE, Next
 from fieldcraft.core.jit import kernel
-from fieldcraft.core.tables import Table
 
 _ALWAYS, _INTERRUPTS, _PLAN = range(3)  # a program's trees, in the order in which they run
 
@@ -97,7 +96,7 @@ def _run_tree(bytecode: Bytecode, memory: AgentMemory, root: int, stack: int) ->
             state.running = status == RUNNING
         if index == root:
             return status
-        index, status = _resume(nodes, memory, nodes[index].parent, index, status)
+        index, status = _resume(bytecode, memory, nodes[index].parent, index, status)
 
 
 @kernel
@@ -153,12 +152,15 @@ def _enter(bytecode: Bytecode, memory: AgentMemory, index: int, stack: int) -> N
             return decorators.enter_role(index, value != 0)
         case NodeKind.ON_ENTER | NodeKind.ON_EXIT:
             return state_machines.enter_handler(state, index)
+        case NodeKind.PLAN:
+            return plans.enter_plan(bytecode.planner, agent, index)
     raise ValueError("The interpreter cannot enter this kind of node.")
 
 
 @kernel
-def _resume(nodes: Table[Node], memory: AgentMemory, index: int, child: int, status: int) -> Next:
+def _resume(bytecode: Bytecode, memory: AgentMemory, index: int, child: int, status: int) -> Next:
     """Dispatch to the kind of a node whose `child` has returned `status`."""
+    nodes = bytecode.nodes
     node = nodes[index]
     match int(node.kind):
         case NodeKind.RULE | NodeKind.GOAL | NodeKind.WEIGHT | NodeKind.AS_ROLE | NodeKind.ON_ENTER:
@@ -195,6 +197,8 @@ def _resume(nodes: Table[Node], memory: AgentMemory, index: int, child: int, sta
             return goals.resume_goals(nodes, memory, index, child, status)
         case NodeKind.ON_EXIT:
             return state_machines.resume_exit(memory.node_states[index], index)
+        case NodeKind.PLAN:
+            return plans.resume_plan(bytecode.planner, memory.agent[0], index, status)
     raise ValueError("The interpreter cannot resume this kind of node.")
 
 

@@ -82,6 +82,7 @@ class NodeKind(IntEnum):
     AS_ROLE = 28, NodeTraits("prefix", shows_name=True)
     ON_ENTER = 29, NodeTraits("prefix")
     ON_EXIT = 30, NodeTraits("prefix")
+    PLAN = 31, NodeTraits("block", takes_time=True, outline="[/{}/]")
 
 
 class Node:
@@ -101,7 +102,7 @@ class Node:
     scratch_end: Int32
     action: Int32  # ACTION: an index of `Vocabulary.actions`
     channel: Int32  # ACTION: an index of `Vocabulary.channels`
-    destination: Int32  # GOTO: the STATE node that it leads to. ON_EXIT: the program's next, or NONE
+    destination: Int32  # GOTO: the STATE it leads to. ON_EXIT: the program's next, or NONE. PLAN: its Planner
     on_enter: Int32  # STATE: its ON_ENTER child, or 0
     on_exit: Int32  # STATE: its ON_EXIT child, or 0
     state_time_slot: Int32  # STATES: the slot of its `stateTime`
@@ -121,7 +122,7 @@ class NodeStorage:
     other: Int32  # general-purpose, never negative
     running: bool  # it returned RUNNING last time, and has not been halted since
     resumed: bool  # its child was already running when this step entered it; not saved
-    finished: bool  # its parent, a PARALLEL or GOALS, will not enter it again in this run
+    finished: bool  # its parent, a PARALLEL, GOALS or PLAN, will not enter it again in this run
     mark: Int8  # general-purpose, never negative
 
 
@@ -150,6 +151,8 @@ class NodeState(NodeStorage):
     is_deferred: Annotated[bool, "mark"]  # a state's transition holds, but must wait for the next step
     armed_at: Annotated[float, "time"]  # when the state of an ON_EXIT last ran; -inf once the ON_EXIT has run
     return_to: Annotated[int, "other"]  # the STATE that waits for an ON_EXIT to finish, or 0
+    ran_at: Annotated[float, "amount"]  # the NOW of the last step that entered a PLAN
+    has_started_step: Annotated[bool, "mark"]  # it has started a child since it was entered
 
 
 @cache

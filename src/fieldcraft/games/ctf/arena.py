@@ -10,6 +10,7 @@ import numpy as np
 
 from fieldcraft.brains.bot import Bot, compile_text, program_of, python_class_of
 from fieldcraft.brains.compiler.linker import LinkedPrograms, link
+from fieldcraft.brains.host.planners import PlannerBinding, bind_planners
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.jit import compile_in_background
 from fieldcraft.core.random_numbers import derive_key
@@ -48,11 +49,10 @@ class CtfArena:
 
         self.prepare_for(bots)
         linked, began = _link(*bots)[0], time.thread_time()
-        world, tactical = self._new_world(bots)
+        world, tactical, planners = self._new_world(bots)
         world.progress[0].key = _key_of(seed)
-        return CtfMatch(
-            world, _engine(self._settings.mode), tactical, self.baked.grid, linked, bots, seed, began
-        )
+        engine = _engine(self._settings.mode)
+        return CtfMatch(world, engine, tactical, planners, self.baked.grid, linked, bots, seed, began)
 
     def prepare_for(self, bots: Sequence[Bot]) -> None:
         for bot in bots:
@@ -67,7 +67,7 @@ class CtfArena:
         self, bots: Sequence[Bot], seeds: Sequence[int], stop: threading.Event | None = None
     ) -> list[MatchResult]:
         self.prepare_for(bots)
-        world, tactical = self._new_world(bots)
+        world, tactical, _kept = self._new_world(bots)
         changing = [tables for name, tables in world._asdict().items() if name not in _SHARED]
         changing += tactical.changing if tactical else []
         keys = [_key_of(seed) for seed in seeds]
@@ -76,15 +76,17 @@ class CtfArena:
         saved = batch.play(_BOT_TICKS_BETWEEN_STOP_CHECKS // len(world.bots), stop)
         return read_results(saved, self.baked.grid, _link(*bots)[0], bots, time.thread_time() - began)
 
-    def _new_world(self, bots: Sequence[Bot]) -> "tuple[World, TacticalBinding | None]":
-        world = new_world(self._setup, *_link(*bots))
+    def _new_world(self, bots: Sequence[Bot]) -> "tuple[World, TacticalBinding | None, PlannerBinding]":
+        """A world, and what its callbacks point at."""
+        world, tactical = new_world(self._setup, *_link(*bots)), None
         columns(world.teams)["is_aware"] = [bot.aware for bot in bots]
-        if not _are_tactical(bots):
-            return world, None
-        from fieldcraft.games.ctf.tactics import bind_world
+        if _are_tactical(bots):
+            from fieldcraft.games.ctf.tactics import bind_world
 
-        tactical = bind_world(world, self.baked.extras["tactical"], list(map(program_of, bots)))
-        return tactical.world, tactical
+            tactical = bind_world(world, self.baked.extras["tactical"], list(map(program_of, bots)))
+            world = tactical.world
+        bytecode, planners = bind_planners(_link(*bots)[0], world.bytecode, world.pool)
+        return world._replace(bytecode=bytecode), tactical, planners
 
 
 def _setup_of(baked: BakedLevel, settings: CtfSettings) -> Setup:

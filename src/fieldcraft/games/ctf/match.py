@@ -8,6 +8,7 @@ import numpy as np
 from fieldcraft.brains.bot import Bot
 from fieldcraft.brains.compiler.linker import LinkedPrograms
 from fieldcraft.brains.debug.explain import Reason
+from fieldcraft.brains.host.planners import PlannerBinding
 from fieldcraft.core.tables import Bools, columns
 from fieldcraft.games.ctf.human import CtfHumanController
 from fieldcraft.games.ctf.results import read_results, result_tables
@@ -37,6 +38,7 @@ class CtfMatch(CompiledMatch[World]):
         world: World,
         engine: Callable[[World, int], int],
         tactical: "TacticalBinding | None",
+        planners: PlannerBinding,
         grid: NavGrid,
         linked: LinkedPrograms,
         bots: Sequence[Bot],
@@ -45,6 +47,7 @@ class CtfMatch(CompiledMatch[World]):
     ) -> None:
         self._grid, self._linked, self._bots = grid, linked, bots
         self.engine, self.tactical = engine, tactical
+        self._planners = planners  # which the world points at
         progress = world.progress[0]
         controllers = Controllers(bots, linked, world, columns(world.bots)["controller"], progress, seed)
         events = EventLog(world.events, progress, _EVENTS)

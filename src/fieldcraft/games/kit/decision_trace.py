@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from fieldcraft.brains.bot import Bot, BotSource, origin_of, program_of, python_class_of
 from fieldcraft.brains.compiler.linker import LinkedPrograms
 from fieldcraft.brains.debug.explain import Readouts, active_names, plan_nodes, running_nodes
+from fieldcraft.brains.debug.plans import plan_signatures, plans_of
 from fieldcraft.brains.ir import IRNode
+from fieldcraft.brains.problems import Line
 from fieldcraft.brains.vm.format import NONE, NOW, AgentMemory
 from fieldcraft.brains.vm.node_kinds import NodeKind
 from fieldcraft.brains.vocabulary import layout_of
@@ -45,21 +47,25 @@ class PlanCatalogue:
         self._linked = linked
         self._files = list(sources_of(bot))
         self._machines = [row for row, node in enumerate(linked.ir_nodes) if node.kind == NodeKind.STATES]
+        self._program = program
         self._numbers: dict[bytes, int] = {}
         self._plans: list[dict[str, Any]] = []
 
-    def look_up(self, node_states: NDArray[Any], agents: NDArray[Any]) -> Ints:
-        """The number of the plan in each of these snapshots of an agent's node states and AgentState."""
+    def look_up(self, values: Floats, node_states: NDArray[Any], agents: NDArray[Any]) -> Ints:
+        """The number of the plan in each of these snapshots of an agent's rows."""
         running = node_states["running"]
         transitions = node_states["last_transition"][:, self._machines] * running[:, self._machines]
         transitions = np.ascontiguousarray(transitions)
-        keys = np.hstack([np.packbits(running, axis=1), agents["interrupted"], transitions.view(np.uint8)])
+        planned = plan_signatures(self._linked, self._program, values, node_states).view(np.uint8)
+        keys = np.hstack(
+            [np.packbits(running, axis=1), agents["interrupted"], transitions.view(np.uint8), planned]
+        )
         keys = np.ascontiguousarray(keys).view(f"V{keys.shape[1]}").ravel()
         distinct, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
         for key, row in zip(distinct.tolist(), first.tolist(), strict=True):
             if self._numbers.setdefault(key, len(self._plans)) == len(self._plans):
                 unused = cast("Any", None)
-                memory = AgentMemory(agents[row], unused, node_states[row], unused, unused)
+                memory = AgentMemory(agents[row], values[row], node_states[row], unused, unused)
                 self._plans.append(self._describe(memory))
         return np.array([self._numbers[key] for key in distinct.tolist()], np.int64)[inverse]
 
@@ -89,10 +95,19 @@ class PlanCatalogue:
     def _describe(self, memory: AgentMemory) -> dict[str, Any]:
         linked, running = self._linked, running_nodes(self._linked, memory)
         lines: dict[tuple[int, int], dict[str, Any]] = {}
-        for node, is_running in plan_nodes(linked, memory):
+        plans = plans_of(linked, memory)
+
+        def entry(source: Line) -> dict[str, Any]:
+            file, number = self._files.index(Path(source.file)), source.number
+            return lines.setdefault((file, number), {"file": file, "number": number, "role": "", "reads": []})
+
+        for node, is_running in plan_nodes(linked, memory, plans):
             ir_node = linked.ir_nodes[node]
-            file, number = self._files.index(Path(ir_node.line.file)), ir_node.line.number
-            line = lines.setdefault((file, number), {"file": file, "number": number, "role": "", "reads": []})
+            line = entry(ir_node.line)
+            for source, notes in plans[node].notes().items() if node in plans else ():
+                entry(source).update(role="blocked" if "no plan" in notes else "leads", notes=notes)
+            if line["role"] == "blocked":
+                continue
             if ir_node.kind == NodeKind.GOTO and not is_running:
                 line["role"] = line["role"] or "cause"
                 continue
@@ -127,6 +142,7 @@ class DecisionRecorder:
         self._program_of_bot = np.repeat(programs, count // len(bots))
         self._period = min(math.ceil(count / _BOTS_PER_TICK), _LONGEST_GAP)
 
+        self._linked = linked
         self._values = pool.values
         self._node_states = columns(pool.node_states)
         self._agents = columns(pool.agents)
@@ -173,7 +189,7 @@ class DecisionRecorder:
             if self._is_python[number]:
                 plans = catalogue.look_up_orders(np.concatenate(orders)[own])
             else:
-                plans = catalogue.look_up(node_states, agents)
+                plans = catalogue.look_up(values[own], node_states, agents)
             rows: dict[str, Any] = {"bot": bots[own], "plan": plans}
             for index, (readout, column) in enumerate(zip(catalogue.readouts.all, readings.T, strict=True)):
                 rows[str(index)] = column.astype(np.int64) if readout.labels else rounded(column)
@@ -187,9 +203,11 @@ class DecisionRecorder:
 
     def _snapshot(self) -> NDArray[Any]:
         """For each bot, a row that changes when its plan does."""
-        if any(self._is_python):
-            return np.hstack([self._running, self._commands["running_number"]])
-        return self._running.copy()
+        parts = [self._running, self._commands["running_number"]] if any(self._is_python) else [self._running]
+        for program in range(len(self._catalogues)) if self._linked.planners else ():
+            planned = plan_signatures(self._linked, program, self._values, self._node_states)
+            parts.append(planned * (self._program_of_bot == program)[:, None])
+        return np.hstack(parts) if parts[1:] else self._running.copy()
 
 
 def rounded(values: Floats) -> NDArray[np.float32]:

@@ -8,6 +8,7 @@ from typing import cast
 import numpy as np
 
 from fieldcraft.brains.bot import Bot, program_of
+from fieldcraft.brains.host.planners import bind_planners
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.core.tables import Floats, Ints, Table, columns, table
@@ -72,6 +73,7 @@ class SpaceArena:
         messages = max(count * lineup.most_messages * (_MESSAGE_LIFETIME if network else 1), 1)
         grid, picks = empty_grid(count, spec.radius), np.empty(state.VIEW_SIZE + 1, np.int64)
         payloads = np.empty((messages, lineup.longest_message))
+        bytecode, planners = bind_planners(lineup.linked, lineup.linked.bytecode, pool)
         world = World(
             rules=rules,
             ships=ships,
@@ -84,12 +86,12 @@ class SpaceArena:
             waypoints=table(state.Waypoint, MOST_WAYPOINTS),
             chat=state.ChatBuffer(table(state.ChatMessage, messages), payloads, lineup.kinds, lineup.inboxes),
             interface=network.interface if network else new_game_interface(0, known=0, said=0, heard=0),
-            bytecode=lineup.linked.bytecode,
+            bytecode=bytecode,
             pool=pool,
             commands=new_commands(LAYOUT, count),
             fired=np.zeros((spec.teams, len(pool.fired)), np.int64),
         )
-        return SpaceMatch(world, network, lineup, settings, seed, began)
+        return SpaceMatch(world, planners, network, lineup, settings, seed, began)
 
 
 def _new_network(settings: SpaceSettings, ships: Table[Ship], top_speed: float, seed: int) -> Network:

@@ -12,6 +12,7 @@ import numpy as np
 from fieldcraft.brains.bot import Bot, program_of
 from fieldcraft.brains.compiler.linker import LinkedPrograms, link
 from fieldcraft.brains.debug.explain import Reason
+from fieldcraft.brains.host.planners import PlannerBinding
 from fieldcraft.brains.ir import MessageType, Program
 from fieldcraft.brains.vm.format import Mailbox
 from fieldcraft.core.tables import Bools, Ints, Table, as_dicts, columns, table
@@ -104,6 +105,7 @@ class SpaceMatch(CompiledMatch[World]):
     def __init__(
         self,
         world: World,
+        planners: PlannerBinding,
         network: Network | None,
         lineup: Lineup,
         settings: SpaceSettings,
@@ -111,6 +113,7 @@ class SpaceMatch(CompiledMatch[World]):
         began: float,
     ) -> None:
         self._lineup, self._settings, self._network = lineup, settings, network
+        self._planners = planners  # which the world points at
         progress, kinds = world.status.progress[0], columns(world.ships)["controller"]
         controllers = Controllers(lineup.bots, lineup.linked, world, kinds, progress, seed)
         events = EventLog(world.status.events, progress, _EVENTS)

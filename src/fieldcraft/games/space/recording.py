@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fieldcraft.brains.bot import Bot, program_of
-from fieldcraft.brains.ir import PLACE_TYPES, MessageType
+from fieldcraft.brains.expressions import PLACE_TYPES
+from fieldcraft.brains.ir import MessageType
 from fieldcraft.core.tables import Ints, Table, columns
 from fieldcraft.games.kit.recording import Sheet, StaticData, TableHistory
 from fieldcraft.games.kit.state import TICKS_PER_SECOND

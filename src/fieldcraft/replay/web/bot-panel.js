@@ -87,11 +87,16 @@ function decisionPanel(
     plan.title = plan.textContent = decision ? describePlan(decision.plan) : "It has not thought yet";
     setChildren(goals, ...(decision ? goalRows(trace, decision.plan, decision.row) : []));
     const queryLines = drawn ? linesOf(drawn).map((line) => ({ ...line, reads: [] })) : [];
-    sourceView.highlight([...(decision?.plan.lines ?? []), ...queryLines], ({ reads }) =>
-      [...trace.readings(reads, decision?.row ?? 0)]
-        .map(([name, { text }]) => `${name}\u00a0=\u00a0${text}`)
-        .join(",  "),
-    );
+    sourceView.highlight([...(decision?.plan.lines ?? []), ...queryLines], (line) => {
+      const readings = [...trace.readings(line.reads, decision?.row ?? 0)];
+      const notes = Object.entries(("notes" in line && line.notes) || {});
+      return [
+        readings.map(([name, { text }]) => `${name}\u00a0=\u00a0${text}`).join(",  "),
+        ...notes.map(([name, text]) => `${name}: ${text}`),
+      ]
+        .filter(Boolean)
+        .join("\n");
+    });
   };
   return {
     element: element("section", queries ? "decision short" : "decision", plan, source, goals),

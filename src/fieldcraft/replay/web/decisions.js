@@ -6,7 +6,15 @@ import { formatNumber } from "./text.js";
 /**
  * @typedef {{ name: string, kind: "number" | "label" | "goal", labels: string[], help: string }} Readout
  *   One recorded value: a sense, a variable or a goal's score.
- * @typedef {{ file: number, number: number, role: "acts" | "leads" | "cause", reads: number[] }} ActiveLine
+ * @typedef {object} ActiveLine
+ * @property {number} file
+ * @property {number} number
+ * @property {"acts" | "leads" | "cause" | "blocked"} role
+ * @property {number[]} reads
+ * @property {Record<string, string>} [notes] What a planner says of the line: its plan, or why there is none.
+ */
+
+/**
  * @typedef {{ names: string[], actions: string[], lines: ActiveLine[], goals: number[] }} Plan
  *   The states, actions and source lines that were active in one decision.
  * @typedef {{ files: { name: string, text: string }[], readouts: (Readout | null)[], plans: Plan[] }} Brain

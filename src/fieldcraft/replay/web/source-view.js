@@ -10,6 +10,7 @@ const ROLES = {
   acts: "This line gives the order",
   leads: "This line leads to the order",
   cause: "This transition led to the state",
+  blocked: "There is no plan for this line",
   asks: "This line is part of the query that is drawn",
 };
 

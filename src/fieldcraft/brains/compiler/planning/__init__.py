@@ -1,0 +1,1 @@
+"""Compiling PLAN, with the ACTIONs and TASKs that it uses."""
