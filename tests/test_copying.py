@@ -136,6 +136,13 @@ def judged_candidate():
     return agent.explain()[-1].candidates[0]
 
 
+def planned():
+    vocabulary = fc.Vocabulary({"actions": {"Eat": {}}})
+    agent = fc.compile_bot("TASK Dine\n METHOD\n  Eat\nPLAN Dine", vocabulary=vocabulary).spawn()
+    agent.step(0.1, {})
+    return agent.plans[0]
+
+
 def used_perception():
     perception = fc.Perception(terrain().tactical_map(), 1, 1, sight=30)
     perception.step(0.2, WEST, (1, 0), EAST)
@@ -205,6 +212,7 @@ VALUES = {
     "OverlayRun": (lambda: overlays().runs[0], fields_of),
     "Path": (lambda: used_navigator().path(WEST, EAST), lambda path: (path.points, path.cost)),
     "Perception": (used_perception, steps_of_perception),
+    "Plan": (planned, itself),
     "PlayerState": (lambda: fc.PlayerState(*range(10)), itself),
     "Reason": (lambda: used_agent().explain()[0], itself),
     "Region": (lambda: terrain().regions[0], itself),

@@ -133,7 +133,7 @@ def test_an_action_on_entry_runs_beside_the_behaviour_and_is_not_repeated_with_i
         ("CHOOSE", "Indent at least one step"),
         ("TREE Go(at: point)\n  Move at\nDO Go", r"Write this as Go\(at\)"),
         ("TREE Go(at: point)\n  Move at\nDO Go(3)", "a number, where a point is needed"),
-        ("VAR at: point\nTREE Go(at: point)\n  SET at = home\nDO Go(home)", "is a parameter of this tree"),
+        ("VAR at: point\nTREE Go(at: point)\n  SET at = home\nDO Go(home)", "is a parameter, and only"),
         ("TREE Go(at: point, AT: point)\n  Move at\nEat", "cannot be the name of this parameter"),
     ],
 )

@@ -41,6 +41,7 @@ def slots_read(value: Expression) -> frozenset[int]:
     """The slots that an expression's value depends on. Those that it writes for its own use are left out."""
     read: set[int] = set()
     stored: set[int] = set()
+    places: set[int] = set()
     pending = [value]
     while pending:
         part = pending.pop()
@@ -49,11 +50,12 @@ def slots_read(value: Expression) -> frozenset[int]:
         elif part.operation == Op.IS_KNOWN and part.operands[0].operation == Op.CONSTANT:
             read.add(int(part.operands[0].number))
         elif part.operation == Op.CONSTANT and part.type in PLACE_TYPES:
-            read.update(range(int(part.number), int(part.number) + PLACE_SIZE))
+            places.add(int(part.number))
         else:
             stored.update(range(part.slot, part.slot + _STORES.get(part.operation, 0)))
             is_vantage = part.operation == Op.CALL and part.slot == TacticalFunction.VANTAGE
             pending += part.operands[:-1] if is_vantage else part.operands
+    read.update(place + part for place in places - stored for part in range(PLACE_SIZE))
     return frozenset(read - stored)
 
 

@@ -38,7 +38,11 @@ def search(planning: Planning, row: int, planner: Planner, problem: Problem) -> 
     count = _list_usable(planning, row, problem)
     if _first_unmarked(planning, problem.goal) == NONE:
         _share_costs(planning, problem, count)
-        found = _cheapest_goal(planning, row, planner, problem, count)
+        words, width = problem.words, len(list_at(planning, problem.numbers).items)
+        if words == 1 and width == 0:  # the same search, compiled without its loops over a state
+            found = _cheapest_goal(planning, row, problem, planner.budget, count, 1, 0)
+        else:
+            found = _cheapest_goal(planning, row, problem, planner.budget, count, words, width)
         if found != NONE:
             return _write_plan(planning, planner, found)
         if result.states > planner.budget:
@@ -120,27 +124,33 @@ def _share_costs(planning: Planning, problem: Problem, count: int) -> None:
 
 
 @kernel
-def _cheapest_goal(planning: Planning, row: int, planner: Planner, problem: Problem, count: int) -> int:
-    """A*. Returns the goal state, or NONE; `Result.states` is then over the budget if that ran out."""
+def _cheapest_goal(
+    planning: Planning, row: int, problem: Problem, budget: int, count: int, words: int, width: int
+) -> int:
+    """A* with `count` usable operators, on states of `words` words and `width` numbers.
+
+    Returns the goal state, or NONE. `Result.states` is then over the budget if that ran out.
+    """
     result, operators, masks = planning.result[0], planning.tables.operators, planning.tables.masks
     states, heap, bits, numbers = planning.states, planning.heap, planning.bits, planning.numbers
-    values, slots, words = planning.pool.values[row], list_at(planning, problem.numbers).items, problem.words
+    values, slots, costs = planning.pool.values[row], list_at(planning, problem.numbers).items, planning.costs
     result.stamp += 1
-    result.states = 1
-    _find_or_add(planning, 0, words, len(slots))
-    _open(planning, row, problem, 0)
+    _find_or_add(planning, 0, words, width)
+    _estimate(planning, row, problem, 0, words, width)
     states[0].cost, states[0].parent = 0.0, NONE
     _sift_up(heap, states, 0, 0)
-    size = 1
-    while size > 0:
+    size, new, found = 1, 1, NONE  # `new` is the row in which the next successor is made
+    while size > 0 and new <= budget:
         current = _pop(heap, states, size)
         size -= 1
         if states[current].is_goal:
-            return current
-        load_slots(values, slots, numbers, current * len(slots))
+            found = current
+            break
+        if width > 0:
+            load_slots(values, slots, numbers, current * width)
         for index in planning.applicable[: _list_applicable(planning, count, current, words)]:
-            operator, cost, new = operators[index], planning.costs[index], result.states
-            if len(slots) > 0:
+            operator, cost = operators[index], costs[index]
+            if width > 0:
                 if first_unmet(planning, row, operator.tests) != NONE:
                     continue
                 cost = cost if operator.has_fixed_cost else cost_of(planning, row, index)
@@ -148,26 +158,27 @@ def _cheapest_goal(planning: Planning, row: int, planner: Planner, problem: Prob
                     continue
                 if operator.writes_numbers:
                     value_of(planning, row, operator.effect)
-                _store_numbers(values, slots, numbers, new * len(slots))
+                _store_numbers(values, slots, numbers, new * width)
             for word in range(words):
                 change = masks[index, word]
                 bits[new * words + word] = bits[current * words + word] & ~change.clears | change.sets
             cost += states[current].cost
-            reached = _find_or_add(planning, new, words, len(slots))
-            state = states[reached]
-            if reached == new:
-                result.states += 1
-                if result.states > planner.budget:
-                    return NONE
-                _open(planning, row, problem, new)
+            reached = _find_or_add(planning, new, words, width)
+            state, is_new = states[reached], reached == new
+            if is_new:
+                _estimate(planning, row, problem, new, words, width)
                 state.place = size
                 size += 1
-            if reached == new or (cost < state.cost and state.place != NONE):
+                new += 1
+                if new > budget:
+                    break
+            if is_new | ((cost < state.cost) & (state.place != NONE)):
                 state.cost, state.parent, state.operator = cost, current, index
                 _sift_up(heap, states, int(state.place), reached)
-            if operator.writes_numbers:
-                load_slots(values, slots, numbers, current * len(slots))
-    return NONE
+            if width > 0 and operator.writes_numbers:
+                load_slots(values, slots, numbers, current * width)
+    result.states = new
+    return found
 
 
 @kernel
@@ -234,25 +245,24 @@ def _mix(key: int, word: int) -> int:
 
 
 @kernel
-def _open(planning: Planning, row: int, problem: Problem, state: int) -> None:
+def _estimate(planning: Planning, row: int, problem: Problem, state: int, words: int, width: int) -> None:
     """Estimate a new state, whose numbers are in the agent's values."""
-    estimate, is_goal = 0.0, True
+    estimate, is_goal, conditions, shares = 0.0, True, planning.tables.conditions, planning.shares
     for index in list_at(planning, problem.goal).items:
-        condition = planning.tables.conditions[index]
-        if condition.bit != NONE:
-            is_met = _is_set(planning.bits, state * problem.words, condition)
+        if conditions[index].bit != NONE:
+            is_met = _is_set(planning.bits, state, words, conditions[index])
         else:
-            is_met = condition.is_fixed or holds(planning, row, index)
-        estimate += planning.shares[index] * (not is_met)
+            is_met = width == 0 or conditions[index].is_fixed or holds(planning, row, index)
+        estimate += shares[index] * (not is_met)
         is_goal &= is_met
     planning.states[state].estimate = estimate
     planning.states[state].is_goal = is_goal
 
 
 @kernel
-def _is_set(bits: Ints, start: int, condition: Condition) -> bool:
-    word = bits[start] if condition.bit < BITS_PER_WORD else bits[start + condition.bit // BITS_PER_WORD]
-    return bool((word >> condition.bit % BITS_PER_WORD & 1) != condition.is_negated)
+def _is_set(bits: Ints, state: int, words: int, condition: Condition) -> bool:
+    word, bit = (0, condition.bit) if words == 1 else divmod(condition.bit, BITS_PER_WORD)
+    return bool((bits[state * words + word] >> bit & 1) != condition.is_negated)
 
 
 @kernel
@@ -325,7 +335,7 @@ def _mark_reached(planning: Planning, row: int, problem: Problem) -> None:
         condition = planning.tables.conditions[index]
         for state in range(0 if condition.is_fixed else planning.result[0].states):
             if condition.bit != NONE:
-                planning.marks[index] = _is_set(planning.bits, state * problem.words, condition)
+                planning.marks[index] = _is_set(planning.bits, state, problem.words, condition)
             else:
                 load_slots(values, slots, planning.numbers, state * len(slots))
                 planning.marks[index] = holds(planning, row, index)

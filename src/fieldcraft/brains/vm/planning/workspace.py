@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fieldcraft.brains.vm.evaluator import evaluate
-from fieldcraft.brains.vm.format import NONE, AgentPool, Bytecode
+from fieldcraft.brains.vm.format import NONE, AgentPool, Bytecode, Op
 from fieldcraft.brains.vm.nodes.control import TIME_TOLERANCE
 from fieldcraft.brains.vm.planning.format import Masks, PlannerTables
 from fieldcraft.core.jit import kernel, subroutine
@@ -137,9 +137,21 @@ def list_at(planning: Planning, number: int) -> IndexList:
     return IndexList(planning.tables.items[span.start : span.end])
 
 
-@subroutine
+@kernel
 def value_of(planning: Planning, row: int, expression: int) -> float:
     """Evaluate an expression on an agent's values as they stand, whether real or imagined."""
+    span = planning.tables.expressions[expression]
+    if span.end - span.start == 1:  # most are one fact or constant, which is not worth a call
+        only = planning.bytecode.code[span.start]
+        if only.operation == Op.READ:
+            return float(planning.pool.values[row, only.slot])
+        if only.operation == Op.CONSTANT:
+            return float(only.number)
+    return _evaluate(planning, row, expression)
+
+
+@subroutine
+def _evaluate(planning: Planning, row: int, expression: int) -> float:
     bytecode, agent, code = (
         planning.bytecode,
         planning.pool.agents[row][0],
@@ -155,7 +167,7 @@ def holds(planning: Planning, row: int, condition: int) -> bool:
     return value_of(planning, row, planning.tables.conditions[condition].test) != 0
 
 
-@subroutine
+@kernel
 def first_unmet(planning: Planning, row: int, conditions: int) -> int:
     """The first in a list of conditions that does not hold, or NONE."""
     for condition in list_at(planning, conditions).items:
