@@ -1,0 +1,1 @@
+"""Writing brains as files that other runtimes load."""
