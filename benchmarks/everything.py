@@ -25,6 +25,7 @@ BENCHMARKS = {
     "space": ("The space game", ["memory", "speed"]),
     "networks": ("Networks", ["speed", "live"]),
     "lab": ("Runs", ["memory", "workers", "storing", "morris"]),
+    "external": ("External games", []),
     "envs": ("Learning", []),
     "replays": ("Replays", []),
     "studio": ("The studio", []),

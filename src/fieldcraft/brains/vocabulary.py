@@ -195,6 +195,13 @@ class _Document(BaseModel):
         return self
 
 
+class _RunnableDocument(_Document):
+    """That of a game in another process, which needs no actions. games/external reads its table `run`."""
+
+    actions: Mapping[_Name, Action] = {}
+    run: Mapping[str, Any] = Field(exclude=True, repr=False)
+
+
 def _check_distinct(names: list[str]) -> None:
     seen: set[str] = set()
     for name in names:
@@ -217,7 +224,8 @@ class Vocabulary:
                 f"This vocabulary has format {version}, newer than {FORMAT}. Upgrade Fieldcraft."
             )
         try:
-            document = _Document.model_validate(declaration)
+            is_runnable = isinstance(declaration, Mapping) and "run" in declaration
+            document = (_RunnableDocument if is_runnable else _Document).model_validate(declaration)
         except ValidationError as error:
             raise InputError("\n".join(dict.fromkeys(map(_describe_error, error.errors())))) from None
         self.game = document.game  # the name that a bot's GAME line must give
@@ -292,7 +300,7 @@ class SlotLayout:
         for name, action in self.actions.items():
             plain = [key for key, argument in action.arguments.items() if not argument.is_place]
             self.offsets[name] = {key: offset for offset, key in enumerate(plain, FIRST_ARGUMENT)}
-        self.order_size = FIRST_ARGUMENT + max(map(len, self.offsets.values()))
+        self.order_size = FIRST_ARGUMENT + max(map(len, self.offsets.values()), default=0)
         self.place_offsets: dict[str, int] = {}
         for name, action in self.actions.items():
             for key in (key for key, argument in action.arguments.items() if argument.is_place):

@@ -66,7 +66,10 @@ def check(
 def _summary(bot: "Bot") -> str:
     from fieldcraft.brains.bot import program_of
     from fieldcraft.brains.vocabulary import layout_of
+    from fieldcraft.games.protocol import passed_file_of
 
+    if passed_file_of(bot):
+        return f"{bot.name}: not checked, since it is no .bot file. The game is given it as it is."
     summary = f"{bot.name}: no errors, {format_count(len(bot.warnings), 'warning')}; a {bot.game} bot"
     if bot.aware:
         return f"{summary}, terrain-aware ({', '.join(sorted(bot.terrain_words))})."

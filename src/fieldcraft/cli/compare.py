@@ -7,7 +7,12 @@ from typer import Argument, Exit, Option
 
 from fieldcraft.cli import options
 from fieldcraft.cli.options import MapReaderFlags, RunFlags, ScheduleFlags, SettingsFlags, expand_flag_groups
-from fieldcraft.cli.result_tables import line_counts_as_json, print_line_counts, print_lopsided_maps
+from fieldcraft.cli.result_tables import (
+    format_work_time,
+    line_counts_as_json,
+    print_line_counts,
+    print_lopsided_maps,
+)
 from fieldcraft.cli.run_status import print_report_path, showing_progress
 from fieldcraft.cli.terminal import format_count, print_json, print_table, print_text
 
@@ -44,7 +49,7 @@ def compare(
 ) -> None:
     """Find out which of two bots is better, by how much and how surely."""
     arguments = dict[str, Any](
-        settings=settings.merged_settings(), **schedule.arguments(map_reader), **run.arguments()
+        settings=settings.merged_settings(), **schedule.arguments(map_reader, game), **run.arguments()
     )
     first, second = options.load_bots([a, b], game)
     from fieldcraft.lab import comparison  # only now, so that bad input is refused without loading Numba
@@ -81,6 +86,8 @@ def _say_result(result: "Comparison") -> None:
         by_side += "; first scores {:.1%} (95% interval {:.1%} to {:.1%})".format(
             sides[0].score, *sides[0].interval
         )
+    work = f"{result.bot_ticks:,} bot-ticks in " * bool(result.bot_ticks)
+    work += format_work_time(result.sim_seconds, result.bot_ticks)
     print_text(f"{result}\n")
     print_table(
         [
@@ -88,7 +95,7 @@ def _say_result(result: "Comparison") -> None:
             ("Wins", f"{a} {result.wins[0]:,}, {b} {result.wins[1]:,}, drawn {result.draws:,}"),
             ("By side", by_side),
             ("Endings", ", ".join(f"{ending} {count:,}" for ending, count in result.endings.items())),
-            ("Work", f"{result.bot_ticks:,} bot-ticks in {result.sim_seconds:.2f} CPU seconds"),
+            ("Work", work),
             ("Digest", result.digest),
         ]
     )

@@ -48,7 +48,7 @@ def match(
     if hide_source and not (replay or out):
         raise InputError("--hide-source is for what is written. Add --replay FILE.html or --out FOLDER.")
     values = settings.merged_settings()
-    levels = map_reader.load(maps)
+    levels = map_reader.load(maps, game)
     loaded = options.load_bots(bots, game)
     # Imported only now, so that bad input is refused without loading Numba.
     from fieldcraft.lab.match import set_up_match

@@ -24,7 +24,7 @@ def new(
 ) -> None:
     """Write a commented bot to start from."""
     from fieldcraft.core.files import write_atomically
-    from fieldcraft.games.registry import DEFAULT_GAME, GAMES, as_game, custom_class_of
+    from fieldcraft.games.registry import DEFAULT_GAME, GAMES, as_game
 
     if original is None:
         chosen_game = as_game(game or DEFAULT_GAME)
@@ -47,6 +47,6 @@ def new(
     if path.exists() or path.is_symlink():
         raise InputError("That file exists. Choose another name.", file=path)
     command = ["fieldcraft", "compare", str(path), original or chosen_game.baseline]
-    command += ["--game", str(game)] if custom_class_of(chosen_game) else []
+    command += ["--game", str(game)] if chosen_game not in GAMES.values() else []
     write_atomically(path, starter.read_bytes())
     print_text(f"Wrote {path}. Try: {shlex.join(command)}")

@@ -35,7 +35,11 @@ Family = Annotated[
 
 Game = Annotated[
     str | None,
-    Option("--game", metavar="NAME", help="A game's name or file.py:Class. Default: the bots' game, or ctf."),
+    Option(
+        "--game",
+        metavar="NAME",
+        help="A game's name, file.py:Class or file.toml. Default: the bots' game, or ctf.",
+    ),
 ]
 Seed = Annotated[int, Option("--seed", metavar="N", help="The random seed. The same seed repeats a result.")]
 VocabularyFile = Annotated[
@@ -47,7 +51,11 @@ Groups = Annotated[
     Option("--group", metavar="NAME=PATTERN", help="Group bots for an ANOVA, as in 'aware=*w'. Repeatable."),
 ]
 AllowPython = Annotated[
-    bool, Option("--allow-python", help="Allow Python files, which run with all your permissions.")
+    bool,
+    Option(
+        "--allow-python",
+        help="Allow Python files, and a study's external game. They run with all your permissions.",
+    ),
 ]
 BotTimeout = Annotated[
     float | None,
@@ -96,14 +104,21 @@ class MapReaderFlags:
         str | None, Option(metavar="LOW,HIGH", help="Keep the part of a navigation mesh at these heights.")
     ] = None
 
-    def load(self, sources: Sequence[str] | None) -> list["Level"]:
-        """Load each map with these flags. Giving a flag without any map is an error."""
+    def load(self, sources: Sequence[str] | None, game: str | None = None) -> list["Level"]:
+        """Load each map with these flags, for the game of --game. A flag without any map is an error."""
         from fieldcraft.maps.load_save import load_map
         from fieldcraft.maps.wall_selection import flag_name
 
         given = {name: value for name, value in asdict(self).items() if value not in (None, [])}
         if given and not sources:
             raise InputError(f"{flag_name(next(iter(given)))} says how to read a map. Name one with --map.")
+        if sources and game:
+            from fieldcraft.games.registry import names_external_game
+
+            if names_external_game(game):
+                from fieldcraft.games.external.files import load_map_file
+
+                return [load_map_file(source, given) for source in sources]
         return [load_map(source, **given) for source in sources or ()]
 
 
@@ -175,10 +190,10 @@ class ScheduleFlags:
         Option(metavar="N", help="Match pairs per map. Default: 200 per bot, or 20 on a generated map."),
     ] = None
 
-    def arguments(self, map_reader: MapReaderFlags) -> dict[str, Any]:
+    def arguments(self, map_reader: MapReaderFlags, game: str | None) -> dict[str, Any]:
         """The flags as keyword arguments of the library, with the maps loaded."""
         return {
-            "maps": map_reader.load(self.maps),
+            "maps": map_reader.load(self.maps, game),
             "generate": self.generate,
             "family": self.family,
             "pairs": self.pairs,

@@ -27,9 +27,11 @@ def replay(
     hide_source: options.HideReplaySource = False,
     python: Annotated[
         list[str] | None,
-        Option("--bot", metavar="FILE.py", help="A Python bot's file, as runs store no code. Repeatable."),
+        Option(
+            "--bot", metavar="FILE", help="A Python bot or a passed file, as runs store no code. Repeatable."
+        ),
     ] = None,
-    game: Annotated[str | None, Option(metavar="FILE.py", help="The file of a custom game.")] = None,
+    game: Annotated[str | None, Option(metavar="FILE", help="The .py or .toml file of your game.")] = None,
     overlay: Annotated[str | None, Option(metavar="FILE.py", help="The file of a custom overlay.")] = None,
     json: options.Json = False,
 ) -> None:

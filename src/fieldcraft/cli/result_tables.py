@@ -60,7 +60,8 @@ def print_findings(findings: "Findings") -> None:
     if findings.forfeits:
         print_text("\nForfeits")
         print_table([(name, reason.partition("\n")[0]) for name, reason in findings.forfeits.items()])
-    work = f" in {findings.sim_seconds:.2f} CPU seconds; digest {findings.digest}" if findings.digest else ""
+    seconds = format_work_time(findings.sim_seconds, findings.bot_ticks)
+    work = f" in {seconds}; digest {findings.digest}" if findings.digest else ""
     print_text(f"\n  {findings.matches:,} match{'es' * (findings.matches != 1)}{work}")
 
 
@@ -72,6 +73,11 @@ def print_lopsided_maps(sides: Sequence["SideAdvantage"]) -> None:
         print_text()
         for sentence in (*sentences, "Every bot plays both sides, so that favours no bot."):
             print_text(f"  {sentence}")
+
+
+def format_work_time(seconds: float, bot_ticks: int) -> str:
+    """An external game counts no bot-ticks, and is timed by the clock."""
+    return f"{seconds:.2f} CPU seconds" if bot_ticks or not seconds else f"{seconds:.2f} seconds of matches"
 
 
 def line_counts_as_json(
@@ -89,8 +95,14 @@ def line_counts_as_json(
 
 def print_line_counts(bots: Sequence["Bot"], fired: Sequence[Sequence[int]]) -> None:
     """Print each bot's lines, with how often each fired."""
+    from fieldcraft.games.protocol import as_external
+    from fieldcraft.games.registry import game_of
+
     for bot, counts in zip(bots, fired, strict=True):
         file = None
+        if bot.lines and not any(counts) and as_external(game_of(bot)):
+            print_text(f'\n{bot.name}: no line fired, or the game does not send "fired".')
+            continue
         for line, count in zip(bot.lines, counts, strict=True):
             if file != (file := line.file):
                 print_text(f"\n{bot.name} ({Path(file).name})\n  {'fired':>9}  line")

@@ -38,10 +38,16 @@ def run_study(
     json: options.Json = False,
 ) -> None:
     """Run a study: bots, maps, and settings to sweep. Flags override what its file says."""
+    is_search = study in AWARENESS_STUDIES and not Path(study).is_file()
+    game = None
+    if schedule.maps and not is_search:  # an external game reads its maps itself
+        from fieldcraft.lab.plan.study_file import StudyFile
+
+        game = StudyFile(study).table.game
     arguments = dict[str, Any](
-        settings=settings.merged_settings(), **schedule.arguments(map_reader), **run.arguments()
+        settings=settings.merged_settings(), **schedule.arguments(map_reader, game), **run.arguments()
     )
-    if study in AWARENESS_STUDIES and not Path(study).is_file():
+    if is_search:
         _run_awareness(
             study, arguments | {"seed": seed, "groups": groups, "bot_timeout": bot_timeout}, json=json
         )

@@ -34,7 +34,7 @@ def tournament(
 ) -> None:
     """Play every bot against every other, and rate them."""
     arguments = dict[str, Any](
-        settings=settings.merged_settings(), **schedule.arguments(map_reader), **run.arguments()
+        settings=settings.merged_settings(), **schedule.arguments(map_reader, game), **run.arguments()
     )
     # Imported only now, so that bad input is refused without loading Numba.
     from fieldcraft.lab.tournament import tournament as play_tournament

@@ -93,7 +93,7 @@ def tune(
     """Search a bot's PARAMs or rules, and test the result on unseen maps."""
     chosen = settings.merged_settings()
     tuning_count = len(maps or ())
-    levels = map_reader.load([*(maps or ()), *(test_maps or ())])
+    levels = map_reader.load([*(maps or ()), *(test_maps or ())], game)
     original, *opponents = options.load_bots([bot, *(against or ())], game)
     # Imported only now, so that bad input is refused without loading Numba.
     from fieldcraft.lab.tuning import tuner

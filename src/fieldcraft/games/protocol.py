@@ -2,14 +2,16 @@
 
 import threading
 from collections.abc import Hashable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, runtime_checkable
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias, cast, runtime_checkable
 
 from numpy.typing import NDArray
 
 from fieldcraft.brains.bot import Bot
 from fieldcraft.brains.vocabulary import Vocabulary
+from fieldcraft.core.files import FileName
 from fieldcraft.core.settings import Settings
 from fieldcraft.maps.level import Level
 
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
     from fieldcraft.brains.debug.explain import Reason
 
 Columns: TypeAlias = Mapping[str, NDArray[Any]]  # by name, with a row for each bot, first team first
+
+EXTERNAL_SEEDS = 2**31  # an external game's seeds are below this, so that they fit any language's integers
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,7 @@ class MatchResult:
     ending: str  # why it ended, in the game's own word, such as "capture"
     ticks: int  # how many were played
     game_seconds: float  # how long it lasted in the game's time
-    teams: tuple[Mapping[str, float], ...]  # each team's figures by name, "kills" and "deaths" among them
+    teams: tuple[Mapping[str, float], ...]  # each team's figures by name, such as "kills" and "deaths"
     fired: tuple[tuple[int, ...], ...]  # for each team, how often each of its `Bot.lines` fired
     bot_ticks: int  # the ticks that each bot was alive for, summed over the bots
     sim_seconds: float  # the CPU time that playing it took
@@ -193,6 +197,53 @@ class HasAddedSteps(Protocol):
     @property
     def added_steps(self) -> frozenset[str]:
         """Each such action with its target. Only a league writes them, so other tunings repeat exactly."""
+
+
+class PassedFile(NamedTuple):
+    """An entrant or a map that an external game is given as it is."""
+
+    path: Path  # absolute
+    sha256: str
+
+
+class WholeMatchArena(Arena, Protocol):
+    """The Arena of an external game. `start` needs the game to send frames, and these methods do not."""
+
+    def play(self, bots: Sequence[Bot], seed: int, stop: threading.Event | None = None) -> MatchResult:
+        """The result of one match. Raises CancelledError once `stop` is set."""
+
+    def counts_firings(self, bots: Sequence[Bot]) -> bool:
+        """Play a match to see whether the game sends firing counts. If it does not, they are all 0."""
+
+
+class External(Game, Protocol):
+    """A Game in another process. It reads its maps and entrants from files."""
+
+    file: Path  # that declares it, as the user named it
+    folder: Path  # of that file, absolute
+    sha256: str  # of all in that file that can change a match
+
+    def running(self) -> AbstractContextManager[object]:
+        """Keep its processes between matches while the block lasts. Otherwise each match starts its own."""
+
+    def load_entrant(self, path: Path) -> Bot:
+        """The entrant for a file that is passed as it is."""
+
+    def load_map(self, source: Level | FileName | None, **options: Any) -> Level | None:
+        """The map `source`, or else its default, if it has one. A floor that cannot be read is empty."""
+
+    def restore_map(self, level: Level, file: PassedFile) -> Level:
+        """The map that a run stored as `level`, and whose file is now `file`."""
+
+
+def as_external(game: Game | None) -> External | None:
+    """`game`, if it is in another process. Asking imports nothing, and is quick enough for every match."""
+    return cast(External, game) if getattr(game, "is_external", False) else None
+
+
+def passed_file_of(item: Bot | Level | None) -> PassedFile | None:
+    """The file behind an entrant or a map, if an external game is given that file as it is."""
+    return getattr(item, "passed_file", None)
 
 
 class GameFolder:

@@ -22,12 +22,12 @@ from fieldcraft.brains.compiler.parser import declared_game, read_source
 from fieldcraft.brains.problems import BotError, Problem
 from fieldcraft.brains.vocabulary import Vocabulary, layout_of
 from fieldcraft.core.errors import InputError, suggest
-from fieldcraft.core.files import FileName
+from fieldcraft.core.files import FileName, is_file
 from fieldcraft.core.user_code import find_class, hash_of
 from fieldcraft.games.ctf.game import CaptureTheFlag
 from fieldcraft.games.custom.game import CustomGame, CustomVocabulary
 from fieldcraft.games.custom.snapshot import CustomRules
-from fieldcraft.games.protocol import Game
+from fieldcraft.games.protocol import External, Game, as_external, passed_file_of
 from fieldcraft.games.space.game import Space
 
 if TYPE_CHECKING:
@@ -39,12 +39,16 @@ DEFAULT_GAME = "ctf"
 BotLike = Bot | FileName | type
 GameLike: TypeAlias = FileName | CustomRules | type[CustomRules] | Game
 
-_OWN_GAME = " A game of your own is given as --game file.py:Class."
+_OWN_GAME = " A game of your own is given as --game file.py:Class, or --game file.toml."
 
 
 def as_game(source: GameLike) -> Game:
-    """The game for a bundled name, `file.py:Class`, a class or an instance. A named file is run."""
-    if isinstance(source, CustomGame) or any(source is game for game in GAMES.values()):
+    """The game for a bundled name, `file.py:Class`, `file.toml`, a class or an instance.
+
+    A Python file is run. The command of a TOML file is not started until a match is played.
+    """
+    is_game = isinstance(source, CustomGame) or as_external(cast(Game, source))
+    if is_game or any(source is game for game in GAMES.values()):
         return cast(Game, source)
     if isinstance(source, Vocabulary):
         raise InputError("A Vocabulary is not a whole game. To load a bot for it, give it as `vocabulary=`.")
@@ -53,7 +57,15 @@ def as_game(source: GameLike) -> Game:
     if python := split_python_source(source):
         path, name = python
         return _run_game(path, name, (path.resolve(), hash_of(path)))
+    if names_external_game(source):
+        path = Path(source)
+        return _load_external_game(path, (path.absolute(), hash_of(path)))
     return find_game(str(source))
+
+
+def names_external_game(source: FileName | None) -> bool:
+    """Whether a game's name is that of a vocabulary file, and so of a game in another process."""
+    return str(source).lower().endswith(".toml")
 
 
 def find_game(name: str) -> Game:
@@ -75,6 +87,9 @@ def custom_class_of(game: Game) -> type | None:
 
 def env_of(game: Game) -> "GameEnv":
     """What `fieldcraft.envs` needs of a game. It is imported late, because it loads the game's kernels."""
+    if external := as_external(game):
+        cause = "A game in another process plays whole matches, so it cannot be a learning environment."
+        raise InputError(cause, file=external.file)
     if isinstance(game, CustomGame):
         from fieldcraft.games.custom.env import CustomEnv
 
@@ -100,6 +115,9 @@ def as_bot(source: BotLike, game: GameLike | None) -> Bot:
 
 def _python_bot(bot_class: type, game: Game | None) -> Bot:
     """A policy's class holds tables for the game that it was made for, and fits no other."""
+    if as_external(game):
+        cause = f"{bot_class.__name__} is a Python class, which a game in another process cannot run."
+        raise InputError(f"{cause} Give a .bot file, or a file that the game reads.")
     own: Game | None = getattr(bot_class, "_policy_game", None)
     if own and game and own.vocabulary.game != game.vocabulary.game:
         game = own  # so that the match refuses it as a bot for another game
@@ -141,8 +159,21 @@ def split_python_source(source: FileName) -> tuple[Path, str | None] | None:
 
 def _adopt(source: object) -> Game:
     game = CustomGame(source)
+    _check_name(game, game.file)
+    return game
+
+
+def _check_name(game: Game, file: FileName | None) -> None:
     if (name := game.vocabulary.game).casefold() in GAMES:
-        raise InputError(f"'{name}' is a bundled game. Give your vocabulary another `game`.", file=game.file)
+        raise InputError(f"'{name}' is a bundled game. Give your vocabulary another `game`.", file=file)
+
+
+@lru_cache(maxsize=16)  # so that all the bots of a command are for one game
+def _load_external_game(path: Path, version: object) -> External:
+    from fieldcraft.games.external.game import ExternalGame
+
+    game = ExternalGame(path)
+    _check_name(game, path)
     return game
 
 
@@ -157,15 +188,31 @@ def _for_game(bot: Bot, game: Game) -> Bot:
     origin, is_bound = origin_of(bot), program_of(bot).vocabulary is vocabulary
     if is_bound or bot.game != vocabulary.game:
         return bot
+    if file := passed_file_of(bot):
+        if not (external := as_external(game)):
+            raise InputError(f"{bot.name} is no bot file, so only a game in another process can run it.")
+        return replace(external.load_entrant(file.path), name=bot.name)
     if isinstance(origin, type):
         return replace(_python_bot(origin, game), name=bot.name)
     return compile_source(origin, vocabulary, bot.name)
 
 
 def _load(source: FileName, game: Game | None) -> Bot:
+    if external := as_external(game):
+        return _load_for_external(source, external)
     if python := split_python_source(source):
         return as_bot(find_class(*python, kind="bot", method="decide(self, senses)"), game)
     path = _find(source, [game] if game and custom_class_of(game) else list(GAMES.values()))
+    return compile_for(read_source(path), game, name=path.stem, file=str(path))
+
+
+def _load_for_external(source: FileName, game: External) -> Bot:
+    if not is_file(path := _find(source, [game])):
+        raise InputError("An entrant must be a file.", file=path)
+    if path.suffix.lower() != ".bot":
+        return game.load_entrant(path)
+    if not game.vocabulary.actions:
+        raise InputError(f"A bot file needs actions to order, and {game.file} declares none.", file=path)
     return compile_for(read_source(path), game, name=path.stem, file=str(path))
 
 

@@ -8,13 +8,23 @@ from concurrent.futures import CancelledError
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import cast
 
 from fieldcraft.brains.bot import Bot, python_class_of
 from fieldcraft.brains.debug.explain import Reason
 from fieldcraft.core.errors import InputError, errors_in_file, whole_number
 from fieldcraft.core.files import FileName
 from fieldcraft.core.settings import Settings
-from fieldcraft.games.protocol import Arena, BatchArena, Game, Match, MatchResult, Tick
+from fieldcraft.games.protocol import (
+    Arena,
+    BatchArena,
+    Game,
+    Match,
+    MatchResult,
+    Tick,
+    WholeMatchArena,
+    as_external,
+)
 from fieldcraft.games.registry import BotLike, GameLike, as_bot, as_game, game_of
 from fieldcraft.maps.level import Level
 from fieldcraft.maps.load_save import as_level
@@ -59,6 +69,8 @@ class MatchSpec:
 
     def play(self, stop: threading.Event | None = None) -> MatchResult:
         """Play the match to its end. Raises CancelledError soon after `stop` is set."""
+        if as_external(self.arena.game):
+            return cast(WholeMatchArena, self.arena.prepared).play(self.bots, self.seed, stop)
         match = self.start()
         while not (stop and stop.is_set()):
             if not match.advance(_TICKS_BETWEEN_STOP_CHECKS):
@@ -94,6 +106,8 @@ class Matchup:
 
     def level(self, source: Level | FileName | None) -> Level | None:
         """Load the level `source`, or the game's default map. None if the game takes no map."""
+        if external := as_external(self.game):
+            return external.load_map(source)
         if self.game.default_map is not None:
             return as_level(self.game.default_map if source is None else source)
         if source is not None:

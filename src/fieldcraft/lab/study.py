@@ -9,8 +9,8 @@ from pathlib import Path
 from fieldcraft.brains.bot import split_name
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import FileName, is_file, resolve_reference
-from fieldcraft.games.protocol import Game
-from fieldcraft.games.registry import as_game, split_python_source
+from fieldcraft.games.protocol import Game, as_external
+from fieldcraft.games.registry import as_game, names_external_game, split_python_source
 from fieldcraft.lab.match import check_team_count
 from fieldcraft.lab.plan.builder import LoadedPlan, MapsLike, build_case, build_plan, round_robin
 from fieldcraft.lab.plan.entrants import EntryList, distinct_names, expand_patterns, load_entrants
@@ -37,6 +37,9 @@ from fieldcraft.maps.load_save import load_map
 _Keys = tuple[str | int, ...]  # the path to a value in the TOML file
 
 _UNTRUSTED_PYTHON = "{} is Python, which can do anything that you can. Give --allow-python if you trust it."
+_UNTRUSTED_COMMAND = (
+    "The game {} starts a command, which can do anything that you can. Give --allow-python if you trust it."
+)
 
 
 def run_study(
@@ -114,7 +117,8 @@ def plan_study(
     members = resolve_groups(groups, bots) or members
     if not (maps or generate):
         with study.located_at("maps"):
-            maps, generate = [_load_level(study.path, entry) for entry in table.maps], table.generate
+            maps = [_load_level(study.path, entry, entries.game) for entry in table.maps]
+            generate = table.generate
     if family is None and not maps:
         family = table.family
     with study.located_at():
@@ -159,8 +163,10 @@ def _load_entries(study: StudyFile, allow_python: bool) -> EntryList:
 
 
 def _load_game(study: StudyFile, allow_python: bool) -> Game | None:
-    if (name := study.table.game) is None or not split_python_source(name):
+    if (name := study.table.game) is None or not (split_python_source(name) or names_external_game(name)):
         return None if name is None else as_game(name)
+    if not allow_python and names_external_game(name):
+        raise InputError(_UNTRUSTED_COMMAND.format(name))
     if not allow_python:
         raise InputError(_UNTRUSTED_PYTHON.format(f"The game {name}"))
     return as_game(resolve_reference(study.path, name))
@@ -172,8 +178,11 @@ def _locate(study: Path, reference: str) -> str:
     return reference if re.fullmatch(r"\w+(:\d+)?", reference) and not is_file(path) else str(path)
 
 
-def _load_level(study: Path, entry: MapTable) -> Level:
-    return load_map(_locate(study, entry.file), **entry.model_dump(exclude={"file"}))
+def _load_level(study: Path, entry: MapTable, game: Game) -> Level:
+    load = external.load_map if (external := as_external(game)) else load_map
+    level = load(_locate(study, entry.file), **entry.model_dump(exclude={"file"}))
+    assert level
+    return level
 
 
 def _lineups_of(

@@ -20,6 +20,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from fieldcraft.core.errors import InputError
+from fieldcraft.games.protocol import as_external
 from fieldcraft.games.registry import GameLike, as_game
 from fieldcraft.studio.messages import MAX_MESSAGE_BYTES
 from fieldcraft.studio.routes import routes_for
@@ -46,7 +47,11 @@ class Studio:
 
         With `game`, the studio offers only that game. This is the only way for it to run a Python file.
         """
-        workspace = Workspace(folder, None if game is None else as_game(game))
+        chosen = None if game is None else as_game(game)
+        if external := as_external(chosen):
+            cause = "The studio cannot play a game in another process. Use `fieldcraft match --replay`."
+            raise InputError(cause, file=external.file)
+        workspace = Workspace(folder, chosen)
         token = secrets.token_urlsafe(18)
         self.folder = workspace.folder.root
         self.socket = _listen(port)

@@ -17,7 +17,7 @@ from fieldcraft.core.files import is_file
 from fieldcraft.core.settings import Settings, setting
 from fieldcraft.core.user_code import error_in_user_code, file_of
 from fieldcraft.games.custom.snapshot import CustomRules
-from fieldcraft.games.protocol import GameFolder, Match
+from fieldcraft.games.protocol import Game, GameFolder, Match
 from fieldcraft.maps.level import Level
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 class CustomVocabulary(Vocabulary):
     """A vocabulary that knows its game, so that a bot leads to its game although no registry lists it."""
 
-    def __init__(self, vocabulary: Vocabulary, owner: "CustomGame") -> None:
+    def __init__(self, vocabulary: Vocabulary, owner: Game) -> None:
         vars(self).update(vars(vocabulary))
         self.owner = owner
 

@@ -11,13 +11,15 @@ from fieldcraft.brains.bot import Bot
 from fieldcraft.core.errors import InputError, whole_number
 from fieldcraft.core.files import FileName
 from fieldcraft.core.random_numbers import derive_key
-from fieldcraft.games.protocol import Game
+from fieldcraft.games.protocol import Game, as_external
 from fieldcraft.games.registry import game_of
 from fieldcraft.lab.match import Matchup, check_game, check_team_count
 from fieldcraft.lab.plan.entrants import (
     EntryList,
     describe_bot,
+    describe_external_game,
     describe_game,
+    describe_map_files,
     describe_overlay,
     distinct_names,
 )
@@ -124,7 +126,7 @@ def build_plan(
     generated = _generated_map_names(generate, family, seed)
     if family and not generate:
         raise InputError("A family is for generated maps. Say how many, as in --generate 20.")
-    if generate and game.default_map is None:
+    if generate and game.default_map is None and not as_external(game):
         raise InputError(f"The game '{name}' has no maps to generate: each seed draws a world.")
 
     matchup = Matchup(game, entries.bots, game.settings.parse(cases[0].settings))
@@ -140,11 +142,13 @@ def build_plan(
     plan = RunPlan(
         game=name,
         python_game=describe_game(game),
+        external_game=describe_external_game(game),
         rules_version=game.rules_version,
         entrants=tuple(map(describe_bot, entries.bots)),
         withdrawals=entries.withdrawals,
         cases=tuple(cases),
         maps=tuple(generated or distinct_names([level.name for level in levels])),
+        map_files=describe_map_files(game, levels),
         generated=generate > 0,
         pairs=pairs,
         seed=seed,

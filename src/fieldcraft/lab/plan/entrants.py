@@ -14,7 +14,7 @@ from fieldcraft.brains.bot import Bot, origin_of, program_of, split_name
 from fieldcraft.brains.vm.node_kinds import NodeKind
 from fieldcraft.core.errors import InputError, suggest
 from fieldcraft.core.user_code import file_of, hash_of
-from fieldcraft.games.protocol import Game
+from fieldcraft.games.protocol import Game, PassedFile, as_external, passed_file_of
 from fieldcraft.games.registry import (
     GAMES,
     BotLike,
@@ -25,7 +25,8 @@ from fieldcraft.games.registry import (
     game_of,
     split_python_source,
 )
-from fieldcraft.lab.plan.model import Entrant, PythonClassRef, Withdrawal
+from fieldcraft.lab.plan.model import Entrant, FileRef, PythonClassRef, Withdrawal
+from fieldcraft.maps.level import Level
 
 MAX_ENTRANTS = 500
 
@@ -139,6 +140,8 @@ def renamed(bot: Bot, name: str) -> Bot:
 
 def describe_bot(bot: Bot) -> Entrant:
     """What a plan stores of a bot."""
+    if file := passed_file_of(bot):
+        return Entrant(name=bot.name, passed_file=_describe_file(file, game_of(bot)))
     origin = origin_of(bot)
     if isinstance(origin, type):
         return Entrant(name=bot.name, python=describe_class(origin))
@@ -163,6 +166,26 @@ def describe_game(game: Game) -> PythonClassRef | None:
     return describe_class(cls) if (cls := custom_class_of(game)) else None
 
 
+def describe_external_game(game: Game | None) -> FileRef | None:
+    """What a plan stores of a game in another process, which is not its command. None for any other game."""
+    external = as_external(game)
+    return FileRef(file=str(external.file), sha256=external.sha256) if external else None
+
+
+def describe_map_files(game: Game, levels: Iterable[Level | None]) -> dict[int, FileRef]:
+    """What a plan stores of the maps that an external game reads itself, by their numbers."""
+    files = enumerate(map(passed_file_of, filter(None, levels)))
+    return {number: _describe_file(file, game) for number, file in files if file}
+
+
+def _describe_file(file: PassedFile, game: Game) -> FileRef:
+    """A path in the game's folder is stored from there, so that the folder can move."""
+    external, path = as_external(game), file.path
+    if external and path.is_relative_to(external.folder):
+        path = path.relative_to(external.folder)
+    return FileRef(file=path.as_posix(), sha256=file.sha256)
+
+
 def describe_overlay(overlay: object) -> PythonClassRef | None:
     """What a plan stores of the setting `overlay` if that names a Python file, and otherwise None."""
     if not (python := split_python_source(str(overlay))):
@@ -181,7 +204,8 @@ def _check_is_one_bot(source: object) -> None:
             raise InputError(f"This is a folder. Give its bots by a pattern: '{pattern}'.", file=folder)
 
 
-def _load_bot(source: BotLike, game: GameLike | None, allow_python: bool) -> Bot:
+def _load_bot(source: BotLike, game: Game | None, allow_python: bool) -> Bot:
+    allow_python = allow_python or bool(as_external(game))  # which is given the file, so Fieldcraft runs none
     if not allow_python and not isinstance(source, Bot | type) and split_python_source(split_name(source)[1]):
         cause = "A Python bot can do anything that you can. Give --allow-python if you trust it."
         raise InputError(cause, file=split_name(source)[1])

@@ -29,12 +29,20 @@ class PythonClassRef(_Frozen):
         return other is not None and (self.name, self.sha256) == (other.name, other.sha256)
 
 
+class FileRef(_Frozen):
+    """Identifies the file of an external game, or an entrant or a map that such a game was given."""
+
+    file: str  # for an entrant or a map in the game's folder, the path from there
+    sha256: str
+
+
 class Entrant(_Frozen):
     """A bot in a run. Its lines are stored too, so that a report needs no compiler."""
 
     name: str
     recipe: BotSource | None = None  # the source, for a bot file
     python: PythonClassRef | None = None  # the class, for a Python bot
+    passed_file: FileRef | None = None  # the file, if an external game was given it as it is
     lines: tuple[tuple[str, int, str], ...] = ()  # the file, number and text of each of `Bot.lines`
     conditions_per_rule: float | None = None  # the mean; None for a bot without rules
 
@@ -65,12 +73,14 @@ class RunPlan(_Frozen):
     title: str
     about: str = ""
     game: str
-    python_game: PythonClassRef | None = None  # None for a bundled game
+    python_game: PythonClassRef | None = None  # None unless the game is the user's Python
+    external_game: FileRef | None = None  # None unless the game is in another process
     rules_version: int
     entrants: tuple[Entrant, ...]
     withdrawals: tuple[Withdrawal, ...] = ()
     cases: tuple[Case, ...]
     maps: tuple[str, ...]  # their names; none in a game where each seed generates its own world
+    map_files: dict[int, FileRef] = {}  # by the map's number, those that an external game was given
     generated: bool = False  # whether the maps were generated at random
     pairs: int  # for each case, map and line-up
     seed: int

@@ -8,6 +8,7 @@ from itertools import product
 from typing import NamedTuple
 
 from fieldcraft.core.random_numbers import derive_key
+from fieldcraft.games.protocol import EXTERNAL_SEEDS
 from fieldcraft.lab.plan.model import Lineup, RunPlan
 
 # A line-up plays this many pairs before the next line-up starts. More would save linking its bots again;
@@ -40,6 +41,8 @@ def schedule(plan: RunPlan) -> Iterator[MatchSlot]:
     for map_index, case, pairs in _rounds(plan):
         for (lineup, orders), pair in product(enumerate(rotated[case]), pairs):
             seed = derive_key("pair", plan.seed, map_index, pair * len(rotated[case]) + lineup)
+            if plan.external_game:  # so that the run stores the seed that the game gets
+                seed %= EXTERNAL_SEEDS
             for bots in orders:
                 yield MatchSlot(case, map_index, pair, lineup, bots, seed)
 

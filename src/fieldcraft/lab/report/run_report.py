@@ -156,7 +156,9 @@ def _case_context(
         if (recipe := plan.entrants[bot].recipe)
     }
     listings = {
-        names[bot]: matrices.line_listing(plan.entrants[bot], board.fired[bot]) for bot in with_source
+        names[bot]: matrices.line_listing(plan.entrants[bot], board.fired[bot])
+        for bot in with_source
+        if any(board.fired[bot]) or not plan.external_game  # which need not count firings
     }
     return {
         "standings": standings,

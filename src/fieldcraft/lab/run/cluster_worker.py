@@ -17,6 +17,7 @@ from pydantic_core import from_json, to_json
 
 from fieldcraft.brains.bot import Bot, BotSource, compile_source, origin_of
 from fieldcraft.core.errors import InputError
+from fieldcraft.games.protocol import as_external
 from fieldcraft.games.registry import custom_class_of, find_game
 from fieldcraft.lab import VERSION
 from fieldcraft.lab.match import ArenaSpec, MatchSpec, Matchup
@@ -41,6 +42,8 @@ _unpacking = threading.Lock()  # so that a worker's threads do not each prepare 
 
 def check_portable(matchup: Matchup) -> None:
     """Refuse a bot, game or overlay that is the user's Python, which is never sent to a cluster."""
+    if as_external(matchup.game):
+        raise InputError("This game is a command, and no command is sent to a cluster. Leave out --cluster.")
     for bot in matchup.bots:
         if isinstance(origin_of(bot), type):
             cause = f"{bot.name} is a Python bot, and no bot's Python is sent to a cluster."

@@ -13,7 +13,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice, tee
@@ -21,6 +21,7 @@ from typing import Any, Protocol, TypeVar
 
 from fieldcraft.core.errors import InputError, InputWarning, whole_number
 from fieldcraft.core.files import FileName
+from fieldcraft.games.protocol import as_external
 from fieldcraft.lab.match import MatchSpec, Matchup
 from fieldcraft.lab.outcome import MatchOutcome
 from fieldcraft.lab.run.cluster_worker import BatchPacker, as_task, check_portable
@@ -71,9 +72,16 @@ class Executor(Protocol):
 def open_executor(
     options: RunOptions, matchups: Iterable[Matchup], referee: Referee | None = None
 ) -> Iterator[Executor]:
-    """The executor that `options` ask for. A cluster refuses `matchups` with any of the user's Python."""
+    """The executor that `options` ask for. A cluster refuses `matchups` with any of the user's Python.
+
+    The processes of an external game last until the block ends.
+    """
     if options.cluster is None:
-        yield ThreadExecutor(options.workers, referee)
+        with ExitStack() as stack:
+            for matchup in islice(matchups, 1):  # all have the same game
+                if external := as_external(matchup.game):
+                    stack.enter_context(external.running())
+            yield ThreadExecutor(options.workers, referee)
         return
     for matchup in matchups:
         check_portable(matchup)

@@ -6,6 +6,7 @@ of its stages, in a `CheckpointFolder`. Paths are never compared, so work may mo
 
 import json
 import sqlite3
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import tee
@@ -14,12 +15,12 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from fieldcraft.core.errors import InputError
+from fieldcraft.core.errors import InputError, InputWarning
 from fieldcraft.core.files import read_bytes, write_atomically
 from fieldcraft.games.protocol import Game
 from fieldcraft.lab.match import MatchSpec
 from fieldcraft.lab.plan.builder import LoadedPlan
-from fieldcraft.lab.plan.model import Case, Entrant
+from fieldcraft.lab.plan.model import Case, Entrant, FileRef
 from fieldcraft.lab.run.executor import Executor
 from fieldcraft.lab.store.database import BUSY_MESSAGE, MatchDatabase
 from fieldcraft.lab.store.run_folder import (
@@ -36,6 +37,7 @@ _LOCK_FILE = ".writing"
 _DESIGN_FILE = "design.json"
 _CHECKPOINT_FORMAT = 1
 _MAX_CHANGES_NAMED = 4
+MATCHES_SAMPLED = 8  # of those stored, which an external game plays again when work is resumed
 
 _RUN_FIELDS = {  # what messages call the fields of a plan
     "kind": "the kind of run",
@@ -104,6 +106,16 @@ def check_same_digests(
                 raise InputError(f"{cause} {rule_change} Give --out another name.", file=stored.path)
 
 
+def warn_of_other_digests(executor: Executor, matches: Sequence[tuple[MatchSpec, str]]) -> None:
+    """Play a few stored matches of an external game again, since no hash covers all of its code."""
+    with closing(executor.play(spec for spec, _ in matches)) as outcomes:
+        digests = [outcome.result.digest for outcome in outcomes]
+    if digests != [digest for _, digest in matches]:
+        cause = "Stored matches come out differently now: the game is not deterministic, or it has changed."
+        cure = "If it has changed, give --out another name, or the result will mix two games."
+        warnings.warn(f"{cause} {cure}", InputWarning, stacklevel=2)
+
+
 def summarise_changes(changes: Iterable[str]) -> str:
     """The first few distinct changes, for an error message. Empty if there are none."""
     return "; ".join(list(dict.fromkeys(changes))[:_MAX_CHANGES_NAMED])
@@ -123,6 +135,8 @@ def changed_bots(old: Sequence[Entrant], new: Sequence[Entrant]) -> Iterator[str
     def source(entrant: Entrant) -> object:
         if recipe := entrant.recipe:
             return recipe.text, [text for _, text in recipe.used], recipe.overrides
+        if entrant.passed_file:
+            return entrant.passed_file.sha256
         return entrant.python and (entrant.python.name, entrant.python.sha256)
 
     for before, now in zip(old, new, strict=True):
@@ -138,14 +152,23 @@ def changed_levels(stored: MatchDatabase, levels: Iterable[Level]) -> Iterator[s
             yield f"the map {level.name} has changed"
 
 
+def changed_map_files(old: Mapping[int, FileRef], new: Mapping[int, FileRef]) -> Iterator[str]:
+    """Describe each file of an external game's maps that differs from the stored one with the same number."""
+    for number, file in {**old, **new}.items():
+        if number not in old or number not in new or old[number].sha256 != file.sha256:
+            yield f"the map {Path(file.file).stem} has changed"
+
+
 def changed_settings(old: Case, new: Case, game: Game) -> Iterator[str]:
     """Describe each setting that differs. A setting that the game has gained since counts as its default."""
-    for name, value in game.settings.parse(old.settings).model_dump(mode="json").items():
+    stored = game.settings.parse(old.settings).model_dump(mode="json")
+    for name in stored | new.settings:  # an external game may take settings that have no default
+        value, now = stored.get(name, "left out"), new.settings.get(name, "left out")
         if name == "overlay" and old.python_overlay and new.python_overlay:
             if not old.python_overlay.is_same(new.python_overlay):
                 yield f"the overlay {new.python_overlay} has changed"
-        elif value != new.settings[name]:
-            yield f"the setting {name} was {value}, not {new.settings[name]}"
+        elif value != now:
+            yield f"the setting {name} was {value}, not {now}"
 
 
 def _can_resume(folder: Path, loaded: LoadedPlan, resume: bool) -> bool:
@@ -182,10 +205,11 @@ def _changes_to_run(stored: StoredRun, loaded: LoadedPlan) -> Iterator[str]:
 
     if (old.maps, old.generated) == (new.maps, new.generated):
         yield from changed_levels(stored, loaded.listed)
+        yield from changed_map_files(old.map_files, new.map_files)
     elif old.generated:
         yield f"the maps were {len(old.maps)} generated ones, starting with {old.maps[0]}"
     else:
-        yield f"the maps were {', '.join(old.maps)}"
+        yield f"the maps were {', '.join(old.maps) or 'left out'}"
 
     if len(old.cases) != len(new.cases):
         yield f"it had {len(old.cases)} cases, not {len(new.cases)}"

@@ -13,7 +13,7 @@ from fieldcraft.lab.plan.builder import LoadedPlan
 from fieldcraft.lab.plan.schedule import MatchSlot, count_matches, schedule
 from fieldcraft.lab.run.executor import Executor, RunOptions, open_executor
 from fieldcraft.lab.run.referee import Referee
-from fieldcraft.lab.run.resume import check_same_digests, open_run
+from fieldcraft.lab.run.resume import MATCHES_SAMPLED, check_same_digests, open_run, warn_of_other_digests
 from fieldcraft.lab.stats.findings import Findings
 from fieldcraft.lab.stats.totals import RunTotals
 from fieldcraft.lab.stats.verdicts import compute_findings
@@ -59,6 +59,11 @@ def _records(
         specs = _match_specs(loaded, (record.slot for record in one), run)
         digests = (record.outcome.result.digest for record in other)
         check_same_digests(executor, zip(specs, digests, strict=True), change, run)
+    elif run and stored and run.plan.external_game:
+        sample = [run.record(number) for number in range(0, stored, -(-stored // MATCHES_SAMPLED))]
+        specs = _match_specs(loaded, (record.slot for record in sample), run)
+        digests = (record.outcome.result.digest for record in sample)
+        warn_of_other_digests(executor, list(zip(specs, digests, strict=True)))
     for record in run.records() if run else ():
         referee.count_timeouts([loaded.bots[index].name for index in record.slot.bots], record.outcome)
         yield record

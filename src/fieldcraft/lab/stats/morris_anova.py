@@ -15,7 +15,8 @@ from fieldcraft.lab.outcome import MatchRecord
 from fieldcraft.lab.plan.model import RunPlan
 from fieldcraft.lab.stats.intervals import Estimate, RunningSums
 
-MEASURES = ("morris_score", "kills")  # in this module, a team's score is the first of these that its game has
+# In this module, a team's score is the first of these that its game has.
+MEASURES = ("morris_score", "kills", "score")
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class BotScores:
 class GroupAnalysis:
     """Morris's comparison of groups of bots, such as terrain-aware bots against blind bots."""
 
-    measure: str  # the result column that is used as the score: "morris_score" or "kills"
+    measure: str  # the result column that is used as the score: "morris_score", "kills" or "score"
     groups: Mapping[str, Spread]  # each group's scores as team 0
     anova: Anova  # the test of whether those scores differ between the groups
     bots: Mapping[str, BotScores]  # by the bot's name

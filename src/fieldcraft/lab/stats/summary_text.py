@@ -25,7 +25,10 @@ def describe_scope(scope: Scope, maps: Sequence[str]) -> str:
 def describe_match(names: Sequence[str], result: MatchResult) -> str:
     """Say who won a match, how and when. `names` has the name of each team's bot."""
     outcome = "A draw" if result.winner is None else f"{names[result.winner]} (team {result.winner}) wins"
-    return f"{outcome} by {result.ending} after {result.game_seconds:g} s."
+    length = f" after {result.game_seconds:g} s"
+    if not (result.game_seconds or result.bot_ticks):  # an external game need not say how long it lasted
+        length = f" after {result.ticks:,} ticks" if result.ticks else ""
+    return f"{outcome} by {result.ending}{length}."
 
 
 def describe_meeting(

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 from fieldcraft.brains.bot import Bot, compile_source, python_class_of
 from fieldcraft.core.errors import InputError, errors_in_file
-from fieldcraft.core.files import FileName
+from fieldcraft.core.files import FileName, is_file
 from fieldcraft.core.settings import Settings
-from fieldcraft.games.protocol import Game, MatchResult
+from fieldcraft.core.user_code import hash_of
+from fieldcraft.games.protocol import External, Game, MatchResult, PassedFile, as_external, passed_file_of
 from fieldcraft.games.registry import BotLike, GameLike, as_bot, as_game, split_python_source
 from fieldcraft.lab.match import ArenaSpec, MatchSpec
 from fieldcraft.lab.plan.entrants import describe_class, describe_overlay, renamed
-from fieldcraft.lab.plan.model import Case, Entrant
+from fieldcraft.lab.plan.model import Case, Entrant, FileRef
 from fieldcraft.lab.store.run_folder import StoredRun, describe_rule_change
 from fieldcraft.maps.level import Level
 
@@ -64,6 +66,11 @@ def rebuild_from(
         if outcome.offenders:
             raise InputError(f"Match {number} was forfeited, so there is nothing to play.")
         case, level = plan.cases[slot.case], level_of(slot.map)
+        if external := as_external(game):
+            entrants = [plan.entrants[bot] for bot in set(slot.bots)]
+            named += _entrants_in_folder(entrants, external, stored.path.parent)
+            if level and (file := plan.map_files.get(slot.map)):
+                level = _restore_map(level, file, external)
         bots = {
             bot: _rebuild_bot(plan.entrants[bot], game, named).with_parameters(case.params.get(bot, {}))
             for bot in set(slot.bots)
@@ -90,9 +97,33 @@ def _settings(case: Case, game: Game, trusted: TrustedCode) -> Settings:
     raise InputError(f"Its overlay is Python, whose code a run does not hold. {cure}")
 
 
+def _entrants_in_folder(entrants: Iterable[Entrant], game: External, run_folder: Path) -> list[Bot]:
+    """The passed files that need no naming again. A game may execute one, so none may come with the run."""
+    paths = (game.folder / entrant.passed_file.file for entrant in entrants if entrant.passed_file)
+    return [
+        game.load_entrant(path)
+        for path in paths
+        if is_file(path)
+        and path.resolve().is_relative_to(game.folder.resolve())
+        and not path.resolve().is_relative_to(run_folder.resolve())
+    ]
+
+
+def _restore_map(level: Level, stored: FileRef, game: External) -> Level:
+    if hash_of(path := game.folder / stored.file) != stored.sha256:
+        raise InputError(f"The map {path} is gone, or has changed since the run. Put it back as it was.")
+    return game.restore_map(level, PassedFile(path, stored.sha256))
+
+
 def _rebuild_bot(entrant: Entrant, game: Game, named: list[Bot]) -> Bot:
     if entrant.recipe:
         return compile_source(entrant.recipe, game.vocabulary, entrant.name)
+    if passed := entrant.passed_file:
+        for bot in named:
+            if (file := passed_file_of(bot)) and file.sha256 == passed.sha256:
+                return renamed(bot, entrant.name)
+        cure = f"Name it as it was then, if you trust it: --bot {passed.file}."
+        raise InputError(f"A run does not hold the file of {entrant.name}, only its hash. {cure}")
     if (stored := entrant.python) is None:
         raise InputError(f"The run does not say what {entrant.name} was.")
     offered = {describe_class(cls): bot for bot in named if (cls := python_class_of(bot))}

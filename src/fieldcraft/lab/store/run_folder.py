@@ -8,11 +8,11 @@ from pydantic_core import from_json, to_json
 
 from fieldcraft.core.errors import InputError, errors_in_file
 from fieldcraft.core.files import FileName, is_file
-from fieldcraft.games.protocol import BrainCost, Game, MatchResult
+from fieldcraft.games.protocol import BrainCost, Game, MatchResult, as_external
 from fieldcraft.games.registry import find_game
 from fieldcraft.lab.outcome import FORFEIT, MatchOutcome, MatchRecord
-from fieldcraft.lab.plan.entrants import describe_game
-from fieldcraft.lab.plan.model import PythonClassRef, RunPlan
+from fieldcraft.lab.plan.entrants import describe_external_game, describe_game
+from fieldcraft.lab.plan.model import FileRef, PythonClassRef, RunPlan
 from fieldcraft.lab.plan.schedule import MatchSlot
 from fieldcraft.lab.store.database import MatchDatabase, SqlRow
 
@@ -82,6 +82,8 @@ CREATE TABLE matches (
         with errors_in_file(self.path):
             if stored := self.plan.python_game:
                 return _named_again(stored, named, purpose)
+            if declared := self.plan.external_game:
+                return _external_named_again(declared, named, purpose)
             return find_game(self.plan.game)
 
     def _load_plan(self, text: str) -> None:
@@ -103,6 +105,8 @@ def describe_rule_change(stored_version: int, game: Game) -> str:
     """A sentence that says how the game's rules differ from the stored version, or "" if they do not."""
     if stored_version == game.rules_version:
         return ""
+    if as_external(game):
+        return "A file that the game's command names has changed since."
     return f"It was played under version {stored_version} of the game's rules, not {game.rules_version}."
 
 
@@ -113,6 +117,16 @@ def _named_again(stored: PythonClassRef, named: Game | None, purpose: str) -> Ga
     if not stored.is_same(offered):
         cure = "`fieldcraft report` still reads it."
         raise InputError(f"Cannot {purpose}: the game {stored.name} has changed since the run. {cure}")
+    return named
+
+
+def _external_named_again(stored: FileRef, named: Game | None, purpose: str) -> Game:
+    if named is None or (offered := describe_external_game(named)) is None:
+        cure = f"Name it again if you trust it: --game {stored.file}."
+        raise InputError(f"Cannot {purpose}: its game is a command, which a run never starts. {cure}")
+    if offered.sha256 != stored.sha256:
+        cure = "`fieldcraft report` still reads it."
+        raise InputError(f"Cannot {purpose}: the game {offered.file} has changed since the run. {cure}")
     return named
 
 

@@ -160,11 +160,20 @@ def race(
     return sorted(remaining, key=lambda c: (-c.fitness, c.index))[:places]
 
 
+def kills_and_deaths(result: MatchResult, side: int) -> tuple[float, float]:
+    """The two terms of a team's margin. If an external game does not count them, its scores stand in."""
+    team = result.teams[side]
+    if min(team.get("kills", -1), team.get("deaths", -1)) >= 0 or "score" not in team:
+        return team["kills"], team["deaths"]
+    ours, theirs = team["score"], result.teams[1 - side]["score"]
+    return max(ours, 0) + max(-theirs, 0), max(theirs, 0) + max(-ours, 0)
+
+
 def _summarise(results: Iterable[MatchResult]) -> Evaluation:
     scores, margins, fired, digests = [], [], [], []
     for index, result in enumerate(results):
         side = index % SIDES
-        kills, deaths = result.teams[side]["kills"], result.teams[side]["deaths"]
+        kills, deaths = kills_and_deaths(result, side)
         scores.append(0.5 if result.winner is None else float(result.winner == side))
         margins.append((kills - deaths) / (kills + deaths + 1))
         fired.append(result.fired[side])

@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 
 from fieldcraft.core.errors import InputError, whole_number
 from fieldcraft.core.random_numbers import derive_key
+from fieldcraft.games.protocol import passed_file_of
 from fieldcraft.lab.match import Matchup
 from fieldcraft.lab.plan.builder import MAP_SEEDS, MapsLike, map_list
 from fieldcraft.maps.generator import generate_map, kinds_and_seeds
@@ -52,7 +53,7 @@ def split_maps(
             return MapSplit(training, tuple(islice(fresh, wanted)), "generated maps")
 
     for level in filter(None, test):
-        if any(level.floor.equals(other.floor) for other in filter(None, training)):
+        if any(_is_same_map(level, other) for other in filter(None, training)):
             raise InputError(f"{level.name} is among the maps to tune on, so it is no test. Name another.")
     return MapSplit(training, test or training, "listed maps" if test else "seeds")
 
@@ -61,6 +62,13 @@ def generated_maps(key: int, *, skip: int = 0, family: str | None = None) -> Ite
     """An endless series of different maps of a family, of each kind in turn, without the first `skip`."""
     series = kinds_and_seeds(family, key % MAP_SEEDS)
     return (generate_map(kind, seed=seed) for kind, seed in islice(series, skip, None))
+
+
+def _is_same_map(one: Level, other: Level) -> bool:
+    """An external game may read more in a map's file than its floor, or be alone in reading it."""
+    if (first := passed_file_of(one)) and (second := passed_file_of(other)):
+        return first.sha256 == second.sha256
+    return bool(one.floor.equals(other.floor))
 
 
 def _listed(matchup: Matchup, maps: MapsLike) -> tuple[Level | None, ...]:

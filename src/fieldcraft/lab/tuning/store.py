@@ -19,19 +19,23 @@ from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.games.protocol import Game, MatchResult
 from fieldcraft.lab.match import MatchSpec
 from fieldcraft.lab.outcome import MatchOutcome
-from fieldcraft.lab.plan.model import Case, Entrant, PythonClassRef
+from fieldcraft.lab.plan.model import Case, Entrant, FileRef, PythonClassRef
 from fieldcraft.lab.run.executor import Executor
 from fieldcraft.lab.run.resume import (
+    MATCHES_SAMPLED,
     changed_bots,
     changed_fields,
     changed_levels,
+    changed_map_files,
     changed_settings,
     check_same_digests,
     locked_folder,
     summarise_changes,
+    warn_of_other_digests,
 )
 from fieldcraft.lab.store.database import MatchDatabase
 from fieldcraft.lab.store.run_folder import describe_rule_change
+from fieldcraft.lab.tuning.evaluation import kills_and_deaths
 from fieldcraft.maps.level import Level
 
 _DATABASE_FILE = "tuning.sqlite"
@@ -51,12 +55,14 @@ class TuningPlan(BaseModel, frozen=True):
     """Everything that determines a tuning, apart from the contents of its maps."""
 
     game: str
-    python_game: PythonClassRef | None  # None for a bundled game
+    python_game: PythonClassRef | None  # None unless the game is the user's Python
+    external_game: FileRef | None = None  # None unless the game is in another process
     rules_version: int
     entrants: tuple[Entrant, ...]  # the bot that is tuned, and then its opponents
     case: Case  # the settings
     tuning_maps: tuple[str, ...]  # their names; the table `maps` holds these, and then the test maps
     test_maps: tuple[str, ...]
+    map_files: dict[int, FileRef] = {}  # by number in that table, those that an external game was given
     rules: int | None
     blind: bool
     league: bool = False
@@ -115,6 +121,10 @@ class ResumingExecutor:
             answered, to_check = tee(answered)
             digests = ((spec, outcome.result.digest) for spec, outcome in to_check)
             check_same_digests(self._executor, digests, self._rule_change, self._stored)
+        elif self._stored.plan.external_game and self._number < min(MATCHES_SAMPLED, self._stored_count):
+            answered, to_check = tee(answered)
+            sample = [(spec, outcome.result.digest) for spec, outcome in islice(to_check, MATCHES_SAMPLED)]
+            warn_of_other_digests(self._executor, sample)
         for _, outcome in answered:
             yield outcome
         to_play, to_store = tee(specs)
@@ -125,9 +135,10 @@ class ResumingExecutor:
                 yield outcome
 
     def _write(self, spec: MatchSpec, result: MatchResult) -> None:
+        margins = (kills_and_deaths(result, side) for side in range(len(result.teams)))
         teams = [
-            {"kills": team["kills"], "deaths": team["deaths"], "fired": fired}
-            for team, fired in zip(result.teams, result.fired, strict=True)
+            {"kills": kills, "deaths": deaths, "fired": fired}
+            for (kills, deaths), fired in zip(margins, result.fired, strict=True)
         ]
         row = self._number, _fingerprint(spec), result.winner, result.bot_ticks, result.digest
         self._stored.append((*row, to_json(teams).decode()), result.sim_seconds)
@@ -206,6 +217,9 @@ def _changes(stored: StoredTuning, new: TuningPlan, game: Game, levels: Sequence
     if old.python_game and not old.python_game.is_same(new.python_game):
         yield f"the game {old.python_game.name} has changed"
         return
+    if (old.external_game and old.external_game.sha256) != (new.external_game and new.external_game.sha256):
+        yield "the game has changed"
+        return
 
     names = [entrant.name for entrant in old.entrants]
     if names == [entrant.name for entrant in new.entrants]:
@@ -214,6 +228,7 @@ def _changes(stored: StoredTuning, new: TuningPlan, game: Game, levels: Sequence
         yield f"it tuned {names[0]} against {', '.join(names[1:])}"
     if (old.tuning_maps, old.test_maps) == (new.tuning_maps, new.test_maps):
         yield from changed_levels(stored, levels)
+        yield from changed_map_files(old.map_files, new.map_files)
     else:
         yield f"it searched on {_name_maps(old.tuning_maps)} and tested on {_name_maps(old.test_maps)}"
     yield from changed_settings(old.case, new.case, game)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from fieldcraft.core.errors import InputError, whole_number
 from fieldcraft.core.files import FileName, is_file, read_bytes
 from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.core.tables import Floats
+from fieldcraft.games.protocol import WholeMatchArena, as_external, passed_file_of
 from fieldcraft.games.registry import BotLike, GameLike, as_bot, game_of
 from fieldcraft.lab.match import ArenaSpec, MatchSpec, Matchup, load_matchup
 from fieldcraft.lab.plan.builder import (
@@ -21,7 +23,13 @@ from fieldcraft.lab.plan.builder import (
     MapsLike,
     build_case,
 )
-from fieldcraft.lab.plan.entrants import EntryList, describe_bot, describe_game
+from fieldcraft.lab.plan.entrants import (
+    EntryList,
+    describe_bot,
+    describe_external_game,
+    describe_game,
+    describe_map_files,
+)
 from fieldcraft.lab.run.executor import Executor, ProgressCallback, RunOptions, open_executor
 from fieldcraft.lab.stats.intervals import estimate_on_generated_maps, estimate_on_listed_maps
 from fieldcraft.lab.tuning.evaluation import MIN_BUDGET, SIDES, Evaluator, Training
@@ -95,7 +103,10 @@ def tune(
         check_new_bot_file(path)
     options = RunOptions(workers, cluster, path, resume, progress)
 
-    editor = SourceEditor(as_bot(bot, game))
+    original = as_bot(bot, game)
+    if file := passed_file_of(original):
+        raise InputError("Only a .bot file can be tuned. Any file can be its opponent.", file=file.path)
+    editor = SourceEditor(original)
     seed = whole_number("seed", seed, least=0)
     opponents = _opponents(editor.bot, against)
     first, *_ = [load_matchup([editor.bot, opponent], game, settings) for opponent in opponents]  # checks all
@@ -119,6 +130,8 @@ def tune(
     with ExitStack() as stack:
         executor = stack.enter_context(open_executor(options, [matchup]))
         arenas = tuner.training_arenas(prepare=cluster is None)
+        if rules and (external := as_external(matchup.game)):
+            _check_counts_firings(arenas[0], matchup.bots[:2], external.file)
         if path and resume:
             levels = [level for level in (*split.training, *split.test) if level]
             stored = open_tuning(progress_folder(path), tuner.describe(), matchup.game, levels)
@@ -165,11 +178,13 @@ class _Tuner:
         return TuningPlan(
             game=game.vocabulary.game,
             python_game=describe_game(game),
+            external_game=describe_external_game(game),
             rules_version=game.rules_version,
             entrants=tuple(map(describe_bot, bots)),
             case=build_case(EntryList(bots), lineups, self.matchup.settings.model_dump(mode="json")),
             tuning_maps=_names(self.split.training),
             test_maps=_names(self.split.test),
+            map_files=describe_map_files(game, (*self.split.training, *self.split.test)),
             rules=self.rules,
             blind=self.blind,
             league=self.league,
@@ -256,6 +271,13 @@ def _names(levels: Iterable[Level | None]) -> tuple[str, ...]:
     return tuple(level.name for level in levels if level)
 
 
+def _check_counts_firings(arena: ArenaSpec, bots: Sequence[Bot], game_file: Path) -> None:
+    """A search of rules finds its thresholds, and drops its dead rules, by how often lines fire."""
+    if not cast(WholeMatchArena, arena.prepared).counts_firings(bots):
+        cause = "A search of rules needs to know which lines fire, and the game does not say."
+        raise InputError(f'{cause} Add "fired" to its answers, or tune only PARAMs.', file=game_file)
+
+
 def _save(result: Tuning, path: Path, resume: bool) -> None:
     """A finished tuning that is resumed finds its own bot at `path`, and leaves it."""
     if not (resume and is_file(path)):
@@ -271,6 +293,8 @@ def _opponents(original: Bot, against: Iterable[BotLike] | BotLike) -> list[Bot]
     game = game_of(original)
     if named := [as_bot(source, game) for source in sources]:
         return named
+    if as_external(game) and not game.bundled_bots:
+        return [original]
     baseline = as_bot(game.bundled_bots[game.baseline], game)
     return [original] if baseline.source == original.source else [original, baseline]
 

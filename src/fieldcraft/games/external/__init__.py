@@ -1,0 +1,1 @@
+"""External games: those that run in another process. docs/external-games.md specifies the protocol."""
