@@ -16,6 +16,7 @@ _LARGEST = 2**53  # JavaScript counts exactly up to here, and a sum of squares c
 _COLUMN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,39}")
 _WORDS = re.compile(r"[^\W\d_][\w -]{0,39}")
 _OWN_COLUMNS = ("score", "bot")  # results.csv has these for each team already
+_COUNTED_COLUMNS = ("kills", "deaths")  # tuning divides by their sum, plus 1
 _QUOTED_LENGTH = 80
 
 
@@ -100,7 +101,11 @@ def _columns(given: object, teams: int) -> dict[str, list[float]]:
         check_column_name(name)
         if name in _OWN_COLUMNS:
             raise WrongAnswerError("a column's name", "one that Fieldcraft does not use itself", name)
-    return {name: team_numbers(values, teams, f'the column "{name}"') for name, values in given.items()}
+    columns = {name: team_numbers(values, teams, f'the column "{name}"') for name, values in given.items()}
+    for name in _COUNTED_COLUMNS:
+        if min(columns.get(name, [0])) < 0:
+            raise WrongAnswerError(f'the column "{name}"', "a list of numbers, 0 or more", columns[name])
+    return columns
 
 
 def _fired(given: object, bots: Sequence[Bot]) -> tuple[tuple[int, ...], ...]:

@@ -20,11 +20,10 @@ from queue import Empty, SimpleQueue
 from typing import IO, Any
 
 from fieldcraft.core.files import MEGABYTE
+from fieldcraft.games.external import supervisor
 
 MAX_LINE_BYTES = 16 * MEGABYTE  # of an answer, unless it was asked for frames
 
-_SUPERVISOR = Path(__file__).with_name("supervisor.py")
-_SIGNALLED = 128  # as in the supervisor, which is not imported
 _POLL_SECONDS = 0.05  # between two looks at the caller's `stop`
 _DRAIN_SECONDS = 1.0  # to read what a game wrote before it ended
 _CHUNK_BYTES = 1 << 16
@@ -87,6 +86,8 @@ class GameProcess:
 
     def close_input(self) -> None:
         """Tell the game that there are no more matches."""
+        with suppress(OSError):  # it may have ended already
+            self._lifeline.write(supervisor.CLOSING)
         self._requests.put(None)
 
     def kill(self, grace_seconds: float = 0.0) -> None:
@@ -94,10 +95,10 @@ class GameProcess:
         try:
             self._readers[0].join(max(grace_seconds, 0.0))
         finally:
-            with suppress(OSError, ValueError), self._lifeline:
-                self._lifeline.write(b"\n")
+            with suppress(OSError), self._lifeline:
+                self._lifeline.write(supervisor.KILL)
             self._supervisor.wait()
-            self.close_input()
+            self._requests.put(None)
         for reader in self._readers:
             reader.join(_DRAIN_SECONDS)
 
@@ -199,7 +200,7 @@ def _start_supervisor(lifeline: int, arguments: list[str], folder: Path) -> "sub
     else:
         options = {"pass_fds": [lifeline], "start_new_session": True}
     python = getattr(sys, "_base_executable", sys.executable)  # on Windows, a venv's is only a launcher
-    command = [python, "-I", "-S", str(_SUPERVISOR), str(lifeline), *arguments]
+    command = [python, "-I", "-S", supervisor.__file__, str(lifeline), *arguments]
     pipe = subprocess.PIPE
     return subprocess.Popen(command, bufsize=0, cwd=folder, stdin=pipe, stdout=pipe, stderr=pipe, **options)
 
@@ -207,5 +208,5 @@ def _start_supervisor(lifeline: int, arguments: list[str], folder: Path) -> "sub
 def _describe_exit(status: int) -> str:
     with suppress(ValueError):
         if sys.platform != "win32":
-            return f"was ended by {signal.Signals(status - _SIGNALLED if status > 0 else -status).name}"
+            return f"was ended by {signal.Signals(status - supervisor.SIGNALLED if status > 0 else -status).name}"
     return f"exited with status {status}"

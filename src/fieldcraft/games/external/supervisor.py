@@ -3,14 +3,14 @@
     python -I -S supervisor.py LIFELINE FOLDER COMMAND...
 
 It starts COMMAND on its own standard streams, and holds LIFELINE: the reading end of a pipe from Fieldcraft.
-When the game exits, or the pipe has a byte or is closed, it ends every process that the game started. The
+When the game exits, or that pipe says KILL or is closed, it ends every process that the game started. The
 system closes the pipe however Fieldcraft dies, so this works after SIGKILL too. A pipe that is closed without
-a byte means that Fieldcraft has died, and then the temporary FOLDER is removed as well.
+KILL means that Fieldcraft has died, and then the temporary FOLDER is removed as well.
 
 The game's processes are found by a job object on Windows, and elsewhere by their process group. On Linux,
 those that have left the group are found too, because this process adopts them when their parents die.
 
-This file runs as a script, and imports only the standard library.
+As a script, this file can import only the standard library.
 """
 
 import ctypes
@@ -24,6 +24,8 @@ from contextlib import suppress
 
 CANNOT_START = 127  # the exit status, as in a shell
 SIGNALLED = 128  # plus the number of the signal that ended the game, as in a shell
+CLOSING = b"c"  # on the lifeline: Fieldcraft is alive, and is about to close the game's input
+KILL = b"k"
 
 _LIFELINE_SECONDS = 0.05  # to hear of Fieldcraft's death, since the game may see its input end first
 
@@ -70,7 +72,7 @@ if sys.platform == "win32":
         game.kill()
 
     def _wait(game: "subprocess.Popen[bytes]") -> int:
-        return game.wait()
+        return ctypes.c_int32(game.wait()).value  # a crash's status is too large for `os._exit` otherwise
 
     def _kill_descendants(game: "subprocess.Popen[bytes]") -> None:
         """The job does that, as this process exits."""
@@ -129,13 +131,15 @@ def supervise(lifeline: int, folder: str, command: list[str]) -> int:
     try:
         game = _start(command)
     except OSError as error:
-        print(f"Cannot start {command[0]}: {error.strerror}.", file=sys.stderr)
+        print(f"Cannot start {command[0]}: {error.strerror}.", file=sys.stderr, flush=True)
         return CANNOT_START
     is_orphaned = threading.Event()
     has_heard = threading.Event()
 
     def watch() -> None:
-        if not os.read(lifeline, 1):
+        while (message := os.read(lifeline, 1)) == CLOSING:
+            has_heard.set()
+        if not message:
             is_orphaned.set()
         has_heard.set()
         _kill(game)
@@ -150,4 +154,5 @@ def supervise(lifeline: int, folder: str, command: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(supervise(_open_lifeline(int(sys.argv[1])), sys.argv[2], sys.argv[3:]))
+    # At once, since a thread may still be reading the lifeline.
+    os._exit(supervise(_open_lifeline(int(sys.argv[1])), sys.argv[2], sys.argv[3:]))

@@ -163,7 +163,7 @@ def race(
 def kills_and_deaths(result: MatchResult, side: int) -> tuple[float, float]:
     """The two terms of a team's margin. If an external game does not count them, its scores stand in."""
     team = result.teams[side]
-    if min(team.get("kills", -1), team.get("deaths", -1)) >= 0 or "score" not in team:
+    if "kills" in team and "deaths" in team:
         return team["kills"], team["deaths"]
     ours, theirs = team["score"], result.teams[1 - side]["score"]
     return max(ours, 0) + max(-theirs, 0), max(theirs, 0) + max(-ours, 0)
