@@ -1,5 +1,6 @@
 """`fieldcraft match`."""
 
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -51,6 +52,7 @@ def match(
     levels = map_reader.load(maps, game)
     loaded = options.load_bots(bots, game)
     # Imported only now, so that bad input is refused without loading Numba.
+    from fieldcraft.games.protocol import as_external
     from fieldcraft.lab.match import set_up_match
     from fieldcraft.lab.run.single_match import run_match
     from fieldcraft.lab.stats.summary_text import describe_match
@@ -61,6 +63,8 @@ def match(
         spec = set_up_match(loaded, levels[0] if levels else None, seed, game, values)
         result, decisions = run_match(spec, explain=explain, out=out, replay=page, hide_source=hide_source)
 
+    if explain is not None and not decisions and as_external(spec.arena.game):
+        print_text(f'The game\'s frames give no "line" of a bot file for bot {explain}.', file=sys.stderr)
     names = [bot.name for bot in loaded]
     if json:
         facts = {"bots": names} | {key: value for key, value in asdict(result).items() if key != "fired"}

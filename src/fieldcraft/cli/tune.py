@@ -136,7 +136,8 @@ def tune(
         print_json({"summary": str(result)} | facts)
     else:
         map_flags = [word for name in test_maps or maps or () for word in ("--map", name)]
-        map_flags = map_flags or ["--generate", str(len(result.test_maps))] * bool(result.test_maps)
+        if result.unseen == "generated maps":
+            map_flags = ["--generate", str(len(result.test_maps))]
         map_flags += ["--family", family] if family and not test_maps else []
         game_flags = ["--game", game] if game else []
         for name, value in settings.merged_settings().items():

@@ -207,7 +207,7 @@ def _load(source: FileName, game: Game | None) -> Bot:
 
 
 def _load_for_external(source: FileName, game: External) -> Bot:
-    if not is_file(path := _find(source, [game])):
+    if not is_file(path := _find(source, [game], ("*",))):
         raise InputError("An entrant must be a file.", file=path)
     if path.suffix.lower() != ".bot":
         return game.load_entrant(path)
@@ -216,13 +216,13 @@ def _load_for_external(source: FileName, game: External) -> Bot:
     return compile_for(read_source(path), game, name=path.stem, file=str(path))
 
 
-def _find(source: FileName, games: list[Game]) -> Path:
+def _find(source: FileName, games: list[Game], patterns: Iterable[str] = ("*.bot", "*.rules")) -> Path:
     path = Path(source)
     bundled = {name: file for game in games for name, file in game.bundled_bots.items()}
     if not path.is_file() and str(source) in bundled:
         return bundled[str(source)]
     if not path.exists():
-        neighbours = [str(file) for ending in ("*.bot", "*.rules") for file in path.parent.glob(ending)]
+        neighbours = [str(file) for pattern in patterns for file in path.parent.glob(pattern)]
         cure = suggest(str(source), [*bundled, *neighbours])
         raise InputError(f"There is no such file or bundled bot.{cure}", file=source)
     return path

@@ -3,6 +3,7 @@ import os
 import shutil
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -51,7 +52,7 @@ class Duel:
 
     @property
     def survivors(self):
-        return [pid for pid in self.pids if _is_running(pid)]
+        return [pid for pid in self.pids + self.noted("supervisors.txt") if _is_running(pid)]
 
 
 def _is_running(pid):
@@ -61,6 +62,8 @@ def _is_running(pid):
         os.kill(pid, 0)
     except ProcessLookupError:
         return False
+    with suppress(OSError):  # in a container, nothing may ever reap an orphan
+        return ") Z " not in Path(f"/proc/{pid}/stat").read_text()
     return True
 
 

@@ -100,6 +100,7 @@ def misbehave(request, count):
 
 if __name__ == "__main__":
     note("pids.txt", os.getpid())
+    note("supervisors.txt", os.getppid())
     if FAULT == "family":
         note("pids.txt", subprocess.Popen(SLEEPER).pid)
         note("pids.txt", subprocess.Popen(SLEEPER, start_new_session=sys.platform == "linux").pid)

@@ -29,6 +29,7 @@ def test_a_match_can_be_stepped_through_and_explained_by_its_lines(duel, readabl
     assert [(tick.game_seconds, bool(tick.result)) for tick in ticks] == [(0.5, 0), (1, 0), (1.5, 0), (2, 1)]
     (decision,) = fc.explain("aimer.bot", "weak.json", game=game)
     assert [str(reason) for reason in decision.reasons] == ["aimer.bot:2: IF aim > 0 THEN Rest"]
+    assert fc.explain("aimer.bot", "weak.json", game=game, index=1) == []
     with pytest.raises(fc.InputError, match="from 0 to 1"):
         fc.explain("aimer.bot", "weak.json", game=game, index=2)
 

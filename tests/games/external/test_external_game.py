@@ -268,6 +268,13 @@ def test_tuning_finds_the_best_param_exports_each_candidate_once_and_resumes(due
         fc.tune("aimer.bot", **options)
 
 
+def test_tune_suggests_a_comparison_on_the_games_own_map(duel, run, readable_brains):
+    (duel.folder / "cave.unity").write_text("?")
+    game = duel.declare(words=True, run='map = "cave.unity"')
+    outcome = run("tune", "aimer.bot", "--game", game, "--budget", 200, "--pairs", 20, "--workers", 1)
+    assert outcome.out.endswith(f"Try: fieldcraft compare aimer-tuned.bot aimer.bot --game {game}\n")
+
+
 def test_scores_give_a_search_its_margin_unless_there_are_kills_and_deaths():
     def terms(*teams):
         return kills_and_deaths(fc.MatchResult(0, "score", 0, 0.0, teams, ((), ()), 0, 0.0, ""), 0)
@@ -331,6 +338,7 @@ def test_what_an_external_game_cannot_do_is_refused(duel, run):
     for words, message in {
         ("match", "aimer.bot", "weak.json"): "declares none",
         ("match", "game", "weak.json"): "must be a file",
+        ("match", "strong.jsn", "weak.json"): "Did you mean 'strong.json'",
         ("tune", "weak.json"): "Only a .bot file can be tuned",
         ("compare", *PAIR, "--cluster", "tcp://127.0.0.1:1"): "no command is sent to a cluster",
         ("studio", "--no-browser"): "The studio cannot play",

@@ -135,12 +135,17 @@ class RecordedMatch:
         return {"score": self._frames.scores[self._frame]}
 
     def explain(self, index: int) -> tuple[Reason, ...] | None:
-        """The line that the frame gives for the bot. The values that it read are not known."""
+        """The line that the frame gives for the bot. The values that it read are not known.
+
+        It is None for good if the game never gives the bot a line, so that no replay says it had no plan.
+        """
         frames = self._frames
         index = whole_number("The bot's index", index, least=0, most=frames.lines.shape[1] - 1)
-        if not frames.states["alive"][self._frame :, index].any():
-            return None
         lines = self._lines[frames.states["team"][0, index]]
+        if not (
+            lines and frames.lines[:, index].any() and frames.states["alive"][self._frame :, index].any()
+        ):
+            return None
         line = lines.get(int(frames.lines[self._frame, index]))
         return (Reason(line, {}),) if line else ()
 

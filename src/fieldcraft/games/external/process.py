@@ -26,6 +26,7 @@ MAX_LINE_BYTES = 16 * MEGABYTE  # of an answer, unless it was asked for frames
 
 _POLL_SECONDS = 0.05  # between two looks at the caller's `stop`
 _DRAIN_SECONDS = 1.0  # to read what a game wrote before it ended
+_STANDARD_STREAMS = 3
 _CHUNK_BYTES = 1 << 16
 _LOG_BYTES = 4000
 _LOG_LINES = 20
@@ -49,7 +50,7 @@ class GameProcess:
         self._line_limit = MAX_LINE_BYTES
         self._log = b""
         self._log_lock = threading.Lock()
-        theirs, ours = os.pipe()
+        theirs, ours = _new_pipe()
         self._lifeline = os.fdopen(ours, "wb", buffering=0)
         try:
             self._supervisor = _start_supervisor(theirs, [str(scratch), *command], folder)
@@ -183,6 +184,18 @@ def _serve(work: Callable[[IO[bytes]], None], stream: IO[bytes] | None) -> threa
     thread = threading.Thread(target=serve, name="fieldcraft-game-pipe", daemon=True)
     thread.start()
     return thread
+
+
+def _new_pipe() -> tuple[int, int]:
+    """If Fieldcraft's standard streams are closed, the reading end must not take one of their numbers."""
+    placeholders = []
+    while (placeholder := os.open(os.devnull, os.O_RDONLY)) < _STANDARD_STREAMS:
+        placeholders.append(placeholder)
+    try:
+        return os.pipe()
+    finally:
+        for descriptor in (*placeholders, placeholder):
+            os.close(descriptor)
 
 
 def _start_supervisor(lifeline: int, arguments: list[str], folder: Path) -> "subprocess.Popen[bytes]":

@@ -21,7 +21,7 @@ export function botPanels(
 ) {
   const trace = DecisionTrace.of(playback.replay, bot);
   const queries = QueryTrace.of(playback.replay, bot);
-  if (trace)
+  if (trace?.brain.plans.length)
     return [
       statsPanel(playback, bot),
       ...extras,
@@ -33,7 +33,9 @@ export function botPanels(
   const note = element(
     "p",
     "muted note",
-    "This replay was made without the bots' source, so it cannot say why.",
+    trace
+      ? "No decision of this team was recorded, so the replay cannot say why."
+      : "This replay was made without the bots' source, so it cannot say why.",
   );
   return [statsPanel(playback, bot), ...extras, { element: note, update() {} }];
 }
