@@ -29,7 +29,7 @@ _DRAIN_SECONDS = 1.0  # to read what a game wrote before it ended
 _STANDARD_STREAMS = 3
 _CHUNK_BYTES = 1 << 16
 _LOG_BYTES = 4000
-_LOG_LINES = 20
+_LOG_LINES = 15  # of each stream
 _LOG_LINE_LENGTH = 300
 _MAX_WAITING_ANSWERS = 2  # the second is wrong already, so a flood of them need not be kept
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
@@ -40,6 +40,20 @@ class NoAnswerError(Exception):
     """The process crashed or ran out of time. The text completes a sentence that begins 'The game'."""
 
 
+class _LogTail:
+    """The end of what a game has written to one stream."""
+
+    def __init__(self) -> None:
+        self._text = b""
+
+    def add(self, text: bytes) -> None:
+        self._text = (self._text + text[-_LOG_BYTES:])[-_LOG_BYTES:]
+
+    def lines(self) -> list[str]:
+        lines = _COLOUR_CODE.sub("", self._text.decode(errors="replace")).expandtabs(4).splitlines()
+        return [shortened(line.rstrip(), _LOG_LINE_LENGTH) for line in lines if line.strip()][-_LOG_LINES:]
+
+
 class GameProcess:
     """A running game. One thread at a time may use it, and must end it with `kill`."""
 
@@ -48,8 +62,8 @@ class GameProcess:
         self._requests = SimpleQueue[bytes | None]()  # None closes the game's input
         self._answers = SimpleQueue[dict[str, Any] | None]()  # None when its output has ended
         self._line_limit = MAX_LINE_BYTES
-        self._log = b""
-        self._log_lock = threading.Lock()
+        self._output = _LogTail()
+        self._errors = _LogTail()  # kept apart, so that chatter cannot push out a stack trace
         theirs, ours = _new_pipe()
         self._lifeline = os.fdopen(ours, "wb", buffering=0)
         try:
@@ -105,8 +119,7 @@ class GameProcess:
 
     def log_tail(self) -> list[str]:
         """The last lines that the game wrote, apart from its answers."""
-        lines = _COLOUR_CODE.sub("", self._log.decode(errors="replace")).expandtabs(4).splitlines()
-        return [shortened(line.rstrip(), _LOG_LINE_LENGTH) for line in lines if line.strip()][-_LOG_LINES:]
+        return self._output.lines() + self._errors.lines()
 
     def _write_requests(self, stream: IO[bytes]) -> None:
         while request := self._requests.get():
@@ -115,7 +128,7 @@ class GameProcess:
 
     def _read_errors(self, stream: IO[bytes]) -> None:
         while chunk := stream.read(_CHUNK_BYTES):
-            self._add_to_log(chunk)
+            self._errors.add(chunk)
 
     def _read_output(self, stream: IO[bytes]) -> None:
         pending = bytearray()  # a line that has not ended yet
@@ -130,7 +143,7 @@ class GameProcess:
                 pending.clear()
             pending += rest
             if len(pending) > self._line_limit:
-                self._add_to_log(
+                self._output.add(
                     b"[Fieldcraft skipped a line of over %d MB]\n" % (self._line_limit // MEGABYTE)
                 )
                 pending.clear()
@@ -141,17 +154,13 @@ class GameProcess:
     def _take_lines(self, lines: bytes) -> None:
         """Sort whole lines into answers and log. A flood of plain text is not even split."""
         if not _may_answer(lines):
-            self._add_to_log(lines)
+            self._output.add(lines)
             return
         for line in lines.splitlines(keepends=True):
             if (answer := _as_answer(line)) is None:
-                self._add_to_log(line)
+                self._output.add(line)
             elif self._answers.qsize() < _MAX_WAITING_ANSWERS:
                 self._answers.put(answer)
-
-    def _add_to_log(self, text: bytes) -> None:
-        with self._log_lock:
-            self._log = (self._log + text[-_LOG_BYTES:])[-_LOG_BYTES:]
 
 
 def shortened(text: str, length: int) -> str:
@@ -221,5 +230,6 @@ def _start_supervisor(lifeline: int, arguments: list[str], folder: Path) -> "sub
 def _describe_exit(status: int) -> str:
     with suppress(ValueError):
         if sys.platform != "win32":
-            return f"was ended by {signal.Signals(status - supervisor.SIGNALLED if status > 0 else -status).name}"
+            number = status - supervisor.SIGNALLED if status > 0 else -status
+            return f"was ended by {signal.Signals(number).name}"
     return f"exited with status {status}"
