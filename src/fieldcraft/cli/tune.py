@@ -93,7 +93,7 @@ def tune(
     """Search a bot's PARAMs or rules, and test the result on unseen maps."""
     chosen = settings.merged_settings()
     tuning_count = len(maps or ())
-    levels = map_reader.load([*(maps or ()), *(test_maps or ())])
+    levels = map_reader.load([*(maps or ()), *(test_maps or ())], game)
     original, *opponents = options.load_bots([bot, *(against or ())], game)
     # Imported only now, so that bad input is refused without loading Numba.
     from fieldcraft.lab.tuning import tuner
@@ -136,7 +136,8 @@ def tune(
         print_json({"summary": str(result)} | facts)
     else:
         map_flags = [word for name in test_maps or maps or () for word in ("--map", name)]
-        map_flags = map_flags or ["--generate", str(len(result.test_maps))] * bool(result.test_maps)
+        if result.unseen == "generated maps":
+            map_flags = ["--generate", str(len(result.test_maps))]
         map_flags += ["--family", family] if family and not test_maps else []
         game_flags = ["--game", game] if game else []
         for name, value in settings.merged_settings().items():
