@@ -13,6 +13,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
+import brains
 import numpy as np
 from pyperplan.heuristics.blind import BlindHeuristic
 from pyperplan.heuristics.relaxation import hMaxHeuristic
@@ -21,7 +22,6 @@ from pyperplan.task import Operator, Task
 
 import fieldcraft as fc
 
-import brains
 from measuring import figure, run_parts, seconds_each
 
 with contextlib.redirect_stdout(io.StringIO()):

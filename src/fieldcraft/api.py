@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def load_bot(
     source: FileName | type, *, game: "GameLike | None" = None, vocabulary: Vocabulary | None = None
 ) -> Bot:
-    """Read and check a bot: a file, a bundled name, `file.py:Class` or a class.
+    """Read and check a bot: a `.bot` or `.brain` file, a bundled name, `file.py:Class` or a class.
 
     To rename the bot, put the name first, as in "old=v1/mine.bot". The bot is for the game that it declares,
     or else capture the flag, unless you give the `vocabulary` of your own game. Raises BotError if it has
@@ -50,10 +50,11 @@ def compile_bot(
     return compile_text(text, vocabulary, name=name, file=file)
 
 
-def warm_up(*, tactics: bool = False) -> None:
+def warm_up(*, tactics: bool = False, planners: bool = False) -> None:
     """Compile or load the code behind agents, terrain and paths now, so that no frame of your game waits.
 
-    With `tactics`, do the same for tactical maps, queries, `Perception` and `Steering`.
+    With `tactics`, do the same for tactical maps, queries, `Perception` and `Steering`; and with
+    `planners`, for PLAN.
     """
     from fieldcraft.maps.level import Level
     from fieldcraft.terrain.analysis import analyze
@@ -62,6 +63,8 @@ def warm_up(*, tactics: bool = False) -> None:
     crowd = compile_bot("MESSAGE hello\nIF rank(0) == 0 THEN SAY hello", vocabulary=vocabulary).spawn_many(2)
     crowd.step(0, {})
     crowd.done(0)
+    if planners:
+        compile_bot("TASK Idle\n  METHOD\nPLAN Idle", vocabulary=vocabulary).spawn().step(0, {})
 
     terrain, here, there = analyze(Level.from_grid([[1, 1, 1], [1, 0, 1], [1, 1, 1]])), (0.5, 0.5), (2.5, 2.5)
     for query in (terrain.width, terrain.traffic, terrain.exposure, terrain.visibility):

@@ -13,13 +13,13 @@ from numpy.typing import ArrayLike
 
 from fieldcraft.brains.compiler.compile import compile_program, empty_program
 from fieldcraft.brains.compiler.linker import LinkedPrograms, link
-from fieldcraft.brains.compiler.parser import DiskIncludes, StoredIncludes, read_source
+from fieldcraft.brains.compiler.parser import BotSource, DiskIncludes, StoredIncludes, read_source
 from fieldcraft.brains.debug.diagram import draw_diagram
 from fieldcraft.brains.ir import Parameter, Program
 from fieldcraft.brains.problems import Line, Problem
 from fieldcraft.brains.vocabulary import Vocabulary, layout_of
-from fieldcraft.core.errors import InputError, suggest
-from fieldcraft.core.files import FileName
+from fieldcraft.core.errors import InputError, errors_in_file, suggest
+from fieldcraft.core.files import FileName, read_bytes, write_atomically
 from fieldcraft.core.user_code import file_of, find_class
 
 if TYPE_CHECKING:
@@ -27,15 +27,7 @@ if TYPE_CHECKING:
     from fieldcraft.brains.host.crowd import Crowd
     from fieldcraft.brains.host.tactics import HasTables as TacticalMap
 
-
-@dataclass(frozen=True)
-class BotSource:
-    """The source of a bot and of all that it uses, as plain data that can be stored or sent elsewhere."""
-
-    file: str
-    text: str
-    used: tuple[tuple[str, str], ...] = ()  # the path and text of each file that it USEs
-    overrides: tuple[tuple[str, float], ...] = ()  # the name and value of each PARAM that has been changed
+BRAIN_SUFFIX = ".brain"
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +96,14 @@ class Bot:
         """The bot's structure as the text of a Mermaid flowchart."""
         return draw_diagram(self._runnable, self.name)
 
+    def export(self, path: FileName) -> None:
+        """Write the bot as a `.brain` file, which the JavaScript and C# runtimes load."""
+        if not is_brain_file(path):
+            raise InputError(
+                "The name of an exported bot ends in .brain, or for Unity in .brain.bytes.", file=path
+            )
+        write_atomically(Path(path), exported(self))
+
     def spawn(
         self,
         *,
@@ -161,7 +161,31 @@ def compile_source(source: BotSource, vocabulary: Vocabulary, name: str, *, lint
     return Bot(name, source.text, warnings, program, source)
 
 
+def exported(bot: Bot) -> bytes:
+    """A bot as the contents of a `.brain` file."""
+    from fieldcraft.brains.export.brain_file import brain_bytes
+
+    program, source = bot._runnable, bot._origin
+    assert isinstance(source, BotSource)
+    return brain_bytes(bot.name, source, program)
+
+
+def is_brain_file(path: FileName) -> bool:
+    return str(path).lower().removesuffix(".bytes").endswith(BRAIN_SUFFIX)
+
+
+def read_brain(path: Path, choose_vocabulary: Callable[[Vocabulary], Vocabulary]) -> Bot:
+    """Compile the source in a `.brain` file. `choose_vocabulary` is given the one that the file holds."""
+    from fieldcraft.brains.export.brain_file import source_in
+
+    with errors_in_file(path):
+        held = source_in(read_bytes(path))
+    return compile_source(held.source, choose_vocabulary(held.vocabulary), path.name.partition(".")[0])
+
+
 def read_bot(path: Path, vocabulary: Vocabulary) -> Bot:
+    if is_brain_file(path):
+        return read_brain(path, lambda _: vocabulary)
     return compile_text(read_source(path), vocabulary, name=path.stem, file=str(path))
 
 

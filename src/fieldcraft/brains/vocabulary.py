@@ -334,6 +334,12 @@ def layout_of(vocabulary: Vocabulary) -> SlotLayout:
     return vocabulary._layout
 
 
+def declaration_of(vocabulary: Vocabulary) -> dict[str, Any]:
+    """Plain data from which `Vocabulary` makes the same senses and actions again."""
+    declaration = vocabulary._document.model_dump(exclude_defaults=True)
+    return declaration | ({} if vocabulary._document.tactics else {"tactics": False})
+
+
 def _describe_error(error: Mapping[str, Any]) -> str:
     place = [str(part) for part in error["loc"] if part != "[key]"]
     if place[2:3] == ["arguments"] and place[4:] == ["default"]:  # which is usually written without that key

@@ -31,6 +31,7 @@ _COMMANDS = {
     "map": "convert_map",
     "studio": "studio",
     "check": "check",
+    "export": "export",
     "new": "new",
     "list": "list_topics",
 }

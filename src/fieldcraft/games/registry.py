@@ -13,10 +13,12 @@ from fieldcraft.brains.bot import (
     Bot,
     compile_source,
     compile_text,
+    is_brain_file,
     load_named,
     origin_of,
     program_of,
     python_bot,
+    read_brain,
 )
 from fieldcraft.brains.compiler.parser import declared_game, read_source
 from fieldcraft.brains.problems import BotError, Problem
@@ -203,7 +205,15 @@ def _load(source: FileName, game: Game | None) -> Bot:
     if python := split_python_source(source):
         return as_bot(find_class(*python, kind="bot", method="decide(self, senses)"), game)
     path = _find(source, [game] if game and custom_class_of(game) else list(GAMES.values()))
+    if is_brain_file(path):
+        return read_brain(path, partial(_vocabulary_of_brain, game))
     return compile_for(read_source(path), game, name=path.stem, file=str(path))
+
+
+def _vocabulary_of_brain(game: Game | None, held: Vocabulary) -> Vocabulary:
+    """That of the game that is given, or of the bundled game that the file names, or else the file's own."""
+    game = game or GAMES.get(held.game)
+    return game.vocabulary if game else held
 
 
 def _load_for_external(source: FileName, game: External) -> Bot:

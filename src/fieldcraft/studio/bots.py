@@ -9,11 +9,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from fieldcraft.brains.bot import Bot, BotSource
+from fieldcraft.brains.bot import Bot
 from fieldcraft.brains.compiler.compile import compile_program
 from fieldcraft.brains.compiler.parser import (
     LIBRARY,
     MAX_BOT_BYTES,
+    BotSource,
     StoredIncludes,
     declared_game,
     read_library,

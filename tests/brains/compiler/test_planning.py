@@ -38,7 +38,8 @@ TASK = "TASK Job\n  METHOD\n    Eat\n"
         ("LATER", 1, "belongs directly under a METHOD"),
         (f"{EAT}STATES\n STATE s\n  ON EXIT PLAN\n   WANT a", 6, "only steps that take no time"),
         (
-            "QUERY Q(p: point)\n  WHERE sees(spot, p)\nTASK T(p: point)\n  METHOD WHEN Q(p) is known\nPLAN T(offset(self, 1, 1))",
+            "QUERY Q(p: point)\n  WHERE sees(spot, p)\nTASK T(p: point)\n  METHOD WHEN Q(p) is known\n"
+            "PLAN T(offset(self, 1, 1))",
             4,
             "A query is asked before planning",
         ),
@@ -70,7 +71,7 @@ def test_a_mistake_gets_one_error_that_names_it(compile_text, text, line, messag
         ),
         (f"VAR key: fact\n{EAT}  NEEDS key\nSET key = b\n{WANT}", []),
         (
-            f"VAR key: fact\n{EAT}  NEEDS key\nACTION Fetch\n  GIVES key\nDO Fetch\nPLAN USING Dine\n  WANT a",
+            f"VAR key: fact\n{EAT}  NEEDS key\nACTION Get\n  GIVES key\nDO Get\nPLAN USING Dine\n  WANT a",
             [],
         ),
         (f"{EAT}{TASK}Eat", ["This action is never used", "This task is never used"]),

@@ -198,6 +198,16 @@ def read_library(path: Path) -> str:
     return read_source(_LIBRARIES[path.stem])
 
 
+@dataclass(frozen=True)
+class BotSource:
+    """The source of a bot and of all that it uses, as plain data that can be stored or sent elsewhere."""
+
+    file: str
+    text: str
+    used: tuple[tuple[str, str], ...] = ()  # the path and text of each file that it USEs
+    overrides: tuple[tuple[str, float], ...] = ()  # the name and value of each PARAM that has been changed
+
+
 class DiskIncludes:
     """Reads the files that the bot in `file` includes with USE, and keeps a copy of each."""
 

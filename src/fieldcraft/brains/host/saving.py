@@ -94,7 +94,7 @@ def save(program: Program, memory: AgentMemory) -> dict[str, Any]:
 
     state = {
         "format": FORMAT,
-        "plan": _fingerprint(program),
+        "plan": fingerprint(program),
         "time": float(values[NOW]),
         "plan_time": float(agent.plan_clock),
         "interrupted": bool(agent.interrupted),
@@ -127,10 +127,10 @@ def restore(program: Program, linked: LinkedPrograms, memory: AgentMemory, given
     for message in program.messages:
         if (heard := state.messages.get(message.name)) and _write(message.parts, heard.parts, values):
             values[message.inbox + ARRIVED] = heard.arrived
-    if state.plan == _fingerprint(program):
+    if state.plan == fingerprint(program):
         _write_nodes(program, linked.bytecode.nodes, draft, state.nodes)
         if (damaged := damaged_plan(linked, draft)) is not None:
-            raise InputError(f"This state is damaged at '{_node_names(program)[damaged]}'.")
+            raise InputError(f"This state is damaged at '{node_names(program)[damaged]}'.")
         for (_, slot), key in zip(program.ranks, state.rank_keys, strict=False):
             values[slot] = key
         _write_queries(program, state, values)
@@ -153,7 +153,7 @@ def restore(program: Program, linked: LinkedPrograms, memory: AgentMemory, given
 
 def _saved_nodes(program: Program, memory: AgentMemory) -> dict[str, Any]:
     """The storage of each node that differs from a new agent's, so any kind is saved without special code."""
-    names, nodes = _node_names(program), {}
+    names, nodes = node_names(program), {}
     for name, ir_node, slots, storage in zip(
         names, program.nodes, program.scratch_slots, memory.node_states, strict=True
     ):
@@ -220,7 +220,7 @@ def _write_nodes(
     program: Program, nodes: Table[Node], memory: AgentMemory, saved: Mapping[str, _SavedNode]
 ) -> None:
     """Kernels trust what they find, so each link and status is checked first."""
-    rows = {name: index for index, name in enumerate(_node_names(program))}
+    rows = {name: index for index, name in enumerate(node_names(program))}
     for name, node in saved.items():
         index, child, cause = rows.get(name), rows.get(node.child or ""), rows.get(node.cause or "")
         if (
@@ -255,7 +255,8 @@ def _is_sound(
     return not (kind == NodeKind.ON_EXIT and (node.failures or node.running))
 
 
-def _node_names(program: Program) -> list[str]:
+def node_names(program: Program) -> list[str]:
+    """The name under which each node is saved."""
     names, seen = [], Counter[str]()
     for ir_node in program.nodes:
         name = f"{ir_node.kind.name.lower()}: {ir_node.line.code.casefold()}"
@@ -264,12 +265,12 @@ def _node_names(program: Program) -> list[str]:
     return names
 
 
-def _fingerprint(program: Program) -> str:
+def fingerprint(program: Program) -> str:
     """A hash of the program's nodes, their nesting, their scratch memory and their planners."""
     shape = [
         (name, len(ir_node.children), *([len(slots)] if slots else []))
         for name, ir_node, slots in zip(
-            _node_names(program), program.nodes, program.scratch_slots, strict=True
+            node_names(program), program.nodes, program.scratch_slots, strict=True
         )
     ]
     plans = [outline_of(planner) for planner in program.planners]

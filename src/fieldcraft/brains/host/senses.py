@@ -65,11 +65,17 @@ class SenseWriter:
             for name, sense in senses.items()
             if "." in name
         ]
-        self._needs_position = SELF in read
+        self.needs_position = SELF in read
         self._tracked = [variable.slot for variable in program.variables if variable.type == "entity"]
         self._has_places = bool(
             self._places or self._tracked or program.messages or program.ranks or SELF in read
         )
+
+    @property
+    def slots(self) -> set[int]:
+        """The first slot of each value that it writes from a sense."""
+        plain = {slot for _, slot in (*self._numbers, *self._facts)}
+        return plain | {group[1] for group in self._groups} | {place[1] for place in self._places}
 
     def write_one(self, flat: Any, base: int, senses: Mapping[str, Any], entities: Any) -> None:
         """Write one agent's senses. Its values start at index `base` of the memoryview `flat`."""
@@ -90,7 +96,7 @@ class SenseWriter:
             if not self._has_places:
                 return
             name = "position"
-            if self._needs_position or name in senses:
+            if self.needs_position or name in senses:
                 self._place_one(flat, base + SELF, tuple(senses[name]))
             if (name := "id") in senses:
                 flat[base + SELF + ID] = _identity(senses[name])
@@ -121,7 +127,7 @@ class SenseWriter:
             for name, slot, indices in self._groups:
                 values[:, slot] = _indices_of(as_array(senses[name]), indices)
             name = "position"
-            if self._needs_position or name in senses:
+            if self.needs_position or name in senses:
                 self._place_many(values, SELF, as_array(senses[name], np.float64))
             if (name := "id") in senses:
                 values[:, SELF + ID] = _whole_numbers(senses[name], _ID_LIMIT)

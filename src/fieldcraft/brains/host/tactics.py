@@ -16,6 +16,7 @@ from fieldcraft.brains.vm.evaluator import is_known
 from fieldcraft.brains.vm.format import NOW, SELF, AgentPool, Bytecode, TacticalFunction
 from fieldcraft.brains.vm.tactics import runtime, team_memory
 from fieldcraft.brains.vm.tactics.state import MAX_ENEMIES, Member, Tactics
+from fieldcraft.brains.vm.tactics.words import GROUND_WORDS, HEADING, SIGHTING_WORDS, SIGHTINGS, check_rules
 from fieldcraft.brains.vocabulary import layout_of
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.geometry import unit
@@ -24,8 +25,6 @@ from fieldcraft.core.pointers import Pinned
 from fieldcraft.core.tables import Floats, Ints, columns, table
 from fieldcraft.core.tactics.tables import TacticalTables
 from fieldcraft.core.tactics.walking import nearest_spot
-
-SIGHTINGS, HEADING = "self.sightings", "self.heading"  # keys of the senses
 
 _SAVED_COLUMNS = ("belief", "reached_at", "cleared_at", "sighted_at", "lost_at")
 _FAR = 1e100  # beyond any level, yet its square does not overflow
@@ -66,16 +65,14 @@ class GroupTactics:
             )
         assert tactical_map
         assert rules
-        if "belief" in words and rules.enemy_speed is None:
-            cure = "Give the vocabulary a table `tactics` with `enemy_speed`."
-            raise InputError(f"This bot uses belief(...), which must know how fast an enemy walks. {cure}")
+        check_rules(words, rules)
         self.map, self._program = tactical_map, program
-        self._needs_sightings = bool(words & runtime.SIGHTING_WORDS)
+        self._needs_sightings = bool(words & SIGHTING_WORDS)
         self._needs_heading = "belief" in words and rules.field_of_view < 360
         self._remembers = self._needs_sightings or "losses" in words
         speed = (rules.enemy_speed or 0.0) if "belief" in words else 0.0
         self._rules = speed, rules.sight, rules.field_of_view, rules.memory
-        self._spots = len(tactical_map._tables.spots) if words & runtime.GROUND_WORDS else 0
+        self._spots = len(tactical_map._tables.spots) if words & GROUND_WORDS else 0
         self._team_rows: dict[int, int] = {}  # by the game's number for the team
         self._team_tables = runtime.new_team_tables(0, self._spots)
         self._members = table(Member, 0)
@@ -143,7 +140,7 @@ class GroupTactics:
 
     def recall(self, pinned: Pinned[Tactics], row: int, word: str, xy: Any) -> Any:
         """The value of "belief", "sightings" or "losses" at some points, for one agent's team."""
-        if word not in runtime.GROUND_WORDS & self._program.tactical_words:
+        if word not in GROUND_WORDS & self._program.tactical_words:
             raise InputError(f"A team keeps its {word} only if its bot uses {word}(...).")
         try:
             points = as_array(xy, np.float64)

@@ -10,6 +10,7 @@ from scipy import ndimage
 from fieldcraft.brains.ir import Program
 from fieldcraft.brains.vm.tactics import runtime
 from fieldcraft.brains.vm.tactics.state import Member, Tactics
+from fieldcraft.brains.vm.tactics.words import GROUND_WORDS, SIGHTING_WORDS
 from fieldcraft.core.pointers import Pinned
 from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.core.tables import Bools, columns, table
@@ -87,9 +88,9 @@ def bind_world(world: World, tables: TacticalTables, programs: Sequence[Program]
     speed = rules.speed * TICKS_PER_SECOND if "belief" in words else 0.0
     memory = runtime.memory_rules(speed, rules.sight, 2 * math.degrees(math.acos(rules.view_cos)), _MEMORY)
     members = table(Member, count, team=np.arange(count) >= count // 2)
-    teams = runtime.new_team_tables(2, len(tables.spots) if words & runtime.GROUND_WORDS else 0)
+    teams = runtime.new_team_tables(2, len(tables.spots) if words & GROUND_WORDS else 0)
     brains = runtime.bind(world.bytecode, world.pool, tables, memory, members, teams)
-    remembered = runtime.GROUND_WORDS | runtime.SIGHTING_WORDS
+    remembered = GROUND_WORDS | SIGHTING_WORDS
     phases = Pinned(
         TacticalWorld(
             brains.value,

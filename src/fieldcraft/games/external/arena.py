@@ -8,7 +8,8 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from fieldcraft.brains.bot import Bot, BotSource, origin_of
+from fieldcraft.brains.bot import Bot, origin_of
+from fieldcraft.brains.compiler.parser import BotSource
 from fieldcraft.brains.debug.explain import Reason
 from fieldcraft.brains.problems import Line
 from fieldcraft.core.errors import InputError, whole_number

@@ -16,8 +16,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
-from fieldcraft.brains.bot import Bot, program_of
-from fieldcraft.brains.export.brain_file import brain_bytes
+from fieldcraft.brains.bot import Bot, exported
 from fieldcraft.core.errors import InputError, InputWarning, errors_in_file
 from fieldcraft.core.files import MAX_FILE_BYTES, write_atomically
 from fieldcraft.games.external.answers import WrongAnswerError, is_number
@@ -170,7 +169,7 @@ class Session:
         with self._lock:
             if item not in self._written:
                 if isinstance(item, Bot):
-                    data, suffix = brain_bytes(program_of(item)), ".brain"
+                    data, suffix = exported(item), ".brain"
                 else:
                     data, suffix = write_geojson(item), ".geojson"
                 path = self._scratch_folder() / f"{hashlib.blake2b(data, digest_size=12).hexdigest()}{suffix}"

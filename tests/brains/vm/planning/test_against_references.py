@@ -58,7 +58,7 @@ def literals(formula, binding):
 
 
 def grounded(name):
-    """A STRIPS problem as its first state, its goal, and the needs, additions and deletions of each action."""
+    """A STRIPS problem as its first state, its goal, and each action's needs, additions and deletions."""
     path = real_file(f"planning/{name}.pddl")
     problem = {part[0]: part[1:] for part in read_pddl(path)[1:]}
     start, actions = set(literals(["and", *problem[":init"]], {})[0]), {}

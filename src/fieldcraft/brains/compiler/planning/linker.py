@@ -42,6 +42,7 @@ class LinkedPlanners:
     """The planners' tables, and the IR of their rows, with which plans are explained."""
 
     tables: PlannerTables
+    planners: tuple[IRPlanner, ...]
     problems: tuple[IRProblem, ...]
     conditions: tuple[IRCondition, ...]
     operators: tuple[IROperator, ...]
@@ -53,7 +54,7 @@ class PlannerLinker:
 
     def __init__(self, emit: Callable[[Expression], Mapping[str, int]]) -> None:
         self._emit = emit
-        self._planners: _Rows = []
+        self._planners: list[tuple[IRPlanner, dict[str, Any]]] = []
         self._problems: list[tuple[IRProblem, dict[str, Any]]] = []
         self._conditions: list[tuple[IRCondition, dict[str, Any]]] = []
         self._operators: list[tuple[IROperator, dict[str, Any]]] = []
@@ -71,7 +72,9 @@ class PlannerLinker:
         for problem, record in zip(planner.problems, planner.records, strict=False):
             self._add_problem(problem, record, nodes)
         settings = {name: getattr(planner, name) for name in _SETTINGS}
-        self._planners.append(settings | {"first_problem": first, "end_problem": len(self._problems)})
+        self._planners.append(
+            (planner, settings | {"first_problem": first, "end_problem": len(self._problems)})
+        )
         return len(self._planners) - 1
 
     def finish(self) -> LinkedPlanners | None:
@@ -80,7 +83,7 @@ class PlannerLinker:
             return None
         sizes = np.array([len(items) for items in self._lists])
         tables = PlannerTables(
-            from_dicts(Planner, self._planners),
+            from_dicts(Planner, [row for _, row in self._planners]),
             from_dicts(Problem, [row for _, row in self._problems]),
             from_dicts(Condition, [row for _, row in self._conditions]),
             from_dicts(Operator, [row for _, row in self._operators]),
@@ -91,9 +94,8 @@ class PlannerLinker:
             table(Span, len(sizes), start=sizes.cumsum() - sizes, end=sizes.cumsum()),
             np.array([item for items in self._lists for item in items], np.int64),
         )
-        parts: Any = self._problems, self._conditions, self._operators, self._subtasks
-        problems, conditions, operators, subtasks = (tuple(ir for ir, _ in rows) for rows in parts)
-        return LinkedPlanners(tables, problems, conditions, operators, subtasks)
+        parts: Any = self._planners, self._problems, self._conditions, self._operators, self._subtasks
+        return LinkedPlanners(tables, *(tuple(ir for ir, _ in rows) for rows in parts))
 
     def _add_problem(self, problem: IRProblem, record: int, nodes: Mapping[IROperator, int]) -> None:
         first_condition, first_operator = len(self._conditions), len(self._operators)

@@ -9,20 +9,23 @@ from fieldcraft.brains.vm.format import AgentPool, AgentState, Bytecode
 from fieldcraft.brains.vm.tactics import state
 from fieldcraft.brains.vm.tactics.functions import answer_call
 from fieldcraft.brains.vm.tactics.state import MAX_ENEMIES, Tactics
+from fieldcraft.brains.vm.tactics.words import view_cosine
 from fieldcraft.core.pointers import Pinned
 from fieldcraft.core.tables import Table, table
 from fieldcraft.core.tactics.searches import new_searches
 from fieldcraft.core.tactics.tables import NO_SPOT, TacticalTables
 
-GROUND_WORDS = frozenset({"belief", "sightings", "losses"})  # those that read a team's memory of each spot
-SIGHTING_WORDS = frozenset({"belief", "sightings", "enemies"})  # those that need to be told what a team sees
-
 
 def memory_rules(speed: float, sight: float, field_of_view: float, memory: float) -> Table[state.MemoryRules]:
     """The rules as a table. The field of view is in degrees."""
-    view_cos = round(math.cos(math.radians(field_of_view / 2)), 12)  # the last bits differ between platforms
-    view_cos = view_cos if field_of_view < 360 else -math.inf
-    return table(state.MemoryRules, 1, enemy_speed=speed, sight=sight, view_cos=view_cos, memory=memory)
+    return table(
+        state.MemoryRules,
+        1,
+        enemy_speed=speed,
+        sight=sight,
+        view_cos=view_cosine(field_of_view),
+        memory=memory,
+    )
 
 
 def new_team_tables(teams: int, spots: int) -> dict[str, Any]:
