@@ -3,7 +3,7 @@
     python benchmarks/planners.py [htn] [goap] [crowd]
 
 Both sides solve the same problems, and their plans are compared before they are timed. Fieldcraft is timed
-through `Crowd.step`, so its figures include writing senses and starting each plan. Run nothing else meanwhile.
+through `Crowd.step`, so its figures include writing senses and starting each plan. Run nothing else.
 """
 
 import contextlib
@@ -128,7 +128,7 @@ def htn() -> None:
 
 
 def gripper(balls: int) -> Task:
-    """The problem of the 1998 International Planning Competition: carry balls to the next room, two at a time."""
+    """From the International Planning Competition of 1998: carry balls next door, two at a time."""
     operators = [
         Operator(f"move_{a}{b}", {f"robot_{a}"}, {f"robot_{b}"}, {f"robot_{a}"}) for a, b in ("ab", "ba")
     ]

@@ -373,9 +373,8 @@ class ProgramWriter:
         rng = self.rng
         settings = rng.choice([" BUDGET 200", " BUDGET 20", " BUDGET 200 LIMIT 3", " BUDGET 200 AVOID 0.5s"])
         if self.tasks and rng.random() < 0.6:
-            return [
-                f"PLAN T0({rng.choice(['home', 'position(self)'])}, {rng.choice(['2', 'x'])}){settings} DEPTH 5"
-            ]
+            place, number = rng.choice(["home", "position(self)"]), rng.choice(["2", "x"])
+            return [f"PLAN T0({place}, {number}){settings} DEPTH 5"]
         using = [f"USING {', '.join(self.actions)}, Use(crate, x)"] * rng.randrange(2)
         goals = [
             " AND ".join(self.condition() for _ in range(rng.randint(1, 2))) for _ in range(rng.randint(1, 3))

@@ -231,10 +231,8 @@ class _BrainWriter:
         out.wholes(len(linked.problems))
         for row, problem in zip(as_dicts(tables.problems), linked.problems, strict=True):
             out.wholes(self._lines[problem.line])
-            self._wholes(
-                row,
-                "record first_subtask root first_condition end_condition first_operator end_operator asks_map",
-            )
+            self._wholes(row, "record first_subtask root")
+            self._wholes(row, "first_condition end_condition first_operator end_operator asks_map")
             self._write_expressions([row["when"], row["prelude"]])
             self._write_lists(row, "goal written numbers")
             out.wholes(len(watches := self._list(row["watches"])))

@@ -58,7 +58,7 @@ def _javascript(vocabulary: Vocabulary) -> Iterator[str]:
 
 def _csharp(vocabulary: Vocabulary) -> Iterator[str]:
     """A typed handle for each sense, and an enum for the actions, the channels and each group of labels."""
-    layout, inputs = layout_of(vocabulary), inputs_of(layout_of(vocabulary))
+    inputs = inputs_of(layout_of(vocabulary))
     handles = {"number": "NumberSense", "fact": "FactSense", "point": "PointSense", "entity": "EntitySense"}
     members: list[str] = []
     enums = {"Action": vocabulary.actions, "Channel": vocabulary.channels}

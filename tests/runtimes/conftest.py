@@ -1,0 +1,57 @@
+"""The toolchains of the runtimes. A test skips where one is missing, unless FIELDCRAFT_NEEDS_RUNTIMES is set."""
+
+import os
+import shutil
+import subprocess
+from functools import cache
+
+import pytest
+
+QUIET_DOTNET = {"DOTNET_CLI_TELEMETRY_OPTOUT": "1", "DOTNET_NOLOGO": "1", "MSBUILDDISABLENODEREUSE": "1"}
+
+
+def program(name):
+    if not (path := shutil.which(name)):
+        (pytest.fail if os.environ.get("FIELDCRAFT_NEEDS_RUNTIMES") else pytest.skip)(
+            f"{name} is not installed"
+        )
+    return path
+
+
+@pytest.fixture(scope="session")
+def node():
+    """The path of Node."""
+    return program("node")
+
+
+@pytest.fixture(scope="session")
+def dotnet():
+    """The path of the dotnet program."""
+    os.environ.update(QUIET_DOTNET)
+    return program("dotnet")
+
+
+@pytest.fixture(scope="session")
+def dotnet_build(dotnet):
+    """A function that builds a console project once, and returns the command that runs it."""
+
+    @cache
+    def build(project):
+        options = [
+            "--configuration",
+            "Release",
+            "--disable-build-servers",
+            "-t:Build",
+            "-getProperty:TargetPath",
+        ]
+        built = subprocess.run(
+            [dotnet, "build", str(project), *options],
+            capture_output=True,
+            text=True,
+            timeout=600,
+            check=False,
+        )
+        assert built.returncode == 0, built.stdout + built.stderr
+        return [dotnet, built.stdout.strip()]
+
+    return build
