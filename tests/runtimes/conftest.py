@@ -1,4 +1,4 @@
-"""The toolchains of the runtimes. A test skips where one is missing, unless FIELDCRAFT_NEEDS_RUNTIMES is set."""
+"""The runtimes' toolchains. A test skips where one is missing, unless FIELDCRAFT_NEEDS_RUNTIMES is set."""
 
 import os
 import shutil
