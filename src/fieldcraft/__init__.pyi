@@ -61,6 +61,7 @@ from .terrain.junctions_and_dead_ends import Junction as Junction
 from .terrain.paths.navigator import Navigator as Navigator
 from .terrain.paths.navigator import Path as Path
 from .terrain.regions import Region as Region
+from .terrain.tactical.loaded_map import load_tactical_map as load_tactical_map
 from .terrain.tactical.tactical_map import TacticalMap as TacticalMap
 
 __version__: str

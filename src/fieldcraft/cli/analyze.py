@@ -24,8 +24,13 @@ _MAX_CHOKEPOINTS = 10  # printed
 
 _OUT_HELP = (
     "Write a designer's report (.html), a picture (.png, .svg, .pdf), all features (.geojson), grids (.npz), "
-    "a heightmap (.heightmap.png), the mapping polygons (.off), the floor's triangles (.obj) or a navigation "
-    "mesh shrunk by the radius (.navmesh.obj). Repeatable."
+    "a heightmap (.heightmap.png), the mapping polygons (.off), the floor's triangles (.obj), a navigation "
+    "mesh shrunk by the radius (.navmesh.obj) or a tactical map for your engine (.tactics). Repeatable."
+)
+_SPACING_HELP = "The distance between the spots of a .tactics file."
+_DOOR_HELP = (
+    "A door that a .tactics file can close: a marker's name, class or id, or LEFT,TOP,RIGHT,BOTTOM. "
+    "Repeatable."
 )
 _REPORT_HELP = "Also answer a designer's questions: distances, fairness, sight, routes, unreachable floor."
 _SPAWN_HELP = "A spawn for the report: a marker's name, class or id, or X,Y. Repeatable."
@@ -46,6 +51,8 @@ def analyze(
         float | None, Option(metavar="LENGTH", help="The cell size of grids and heightmaps.")
     ] = None,
     *,
+    spacing: Annotated[float | None, Option(metavar="LENGTH", help=_SPACING_HELP)] = None,
+    doors: Annotated[list[str] | None, Option("--door", metavar="[NAME=]WHAT", help=_DOOR_HELP)] = None,
     report: Annotated[bool, Option("--report", help=_REPORT_HELP)] = False,
     spawns: Annotated[list[str] | None, Option("--spawn", metavar="[TEAM=]WHAT", help=_SPAWN_HELP)] = None,
     objectives: Annotated[
@@ -69,13 +76,15 @@ def analyze(
     from fieldcraft.terrain import analysis  # slow to import, so a bad map is refused first
     from fieldcraft.terrain.report.request import ReportRequest, is_report_file
 
+    if (spacing is not None or doors) and not any(map(analysis.is_tactics_file, out or ())):
+        raise InputError("--spacing and --door describe a tactical map. Name one with --out level.tactics.")
     request = ReportRequest(spawns or (), objectives or (), old_level)
     wants_report = report or request.has_options or any(map(is_report_file, out or ()))
     exports = []
     for path in out or ():
         for read in filter(None, (source, since)):
             check_overwrite(Path(read), path)
-        exports.append(analysis.prepare_export(path, show or (), resolution, request))
+        exports.append(analysis.prepare_export(path, show or (), resolution, request, spacing, doors or ()))
 
     with progress_bar("Analysing"):
         began = time.perf_counter()

@@ -26,7 +26,10 @@ from fieldcraft.terrain.report.request import ReportRequest, is_report_file
 
 if TYPE_CHECKING:
     from fieldcraft.terrain.report.level_report import LevelReport
+    from fieldcraft.terrain.tactical.named_doors import Doors
     from fieldcraft.terrain.tactical.tactical_map import BakedTerrain, TacticalMap
+
+TACTICS_ENDING = ".tactics"
 
 
 class Terrain:
@@ -181,10 +184,15 @@ class Terrain:
         spawns: Sequence[str | Sequence[float]] | str = (),
         objectives: Sequence[str | Sequence[float]] | str = (),
         since: Level | FileName | None = None,
+        spacing: float | None = None,
+        doors: "Doors" = (),
     ) -> None:
-        """Export a picture, GeoJSON, grids, a mesh or a report, by the ending of `path` (docs/terrain.md).
+        """Export a picture, GeoJSON, grids, a mesh, a tactical map or a report, by the ending of `path`.
 
         `show` names the layers of a picture or of the grids. `resolution` is the side of a grid cell.
+        docs/terrain.md lists the endings.
+
+        A `.tactics` file takes `spacing`, as `tactical_map` does, and `doors`, as `TacticalMap.save` does.
 
         The rest are for a report, whose name ends in .html (docs/level-report.md). `spawns` and `objectives`
         list markers or points, as in ["red=base 1", (3, 4)], in place of the report's guess. `since` is an
@@ -195,7 +203,11 @@ class Terrain:
             raise InputError(
                 "spawns, objectives and since describe a report. End its name in .html.", file=path
             )
-        prepare_export(path, show, resolution, request)(self)
+        if (spacing is not None or doors) and not is_tactics_file(path):
+            raise InputError(
+                "spacing and doors describe a tactical map. End its name in .tactics.", file=path
+            )
+        prepare_export(path, show, resolution, request, spacing, doors)(self)
 
     @cached_property
     def _navigator(self) -> Navigator:
@@ -208,13 +220,28 @@ def analyze(level: Level | FileName, *, radius: float = 0.0) -> Terrain:
 
 
 def prepare_export(
-    path: FileName, show: Sequence[str] | str, resolution: float | None, request: ReportRequest
+    path: FileName,
+    show: Sequence[str] | str,
+    resolution: float | None,
+    request: ReportRequest,
+    spacing: float | None = None,
+    doors: "Doors" = (),
 ) -> Callable[[Terrain], None]:
     """Check the arguments of `Terrain.save` before any analysis, and return the function that saves."""
+    if is_tactics_file(path):
+        if not Path(path).parent.is_dir():
+            raise InputError(f"Cannot write it: there is no folder {Path(path).parent}.", file=path)
+        return lambda terrain: terrain.tactical_map(spacing).save(path, doors=doors)
+
     from fieldcraft.terrain.export.save import choose_writer  # Matplotlib is slow to import
 
     write = choose_writer(path, show, resolution, request)
     return lambda terrain: write_atomically(Path(path), write(terrain._pipeline))
+
+
+def is_tactics_file(path: FileName) -> bool:
+    """Whether a file's name asks for a tactical map."""
+    return str(path).lower().endswith(TACTICS_ENDING)
 
 
 def report_on(terrain: Terrain, request: ReportRequest) -> "LevelReport":

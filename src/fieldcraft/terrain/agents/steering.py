@@ -37,6 +37,7 @@ from fieldcraft.terrain.agents.walkers import (
     new_scene,
 )
 from fieldcraft.terrain.geometry import as_points
+from fieldcraft.terrain.tactical.loaded_map import LoadedMap
 from fieldcraft.terrain.tactical.tactical_map import TacticalMap, tables_of
 
 _FIRST_PATH_ROOM = 16  # points for each agent; the room grows when a path needs more
@@ -64,6 +65,8 @@ class Steering:
         headings: ArrayLike = (1.0, 0.0),
     ) -> None:
         self._map = checked_map(tactical_map)
+        if isinstance(tactical_map, LoadedMap):
+            raise InputError("Steering needs the level, which a file lacks. Give it terrain.tactical_map().")
         if tactical_map.radius == 0:
             raise InputError("Steering needs bodies with a size. Analyse the level with a radius above 0.")
         count = as_points(positions).size // 2

@@ -36,7 +36,7 @@ def choose_writer(
     }
     ending = next((ending for ending in writers if str(path).lower().endswith(ending)), None)
     if ending is None:
-        raise InputError(f"The name must end in one of {', '.join(writers)}.", file=path)
+        raise InputError(f"The name must end in one of {', '.join(writers)}, .tactics.", file=path)
     if not Path(path).parent.is_dir():
         raise InputError(f"Cannot write it: there is no folder {Path(path).parent}.", file=path)
     for name in layers:

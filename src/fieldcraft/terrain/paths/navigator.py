@@ -124,14 +124,14 @@ class Navigator:
     def block(self, area: Area) -> None:
         """Close a door: neither paths nor sight cross `area`, which may be a line, until it is unblocked."""
         with self._lock:
-            if (shape := _as_shape(area)) not in self._blocked:
+            if (shape := as_shape(area)) not in self._blocked:
                 self._blocked[shape] = {}
                 self._door_changed(shape, 1)
 
     def unblock(self, area: Area) -> None:
         """Open a door. `area` must be the same area that was given to `block`."""
         with self._lock:
-            if self._blocked.pop(shape := _as_shape(area), None) is not None:
+            if self._blocked.pop(shape := as_shape(area), None) is not None:
                 self._door_changed(shape, -1)
             elif any(shape.intersection(door).area > 0 for door in self._blocked):
                 cause = "That area was not blocked, but overlaps one that was. Unblock the same area."
@@ -139,7 +139,7 @@ class Navigator:
 
     def set_cost(self, area: Area, cost: float) -> None:
         """Make `area` take `cost` times as long to cross as plain ground, replacing its earlier cost."""
-        region = CostRegion(_as_shape(area), cost)
+        region = CostRegion(as_shape(area), cost)
         with self._lock:
             self._costs = (*(old for old in self._costs if old.geometry != region.geometry), region)
             if self._field:
@@ -221,7 +221,8 @@ class Navigator:
         return self._doors[space]
 
 
-def _as_shape(area: Area) -> BaseGeometry:
+def as_shape(area: Area) -> BaseGeometry:
+    """Check a user's area, and give it one form, so that equal areas are equal shapes."""
     if isinstance(area, Marker):
         area = area.geometry
     if not isinstance(area, BaseGeometry):

@@ -1,7 +1,8 @@
 """Baking a terrain into the tables of `core/tactics/tables.py`, and closing doors in a copy of them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,6 +27,20 @@ _ON_WALL = 4.0  # lattice units; from a spot this near to a wall, a line may be 
 _MAX_GRID_CELLS = 1_000_000  # of the lattice of spots, walls included
 
 
+class DoorOutlines(NamedTuple):
+    """One door as each of a map's spaces has it, in that space's lattice units."""
+
+    sight: Walls
+    floor: Walls
+    body: Walls  # grown by the body's radius
+
+
+def free_spaces(pipeline: Pipeline) -> tuple[FreeSpace, FreeSpace, FreeSpace]:
+    """What a map's `sight`, `floor` and `body` are baked from."""
+    navigation = pipeline.navigation
+    return navigation.sight_space, navigation.floor_space, navigation.agent_space
+
+
 def bake(pipeline: Pipeline, spacing: float | None) -> TacticalTables:
     """The tables of a terrain with every door open. Without a `spacing`, one is chosen to suit the level."""
     level, navigation = pipeline.level, pipeline.navigation
@@ -36,9 +51,8 @@ def bake(pipeline: Pipeline, spacing: float | None) -> TacticalTables:
         spacing = max(default_spacing(level, pipeline.radius), least)
     elif spacing < least:
         raise InputError(f"A spacing of {spacing:g} makes too many spots. Give at least {1.01 * least:.3g}.")
-    free_spaces = navigation.sight_space, navigation.floor_space, navigation.agent_space
-    baked = {free: bake_space(free) for free in set(free_spaces)}
-    (sight, reflex_corners), (floor, _), (body, _) = (baked[free] for free in free_spaces)
+    baked = {free: bake_space(free) for free in set(free_spaces(pipeline))}
+    (sight, reflex_corners), (floor, _), (body, _) = (baked[free] for free in free_spaces(pipeline))
 
     grid = grid_over(level, spacing)
     points, is_chokepoint = choose_spots(pipeline, body, grid)
@@ -87,17 +101,16 @@ def bake(pipeline: Pipeline, spacing: float | None) -> TacticalTables:
     return tables
 
 
-def close_doors(
-    tables: TacticalTables, pipeline: Pipeline, outlines_in: Callable[[FreeSpace], list[Walls]]
-) -> TacticalTables:
-    """A copy of open `tables` with doors closed. `outlines_in` gives the doors as a free space has them."""
-    navigation = pipeline.navigation
+def close_doors(tables: TacticalTables, doors: Sequence[DoorOutlines]) -> TacticalTables:
+    """A copy of open `tables` with some doors closed. It is a new object even if there are none."""
+    if not doors:
+        return tables._replace()
     closed = tables._replace(
         links=columns(tables.links).copy(),
         sight_bits=tables.sight_bits.copy(),
-        sight=with_doors(tables.sight, outlines_in(navigation.sight_space)),
-        floor=with_doors(tables.floor, outlines_in(navigation.floor_space)),
-        body=with_doors(tables.body, outlines_in(navigation.agent_space)),
+        sight=with_doors(tables.sight, [door.sight for door in doors]),
+        floor=with_doors(tables.floor, [door.floor for door in doors]),
+        body=with_doors(tables.body, [door.body for door in doors]),
     )
     _cut_links_and_bits(closed)
     return closed

@@ -1,6 +1,7 @@
 """The public face of the tactical map."""
 
 import math
+import pathlib
 import threading
 from collections.abc import Callable, Iterable
 from copy import copy
@@ -13,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fieldcraft.core.errors import InputError
+from fieldcraft.core.files import FileName, write_atomically
 from fieldcraft.core.jit import specialised
 from fieldcraft.core.tables import Floats, columns
 from fieldcraft.core.tactics.searches import Searches, forget_searches, new_searches
@@ -22,7 +24,9 @@ from fieldcraft.terrain.geometry import as_point_pairs, as_points, reshape_resul
 from fieldcraft.terrain.paths.navigator import Area, Navigator, Path
 from fieldcraft.terrain.pipeline import Pipeline
 from fieldcraft.terrain.tactical import batches
-from fieldcraft.terrain.tactical.baking import bake, close_doors
+from fieldcraft.terrain.tactical.baking import DoorOutlines, bake, close_doors, free_spaces
+from fieldcraft.terrain.tactical.file_format import TacticsFile, write_tactics
+from fieldcraft.terrain.tactical.named_doors import Doors, bake_doors
 
 DEFAULT_CAUTION = 4.0  # a step in a threat's sight costs as much as five hidden steps
 
@@ -40,7 +44,7 @@ class BakedTerrain:
 
 
 class TacticalMap:
-    """Sight, walking distances and hidden paths on a terrain. Make one with `Terrain.tactical_map`.
+    """Sight, walking distances and hidden paths on a terrain, from `Terrain.tactical_map` or a file.
 
     Bots' queries choose among its `spots`. Each function of places takes points and returns a Python value,
     or takes arrays of shape (..., 2) and returns an array; a single point pairs with each of many. Closing a
@@ -91,6 +95,11 @@ class TacticalMap:
     def radius(self) -> float:
         """The radius of the agent's body, which is the terrain's."""
         return self._baked.pipeline.radius
+
+    @property
+    def doors(self) -> tuple[str, ...]:
+        """The names of the doors of a map from `load_tactical_map`. Other maps have none."""
+        return ()
 
     def sees(self, a: ArrayLike, b: ArrayLike) -> Any:
         """Whether no wall or closed door lies between `a` and `b`. Sight crosses see-through ground."""
@@ -150,13 +159,24 @@ class TacticalMap:
         """`Terrain.traffic` at the spot nearest to `place`."""
         return self._measure("traffic", place)
 
-    def block(self, area: Area) -> None:
-        """Close a door: neither walks nor sight cross `area`, which is as for `Navigator.block`."""
+    def block(self, area: Area | str) -> None:
+        """Close a door: neither walks nor sight cross `area`, which is as for `Navigator.block`.
+
+        A map from `load_tactical_map` takes one of the names in `doors` instead.
+        """
         self._change_door(self._navigator.block, area)
 
-    def unblock(self, area: Area) -> None:
-        """Open a door. `area` must be the same area that was given to `block`."""
+    def unblock(self, area: Area | str) -> None:
+        """Open a door. `area` must be the same area, or name, that was given to `block`."""
         self._change_door(self._navigator.unblock, area)
+
+    def save(self, path: FileName, *, doors: Doors = ()) -> None:
+        """Write a `.tactics` file, with every door open, for `load_tactical_map` or for another language.
+
+        `doors` are those that the loaded map can close: a dict from names to areas, or a list of the names,
+        classes or ids of the level's markers.
+        """
+        write_atomically(pathlib.Path(path), write_tactics(self._contents(doors)))
 
     def path(
         self,
@@ -186,6 +206,9 @@ class TacticalMap:
     def _searches(self) -> Searches:
         return new_searches(self._tables)
 
+    def _contents(self, doors: Doors) -> TacticsFile:
+        return TacticsFile(self.radius, self._baked.tables, bake_doors(self._baked.pipeline, doors))
+
     def _path(self, ends: Floats, threats: Floats, caution: float) -> Path | None:
         shortest: Path | None = self._navigator.path(*ends)
         if shortest is None:
@@ -211,7 +234,9 @@ class TacticalMap:
         nearest = self._ask(batches.answer_nearest_spot, np.int64, place)
         return _plain(np.asarray(columns(self._tables.spots)[name][nearest], float))
 
-    def _change_door(self, change: Callable[[Area], None], area: Area) -> None:
+    def _change_door(self, change: Callable[[Area], None], area: Area | str) -> None:
+        if isinstance(area, str):
+            raise InputError("Give the door's area. Only a map from `load_tactical_map` has doors by name.")
         with self._lock:
             before = len(self._navigator._blocked)
             change(area)
@@ -219,15 +244,9 @@ class TacticalMap:
                 self._update_tables()
 
     def _update_tables(self) -> None:
-        baked, navigator = self._baked, self._navigator
-        if navigator._blocked:
-            self._tables = close_doors(
-                baked.tables,
-                baked.pipeline,
-                lambda space: [door.walls for door in navigator._doors_in(space).closed],
-            )
-        else:
-            self._tables = baked.tables._replace()
+        in_spaces = [self._navigator._doors_in(space).closed for space in free_spaces(self._baked.pipeline)]
+        outlines = [DoorOutlines(*(each.walls for each in door)) for door in zip(*in_spaces, strict=True)]
+        self._tables = close_doors(self._baked.tables, outlines)
         forget_searches(self._searches)
 
 
