@@ -34,6 +34,7 @@ from .lab.netbench.comparison import compare_overlays as compare_overlays
 from .lab.netbench.results import OverlayRun as OverlayRun
 from .lab.replays import record as record
 from .lab.replays import record_stored as record_stored
+from .lab.replays import replay_recording as replay_recording
 from .lab.report.run_report import report as report
 from .lab.stats.findings import Findings as Findings
 from .lab.stats.findings import Standings as Standings

@@ -1,18 +1,28 @@
-"""Recording a match as a replay: a new match, or a match of a stored run."""
+"""Recording a match as a replay: a new match, a match of a stored run, or what a runtime recorded."""
 
 from collections.abc import Iterable, Mapping
+from copy import copy
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
+from fieldcraft.brains.bot import program_of
+from fieldcraft.brains.vocabulary import Vocabulary
 from fieldcraft.core.errors import InputError, errors_in_file, whole_number
 from fieldcraft.core.files import FileName
 from fieldcraft.games.kit.recording import RecordOptions
-from fieldcraft.games.protocol import as_external
-from fieldcraft.games.registry import BotLike, GameLike
+from fieldcraft.games.protocol import Game, as_external
+from fieldcraft.games.registry import BotLike, GameLike, as_bot
 from fieldcraft.lab.match import MatchSpec, set_up_match
 from fieldcraft.lab.store.rebuild import RebuiltMatch, rebuild_match
 from fieldcraft.maps.level import Level
-from fieldcraft.replay import recording
+from fieldcraft.maps.load_save import load_map
 from fieldcraft.replay.file import Replay
 from fieldcraft.replay.recording import MatchInfo
+from fieldcraft.replay.recording import record_match as record_replay
+
+if TYPE_CHECKING:
+    from fieldcraft.terrain.tactical.tactical_map import TacticalMap
 
 
 def record(
@@ -53,6 +63,38 @@ def record_stored(
         return record_rebuilt(match, focus=focus, hide_source=hide_source)
 
 
+def replay_recording(
+    recording: FileName,
+    bot: BotLike,
+    *,
+    tactical_map: "TacticalMap | None" = None,
+    map: Level | FileName | None = None,
+    focus: int = 0,
+) -> Replay:
+    """Make a replay from the inputs that the JavaScript or C# runtime recorded in your game.
+
+    `bot` is the one that played, or its `.brain` file, and `tactical_map` is the one that it had.
+    `map` is only drawn. A warning says where the bot first decides otherwise than it did in the game.
+    """
+    from fieldcraft.games.external.recorded_inputs import InputsMatch
+
+    played = as_bot(bot, None)
+    match = InputsMatch(Path(recording), played, copy(tactical_map))  # the recording closes its doors
+    others = [replace(played, name="others")] * match.has_others
+    game = cast(Game, _RecordedGame(program_of(played).vocabulary))
+    level = map if isinstance(map, Level | None) else load_map(map)
+    options = RecordOptions(level, whole_number("focus", focus, least=0), False)
+    return Replay(*record_replay(match, MatchInfo(game, [played, *others]), options))
+
+
+@dataclass(frozen=True)
+class _RecordedGame:
+    """All that a replay asks of a game that it does not play."""
+
+    vocabulary: Vocabulary
+    rules_version: int = 0
+
+
 def record_rebuilt(match: RebuiltMatch, *, focus: int | None = None, hide_source: bool = False) -> Replay:
     """Record a stored match, and refuse it if it does not end with the stored digest."""
     replay = record_match(match.spec, focus, hide_source or match.hide_source)
@@ -79,4 +121,4 @@ def record_match(spec: MatchSpec, focus: int | None, hide_source: bool) -> Repla
     if level and level.floor.is_empty:  # a map that only an external game can read
         level = None
     options = RecordOptions(level, focus, hide_source)
-    return Replay(*recording.record_match(spec.start(), match_info, options), game)
+    return Replay(*record_replay(spec.start(), match_info, options), game)

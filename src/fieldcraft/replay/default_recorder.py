@@ -34,6 +34,14 @@ class HasTallies(Protocol):
     def tallies(self) -> Columns: ...
 
 
+@runtime_checkable
+class HasChanges(Protocol):
+    """A Match that knows which bots' orders changed in the last tick, so that each change is recorded."""
+
+    @property
+    def changed(self) -> Sequence[int]: ...
+
+
 class DefaultRecorder:
     """A recorder for any game. It steps the match itself, so its first frame is after the first tick."""
 
@@ -46,6 +54,7 @@ class DefaultRecorder:
         self._queries: QueryLog | None = None
         self._ticks: list[Tick] = []
         self._tallied = match if isinstance(match, HasTallies) else None
+        self._watched = match if isinstance(match, HasChanges) else None
         self._tallies: list[Columns] = []
         self._labels: dict[str, dict[str, int]] = {"kind": {}, "detail": {"": 0}}
         self._deaths = np.zeros(len(bots), np.int64)
@@ -65,6 +74,7 @@ class DefaultRecorder:
             self._queries = QueryLog(self._bots, teams, self._options)
         period = math.ceil(len(teams) / _BOTS_PER_TICK) or 1
         due = set(range(self._frames % period, len(teams), period))
+        due.update(self._watched.changed if self._watched and teams else ())
         askers = self._queries.recorded if self._queries else []
         if self._options.focus in askers:
             due.add(self._options.focus)
