@@ -375,6 +375,7 @@ class ProgramWriter:
         if self.tasks and rng.random() < 0.6:
             place, number = rng.choice(["home", "position(self)"]), rng.choice(["2", "x"])
             return [f"PLAN T0({place}, {number}){settings} DEPTH 5"]
+        settings += rng.choice(["", "", " EVERY 0.4s"])
         using = [f"USING {', '.join(self.actions)}, Use(crate, x)"] * rng.randrange(2)
         goals = [
             " AND ".join(self.condition() for _ in range(rng.randint(1, 2))) for _ in range(rng.randint(1, 3))

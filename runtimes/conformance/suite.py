@@ -77,6 +77,7 @@ def _report(agent: fc.Agent) -> Entry:
     plans = [
         vars(plan)
         | {"line": plan.line.number, "want": plan.want and plan.want.number}
+        | {"methods": [line.number for line in plan.methods]}
         | {"failures": [[line.number, reason] for line, reason in plan.failures]}
         for plan in agent.plans
     ]

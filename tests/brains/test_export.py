@@ -10,7 +10,15 @@ import suite
 
 import fieldcraft as fc
 
-VOCABULARY = 'game = "manor"\ntactics = false\n[senses]\nx = { type = "number", range = [0, inf] }\n[actions]\nGo = {}\nStop = {}\n'
+VOCABULARY = """
+game = "manor"
+tactics = false
+[senses]
+x = { type = "number", range = [0, inf] }
+[actions]
+Go = {}
+Stop = {}
+"""
 
 
 @pytest.fixture

@@ -126,6 +126,7 @@ class IRPlanner:
     limit: int
     depth: int
     avoid: float
+    every: float
     width: int = 0
     parameters: int = 0
     arguments: int = 0

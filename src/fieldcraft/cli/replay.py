@@ -71,7 +71,11 @@ def replay(
         recorded.save(out)
         facts = {"frames": recorded.result.ticks, "seconds": recorded.result.game_seconds, "replay": str(out)}
         summary = "{frames:,} frames, {seconds:.1f} s. The replay is {replay}"
-        return print_json(facts) if json else print_text(summary.format(**facts))
+        if json:
+            print_json(facts)
+        else:
+            print_text(summary.format(**facts))
+        return
     if vocabulary or tactical_map or level:
         raise InputError(
             "--vocabulary, --tactical-map and --map are for a recording, whose name ends in .jsonl."

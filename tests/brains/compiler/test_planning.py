@@ -16,7 +16,12 @@ TASK = "TASK Job\n  METHOD\n    Eat\n"
         (f"{EAT}PLAN BUDGET 0\n  WANT a", 4, "BUDGET must be from 1 to 1,000,000"),
         (f"{EAT}PLAN BUDGET health\n  WANT a", 4, "a plain value or a PARAM"),
         (f"{EAT}PLAN LIMIT 3\n  LIMIT 4\n  WANT a", 5, "has LIMIT twice"),
-        (f"{EAT}PLAN DEPTH 3\n  WANT a", 4, "names no task holds only BUDGET, LIMIT, AVOID, WANT, USING"),
+        (
+            f"{EAT}PLAN DEPTH 3\n  WANT a",
+            4,
+            "names no task holds only BUDGET, LIMIT, AVOID, EVERY, WANT, USING",
+        ),
+        (f"{EAT}PLAN\n  EVERY 1s\n  WANT a", 5, "on the PLAN's own line"),
         (f"{EAT}PLAN USING Dyne\n  WANT a", 4, "There is no action 'Dyne'. Did you mean 'Dine'?"),
         (f"{TASK}PLAN USING Job\n  WANT a", 4, "USING names only ACTIONs"),
         (f"{TASK}PLAN Job\n  WANT a", 5, "names a task holds only"),

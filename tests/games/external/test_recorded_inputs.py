@@ -8,7 +8,15 @@ import suite
 import fieldcraft as fc
 from fieldcraft.replay.format import ReplayReader
 
-VOCABULARY = 'game = "manor"\n[senses]\nammo = "number"\nthief = "entity"\n[actions]\nMove = { target = "point" }\nRest = {}\n'
+VOCABULARY = """
+game = "manor"
+[senses]
+ammo = "number"
+thief = "entity"
+[actions]
+Move = { target = "point" }
+Rest = {}
+"""
 GUARD = "IF distance(thief) < 3 AND ammo > 0 THEN Move thief\nELSE Rest\n"
 
 

@@ -24,6 +24,7 @@ class Plan:
 
     line: Line  # of the PLAN
     want: Line | None  # of the WANT that the plan is for; None for a task, or if there is no plan
+    methods: tuple[Line, ...]  # of each METHOD that was chosen among several, up to any LATER
     steps: tuple[str, ...]  # each action with its arguments; none if there is no plan
     position: int  # how many of the steps are done
     cost: float  # of all the steps, as the planner imagined them
@@ -44,7 +45,7 @@ class Plan:
             }
         for line, reason in self.failures:
             notes.setdefault(line, {})["no plan"] = reason
-        return notes | ({self.want: {}} if self.want else {})
+        return notes | {line: {} for line in (self.want, *self.methods) if line}
 
 
 def plan_nodes_in(linked: LinkedPrograms, program: int) -> list[int]:
@@ -83,7 +84,9 @@ def plan_signatures(linked: LinkedPrograms, program: int, values: Floats, node_s
             1 + planner.width
         )
         has_run = (states["deadline"] > -np.inf) & (states["ran_at"] == values[:, NOW])
-        signature = [plan[:, [*heading, *notes]], (rows + 1) * is_used]
+        choices = plan[:, planner.first_choice : planner.records[0]]
+        is_chosen = np.arange(choices.shape[1]) < values[:, [node.scratch_start + layout.CHOICES]]
+        signature = [plan[:, [*heading, *notes]], (rows + 1) * is_used, (choices + 1) * is_chosen]
         parts += [part * has_run[:, None] for part in signature]
     return np.ascontiguousarray(np.hstack(parts))
 
@@ -105,9 +108,11 @@ class _PlanReader:
             -1, size
         )
         problem = self._planners.problems[int(plan[layout.PROBLEM])]
+        choices = plan[self._planner.first_choice :][: int(plan[layout.CHOICES]) * self._is_running]
         return Plan(
             self._line,
             problem.line if len(rows) and not problem.root else None,
+            tuple(dict.fromkeys(self._planners.methods[int(choice)].line for choice in choices)),
             tuple(self._title(int(row[0]), row[1:]) for row in rows),
             int(plan[layout.POSITION]) * self._is_running,
             float(plan[layout.COST]) if len(rows) else 0.0,
@@ -165,6 +170,10 @@ class _PlanReader:
                 return f"the last plan ended without {self._condition(condition)}"
             case Cause.CONTINUED:
                 return "the last plan reached its LATER"
+            case Cause.UNBLOCKED:
+                return "a plan became possible"
+            case Cause.REVIEWED:
+                return "another plan became the cheapest"
             case Cause.STRANDED:
                 lack = f", for lack of {self._condition(condition)}" if condition != NONE else ""
                 return f"what was left for LATER had no plan{lack}"
@@ -196,10 +205,22 @@ class _PlanReader:
             case Outcome.INFINITE_COST:
                 return f"it takes {name}, whose cost is infinite"
         if not planner.depth:
-            lack = f"no action can bring about {self._condition(blocker)}"
-            return f"{lack}, which {name} needs" if name else lack
+            return self._lack(problem, int(blocker), f", which {name} needs" if name else "")
         is_task = self._planners.tables.subtasks[needed_by].kind == SubtaskKind.TASK
         return f"{'the last METHOD of ' if is_task else ''}{name} needs {self._condition(blocker)}"
+
+    def _lack(self, problem: int, blocker: int, purpose: str) -> str:
+        """Why GOAP could not meet a condition. `purpose` says what needed it."""
+        tables, condition = self._planners.tables, f"{self._condition(blocker)}{purpose}"
+        for operator in range(tables.problems[problem].first_operator, tables.problems[problem].end_operator):
+            meets = tables.lists[tables.operators[operator].meets]
+            if blocker in tables.items[meets.start : meets.end]:
+                if tables.conditions[blocker].bit == NONE:
+                    return f"no order of actions brings about {condition}"
+                return (
+                    f"{self._title(operator)} never has all its NEEDS at once, and so cannot give {condition}"
+                )
+        return f"no action can bring about {condition}"
 
     def _name_of(self, problem: int, needed_by: int) -> str:
         """The name of what needed a blocker: an operator in GOAP, and a subtask in HTN."""

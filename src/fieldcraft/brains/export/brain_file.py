@@ -80,8 +80,13 @@ class _BrainWriter:
         self._layout, self._bytecode = layout_of(program.vocabulary), self._linked.bytecode
         self._out = BinaryWriter()
         self._files = [source.file, *(file for file, _ in source.used)]
-        wants = [problem.line for planner in program.planners for problem in planner.problems]
-        others = sorted({*(node.line for node in program.nodes), *wants}.difference(program.lines))
+        planners = self._linked.planners
+        planned = (
+            [*(each.line for each in planners.problems), *(each.line for each in planners.methods)]
+            if planners
+            else []
+        )
+        others = sorted({*(node.line for node in program.nodes), *planned}.difference(program.lines))
         self._lines = {line: index for index, line in enumerate([*program.lines, *others])}
         self._code: Code = [tuple(row.values()) for row in as_dicts(self._bytecode.code)]
         self._readouts = {node: self._add_readouts(node) for node in program.nodes}
@@ -226,7 +231,7 @@ class _BrainWriter:
             self._wholes(
                 row, "first_problem end_problem budget limit depth width parameters arguments first_choice"
             )
-            out.reals(row["avoid"])
+            out.reals(row["avoid"], row["every"])
             out.each(planner.passed, self._write_passed)
         out.wholes(len(linked.problems))
         for row, problem in zip(as_dicts(tables.problems), linked.problems, strict=True):
@@ -249,8 +254,8 @@ class _BrainWriter:
             self._wholes(row, "node has_fixed_cost writes_numbers")
             self._write_expressions([row["effect"], row["cost"]])
             self._write_lists(row, "needs touches meets sets clears")
-        for row in self._counted(as_dicts(tables.methods)):
-            out.wholes(row["first_subtask"])
+        for row, method in zip(self._counted(as_dicts(tables.methods)), linked.methods, strict=True):
+            out.wholes(self._lines[method.line], row["first_subtask"])
             self._write_lists(row, "needs")
         names = {
             id(each): problem.tasks[each.index].name

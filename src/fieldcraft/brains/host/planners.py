@@ -104,6 +104,11 @@ def _are_notes_sound(linked: LinkedPrograms, index: int, plan: Floats) -> bool:
         _are_in(plan[[layout.CAUSE]], 0, len(Cause))
         and _are_in(plan[[layout.CAUSE_CONDITION]], NONE, len(tables.conditions))
         and _are_in(plan[[layout.CAUSE_OPERATOR]], NONE, len(tables.operators))
+        and _are_in(
+            plan[planner.first_choice :][: int(plan[layout.CHOICES])],
+            0,
+            len(tables.methods) * bool(planner.depth),
+        )
         and _are_in(plan[[layout.SEARCHES, layout.STATES]], 0, math.inf)
     )
     for number in range(planner.first_problem, planner.end_problem):

@@ -111,6 +111,7 @@ def test_it_does_not_search_again_until_something_relevant_changes(soldier):
     assert (bot.agent.status, bot.plan.searches) == ("failure", 1)
     assert bot.failure == "no action can bring about 'crate is known', which Restock needs"
     assert (bot(crate=(1, 1)), bot.plan.searches) == ("Move", 2)
+    assert bot.plan.cause == "a plan became possible"
 
 
 def test_the_rest_of_the_plan_is_checked_before_each_action(soldier):
@@ -199,7 +200,7 @@ def test_actions_that_take_no_time_cannot_hang_a_step(soldier):
         ("LIMIT 5", "n == 6", "the plan would be over its LIMIT of 5 steps"),
         ("", "safe", "it takes Flee, whose cost is infinite"),
         ("", "ammo > 5", "no action can bring about 'ammo > 5'"),
-        ("", "open", "no action can bring about '(health + 1) > 3', which Force needs"),
+        ("", "open", "no order of actions brings about '(health + 1) > 3', which Force needs"),
     ],
 )
 def test_a_search_that_finds_no_plan_says_why(soldier, settings, goal, reason):
@@ -294,3 +295,35 @@ def test_each_agent_of_a_growing_crowd_has_a_plan_of_its_own(compile_soldier):
     crowd.add(30)
     crowd.step(0.1, senses | {"ammo": [0, 1] * 16})
     assert [len(crowd[row].plans[0].steps) for row in range(32)] == [3, 2] * 16
+
+
+@pytest.mark.parametrize(("every", "then"), [("", "crate"), ("EVERY 1s", "door")])
+def test_a_cheaper_plan_replaces_a_running_one_only_with_every(soldier, every, then):
+    bot = soldier(f"""
+        ACTION Shelter(place: point) COST distance(place)
+          GIVES safe
+          Move place
+        PLAN USING Shelter(crate), Shelter(door) {every}
+          WANT safe
+    """)
+    bot(), bot(1.0)
+    assert (bot.orders[0].target, bot.orders.started, bot.plan.cause) == ("crate", (), "the PLAN started")
+    bot(0.5, door=(1, 0))
+    assert bot.orders[0].target == "crate"
+    bot(0.5)
+    assert (bot.orders[0].target, "cheapest" in bot.plan.cause) == (then, bool(every))
+
+
+def test_a_resource_that_runs_short_is_told_from_an_action_that_is_missing(soldier):
+    bot = soldier("""
+        ACTION Blast
+          NEEDS ammo >= 2
+          GIVES open, ammo = ammo - 2
+        ACTION Shoot
+          NEEDS open AND ammo >= 1
+          GIVES NOT enemyAlive, ammo = ammo - 1
+        PLAN
+          WANT NOT enemyAlive
+    """)
+    bot(ammo=2)
+    assert bot.failure == "Shoot never has all its NEEDS at once, and so cannot give 'NOT enemyAlive'"

@@ -159,3 +159,15 @@ def test_a_task_that_ends_by_calling_itself_later_runs_for_ever(soldier):
 def test_runaway_recursion_fails_the_node_with_a_reason(soldier, methods, reason):
     bot = soldier(f"TASK T(n: number)\n {methods}\nFALLBACK\n PLAN T(30)\n Hide")
     assert (bot(), bot.failure) == ("Hide", reason)
+
+
+def test_an_explanation_has_the_methods_that_were_chosen(soldier):
+    bot = soldier(ENGAGE)
+    bot(enemy_health=1)
+    chosen = ["METHOD", "METHOD WHEN loaded", "METHOD WHEN foe.health <= 0"]
+    assert [reason.line.code for reason in bot.agent.explain()] == [
+        "PLAN Engage(enemy)",
+        *chosen,
+        "ACTION Load",
+        "Reload",
+    ]

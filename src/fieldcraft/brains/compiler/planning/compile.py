@@ -28,6 +28,7 @@ SETTINGS = {
     "limit": (32, 1, 1000),
     "depth": (32, 1, 1000),
     "avoid": (2.0, 0.0, math.inf),
+    "every": (math.inf, 0.0, math.inf),
 }
 MAX_WORKSPACE = 30_000_000  # numbers that one search may store
 
@@ -94,12 +95,14 @@ class PlanCompiler:
 
     def _settings(self, lines: Sequence[tuple[Line, ParseTree]], *, is_htn: bool) -> dict[str, Any]:
         settings: dict[str, Any] = {}
-        allowed = ("budget", "limit", "avoid", *(["depth"] if is_htn else ["want", "using"]))
+        allowed = ("budget", "limit", "avoid", *(["depth"] if is_htn else ["every", "want", "using"]))
         for line, clause in lines:
             with self._log.catching(line):
-                if (form := clause.data) not in allowed:
+                if (form := "every" if clause.data == "review" else clause.data) not in allowed:
                     kind = "names a task" if is_htn else "names no task"
                     raise LineError(f"A PLAN that {kind} holds only {', '.join(map(str.upper, allowed))}.")
+                if clause.data == "every":  # on a line of its own, it is the decorator
+                    raise LineError("Write EVERY on the PLAN's own line.")
                 if form in settings:
                     raise LineError(f"This PLAN has {form.upper()} twice.", column_of(clause))
                 if form in SETTINGS:

@@ -12,6 +12,7 @@ from fieldcraft.brains.planner_ir import (
     Effect,
     Influence,
     IRCondition,
+    IRMethod,
     IROperator,
     IRPlanner,
     IRProblem,
@@ -34,7 +35,7 @@ from fieldcraft.brains.vm.planning.format import (
 from fieldcraft.core.tables import Table, from_dicts, table
 
 _Rows = list[dict[str, Any]]
-_SETTINGS = ("budget", "limit", "depth", "avoid", "width", "parameters", "arguments", "first_choice")
+_SETTINGS = ("budget", "limit", "depth", "avoid", "every", "width", "parameters", "arguments", "first_choice")
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class LinkedPlanners:
     problems: tuple[IRProblem, ...]
     conditions: tuple[IRCondition, ...]
     operators: tuple[IROperator, ...]
+    methods: tuple[IRMethod, ...]
     subtasks: tuple[IRSubtask | None, ...]  # None for an END
 
 
@@ -59,7 +61,7 @@ class PlannerLinker:
         self._conditions: list[tuple[IRCondition, dict[str, Any]]] = []
         self._operators: list[tuple[IROperator, dict[str, Any]]] = []
         self._subtasks: list[tuple[IRSubtask | None, dict[str, Any]]] = []
-        self._methods: _Rows = []
+        self._methods: list[tuple[IRMethod, dict[str, Any]]] = []
         self._bits: list[dict[str, list[int]]] = []  # for each operator, those in each field of its Masks
         self._expressions: _Rows = []
         self._numbers: dict[Expression, int] = {}  # of the expressions of the planner that is being added
@@ -87,14 +89,21 @@ class PlannerLinker:
             from_dicts(Problem, [row for _, row in self._problems]),
             from_dicts(Condition, [row for _, row in self._conditions]),
             from_dicts(Operator, [row for _, row in self._operators]),
-            from_dicts(Method, self._methods),
+            from_dicts(Method, [row for _, row in self._methods]),
             from_dicts(Subtask, [row for _, row in self._subtasks]),
             self._masks(),
             from_dicts(Span, self._expressions),
             table(Span, len(sizes), start=sizes.cumsum() - sizes, end=sizes.cumsum()),
             np.array([item for items in self._lists for item in items], np.int64),
         )
-        parts: Any = self._planners, self._problems, self._conditions, self._operators, self._subtasks
+        parts: Any = (
+            self._planners,
+            self._problems,
+            self._conditions,
+            self._operators,
+            self._methods,
+            self._subtasks,
+        )
         return LinkedPlanners(tables, *(tuple(ir for ir, _ in rows) for rows in parts))
 
     def _add_problem(self, problem: IRProblem, record: int, nodes: Mapping[IROperator, int]) -> None:
@@ -181,7 +190,7 @@ class PlannerLinker:
 
         for method in (method for task in problem.tasks for method in task.methods):
             needs = self._list(rows[condition] for condition in method.needs)
-            self._methods.append({"needs": needs, "first_subtask": add(method.subtasks)})
+            self._methods.append((method, {"needs": needs, "first_subtask": add(method.subtasks)}))
         return add([problem.root]) if problem.root else NONE
 
     def _masks(self) -> Table[Masks]:

@@ -2,7 +2,7 @@
 
 import math
 
-from fieldcraft.brains.vm.format import NONE, NOW
+from fieldcraft.brains.vm.format import NONE, NOW, AgentMemory
 from fieldcraft.brains.vm.interpreter import memory_of
 from fieldcraft.brains.vm.node_kinds import ENTERING, FAILURE, RUNNING, SUCCESS
 from fieldcraft.brains.vm.nodes.control import is_due, switch_to, wake_at_once
@@ -23,6 +23,7 @@ from fieldcraft.brains.vm.planning.format import (
     PENDING,
     POSITION,
     PROBLEM,
+    REVIEW_AT,
     SEARCHES,
     STANDING,
     STATES,
@@ -63,7 +64,8 @@ def run_planner(planning: Planning, row: int, index: int, status: int) -> float:
         state.ran_at, state.has_started_step = memory.values[NOW], False
         if not state.running:
             state.child = 0
-            _drop(plan, Cause.STARTED.value, NONE, NONE)
+            had_none = plan[CAUSE] == Cause.UNBLOCKED.value and plan[LENGTH] == 0
+            _drop(plan, Cause.UNBLOCKED.value if had_none else Cause.STARTED.value, NONE, NONE)
         elif state.child != 0:
             return float(_load_step(planning, row, planner, plan, int(plan[POSITION])))
     elif status == RUNNING and memory.node_states[state.child].finished and state.has_started_step:
@@ -85,6 +87,7 @@ def run_planner(planning: Planning, row: int, index: int, status: int) -> float:
     if verdict == RUNNING:
         return float(_start_step(planning, row, index, plan))
     switch_to(planning.bytecode.nodes, memory, index, 0)
+    _drop(plan, Cause.UNBLOCKED.value if verdict == FAILURE else Cause.STARTED.value, NONE, NONE)
     return -float(verdict)
 
 
@@ -177,6 +180,8 @@ def _choose_want(planning: Planning, row: int, index: int, plan: Floats) -> int:
             elif plan[POSITION] == plan[LENGTH]:
                 _drop(plan, Cause.FELL_SHORT.value, first_unmet(planning, row, problem.goal), NONE)
             elif _still_works(planning, row, index, problem, plan):
+                if is_due(memory_of(planning.pool, row), plan[REVIEW_AT]):
+                    _review(planning, row, index, number, plan)
                 return RUNNING
         if standing == Standing.WANTED:
             verdict = FAILURE
@@ -188,6 +193,23 @@ def _choose_want(planning: Planning, row: int, index: int, plan: Floats) -> int:
                 return RUNNING
     plan[PROBLEM] = planner.end_problem - 1
     return verdict
+
+
+@kernel
+def _review(planning: Planning, row: int, index: int, number: int, plan: Floats) -> None:
+    """Search again for the running plan's WANT, and take the cheapest plan if that is another."""
+    planner = _planner_of(planning, index)
+    _watch(planning, row, planning.tables.problems[number], plan)
+    if _search(planning, row, index, number, False) and not _is_the_rest(planning, planner, plan):
+        _drop(plan, Cause.REVIEWED.value, NONE, NONE)
+        _adopt(planning, row, index, number, plan)
+    _schedule_review(memory_of(planning.pool, row), planner, plan)
+
+
+@kernel
+def _schedule_review(memory: AgentMemory, planner: Planner, plan: Floats) -> None:
+    plan[REVIEW_AT] = memory.agent[0].clock + planner.every
+    is_due(memory, plan[REVIEW_AT])  # asks to think again then
 
 
 @kernel
@@ -349,6 +371,7 @@ def _adopt(planning: Planning, row: int, index: int, number: int, plan: Floats) 
         if planning.rows[1 + argument] != memory.values[planner.parameters + argument]:
             switch_to(planning.bytecode.nodes, memory, index, 0)
     plan[PROBLEM], plan[COST] = number, result.cost
+    _schedule_review(memory, planner, plan)
     plan[LENGTH], plan[POSITION], plan[PENDING] = result.length, 0.0, result.pending
     copy_values(planning.rows, 0, plan, FIRST_ROW, (result.length + result.pending) * (1 + planner.width))
 

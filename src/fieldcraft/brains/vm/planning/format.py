@@ -26,9 +26,10 @@ CAUSE_OPERATOR = 7  # the operator that it is about, or NONE
 SEARCHES = 8  # how many searches there have been
 STATES = 9  # how much of its budget the last search used
 CHOICES = 10  # HTN: how many choices of method are recorded, from `Planner.first_choice`
+REVIEW_AT = 11  # GOAP: when to look for a cheaper plan, by the agent's clock
 # `limit` rows follow, of 1 + `width` values. A step's row is its operator and arguments. After the steps
 # comes a row for each pending method, innermost first: its next subtask, and the arguments of its task.
-FIRST_ROW = 11
+FIRST_ROW = 12
 
 # Offsets in a problem's record, which is in the scratch memory too.
 STANDING = 0  # a Standing, as of the last step that looked at the problem
@@ -52,6 +53,8 @@ class Cause(IntEnum):
     FELL_SHORT = 6  # the last plan ended, and its WANT is not so
     CONTINUED = 7  # the plan reached a LATER
     STRANDED = 8  # the plan reached a LATER, and there was no plan for the rest
+    UNBLOCKED = 9  # the last time that the node was entered, there was no plan
+    REVIEWED = 10  # it was time to look for a cheaper plan, and the cheapest is another
 
 
 @unique
@@ -103,6 +106,7 @@ class Planner:
     limit: int  # the most rows in a plan
     depth: int  # the most tasks within one another
     avoid: float  # seconds for which an operator that has failed is left out
+    every: float  # GOAP: seconds between searches for a cheaper plan; infinite without EVERY
     width: int  # slots that the arguments of a task or an operator take; 0 in GOAP
     parameters: int  # the first of the `width` slots from which a task or an operator reads its arguments
     arguments: int  # the first of the `width` slots to which a subtask's `binding` writes them
