@@ -10,6 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from fieldcraft.core.errors import InputError, suggest
 from fieldcraft.core.files import MEGABYTE, read_text
 
+FILE_SETTINGS = ("latency_matrix",)  # the user names a file, and a run stores its name and its contents
+
 
 def setting(default: Any, help: str, unit: str = "", **limits: Any) -> Any:
     """Declare a setting. `limits` are pydantic's: ge, gt, le, lt."""
@@ -41,6 +43,8 @@ class Settings(BaseModel):
     def _explain(cls, fault: Mapping[str, Any]) -> str:
         if not fault["loc"]:
             return str(fault["ctx"]["error"])
+        if isinstance(error := fault.get("ctx", {}).get("error"), InputError):  # from reading a file
+            return str(error)
         name = str(fault["loc"][0])
         if fault["type"] == "extra_forbidden":
             cure = suggest(name, cls.model_fields) or " `fieldcraft list settings` shows them all."
@@ -55,6 +59,14 @@ def _describe_limits(schema: Mapping[str, Any]) -> str:
     if "minimum" in schema:
         return f"{schema['minimum']:g} to {schema['maximum']:g}"
     return f"over {schema['exclusiveMinimum']:g}" if "exclusiveMinimum" in schema else ""
+
+
+def shown_settings(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Stored settings as a person reads them: a setting that holds the contents of a file shows its name."""
+    return {
+        name: value["name"] if isinstance(value, dict) and name in FILE_SETTINGS else value
+        for name, value in values.items()
+    }
 
 
 def read_settings(path: Path) -> dict[str, object]:

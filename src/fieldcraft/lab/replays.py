@@ -10,6 +10,7 @@ from fieldcraft.brains.bot import program_of
 from fieldcraft.brains.vocabulary import Vocabulary
 from fieldcraft.core.errors import InputError, errors_in_file, whole_number
 from fieldcraft.core.files import FileName
+from fieldcraft.core.settings import shown_settings
 from fieldcraft.games.kit.recording import RecordOptions
 from fieldcraft.games.protocol import Game, as_external
 from fieldcraft.games.registry import BotLike, GameLike, as_bot
@@ -115,7 +116,7 @@ def record_match(spec: MatchSpec, focus: int | None, hide_source: bool) -> Repla
     """Play a match and record it. The arguments are those of `record`."""
     focus = None if focus is None else whole_number("focus", focus, least=0)
     game = spec.arena.game
-    settings = spec.arena.settings.model_dump(mode="json", exclude_defaults=True)
+    settings = shown_settings(spec.arena.settings.model_dump(mode="json", exclude_defaults=True))
     match_info = MatchInfo(game, spec.bots, spec.seed, settings)
     level = spec.arena.level
     if level and level.floor.is_empty:  # a map that only an external game can read

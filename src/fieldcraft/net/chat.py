@@ -1,7 +1,7 @@
 """Chat sent by unicast to each listener, as most overlays send it."""
 
 from fieldcraft.core.jit import kernel
-from fieldcraft.net.contacts import squared, squared_distance
+from fieldcraft.net.contacts import believed_distance, squared, squared_distance
 from fieldcraft.net.events import CHAT, to_int64
 from fieldcraft.net.game_interface import TO_AREA, TO_ONE, TO_SQUAD, OutgoingChat
 from fieldcraft.net.links import send
@@ -48,7 +48,7 @@ def unicast_chat(net: NetState, peer: int, message: int) -> int:
     spent = 0
     for row in range(net.known_counts[peer]):
         other = net.known[peer][row]
-        if squared_distance(net.avatars[peer], other) <= squared(net.params[0].radius):
+        if believed_distance(net, peer, other) <= squared(net.params[0].radius):
             spent += send_chat(net, peer, to_int64(other.player), message)
     return spent
 

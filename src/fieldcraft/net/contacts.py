@@ -31,6 +31,39 @@ def squared(radius: float) -> float:
 
 
 @kernel
+def predict(update: StateUpdate, now: int) -> tuple[float, float, float]:
+    """Where a player is at `now` (ms) if it has kept the velocity of `update`."""
+    age = (np.float64(now) - np.float64(update.sent_at)) / 1000
+    return (
+        np.float64(update.x) + age * np.float64(update.vx),
+        np.float64(update.y) + age * np.float64(update.vy),
+        np.float64(update.z) + age * np.float64(update.vz),
+    )
+
+
+@kernel
+def believed_position(net: NetState, peer: int, update: StateUpdate) -> tuple[float, float, float]:
+    """Where a peer takes the player of `update` to be, at the time of the peer's avatar."""
+    if net.params[0].dead_reckoning:
+        return predict(update, net.avatars[peer].sent_at)
+    return np.float64(update.x), np.float64(update.y), np.float64(update.z)
+
+
+@kernel
+def believed_distance(net: NetState, peer: int, update: StateUpdate) -> float:
+    """The squared distance from a peer's own player to `believed_position`."""
+    avatar = net.avatars[peer]
+    if net.params[0].dead_reckoning:
+        x, y, z = predict(update, avatar.sent_at)
+        x, y, z = x - np.float64(avatar.x), y - np.float64(avatar.y), z - np.float64(avatar.z)
+    else:
+        x = np.float64(update.x - avatar.x)
+        y = np.float64(update.y - avatar.y)
+        z = np.float64(update.z - avatar.z)
+    return x * x + y * y + z * z
+
+
+@kernel
 def copy_update(source: StateUpdate, target: StateUpdate) -> None:
     target.player, target.life, target.sent_at = source.player, source.life, source.sent_at
     target.x, target.y, target.z = source.x, source.y, source.z
@@ -90,6 +123,7 @@ def store_update(net: NetState, peer: int, update: StateUpdate) -> int:
         contact.stamp = -1
         contact.pending = NULL_ROW
         contact.is_pinned = False
+        contact.is_informed = False
         contact.radius = net.params[0].radius
         net.contact_ids[peer, row] = update.player
     elif update.sent_at <= net.contacts[peer][row].sent_at:
@@ -108,10 +142,9 @@ def _make_room(net: NetState, peer: int, update: StateUpdate) -> int:
         net.known_counts[peer] += 1
         return count
     net.counters[0].crowded_out += 1
-    avatar = net.avatars[peer]
-    evicted, furthest = MISSING, squared_distance(avatar, update)
+    evicted, furthest = MISSING, believed_distance(net, peer, update)
     for row in range(count):
-        distance = squared_distance(avatar, known[row])
+        distance = believed_distance(net, peer, known[row])
         if distance > furthest and not net.contacts[peer][row].is_pinned:
             evicted, furthest = row, distance
     if evicted != MISSING:
@@ -128,6 +161,7 @@ def drop_contact(net: NetState, peer: int, row: int) -> None:
     release(net, to_int64(dropped.pending))
     dropped.sent_at, dropped.stamp, dropped.is_pinned = moved.sent_at, moved.stamp, moved.is_pinned
     dropped.pending, dropped.hops, dropped.radius = moved.pending, moved.hops, moved.radius
+    dropped.is_informed = moved.is_informed
     net.contact_ids[peer, row] = net.contact_ids[peer, last]
     copy_update(net.known[peer][last], net.known[peer][row])
 
@@ -159,10 +193,10 @@ def insert_nearest(nearest: Table[NearbyPlayer], count: int, player: int, distan
 
 @kernel
 def count_contacts_within(net: NetState, peer: int, radius: float) -> int:
-    """How many of the peer's contacts were last seen within `radius` of it."""
+    """How many of the peer's contacts it believes to be within `radius` of it."""
     count = 0
     for row in range(net.known_counts[peer]):
-        count += int(squared_distance(net.avatars[peer], net.known[peer][row]) <= radius * radius)
+        count += int(believed_distance(net, peer, net.known[peer][row]) <= radius * radius)
     return count
 
 
@@ -173,7 +207,7 @@ def shrink_radius(net: NetState, peer: int, limit: int, radius: float) -> float:
         return radius
     count = 0
     for row in range(net.known_counts[peer]):
-        distance = squared_distance(net.avatars[peer], net.known[peer][row])
+        distance = believed_distance(net, peer, net.known[peer][row])
         if distance <= radius * radius:
             count = insert_nearest(net.nearest, count, row, distance)
     if count <= limit:

@@ -84,7 +84,7 @@ class GameInterface(NamedTuple):
 
     players: Table[TrueState]
     online: Bools  # for each player; false while churn or a crash keeps the player out of the game
-    known: Table[Table[StateUpdate]]  # [peer, row]: the contacts' states; some may be beyond vision
+    known: Table[Table[StateUpdate]]  # [peer, row]: the contacts' believed states, some beyond vision
     known_counts: Ints  # how many rows of `known` each peer uses
     said: Table[OutgoingChat]  # chat to send, since the network's last tick
     heard: Table[IncomingChat]  # chat delivered during that tick

@@ -1,7 +1,8 @@
 """The link model (bandwidth, queues, loss, latency and jitter), and the event loop that overlays run.
 
 A packet queues on the sender's uplink; may be lost, in bursts, by a two-state Gilbert model; is delayed by
-the distance between the hosts, with log-normal jitter; and then queues on the receiver's downlink.
+the distance between the hosts or by a latency matrix, with log-normal jitter; and then queues on the
+receiver's downlink. A packet over the MTU travels as IP fragments, and is lost if any of them is.
 """
 
 import numpy as np
@@ -11,19 +12,24 @@ from fieldcraft.core.jit import kernel, prefetch
 from fieldcraft.core.random_numbers import random_index, uniform
 from fieldcraft.net import events
 from fieldcraft.net.contacts import refresh_avatar
+from fieldcraft.net.dead_reckoning import check_threshold
 from fieldcraft.net.state import (
     DOWNLINK,
     HEADER_BYTES,
     IN_TRANSIT,
+    IP_HEADER_BYTES,
     LOCAL,
     MILLISECOND,
     NULL_ROW,
     OUTBOX,
+    Host,
     NetState,
     Packet,
 )
 
 MAX_BACKLOG = 250 * MILLISECOND  # a link drops packets while its queue is longer than this
+
+_FRAGMENT_STEP = 8  # bytes: what a fragment carries is a multiple of this, except in the last
 
 
 @kernel
@@ -97,7 +103,10 @@ def _fire_local_event(net: NetState, index: int) -> bool:
     if event.kind != events.ROUND:
         return True
     events.schedule(net, index, event.due + net.params[0].round_time)
-    return net.hosts[event.receiver].is_up
+    is_up = net.hosts[event.receiver].is_up
+    if net.params[0].update_threshold > 0 and is_up and event.receiver < len(net.avatars):
+        check_threshold(net, event.receiver)
+    return is_up
 
 
 @kernel
@@ -108,27 +117,48 @@ def _transmit(net: NetState, index: int) -> bool:
     if source.up_free_at - now > MAX_BACKLOG:
         counters.dropped_uplink += 1
         return False
+    fragments = 1
+    if packet.length > params.mtu:
+        carried = (params.mtu - IP_HEADER_BYTES) // _FRAGMENT_STEP * _FRAGMENT_STEP
+        fragments += (packet.length - params.mtu + carried - 1) // carried
+        packet.length += (fragments - 1) * IP_HEADER_BYTES
     source.up_free_at = max(source.up_free_at, now) + int(packet.length * source.up_byte_time)
     if _is_chat(packet):
         source.chat_bytes_up += packet.length
     else:
         source.bytes_up += packet.length
 
-    loss = params.loss_after_loss if source.in_loss_burst else params.loss_after_success
-    source.in_loss_burst = uniform(source) < loss
-    if source.in_loss_burst:
+    is_lost = _draw_loss(net, source)
+    for _ in range(1, fragments):
+        is_lost |= _draw_loss(net, source)
+    if is_lost:
         counters.dropped_loss += 1
         return False
     if source.is_cut_off != target.is_cut_off:
         counters.dropped_partition += 1
         return False
-    distance = length(np.float64(source.x - target.x), np.float64(source.y - target.y))
-    delay = (params.access_delay + params.core_delay * distance) * net.jitter[
-        random_index(source, len(net.jitter))
-    ]
+    delay = _base_delay(net, source, target) * net.jitter[random_index(source, len(net.jitter))]
     packet.stage = IN_TRANSIT
     events.schedule(net, index, source.up_free_at + int(delay))
     return True
+
+
+@kernel
+def _draw_loss(net: NetState, source: Host) -> bool:
+    """Whether a host's next packet or fragment is lost."""
+    params = net.params[0]
+    loss = params.loss_after_loss if source.in_loss_burst else params.loss_after_success
+    source.in_loss_burst = uniform(source) < loss
+    return source.in_loss_burst
+
+
+@kernel
+def _base_delay(net: NetState, source: Host, target: Host) -> float:
+    """The delay one way, before jitter."""
+    if len(net.delays) > 0:
+        return np.float64(net.delays[source.site, target.site])
+    distance = length(np.float64(source.x - target.x), np.float64(source.y - target.y))
+    return net.params[0].access_delay + net.params[0].core_delay * distance
 
 
 @kernel

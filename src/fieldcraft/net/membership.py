@@ -60,6 +60,7 @@ def _sync_membership(net: NetState, peer: int, is_playing: bool) -> None:
     host.is_up = is_playing
     if is_playing:
         host.has_crashed = False
+        net.last_updates[peer].life = MISSING  # so that an update is due
         return
     if not host.has_crashed:
         net.packets[index].tag = 1  # a graceful leave

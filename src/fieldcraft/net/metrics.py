@@ -20,6 +20,7 @@ from fieldcraft.net.state import DOWNLINK, OUTBOX, SECOND, NetState
 
 _OUTSIDE, _FOUND = 0, -1  # in `unknown_since`: not a neighbour; a neighbour that has been discovered
 _TRAFFIC = ("bytes_up", "bytes_down", "chat_bytes_up", "uptime")
+_UNLISTED = ("chats", "updates_due")  # counters that are reported as shares or rates
 
 
 class AccuracySums:
@@ -156,12 +157,18 @@ def bandwidth_metrics(start: MetricTotals, end: MetricTotals) -> dict[str, float
     return metrics
 
 
+def update_rate(start: MetricTotals, end: MetricTotals) -> float:
+    """The updates per second that passed the threshold, for each peer that was up."""
+    seconds = (end.traffic["uptime"] - start.traffic["uptime"]).sum() / SECOND
+    return _ratio(end.counts["updates_due"] - start.counts["updates_due"], seconds)
+
+
 def packet_metrics(net: NetState) -> dict[str, float]:
     """What became of every packet since the start. Packets in flight are counted, not deduced."""
     [counters] = as_dicts(net.counters)
     stages = columns(net.packets)["stage"][: net.clock[0].packets_used]
     counters["packets_in_flight"] = np.count_nonzero((stages >= OUTBOX) & (stages <= DOWNLINK))
-    return {name: int(count) for name, count in counters.items() if not name.startswith("chats")}
+    return {name: int(count) for name, count in counters.items() if not name.startswith(_UNLISTED)}
 
 
 def count_components(net: NetState, starts: Ints, ends: Ints) -> int:

@@ -10,9 +10,11 @@ from fieldcraft.core.jit import specialised
 from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.core.tables import Floats, Ints, Table, aligned_table, columns, table
 from fieldcraft.net import metrics, state
+from fieldcraft.net.dead_reckoning import extrapolate_contacts
 from fieldcraft.net.events import FIRST_SPARE_ENTRY, new_wheel, start_round_timer
 from fieldcraft.net.faults import FaultInjector
-from fieldcraft.net.game_interface import GameInterface, Population, new_game_interface
+from fieldcraft.net.game_interface import GameInterface, Population, StateUpdate, new_game_interface
+from fieldcraft.net.latency_matrix import LatencyMatrix
 from fieldcraft.net.links import MAX_BACKLOG
 from fieldcraft.net.membership import begin_tick
 from fieldcraft.net.metrics import MetricTotals
@@ -22,6 +24,7 @@ from fieldcraft.net.settings import FAST_HOST_FACTOR, NetworkSettings
 from fieldcraft.net.state import MILLISECOND, NetState
 
 _SILENT_ROUNDS = 10  # rounds without an update, after which a contact is dropped
+_SILENT_HEARTBEATS = 3  # likewise, with an update threshold, if they take longer
 _ACCESS_SHARE = 0.25  # the access links' share of the median delay
 _MEDIAN_DISTANCE = 0.512  # between two random points of the unit square
 _JITTER_QUANTILES = 1024
@@ -64,6 +67,11 @@ class Network:
         self._baseline = self._last_sample = metrics.read_totals(self.net, self._probe)
         self._begin_tick = specialised(begin_tick, self.net, self.interface.online, self.interface.said, 0)
         self._measure_accuracy = specialised(metrics.measure_accuracy, self._probe, self.interface, 0.0, 0)
+        self._has_threshold = settings.update_threshold > 0
+        self._extrapolate = None
+        if settings.dead_reckoning:
+            known = self.net.known
+            self._extrapolate = specialised(extrapolate_contacts, known, self.net.known_counts, 0, known)
 
     def advance(self, milliseconds: int) -> None:
         """Simulate one tick of this length. The game must first write its players and its chat."""
@@ -75,6 +83,8 @@ class Network:
         self._begin_tick(self.net, self.interface.online, self.interface.said, milliseconds * MILLISECOND)
         self.overlay.run()
         self.now_ms += milliseconds
+        if self._extrapolate:
+            self._extrapolate(self.net.known, self.net.known_counts, self.now_ms, self.interface.known)
         self._measure_accuracy(self._probe, self.interface, self._radius, self.now_ms)
 
     def metrics(self) -> dict[str, float]:
@@ -91,7 +101,10 @@ class Network:
         end = metrics.read_totals(self.net, self._probe)
         components = metrics.count_components(self.net, *self.overlay.edges())
         accuracy = metrics.accuracy_metrics(start, end, self._radius)
-        return accuracy | metrics.bandwidth_metrics(start, end) | {"components": components}
+        figures = accuracy | metrics.bandwidth_metrics(start, end) | {"components": components}
+        if self._has_threshold:
+            figures["update_rate"] = metrics.update_rate(start, end)
+        return figures
 
 
 def _new_tables(
@@ -100,7 +113,7 @@ def _new_tables(
     peers = len(population)
     random = np.random.default_rng(derive_key("network", seed))
     params = _new_params(settings, population.radius)
-    max_flight = settings.link_model.round_trip * MILLISECOND + MAX_BACKLOG
+    max_flight = settings.slow_round_trip * MILLISECOND + MAX_BACKLOG
     rounds_alive = 1 + max_flight / params[0].round_time
     messages = min(int((peers + 1) * _MESSAGES_PER_ROUND * rounds_alive), _MAX_MESSAGES)
     max_contacts = min(settings.max_contacts, peers)
@@ -110,6 +123,9 @@ def _new_tables(
     columns(interface.players)["team"] = population.teams
     columns(interface.players)["squad"] = population.squads
     wheel, entries = new_wheel(messages * _PACKETS_PER_MESSAGE)
+    matrix, received = settings.latency_matrix, interface.known
+    if settings.dead_reckoning:
+        received = cast("Table[Table[StateUpdate]]", table(StateUpdate, (peers, max_contacts)))
     net = NetState(
         clock=table(state.NetClock, 1, packets_used=1, messages_used=1, entries_used=FIRST_SPARE_ENTRY),
         params=params,
@@ -120,6 +136,7 @@ def _new_tables(
         wheel=wheel,
         entries=entries,
         jitter=np.exp(settings.jitter * _normal_quantiles()),
+        delays=matrix.round_trips * (MILLISECOND / 2) if matrix else np.zeros((0, 0)),
         directory=np.zeros(peers, np.int64),
         avatars=table(
             state.Avatar,
@@ -129,17 +146,21 @@ def _new_tables(
             squad=population.squads,
             next_in_team=_next_in_group(population.teams),
             next_in_squad=_next_in_group(population.squads),
+            is_update_due=True,
             key=random.integers(1 << 63, size=peers),
         ),
+        last_updates=table(StateUpdate, peers),
         contacts=cast("Table[Table[state.Contact]]", table(state.Contact, (peers, max_contacts))),
         contact_ids=np.zeros((peers, max_contacts), np.int32),
         nearest=table(state.NearbyPlayer, max_contacts),
         players=interface.players,
-        known=interface.known,
+        known=received,
         known_counts=interface.known_counts,
         heard=interface.heard,
         chat_counts=interface.chat_counts,
     )
+    if matrix:
+        columns(net.hosts)["site"] = _choose_sites(matrix, peers, seed)
     for peer, phase in enumerate(random.integers(params[0].round_time, size=peers).tolist()):
         start_round_timer(net, peer, phase)
     return net, interface
@@ -151,13 +172,21 @@ def _new_params(settings: NetworkSettings, radius: float) -> Table[state.NetPara
     loss = link.packet_loss
     stop_losing = 1 / link.loss_burst
     is_bursty = loss * stop_losing <= 1 - loss  # if not, such short bursts cannot reach this loss rate
+    silence = _SILENT_ROUNDS * settings.network_round
+    heartbeat = max(settings.heartbeat // settings.network_round, 1) * settings.network_round
+    if settings.update_threshold:
+        silence = max(silence, _SILENT_HEARTBEATS * heartbeat)
     return table(
         state.NetParams,
         1,
         radius=radius,
         round_time=settings.network_round * MILLISECOND,
-        contact_timeout=_SILENT_ROUNDS * settings.network_round + link.round_trip,
+        contact_timeout=silence + settings.slow_round_trip,
         update_bytes=settings.update_bytes,
+        dead_reckoning=settings.dead_reckoning,
+        update_threshold=settings.update_threshold * radius,
+        heartbeat=heartbeat,
+        mtu=settings.mtu,
         byte_cap=settings.byte_cap,
         access_delay=one_way * _ACCESS_SHARE,
         core_delay=one_way * (1 - _ACCESS_SHARE) / _MEDIAN_DISTANCE,
@@ -179,6 +208,16 @@ def _new_hosts(settings: NetworkSettings, peers: int, random: np.random.Generato
         down_byte_time=_BYTE_AT_ONE_KILOBIT / np.append(link.downlink * factors, settings.server_bandwidth),
         key=random.integers(1 << 63, size=peers + 1),
     )
+
+
+def _choose_sites(matrix: LatencyMatrix, peers: int, seed: int) -> Ints:
+    """A random host of the matrix for each peer, shared only once all are taken, and then the server's.
+
+    The server gets the host with the least mean round trip to the others.
+    """
+    order = np.random.default_rng(derive_key("sites", seed)).permutation(matrix.hosts)
+    totals = np.rint(1000 * matrix.round_trips).astype(np.int64).sum(axis=1)  # exact on every platform
+    return np.append(np.resize(order, peers), totals.argmin())
 
 
 def _next_in_group(groups: Ints) -> Ints:

@@ -13,6 +13,7 @@ SECOND = 1000 * MILLISECOND
 MISSING = -1  # no such peer, or no such row
 NULL_ROW = 0  # row 0 of the packets and of the messages is never in use, so it means "none"
 HEADER_BYTES = 28  # UDP and IPv4
+IP_HEADER_BYTES = 20  # which every fragment of a packet repeats
 
 # The stages of a packet. LOCAL is an event on a host's own machine, which uses no link.
 UNUSED, OUTBOX, IN_TRANSIT, DOWNLINK, LOCAL = range(5)
@@ -29,7 +30,7 @@ class Packet:
     tag: int  # free for the overlay's use. In a LEAVE event it is 0 after a crash, and otherwise 1
     hops: Int32  # free for the overlay's use
     next: Int32  # in the free list
-    length: Int32  # bytes, with the header
+    length: Int32  # bytes, with the headers of all its fragments once it has left
     stage: Int8
 
 
@@ -58,6 +59,7 @@ class Host:
     has_crashed: bool  # or, if the host is still up, will crash at the next tick
     x: Float32  # on the unit square, where distance stands for delay
     y: Float32
+    site: Int32  # its row of the latency matrix, if there is one
     down_byte_time: float  # nanoseconds per byte
     down_free_at: int  # when the downlink's queue will be empty
     bytes_down: int
@@ -78,6 +80,7 @@ class Avatar(StateUpdate):
     squad: Int32
     next_in_team: Int32  # the members of a team form a circular list
     next_in_squad: Int32
+    is_update_due: bool  # in this round; always, unless there is an update threshold
     key: int  # with `draws`, the overlay's random stream
     draws: int
 
@@ -91,6 +94,7 @@ class Contact:
     pending: Int32  # a message to forward, which is released if the contact is dropped
     hops: Int8  # how many more hops that message may take
     is_pinned: bool  # a pinned contact is never evicted for a nearer player
+    is_informed: bool  # this peer has sent it its last update, if the overlay records that
 
 
 class PacketQueue:
@@ -131,6 +135,7 @@ class NetCounters:
     dropped_no_room: int  # the simulator's own tables were full
     updates_capped: int  # never sent, to keep within a byte budget
     crowded_out: int  # contacts, requests and the like for which a peer's table had no room
+    updates_due: int  # rounds in which a peer had an update to send; counted only with a threshold
     chats_said: int
     chats_expected: int  # one for each player that should hear each chat
     chats_heard: int
@@ -143,6 +148,10 @@ class NetParams:
     round_time: int  # between two updates of a peer
     contact_timeout: int  # milliseconds: the age at which a contact is dropped
     update_bytes: int
+    dead_reckoning: bool
+    update_threshold: float  # world units, or 0 to send in every round
+    heartbeat: int  # milliseconds: the age of its last update at which a peer sends another
+    mtu: int  # bytes
     byte_cap: float  # the share of a link that an overlay may fill
     access_delay: float  # of the sender's and the receiver's access links together
     core_delay: float  # per unit of distance between two hosts
@@ -167,15 +176,17 @@ class NetState(NamedTuple):
     wheel: Table[PacketQueue]  # one queue for each slot of the timing wheel, and then the outbox
     entries: NDArray[np.int32]  # the storage of those queues
     jitter: Floats  # equally likely factors by which to multiply a delay
+    delays: Floats  # [site, site]: one way; empty if delays follow from the hosts' places
     directory: Ints  # the peers that a newcomer may be told about
     avatars: Table[Avatar]
+    last_updates: Table[StateUpdate]  # that each peer sent, if there is an update threshold
     contacts: Table[Table[Contact]]  # [peer, row], parallel to `known`
     contact_ids: NDArray[np.int32]  # a compact copy of the `player` column of `known`, for searching
     nearest: Table[NearbyPlayer]  # scratch: the result of a search, nearest first
 
     # The part of the GameInterface that peers use. Every table left out makes kernels compile faster.
     players: Table[TrueState]
-    known: Table[Table[StateUpdate]]
+    known: Table[Table[StateUpdate]]  # as received; with dead reckoning, the game reads a predicted copy
     known_counts: Ints
     heard: Table[IncomingChat]
     chat_counts: Table[ChatCounts]

@@ -11,7 +11,7 @@ from fieldcraft.brains.debug.highlighting import scope_patterns
 from fieldcraft.brains.vm.format import Candidates
 from fieldcraft.brains.vocabulary import layout_of
 from fieldcraft.core.errors import InputError
-from fieldcraft.core.settings import Settings, parse_assignments
+from fieldcraft.core.settings import FILE_SETTINGS, Settings, parse_assignments
 from fieldcraft.games.kit.recording import HasViewer
 from fieldcraft.games.listing import catalogue
 from fieldcraft.games.protocol import Game
@@ -63,7 +63,7 @@ class Workspace:
         """The chosen settings. A text setting may be only one word, so that it cannot name a file."""
         values = parse_assignments(f"{name}={text}" for name, text in options.settings.items())
         for name, value in values.items():
-            if isinstance(value, str) and not re.fullmatch(r"[\w-]*", value):
+            if name in FILE_SETTINGS or (isinstance(value, str) and not re.fullmatch(r"[\w-]*", value)):
                 cure = "The studio takes no file for a setting, and runs no Python."
                 raise InputError(f"The setting {name} cannot be {value!r}. {cure}")
         return self.game(options.game).settings.parse(values)

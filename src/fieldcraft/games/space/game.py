@@ -20,7 +20,7 @@ class Space(GameFolder):
     viewer = folder / "web"
     vocabulary = VOCABULARY
     summary = "Planet Pi4: any number of teams of ships fight for kills and upgrades in an asteroid belt"
-    rules_version = 1
+    rules_version = 2
     settings = SpaceSettings
     team_counts = range(2, 257)
     default_map = None

@@ -6,6 +6,7 @@ from pathlib import Path
 from fieldcraft.core.errors import InputError, whole_number
 from fieldcraft.core.files import FileName, is_file, write_atomically
 from fieldcraft.core.report.render import render
+from fieldcraft.core.settings import shown_settings
 from fieldcraft.lab.plan.groups import GroupPatterns, resolve_groups
 from fieldcraft.lab.plan.model import RunPlan
 from fieldcraft.lab.plan.schedule import count_matches
@@ -174,6 +175,6 @@ def _case_context(
         "deaths_chart": in_full and charts.draw_deaths(totals.chart_data, names, levels),
         "regression_chart": in_full and standings.groups and charts.draw_regression(standings.groups),
         "listings": {name: files for name, files in listings.items() if files},
-        "settings": plan.cases[number].settings,
+        "settings": shown_settings(plan.cases[number].settings),
         "params": {name: values for name, values in params.items() if values},
     }

@@ -17,6 +17,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from fieldcraft.core.errors import InputError, InputWarning
 from fieldcraft.core.files import read_bytes, write_atomically
+from fieldcraft.core.settings import FILE_SETTINGS
 from fieldcraft.games.protocol import Game
 from fieldcraft.lab.match import MatchSpec
 from fieldcraft.lab.plan.builder import LoadedPlan
@@ -167,6 +168,8 @@ def changed_settings(old: Case, new: Case, game: Game) -> Iterator[str]:
         if name == "overlay" and old.python_overlay and new.python_overlay:
             if not old.python_overlay.is_same(new.python_overlay):
                 yield f"the overlay {new.python_overlay} has changed"
+        elif value != now and name in FILE_SETTINGS:
+            yield f"the file of the setting {name} has changed"
         elif value != now:
             yield f"the setting {name} was {value}, not {now}"
 

@@ -16,7 +16,8 @@ from fieldcraft.core.random_numbers import uniform
 from fieldcraft.core.tables import Ints, Table, columns, table
 from fieldcraft.net import contacts, events
 from fieldcraft.net.chat import unicast_chat
-from fieldcraft.net.contacts import new_update, squared, squared_distance
+from fieldcraft.net.contacts import believed_distance, new_update, squared
+from fieldcraft.net.dead_reckoning import repeat_last_update
 from fieldcraft.net.events import to_int64
 from fieldcraft.net.game_interface import TO_SQUAD, TO_TEAM, Population
 from fieldcraft.net.links import current_event, next_event, send, upcoming_event
@@ -63,7 +64,7 @@ class BubbleStormOverlay(Overlay):
 
 def _new_state(net: NetState, settings: NetworkSettings, population: Population) -> StormState:
     peers, max_contacts = net.contact_ids.shape
-    byte_times, link = columns(net.hosts)["up_byte_time"][:-1], settings.link_model
+    byte_times, round_trip = columns(net.hosts)["up_byte_time"][:-1], settings.slow_round_trip
     ends = settings.bubble_degree * np.rint(byte_times.max() / byte_times).astype(np.int64)
     max_degree = int(ends.max())
     _, size = bubble_sizes(int(ends.sum()), int((ends * ends).sum()), max_degree, settings.bubble_certainty)
@@ -77,8 +78,8 @@ def _new_state(net: NetState, settings: NetworkSettings, population: Population)
         radius=population.radius + 2 * population.top_speed * (settings.bubble_period + _SUBSCRIBE_AHEAD),
         max_partners=_PARTNER_SHARE * settings.max_contacts,
         base_degree=settings.bubble_degree,
-        edge_timeout=silent_rounds * settings.network_round + link.round_trip,
-        hop_timeout=(link.round_trip / 2 + _MIN_HOP_TIMEOUT) * MILLISECOND,
+        edge_timeout=silent_rounds * settings.network_round + round_trip,
+        hop_timeout=(round_trip / 2 + _MIN_HOP_TIMEOUT) * MILLISECOND,
     )
     return StormState(
         params=params,
@@ -215,16 +216,22 @@ def _receive_matches(net: NetState, storm: StormState, packet: Packet) -> None:
 
 @kernel
 def _send_updates(net: NetState, storm: StormState, peer: int) -> None:
-    """Update every partner. One that has moved too far gets a last update, so that it can drop this peer."""
+    """Update every partner. One that has moved too far gets a last update, so that it can drop this peer.
+
+    If no update is due, only new partners are sent the last one.
+    """
     local = storm.peers[peer]
     avatar = net.avatars[peer]
     payload = state.UPDATE_BYTES + net.params[0].update_bytes
     contacts.expire_contacts(net, peer)
-    message = new_update(net, avatar, local.radius)
+    is_due = avatar.is_update_due
+    message = new_update(net, avatar, local.radius) if is_due else repeat_last_update(net, peer, local.radius)
     for row in range(net.known_counts[peer] - 1, -1, -1):
-        partner = net.known[peer][row]
-        send(net, peer, to_int64(partner.player), state.UPDATE, message, payload)
-        if squared_distance(avatar, partner) > squared(_DROP_DISTANCE * local.radius):
+        partner, contact = net.known[peer][row], net.contacts[peer][row]
+        if is_due or not contact.is_informed:
+            send(net, peer, to_int64(partner.player), state.UPDATE, message, payload)
+            contact.is_informed = True
+        if is_due and believed_distance(net, peer, partner) > squared(_DROP_DISTANCE * local.radius):
             contacts.drop_contact(net, peer, row)
     for row in range(local.new_partners):
         send(net, peer, to_int64(storm.new_partners[peer, row]), state.UPDATE, message, payload)
@@ -236,6 +243,6 @@ def _receive_update(net: NetState, storm: StormState, packet: Packet) -> None:
     """Store an update, unless it is from a distant non-partner: last updates would answer each other."""
     peer, update = packet.receiver, net.messages[packet.message]
     limit = _DROP_DISTANCE * _DROP_DISTANCE * max(squared(storm.peers[peer].radius), squared(update.radius))
-    is_close = squared_distance(net.avatars[peer], update) <= limit
+    is_close = believed_distance(net, peer, update) <= limit
     if is_close or contacts.find_contact(net, peer, to_int64(update.player)) != MISSING:
         contacts.store_update(net, peer, update)

@@ -14,7 +14,8 @@ from fieldcraft.core.random_numbers import random_index, uniform
 from fieldcraft.core.tables import Ints, Table, table
 from fieldcraft.net import contacts, events
 from fieldcraft.net.chat import deliver_chat, unicast_chat
-from fieldcraft.net.contacts import new_update, squared_distance
+from fieldcraft.net.contacts import believed_distance, new_update
+from fieldcraft.net.dead_reckoning import repeat_last_update
 from fieldcraft.net.events import FIRST_OVERLAY_KIND, release, to_int64
 from fieldcraft.net.game_interface import Population
 from fieldcraft.net.links import current_event, next_event
@@ -106,10 +107,7 @@ def _run_round(net: NetState, psense: PSenseState, peer: int) -> None:
     sensors.choose_sensors(net, psense, peer, radius)
     own_state = new_update(net, net.avatars[peer], radius)
 
-    multicast.plan_own_update(net, psense, peer, own_state)
-    for row in range(net.known_counts[peer]):
-        if local.is_joining or _is_near_or_sensor(net, peer, row, radius):
-            multicast.add_receiver(psense, 0, to_int64(net.contact_ids[peer, row]))
+    _address_own_update(net, psense, peer, own_state, radius)
     for index in range(len(psense.sectors)):
         if psense.sectors[index].sensor != MISSING:
             sensor = to_int64(net.contact_ids[peer, psense.sectors[index].sensor])
@@ -122,8 +120,27 @@ def _run_round(net: NetState, psense: PSenseState, peer: int) -> None:
     unload_contacts(net, psense.ranking, peer)
 
     for row in range(net.known_counts[peer] - 1, -1, -1):
-        if not _is_near_or_sensor(net, peer, row, radius):
+        # A contact may be a threshold nearer than it seems, and then would not say so again for a while.
+        if not _is_near_or_sensor(net, peer, row, radius + params.update_threshold):
             contacts.drop_contact(net, peer, row)
+
+
+@kernel
+def _address_own_update(net: NetState, psense: PSenseState, peer: int, own_state: int, radius: float) -> None:
+    """Plan a due update for the near peers and the sensors. If none is due, newly near peers get the last."""
+    is_joining = psense.peers[peer].is_joining
+    is_due = is_joining or net.avatars[peer].is_update_due
+    multicast.plan_own_update(
+        net, psense, peer, own_state if is_due else repeat_last_update(net, peer, radius)
+    )
+    if not is_due:
+        psense.multicasts[0].hops = 0  # or it would be forwarded to all the near peers that it does not list
+    for row in range(net.known_counts[peer]):
+        contact = net.contacts[peer][row]
+        is_near = believed_distance(net, peer, net.known[peer][row]) <= radius * radius
+        if is_joining | is_near | contact.is_pinned if is_due else is_near and not contact.is_informed:
+            multicast.add_receiver(psense, 0, to_int64(net.contact_ids[peer, row]))
+        contact.is_informed = is_near
 
 
 @kernel
@@ -143,7 +160,7 @@ def _fit_radius(net: NetState, local: state.PSensePeer, peer: int, max_near: int
 
 @kernel
 def _is_near_or_sensor(net: NetState, peer: int, row: int, radius: float) -> bool:
-    is_near = squared_distance(net.avatars[peer], net.known[peer][row]) <= radius * radius
+    is_near = believed_distance(net, peer, net.known[peer][row]) <= radius * radius
     return is_near | net.contacts[peer][row].is_pinned
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from fieldcraft.core.jit import kernel
 from fieldcraft.core.tables import Float32, Floats, Int8, Int32, Table
-from fieldcraft.net.contacts import Positioned
+from fieldcraft.net.contacts import Positioned, believed_position
 from fieldcraft.net.events import FIRST_OVERLAY_KIND
 from fieldcraft.net.state import MISSING, NetState
 
@@ -117,14 +117,14 @@ def load_contacts(net: NetState, ranking: ContactRanking, peer: int) -> None:
     """Fill the ranking with the positions of a peer's contacts, and then of the peer itself."""
     count = net.known_counts[peer]
     for row in range(count):
-        _load_position(ranking, row, net.known[peer][row])
+        _load_position(ranking, row, believed_position(net, peer, net.known[peer][row]))
         ranking.rows[net.contact_ids[peer, row]] = row
-    _load_position(ranking, count, net.avatars[peer])
+    _load_position(ranking, count, believed_position(net, peer, net.avatars[peer]))
 
 
 @kernel
-def _load_position(ranking: ContactRanking, row: int, point: Positioned) -> None:
-    ranking.columns[X, row], ranking.columns[Y, row], ranking.columns[Z, row] = point.x, point.y, point.z
+def _load_position(ranking: ContactRanking, row: int, point: tuple[float, float, float]) -> None:
+    ranking.columns[X, row], ranking.columns[Y, row], ranking.columns[Z, row] = point
 
 
 @kernel
