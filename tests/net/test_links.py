@@ -66,6 +66,16 @@ def test_losses_have_the_share_and_the_bursts_that_were_set(probe, loss, burst, 
     )
 
 
+@pytest.mark.parametrize(("size", "fragments"), [(1472, 1), (1473, 2), (2952, 2), (2953, 3), (60_000, 41)])
+def test_a_packet_over_the_mtu_is_lost_if_any_of_its_fragments_is(probe, size, fragments):
+    """Bursts of 1 / 0.98 packets make a loss of 2% independent."""
+    link = {"packet_loss": 0.02, "loss_burst": 1 / 0.98, "uplink": 1e8, "downlink": 1e8}
+    _, metrics = probe(2, 10, burst=100, size=size, to=0, **link)
+    sent = metrics["packets_sent"]
+    assert metrics["dropped_loss"] / sent == pytest.approx(1 - 0.98**fragments, rel=0.25)
+    assert metrics["bytes_up"] * 2 * 10 == pytest.approx(sent * (size + 8 + 20 * fragments))
+
+
 @pytest.mark.parametrize("end", ["uplink", "downlink"])
 def test_a_full_link_carries_its_rate_and_drops_past_its_backlog(probe, end):
     arrivals, metrics = probe(2, 11, burst=100, size=100, to=0, **{end: 128})

@@ -26,7 +26,8 @@ _MILLISECONDS = {"s": 1000.0, "ms": 1.0, "us": 0.001, "µs": 0.001}
 _STORED = np.dtype("<u4")  # microseconds
 _NOT_MEASURED = frozenset(("", "-", "--", "—", "–", "*", "?", "na", "n/a", "#n/a", "null", "none"))  # noqa: RUF001
 _WITH_UNIT = re.compile(r"([\d.]+)\s*(s|ms|us|µs)")
-_THOUSANDS = re.compile(r"\d{1,3}(,\d{3})+\.\d*")
+_DIGITS = re.compile(r"\d[\d.,\s]*(s|ms|us|µs)?")  # a figure, however its digits are grouped
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 
 
 @dataclass(frozen=True)
@@ -81,9 +82,8 @@ def read_latency_matrix(path: Path, unit: str | None) -> LatencyMatrix:
     A pair's round trip is the mean of its two directions. A pair with neither is estimated, with a warning.
     """
     with errors_in_file(path):
-        rows, has_decimal_commas = _split(read_text(path))
-        rows = _without_labels(rows)
-        measured = np.array([_read_row(row, unit or "ms", has_decimal_commas) for row in rows])
+        rows = _with_decimal_points(_without_labels(_split(read_text(path))))
+        measured = np.array([_read_row(row, unit or "ms") for row in rows])
         measured[~(measured > 0) | np.isinf(measured) | np.eye(len(rows), dtype=np.bool_)] = np.nan
         _check_scale(measured, rows, unit)
         matrix = (np.fmin(measured, measured.T) + np.fmax(measured, measured.T)) / 2
@@ -95,8 +95,8 @@ def read_latency_matrix(path: Path, unit: str | None) -> LatencyMatrix:
     return LatencyMatrix(path.name, len(rows), pairs.tobytes())
 
 
-def _split(text: str) -> tuple[list[_Row], bool]:
-    """The rows that are neither empty nor comments, and whether a comma in a cell is a decimal point."""
+def _split(text: str) -> list[_Row]:
+    """The rows that are neither empty nor comments."""
     lines = [
         (number, line)
         for number, line in enumerate(text.split("\n"), 1)
@@ -117,7 +117,7 @@ def _split(text: str) -> tuple[list[_Row], bool]:
         cells = [cell.strip() for cell in cells or line.split()]
         if any(cells):
             rows.append(_Row(number, cells))
-    return rows, delimiter != ","
+    return rows
 
 
 def _without_labels(rows: list[_Row]) -> list[_Row]:
@@ -125,7 +125,11 @@ def _without_labels(rows: list[_Row]) -> list[_Row]:
     with_figures = [index for index, row in enumerate(rows) if _holds_figures(row)]
     if not with_figures:
         raise InputError("It holds no table of round trips. Give a row and a column for each host.")
-    rows = rows[with_figures[0] : with_figures[-1] + 1]
+    headers, rows = rows[: with_figures[0]], rows[with_figures[0] : with_figures[-1] + 1]
+    for header in headers:
+        if ordered := _by_name(header, rows):
+            rows = ordered
+            break
     while not any(row.cells[0] for row in rows):
         rows = [_Row(row.line, row.cells[1:]) for row in rows]
     if _is_numbering(rows[0].cells, len(rows) - 1):
@@ -148,17 +152,33 @@ def _without_labels(rows: list[_Row]) -> list[_Row]:
     return [_Row(line, cells[:hosts]) for line, cells in rows]
 
 
+def _by_name(header: _Row, rows: list[_Row]) -> list[_Row]:
+    """If `header` names every row, the rows with those columns in the rows' order. Otherwise, none."""
+    names = [row.cells[0].casefold() for row in rows]
+    width = max(len(row.cells) for row in rows)
+    titles = [cell.casefold() for cell in header.cells]
+    if len(titles) < width:  # it has no corner cell
+        titles.insert(0, "")
+    places = {title: column for column, title in enumerate(titles) if column and title}
+    if len(set(names)) < len(names) or places.keys() != set(names):
+        return []
+    if any(len(row.cells) != len(titles) for row in rows):
+        return []
+    return [_Row(line, [cells[places[name]] for name in names]) for line, cells in rows]
+
+
 def _is_name(cell: str) -> bool:
     """Whether a cell is text, such as the name or the IP address of a host."""
-    return _milliseconds(cell, "ms", has_decimal_commas=True) is None
+    is_figure = _DIGITS.fullmatch(cell) and cell.count(".") < 2
+    return not is_figure and _milliseconds(cell, "ms") is None
 
 
 def _holds_figures(row: _Row) -> bool:
     """Whether a row may belong to the matrix. A title, or a row of names, does not."""
-    rest = row.cells[1:]
-    if any(rest):
-        return not all(_is_name(cell) for cell in rest if cell)
-    return bool(rest) and not _is_name(row.cells[0])
+    first, *rest = row.cells
+    if rest and first.casefold() not in _NOT_MEASURED and not _is_name(first):
+        return True
+    return not all(_is_name(cell) for cell in rest if cell)
 
 
 def _is_numbering(cells: list[str], hosts: int) -> bool:
@@ -169,11 +189,29 @@ def _is_numbering(cells: list[str], hosts: int) -> bool:
     return hosts > 1 and cells[has_corner:] in counts
 
 
-def _read_row(row: _Row, unit: str, has_decimal_commas: bool) -> Floats:
+def _with_decimal_points(rows: list[_Row]) -> list[_Row]:
+    """The rows without commas in their figures. A comma is a decimal point, or else it groups thousands."""
+    commas = [
+        (row.line, cell) for row in rows if "," in "".join(row.cells) for cell in row.cells if "," in cell
+    ]
+    if not commas:
+        return rows
+    if not all(_THOUSANDS.fullmatch(cell) for _, cell in commas):
+        mark = "."
+    elif any("." in cell for row in rows for cell in row.cells):
+        mark = ""
+    else:
+        line, cell = commas[0]
+        cause = f"{cell!r} may be {cell.replace(',', '')} or {cell.replace(',', '.')}."
+        raise InputError(f"{cause} Save the file with decimal points, and no commas in figures.", line=line)
+    return [_Row(line, [cell.replace(",", mark) for cell in cells]) for line, cells in rows]
+
+
+def _read_row(row: _Row, unit: str) -> Floats:
     try:
         return np.array(row.cells, np.float64) * _MILLISECONDS[unit]
     except ValueError:
-        values = [_milliseconds(cell, unit, has_decimal_commas=has_decimal_commas) for cell in row.cells]
+        values = [_milliseconds(cell, unit) for cell in row.cells]
     if None in values:
         column = values.index(None)
         cause = f"The round trip to host {column + 1} is {row.cells[column][:40]!r}, which is not a number."
@@ -181,14 +219,10 @@ def _read_row(row: _Row, unit: str, has_decimal_commas: bool) -> Floats:
     return np.array(values)
 
 
-def _milliseconds(cell: str, unit: str, *, has_decimal_commas: bool) -> float | None:
+def _milliseconds(cell: str, unit: str) -> float | None:
     """The value of a cell: NaN if it was not measured, or None if it is not a number."""
     if (cell := cell.casefold().replace("μ", "µ")) in _NOT_MEASURED:
         return math.nan
-    if _THOUSANDS.match(cell):
-        cell = cell.replace(",", "")
-    elif has_decimal_commas:
-        cell = cell.replace(",", ".")
     if match := _WITH_UNIT.fullmatch(cell):
         cell, unit = match.groups()
     try:
