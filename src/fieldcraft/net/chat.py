@@ -5,7 +5,7 @@ from fieldcraft.net.contacts import believed_distance, squared, squared_distance
 from fieldcraft.net.events import CHAT, to_int64
 from fieldcraft.net.game_interface import TO_AREA, TO_ONE, TO_SQUAD, OutgoingChat
 from fieldcraft.net.links import send
-from fieldcraft.net.state import HEADER_BYTES, NetState
+from fieldcraft.net.state import HEADER_BYTES, MILLISECOND, NetState
 
 CHAT_BYTES = 10  # the chat header: kind, audience, speaker and serial number
 
@@ -55,8 +55,11 @@ def unicast_chat(net: NetState, peer: int, message: int) -> int:
 
 @kernel
 def deliver_chat(net: NetState, peer: int, message: int) -> None:
-    """Hand chat that a peer has received to the game."""
+    """Hand chat, a shot or a verdict that a peer has received to the game."""
     counts = net.chat_counts[0]
+    if net.messages[message].is_combat:
+        _deliver_combat(net, peer, message)
+        return
     if counts.heard == len(net.heard):
         net.counters[0].crowded_out += 1
         return
@@ -64,6 +67,18 @@ def deliver_chat(net: NetState, peer: int, message: int) -> None:
     delivery.receiver, delivery.chat_id = peer, net.messages[message].chat_id
     counts.heard += 1
     net.counters[0].chats_heard += 1
+
+
+@kernel
+def _deliver_combat(net: NetState, host: int, message: int) -> None:
+    counts = net.chat_counts[0]
+    if counts.combat_received == len(net.combat_received):
+        net.counters[0].crowded_out += 1
+        return
+    delivery = net.combat_received[counts.combat_received]
+    delivery.receiver, delivery.message_id = host, net.messages[message].chat_id
+    delivery.received_at = net.clock[0].now // MILLISECOND
+    counts.combat_received += 1
 
 
 @kernel

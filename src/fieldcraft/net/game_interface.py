@@ -12,6 +12,7 @@ import numpy as np
 from fieldcraft.core.tables import Bools, Float32, Int32, Ints, Table, table
 
 TO_SQUAD, TO_TEAM, TO_AREA, TO_ONE = range(4)  # the audiences of chat
+EVERYONE_NEAR = -1  # as the addressee of a combat message
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,11 +73,28 @@ class IncomingChat:
     chat_id: int  # as in OutgoingChat
 
 
+class OutgoingCombat:
+    """A shot or a verdict. The server, as a sender or a receiver, has the number after the last player's."""
+
+    sender: int
+    addressee: int  # a player, or EVERYONE_NEAR, which includes a server that relays the message
+    message_id: int  # the game's id for the contents. The network carries only this id
+    payload: int  # the bytes to charge for the contents
+
+
+class IncomingCombat:
+    receiver: int
+    message_id: int
+    received_at: int
+
+
 class ChatCounts:
-    """How many rows of each chat table are in use. The side that reads a table resets its count to 0."""
+    """The rows in use in each table of messages. The side that reads a table resets its count to 0."""
 
     said: int
     heard: int
+    combat_sent: int
+    combat_received: int
 
 
 class GameInterface(NamedTuple):
@@ -89,10 +107,14 @@ class GameInterface(NamedTuple):
     said: Table[OutgoingChat]  # chat to send, since the network's last tick
     heard: Table[IncomingChat]  # chat delivered during that tick
     chat_counts: Table[ChatCounts]  # one row
+    combat_sent: Table[OutgoingCombat]  # like `said` and `heard`; empty if a referee decides hits
+    combat_received: Table[IncomingCombat]
 
 
-def new_game_interface(players: int, *, known: int, said: int, heard: int) -> GameInterface:
-    """`known` is the number of rows for each peer; `said` and `heard` are the rows of chat for all peers."""
+def new_game_interface(
+    players: int, *, known: int, said: int, heard: int, combat_sent: int = 0, combat_received: int = 0
+) -> GameInterface:
+    """`known` is the number of rows for each peer; the others are the rows of those tables for all peers."""
     return GameInterface(
         players=table(TrueState, players),
         online=np.ones(players, np.bool_),
@@ -101,4 +123,6 @@ def new_game_interface(players: int, *, known: int, said: int, heard: int) -> Ga
         said=table(OutgoingChat, said),
         heard=table(IncomingChat, heard),
         chat_counts=table(ChatCounts, 1),
+        combat_sent=table(OutgoingCombat, combat_sent),
+        combat_received=table(IncomingCombat, combat_received),
     )

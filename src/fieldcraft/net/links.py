@@ -123,10 +123,7 @@ def _transmit(net: NetState, index: int) -> bool:
         fragments += (packet.length - params.mtu + carried - 1) // carried
         packet.length += (fragments - 1) * IP_HEADER_BYTES
     source.up_free_at = max(source.up_free_at, now) + int(packet.length * source.up_byte_time)
-    if _is_chat(packet):
-        source.chat_bytes_up += packet.length
-    else:
-        source.bytes_up += packet.length
+    _charge_sender(net, packet)
 
     is_lost = _draw_loss(net, source)
     for _ in range(1, fragments):
@@ -141,6 +138,20 @@ def _transmit(net: NetState, index: int) -> bool:
     packet.stage = IN_TRANSIT
     events.schedule(net, index, source.up_free_at + int(delay))
     return True
+
+
+@kernel
+def _charge_sender(net: NetState, packet: Packet) -> None:
+    source = net.hosts[packet.sender]
+    if _is_chat(net, packet):
+        source.chat_bytes_up += packet.length
+        return
+    source.bytes_up += packet.length
+    if _travels_as_chat(packet):
+        if packet.sender < len(net.avatars):
+            net.counters[0].combat_bytes_up += packet.length
+        else:
+            net.counters[0].server_combat_bytes_up += packet.length
 
 
 @kernel
@@ -181,7 +192,7 @@ def _receive(net: NetState, index: int) -> bool:
         if packet.due >= (net.clock[0].slot + 1) * events.SLOT:
             events.schedule(net, index, packet.due)
             return False
-    if not _is_chat(packet):
+    if not _is_chat(net, packet):
         target.bytes_down += packet.length
     counters.packets_delivered += 1
     net.clock[0].now = packet.due
@@ -189,5 +200,10 @@ def _receive(net: NetState, index: int) -> bool:
 
 
 @kernel
-def _is_chat(packet: Packet) -> bool:
+def _is_chat(net: NetState, packet: Packet) -> bool:
+    return _travels_as_chat(packet) and not net.messages[packet.message].is_combat
+
+
+@kernel
+def _travels_as_chat(packet: Packet) -> bool:
     return events.CHAT <= packet.kind <= events.RELAYED_CHAT

@@ -80,6 +80,7 @@ def _submit_chat(net: NetState, chat: OutgoingChat) -> None:
     body.serial = counters.chats_said
     body.chat_id = chat.chat_id
     body.payload = chat.payload
+    body.is_combat = False
     body.audience, body.addressee = chat.audience, chat.addressee
     if message != NULL_ROW:
         post_event(net, SAY, chat.sender, message)

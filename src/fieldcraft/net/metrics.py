@@ -20,7 +20,12 @@ from fieldcraft.net.state import DOWNLINK, OUTBOX, SECOND, NetState
 
 _OUTSIDE, _FOUND = 0, -1  # in `unknown_since`: not a neighbour; a neighbour that has been discovered
 _TRAFFIC = ("bytes_up", "bytes_down", "chat_bytes_up", "uptime")
-_UNLISTED = ("chats", "updates_due")  # counters that are reported as shares or rates
+_UNLISTED = (
+    "chats",
+    "updates_due",
+    "combat",
+    "server_combat",
+)  # counters that are reported as shares or rates
 
 
 class AccuracySums:
@@ -159,8 +164,20 @@ def bandwidth_metrics(start: MetricTotals, end: MetricTotals) -> dict[str, float
 
 def update_rate(start: MetricTotals, end: MetricTotals) -> float:
     """The updates per second that passed the threshold, for each peer that was up."""
-    seconds = (end.traffic["uptime"] - start.traffic["uptime"]).sum() / SECOND
-    return _ratio(end.counts["updates_due"] - start.counts["updates_due"], seconds)
+    return _ratio(end.counts["updates_due"] - start.counts["updates_due"], _peer_seconds(start, end))
+
+
+def combat_bandwidth(start: MetricTotals, end: MetricTotals) -> dict[str, float]:
+    """The part of `bytes_up` and of `server_bytes_up` that shots and verdicts took."""
+    spans = {
+        "combat_bytes_up": _peer_seconds(start, end),
+        "server_combat_bytes_up": end.seconds - start.seconds,
+    }
+    return {name: _ratio(end.counts[name] - start.counts[name], seconds) for name, seconds in spans.items()}
+
+
+def _peer_seconds(start: MetricTotals, end: MetricTotals) -> float:
+    return float((end.traffic["uptime"] - start.traffic["uptime"]).sum() / SECOND)
 
 
 def packet_metrics(net: NetState) -> dict[str, float]:

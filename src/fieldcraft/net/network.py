@@ -10,6 +10,7 @@ from fieldcraft.core.jit import specialised
 from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.core.tables import Floats, Ints, Table, aligned_table, columns, table
 from fieldcraft.net import metrics, state
+from fieldcraft.net.combat_messages import submit_combat
 from fieldcraft.net.dead_reckoning import extrapolate_contacts
 from fieldcraft.net.events import FIRST_SPARE_ENTRY, new_wheel, start_round_timer
 from fieldcraft.net.faults import FaultInjector
@@ -36,12 +37,15 @@ _PACKETS_PER_MESSAGE = 4
 _MAX_MESSAGES = 1 << 22  # for all peers together
 _SAID_PER_TICK = 4
 _HEARD_PER_TICK = 128
+_COMBAT_SENT_PER_TICK = 16
+_COMBAT_RECEIVED_PER_TICK = 256
 
 
 class Network:
     """Peers, their links and one overlay. Only one thread may use it, and the seed fixes all that it does.
 
     Creating a network compiles its kernels. `overlay`, if given, replaces the one that the settings name.
+    With `carries_combat`, the interface has room for shots and verdicts.
     """
 
     def __init__(
@@ -55,9 +59,10 @@ class Network:
         is_flat: bool,
         seed: int,
         overlay: OverlayFactory | None = None,
+        carries_combat: bool = False,
     ) -> None:
         population = Population(np.asarray(teams), np.asarray(squads), float(radius), top_speed, is_flat)
-        self.net, self.interface = _new_tables(settings, population, seed)
+        self.net, self.interface = _new_tables(settings, population, seed, carries_combat)
         self.overlay = (overlay or find_overlay(settings.overlay))(self.net, settings, population)
         self.now_ms = 0
         self._radius = population.radius
@@ -68,7 +73,9 @@ class Network:
         self._begin_tick = specialised(begin_tick, self.net, self.interface.online, self.interface.said, 0)
         self._measure_accuracy = specialised(metrics.measure_accuracy, self._probe, self.interface, 0.0, 0)
         self._has_threshold = settings.update_threshold > 0
-        self._extrapolate = None
+        self._submit_combat = self._extrapolate = None
+        if carries_combat:
+            self._submit_combat = specialised(submit_combat, self.net, self.interface.combat_sent)
         if settings.dead_reckoning:
             known = self.net.known
             self._extrapolate = specialised(extrapolate_contacts, known, self.net.known_counts, 0, known)
@@ -81,6 +88,8 @@ class Network:
         if self._faults.next_at * 1000 <= self.now_ms:
             self._faults.inject_due(self.now_ms / 1000)
         self._begin_tick(self.net, self.interface.online, self.interface.said, milliseconds * MILLISECOND)
+        if self._submit_combat:
+            self._submit_combat(self.net, self.interface.combat_sent)
         self.overlay.run()
         self.now_ms += milliseconds
         if self._extrapolate:
@@ -104,11 +113,13 @@ class Network:
         figures = accuracy | metrics.bandwidth_metrics(start, end) | {"components": components}
         if self._has_threshold:
             figures["update_rate"] = metrics.update_rate(start, end)
+        if self._submit_combat:
+            figures |= metrics.combat_bandwidth(start, end)
         return figures
 
 
 def _new_tables(
-    settings: NetworkSettings, population: Population, seed: int
+    settings: NetworkSettings, population: Population, seed: int, carries_combat: bool = False
 ) -> tuple[NetState, GameInterface]:
     peers = len(population)
     random = np.random.default_rng(derive_key("network", seed))
@@ -118,7 +129,12 @@ def _new_tables(
     messages = min(int((peers + 1) * _MESSAGES_PER_ROUND * rounds_alive), _MAX_MESSAGES)
     max_contacts = min(settings.max_contacts, peers)
     interface = new_game_interface(
-        peers, known=max_contacts, said=peers * _SAID_PER_TICK, heard=peers * _HEARD_PER_TICK
+        peers,
+        known=max_contacts,
+        said=peers * _SAID_PER_TICK,
+        heard=peers * _HEARD_PER_TICK,
+        combat_sent=peers * _COMBAT_SENT_PER_TICK * carries_combat,
+        combat_received=peers * _COMBAT_RECEIVED_PER_TICK * carries_combat,
     )
     columns(interface.players)["team"] = population.teams
     columns(interface.players)["squad"] = population.squads
@@ -157,6 +173,7 @@ def _new_tables(
         known=received,
         known_counts=interface.known_counts,
         heard=interface.heard,
+        combat_received=interface.combat_received,
         chat_counts=interface.chat_counts,
     )
     if matrix:

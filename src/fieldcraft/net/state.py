@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fieldcraft.core.tables import Float32, Floats, Int8, Int32, Ints, Table
-from fieldcraft.net.game_interface import ChatCounts, IncomingChat, StateUpdate, TrueState
+from fieldcraft.net.game_interface import ChatCounts, IncomingChat, IncomingCombat, StateUpdate, TrueState
 
 MILLISECOND = 1_000_000
 SECOND = 1000 * MILLISECOND
@@ -47,7 +47,8 @@ class MessageBody(StateUpdate):
     chat_id: int
     audience: int
     addressee: int
-    payload: int  # bytes
+    payload: Int32  # bytes
+    is_combat: bool  # it is a shot or a verdict, which travels as chat does
 
 
 class Host:
@@ -136,6 +137,8 @@ class NetCounters:
     updates_capped: int  # never sent, to keep within a byte budget
     crowded_out: int  # contacts, requests and the like for which a peer's table had no room
     updates_due: int  # rounds in which a peer had an update to send; counted only with a threshold
+    combat_bytes_up: int  # of shots and verdicts, from all peers
+    server_combat_bytes_up: int
     chats_said: int
     chats_expected: int  # one for each player that should hear each chat
     chats_heard: int
@@ -189,4 +192,5 @@ class NetState(NamedTuple):
     known: Table[Table[StateUpdate]]  # as received; with dead reckoning, the game reads a predicted copy
     known_counts: Ints
     heard: Table[IncomingChat]
+    combat_received: Table[IncomingCombat]
     chat_counts: Table[ChatCounts]

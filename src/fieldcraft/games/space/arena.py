@@ -31,6 +31,9 @@ from fieldcraft.net.network import Network
 _MESSAGE_LIFETIME = 40  # ticks that a message stays in the chat buffer, even if every ship says all it can
 _EVENTS_PER_SHIP = 4  # in a tick, besides hits and chat: a shot, a death, a spawn and a leaving
 
+_VERDICT_WAIT = 1.0  # seconds after a shot's flight, besides _VERDICT_TRIPS, in which a verdict still counts
+_VERDICT_TRIPS = 2  # round trips
+
 _MOST_SHIPS = 100_000
 _MOST_SAMPLES = 100
 
@@ -43,6 +46,12 @@ _CRASH_SPEED = 120.0  # m/s, at which a crash does `crash_damage`
 
 _VICTORIES = {"kills": state.BY_KILLS, "points": state.BY_POINTS, "knockout": state.BY_KNOCKOUT}
 _RESPAWNS = {"base": state.AT_BASE, "point": state.AT_POINT}
+_AUTHORITIES = {
+    "referee": state.REFEREE,
+    "server": state.SERVER,
+    "shooter": state.SHOOTER,
+    "target": state.TARGET,
+}
 _COPIED_SETTINGS = {"chat", "vision", "speed", "boost", "weapon_range", "bullet_speed", "damage"}
 
 
@@ -61,9 +70,10 @@ class SpaceArena:
         # Each team's base and turn to join are drawn at random, so that no team is favoured.
         turn_order = np.argsort(random.random(spec.teams))
         ships = _new_ships(settings, turn_order)
-        flight = math.ceil(settings.weapon_range / (settings.bullet_speed * state.TICK))
-        bullets = table(state.Bullet, len(ships) * (flight // _ticks(settings.reload) + 1))
+        bullets = table(state.Bullet, len(ships) * (_flight(settings) // _ticks(settings.reload) + 1))
+        disputes = _new_disputes(settings, rules[0], len(ships))
         most_events = (_EVENTS_PER_SHIP + lineup.most_messages) * len(ships) + len(bullets) + spec.points
+        most_events += len(disputes.shots)
         status = _new_status(settings, lineup, bases[turn_order], seed, most_events)
         if settings.victory == "knockout":
             _give_home_points(belt, status.teams, np.argsort(turn_order))
@@ -78,6 +88,7 @@ class SpaceArena:
             rules=rules,
             ships=ships,
             bullets=bullets,
+            disputes=disputes,
             belt=belt,
             broadphase=state.Broadphase(table(state.ShipSnapshot, count), grid, picks),
             status=status,
@@ -104,7 +115,16 @@ def _new_network(settings: SpaceSettings, ships: Table[Ship], top_speed: float, 
         radius=settings.vision,
         top_speed=top_speed,
         is_flat=True,
+        carries_combat=settings.hit_authority != "referee",
         seed=seed,
+    )
+
+
+def _new_disputes(settings: SpaceSettings, rules: Rules, ships: int) -> state.Disputes:
+    shots = 0 if rules.hit_authority == state.REFEREE else ships * (rules.shot_lifetime // rules.reload + 1)
+    hearers = min(settings.max_contacts, ships) if rules.hit_authority == state.TARGET else 0
+    return state.Disputes(
+        table(state.Shot, shots), np.zeros((shots, hearers), np.int32), table(state.ShotTotals, 2)
     )
 
 
@@ -193,6 +213,10 @@ def _new_rules(settings: SpaceSettings, spec: BeltSpec) -> Table[Rules]:
     respawn = settings.respawn or ("centre" if ships <= _MOST_AT_CENTRE else "scattered")
     # However many points there are, holding them all is worth no more than holding the thesis's 36.
     upgrade = _POINTS / max(spec.points, _POINTS) if settings.upgrades else 0.0
+    authority = state.REFEREE if settings.overlay == "ideal" else _AUTHORITIES[settings.hit_authority]
+    wait = (
+        0 if authority == state.REFEREE else _VERDICT_WAIT + _VERDICT_TRIPS * settings.slow_round_trip / 1000
+    )
     return table(
         Rules,
         1,
@@ -217,8 +241,20 @@ def _new_rules(settings: SpaceSettings, spec: BeltSpec) -> Table[Rules]:
         spread=_tangent(settings.spread),
         shot_energy=settings.shot_energy,
         reload=_ticks(settings.reload),
+        kill_credit=_ticks(settings.kill_credit),
+        hit_authority=authority,
+        dead_reckoning=settings.dead_reckoning,
+        views_lag=not (settings.dead_reckoning or settings.update_threshold),
+        max_rewind=settings.max_rewind,
+        shot_lifetime=_flight(settings) + _ticks(wait),
+        warm_up=_ticks(settings.network_warm_up),
         **settings.model_dump(include=_COPIED_SETTINGS),
     )
+
+
+def _flight(settings: SpaceSettings) -> int:
+    """The ticks for which a bullet flies."""
+    return math.ceil(settings.weapon_range / (settings.bullet_speed * state.TICK))
 
 
 def _ticks(seconds: float) -> int:

@@ -32,5 +32,6 @@ class Space(GameFolder):
 
         # Load or compile the engine now, so that no match is charged for it.
         idler = compile_text("WAIT", VOCABULARY, name="idler", file="idler")
-        SpaceArena(SpaceSettings(team_size=1, overlay=settings.overlay)).start([idler, idler], seed=0)
+        kernels = settings.model_dump(include={"overlay", "dead_reckoning", "hit_authority"})
+        SpaceArena(SpaceSettings(team_size=1, **kernels)).start([idler, idler], seed=0)
         return SpaceArena(settings)

@@ -161,7 +161,7 @@ class SpaceMatch(CompiledMatch[World]):
             series_seconds=tuple((samples["tick"][0] / TICKS_PER_SECOND).tolist()),
             series={name: tuple(map(tuple, values.tolist())) for name, values in series.items()},
             costs=tuple(map(_cost, teams, lineup.sizes, self.controllers.seconds)),
-            network=self._network.metrics() if self._network else {},
+            network=self._network.metrics() | _hit_metrics(world) if self._network else {},
         )
 
     @property
@@ -217,6 +217,20 @@ def _team_result(
         "mean_points": round(team["point_ticks"] / max(ticks, 1), 2),
         **{name: team[name] for name in ("captures", "shots", "hits", "messages")},
         "neighbours": round(team["sightings"] / max(team["ship_ticks"], 1), 2),
+    }
+
+
+def _hit_metrics(world: World) -> dict[str, float]:
+    """How often peers disagreed about the shots after the warm-up or, if there are none yet, during it."""
+    if world.rules[0].hit_authority == state.REFEREE:
+        return {}
+    early, late = as_dicts(world.disputes.totals)
+    totals = late if late["shots"] else early
+    return {
+        "hit_disagreement": (totals["claimed"] - totals["agreed"]) / max(totals["claimed"], 1),
+        "rejected_hits": totals["rejected"] / max(totals["seen"], 1),
+        "phantom_hits": totals["phantom"] / max(totals["damaging"], 1),
+        "hit_delay": totals["delay"] / max(totals["damaging"], 1),
     }
 
 

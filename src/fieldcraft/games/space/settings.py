@@ -12,6 +12,7 @@ from fieldcraft.net.settings import NetworkSettings
 MOST_POINTS = 4096  # limited because every ship remembers the owner of every upgrade point
 
 _LONGEST_SHOT = 10  # seconds
+_OF_NETWORKED_PLAY = ("hit_authority", "max_rewind")
 _SHIELDS, _TANKS = "basic shields", "basic tanks"
 
 
@@ -28,6 +29,13 @@ class SpaceSettings(NetworkSettings):
         "kills", "What wins: most kills, holding points for longest, or taking all of the others' points"
     )
     death_penalty: float = setting(0, "What each death takes from the score", "kills", ge=0, le=100)
+    kill_credit: float = setting(
+        0,
+        "How long after hitting a ship an enemy gets the kill if it dies of another cause",
+        "s",
+        ge=0,
+        le=3600,
+    )
     respawn: Literal["centre", "scattered", "base", "point"] | None = setting(
         None,
         "Where ships appear (point: an upgrade point). By default centre; with over 40 ships, scattered",
@@ -75,6 +83,17 @@ class SpaceSettings(NetworkSettings):
         0.2, "How fast energy returns, while not firing or boosting", f"{_TANKS}/s", ge=0, le=10
     )
 
+    hit_authority: Literal["referee", "server", "shooter", "target"] = setting(
+        "referee", "Who decides hits over a network. The referee knows the truth, and costs no packets"
+    )
+    max_rewind: int = setting(
+        1000,
+        "How far back the server's lag compensation goes, if the server decides hits",
+        "ms",
+        ge=0,
+        le=10_000,
+    )
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.weapon_range > _LONGEST_SHOT * self.bullet_speed:
@@ -87,13 +106,20 @@ class SpaceSettings(NetworkSettings):
             raise ValueError(
                 f"A death_penalty is taken from kills, which the victory '{self.victory}' ignores."
             )
+        if self.hit_authority == "server" and self.overlay not in ("server", "ideal"):
+            raise ValueError(
+                f"The overlay '{self.overlay}' has no server that could decide hits. "
+                "Use the overlay server, or set hit_authority to shooter or target."
+            )
         return self
 
     @model_validator(mode="after")
     def _network_is_used(self) -> Self:
         """Warn of unused network settings, unless `ideal` was asked for by name, as a sweep may do."""
         given = self.model_fields_set
-        if "overlay" not in given and (idle := sorted(given & NetworkSettings.model_fields.keys())):
+        if "overlay" not in given and (
+            idle := sorted(given & {*NetworkSettings.model_fields, *_OF_NETWORKED_PLAY})
+        ):
             cause = f"Without an overlay there is no network, so setting {', '.join(idle)} does nothing."
             warnings.warn(f"{cause} Add one, such as --overlay psense.", InputWarning, stacklevel=1)
         return self

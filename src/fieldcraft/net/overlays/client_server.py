@@ -195,6 +195,8 @@ def _handle_server_event(net: NetState, tables: ClientServerState, event: Packet
     elif net.messages[event.message].audience != TO_AREA:
         send_to_roster(net, server, event.message)
     else:
+        if message.is_combat:
+            deliver_chat(net, server, event.message)
         for row in range(find_near(net, tables.grid, message)):
             send_chat(net, server, net.nearest[row].player, event.message)
 

@@ -59,12 +59,21 @@ def update_bullets(world: World) -> None:
         asteroid, blocked_at = first_asteroid(world.belt, place_of(bullet), step, 0.0)
         victim, hit_at = _first_ship(world.broadphase, rules, world.ships, bullet, share, progress.tick)
         if hit_at < blocked_at:
-            _register_hit(world.status, rules, world.ships[bullet.shooter], world.ships[victim])
+            if rules.hit_authority == state.REFEREE:
+                register_hit(world.status, rules, world.ships[bullet.shooter], world.ships[victim])
+            else:
+                shot = world.disputes.shots[bullet.shot % len(world.disputes.shots)]
+                shot.true_victim, shot.true_life, shot.true_at = (
+                    victim,
+                    world.ships[victim].life,
+                    progress.tick,
+                )
         elif asteroid == state.NOTHING and bullet.ticks_left > 1:
             kept = world.bullets[flying]
             kept.x, kept.y, kept.z = along(place_of(bullet), step, 1.0)
             kept.vx, kept.vy, kept.vz = velocity_of(bullet)
             kept.ticks_left, kept.shooter = bullet.ticks_left - 1, bullet.shooter
+            kept.shot = bullet.shot
             flying += 1
     progress.bullets = flying
 
@@ -91,11 +100,15 @@ def _first_ship(
 
 
 @kernel
-def _register_hit(status: MatchStatus, rules: Rules, shooter: Ship, victim: Ship) -> None:
+def register_hit(status: MatchStatus, rules: Rules, shooter: Ship, victim: Ship) -> None:
+    """Do a bullet's damage, and count the hit."""
     is_enemy = shooter.team != victim.team
     add_damage(victim, rules.damage, state.ENEMY_FIRE if is_enemy else state.FRIENDLY_FIRE, shooter.index)
     victim.shot_until = status.progress[0].tick + 1 + TICKS_PER_SECOND
-    status.teams[shooter.team].hits += int(is_enemy)
+    if is_enemy:
+        status.teams[shooter.team].hits += 1
+        victim.last_attacker = shooter.index
+        victim.credit_until = status.progress[0].tick + 1 + rules.kill_credit
     add_event(status, state.HIT, victim.index, shooter.index, 0)
 
 
@@ -120,6 +133,9 @@ def apply_damage(status: MatchStatus, rules: Rules, ships: Table[Ship], me: Ship
     me.shield, me.alive, me.spawn_at = 0.0, False, status.progress[0].tick + 1 + rules.respawn_delay
     status.teams[me.team].deaths += 1
     status.deaths_by_cause[me.team, me.cause] += 1
-    if me.cause == state.ENEMY_FIRE:
+    is_credited = me.cause != state.ENEMY_FIRE and status.progress[0].tick < me.credit_until
+    if is_credited:
+        me.attacker = me.last_attacker
+    if is_credited or me.cause == state.ENEMY_FIRE:
         status.teams[ships[me.attacker].team].kills += 1
     add_event(status, state.DEATH, me.index, me.attacker, me.cause)

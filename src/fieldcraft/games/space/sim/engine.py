@@ -10,12 +10,13 @@ from fieldcraft.games.kit.state import NOBODY, PLAYING, TICKS_PER_SECOND
 from fieldcraft.games.space.sim.actions import apply_orders, lock_on
 from fieldcraft.games.space.sim.chat import deliver_arrivals, deliver_at_once, send_messages
 from fieldcraft.games.space.sim.combat import apply_damage, update_bullets, update_weapon
+from fieldcraft.games.space.sim.hit_authority import announce_shots, judge_shots
 from fieldcraft.games.space.sim.movement import collide, fly
 from fieldcraft.games.space.sim.objectives import end_tick, repair, update_captures, visit_points
 from fieldcraft.games.space.sim.perception import scan_belt, update_broadphase, update_view
 from fieldcraft.games.space.sim.senses import follow_entities, sense_belt, sense_self, sense_ships
 from fieldcraft.games.space.sim.spawning import update_spawns
-from fieldcraft.games.space.sim.state import MatchStatus, Ship, Team, World, step_of
+from fieldcraft.games.space.sim.state import REFEREE, MatchStatus, Ship, Team, World, step_of
 from fieldcraft.games.space.sim.vectors import along, place_of, velocity_of
 from fieldcraft.net.game_interface import TrueState
 
@@ -38,12 +39,17 @@ def tick(world: World) -> bool:
     if not rules.is_networked:
         deliver_at_once(world)
 
+    old_bullets = status.progress[0].bullets
     for me in ships:
         if me.alive:
             fly(rules, me)
             update_weapon(status, rules, world.bullets, me)
     collide(world.broadphase, belt, rules, ships, status.progress[0].tick)
+    if rules.hit_authority != REFEREE:
+        announce_shots(world, old_bullets)
     update_bullets(world)
+    if rules.hit_authority != REFEREE:
+        judge_shots(world)
     for me in ships:
         if me.alive:
             me.x, me.y, me.z = along(place_of(me), step_of(me), 1.0)

@@ -45,6 +45,8 @@ def update_spawns(world: World) -> None:
 def _spawn_ship(rules: Rules, team: Team, me: Ship, place: Vector, tick: int) -> None:
     upgrades = rules.upgrade * team.points
     me.alive, me.life, me.safe_until, me.shot_until = True, me.life + 1, tick + rules.invulnerability, 0
+    me.credit_until = 0
+    team.spawns += 1
     me.shield = me.full_shield = 1 + _SHIELD_PER_POINT * upgrades
     me.energy = me.full_energy = 1 + _ENERGY_PER_POINT * upgrades
     me.speed = rules.speed * (1 + SPEED_PER_POINT * upgrades)

@@ -28,6 +28,7 @@ TIME_UP, CONQUEST, LAST_STANDING = range(1, 4)  # endings
 BY_KILLS, BY_POINTS, BY_KNOCKOUT = range(3)  # victories
 AT_CENTRE, AT_BASE, AT_POINT = range(3)  # respawns
 ENEMY_FIRE, FRIENDLY_FIRE, COLLISION, ASTEROID = range(4)  # causes of death; the first has precedence
+REFEREE, SERVER, SHOOTER, TARGET = range(4)  # who decides hits
 UNOWNED, OWN_TEAM, ENEMY_TEAM = range(3)  # who a ship believes holds a point
 SPAWN, LEAVE, SHOT, HIT, DEATH, CAPTURE, CHAT = range(7)  # kinds of event
 
@@ -78,6 +79,8 @@ class Ship:
     cause: int  # the highest-ranking cause of that damage
     attacker: int  # the ship that gets the credit for it, or NOBODY
     attacker_count: int  # how many of this tick's hits have that cause
+    last_attacker: int  # the enemy whose bullet last hit it
+    credit_until: int  # that enemy gets the kill if it dies of another cause before this tick
 
     # The controls, which are the same for bots and people.
     controller: int  # the kind, as in kit/commands.py
@@ -137,6 +140,46 @@ class Bullet:
     vz: float
     ticks_left: float  # how many more ticks it flies
     shooter: int
+    shot: int  # the serial number of its `Shot`, unless a referee decides hits
+
+
+class Shot:
+    """What the peers make of one bullet, if no referee decides hits."""
+
+    x: float  # this and the next six are the bullet in its shooter's view
+    y: float
+    z: float
+    vx: float
+    vy: float
+    vz: float
+    ticks_left: float
+    serial: int
+    shooter: int
+    fired_at: int
+    seen_victim: int  # the ship that it hit in its shooter's view, or NOBODY
+    seen_life: int  # that ship's life, and the tick of that hit
+    seen_at: int
+    view_lag: int  # milliseconds by which the shooter's view of that ship was behind
+    true_victim: int  # this and the next two are the same for the ships' true positions
+    true_life: int
+    true_at: int
+    trip_to_server: int  # milliseconds, or negative until the shot has arrived there
+    hearers: int  # the entries in use in its row of `Disputes.hearers`
+    is_judged: bool
+    damaged_at: int  # or negative if it has done no damage
+
+
+class ShotTotals:
+    """Counts of the shots whose time for a verdict is over."""
+
+    shots: int
+    claimed: int  # hit a ship in the shooter's view, or in truth
+    agreed: int  # hit the same ship in both
+    seen: int  # hit a ship in the shooter's view
+    rejected: int  # of those, did no damage to that ship
+    damaging: int
+    phantom: int  # of those, damaged a ship that they truly missed
+    delay: int  # milliseconds from the hit to the damage, summed over the damaging shots
 
 
 class Asteroid:
@@ -172,6 +215,7 @@ class Team:
 
     kills: int
     deaths: int
+    spawns: int
     points: int
     captures: int
     point_ticks: int  # points held, summed over the ticks
@@ -201,6 +245,8 @@ class SpaceProgress(Progress):
     samples: int
     messages: int  # sent so far; the next takes this row of the ring buffer, modulo its length
     delivered: int  # how many of them have been delivered, if there is no network
+    shots: int  # opened so far; the next takes this row of `Disputes.shots`, modulo its length
+    closed_shots: int  # how many of them have been counted in `Disputes.totals`
 
 
 class Rules:
@@ -234,6 +280,13 @@ class Rules:
     reload: int
     damage: float
     shot_energy: float
+    kill_credit: int
+    hit_authority: int
+    dead_reckoning: bool
+    views_lag: bool  # a peer takes each update for the past, not for a prediction of the present
+    max_rewind: int  # milliseconds
+    shot_lifetime: int  # after which a shot gets no verdict
+    warm_up: int  # of the network's metrics
 
 
 class ChatMessage:
@@ -285,6 +338,14 @@ class ChatBuffer(NamedTuple):
     inboxes: Table[Table[Mailbox]]  # [program, kind]; its extent is 0 if the program lacks that kind
 
 
+class Disputes(NamedTuple):
+    """The shots that may still get a verdict. The tables are empty if a referee decides hits."""
+
+    shots: Table[Shot]  # a ring buffer
+    hearers: NDArray[np.int32]  # [shot, i]: the ships that it has reached, if the target decides
+    totals: Table[ShotTotals]  # of the shots fired during the warm-up, and of those after it
+
+
 class MatchStatus(NamedTuple):
     """How the match stands: its progress, the teams' totals and the event log."""
 
@@ -301,6 +362,7 @@ class World(NamedTuple):
     rules: Table[Rules]  # one row
     ships: Table[Ship]
     bullets: Table[Bullet]
+    disputes: Disputes
     belt: Belt
     broadphase: Broadphase
     status: MatchStatus

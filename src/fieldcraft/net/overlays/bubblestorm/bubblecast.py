@@ -153,6 +153,9 @@ def _match_chat(net: NetState, storm: StormState, peer: int, message: int) -> No
 def deliver_chat_once(net: NetState, storm: StormState, peer: int, message: int) -> None:
     """Deliver chat unless it is a duplicate: a copy comes from every peer at which the bubbles met."""
     local, serial = storm.peers[peer], net.messages[message].serial
+    if net.messages[message].is_combat:  # which is never bubblecast
+        deliver_chat(net, peer, message)
+        return
     for recent in storm.recent_chats[peer]:
         if recent == serial:
             return
