@@ -5,8 +5,8 @@ import pytest
 import fieldcraft as fc
 from fieldcraft.core.errors import InputError
 
-GUNNER = "IF time > 3 AND time < 3.15 THEN Fire"  # one shot, once the peers know each other
-SLOW = {"link": "lan", "jitter": 0, "network_warm_up": 0, "damage": 0.25, "asteroids": 0}
+GUNNER = "IF time > 3 AND time < 3.15 THEN Fire\nELSE WAIT"  # one shot, once the peers know each other
+SLOW = {"link": "lan", "jitter": 0, "network_warm_up": 0, "damage": 0.25}
 OVERLAYS = [("server", "server"), ("server", "shooter"), ("server", "target")]
 OVERLAYS += [(overlay, who) for overlay in ("psense", "bubblestorm") for who in ("shooter", "target")]
 
