@@ -208,6 +208,7 @@ VALUES = {
     "Navigator": (used_navigator, lambda navigator: fields_of(navigator.path(WEST, EAST))),
     "Order": (lambda: used_agent().step(0.1, SENSES)[0], itself),
     "Orders": (lambda: used_bot().spawn().step(0.1, SENSES), lambda orders: (tuple(orders), orders.started)),
+    "OverlayAverage": (lambda: overlays().averages[0], fields_of),
     "OverlayComparison": (overlays, fields_of),
     "OverlayRun": (lambda: overlays().runs[0], fields_of),
     "Path": (lambda: used_navigator().path(WEST, EAST), lambda path: (path.points, path.cost)),

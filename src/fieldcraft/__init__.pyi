@@ -29,6 +29,7 @@ from .lab.match import Decision as Decision
 from .lab.match import explain as explain
 from .lab.match import play as play
 from .lab.match import simulate as simulate
+from .lab.netbench.averages import OverlayAverage as OverlayAverage
 from .lab.netbench.comparison import OverlayComparison as OverlayComparison
 from .lab.netbench.comparison import compare_overlays as compare_overlays
 from .lab.netbench.results import OverlayRun as OverlayRun

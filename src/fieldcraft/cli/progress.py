@@ -9,7 +9,7 @@ from fieldcraft.cli.terminal import print_text
 
 
 @contextmanager
-def progress_bar(task: str) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(task: str, unit: str = "Match") -> Iterator[Callable[[int, int], None]]:
     """Show a progress bar if standard error is a terminal. Yields a callback for (done, total)."""
     if not (sys.stderr and sys.stderr.isatty()):
         with _noticing_compilation(lambda message: None):
@@ -24,7 +24,7 @@ def progress_bar(task: str) -> Iterator[Callable[[int, int], None]]:
         row = bar.add_task(task, total=None)
         with _noticing_compilation(lambda message: bar.update(row, description=message)):
             yield lambda done, total: bar.update(
-                row, completed=done, total=total, description=f"Match {done:,} of {total:,}"
+                row, completed=done, total=total, description=f"{unit} {done:,} of {total:,}"
             )
 
 

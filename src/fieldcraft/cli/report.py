@@ -1,5 +1,6 @@
 """`fieldcraft report`: analyse a stored run or a CSV file, and write its HTML report."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,7 @@ from fieldcraft.cli import options
 from fieldcraft.cli.progress import progress_bar
 from fieldcraft.cli.result_tables import findings_as_json, print_findings
 from fieldcraft.cli.terminal import print_json, print_text
+from fieldcraft.core.files import is_file
 
 
 def report(
@@ -25,7 +27,12 @@ def report(
     """Print the statistics of stored results, and write their HTML report."""
     patterns = options.parse_groups(groups)
     from fieldcraft.lab.report import run_report
+    from fieldcraft.lab.store.run_folder import OVERLAYS_FILE
 
+    folder = source.parent if source.name == OVERLAYS_FILE else source
+    if is_file(folder / OVERLAYS_FILE):
+        _report_overlays(folder, run_report.report_path(out or folder), json)
+        return
     if out is None and run_report.is_run(source):
         out = source if source.is_dir() else source.parent
     with progress_bar("Reading"):
@@ -38,3 +45,15 @@ def report(
         print_findings(findings)
         page = out and run_report.report_path(out)
         print_text(f"\nThe report is {page}" if page else "\nFor a report with more, add --out report.html")
+
+
+def _report_overlays(folder: Path, page: Path, json: bool) -> None:
+    """Report on a folder that `fieldcraft net` wrote."""
+    from fieldcraft.cli.net import print_comparison
+    from fieldcraft.lab.netbench.comparison import read_comparison
+
+    comparison = read_comparison(folder)
+    with suppress(OSError):  # writing the page then names the cause
+        page.parent.mkdir(parents=True, exist_ok=True)
+    comparison.save_report(page)
+    print_comparison(comparison, [page], json=json)

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import CancelledError
 from itertools import chain
 
 import numpy as np
@@ -47,18 +48,32 @@ def record_match(matchup: Matchup, seed: int) -> Trace:
     return record_trace(_frames(chain([first], ticks), len(teams)), teams, squads, radius)
 
 
-def play_live(matchup: Matchup, seed: int, stop: threading.Event) -> MatchResult:
-    """Play a match to its end, or until `stop` is set."""
+def play_live(
+    matchup: Matchup, peers: int, seed: int, warm_up: float, stop: threading.Event
+) -> tuple[MatchResult, dict[str, float]]:
+    """Play a match. Returns its result, and its rates of kills and of hits.
+
+    `steady_hit_rate` leaves out the first `warm_up` seconds, in which peers are still finding each other.
+    """
     match = _start(matchup, seed)
-    while match.advance(_TICKS_PER_CALL) and not stop.is_set():
-        pass
-    return match.result()
+    at_warm_up, goes_on = None, True
+    while goes_on:
+        if stop.is_set():
+            raise CancelledError
+        goes_on = match.advance(_TICKS_PER_CALL if at_warm_up else 1)
+        if at_warm_up is None and match.game_seconds >= warm_up:
+            at_warm_up = match.result()
+    result = match.result()
+    kills, shots, hits = _combat_totals(result)
+    metrics = {"kill_rate": kills / peers / (result.game_seconds / 60), "hit_rate": hits / max(shots, 1)}
+    _, early_shots, early_hits = _combat_totals(at_warm_up or result)
+    if shots > early_shots:
+        metrics["steady_hit_rate"] = (hits - early_hits) / (shots - early_shots)
+    return result, metrics
 
 
-def combat_metrics(result: MatchResult, peers: int) -> dict[str, float]:
-    """Kills per player and minute, and the share of shots that hit."""
-    kills, shots, hits = (sum(team[name] for team in result.teams) for name in ("kills", "shots", "hits"))
-    return {"kill_rate": kills / peers / (result.game_seconds / 60), "hit_rate": hits / max(shots, 1)}
+def _combat_totals(result: MatchResult) -> tuple[float, ...]:
+    return tuple(sum(team[name] for team in result.teams) for name in ("kills", "shots", "hits"))
 
 
 def _start(matchup: Matchup, seed: int) -> Match:

@@ -1,85 +1,49 @@
-"""`compare_overlays`: running several overlays, with several numbers of peers, on the same workload."""
+"""`compare_overlays`: running overlays on the same workload, with several populations, settings and seeds."""
 
-import math
-import threading
-import time
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import CancelledError
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
-from functools import partial
+from itertools import count
 from pathlib import Path
-from typing import NamedTuple, TypeAlias, TypeVar
 
-from fieldcraft.core.errors import InputError, InputWarning, suggest, whole_number
-from fieldcraft.core.files import FileName, is_file, write_atomically
+from fieldcraft.core.errors import InputError, InputWarning, whole_number
+from fieldcraft.core.files import FileName, write_atomically
 from fieldcraft.games.registry import BotLike
-from fieldcraft.lab.netbench.bots import DEFAULT_BOTS, arrange_teams, combat_metrics, play_live, record_match
-from fieldcraft.lab.netbench.results import OverlayRun, fault_times, recovery_times
-from fieldcraft.lab.netbench.trace import Trace, read_trace, record_trace, refuse_if_too_long, write_trace
-from fieldcraft.lab.netbench.workload import (
-    MAX_PEERS,
-    MOBILITY_MODELS,
-    TICK_MS,
-    BenchmarkSettings,
-    Workload,
-    benchmark_settings,
-    feed_frame,
-    new_network,
-)
-from fieldcraft.lab.run.executor import ThreadExecutor
-from fieldcraft.net.overlays.peer import Peer
-from fieldcraft.net.overlays.protocol import OverlayFactory
-from fieldcraft.net.overlays.python_overlay import PythonOverlay
-from fieldcraft.net.overlays.registry import find_overlay
-from fieldcraft.net.settings import NetworkSettings
+from fieldcraft.lab.netbench.averages import OverlayAverage, group_runs
+from fieldcraft.lab.netbench.plan import LoadedOverlayPlan, OverlayLike, OverlayPlan, load_plan
+from fieldcraft.lab.netbench.results import OverlayRun, fault_times
+from fieldcraft.lab.netbench.runner import RunSlot, count_ticks, load_workload, run_slots
+from fieldcraft.lab.netbench.store import StoredComparison, open_comparison, write_runs_csv
+from fieldcraft.lab.netbench.summary import summarise
+from fieldcraft.lab.netbench.trace import Trace, record_trace, refuse_if_too_long, write_trace
+from fieldcraft.lab.netbench.workload import BenchmarkSettings
+from fieldcraft.lab.run.executor import ProgressCallback, RunOptions
+from fieldcraft.lab.store.run_folder import CSV_FILE, OVERLAYS_FILE, REPORT_FILE
 
-OverlayLike: TypeAlias = str | type[Peer]
-_Job = TypeVar("_Job")
-
-DEFAULT_OVERLAYS = ("server", "psense", "bubblestorm")
-WORKLOADS = (*MOBILITY_MODELS, "bots")
-
-_DEFAULT_PEERS = 100
-_DEFAULT_SECONDS = 60.0
-_SERIES = ("recall", "precision", "components", "neighbours", "bytes_up")
-_MIN_SAMPLE_TICKS = 1000 // TICK_MS  # between two samples of a series
-_MAX_SAMPLES = 600  # in a series
+MAX_RUNS = 100_000  # in one comparison, all of which are kept in memory
 
 
 @dataclass(frozen=True)
 class OverlayComparison:
-    """The result of `compare_overlays`."""
+    """The result of `compare_overlays`. `str()` is the summary."""
 
-    runs: tuple[OverlayRun, ...]  # ordered by the number of peers, and then by overlay
+    runs: tuple[OverlayRun, ...] = field(repr=False)  # ordered as `averages`, and then by seed
     workload: str  # its name, the trace's file name, or "live bots"
-    seed: int  # which fixed the workload, the links and the faults
-    settings: BenchmarkSettings = field(repr=False)  # of the network and the workload
+    seed: int  # the first seed, which fixed the workload, the links and the faults
+    settings: BenchmarkSettings = field(repr=False)  # of the network and the workload, before any sweep
+    averages: tuple[OverlayAverage, ...] = field(repr=False)  # by peers, swept conditions, overlay and tuning
+    summary: str = field(repr=False, compare=False)  # the tables and the verdict that the command line prints
+    _plan: OverlayPlan = field(repr=False, compare=False)
+
+    def __str__(self) -> str:
+        return self.summary
 
     def save_report(self, path: FileName) -> None:
         """Write the tables and charts to `path`, as one HTML page."""
         from fieldcraft.lab.netbench.report import render_report  # Matplotlib is slow to import
 
-        write_atomically(
-            Path(path), render_report(self.runs, self.workload, self.seed, self.settings).encode()
-        )
-
-
-class _WorkloadJob(NamedTuple):
-    label: str
-    overlay: OverlayFactory
-    workload: Workload
-    settings: NetworkSettings
-    ticks: int
-    seed: int
-
-
-class _LiveJob(NamedTuple):
-    label: str
-    peers: int
-    bots: Sequence[BotLike]
-    settings: Mapping[str, object]  # the game's, which name the overlay
-    seed: int
+        write_atomically(Path(path), render_report(self._plan, group_runs(self._plan, self.runs)).encode())
 
 
 def compare_overlays(
@@ -89,167 +53,172 @@ def compare_overlays(
     bots: BotLike | Sequence[BotLike] = (),
     live: bool = False,
     seed: int = 0,
+    seeds: int | Sequence[int] = 1,
     settings: Mapping[str, object] | None = None,
+    sweep: Mapping[str, object] | None = None,
     save_trace: FileName | None = None,
+    workers: int | None = None,
+    out: FileName | None = None,
+    resume: bool = False,
+    progress: ProgressCallback | None = None,
 ) -> OverlayComparison:
     """Run each overlay with each number of `peers` (100 by default) on the same workload.
 
     An overlay is a name, a .py file or a `Peer` class; by default they are server, psense and bubblestorm.
-    `workload` is waypoint, poi, crowd, bots or a trace file, and `save_trace` is a CSV file to write it to.
-    `bots` gives each team's bot. Their match is recorded once for all overlays, unless they play `live` over
-    each. `settings` are the network's and the workload's or, with bots, the game's. `seed` fixes the result.
+    "fast=server" gives one another name. `workload` is waypoint, poi, crowd, bots or a trace file, and
+    `save_trace` is a CSV file to write it to. `bots` gives each team's bot. Their match is recorded once for
+    all overlays, unless they play `live` over each. `settings` are the network's and the workload's or, with
+    bots, the game's. `sweep` gives lists of values for settings, and every combination is run. In both, a key
+    such as "server.network_round", or a mapping under the key "server", is for that overlay alone. Everything
+    runs with `seeds` seeds, from `seed` up; a list gives their number for each of `peers`. The runs and their
+    report are stored in the folder `out`, and `resume` continues the comparison there. No result depends on
+    the number of threads, `workers`. `progress` is called with the number of runs done and their total.
     """
-    values = dict(settings or {})
-    name = str(workload)
-    seed = whole_number("seed", seed, least=0)
-    overlays = overlays or ((str(values["overlay"]),) if "overlay" in values else DEFAULT_OVERLAYS)
-    bots = bots if isinstance(bots, Sequence) and not isinstance(bots, str) else [bots]
-    factories = _find_overlays(overlays)
-    counts = _populations(peers, name)
-    parsed = benchmark_settings(values, name)
-    _refuse_conflicts(name, counts, overlays, bool(bots), live, save_trace)
-    ticks = math.ceil((parsed.duration or _DEFAULT_SECONDS) * 1000 / TICK_MS - 1e-9)
-    values["duration"] = ticks * TICK_MS / 1000
-
-    bots = bots or DEFAULT_BOTS
-    if live:
-        live_jobs = [
-            _LiveJob(label, size, bots, values | {"overlay": overlay}, seed)
-            for size in counts
-            for label, overlay in zip(factories, overlays, strict=True)
-        ]
-        runs = _run_jobs(_run_live, live_jobs)
-        _warn_of_late_faults(parsed, runs)
-        return OverlayComparison(tuple(runs), "live bots", seed, parsed)
-
-    runs = []
-    for size in counts:
-        if name == "bots" or (save_trace and name in MOBILITY_MODELS):
-            refuse_if_too_long(size, ticks)
-        played = _load_workload(name, size, parsed, bots, values, seed)
-        length = ticks
-        if isinstance(played, Trace):  # a match may be won early
-            length = min(ticks, played.ticks) if parsed.duration else played.ticks
-        if save_trace:
-            write_trace(_as_trace(played, length), Path(save_trace))
-        jobs = [_WorkloadJob(*overlay, played, parsed, length, seed) for overlay in factories.items()]
-        runs += _run_jobs(_run_workload, jobs)
-    _warn_of_late_faults(parsed, runs)
-    return OverlayComparison(tuple(runs), Path(name).name, seed, parsed)
+    options = RunOptions(workers=workers, out=out, resume=resume, progress=progress)
+    peers = list(peers) if isinstance(peers, Iterable) else peers
+    loaded = load_plan(
+        overlays,
+        peers=peers,
+        workload=str(workload),
+        bots=bots if isinstance(bots, Sequence) and not isinstance(bots, str) else [bots],
+        live=live,
+        seed=seed,
+        settings=settings or {},
+        sweep=sweep or {},
+    )
+    slots = _schedule(loaded.plan, _count_seeds(loaded.plan, peers, seeds))
+    if save_trace:
+        _save_trace(loaded, slots, Path(save_trace))
+    with ExitStack() as stack:
+        stored = None
+        if out is not None:
+            stored = stack.enter_context(open_comparison(Path(out), loaded.plan, resume=resume))
+        runs = _run_missing(loaded, slots, stored, options)
+        _warn_of_late_faults(loaded, runs)
+        comparison = _conclude(loaded.plan, runs)
+        if stored:
+            stored.commit()
+            write_runs_csv(comparison.runs, stored.path.with_name(CSV_FILE))
+            comparison.save_report(stored.path.with_name(REPORT_FILE))
+    return comparison
 
 
-def _run_jobs(run: Callable[[_Job, threading.Event], OverlayRun], jobs: Sequence[_Job]) -> list[OverlayRun]:
-    """Run the jobs one at a time, since the network of a large population takes much memory."""
-    stop = threading.Event()
-    return list(ThreadExecutor(workers=1).map(lambda job: run(job, stop), jobs, stop))
+def read_comparison(folder: Path) -> OverlayComparison:
+    """The comparison in a folder, without running anything. Only the seeds that are complete count."""
+    with StoredComparison(folder / OVERLAYS_FILE) as stored:
+        plan, runs = stored.plan, stored.runs()
+    seeds: dict[int, int] = {}
+    for index, configuration in enumerate(plan.configurations):
+        done = next(number for number in count() if RunSlot(index, plan.seed + number) not in runs)
+        seeds[configuration.peers] = min(done, seeds.get(configuration.peers, done))
+    cure = "Repeat its command with --resume."
+    if not all(seeds.values()):
+        raise InputError(f"This comparison has not finished its first seed. {cure}", file=folder)
+    slots = _schedule(plan, seeds)
+    if len(slots) < len(runs):
+        cause = f"This comparison is unfinished, so the runs of its last seed are left out. {cure}"
+        warnings.warn(cause, InputWarning, stacklevel=2)
+    return _conclude(plan, {slot: runs[slot] for slot in slots})
 
 
-def _run_workload(job: _WorkloadJob, stop: threading.Event) -> OverlayRun:
-    network = new_network(job.workload, job.settings, job.seed, job.overlay)
-    sample_ticks = max(_MIN_SAMPLE_TICKS, math.ceil(job.ticks / _MAX_SAMPLES))
-    cpu_seconds = 0.0
-    series: dict[str, list[float]] = {name: [] for name in ("seconds", *_SERIES)}
-    for tick, frame in enumerate(job.workload.frames(job.ticks), 1):
-        if stop.is_set():
-            raise CancelledError
-        feed_frame(network, frame)
-        began = time.thread_time()
-        network.advance(TICK_MS)
-        cpu_seconds += time.thread_time() - began
-        if tick % sample_ticks == 0 or tick == job.ticks:
-            sample = network.sample() | {"seconds": tick * TICK_MS / 1000}
-            for name, values in series.items():
-                values.append(sample[name])
-    peers = len(job.workload.population)
-    recovery = recovery_times(series, fault_times(job.settings))
-    game_seconds = job.ticks * TICK_MS / 1000
-    return OverlayRun(job.label, peers, game_seconds, cpu_seconds, network.metrics(), series, recovery)
+def _count_seeds(plan: OverlayPlan, peers: object, seeds: int | Sequence[int]) -> dict[int, int]:
+    """The number of seeds for each number of peers."""
+    given = [
+        whole_number("seeds", each, least=1) for each in (seeds if isinstance(seeds, Iterable) else [seeds])
+    ]
+    if len(given) == 1:
+        return {configuration.peers: given[0] for configuration in plan.configurations}
+    if not (isinstance(peers, list) and len(peers) == len(given)):
+        cure = "Give one number, or one for each number of peers. --seed chooses the first seed."
+        raise InputError(f"seeds says how many seeds to run, not which. {cure}")
+    return dict(zip(peers, given, strict=True))
 
 
-def _run_live(job: _LiveJob, stop: threading.Event) -> OverlayRun:
-    result = play_live(arrange_teams(job.bots, job.peers, job.settings), job.seed, stop)
-    metrics = {**result.network, **combat_metrics(result, job.peers)}
-    return OverlayRun(job.label, job.peers, result.game_seconds, result.sim_seconds, metrics)
+def _schedule(plan: OverlayPlan, seeds: Mapping[int, int]) -> list[RunSlot]:
+    """Every run, one seed after another, so that an unfinished comparison has whole seeds to report."""
+    counts = [seeds[configuration.peers] for configuration in plan.configurations]
+    if sum(counts) > MAX_RUNS:
+        raise InputError(f"That makes {sum(counts):,} runs, over the limit of {MAX_RUNS:,}.")
+    slots = (
+        RunSlot(index, plan.seed + number) for index, size in enumerate(counts) for number in range(size)
+    )
+    return sorted(slots, key=lambda slot: slot.seed)
 
 
-def _warn_of_late_faults(settings: NetworkSettings, runs: Sequence[OverlayRun]) -> None:
-    seconds = min(run.game_seconds for run in runs)
-    for fault, (start, end) in fault_times(settings).items():
-        if end >= seconds:
-            event = f"begins at {start:g}" if start >= seconds else f"heals at {end:g}"
-            cause = f"The run ends at {seconds:g} s, but the {fault} {event} s. Give a longer duration."
-            warnings.warn(cause, InputWarning, stacklevel=3)
+def _run_missing(
+    loaded: LoadedOverlayPlan, slots: Sequence[RunSlot], stored: StoredComparison | None, options: RunOptions
+) -> dict[RunSlot, OverlayRun]:
+    """The run of every slot: a stored one if there is one, and otherwise a new one, which is then stored."""
+    runs = stored.runs() if stored else {}
+    missing = [slot for slot in slots if slot not in runs]
+    if stored and missing:
+        _check_reproducible(loaded, stored, runs, options.workers)
+    first_number = stored.count() if stored else 0
+    with closing(run_slots(loaded, missing, options.workers)) as new_runs:
+        for done, (slot, run) in enumerate(zip(missing, new_runs, strict=True)):
+            runs[slot] = run
+            if stored:
+                stored.add(first_number + done, slot, run)
+            if options.progress:
+                options.progress(len(slots) - len(missing) + done + 1, len(slots))
+    return {slot: runs[slot] for slot in slots}
 
 
-def _load_workload(
-    name: str,
-    peers: int,
-    parsed: BenchmarkSettings,
-    bots: Sequence[BotLike],
-    values: dict[str, object],
-    seed: int,
-) -> Workload:
-    if name in MOBILITY_MODELS:
-        return MOBILITY_MODELS[name](parsed, peers, seed)
-    if name == "bots":
-        rules = {key: value for key, value in values.items() if key not in NetworkSettings.model_fields}
-        return record_match(arrange_teams(bots, peers, rules), seed)
-    return read_trace(Path(name), parsed.vision)
-
-
-def _as_trace(workload: Workload, ticks: int) -> Trace:
-    if isinstance(workload, Trace):
-        return workload
-    population = workload.population
-    return record_trace(workload.frames(ticks), population.teams, population.squads, population.radius)
-
-
-def _find_overlays(overlays: Sequence[OverlayLike]) -> dict[str, OverlayFactory]:
-    factories: dict[str, OverlayFactory] = {}
-    for overlay in overlays:
-        factory: OverlayFactory
-        if isinstance(overlay, type) and issubclass(overlay, Peer):
-            label = overlay.__name__
-            factory = partial(PythonOverlay, overlay)
-        else:
-            label = Path(str(overlay)).name
-            factory = find_overlay(NetworkSettings.parse({"overlay": str(overlay)}).overlay)
-        if label in factories:
-            raise InputError(f"Two of the overlays are called {label}. Drop or rename one.")
-        factories[label] = factory
-    return factories
-
-
-def _populations(peers: int | Sequence[int] | None, workload: str) -> list[int]:
-    if workload not in WORKLOADS:
-        if not is_file(Path(workload)):
-            raise InputError(
-                f"There is no workload or trace file '{workload}'.{suggest(workload, WORKLOADS)}"
-            )
-        if peers is not None:
-            raise InputError("A trace has its own players. Give no number of peers with it.")
-    given = [_DEFAULT_PEERS] if peers is None else peers if isinstance(peers, Iterable) else [peers]
-    counts = sorted({whole_number("peers", size, least=1) for size in given})
-    if not counts or counts[-1] > MAX_PEERS:
-        raise InputError(f"Give a number of peers from 1 to the limit of {MAX_PEERS:,}.")
-    return counts
-
-
-def _refuse_conflicts(
-    workload: str,
-    counts: list[int],
-    overlays: Sequence[OverlayLike],
-    has_bots: bool,
-    live: bool,
-    save_trace: FileName | None,
+def _check_reproducible(
+    loaded: LoadedOverlayPlan,
+    stored: StoredComparison,
+    runs: Mapping[RunSlot, OverlayRun],
+    workers: int | None,
 ) -> None:
-    if (has_bots or live) and workload != "bots":
-        raise InputError(
-            f"The workload '{workload}' has no bots to choose or to play live. Use the workload bots."
-        )
-    if live and not all(isinstance(overlay, str) for overlay in overlays):
-        raise InputError("A game takes an overlay by name. Give the class as 'file.py:Class'.")
-    if save_trace and (live or len(counts) > 1):
-        raise InputError("A trace is one recording. Save it with one number of peers, and not live.")
-    if save_trace and Path(save_trace).resolve() == Path(workload).resolve():
-        raise InputError("That is the trace being played. Choose another name.", file=save_trace)
+    """After an upgrade, repeat the runs of the first seed, and refuse to go on if any comes out otherwise."""
+    old, new = stored.plan, loaded.plan
+    if (old.fieldcraft, old.rules_version) == (new.fieldcraft, new.rules_version):
+        return
+    slots = [slot for slot in runs if slot.seed == old.seed]
+    with closing(run_slots(loaded, slots, workers)) as repeats:
+        for slot, repeat in zip(slots, repeats, strict=True):
+            if not runs[slot].metrics.items() <= repeat.metrics.items():
+                cause = (
+                    f"Fieldcraft {old.fieldcraft} began this comparison, and its runs now come out otherwise."
+                )
+                cure = "`fieldcraft report` still reads it. Give --out another folder."
+                raise InputError(f"{cause} {cure}", file=stored.path.parent)
+
+
+def _conclude(plan: OverlayPlan, runs: Mapping[RunSlot, OverlayRun]) -> OverlayComparison:
+    ordered = tuple(runs[slot] for slot in sorted(runs))
+    conditions = group_runs(plan, ordered)
+    averages = tuple(average for condition in conditions for average in condition.averages())
+    summary = summarise(plan, conditions)
+    return OverlayComparison(ordered, plan.workload, plan.seed, plan.common_settings, averages, summary, plan)
+
+
+def _save_trace(loaded: LoadedOverlayPlan, slots: Sequence[RunSlot], path: Path) -> None:
+    first, last = loaded.plan.configurations[0], loaded.plan.configurations[-1]
+    if loaded.live or (first.peers, first.condition, slots[0].seed) != (
+        last.peers,
+        last.condition,
+        slots[-1].seed,
+    ):
+        cure = "Save it with one number of peers, one seed and no sweep of the conditions, and not live."
+        raise InputError(f"A trace is one recording. {cure}")
+    if path.resolve() == Path(loaded.workload).resolve():
+        raise InputError("That is the trace being played. Choose another name.", file=path)
+    if not loaded.traces:
+        refuse_if_too_long(first.peers, loaded.setups[0].ticks)
+    workload = load_workload(loaded, slots[0])
+    if not isinstance(workload, Trace):
+        frames, players = workload.frames(count_ticks(loaded.setups[0], workload)), workload.population
+        workload = record_trace(frames, players.teams, players.squads, players.radius)
+    write_trace(workload, path)
+
+
+def _warn_of_late_faults(loaded: LoadedOverlayPlan, runs: Mapping[RunSlot, OverlayRun]) -> None:
+    causes = {}
+    for slot, run in runs.items():
+        for fault, (start, end) in fault_times(loaded.setups[slot.configuration].parsed).items():
+            if end >= (seconds := run.game_seconds):
+                event = f"begins at {start:g}" if start >= seconds else f"heals at {end:g}"
+                causes[fault] = f"The run ends at {seconds:g} s, but the {fault} {event} s."
+    for cause in causes.values():
+        warnings.warn(f"{cause} Give a longer duration.", InputWarning, stacklevel=3)

@@ -2,21 +2,33 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from markupsafe import Markup
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, StrMethodFormatter
 
 from fieldcraft.core.report.chart_style import MUTED, RULE, inline_svg, new_figure, series_colour
 from fieldcraft.core.report.render import render
-from fieldcraft.lab.netbench import results
-from fieldcraft.lab.netbench.results import OverlayRun
-from fieldcraft.lab.netbench.workload import BenchmarkSettings
+from fieldcraft.lab.netbench import summary
+from fieldcraft.lab.netbench.averages import UPLOAD, Condition, Sample, pareto_front
+from fieldcraft.lab.netbench.plan import OverlayPlan, settings_of
+from fieldcraft.lab.netbench.results import RECOVERY_TOLERANCE, TOTAL_UPLOAD, fault_times, metric_format
 
-_QUALITY = ("recall", "precision", "update_age", "neighbours")
-_BANDWIDTH = ("bytes_up", "bytes_up_max", "bytes_down", "server_bytes_up")
-_PLAY = ("kill_rate", "hit_rate")
+_COST_LABELS = {
+    UPLOAD: "Upload of each player (kB/s)",
+    TOTAL_UPLOAD: "Upload in all, with the server's, per player (kB/s)",
+}
+_AGAINST_PEERS = (
+    "recall",
+    "update_age",
+    "neighbours",
+    UPLOAD,
+    "bytes_up_max",
+    "bytes_down",
+    "server_bytes_up",
+)
 _OVER_TIME = {
     "recall": "Recall",
     "precision": "Precision",
@@ -24,105 +36,161 @@ _OVER_TIME = {
     "neighbours": "Neighbours",
 }
 _MARKERS = "os^Dv"
-_FORMATS = {figure.key: figure for figure in results.METRIC_FORMATS}
+_HOLLOW: dict[str, Any] = {"linestyle": "", "fillstyle": "none", "alpha": 0.55}
+_CHART_WIDTH = 4.6  # inches: two fit side by side on a desktop, and one stays legible on a phone
+_SMALL_WIDTH = 3.2
+_MAX_CHARTED = 24  # conditions; a chart takes a tenth of a second, and nobody reads hundreds
+_LOG_MARGIN = 1.5  # the factor by which a logarithmic axis extends beyond its data
 
 
-def render_report(runs: Sequence[OverlayRun], workload: str, seed: int, settings: BenchmarkSettings) -> str:
-    """The report as HTML: charts against the number of peers, then a section for each number."""
-    groups = results.by_population(runs)
-    charts = {"Quality": _QUALITY, "Bandwidth": _BANDWIDTH, "The effect on play": _PLAY}
+def render_report(plan: OverlayPlan, conditions: Sequence[Condition]) -> str:
+    """The report as HTML: quality against bandwidth, then growth with the peers, then the tables."""
+    links = {settings_of(each).link_model for each in plan.configurations}
+    given = {
+        name: value for name, value in plan.settings.items() if name not in ("overlay", "link", "duration")
+    }
+    charted = conditions[-_MAX_CHARTED:]
     return render(
         Path(__file__).with_name("report.html"),
-        headline=_headline(groups[max(groups)]),
-        workload=workload,
-        seed=seed,
-        link_name=settings.link,
-        link=settings.link_model,
-        span=results.describe_span(runs, settings.network_warm_up),
-        changed=settings.model_dump(exclude_defaults=True, exclude={"overlay", "link", "duration"}),
-        charts={
-            title: _against_population(runs, keys, title)
-            for title, keys in charts.items()
-            if any(keys[0] in run.metrics for run in runs)
-        },
-        populations=[
-            (peers, [run.overlay for run in group], results.metric_rows(group), _over_time(group, settings))
-            for peers, group in groups.items()
+        headline=summary.headline(conditions),
+        plan=plan,
+        link_name=summary.describe_link(plan),
+        link=links.pop() if len(links) == 1 else None,
+        seeds=list({condition.peers: condition.seeds for condition in conditions}.values()),
+        span=summary.describe_span(conditions),
+        intervals=summary.describe_intervals(conditions),
+        changed=[summary.describe_settings({name: given[name]}) for name in given]
+        + summary.describe_overrides(plan),
+        has_curves=conditions[0].has_curves,
+        uncharted=len(conditions) - len(charted),
+        curves=[(summary.describe_condition(each), _curves(each)) for each in reversed(charted)],
+        growth=_growth(charted),
+        details=[
+            {
+                "title": summary.describe_condition(condition),
+                "sweeps": summary.sweep_tables(condition) if condition.has_curves else [],
+                "metrics": summary.metric_table(condition),
+                "charts": _over_time(condition) if index >= len(conditions) - _MAX_CHARTED else [],
+            }
+            for index, condition in enumerate(conditions)
         ],
-        tolerance=results.RECOVERY_TOLERANCE if runs[0].recovery else None,
+        tolerance=RECOVERY_TOLERANCE
+        if any(each.samples[0].runs[0].recovery for each in conditions)
+        else None,
     )
 
 
-def _headline(runs: Sequence[OverlayRun]) -> str:
-    measured = [run for run in runs if "recall" in run.metrics]
-    if not measured:
-        return f"{runs[0].peers:,} players, with no network in the way"
-    recalls = ", ".join(f"{run.metrics['recall']:.1%} over {run.overlay}" for run in measured)
-    neighbours = sum(run.metrics["neighbours"] for run in measured) / len(measured)
-    return f"With {runs[0].peers:,} peers of {neighbours:.0f} neighbours each, recall is {recalls}"
+def _curves(condition: Condition) -> list[Markup]:
+    """Charts of quality against bandwidth. Recall is often near 1 for all, so the error is shown too."""
+    qualities = [condition.quality, *["position_error"] * (condition.quality == "recall")]
+    return [_curve(condition, quality, cost) for quality in qualities for cost in condition.costs]
 
 
-def _against_population(runs: Sequence[OverlayRun], keys: Sequence[str], title: str) -> Markup:
-    """Chart metrics against the number of peers. With only one number, show the overlays side by side."""
-    names = list(dict.fromkeys(run.overlay for run in runs))
-    populations = list(results.by_population(runs))
-    with new_figure(height=2.9) as figure:
-        for axes, key in zip(figure.subplots(1, len(keys)), keys, strict=True):
-            for index, name in enumerate(names):
-                points = {
-                    run.peers if populations[1:] else index: value * _FORMATS[key].scale
-                    for run in runs
-                    if run.overlay == name and (value := results.metric_value(run, key)) is not None
-                }
-                axes.plot(
-                    list(points),
-                    list(points.values()),
-                    marker=_MARKERS[index % len(_MARKERS)],
-                    color=series_colour(index),
-                    clip_on=False,
-                    fillstyle="none" if populations[1:] else "full",
-                    in_layout=False,  # an empty line that is not clipped has no bounds
-                )
-            axes.set_title(_FORMATS[key].label)
-            if populations[1:]:
-                axes.set(xlabel="Peers", xscale="log")
-                labels = [f"{peers:,}" for peers in populations]
-                axes.set_xticks(populations, labels, rotation=45 * (len(populations) > 3))
-                axes.minorticks_off()
-            else:
-                axes.set(xlabel=f"{populations[0]:,} peers", xlim=(-1, len(names)), xticks=[])
-            _set_y_axis(axes, key)
-        _add_legend(figure, names)
-        return inline_svg(figure, f"{title} against the number of peers")
+def _curve(condition: Condition, quality: str, cost: str) -> Markup:
+    label, costs = metric_format(quality).label, []
+    with new_figure(height=3.2, width=_CHART_WIDTH) as figure:
+        axes = figure.subplots()
+        for index, overlay in enumerate(condition.overlays):
+            measured = [sample for sample in condition.overlays[overlay] if quality in sample.metrics]
+            sending = [sample for sample in measured if cost in sample.metrics and sample.mean(cost)]
+            front = pareto_front(sending, cost, quality)
+            beaten = [sample for sample in sending if sample not in front]
+            for samples, style in ((front, _style(index)), (beaten, _style(index) | _HOLLOW)):
+                xs, x_margins = _scaled(samples, cost)
+                ys, y_margins = _scaled(samples, quality)
+                axes.errorbar(xs, ys, y_margins, x_margins, elinewidth=1, **style)
+                costs += xs
+            if free := [sample for sample in measured if sample not in sending]:  # a log axis has no 0
+                axes.axhline(_scaled(free, quality)[0][0], color=series_colour(index), linestyle="--")
+        axes.set(title=label, xlabel=_COST_LABELS[cost], xscale="log")
+        low, high = min(costs, default=1) / _LOG_MARGIN, max(costs, default=10) * _LOG_MARGIN
+        axes.set_xlim(low, high)
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if high > 30 * low else (1, 2, 3, 5)))
+        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
+        axes.xaxis.set_minor_locator(NullLocator())
+        _finish(axes, quality, condition)
+        return inline_svg(figure, f"{label} against bandwidth, with {summary.describe_condition(condition)}")
 
 
-def _over_time(runs: Sequence[OverlayRun], settings: BenchmarkSettings) -> Markup | None:
-    if not runs[0].series:
-        return None
-    with new_figure(height=2.7) as figure:
-        for axes, (key, title) in zip(figure.subplots(1, len(_OVER_TIME)), _OVER_TIME.items(), strict=True):
-            for index, run in enumerate(runs):
-                axes.plot(run.series["seconds"], run.series[key], color=series_colour(index), linewidth=1.3)
-            for start, end in results.fault_times(settings).values():
+def _growth(conditions: Sequence[Condition]) -> list[Markup]:
+    """Charts against the number of peers, if nothing else varies."""
+    first = conditions[0]
+    if (
+        len(conditions) == 1
+        or first.has_curves
+        or any(each.settings != first.settings for each in conditions)
+    ):
+        return []
+    charts, populations = [], [condition.peers for condition in conditions]
+    for key in filter(first.has, dict.fromkeys((first.quality, *_AGAINST_PEERS))):
+        with new_figure(height=2.6, width=_SMALL_WIDTH) as figure:
+            axes, label = figure.subplots(), metric_format(key).label
+            for index in range(len(first.samples)):
+                samples = [each.samples[index] for each in conditions if key in each.samples[index].metrics]
+                peers = [sample.configuration.peers for sample in samples]
+                axes.errorbar(peers, *_scaled(samples, key), elinewidth=1, fillstyle="none", **_style(index))
+            axes.set(title=label.removesuffix(" after the warm-up (%)"), xlabel="Peers", xscale="log")
+            axes.set_xticks(
+                populations, [f"{size:,}" for size in populations], rotation=45 * (len(populations) > 3)
+            )
+            axes.minorticks_off()
+            _finish(axes, key, first)
+            charts.append(inline_svg(figure, f"{label} against the number of peers"))
+    return charts
+
+
+def _over_time(condition: Condition) -> list[Markup]:
+    """Charts of the first seed's runs, with each overlay's best settings."""
+    samples = [
+        sample for sample in map(condition.best, condition.overlays) if sample and sample.runs[0].series
+    ]
+    charts = []
+    for key, title in _OVER_TIME.items() if samples else ():
+        with new_figure(height=2.3, width=_CHART_WIDTH) as figure:
+            axes = figure.subplots()
+            for index, sample in enumerate(samples):
+                series = sample.runs[0].series
+                axes.plot(series["seconds"], series[key], color=series_colour(index), linewidth=1.3)
+            for start, end in fault_times(settings_of(samples[0].configuration)).values():
                 axes.axvspan(start, end, facecolor=RULE, edgecolor=MUTED, linestyle=":", alpha=0.7)
-            axes.set(title=title, xlabel="Seconds", xlim=(0, runs[0].game_seconds))
-            _set_y_axis(axes, key)
-        _add_legend(figure, [run.overlay for run in runs])
-        return inline_svg(
-            figure, f"Recall, precision, components and neighbours over time, with {runs[0].peers} peers"
-        )
+            axes.set(title=title, xlabel="Seconds", xlim=(0, samples[0].runs[0].game_seconds))
+            _finish(axes, key, condition)
+            charts.append(
+                inline_svg(figure, f"{title} over time, with {summary.describe_condition(condition)}")
+            )
+    return charts
 
 
-def _set_y_axis(axes: Axes, key: str) -> None:
-    """Scale the y axis: down from 1 for recall and precision, and up from 0 for the other metrics."""
+def _scaled(samples: Sequence[Sample], key: str) -> tuple[list[float], list[float]]:
+    """The means of a metric and the half-widths of their intervals, in the unit of its label."""
+    scale, values = metric_format(key).scale, [sample.metrics[key] for sample in samples]
+    margins = [value.interval[1] - value.mean if value.interval else 0 for value in values]
+    return [value.mean * scale for value in values], [margin * scale for margin in margins]
+
+
+def _style(index: int) -> dict[str, Any]:
+    return {"color": series_colour(index), "marker": _MARKERS[index % len(_MARKERS)], "markersize": 5}
+
+
+def _finish(axes: Axes, key: str, condition: Condition) -> None:
+    """Add the legend, and scale the y axis: down from 1 for recall and precision, and otherwise up from 0."""
     low, high = axes.get_ylim()
     if key in ("recall", "precision"):
-        axes.set_ylim(min(low, 0.95), 1.0 + (1.0 - min(low, 0.95)) / 50)
+        low = min(max(low, -0.02), 0.95)
+        axes.set_ylim(low, 1.0 + (1.0 - low) / 25)
     else:
-        axes.set_ylim(0, max(1.1 * high, 1))
+        axes.set_ylim(0, max(1.05 * high, 1))
         axes.yaxis.set_major_locator(MaxNLocator(5, steps=(1, 2, 5, 10), integer=key == "components"))
         axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
-
-
-def _add_legend(figure: Figure, names: Sequence[str]) -> None:
-    figure.legend(figure.axes[0].lines, names, loc="outside upper left", ncols=min(len(names), 6))
+    names = list(condition.overlays)
+    handles = [Line2D([], [], **_style(index)) for index in range(len(names))]
+    columns = 3 if max(map(len, names)) <= len("bubblestorm") else 1
+    axes.figure.legend(
+        handles,
+        names,
+        loc="outside lower center",
+        ncols=columns,
+        fontsize=9,
+        columnspacing=0.8,
+        handlelength=1.2,
+    )

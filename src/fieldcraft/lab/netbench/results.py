@@ -1,7 +1,7 @@
-"""The result of an overlay's run: its recovery times, and its metrics as tables for the CLI and report."""
+"""The result of an overlay's run: its recovery times, its metrics, and their labels and units."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 from fieldcraft.net.settings import NetworkSettings
 
 RECOVERY_TOLERANCE = 0.01  # how close to its earlier recall and precision an overlay must come
+TOTAL_UPLOAD = "total_bytes_up"  # the key of the mean upload of a player plus its share of the server's
 
 _BASELINE_SAMPLES = 5  # before a fault; their mean is the earlier recall and precision
 _STEADY_SAMPLES = 10  # for which a recovery must hold
@@ -19,7 +20,7 @@ _KILO = 1e-3
 
 @dataclass(frozen=True)
 class OverlayRun:
-    """The result of running one overlay with one number of peers."""
+    """The result of running one overlay with one number of peers, one choice of settings and one seed."""
 
     overlay: str  # its name, or that of its file or class
     peers: int  # the number of peers
@@ -28,51 +29,67 @@ class OverlayRun:
     metrics: Mapping[str, float]  # by key, such as "recall"; docs/networks.md lists the keys
     series: Mapping[str, Sequence[float]] = field(default_factory=dict)  # "seconds", and metrics over time
     recovery: Mapping[str, float | None] = field(default_factory=dict)  # seconds, by fault; None if never
+    seed: int = 0  # which fixed the workload, the links and the faults
+    settings: Mapping[str, object] = field(default_factory=dict)  # those swept, or for this overlay alone
 
 
 class MetricFormat(NamedTuple):
     key: str
     label: str
-    spec: str = ",.0f"
+    decimals: int = 0  # at most
     scale: float = 1.0
-    hide_zero: bool = False  # show the metric only if it is above 0 in some run
+    needs: str | None = None  # tables show the metric only if the metric with this key is above 0 in some run
+
+
+def _unless_zero(key: str, label: str, decimals: int = 0, scale: float = 1.0) -> MetricFormat:
+    return MetricFormat(key, label, decimals, scale, needs=key)
 
 
 METRIC_FORMATS = (
-    MetricFormat("neighbours", "Neighbours", ".1f"),
-    MetricFormat("recall", "Recall", ".3f"),
-    MetricFormat("precision", "Precision", ".3f"),
-    MetricFormat("position_error", "Position error (% of V)", ".1f", 100),
+    MetricFormat("neighbours", "Neighbours", 1),
+    MetricFormat("recall", "Recall", 3),
+    MetricFormat("precision", "Precision", 3),
+    MetricFormat("position_error", "Position error (% of V)", 1, 100),
     MetricFormat("update_age", "Age of updates (ms)"),
     MetricFormat("discovery_time", "Time to find a neighbour (ms)"),
-    MetricFormat("never_found", "Neighbours never found (%)", ".1f", 100),
+    MetricFormat("never_found", "Neighbours never found (%)", 1, 100),
     MetricFormat("components", "Components at the end"),
-    MetricFormat("bytes_up", "Up, mean (kB/s)", ",.2f", _KILO),
-    MetricFormat("bytes_up_p95", "Up, 95th percentile (kB/s)", ",.2f", _KILO),
-    MetricFormat("bytes_up_max", "Up, most (kB/s)", ",.2f", _KILO),
-    MetricFormat("bytes_down", "Down, mean (kB/s)", ",.2f", _KILO),
-    MetricFormat("bytes_down_p95", "Down, 95th percentile (kB/s)", ",.2f", _KILO),
-    MetricFormat("bytes_down_max", "Down, most (kB/s)", ",.2f", _KILO),
-    MetricFormat("server_bytes_up", "Server up (kB/s)", ",.0f", _KILO, hide_zero=True),
-    MetricFormat("server_bytes_down", "Server down (kB/s)", ",.0f", _KILO, hide_zero=True),
-    MetricFormat("chat_bytes_up", "Chat up, mean (kB/s)", ",.2f", _KILO, hide_zero=True),
-    MetricFormat("server_chat_bytes_up", "Server's chat up (kB/s)", ",.0f", _KILO, hide_zero=True),
-    MetricFormat("chat_reach", "Chat heard (%)", ".1f", 100),
+    MetricFormat("bytes_up", "Up, mean (kB/s)", 2, _KILO),
+    MetricFormat("bytes_up_p95", "Up, 95th percentile (kB/s)", 2, _KILO),
+    MetricFormat("bytes_up_max", "Up, most (kB/s)", 2, _KILO),
+    MetricFormat("bytes_down", "Down, mean (kB/s)", 2, _KILO),
+    MetricFormat("bytes_down_p95", "Down, 95th percentile (kB/s)", 2, _KILO),
+    MetricFormat("bytes_down_max", "Down, most (kB/s)", 2, _KILO),
+    _unless_zero("server_bytes_up", "Server up (kB/s)", 1, _KILO),
+    _unless_zero("server_bytes_down", "Server down (kB/s)", 1, _KILO),
+    MetricFormat(TOTAL_UPLOAD, "Up in all, per player (kB/s)", 2, _KILO, needs="server_bytes_up"),
+    _unless_zero("chat_bytes_up", "Chat up, mean (kB/s)", 2, _KILO),
+    _unless_zero("server_chat_bytes_up", "Server's chat up (kB/s)", 1, _KILO),
+    MetricFormat("chat_reach", "Chat heard (%)", 1, 100, needs="chat_bytes_up"),
     MetricFormat("packets_sent", "Packets sent"),
-    MetricFormat("dropped_uplink", "Dropped by a full uplink", hide_zero=True),
-    MetricFormat("dropped_loss", "Lost on the way", hide_zero=True),
-    MetricFormat("dropped_partition", "Stopped by the partition", hide_zero=True),
-    MetricFormat("dropped_downlink", "Dropped by a full downlink", hide_zero=True),
-    MetricFormat("dropped_offline", "Sent to a peer that was gone", hide_zero=True),
-    MetricFormat("dropped_no_room", "Dropped by the simulator", hide_zero=True),
-    MetricFormat("updates_capped", "Updates held back by a cap", hide_zero=True),
-    MetricFormat("crowded_out", "Entries crowded out", hide_zero=True),
-    MetricFormat("bubble_population", "Peers, as gossip has it", hide_zero=True),
-    MetricFormat("kill_rate", "Kills per player and minute", ".2f"),
-    MetricFormat("hit_rate", "Shots that hit (%)", ".1f", 100),
+    _unless_zero("dropped_uplink", "Dropped by a full uplink"),
+    _unless_zero("dropped_loss", "Lost on the way"),
+    _unless_zero("dropped_partition", "Stopped by the partition"),
+    _unless_zero("dropped_downlink", "Dropped by a full downlink"),
+    _unless_zero("dropped_offline", "Sent to a peer that was gone"),
+    _unless_zero("dropped_no_room", "Dropped by the simulator"),
+    _unless_zero("updates_capped", "Updates held back by a cap"),
+    _unless_zero("crowded_out", "Entries crowded out"),
+    _unless_zero("bubble_population", "Peers, as gossip has it"),
+    MetricFormat("kill_rate", "Kills per player and minute", 2),
+    MetricFormat("hit_rate", "Shots that hit (%)", 1, 100),
+    MetricFormat("steady_hit_rate", "Shots that hit after the warm-up (%)", 1, 100),
 )
 
-_ABSENT = "-"
+_FORMATS = {metric.key: metric for metric in METRIC_FORMATS}
+_NOT_IN_TABLES = (
+    "packets_delivered",
+    "packets_in_flight",
+    "bubble_degree",
+    "bubble_stored_size",
+    "bubble_unstored_size",
+)
+_OWN_METRIC_DECIMALS = 4
 _MEANS_OVER_FOUND = ("position_error", "update_age", "discovery_time")  # over the neighbours that were found
 
 
@@ -122,42 +139,21 @@ def recovery_times(
 
 def metric_value(run: OverlayRun, key: str) -> float | None:
     """A run's metric, or None if there was nothing to measure, since an age of 0 would look best."""
-    if key in _MEANS_OVER_FOUND and not (run.metrics.get("recall") and run.metrics.get("neighbours")):
+    metrics = run.metrics
+    if key in _MEANS_OVER_FOUND and not (metrics.get("recall") and metrics.get("neighbours")):
         return None
-    return run.metrics.get(key)
+    if key == TOTAL_UPLOAD and "bytes_up" in metrics:
+        return metrics["bytes_up"] + metrics["server_bytes_up"] / run.peers
+    value = metrics.get(key)
+    return value if value is not None and math.isfinite(value) else None
 
 
-def metric_rows(runs: Sequence[OverlayRun]) -> list[list[str]]:
-    """A table with a row for each metric: its label, and then a cell for each run."""
-    has_chat = any(run.metrics.get("chat_bytes_up") for run in runs)
-    rows = []
-    for metric in METRIC_FORMATS:
-        values = [metric_value(run, metric.key) for run in runs]
-        is_shown = any(values) if metric.hide_zero else any(value is not None for value in values)
-        if is_shown and (has_chat or metric.key != "chat_reach"):
-            cells = (
-                _ABSENT if value is None else format(value * metric.scale, metric.spec) for value in values
-            )
-            rows.append([metric.label, *cells])
-    for fault in runs[0].recovery:
-        times = [run.recovery[fault] for run in runs]
-        recoveries = ("not yet" if time is None else f"{time:g}" for time in times)
-        rows.append([f"Recovery from the {fault} (s)", *recoveries])
-    speeds = (run.game_seconds / max(run.sim_seconds, 1e-9) for run in runs)
-    rows.append(["Times real time", *(f"{speed:,.1f}" for speed in speeds)])
-    return rows
+def metric_format(key: str) -> MetricFormat:
+    """How a metric is shown. An overlay's own metric is labelled with its key."""
+    return _FORMATS.get(key) or MetricFormat(key, key, _OWN_METRIC_DECIMALS)
 
 
-def by_population(runs: Sequence[OverlayRun]) -> dict[int, list[OverlayRun]]:
-    populations = dict.fromkeys(run.peers for run in runs)
-    return {peers: [run for run in runs if run.peers == peers] for peers in populations}
-
-
-def describe_span(runs: Sequence[OverlayRun], warm_up: float) -> str:
-    """Say how long the runs lasted and which part was measured. Lengths differ if bots can win early."""
-    lengths = sorted({run.game_seconds for run in runs})
-    span = f"{lengths[0]:g} to {lengths[-1]:g} s" if lengths[1:] else f"{lengths[0]:g} s"
-    if lengths[-1] <= warm_up:
-        return f"{span}, all within the warm-up and so measured from a cold start"
-    exception = " or, if shorter, from a cold start" if lengths[0] <= warm_up else ""
-    return f"{span}, measured after {warm_up:g} s{exception}"
+def metric_formats(keys: Iterable[str]) -> list[MetricFormat]:
+    """The formats of those `keys` that tables show: the known ones in order, then the overlays' own."""
+    given = dict.fromkeys(keys)
+    return [metric_format(key) for key in _FORMATS | given if key in given and key not in _NOT_IN_TABLES]

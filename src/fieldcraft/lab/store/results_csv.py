@@ -67,9 +67,9 @@ def write_results_csv(run: StoredRun, path: Path) -> None:
 
 
 def _rows_to_write(plan: RunPlan, records: Iterable[MatchRecord]) -> Iterator[dict[str, object]]:
-    bots = list(map(_escaped, plan.names))
-    maps = list(map(_escaped, plan.maps)) or [""]
-    cases = [_escaped(case.name) for case in plan.cases]
+    bots = list(map(escape_formula, plan.names))
+    maps = list(map(escape_formula, plan.maps)) or [""]
+    cases = [escape_formula(case.name) for case in plan.cases]
     for number, (slot, (result, _, _)) in enumerate(records):
         row: dict[str, object] = {
             "map": maps[slot.map],
@@ -92,7 +92,7 @@ def _rows_to_write(plan: RunPlan, records: Iterable[MatchRecord]) -> Iterator[di
         yield row
 
 
-def _escaped(name: str) -> str:
+def escape_formula(name: str) -> str:
     """A leading apostrophe keeps a spreadsheet from taking a name for a formula."""
     return f"'{name}" if name.startswith(_FORMULA_PREFIXES) else name
 

@@ -17,6 +17,7 @@ from fieldcraft.lab.plan.schedule import MatchSlot
 from fieldcraft.lab.store.database import MatchDatabase, SqlRow
 
 DATABASE_FILE = "run.sqlite"
+OVERLAYS_FILE = "overlays.sqlite"  # takes its place in the folder of a comparison of overlays
 CSV_FILE = "results.csv"
 REPORT_FILE = "report.html"
 
