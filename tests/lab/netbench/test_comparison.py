@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from scipy.spatial import KDTree
@@ -5,7 +7,7 @@ from scipy.spatial import KDTree
 import fieldcraft as fc
 from fieldcraft.core.tables import columns
 from fieldcraft.lab.netbench.bots import arrange_teams
-from fieldcraft.lab.netbench.results import metric_rows, recovery_time
+from fieldcraft.lab.netbench.results import recovery_time
 from fieldcraft.lab.netbench.workload import MOBILITY_MODELS, BenchmarkSettings
 
 
@@ -71,7 +73,7 @@ def test_a_fault_that_outlasts_the_run_gets_a_warning(fault, warning):
 @pytest.mark.filterwarnings("error")
 def test_an_overlay_that_finds_nobody_is_shown_no_age_and_still_charted(tmp_path):
     comparison = fc.compare_overlays("psense", "ideal", peers=6, settings={"duration": 2, "packet_loss": 1})
-    assert ["Age of updates (ms)", "-", "0"] in metric_rows(comparison.runs)
+    assert "Age of updates (ms) - 0" in " ".join(comparison.summary.split())
     comparison.save_report(tmp_path / "r.html")
 
 
@@ -85,7 +87,7 @@ def test_a_match_that_is_won_early_does_not_cut_the_next_population_short(monkey
     def arrange_short_match(bots, peers, rules):
         return arrange_teams(bots, peers, rules | {"duration": 0.5} if peers == 2 else rules)
 
-    monkeypatch.setattr("fieldcraft.lab.netbench.comparison.arrange_teams", arrange_short_match)
+    monkeypatch.setattr("fieldcraft.lab.netbench.runner.arrange_teams", arrange_short_match)
     runs = fc.compare_overlays("psense", peers=[2, 4], workload="bots", settings={"duration": 1}).runs
     assert [run.game_seconds for run in runs] == [0.5, 1]
 
@@ -106,7 +108,9 @@ def test_the_report_charts_each_population_and_keeps_names_as_text(tmp_path):
     settings = {"duration": 12, "network_warm_up": 1, "crash_at": 4}
     fc.compare_overlays("psense", quiet, peers=[10, 20], settings=settings).save_report(tmp_path / "r.html")
     page = (tmp_path / "r.html").read_text("utf-8")
-    assert page.count("<svg") == 4
+    labels = re.findall(r'aria-label="(.*?)"', page)
+    assert labels[0] == "Recall against bandwidth, with 20 peers"
+    assert {"Recall against the number of peers", "Recall over time, with 10 peers"} <= set(labels)
     assert "Recovery from the crash" in page
     assert "<b>&" not in page
     assert "&lt;b&gt;&amp;" in page
@@ -124,3 +128,49 @@ def test_live_bots_that_get_no_packets_hit_nobody():
     assert min(ideal.metrics["hit_rate"], connected.metrics["hit_rate"]) > 0
     assert connected.metrics["recall"] > 0.9
     assert cut_off.metrics["recall"] == cut_off.metrics["hit_rate"] == 0
+
+
+def test_the_steady_hit_rate_leaves_out_the_shots_of_the_warm_up():
+    def totals(seconds):
+        teams = fc.play("dragon", "dragon", settings={"overlay": "psense", "duration": seconds}).teams
+        return np.sum([(team["hits"], team["shots"]) for team in teams], axis=0)
+
+    settings = {"duration": 30, "network_warm_up": 15}
+    [run] = fc.compare_overlays("psense", peers=10, workload="bots", live=True, settings=settings).runs
+    hits, shots = totals(30) - totals(15)
+    assert run.metrics["steady_hit_rate"] == hits / shots != run.metrics["hit_rate"]
+
+
+def test_each_run_of_a_sweep_equals_that_run_made_alone():
+    settings = {"duration": 3, "neighbours": 4}
+    runs = fc.compare_overlays(
+        "server",
+        "slow=psense",
+        peers=[12, 8],
+        seed=5,
+        seeds=[1, 2],
+        settings=settings | {"slow": {"uplink": 20}},
+        sweep={"pace": np.array([0.1, 1]), "server.network_round": range(100, 300, 100)},
+        workers=2,
+    ).runs
+    assert [(run.peers, run.seed) for run in runs] == [(8, 5), (8, 6)] * 6 + [(12, 5)] * 6
+    assert [(run.overlay, run.settings) for run in runs[-3:]] == [
+        ("server", {"pace": 1, "network_round": 100}),
+        ("server", {"pace": 1, "network_round": 200}),
+        ("slow", {"pace": 1, "uplink": 20}),
+    ]
+    for run in runs:
+        overlay = run.overlay.replace("slow", "psense")
+        alone = fc.compare_overlays(overlay, peers=run.peers, seed=run.seed, settings=settings | run.settings)
+        assert alone.runs[0].metrics == run.metrics
+
+
+def test_an_overlays_own_value_takes_it_out_of_a_sweep():
+    terms = {"peers": 4, "settings": {"duration": 1, "psense.network_round": 70}}
+    runs = fc.compare_overlays("server", "psense", sweep={"network_round": [50, 100]}, **terms).runs
+    assert [run.settings["network_round"] for run in runs] == [50, 100, 70]
+
+
+def test_a_mistake_in_the_last_value_of_a_sweep_is_found_before_any_run():
+    with pytest.raises(fc.InputError, match="uplink cannot be -1"):
+        fc.compare_overlays(sweep={"uplink": [100, -1]}, progress=lambda done, total: pytest.fail("it ran"))

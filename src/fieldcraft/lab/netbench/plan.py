@@ -142,7 +142,7 @@ def load_plan(
         raise InputError("A game takes an overlay by name. Give the class as 'file.py:Class'.")
     common, own = _split_by_overlay(settings, list(found))
     swept, own_swept = _split_by_overlay(sweep, list(found))
-    _check_variation(swept, own, own_swept, live)
+    _check_variation(swept, own, own_swept, workload, live)
     variants = list(_variants(swept, own, own_swept))
     check_case_count(len(counts) * len(variants))
 
@@ -304,14 +304,17 @@ def _plain(value: object) -> object:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
-def _check_variation(swept: Values, own: dict[str, Values], own_swept: dict[str, Values], live: bool) -> None:
+def _check_variation(
+    swept: Values, own: dict[str, Values], own_swept: dict[str, Values], workload: str, live: bool
+) -> None:
     """Refuse whatever would keep the overlays from meeting the same workload under the same conditions."""
     alone = [(overlay, name) for overlay in own for name in own[overlay] | own_swept[overlay]]
     for name in (*swept, *(name for _, name in alone)):
         if name in _NOT_SETTINGS:
             raise InputError(f"'{name}' is not varied as a setting. Use {_NOT_SETTINGS[name]}.")
     for overlay, name in alone:
-        shapes_workload = name in BenchmarkSettings.model_fields and name not in NetworkSettings.model_fields
+        is_networks = name in NetworkSettings.model_fields
+        shapes_workload = not is_networks and (name in BenchmarkSettings.model_fields or workload == "bots")
         if name in _SAME_FOR_ALL or (shapes_workload and not live):
             raise InputError(
                 f"All overlays get the same workload, so {name} cannot be set for {overlay} alone."

@@ -67,10 +67,10 @@ CREATE TABLE matches (
         for row in self.rows():
             try:
                 index, seed_number, seconds, cpu, metrics, series, recovery = _ROW.validate_python(row)[1:]
-                if index < 0 or seed_number < 0:
-                    raise IndexError
+                if min(index, seed_number) < 0 or not metrics.keys() & {"recall", "hit_rate"}:
+                    raise LookupError
                 planned = self.plan.configurations[index]
-            except (ValidationError, IndexError):
+            except (ValidationError, LookupError):
                 cause = f"Run {row[0]} is damaged. Restore the file, or give --out another folder."
                 raise InputError(cause, file=self.path) from None
             slot = RunSlot(index, self.plan.seed + seed_number)
