@@ -142,7 +142,7 @@ def load_plan(
         raise InputError("A game takes an overlay by name. Give the class as 'file.py:Class'.")
     common, own = _split_by_overlay(settings, list(found))
     swept, own_swept = _split_by_overlay(sweep, list(found))
-    _check_variation(swept, own, own_swept, workload, live)
+    _check_variation(swept, own, own_swept, live)
     variants = list(_variants(swept, own, own_swept))
     check_case_count(len(counts) * len(variants))
 
@@ -159,6 +159,8 @@ def load_plan(
                 bots, rules_version = matchup.bots, matchup.game.rules_version
             if bots and not live:
                 refuse_if_too_long(size, setup.ticks)
+                if rules := (fixed | tuning).keys() & game_settings(setup, live):
+                    raise _other_workload(min(rules), name)
             if workload not in WORKLOADS:
                 if (vision := setup.parsed.vision) not in traces:
                     traces[vision] = read_trace(Path(workload), vision)
@@ -304,25 +306,24 @@ def _plain(value: object) -> object:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
-def _check_variation(
-    swept: Values, own: dict[str, Values], own_swept: dict[str, Values], workload: str, live: bool
-) -> None:
+def _check_variation(swept: Values, own: dict[str, Values], own_swept: dict[str, Values], live: bool) -> None:
     """Refuse whatever would keep the overlays from meeting the same workload under the same conditions."""
     alone = [(overlay, name) for overlay in own for name in own[overlay] | own_swept[overlay]]
     for name in (*swept, *(name for _, name in alone)):
         if name in _NOT_SETTINGS:
             raise InputError(f"'{name}' is not varied as a setting. Use {_NOT_SETTINGS[name]}.")
     for overlay, name in alone:
-        is_networks = name in NetworkSettings.model_fields
-        shapes_workload = not is_networks and (name in BenchmarkSettings.model_fields or workload == "bots")
+        shapes_workload = name in BenchmarkSettings.model_fields and name not in NetworkSettings.model_fields
         if name in _SAME_FOR_ALL or (shapes_workload and not live):
-            raise InputError(
-                f"All overlays get the same workload, so {name} cannot be set for {overlay} alone."
-            )
+            raise _other_workload(name, overlay)
         if name in swept and name not in CURVE_SETTINGS:
             raise InputError(
                 f"{name} is swept for all overlays, so it cannot also be set for {overlay} alone."
             )
+
+
+def _other_workload(setting: str, overlay: str) -> InputError:
+    return InputError(f"All overlays get the same workload, so {setting} cannot be set for {overlay} alone.")
 
 
 def _variants(
