@@ -154,3 +154,19 @@ def test_other_results_are_never_overwritten(here):
     (here / "results.csv").write_text("mine")
     with pytest.raises(fc.InputError, match="holds other results"):
         compare(out=here)
+
+
+def test_a_latency_matrix_is_read_once_and_known_by_its_figures(here):
+    def resume(file, round_trip):
+        (here / file).write_text(f"0,{round_trip},0\n{round_trip},0,50\n0,50,0\n")  # with one gap
+        return compare(out="net", resume=True, settings={"duration": 1, "latency_matrix": here / file})
+
+    with pytest.warns(fc.InputWarning, match="not measured") as warned:
+        first = resume("a.csv", 30)
+    assert len(warned) == 1
+    assert "on regional with the round trips of a.csv" in first.summary
+    assert first.settings.link_model.round_trip == 50
+    with pytest.warns(fc.InputWarning):
+        assert resume("b.csv", 30).runs == first.runs
+    with pytest.warns(fc.InputWarning), pytest.raises(fc.InputError, match=r"the file a\.csv has changed"):
+        resume("a.csv", 31)

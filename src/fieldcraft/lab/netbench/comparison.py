@@ -95,7 +95,7 @@ def compare_overlays(
             stored = stack.enter_context(open_comparison(Path(out), loaded.plan, resume=resume))
         runs = _run_missing(loaded, slots, stored, options)
         _warn_of_late_faults(loaded, runs)
-        comparison = _conclude(loaded.plan, runs)
+        comparison = _conclude(loaded.plan, loaded.common_settings, runs)
         if stored:
             stored.commit()
             write_runs_csv(comparison.runs, stored.path.with_name(CSV_FILE))
@@ -118,7 +118,7 @@ def read_comparison(folder: Path) -> OverlayComparison:
     if len(slots) < len(runs):
         cause = f"This comparison is unfinished, so the runs of its last seed are left out. {cure}"
         warnings.warn(cause, InputWarning, stacklevel=2)
-    return _conclude(plan, {slot: runs[slot] for slot in slots})
+    return _conclude(plan, plan.common_settings, {slot: runs[slot] for slot in slots})
 
 
 def _count_seeds(plan: OverlayPlan, peers: object, seeds: int | Sequence[int]) -> dict[int, int]:
@@ -185,12 +185,14 @@ def _check_reproducible(
                 raise InputError(f"{cause} {cure}", file=stored.path.parent)
 
 
-def _conclude(plan: OverlayPlan, runs: Mapping[RunSlot, OverlayRun]) -> OverlayComparison:
+def _conclude(
+    plan: OverlayPlan, settings: BenchmarkSettings, runs: Mapping[RunSlot, OverlayRun]
+) -> OverlayComparison:
     ordered = tuple(runs[slot] for slot in sorted(runs))
     conditions = group_runs(plan, ordered)
     averages = tuple(average for condition in conditions for average in condition.averages())
     summary = summarise(plan, conditions)
-    return OverlayComparison(ordered, plan.workload, plan.seed, plan.common_settings, averages, summary, plan)
+    return OverlayComparison(ordered, plan.workload, plan.seed, settings, averages, summary, plan)
 
 
 def _save_trace(loaded: LoadedOverlayPlan, slots: Sequence[RunSlot], path: Path) -> None:

@@ -1,10 +1,11 @@
 """The plan of a comparison of overlays: which overlay runs with which settings, on which workload."""
 
+import hashlib
 import math
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeAlias
 
@@ -29,6 +30,7 @@ from fieldcraft.lab.netbench.workload import (
 from fieldcraft.lab.plan.entrants import describe_bot, describe_class, describe_overlay
 from fieldcraft.lab.plan.model import Entrant, PythonClassRef
 from fieldcraft.lab.plan.study_file import check_case_count, sweep_axes, sweep_points
+from fieldcraft.net.latency_matrix import LatencyMatrix
 from fieldcraft.net.overlays.peer import Peer
 from fieldcraft.net.overlays.protocol import OverlayFactory
 from fieldcraft.net.overlays.python_overlay import PythonOverlay
@@ -44,14 +46,23 @@ WORKLOADS = (*MOBILITY_MODELS, "bots")
 # The settings that trade bandwidth for quality. Sweeping them draws an overlay's curve. Sweeping any other
 # setting for all overlays changes the conditions, and overlays are compared under each condition in turn.
 CURVE_SETTINGS = frozenset(
-    {"network_round", "byte_cap", "max_contacts", "uplink", "downlink", "server_bandwidth"}
+    {
+        "network_round",
+        "update_threshold",
+        "heartbeat",
+        "byte_cap",
+        "max_contacts",
+        "uplink",
+        "downlink",
+        "server_bandwidth",
+    }
     | {"psense_hops", "bubble_degree", "bubble_certainty", "bubble_period"}
 )
 
 _DEFAULT_PEERS = 100
 _DEFAULT_SECONDS = 60.0
 _SAME_FOR_ALL = ("duration", "network_warm_up")
-_FILE_SETTINGS = ("latencies",)  # their values name files
+_MATRIX = "latency_matrix"  # a plan stores this setting as a name and a hash, not as megabytes of figures
 _NOT_SETTINGS = {"overlay": "--overlay", "peers": "--peers", "seed": "--seeds", "seeds": "--seeds"}
 
 
@@ -64,7 +75,7 @@ class Configuration(BaseModel, frozen=True):
     tuning: Values  # the swept settings that place it on the overlay's curve
     own: Values  # the settings that are fixed for this overlay alone
     settings: Values  # all of them, so that a new default cannot alter a stored comparison
-    files: dict[str, str] = {}  # by setting, the SHA-256 of the file that it names
+    files: dict[str, str] = {}  # by setting, the SHA-256 of the figures in the file that it names
     python_overlay: PythonClassRef | None = None  # None unless the overlay is the user's Python
 
     @property
@@ -85,9 +96,9 @@ class OverlayPlan(BaseModel, frozen=True):
     fieldcraft: str  # the version that began it
     rules_version: int | None = None  # of the bots' game
 
-    @cached_property
+    @property
     def common_settings(self) -> BenchmarkSettings:
-        """The network's and the workload's settings, before any sweep or any overlay's own."""
+        """The network's and the workload's settings, before any sweep, and with no latency matrix."""
         return _known_settings(self.settings)
 
     @model_validator(mode="after")
@@ -112,6 +123,7 @@ class LoadedOverlayPlan:
     """A plan with the code and the data that it names."""
 
     plan: OverlayPlan
+    common_settings: BenchmarkSettings  # the plan's, with the latency matrix
     setups: Sequence[Setup]  # for each configuration
     workload: str  # as it was given
     bots: Sequence[BotLike]
@@ -148,12 +160,14 @@ def load_plan(
 
     bots = (bots or DEFAULT_BOTS) if workload == "bots" else ()
     traces: dict[float | None, Trace] = {}
+    matrices: dict[str, LatencyMatrix | None] = {}
     configurations, setups, rules_version = [], [], None
     for size in counts:
         for name, condition, tuning in variants:
             overlay, factory = found[name]
             fixed = {key: value for key, value in own[name].items() if key not in tuning}
-            setup = _setup(overlay, factory, common | condition | fixed | tuning, workload)
+            values = common | condition | fixed | tuning
+            setup = _setup(overlay, factory, _with_matrix_read(values, matrices), workload)
             if bots:
                 matchup = arrange_teams(bots, size, game_settings(setup, live))
                 bots, rules_version = matchup.bots, matchup.game.rules_version
@@ -172,12 +186,16 @@ def load_plan(
         trace_sha256=hash_of(Path(workload)) if traces else None,
         bots=tuple(describe_bot(bot) for bot in bots if isinstance(bot, Bot)),
         seed=whole_number("seed", seed, least=0),
-        settings=common,
+        settings={
+            key: Path(str(value)).name if key == _MATRIX and value else value for key, value in common.items()
+        },
         configurations=tuple(configurations),
         fieldcraft=VERSION,
         rules_version=rules_version,
     )
-    return LoadedOverlayPlan(plan, setups, workload, bots, live, traces)
+    matrix = setups[0].parsed.latency_matrix if common.get(_MATRIX) else None
+    common_settings = plan.common_settings.model_copy(update={_MATRIX: matrix})
+    return LoadedOverlayPlan(plan, common_settings, setups, workload, bots, live, traces)
 
 
 def game_settings(setup: Setup, live: bool) -> Values:
@@ -193,9 +211,18 @@ def settings_of(configuration: Configuration) -> BenchmarkSettings:
 
 
 def _known_settings(values: Values) -> BenchmarkSettings:
-    return BenchmarkSettings.parse(
-        {key: values[key] for key in values if key in BenchmarkSettings.model_fields}
-    )
+    names = BenchmarkSettings.model_fields.keys() - {_MATRIX}
+    return BenchmarkSettings.parse({name: values[name] for name in values if name in names})
+
+
+def _with_matrix_read(values: Values, matrices: dict[str, LatencyMatrix | None]) -> Values:
+    """Replace the name of a latency matrix by its figures. `matrices` keeps them, so each file is read once."""
+    if not values.get(_MATRIX):
+        return values
+    source = {name: values[name] for name in (_MATRIX, "latency_unit") if name in values}
+    if repr(source) not in matrices:
+        matrices[repr(source)] = NetworkSettings.parse(source).latency_matrix
+    return values | {_MATRIX: matrices[repr(source)]}
 
 
 def _setup(overlay: OverlayLike, factory: OverlayFactory, values: Values, workload: str) -> Setup:
@@ -208,8 +235,9 @@ def _describe(
     name: str, peers: int, condition: Values, tuning: Values, own: Values, setup: Setup
 ) -> Configuration:
     overlay = setup.overlay
-    settings = setup.values | setup.parsed.model_dump(mode="json", exclude_unset=True)
-    settings = setup.parsed.model_dump(mode="json") | settings | {"duration": setup.parsed.duration}
+    matrix = setup.parsed.latency_matrix
+    settings = setup.values | setup.parsed.model_dump(mode="json", exclude={_MATRIX})
+    settings[_MATRIX] = matrix and matrix.name
     return Configuration(
         overlay=name,
         peers=peers,
@@ -217,7 +245,7 @@ def _describe(
         tuning=tuning,
         own=own,
         settings=settings | ({"overlay": overlay} if isinstance(overlay, str) else {}),
-        files={key: hash_of(Path(settings[key])) for key in _FILE_SETTINGS if settings.get(key)},
+        files={_MATRIX: hashlib.sha256(matrix.pairs).hexdigest()} if matrix else {},
         python_overlay=describe_overlay(overlay) if isinstance(overlay, str) else describe_class(overlay),
     )
 

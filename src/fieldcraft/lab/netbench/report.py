@@ -55,6 +55,7 @@ def render_report(plan: OverlayPlan, conditions: Sequence[Condition]) -> str:
         headline=summary.headline(conditions),
         plan=plan,
         link_name=summary.describe_link(plan),
+        has_matrix=any(each.files for each in plan.configurations),
         link=links.pop() if len(links) == 1 else None,
         seeds=list({condition.peers: condition.seeds for condition in conditions}.values()),
         span=summary.describe_span(conditions),
@@ -180,7 +181,7 @@ def _finish(axes: Axes, key: str, condition: Condition) -> None:
         axes.set_ylim(low, 1.0 + (1.0 - low) / 25)
     else:
         axes.set_ylim(0, max(1.05 * high, 1))
-        axes.yaxis.set_major_locator(MaxNLocator(5, steps=(1, 2, 5, 10), integer=key == "components"))
+        axes.yaxis.set_major_locator(MaxNLocator(6, steps=(1, 2, 5, 10), integer=key == "components"))
         axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
     names = list(condition.overlays)
     handles = [Line2D([], [], **_style(index)) for index in range(len(names))]

@@ -51,6 +51,7 @@ METRIC_FORMATS = (
     MetricFormat("precision", "Precision", 3),
     MetricFormat("position_error", "Position error (% of V)", 1, 100),
     MetricFormat("update_age", "Age of updates (ms)"),
+    MetricFormat("update_rate", "Updates per player and second", 2),
     MetricFormat("discovery_time", "Time to find a neighbour (ms)"),
     MetricFormat("never_found", "Neighbours never found (%)", 1, 100),
     MetricFormat("components", "Components at the end"),

@@ -88,8 +88,12 @@ def describe_settings(settings: Values) -> str:
 
 
 def describe_link(plan: OverlayPlan) -> str:
-    """The names of the link presets in use."""
-    return ", ".join(dict.fromkeys(str(each.settings["link"]) for each in plan.configurations))
+    """The names of the link presets in use, and of any latency matrices."""
+    links, matrices = (
+        ", ".join(dict.fromkeys(filter(None, (each.settings.get(name) for each in plan.configurations))))
+        for name in ("link", "latency_matrix")
+    )
+    return f"{links} with the round trips of {matrices}" if matrices else links
 
 
 def describe_span(conditions: Sequence[Condition]) -> str:
