@@ -216,7 +216,7 @@ def _known_settings(values: Values) -> BenchmarkSettings:
 
 
 def _with_matrix_read(values: Values, matrices: dict[str, LatencyMatrix | None]) -> Values:
-    """Replace the name of a latency matrix by its figures. `matrices` keeps them, so each file is read once."""
+    """Replace the name of a latency matrix by its figures. With `matrices`, each file is read once."""
     if not values.get(_MATRIX):
         return values
     source = {name: values[name] for name in (_MATRIX, "latency_unit") if name in values}

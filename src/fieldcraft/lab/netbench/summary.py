@@ -48,7 +48,8 @@ def format_average(value: Average | None, metric: MetricFormat, seeds: int, *, s
     mean, places, margin = value.mean * metric.scale, metric.decimals, 0.0
     if value.interval:
         margin = (value.interval[1] - value.interval[0]) / 2 * metric.scale
-        places = min(places, _first_place(margin) + f"{margin:e}".startswith("1"))
+        leading = f"{margin:.1e}"
+        places = min(places, _first_place(float(leading)) + leading.startswith("1"))
     elif seeds == 1 and metric.key in _NEAR_ONE and 0 < mean < 1:
         places = min(places, max(_first_place(1 - mean), _DIGITS_OF_ONE_SEED))
     elif seeds == 1 and mean and metric.key != "components":
