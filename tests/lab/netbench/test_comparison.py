@@ -174,3 +174,16 @@ def test_an_overlays_own_value_takes_it_out_of_a_sweep():
 def test_a_mistake_in_the_last_value_of_a_sweep_is_found_before_any_run():
     with pytest.raises(fc.InputError, match="uplink cannot be -1"):
         fc.compare_overlays(sweep={"uplink": [100, -1]}, progress=lambda done, total: pytest.fail("it ran"))
+
+
+def test_each_overlay_may_have_its_own_judge_of_hits_and_every_metric_has_a_label():
+    settings = {"duration": 15, "network_warm_up": 1, "update_threshold": 0.01}
+    settings |= {"server.hit_authority": "server", "psense.hit_authority": "target"}
+    comparison = fc.compare_overlays(
+        "server", "psense", peers=10, workload="bots", live=True, settings=settings
+    )
+    assert [run.metrics["server_combat_bytes_up"] > 0 for run in comparison.runs] == [True, False]
+    assert "Hits on which peers disagree" in comparison.summary
+    assert [
+        key for key in comparison.runs[0].metrics if f"  {key} " in comparison.summary and "_" in key
+    ] == []

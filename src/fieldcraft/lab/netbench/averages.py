@@ -18,7 +18,7 @@ from fieldcraft.lab.stats.intervals import Average, t_quantile
 
 UPLOAD = "bytes_up"
 
-_LOWER_IS_BETTER = ("position_error",)
+_LOWER_IS_BETTER = ("position_error", "hit_disagreement")
 _QUALITIES = ("steady_hit_rate", "hit_rate", "recall")  # the first that the runs have is their quality
 _BUDGETS = tuple(step * 10**power for power in range(2, 10) for step in (1, 3))  # bytes a second
 _ROUNDING = 1e-12  # values that differ by a smaller share of their size are equal

@@ -84,6 +84,7 @@ def render_report(plan: OverlayPlan, conditions: Sequence[Condition]) -> str:
 def _curves(condition: Condition) -> list[Markup]:
     """Charts of quality against bandwidth. Recall is often near 1 for all, so the error is shown too."""
     qualities = [condition.quality, *["position_error"] * (condition.quality == "recall")]
+    qualities += ["hit_disagreement"] * condition.has("hit_disagreement")
     return [_curve(condition, quality, cost) for quality in qualities for cost in condition.costs]
 
 

@@ -64,6 +64,8 @@ METRIC_FORMATS = (
     _unless_zero("server_bytes_up", "Server up (kB/s)", 1, _KILO),
     _unless_zero("server_bytes_down", "Server down (kB/s)", 1, _KILO),
     MetricFormat(TOTAL_UPLOAD, "Up in all, per player (kB/s)", 2, _KILO, needs="server_bytes_up"),
+    _unless_zero("combat_bytes_up", "Of a player's up, shots and verdicts (kB/s)", 2, _KILO),
+    _unless_zero("server_combat_bytes_up", "Of the server's up, shots and verdicts (kB/s)", 1, _KILO),
     _unless_zero("chat_bytes_up", "Chat up, mean (kB/s)", 2, _KILO),
     _unless_zero("server_chat_bytes_up", "Server's chat up (kB/s)", 1, _KILO),
     MetricFormat("chat_reach", "Chat heard (%)", 1, 100, needs="chat_bytes_up"),
@@ -80,6 +82,10 @@ METRIC_FORMATS = (
     MetricFormat("kill_rate", "Kills per player and minute", 2),
     MetricFormat("hit_rate", "Shots that hit (%)", 1, 100),
     MetricFormat("steady_hit_rate", "Shots that hit after the warm-up (%)", 1, 100),
+    MetricFormat("hit_disagreement", "Hits on which peers disagree (%)", 1, 100),
+    MetricFormat("rejected_hits", "Shooter's hits that did no damage (%)", 1, 100),
+    MetricFormat("phantom_hits", "Damage that the target saw miss (%)", 1, 100),
+    MetricFormat("hit_delay", "Time from a hit to its damage (ms)"),
 )
 
 _FORMATS = {metric.key: metric for metric in METRIC_FORMATS}

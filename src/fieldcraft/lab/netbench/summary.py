@@ -20,7 +20,7 @@ _SHORT_LABELS = {
     "hit_rate": "Hits (%)",
     "recall": "Recall",
     "position_error": "Error (% of V)",
-    "disagreement": "Disagreed (%)",
+    "hit_disagreement": "Disputed (%)",
     UPLOAD: "Player up (kB/s)",
     "server_bytes_up": "Server up (kB/s)",
 }
@@ -160,7 +160,7 @@ def metric_table(condition: Condition) -> TextTable:
 
 def sweep_tables(condition: Condition) -> list[TextTable]:
     """The main metrics of every sample, and then the overlays' best samples at equal cost."""
-    keys = [condition.quality, "recall", "position_error", "disagreement", UPLOAD, "server_bytes_up"]
+    keys = [condition.quality, "recall", "position_error", "hit_disagreement", UPLOAD, "server_bytes_up"]
     keys = [key for key in dict.fromkeys(keys) if key == condition.quality or condition.has(key)]
     tuned = list(dict.fromkeys(name for sample in condition.samples for name in sample.configuration.tuning))
     first = next(iter(condition.overlays))
