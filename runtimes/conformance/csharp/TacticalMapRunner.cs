@@ -37,8 +37,10 @@ internal sealed class TacticalMapRunner
                 Ask("sizes", [], []); // the first call of Ask allocates, while it is compiled
                 return "loaded";
             }
-            double[] numbers = [.. words[1..].Select(word => double.Parse(word, CultureInfo.InvariantCulture))];
-            MapPoint[] points = [.. numbers.Chunk(2).Where(xy => xy.Length == 2).Select(xy => (xy[0], xy[1]))];
+            double[] numbers =
+                [.. words[1..].Select(word => double.Parse(word, CultureInfo.InvariantCulture))];
+            MapPoint[] points =
+                [.. numbers.Chunk(2).Where(xy => xy.Length == 2).Select(xy => (xy[0], xy[1]))];
             answer.Clear();
             long before = GC.GetAllocatedBytesForCurrentThread();
             Ask(words[0], numbers, points);

@@ -7,7 +7,9 @@ using System.Text;
 
 namespace Fieldcraft
 {
-    /// <summary>A file, or an argument, that Fieldcraft cannot use. The message gives the cause and the cure.</summary>
+    /// <summary>
+    /// A file, or an argument, that Fieldcraft cannot use. The message gives the cause and the cure.
+    /// </summary>
     public sealed class FieldcraftException : Exception
     {
         /// <summary>An error with no message.</summary>
@@ -17,7 +19,8 @@ namespace Fieldcraft
         public FieldcraftException(string message) : base(message) { }
 
         /// <summary>An error that another one caused.</summary>
-        public FieldcraftException(string message, Exception innerException) : base(message, innerException) { }
+        public FieldcraftException(string message, Exception innerException)
+            : base(message, innerException) { }
     }
 
     /// <summary>
@@ -51,9 +54,13 @@ namespace Fieldcraft
                 throw Damaged("it is cut short");
             uint version = BinaryPrimitives.ReadUInt32LittleEndian(bytes.AsSpan(8));
             if (version < 1 || version > newest)
-                throw new FieldcraftException($"This {kind} file has format {version}, not {newest}. Upgrade Fieldcraft.");
+            {
+                throw new FieldcraftException(
+                    $"This {kind} file has format {version}, not {newest}. Upgrade Fieldcraft.");
+            }
             Version = (int)version;
-            long missing = (long)BinaryPrimitives.ReadUInt32LittleEndian(bytes.AsSpan(12)) + HeaderSize - bytes.Length;
+            long size = BinaryPrimitives.ReadUInt32LittleEndian(bytes.AsSpan(12));
+            long missing = HeaderSize + size - bytes.Length;
             if (missing != 0)
                 throw Damaged(missing > 0 ? "it is cut short" : "it is longer than it says");
             Checksum = BinaryPrimitives.ReadUInt32LittleEndian(bytes.AsSpan(16));
@@ -77,8 +84,8 @@ namespace Fieldcraft
         }
 
         /// <summary>The error for a file that breaks its format.</summary>
-        public FieldcraftException Damaged(string cause) =>
-            new FieldcraftException($"This {kind} file is damaged: {cause}. Export it again, and copy it as binary.");
+        public FieldcraftException Damaged(string cause) => new FieldcraftException(
+            $"This {kind} file is damaged: {cause}. Export it again, and copy it as binary.");
 
         /// <summary>A signed 32-bit number.</summary>
         public int Whole() => BinaryPrimitives.ReadInt32LittleEndian(Take(sizeof(int)));

@@ -169,7 +169,7 @@ def test_what_needs_the_level_is_refused(rooms, saved, tmp_path):
         (lambda: tactical.block("nroth"), "no door 'nroth'. Did you mean 'north'"),
         (lambda: tactical.unblock(DOOR), "takes a door's name"),
         (lambda: saved(()).block("gate"), "saved without doors"),
-        (lambda: rooms.tactical_map(2).block("gate"), "Give the door's area"),
+        (lambda: rooms.tactical_map(2).block("gate"), "Only a map from a file"),
         (lambda: tactical.save(tmp_path / "a.tactics", doors={"a": DOOR}), "cannot get new doors"),
         (lambda: fc.Steering(tactical, [(2, 2)], speed=1), "Steering needs the level"),
         (lambda: rooms.save(tmp_path / "a.png", spacing=2), "End its name in .tactics"),

@@ -9,7 +9,9 @@ namespace Fieldcraft.TacticalMaps
     /// </summary>
     internal static class Geometry
     {
-        /// <summary>A short cut may cost this many times as much, so that corners in a row are dropped.</summary>
+        /// <summary>
+        /// A short cut may cost this many times as much, so that corners in a row are dropped.
+        /// </summary>
         public const double Rounding = 1 + 1e-9;
 
         private const double Tiny = 1e-300; // keeps a divisor from zero
@@ -39,11 +41,15 @@ namespace Fieldcraft.TacticalMaps
         public static double Clamp(double value, double least, double most) =>
             value > least ? (value < most ? value : most) : least;
 
-        /// <summary>Positive if a point is to the left of the line from a to b, and zero if it is on it.</summary>
+        /// <summary>
+        /// Positive if a point is to the left of the line from a to b, and zero if it is on it.
+        /// </summary>
         public static double SideOf(MapPoint a, MapPoint b, MapPoint point) =>
             (b.X - a.X) * (point.Y - a.Y) - (b.Y - a.Y) * (point.X - a.X);
 
-        /// <summary>How far along the segment pq, from 0 to 1, it is nearest to a point, and how near.</summary>
+        /// <summary>
+        /// How far along the segment pq, from 0 to 1, it is nearest to a point, and how near.
+        /// </summary>
         public static (double Share, double SquaredDistance) Project(MapPoint point, MapPoint p, MapPoint q)
         {
             double run = q.X - p.X;
@@ -58,13 +64,17 @@ namespace Fieldcraft.TacticalMaps
             return (share, x * x + y * y);
         }
 
-        /// <summary>Whether a point is on the edge from p to q, given that rounding may have moved either.</summary>
+        /// <summary>
+        /// Whether a point is on the edge from p to q, given that rounding may have moved either.
+        /// </summary>
         public static bool IsOnEdge(MapPoint p, MapPoint q, MapPoint point) =>
             Math.Abs(SideOf(p, q, point)) <= Tolerance * (Math.Abs(q.X - p.X) + Math.Abs(q.Y - p.Y))
             && Math.Min(p.X, q.X) - Tolerance <= point.X && point.X <= Math.Max(p.X, q.X) + Tolerance
             && Math.Min(p.Y, q.Y) - Tolerance <= point.Y && point.Y <= Math.Max(p.Y, q.Y) + Tolerance;
 
-        /// <summary>Whether pq and ab cross. A line through the corner of two edges crosses just one.</summary>
+        /// <summary>
+        /// Whether pq and ab cross. A line through the corner of two edges crosses just one.
+        /// </summary>
         public static bool DoCross(MapPoint p, MapPoint q, MapPoint a, MapPoint b) =>
             (SideOf(a, b, p) > 0) != (SideOf(a, b, q) > 0) && (SideOf(p, q, a) > 0) != (SideOf(p, q, b) > 0);
     }

@@ -3,7 +3,9 @@ using System;
 
 namespace Fieldcraft.TacticalMaps
 {
-    /// <summary>Where some square cells lie. Their rows are stored one after another, from the least y.</summary>
+    /// <summary>
+    /// Where some square cells lie. Their rows are stored one after another, from the least y.
+    /// </summary>
     internal sealed class Grid
     {
         public Grid(double left, double top, double side, int columns, int rows)
@@ -61,7 +63,9 @@ namespace Fieldcraft.TacticalMaps
             (firsts[row * Columns + ColumnAt(x - reach)], firsts[row * Columns + ColumnAt(x + reach) + 1]);
     }
 
-    /// <summary>Follows a line across a grid, in units of a cell's side. Shares run from 0 to 1 along it.</summary>
+    /// <summary>
+    /// Follows a line across a grid, in units of a cell's side. Shares run from 0 to 1 along it.
+    /// </summary>
     internal struct GridLine
     {
         private const double OvershootInCells = 1e-6;
@@ -95,7 +99,9 @@ namespace Fieldcraft.TacticalMaps
             return row * grid.Columns + column;
         }
 
-        /// <summary>The share at which the line leaves the cells within skip of the one last entered.</summary>
+        /// <summary>
+        /// The share at which the line leaves the cells within skip of the one last entered.
+        /// </summary>
         public readonly double ShareOnLeaving(int skip)
         {
             double across = run >= 0 ? column + skip + 1 - x : x - (column - skip);

@@ -3,7 +3,9 @@ using System;
 
 namespace Fieldcraft.TacticalMaps
 {
-    /// <summary>A binary min-heap of spots, whose keys can be lowered. It breaks ties as Python's does.</summary>
+    /// <summary>
+    /// A binary min-heap of spots, whose keys can be lowered. It breaks ties as Python's does.
+    /// </summary>
     internal sealed class Heap
     {
         private const int Absent = -1;

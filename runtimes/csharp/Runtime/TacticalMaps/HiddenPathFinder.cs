@@ -11,8 +11,8 @@ namespace Fieldcraft.TacticalMaps
     /// </remarks>
     internal sealed class HiddenPathFinder
     {
-        private const double HeuristicWeight = 1.1; // above 1, A* settles fewer spots, and may be slightly off
-        private const double NearSlack = 1.01; // a window is near a spot within this many times its longest link
+        private const double HeuristicWeight = 1.1; // above 1, A* is quicker, and may be slightly off
+        private const double NearSlack = 1.01; // times a spot's longest link; a window within it is near
 
         private readonly Tables tables;
         private readonly MapPoint[] spots;
@@ -21,10 +21,10 @@ namespace Fieldcraft.TacticalMaps
         private readonly PathImprover improver;
         private readonly MapPoint[] room;
 
-        // For each spot that is reached: how many threats see it, and a distance within which there is no window.
+        // For each spot that is reached: how many threats see it, and a distance that no window is within.
         private readonly (int Watchers, double Margin)[] arrivals;
 
-        // For each spot, the cost of going straight on to the goal. It is infinite unless the goal joins there.
+        // For each spot, the cost of going straight on to the goal. Infinite unless the goal joins there.
         private readonly double[] exitCosts;
 
         private MapPoint goal;
@@ -48,7 +48,8 @@ namespace Fieldcraft.TacticalMaps
         /// A path's corners, until the next call, or none if there is no path.
         /// An end at which the body does not fit is moved to where it does.
         /// </summary>
-        public ReadOnlySpan<MapPoint> Find(MapPoint start, MapPoint end, ReadOnlySpan<MapPoint> threats, double caution)
+        public ReadOnlySpan<MapPoint> Find(
+            MapPoint start, MapPoint end, ReadOnlySpan<MapPoint> threats, double caution)
         {
             start = WhereBodyFits(start);
             goal = WhereBodyFits(end);
@@ -137,7 +138,8 @@ namespace Fieldcraft.TacticalMaps
                 return;
             double reach = NearSlack * Distance(spots[spot], spots[links.Spots[end - 1]]);
             double margin = arrivals[spot].Margin;
-            ReadOnlySpan<int> near = margin <= reach ? shadows.WindowsNear(spots[spot], reach, out margin) : default;
+            ReadOnlySpan<int> near =
+                margin <= reach ? shadows.WindowsNear(spots[spot], reach, out margin) : default;
             for (int link = links.Firsts[spot]; link < end; link++)
             {
                 int other = links.Spots[link];
@@ -157,7 +159,9 @@ namespace Fieldcraft.TacticalMaps
             }
         }
 
-        /// <summary>The rest of the way from a spot is taken to be straight, with its last stretch in sight.</summary>
+        /// <summary>
+        /// The rest of the way from a spot is taken to be straight, with its last stretch in sight.
+        /// </summary>
         private void Reach(int spot, int parent, double cost, int watchers, double margin)
         {
             double walk = Distance(spots[spot], goal);

@@ -3,7 +3,9 @@ using System;
 
 namespace Fieldcraft
 {
-    /// <summary>A point of a level, in the level file's own coordinates. A tuple (x, y) converts to one.</summary>
+    /// <summary>
+    /// A point of a level, in the level file's own coordinates. A tuple (x, y) converts to one.
+    /// </summary>
     public readonly struct MapPoint : IEquatable<MapPoint>
     {
         /// <summary>The point (x, y).</summary>
@@ -25,10 +27,12 @@ namespace Fieldcraft
         internal bool IsFinite => double.IsFinite(X) && double.IsFinite(Y);
 
         /// <summary>The point that a tuple gives.</summary>
-        public static implicit operator MapPoint((double X, double Y) point) => new MapPoint(point.X, point.Y);
+        public static implicit operator MapPoint((double X, double Y) point) =>
+            new MapPoint(point.X, point.Y);
 
         /// <summary>Whether both coordinates are equal.</summary>
-        public static bool operator ==(MapPoint left, MapPoint right) => left.X == right.X && left.Y == right.Y;
+        public static bool operator ==(MapPoint left, MapPoint right) =>
+            left.X == right.X && left.Y == right.Y;
 
         /// <summary>Whether either coordinate differs.</summary>
         public static bool operator !=(MapPoint left, MapPoint right) => !(left == right);

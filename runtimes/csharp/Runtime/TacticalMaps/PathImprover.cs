@@ -87,7 +87,9 @@ namespace Fieldcraft.TacticalMaps
             }
         }
 
-        /// <summary>Move a corner one step, if that is cheaper: into its bend, out of it, or along a leg.</summary>
+        /// <summary>
+        /// Move a corner one step, if that is cheaper: into its bend, out of it, or along a leg.
+        /// </summary>
         private void MoveCorner(ref Corner before, ref Corner corner, ref Corner after, double step)
         {
             double limit = corner.Cost + after.Cost - MinGain * step;
@@ -96,10 +98,12 @@ namespace Fieldcraft.TacticalMaps
             MapPoint inward = Unit(back.X + on.X, back.Y + on.Y);
             foreach (var (run, rise) in stackalloc[] { inward, new MapPoint(-inward.X, -inward.Y), back, on })
             {
-                Corner moved = LegTo(before, new MapPoint(corner.Point.X + step * run, corner.Point.Y + step * rise));
+                var place = new MapPoint(corner.Point.X + step * run, corner.Point.Y + step * rise);
+                Corner moved = LegTo(before, place);
                 double onward = LegTo(moved, after.Point).Cost;
                 if (moved.Cost + onward < limit
-                    && tables.Body.IsClear(before.Point, moved.Point) && tables.Body.IsClear(moved.Point, after.Point))
+                    && tables.Body.IsClear(before.Point, moved.Point)
+                    && tables.Body.IsClear(moved.Point, after.Point))
                 {
                     corner = moved;
                     after.Cost = onward;

@@ -28,7 +28,9 @@ namespace Fieldcraft.TacticalMaps
         /// <summary>Drop the route that was last found, since a door has changed.</summary>
         public void Forget() => knownStart = MapPoint.None;
 
-        /// <summary>The spots nearest to points of a route, one in each spacing. None if there is no route.</summary>
+        /// <summary>
+        /// The spots nearest to points of a route, one in each spacing. None if there is no route.
+        /// </summary>
         public ReadOnlySpan<int> SpotsAlong(MapPoint start, MapPoint end)
         {
             if (start != knownStart || end != knownEnd)

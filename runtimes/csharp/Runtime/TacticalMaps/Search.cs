@@ -33,7 +33,9 @@ namespace Fieldcraft.TacticalMaps
         /// <summary>The least cost of a spot that has been found so far.</summary>
         public double CostSoFar(int spot) => distances[spot];
 
-        /// <summary>Take a new origin, and forget every spot. Only those that were reached are touched.</summary>
+        /// <summary>
+        /// Take a new origin, and forget every spot. Only those that were reached are touched.
+        /// </summary>
         public void Clear(MapPoint origin)
         {
             while (settled > 0)
@@ -52,7 +54,9 @@ namespace Fieldcraft.TacticalMaps
                 Reach(spot, Tables.NoSpot, cost);
         }
 
-        /// <summary>Record a better way to a spot. The estimate is A*'s guess at the rest of the way.</summary>
+        /// <summary>
+        /// Record a better way to a spot. The estimate is A*'s guess at the rest of the way.
+        /// </summary>
         public void Reach(int spot, int parent, double cost, double estimate = 0)
         {
             distances[spot] = cost;
@@ -81,10 +85,14 @@ namespace Fieldcraft.TacticalMaps
             if (spot != Tables.NoSpot)
                 return WalkToSpot(spot);
             double straight = tables.StraightWalk(Origin, point);
-            return straight <= Geometry.Distance(Origin, point) ? straight : Math.Min(straight, LastSpotTo(point).Cost);
+            if (straight <= Geometry.Distance(Origin, point))
+                return straight;
+            return Math.Min(straight, LastSpotTo(point).Cost);
         }
 
-        /// <summary>The nearest spot for rank 0, the next for 1, and so on. NoSpot if it is past the limit.</summary>
+        /// <summary>
+        /// The nearest spot for rank 0, the next for 1, and so on. NoSpot if it is past the limit.
+        /// </summary>
         public int SpotByRank(int rank, double limit)
         {
             while (settled <= rank && Waiting.Count > 0 && Waiting.LeastKey <= limit)
@@ -92,7 +100,9 @@ namespace Fieldcraft.TacticalMaps
             return rank < settled && distances[order[rank]] <= limit ? order[rank] : Tables.NoSpot;
         }
 
-        /// <summary>Write the spots within a limit, nearest first, as many as fit. Returns how many.</summary>
+        /// <summary>
+        /// Write the spots within a limit, nearest first, as many as fit. Returns how many.
+        /// </summary>
         public int SpotsWithin(double limit, Span<int> found)
         {
             for (int rank = 0; rank < found.Length; rank++)
@@ -105,7 +115,9 @@ namespace Fieldcraft.TacticalMaps
             return found.Length;
         }
 
-        /// <summary>The last spot on the best way along the links to a point, or NoSpot, and that way's cost.</summary>
+        /// <summary>
+        /// The last spot on the best way along the links to a point, or NoSpot, and that way's cost.
+        /// </summary>
         public (int Spot, double Cost) LastSpotTo(MapPoint point)
         {
             (int Spot, double Cost) best = (Tables.NoSpot, double.PositiveInfinity);

@@ -14,7 +14,7 @@ namespace Fieldcraft.TacticalMaps
     internal sealed class Shadows
     {
         private const int MaxWindows = 16384; // of all the threats to one path
-        private const double ShortOfDoor = 4; // lattice units; sight may not touch a door, so it stops this short
+        private const double ShortOfDoor = 4; // lattice units; sight stops this far short of a door
 
         private readonly Space sight;
         private readonly int[] reflexCorners;
@@ -56,7 +56,8 @@ namespace Fieldcraft.TacticalMaps
         }
 
         /// <summary>
-        /// The windows within reach of a point, until the next call. The margin is the distance to the nearest of all.
+        /// The windows within reach of a point, until the next call. The margin is the distance to the
+        /// nearest of all.
         /// </summary>
         public ReadOnlySpan<int> WindowsNear(MapPoint point, double reach, out double margin)
         {
@@ -87,7 +88,8 @@ namespace Fieldcraft.TacticalMaps
         {
             double seen = 0;
             double passed = 0;
-            foreach (var (share, change) in Crossings(sight.OnLattice(start), sight.OnLattice(end), candidates))
+            MapPoint a = sight.OnLattice(start);
+            foreach (var (share, change) in Crossings(a, sight.OnLattice(end), candidates))
             {
                 if (watchers > 0)
                     seen += share - passed;
@@ -99,7 +101,9 @@ namespace Fieldcraft.TacticalMaps
             return seen * Distance(start, end);
         }
 
-        /// <summary>Where a walk on the lattice crosses windows, in order, and the change in watchers at each.</summary>
+        /// <summary>
+        /// Where a walk on the lattice crosses windows, in order, and the change in watchers at each.
+        /// </summary>
         private ReadOnlySpan<(double, int)> Crossings(MapPoint a, MapPoint b, ReadOnlySpan<int> candidates)
         {
             int found = 0;
@@ -108,7 +112,9 @@ namespace Fieldcraft.TacticalMaps
                 ref readonly Window window = ref windows[index];
                 double before = window.Depth(a);
                 double after = window.Depth(b);
-                if ((before > 0) == (after > 0) || (SideOf(a, b, window.Start) > 0) == (SideOf(a, b, window.End) > 0))
+                if ((before > 0) == (after > 0))
+                    continue;
+                if ((SideOf(a, b, window.Start) > 0) == (SideOf(a, b, window.End) > 0))
                     continue;
                 double share = before / (before - after);
                 int slot = found++;

@@ -38,8 +38,8 @@ namespace Fieldcraft.TacticalMaps
         /// <summary>The doors that are closed.</summary>
         public List<DoorShape> Doors { get; }
 
-        public MapPoint ToLattice(MapPoint point) =>
-            new MapPoint((point.X - Outline.Origin.X) / Outline.Unit, (point.Y - Outline.Origin.Y) / Outline.Unit);
+        public MapPoint ToLattice(MapPoint point) => new MapPoint(
+            (point.X - Outline.Origin.X) / Outline.Unit, (point.Y - Outline.Origin.Y) / Outline.Unit);
 
         /// <summary>The nearest point of the lattice.</summary>
         public MapPoint OnLattice(MapPoint point)
@@ -86,7 +86,9 @@ namespace Fieldcraft.TacticalMaps
             return false;
         }
 
-        /// <summary>The nearest point of the outline. A point off the grid is first moved to its border.</summary>
+        /// <summary>
+        /// The nearest point of the outline. A point off the grid is first moved to its border.
+        /// </summary>
         public MapPoint NearestOnOutline(MapPoint point)
         {
             MapPoint a = ToLattice(point);
@@ -189,7 +191,9 @@ namespace Fieldcraft.TacticalMaps
             return isInside && !isOnOutline;
         }
 
-        /// <summary>Whether a line from a, which is on an edge, runs along that edge or to its inner side.</summary>
+        /// <summary>
+        /// Whether a line from a, which is on an edge, runs along that edge or to its inner side.
+        /// </summary>
         private bool HeadsInside(int edge, MapPoint a, MapPoint b)
         {
             MapPoint p = vertices[edge];

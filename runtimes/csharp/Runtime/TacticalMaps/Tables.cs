@@ -73,7 +73,9 @@ namespace Fieldcraft.TacticalMaps
             }
         }
 
-        /// <summary>What Sight.IsClear answers for two spots. It reads one bit, if the map has the bits.</summary>
+        /// <summary>
+        /// What Sight.IsClear answers for two spots. It reads one bit, if the map has the bits.
+        /// </summary>
         public bool SpotsSee(int one, int other)
         {
             if (File.SightBits.Length == 0)
@@ -83,7 +85,9 @@ namespace Fieldcraft.TacticalMaps
                 && !Sight.MeetsDoor(points[Math.Max(one, other)], points[Math.Min(one, other)]);
         }
 
-        /// <summary>A straight line's length, weighted by the ground's travel cost. Walls are ignored.</summary>
+        /// <summary>
+        /// A straight line's length, weighted by the ground's travel cost. Walls are ignored.
+        /// </summary>
         public double LineCost(MapPoint start, MapPoint end)
         {
             CostTable ground = File.Costs;
@@ -112,8 +116,9 @@ namespace Fieldcraft.TacticalMaps
             double distance = Distance(start, end);
             if (distance == 0)
                 return 0;
-            bool isSqueezed = distance <= JoinReach * Spacing && !(Body.Contains(start) && Body.Contains(end));
-            return (isSqueezed ? Floor : Body).IsClear(start, end) ? LineCost(start, end) : double.PositiveInfinity;
+            bool isNear = distance <= JoinReach * Spacing;
+            Space space = isNear && !(Body.Contains(start) && Body.Contains(end)) ? Floor : Body;
+            return space.IsClear(start, end) ? LineCost(start, end) : double.PositiveInfinity;
         }
 
         /// <summary>The spot that is exactly at a point, or NoSpot.</summary>
@@ -129,14 +134,16 @@ namespace Fieldcraft.TacticalMaps
         }
 
         /// <summary>
-        /// The nearest spot that is not behind a wall or a closed door. For a point in a wall, the nearest of all.
+        /// The nearest spot that is not behind a wall or a closed door. For a point in a wall, the nearest of
+        /// all.
         /// </summary>
         public int NearestSpot(MapPoint point)
         {
             Grid grid = Spots.Grid;
             double far = Far * Spacing;
             point = new MapPoint(
-                Clamp(point.X, grid.Left - far, grid.Left + far), Clamp(point.Y, grid.Top - far, grid.Top + far));
+                Clamp(point.X, grid.Left - far, grid.Left + far),
+                Clamp(point.Y, grid.Top - far, grid.Top + far));
             bool needsLine = Floor.Contains(point);
             double reach = grid.Holds(point) ? FirstReach * Spacing : double.PositiveInfinity;
             while (true)
@@ -155,11 +162,13 @@ namespace Fieldcraft.TacticalMaps
         }
 
         /// <summary>
-        /// The spots at which a point joins the links, and the cost of going to each. The next call overwrites them.
+        /// The spots at which a point joins the links, and the cost of going to each. The next call
+        /// overwrites them.
         /// </summary>
         /// <remarks>
-        /// They are the nearby spots to which the body can go straight, or just the spot that the point is on.
-        /// Where the body does not fit, a line over the floor will do. A point in a wall joins at its nearest spot.
+        /// They are the nearby spots to which the body can go straight, or just the spot that the point is
+        /// on. Where the body does not fit, a line over the floor will do. A point in a wall joins at its
+        /// nearest spot.
         /// </remarks>
         public ReadOnlySpan<(int Spot, double Cost)> Join(MapPoint point)
         {
@@ -190,7 +199,9 @@ namespace Fieldcraft.TacticalMaps
                 for (int spot = first; spot < end; spot++)
                 {
                     double squared = SquaredDistance(point, points[spot]);
-                    if (squared < least && !IsUnderDoor(spot) && (!needsLine || Floor.IsClear(point, points[spot])))
+                    if (squared >= least || IsUnderDoor(spot))
+                        continue;
+                    if (!needsLine || Floor.IsClear(point, points[spot]))
                     {
                         nearest = spot;
                         least = squared;

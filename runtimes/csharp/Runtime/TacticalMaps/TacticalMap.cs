@@ -16,21 +16,23 @@ namespace Fieldcraft
     //   overlooks, vantage                      SpotOverlooks, VantageSpot
     //   new tables when a door changes          the same Tables, and a higher DoorChanges
 
-    /// <summary>Sight, walking distances and hidden paths on a level. Make one with <see cref="Load"/>.</summary>
+    /// <summary>
+    /// Sight, walking distances and hidden paths on a level. Make one with <see cref="Load"/>.
+    /// </summary>
     /// <remarks>
     /// No question allocates memory. A map keeps its searches between questions, so each thread needs its own
     /// <see cref="Copy"/>. A point that is not finite throws a <see cref="FieldcraftException"/>.
     /// </remarks>
     public sealed class TacticalMap
     {
-        private const double DefaultCaution = 4; // a step in a threat's sight costs as much as five hidden steps
+        private const double DefaultCaution = 4; // a step in sight costs as much as five hidden steps
         private const int KeptSearches = 4;
-        private const double PeekReach = 2.5; // spacings; on open ground it takes in the spots a knight's move away
+        private const double PeekReach = 2.5; // spacings; it takes in the spots a knight's move away
 
         private readonly string[] doorNames;
         private readonly bool[] isClosed; // beside doorNames
         private readonly Search[] keptSearches = new Search[KeptSearches]; // the most recently used first
-        private readonly Search ownSearch; // for the questions that finish with their search before they return
+        private readonly Search ownSearch; // for the questions that keep no search
         private readonly Route route;
         private readonly HiddenPathFinder pathFinder;
 
@@ -67,20 +69,26 @@ namespace Fieldcraft
         /// <exception cref="FieldcraftException">The file is damaged, or is not a .tactics file.</exception>
         public static TacticalMap Load(byte[] bytes) => new TacticalMap(new TacticsFile(bytes));
 
-        /// <summary>Whether no wall or closed door lies between two points. Sight crosses see-through ground.</summary>
+        /// <summary>
+        /// Whether no wall or closed door lies between two points. Sight crosses see-through ground.
+        /// </summary>
         public bool Sees(MapPoint a, MapPoint b) => Tables.Sight.IsClear(Checked(a), Checked(b));
 
         /// <summary>
-        /// The walking distance from a to b, weighted by the ground's travel cost. Infinite if there is no way.
-        /// It is quickest with one a and many b.
+        /// The walking distance from a to b, weighted by the ground's travel cost. Infinite if there is no
+        /// way. It is quickest with one a and many b.
         /// </summary>
         public double Walk(MapPoint a, MapPoint b) => SearchFrom(Checked(a)).WalkTo(Checked(b));
 
-        /// <summary>The share, 0 to 1, of the shortest route from a to b that the spot nearest a place sees.</summary>
+        /// <summary>
+        /// The share, 0 to 1, of the shortest route from a to b that the spot nearest a place sees.
+        /// </summary>
         public double Overlooks(MapPoint place, MapPoint a, MapPoint b) =>
             SpotOverlooks(Nearest(place), Checked(a), Checked(b));
 
-        /// <summary>How much longer the walk from a to b is by way of a place. Infinite if any is cut off.</summary>
+        /// <summary>
+        /// How much longer the walk from a to b is by way of a place. Infinite if any is cut off.
+        /// </summary>
         public double Detour(MapPoint place, MapPoint a, MapPoint b)
         {
             double byPlace = Walk(a, place) + Walk(b, place);
@@ -88,15 +96,20 @@ namespace Fieldcraft
             return double.IsPositiveInfinity(direct) ? direct : byPlace - direct;
         }
 
-        /// <summary>The angle at a point between a and b, from 0 to 180 degrees. It is 0 if either is there.</summary>
+        /// <summary>
+        /// The angle at a point between a and b, from 0 to 180 degrees. It is 0 if either is there.
+        /// </summary>
         public static double Angle(MapPoint at, MapPoint a, MapPoint b)
         {
-            double Heading(MapPoint to) => Math.Atan2(to.Y / 2 - at.Y / 2, to.X / 2 - at.X / 2) * (180 / Math.PI);
+            double Heading(MapPoint to) =>
+                Math.Atan2(to.Y / 2 - at.Y / 2, to.X / 2 - at.X / 2) * (180 / Math.PI);
             double turn = Math.Abs(Heading(Checked(a)) - Heading(Checked(b)));
             return Checked(at) == a || at == b ? 0 : Math.Min(turn, 360 - turn);
         }
 
-        /// <summary>The spot that sees a threat and is the shortest walk from cover, within 2.5 spacings.</summary>
+        /// <summary>
+        /// The spot that sees a threat and is the shortest walk from cover, within 2.5 spacings.
+        /// </summary>
         /// <returns>Null if there is none.</returns>
         public MapPoint? Vantage(MapPoint cover, MapPoint threat)
         {
@@ -107,7 +120,9 @@ namespace Fieldcraft
         /// <summary>The width of the passage at the spot nearest to a place.</summary>
         public double Width(MapPoint place) => Tables.Spots.Width[Nearest(place)];
 
-        /// <summary>How sharply the passage turns at the spot nearest to a place, as 1 / its radius.</summary>
+        /// <summary>
+        /// How sharply the passage turns at the spot nearest to a place, as 1 / its radius.
+        /// </summary>
         public double Curvature(MapPoint place) => Tables.Spots.Curvature[Nearest(place)];
 
         /// <summary>The distance to a wall from the spot nearest to a place.</summary>
@@ -116,7 +131,9 @@ namespace Fieldcraft
         /// <summary>The share, 0 to 1, of the floor that sees the spot nearest to a place.</summary>
         public double Exposure(MapPoint place) => Tables.Spots.Exposure[Nearest(place)];
 
-        /// <summary>The share, 0 to 1, of all shortest routes that pass by the spot nearest to a place.</summary>
+        /// <summary>
+        /// The share, 0 to 1, of all shortest routes that pass by the spot nearest to a place.
+        /// </summary>
         public double Traffic(MapPoint place) => Tables.Spots.Traffic[Nearest(place)];
 
         /// <summary>
@@ -125,10 +142,10 @@ namespace Fieldcraft
         /// </summary>
         /// <param name="start">Where the path starts.</param>
         /// <param name="goal">Where it ends.</param>
-        /// <param name="points">Is cleared, and gets the path's corners. Reuse one list, to allocate nothing.</param>
+        /// <param name="points">Is cleared, and gets the path's corners. Reuse one list.</param>
         /// <param name="avoid">The threats. One that is NaN is skipped.</param>
         /// <param name="caution">The extra cost of each unit of length that a threat sees.</param>
-        /// <returns>The path's length, weighted by the ground's travel cost, or null if there is no path.</returns>
+        /// <returns>The length, weighted by the ground's travel cost, or null if there is no path.</returns>
         public double? Path(
             MapPoint start,
             MapPoint goal,
@@ -150,13 +167,17 @@ namespace Fieldcraft
             return corners.IsEmpty ? (double?)null : cost;
         }
 
-        /// <summary>Close one of <see cref="Doors"/>, on this map only. It stops walks, paths and sight.</summary>
+        /// <summary>
+        /// Close one of <see cref="Doors"/>, on this map only. It stops walks, paths and sight.
+        /// </summary>
         public void Block(string name) => SetDoor(name, closed: true);
 
         /// <summary>Open one of <see cref="Doors"/>.</summary>
         public void Unblock(string name) => SetDoor(name, closed: false);
 
-        /// <summary>A map that shares this one's file, with doors of its own, which start as this map's are.</summary>
+        /// <summary>
+        /// A map that shares this one's file, with doors of its own, which start as this map's are.
+        /// </summary>
         public TacticalMap Copy()
         {
             var twin = new TacticalMap(Tables.File);
@@ -165,7 +186,9 @@ namespace Fieldcraft
             return twin;
         }
 
-        /// <summary>The search from a point. It stays valid while up to three other origins are asked for.</summary>
+        /// <summary>
+        /// The search from a point. It stays valid while up to three other origins are asked for.
+        /// </summary>
         internal Search SearchFrom(MapPoint origin)
         {
             int place = 0;
@@ -180,7 +203,9 @@ namespace Fieldcraft
             return search;
         }
 
-        /// <summary>The share of the shortest route between two points that a spot sees. 0 if there is none.</summary>
+        /// <summary>
+        /// The share of the shortest route between two points that a spot sees. 0 if there is none.
+        /// </summary>
         internal double SpotOverlooks(int spot, MapPoint start, MapPoint end)
         {
             ReadOnlySpan<int> samples = route.SpotsAlong(start, end);

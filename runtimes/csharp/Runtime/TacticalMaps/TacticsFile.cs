@@ -132,7 +132,9 @@ namespace Fieldcraft.TacticalMaps
         public int[] Firsts { get; }
     }
 
-    /// <summary>The walls round an area, on a lattice of whole numbers, with a grid that lists them.</summary>
+    /// <summary>
+    /// The walls round an area, on a lattice of whole numbers, with a grid that lists them.
+    /// </summary>
     internal sealed class Outline
     {
         private const double LatticeReach = 1L << 34; // lattice units; how far from zero the grid may lie
@@ -143,7 +145,8 @@ namespace Fieldcraft.TacticalMaps
             Origin = new MapPoint(x, reader.Number(-TacticsReader.Largest, TacticsReader.Largest));
             Unit = reader.Number(TacticsReader.Smallest, TacticsReader.Largest);
             Grid = reader.Grid(leastSide: 1, reach: LatticeReach);
-            Vertices = reader.Points(Grid, () => Array.ConvertAll(reader.File.Array<int>(), at => (double)at));
+            double[] Axis() => Array.ConvertAll(reader.File.Array<int>(), whole => (double)whole);
+            Vertices = reader.Points(Grid, Axis);
             Edges = reader.Wholes(1, Vertices.Length - 2);
             reader.Check(Edges.Length > 0);
             Firsts = reader.Firsts(Grid.Cells, Edges.Length);
@@ -158,7 +161,9 @@ namespace Fieldcraft.TacticalMaps
 
         public Grid Grid { get; }
 
-        /// <summary>Edge i runs from [i] to [i + 1], with the inside on its left, and follows edge i - 1.</summary>
+        /// <summary>
+        /// Edge i runs from [i] to [i + 1], with the inside on its left, and follows edge i - 1.
+        /// </summary>
         public MapPoint[] Vertices { get; }
 
         /// <summary>For each cell in turn, the edges that cross it.</summary>
@@ -174,7 +179,9 @@ namespace Fieldcraft.TacticalMaps
         public bool[] IsInside { get; }
     }
 
-    /// <summary>The ground's travel cost in each cell of a grid. It has no cells if all the ground is plain.</summary>
+    /// <summary>
+    /// The ground's travel cost in each cell of a grid. It has no cells if all the ground is plain.
+    /// </summary>
     internal sealed class CostTable
     {
         private const double MaxCost = 1000;
@@ -243,7 +250,9 @@ namespace Fieldcraft.TacticalMaps
             double[] y = reader.Coordinates();
             reader.Check(y.Length == x.Length);
             MapPoint At(int corner) => new MapPoint(x[corner % x.Length], y[corner % x.Length]);
-            return Enumerable.Range(x.Length, x.Length).Select(at => (At(at - 1), At(at), At(at + 1))).ToArray();
+            return Enumerable.Range(x.Length, x.Length)
+                .Select(corner => (At(corner - 1), At(corner), At(corner + 1)))
+                .ToArray();
         }
     }
 }

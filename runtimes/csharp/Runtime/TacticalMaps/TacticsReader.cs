@@ -82,7 +82,8 @@ namespace Fieldcraft.TacticalMaps
 
         public short[] Skips(long count) => Numbers<short>(skip => skip >= 0, count);
 
-        public bool[] Flags(long count) => Array.ConvertAll(Numbers<byte>(flag => flag <= 1, count), flag => flag == 1);
+        public bool[] Flags(long count) =>
+            Array.ConvertAll(Numbers<byte>(flag => flag <= 1, count), flag => flag == 1);
 
         private T[] Numbers<T>(Predicate<T> isValid, long? count = null) where T : unmanaged
         {

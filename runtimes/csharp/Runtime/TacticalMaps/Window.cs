@@ -60,12 +60,13 @@ namespace Fieldcraft.TacticalMaps
                     hit = Math.Min(hit, ShareAtEdge(corner, ray, end, start));
             }
             Outline outline = sight.Outline;
+            MapPoint[] vertices = outline.Vertices;
             var line = new GridLine(outline.Grid, corner, new MapPoint(corner.X + ray.X, corner.Y + ray.Y));
             for (double share = 0; share < hit;)
             {
                 int cell = line.Enter(share);
                 foreach (int edge in sight.EdgesIn(cell))
-                    hit = Math.Min(hit, ShareAtEdge(corner, ray, outline.Vertices[edge], outline.Vertices[edge + 1]));
+                    hit = Math.Min(hit, ShareAtEdge(corner, ray, vertices[edge], vertices[edge + 1]));
                 double leaving = line.ShareOnLeaving(outline.Skips[cell]);
                 if (leaving < share - line.Overshoot) // it has left the grid
                     break;
@@ -74,7 +75,9 @@ namespace Fieldcraft.TacticalMaps
             return hit;
         }
 
-        /// <summary>The share of the ray at which it goes out through the edge pq, or else infinity.</summary>
+        /// <summary>
+        /// The share of the ray at which it goes out through the edge pq, or else infinity.
+        /// </summary>
         private double ShareAtEdge(MapPoint corner, MapPoint ray, MapPoint p, MapPoint q)
         {
             double ahead = SideOf(p, q, corner);

@@ -1,4 +1,4 @@
-// Reading a `.tactics` file. docs/tactics-format.md specifies its tables, and the rules that are checked here.
+// Reading a `.tactics` file. docs/tactics-format.md specifies its tables, and the rules checked here.
 
 import { BinaryReader } from "../binary.js";
 import { Grid } from "./grid.js";
@@ -11,9 +11,9 @@ const MAX_COST = 1000; // of the ground
 const MAX_SKIP = 2 ** 15 - 1; // cells
 const LEAST_RING = 3; // corners
 
-/** @typedef {ReturnType<typeof readTactics>} TacticsFile All that a file holds. Nothing in it ever changes. */
+/** @typedef {ReturnType<typeof readTactics>} TacticsFile All that a file holds. It never changes. */
 /** @typedef {ReturnType<Reader["outline"]>} Outline The walls round an area, with a grid that lists them. */
-/** @typedef {ReturnType<Reader["door"]>} Door One door in one space's lattice units, with its bounding box. */
+/** @typedef {ReturnType<Reader["door"]>} Door A door in one space's lattice units, with its box. */
 /** @typedef {Uint8Array | Int16Array | Int32Array | Float32Array | Float64Array} Numbers */
 /**
  * @template T

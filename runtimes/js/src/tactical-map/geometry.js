@@ -2,9 +2,11 @@
 // not used, and no expression here or beside this file may be rearranged.
 
 const TINY = 1e-300; // keeps a divisor from zero
-const TOLERANCE = 1; // lattice units; a point this near an edge is on it, since rounding may have moved either
+const TOLERANCE = 1; // lattice units; a point this near an edge is on it, since both have been rounded
 
-/** @typedef {(x0: number, y0: number, x1: number, y1: number, x: number, y: number) => number} LineAndPoint */
+/**
+ * @typedef {(x0: number, y0: number, x1: number, y1: number, x: number, y: number) => number} LineAndPoint
+ */
 
 /** @type {(x: number, y: number) => number} */
 export const length = (x, y) => Math.sqrt(x * x + y * y);
@@ -66,7 +68,8 @@ export const isOnEdge = (px, py, qx, qy, x, y) =>
 
 /**
  * Whether the segments pq and ab cross. A line through the corner between two edges crosses just one of them.
- * @type {(px: number, py: number, qx: number, qy: number, ax: number, ay: number, bx: number, by: number) => boolean}
+ * @type {(px: number, py: number, qx: number, qy: number,
+ *   ax: number, ay: number, bx: number, by: number) => boolean}
  */
 export const doCross = (px, py, qx, qy, ax, ay, bx, by) =>
   sideOf(ax, ay, bx, by, px, py) > 0 !== sideOf(ax, ay, bx, by, qx, qy) > 0 &&

@@ -2,7 +2,7 @@
 
 import { clamp } from "./geometry.js";
 
-const OVERSHOOT = 1e-6; // cells; how far past a cell's border a line is followed, to be surely in the next cell
+const OVERSHOOT = 1e-6; // cells; a line is followed this far past a border, to be surely in the next cell
 
 /** @type {(place: number, count: number) => number} */
 const clampedIndex = (place, count) => clamp(place, 0, count - 1) | 0;

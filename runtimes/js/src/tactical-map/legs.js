@@ -42,7 +42,7 @@ export function improvePath(tables, shadows, caution, [[startX, startY], ...poin
    * @type {(start: Corner, x: number, y: number) => Corner}
    */
   function legTo(start, x, y) {
-    const seen = shadows.seenLength(shadows.windows, start.watchers, start.x, start.y, x, y);
+    const seen = shadows.seenLength(start.watchers, start.x, start.y, x, y);
     const cost = tables.lineCost(start.x, start.y, x, y) + caution * seen;
     return { x, y, cost, watchers: shadows.watchersAtEnd, isSettled: false };
   }

@@ -11,15 +11,15 @@ import { isOnEdge, length, sideOf, squaredDistance, unit } from "./geometry.js";
 import { NO_EDGE } from "./space.js";
 
 const MAX_WINDOWS = 16384; // of all the threats to one path
-const INTO_WALL = 4; // lattice units; how far a window reaches into the wall at each end, so no walk slips round
-const SHORT_OF_DOOR = 4; // lattice units; sight may not touch a door, so its corner is tested from this far off
+const INTO_WALL = 4; // lattice units; how far a window's ends reach into the walls, so no walk slips round
+const SHORT_OF_DOOR = 4; // lattice units; sight may not touch a door, so it stops this short of a corner
 
 /** @typedef {[ox: number, oy: number, px: number, py: number, qx: number, qy: number]} Corner At p. */
 
 /** The shadows of some threats. Its points are in the level's coordinates. */
 export class Shadows {
   /** @type {Window[]} */
-  windows = [];
+  #windows = [];
   /** How many threats see the start. */
   watchersAtStart = 0;
   /** How many threats see the end of the walk that `seenLength` last measured. */
@@ -37,8 +37,8 @@ export class Shadows {
     for (const [x, y] of threats) {
       if (!sight.contains(x, y)) continue;
       const windows = findWindows(sight, file.reflexCorners, sight.onLatticeX(x), sight.onLatticeY(y));
-      if (this.windows.length + windows.length > MAX_WINDOWS) continue;
-      this.windows = this.windows.concat(windows);
+      if (this.#windows.length + windows.length > MAX_WINDOWS) continue;
+      this.#windows = this.#windows.concat(windows);
       if (sight.isClear(x, y, ...start)) this.watchersAtStart++;
     }
   }
@@ -54,7 +54,7 @@ export class Shadows {
     reach /= sight.outline.unit;
     const near = [];
     let least = Infinity;
-    for (const window of this.windows) {
+    for (const window of this.#windows) {
       const squared = squaredDistance(window.x0, window.y0, window.x1, window.y1, ax, ay);
       least = Math.min(least, squared);
       if (squared <= reach * reach) near.push(window);
@@ -64,9 +64,9 @@ export class Shadows {
 
   /**
    * The length that any threat sees of a straight walk, which starts with `watchers` and may cross `windows`.
-   * @type {(windows: Window[], watchers: number, x0: number, y0: number, x1: number, y1: number) => number}
+   * @type {(watchers: number, x0: number, y0: number, x1: number, y1: number, windows?: Window[]) => number}
    */
-  seenLength(windows, watchers, x0, y0, x1, y1) {
+  seenLength(watchers, x0, y0, x1, y1, windows = this.#windows) {
     const sight = this.#sight;
     const ax = sight.onLatticeX(x0);
     const ay = sight.onLatticeY(y0);
@@ -130,8 +130,8 @@ function findWindows(sight, reflexCorners, eyeX, eyeY) {
 }
 
 /**
- * From (x, y), 1 if a corner casts a shadow to the left, -1 if to the right, or 0 if neither. One of its edges
- * must face the eye, or be seen end on, and the other must face away.
+ * From (x, y), 1 if a corner casts a shadow to the left, -1 if to the right, or 0 if neither. One of its
+ * edges must face the eye, or be seen end on, and the other must face away.
  * @type {(x: number, y: number, corner: Corner) => number}
  */
 function shadowSide(x, y, [ox, oy, px, py, qx, qy]) {

@@ -1,8 +1,8 @@
 // Exact tests of points and straight lines against an outline and its closed doors.
 //
-// The ends of a line are rounded to the outline's lattice of whole numbers. Differences are then exact, and so
-// a cross product is exactly zero for points in a row. A line may graze a corner or run along a wall, but not
-// pass between two walls that touch. It may not touch a closed door.
+// The ends of a line are rounded to the outline's lattice of whole numbers. Differences are then exact, and
+// so a cross product is exactly zero for points in a row. A line may graze a corner or run along a wall, but
+// not pass between two walls that touch. It may not touch a closed door.
 
 /** @import { Door, Outline } from "./file-format.js" */
 import { clamp, doCross, isOnEdge, shareNearest, sideOf, squaredDistance } from "./geometry.js";

@@ -7,7 +7,7 @@ import { Space } from "./space.js";
 
 export const NO_SPOT = -1;
 
-const JOIN_REACH = 1.5; // spacings; a point joins the spots this near. If it can reach none, the reach doubles
+const JOIN_REACH = 1.5; // spacings; a point joins the spots this near. It doubles until one can be joined
 const FIRST_REACH = 0.75; // spacings; on open ground the nearest spot is within this
 const FAR = 1e9; // spacings; a point that is farther from the spots is taken to be this far
 
@@ -15,13 +15,14 @@ const FAR = 1e9; // spacings; a point that is farther from the spots is taken to
 
 export class Tables {
   #costLine;
+  #nearby; // what the latest `#listNearby` found
 
   /** @param {TacticsFile} file */
   constructor(file) {
     this.file = file;
     /** A column for each field: `spots.x[spot]`. */
     this.spots = file.spots;
-    /** A spot's links are those from `firsts[spot]` up to `firsts[spot + 1]`. A closed door costs Infinity. */
+    /** A spot's links are from `firsts[spot]` up to `firsts[spot + 1]`. A closed door costs Infinity. */
     this.links = { ...file.links, cost: file.links.cost.slice() };
     this.spacing = file.spots.grid.side;
     /** The floor and the see-through ground. */
@@ -32,6 +33,7 @@ export class Tables {
     /** What the latest `join` found. */
     this.joined = new Int32Array(file.spots.count);
     this.joinCosts = new Float64Array(file.spots.count);
+    this.#nearby = new Int32Array(file.spots.count);
     this.#costLine = new GridLine(file.costs.grid);
   }
 
@@ -104,9 +106,8 @@ export class Tables {
    * @type {(x: number, y: number) => number}
    */
   spotAt(x, y) {
-    const { grid, firsts } = this.spots;
-    const cell = grid.cellInRow(grid.rowAt(y), x);
-    for (let spot = firsts[cell]; spot < firsts[cell + 1]; spot++) {
+    for (let place = 0, nearby = this.#listNearby(x, y, 0); place < nearby; place++) {
+      const spot = this.#nearby[place];
       if (this.spots.x[spot] === x && this.spots.y[spot] === y) return spot;
     }
     return NO_SPOT;
@@ -118,7 +119,7 @@ export class Tables {
    */
   nearestSpot(x, y) {
     const spots = this.spots;
-    const { grid, firsts } = spots;
+    const { grid } = spots;
     const far = FAR * this.spacing;
     x = clamp(x, grid.left - far, grid.left + far);
     y = clamp(y, grid.top - far, grid.top + far);
@@ -127,15 +128,13 @@ export class Tables {
     for (;;) {
       let nearest = NO_SPOT;
       let least = Infinity;
-      for (let row = grid.rowAt(y - reach); row <= grid.rowAt(y + reach); row++) {
-        const end = firsts[grid.cellInRow(row, x + reach) + 1];
-        for (let spot = firsts[grid.cellInRow(row, x - reach)]; spot < end; spot++) {
-          const squared = squaredLength(spots.x[spot] - x, spots.y[spot] - y);
-          if (squared >= least || this.#isUnderDoor(spot)) continue;
-          if (needsLine && !this.floor.isClear(x, y, spots.x[spot], spots.y[spot])) continue;
-          nearest = spot;
-          least = squared;
-        }
+      for (let place = 0, nearby = this.#listNearby(x, y, reach); place < nearby; place++) {
+        const spot = this.#nearby[place];
+        const squared = squaredLength(spots.x[spot] - x, spots.y[spot] - y);
+        if (squared >= least || this.#isUnderDoor(spot)) continue;
+        if (needsLine && !this.floor.isClear(x, y, spots.x[spot], spots.y[spot])) continue;
+        nearest = spot;
+        least = squared;
       }
       if (nearest !== NO_SPOT && least <= reach * reach) return nearest;
       if (reach < grid.span) reach *= 2;
@@ -171,28 +170,35 @@ export class Tables {
   /** @type {(x: number, y: number, reach: number, fits: boolean) => number} */
   #joinWithin(x, y, reach, fits) {
     const { spots, joined, joinCosts } = this;
-    const { grid, firsts } = spots;
-    let nearby = 0;
-    for (let row = grid.rowAt(y - reach); row <= grid.rowAt(y + reach); row++) {
-      const end = firsts[grid.cellInRow(row, x + reach) + 1];
-      for (let spot = firsts[grid.cellInRow(row, x - reach)]; spot < end; spot++) {
-        const squared = squaredLength(spots.x[spot] - x, spots.y[spot] - y);
-        if (squared === 0 && fits) {
-          joined[0] = spot;
-          joinCosts[0] = 0;
-          return 1;
-        }
-        if (squared <= reach * reach) joined[nearby++] = spot;
-      }
-    }
     const space = fits ? this.body : this.floor;
     let count = 0;
-    for (let place = 0; place < nearby; place++) {
-      const spot = joined[place];
-      if (space.isClear(x, y, spots.x[spot], spots.y[spot]) && (fits || !this.#isUnderDoor(spot))) {
-        joined[count] = spot;
-        joinCosts[count++] = this.lineCost(x, y, spots.x[spot], spots.y[spot]);
+    for (let place = 0, nearby = this.#listNearby(x, y, reach); place < nearby; place++) {
+      const spot = this.#nearby[place];
+      const squared = squaredLength(spots.x[spot] - x, spots.y[spot] - y);
+      if (squared === 0 && fits) {
+        joined[0] = spot;
+        joinCosts[0] = 0;
+        return 1;
       }
+      if (squared > reach * reach || !space.isClear(x, y, spots.x[spot], spots.y[spot])) continue;
+      if (!fits && this.#isUnderDoor(spot)) continue;
+      joined[count] = spot;
+      joinCosts[count++] = this.lineCost(x, y, spots.x[spot], spots.y[spot]);
+    }
+    return count;
+  }
+
+  /**
+   * List the spots of the cells within `reach` of a point. Returns how many.
+   * @type {(x: number, y: number, reach: number) => number}
+   */
+  #listNearby(x, y, reach) {
+    const { grid, firsts } = this.spots;
+    let count = 0;
+    for (let row = grid.rowAt(y - reach); row <= grid.rowAt(y + reach); row++) {
+      const end = firsts[grid.cellInRow(row, x + reach) + 1];
+      for (let spot = firsts[grid.cellInRow(row, x - reach)]; spot < end; spot++)
+        this.#nearby[count++] = spot;
     }
     return count;
   }

@@ -33,21 +33,21 @@ export function loadTacticalMap(bytes) {
  * The members marked internal are for the brain runtime. They take plain numbers and check nothing.
  * Python's `core/tactics` has them as:
  *
- * | Python | Here |
- * |---|---|
- * | `tables.spots[i].x`, `len(tables.spots)` | `tables.spots.x[i]`, `tables.spots.count`; `isChokepoint` is 0 or 1 |
- * | `first_link`, `end_link`, `tables.links[k].cost` | `tables.links.firsts[i]` and `[i + 1]`, `tables.links.cost[k]` |
- * | `sees`, `spots_see`, `nearest_spot` | `tables.sight.isClear`, `tables.spotsSee`, `tables.nearestSpot` |
- * | `search_from` | `searchFrom`, whose result has `walkTo`, `walkToSpot`, `spotsWithin` and `spotByRank` |
- * | `overlooks`, `vantage` | `spotOverlooks`, `vantageSpot` |
- * | New tables when a door changes | The same tables, and a higher `doorChanges` |
+ *     tables.spots[i].x, len(tables.spots)   tables.spots.x[i], tables.spots.count
+ *     is_chokepoint                          tables.spots.isChokepoint[i], which is 0 or 1
+ *     first_link, end_link                   tables.links.firsts[i] and [i + 1]
+ *     tables.links[k].spot, .cost            tables.links.spot[k], tables.links.cost[k]
+ *     sees, spots_see, nearest_spot          tables.sight.isClear, tables.spotsSee, tables.nearestSpot
+ *     search_from                            searchFrom, then walkTo, walkToSpot, spotsWithin, spotByRank
+ *     overlooks, vantage                     spotOverlooks, vantageSpot
+ *     new tables when a door changes         the same tables, and a higher doorChanges
  */
 export class TacticalMap {
   /** @type {Set<string>} */
   #closed = new Set();
   #keptSearches; // the most recently used first
   #ownSearch; // for the questions that finish with their search before they return
-  #route = { x0: NaN, y0: NaN, x1: NaN, y1: NaN, spots: /** @type {number[]} */ ([]) }; // the latest overlooked
+  #route = { x0: NaN, y0: NaN, x1: NaN, y1: NaN, spots: /** @type {number[]} */ ([]) };
 
   /**
    * @param {TacticsFile} file
@@ -152,7 +152,7 @@ export class TacticalMap {
   }
 
   /**
-   * The width of the passage or room at the spot nearest to `place`.
+   * The width of the passage at the spot nearest to `place`.
    * @param {Place} place
    */
   width(place) {
@@ -160,7 +160,7 @@ export class TacticalMap {
   }
 
   /**
-   * How sharply the way bends at the spot nearest to `place`, as 1 / length.
+   * How sharply the passage turns at the spot nearest to `place`, as 1 / its radius.
    * @param {Place} place
    */
   curvature(place) {
@@ -184,7 +184,7 @@ export class TacticalMap {
   }
 
   /**
-   * How much of the level's traffic, 0 to 1, passes the spot nearest to `place`.
+   * The share, 0 to 1, of all shortest routes that pass by the spot nearest to `place`.
    * @param {Place} place
    */
   traffic(place) {

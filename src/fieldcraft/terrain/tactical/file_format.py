@@ -102,7 +102,12 @@ def _write_door(writer: BinaryWriter, name: str, door: DoorOutlines) -> None:
     writer.text(name)
     for walls in door:
         rings = np.split(walls.starts, np.flatnonzero(np.diff(walls.ring)) + 1)
-        writer.each(rings, lambda ring: [writer.array(axis, np.float64) for axis in ring.T])
+        writer.each(rings, lambda ring: _write_ring(writer, ring))
+
+
+def _write_ring(writer: BinaryWriter, corners: NDArray[Any]) -> None:
+    writer.array(corners[:, 0], np.float64)
+    writer.array(corners[:, 1], np.float64)
 
 
 def _cells_of(grid: Grid) -> int:

@@ -236,7 +236,7 @@ class TacticalMap:
 
     def _change_door(self, change: Callable[[Area], None], area: Area | str) -> None:
         if isinstance(area, str):
-            raise InputError("Give the door's area. Only a map from `load_tactical_map` has doors by name.")
+            raise InputError("An area is a shape, a marker or a box. Only a map from a file has door names.")
         with self._lock:
             before = len(self._navigator._blocked)
             change(area)
