@@ -116,6 +116,15 @@ def test_agents_do_the_same_on_a_loaded_map(rooms, saved):
     assert in_the_open != cover(loaded) == cover(original)
 
 
+def test_perception_follows_a_loaded_maps_doors():
+    tactical = fc.load_tactical_map(SAMPLE)
+    eyes = fc.Perception(tactical, observers=1, targets=1, sight=10, notice_time=0)
+    for change, is_seen in ((tactical.unblock, True), (tactical.block, False)):
+        change("north")
+        eyes.step(0.1, [(6, 1.5)], [(1, 0)], [(11, 1.5)])
+        assert np.isfinite(eyes.sightings).all() == is_seen
+
+
 @pytest.mark.parametrize("copier", [copy.copy, copy.deepcopy, lambda each: pickle.loads(pickle.dumps(each))])
 def test_a_copy_has_doors_of_its_own(copier):
     tactical, north, south = fc.load_tactical_map(SAMPLE), [(6, 1.5), (11, 1.5)], [(6, 7.5), (11, 7.5)]
