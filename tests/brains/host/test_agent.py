@@ -282,3 +282,14 @@ def test_each_channel_counts_its_own_serials(driver):
     assert [order.serial for order in bot.orders] == [1, 1]
     bot(a=True)
     assert [order.serial for order in bot.orders] == [2, 1]
+
+
+def test_an_agent_inherits_nothing_from_a_removed_ally(driver):
+    text = "PARALLEL\n  CHECK true\n  REPEAT 3 TIMES Eat"
+    first = driver(text)
+    gone = driver(first.bot, ally=first.agent)
+    gone(), gone.done()
+    gone.agent.remove()
+    heir = driver(first.bot, ally=first.agent)
+    assert heir.agent.state()["nodes"] == {}
+    assert (heir(), heir.orders[0].serial) == ("Eat", 1)

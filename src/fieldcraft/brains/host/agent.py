@@ -273,6 +273,7 @@ def spawn(
     group = ally._group if ally else AgentGroup(program, linked, tactical_map)
     team = group.teams[ally._rows] if ally else np.zeros(1, np.int64)
     agent = Agent(group, int(group.add(team, np.array([derive_key("agent", seed, group.added)]))[0]))
+    columns(group.pool.channels)["serial"][agent._row] = 0  # a crowd needs those of a row to go on rising
     if state is not None:
         try:
             agent.restore(state)

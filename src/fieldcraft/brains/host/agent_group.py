@@ -106,6 +106,7 @@ class AgentGroup:
         self.added += len(teams)
         rows = np.concatenate([rows, np.arange(len(self.teams), size)])
         self._resize(size)
+        columns(self.pool.node_states).view(np.uint8)[rows] = 0  # a reset keeps what a row's last agent left
         _reset_all(self.linked.bytecode, self.pool, rows)
         self.pool.values[rows, SELF + ID] = self._free_ids(rows)
         self.teams[rows] = teams

@@ -79,6 +79,10 @@ class Playback:
     def _step(self, number: int, entry: _Entry) -> None:
         agent, senses = self._agent(number), self.senses[number]
         senses |= entry.senses
+        for key in (
+            key for key, value in entry.senses.items() if value is None and f".{key}".endswith(".id")
+        ):
+            del senses[key]
         if isinstance(sightings := senses.get(SIGHTINGS), list):
             senses[SIGHTINGS] = _by_id(sightings)
         if entry.lines is not None:

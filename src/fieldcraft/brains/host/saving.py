@@ -108,7 +108,7 @@ def save(program: Program, memory: AgentMemory) -> dict[str, Any]:
         "nodes": _saved_nodes(program, memory),
         "rank_keys": [float(values[slot]) for _, slot in program.ranks],
     }
-    if program.queries:
+    if program.queries and program.tactical_words:  # a query in an unused definition is never asked
         state["queries"] = [values[query.slot : query.slot + ASKED_AT].tolist() for query in program.queries]
     if program.claim is not None:
         state["claim"] = values[program.claim : program.claim + CLAIMED_AT + 1].tolist()
