@@ -72,7 +72,7 @@ def match(
         print_json(facts | ({"decisions": list(map(asdict, decisions))} if decisions else {}))
         return
     for decision in decisions:
-        for place, reason in enumerate(decision.reasons or ["no plan"]):
+        for place, reason in enumerate(decision.reasons or ["no order"]):
             print_text(f"{'' if place else f'{decision.game_seconds:.1f} s':>8}  {reason}")
     if decisions:
         print_text()

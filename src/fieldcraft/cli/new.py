@@ -15,7 +15,9 @@ def new(
     file: Annotated[Path, Argument(metavar="FILE", help="The bot to write, such as mine.bot or mine.py.")],
     style: Annotated[
         str | None,
-        Option("--style", metavar="STYLE", help="rules (the default), states, tree, goals, goap, htn or python."),
+        Option(
+            "--style", metavar="STYLE", help="rules (the default), states, tree, goals, goap, htn or python."
+        ),
     ] = None,
     original: Annotated[
         str | None, Option("--from", metavar="NAME", help="Copy this bundled bot instead, such as tactician.")

@@ -1,7 +1,7 @@
 """Results as the terminal shows them: the findings of a run, and the line counts of `--lines`."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
@@ -19,10 +19,21 @@ from fieldcraft.cli.terminal import (
 
 if TYPE_CHECKING:
     from fieldcraft.brains.bot import Bot
+    from fieldcraft.lab.architectures import BotMeasures
     from fieldcraft.lab.stats.findings import Contrast, Findings, SideAdvantage, Standings
     from fieldcraft.lab.stats.morris_anova import GroupAnalysis, Spread
 
 _MAX_BOTS_IN_MATRIX = 12
+_ARCHITECTURES_HEADER = (
+    "",
+    "Microseconds",
+    "Agent bytes",
+    "Shared bytes",
+    "Lines",
+    "Tokens",
+    "Score",
+    "95% interval",
+)
 _RANKING_HEADER = ("", "Bot", "Rating", "95% interval", "Score", "Won", "Drawn", "Lost", "Surely above")
 
 
@@ -33,6 +44,34 @@ def print_run_result(findings: "Findings", out: Path | None, *, as_json: bool) -
     else:
         print_findings(findings)
         print_report_path(out)
+
+
+def print_architectures(findings: "Findings", out: Path | None, *, as_json: bool) -> None:
+    """Print the findings of the study `wulffert-table`, and then its table of architectures."""
+    from fieldcraft.lab.architectures import measure_architectures
+
+    architectures = measure_architectures(findings)
+    if as_json:
+        print_json(findings_as_json(findings) | {"architectures": list(map(asdict, architectures))})
+        return
+    print_findings(findings)
+    for title, bots in (
+        ("The strategy", [each.before for each in architectures]),
+        ("With the new ability", [each.after for each in architectures]),
+    ):
+        print_text(f"\n{title}")
+        rows = [(each.name, *_bot_cells(bot)) for each, bot in zip(architectures, bots, strict=True)]
+        print_table([_ARCHITECTURES_HEADER, *rows], right_from=1)
+    print_text("\nThe edit that adds the ability")
+    edits = [(each.name, *map(str, astuple(each.edit))) for each in architectures]
+    print_table([("", "Places", "Lines", "Tokens"), *edits], right_from=1)
+    print_report_path(out)
+
+
+def _bot_cells(bot: "BotMeasures") -> tuple[str, ...]:
+    sizes = (f"{size:,}" for size in (bot.agent_bytes, bot.workspace_bytes, bot.lines, bot.tokens))
+    low, high = bot.interval
+    return f"{bot.microseconds.mean:.2f}", *sizes, f"{bot.score:.1%}", f"{100 * low:.1f} to {100 * high:.1f}"
 
 
 def findings_as_json(findings: "Findings") -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from fieldcraft.cli import options
 from fieldcraft.cli.options import MapReaderFlags, RunFlags, ScheduleFlags, SettingsFlags, expand_flag_groups
-from fieldcraft.cli.result_tables import print_run_result
+from fieldcraft.cli.result_tables import print_architectures, print_run_result
 from fieldcraft.cli.run_status import print_report_path, showing_progress
 from fieldcraft.cli.terminal import print_json, print_text
 from fieldcraft.core.errors import InputError
@@ -53,6 +53,7 @@ def run_study(
         )
         return
     # Imported only now, so that bad input is refused without loading Numba.
+    from fieldcraft.lab.architectures import STUDY as ARCHITECTURES_STUDY
     from fieldcraft.lab.study import run_study as play_study
 
     with showing_progress(run.out) as progress:
@@ -65,7 +66,10 @@ def run_study(
             progress=progress,
             **arguments,
         )
-    print_run_result(findings, run.out, as_json=json)
+    if study == ARCHITECTURES_STUDY and not Path(study).is_file() and findings.finished:
+        print_architectures(findings, run.out, as_json=json)
+    else:
+        print_run_result(findings, run.out, as_json=json)
 
 
 def _run_awareness(study: str, arguments: Mapping[str, Any], *, json: bool) -> None:

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import cast
 
-from fieldcraft.brains.bot import Bot, python_class_of
+from fieldcraft.brains.bot import Bot, program_of, python_class_of
 from fieldcraft.brains.debug.explain import Reason
+from fieldcraft.brains.debug.plans import notes_among, planner_lines
 from fieldcraft.core.errors import InputError, errors_in_file, whole_number
 from fieldcraft.core.files import FileName
 from fieldcraft.core.settings import Settings
@@ -178,13 +179,17 @@ def trace_decisions(spec: MatchSpec, index: int) -> list[Decision]:
     match = spec.start()
     index = whole_number("index", index, least=0)
     decisions: list[Decision] = []
+    planners = {line for bot in spec.bots for line in planner_lines(program_of(bot))}
     goes_on, last_lines = True, None
     while goes_on:
         now = match.game_seconds
         goes_on = match.advance(1)
         if (reasons := match.explain(index)) is None:
             break
-        if (lines := [reason.line for reason in reasons]) != last_lines:
+        lines = [
+            (reason.line, notes_among(reason.values) if reason.line in planners else {}) for reason in reasons
+        ]
+        if lines != last_lines:
             decisions.append(Decision(now, reasons))
             last_lines = lines
     return decisions

@@ -4,13 +4,15 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
 from fieldcraft.brains.bot import Bot, program_of
 from fieldcraft.brains.debug.explain import Reason, format_value
+from fieldcraft.brains.debug.plans import notes_among, planner_lines
 from fieldcraft.brains.problems import Line
+from fieldcraft.brains.vm.node_kinds import NodeKind
 from fieldcraft.games.kit.decision_trace import describe_files, sources_of
 from fieldcraft.games.kit.recording import RecordOptions, Sheet, StaticData, level_outline
 from fieldcraft.games.protocol import Columns, Match, Tick
@@ -23,7 +25,21 @@ _BOTS_PER_TICK = 4  # bots whose decisions are recorded in each tick, since `exp
 _CONDITION = re.compile(r"^(.* THEN|ELSE) ", re.IGNORECASE)
 _ROUND_FROM = 100  # values this large are shown as whole numbers
 
-_Plan = tuple[tuple[Line, tuple[str, ...]], ...]  # each line, and the names of the values that it read
+
+class _Readout(NamedTuple):
+    """A column of values. One name may have several in a decision, as a parameter of two trees does."""
+
+    name: str
+    ordinal: int  # among the name's distinct values in the decision
+
+
+class _ActiveLine(NamedTuple):
+    line: Line
+    reads: tuple[_Readout, ...]
+    notes: tuple[tuple[str, str], ...]  # what a planner says of the line
+
+
+_Plan = tuple[_ActiveLine, ...]
 
 
 @runtime_checkable
@@ -131,54 +147,75 @@ class DecisionLog:
     """One team's decisions. Every value is stored as a label, as it may be a number now and a word later."""
 
     def __init__(self, bot: Bot) -> None:
+        program = program_of(bot)
         self._bot = bot
-        self._query_lines = {query.line for query in program_of(bot).queries}
+        self._query_lines = {query.line for query in program.queries}
+        self._planner_lines = planner_lines(program)
+        self._action_lines = {node.line for node in program.nodes if node.kind == NodeKind.ACTION}
         self._plans: dict[_Plan, int] = {}
-        self._labels: dict[str, dict[str, int]] = {}
+        self._labels: dict[_Readout, dict[str, int]] = {}
         self._decisions: list[tuple[int, int, int]] = []  # the frame, the bot and its plan
-        self._readings: list[dict[str, int]] = []
+        self._readings: list[dict[_Readout, int]] = []
 
     def add(self, frame: int, bot: int, reasons: Sequence[Reason]) -> None:
         """The Reasons of queries are no part of a plan, and are left to the QueryLog."""
-        reasons = [reason for reason in reasons if reason.line not in self._query_lines]
-        plan = tuple((reason.line, tuple(reason.values)) for reason in reasons)
-        readings = {}
-        for name, value in (pair for reason in reasons for pair in reason.values.items()):
-            labels = self._labels.setdefault(name, {"": 0})
-            readings[name] = labels.setdefault(_text(value), len(labels))
-        self._decisions.append((frame, bot, self._plans.setdefault(plan, len(self._plans))))
+        plan: list[_ActiveLine] = []
+        readings: dict[_Readout, int] = {}
+        texts: dict[str, dict[str, int]] = {}  # for each name, the distinct values that it has had so far
+        for reason in reasons:
+            if reason.line in self._query_lines:
+                continue
+            notes = notes_among(reason.values) if reason.line in self._planner_lines else {}
+            reads = []
+            for name, value in reason.values.items():
+                if name not in notes:
+                    text, earlier = _text(value), texts.setdefault(name, {})
+                    reads.append(_Readout(name, earlier.setdefault(text, len(earlier))))
+                    labels = self._labels.setdefault(reads[-1], {"": 0})
+                    readings[reads[-1]] = labels.setdefault(text, len(labels))
+            plan.append(_ActiveLine(reason.line, tuple(reads), tuple(notes.items())))
+        self._decisions.append((frame, bot, self._plans.setdefault(tuple(plan), len(self._plans))))
         self._readings.append(readings)
 
     def sheet(self, frames: int) -> Sheet:
         frame, bot, plan = np.array(self._decisions, np.int64).reshape(-1, 3).T
         rows = {"bot": bot, "plan": plan}
-        for index, name in enumerate(self._labels):
-            rows[str(index)] = np.array([readings.get(name, 0) for readings in self._readings])
+        for index, readout in enumerate(self._labels):
+            rows[str(index)] = np.array([readings.get(readout, 0) for readings in self._readings])
         return Sheet.sparse(frames, frame, rows)
 
     def describe(self) -> dict[str, Any]:
         readouts = [
-            {"name": name, "kind": "label", "labels": list(labels), "help": ""}
-            for name, labels in self._labels.items()
+            {"name": readout.name, "kind": "label", "labels": list(labels), "help": ""}
+            for readout, labels in self._labels.items()
         ]
         plans = list(map(self._describe, self._plans))
         return {"files": describe_files(self._bot), "readouts": readouts, "plans": plans}
 
     def _describe(self, plan: _Plan) -> dict[str, Any]:
         files = list(sources_of(self._bot))
-        names = list(self._labels)
+        readouts = list(self._labels)
+        order = self._order_of(plan)
         lines = [
             {
                 "file": files.index(Path(line.file)),
                 "number": line.number,
-                "role": "acts" if line == plan[-1][0] else "leads",
-                "reads": list(map(names.index, reads)),
+                "role": "blocked" if "no plan" in dict(notes) else "acts" if line == order else "leads",
+                "reads": list(map(readouts.index, reads)),
             }
-            for line, reads in plan
+            | ({"notes": dict(notes)} if notes else {})
+            for line, reads, notes in plan
             if Path(line.file) in files
         ]
-        orders = [_CONDITION.sub("", line.code) for line, _ in plan[-1:]]
+        orders = [_CONDITION.sub("", order.code)] if order else []
         return {"names": [], "actions": orders, "lines": lines, "goals": []}
+
+    def _order_of(self, plan: _Plan) -> Line | None:
+        """The last line is taken for the order. If it is a planner's, only an action before it will do."""
+        lines = [each.line for each in plan]
+        if lines and lines[-1] in self._planner_lines:
+            lines = [line for line in lines if line in self._action_lines]
+        return lines[-1] if lines else None
 
 
 def _text(value: float | bool | str) -> str:

@@ -1,7 +1,7 @@
 """What a PLAN node is doing and why, read from its scratch memory and put into words."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from fieldcraft.brains.compiler.linker import LinkedPrograms
 from fieldcraft.brains.expressions import PLACE_TYPES
+from fieldcraft.brains.ir import Program
 from fieldcraft.brains.planner_ir import PassedValue
 from fieldcraft.brains.problems import Line
 from fieldcraft.brains.vm.format import NONE, NOW, AgentMemory
@@ -45,6 +46,16 @@ class Plan:
         for line, reason in self.failures:
             notes.setdefault(line, {})["no plan"] = reason
         return notes | ({self.want: {}} if self.want else {})
+
+
+def planner_lines(program: Program) -> set[Line]:
+    """The lines that `Plan.notes` may speak of: each PLAN and each WANT."""
+    return {each.line for node in program.nodes if node.planner for each in (node, *node.planner.problems)}
+
+
+def notes_among(values: Mapping[str, object]) -> dict[str, str]:
+    """Those of the values in an explanation of one of the `planner_lines` that came from `Plan.notes`."""
+    return {name: str(values[name]) for name in ("plan", "because", "no plan") if name in values}
 
 
 def plan_nodes_in(linked: LinkedPrograms, program: int) -> list[int]:
