@@ -22,6 +22,7 @@ EXPECTED = {
     "10_tournament.py": r"dash \d+ leads the 6 bots.*\n(dash .*\n){4}guard .*\nwanderer +-\d+",
     "11_tuning.py": "Tuning made timid better",
     "12_hill/hill.py": "shover is better than climber",
+    "14_heist/heist.py": r"mastermind.* scores \d+",
 }
 SCRIPTS = [path for path in sorted((ROOT / "examples").rglob("*.py")) if path.parent.name != "13_squad"]
 
@@ -34,7 +35,7 @@ def test_an_example_prints_what_it_promises(path, capsys):
 
 def test_the_index_links_to_every_example():
     links = re.findall(r"(?m)^\| \[.*?\]\((.*?)\)", (ROOT / "examples" / "README.md").read_text("utf-8"))
-    assert links == [*EXPECTED, "13_squad/main.py"]
+    assert links == sorted([*EXPECTED, "13_squad/main.py"])
 
 
 def kernels_loaded_after(warm_up, game):

@@ -168,6 +168,8 @@ SCENARIOS = {
         f"ctf {bot}": partial(matches, bot, "rusher")
         for bot in ("guard", "opportunist", "raider", "sentry", "tactician", "veteran", "wanderer")
     },
+    **{f"ctf {bot}": partial(matches, bot, "tactician") for bot in ("strategist", "sergeant")},
+    "two flags planners": partial(matches, "strategist", "sergeant", settings={"mode": "two_flags"}),
     "ctf on keep": partial(matches, "tactician", "raider", map="keep", settings={"team_size": 12}),
     "ctf on polygons": partial(matches, "sentry", "opportunist", map="marsh"),
     "ctf on a generated map": lambda: matches("tactician", "sentry", map=fc.generate_map(seed=3)),
@@ -211,6 +213,7 @@ SCENARIOS = {
         "fsm",
         settings={"duration": 60, "victory": "points", "respawn": "point"},
     ),
+    "space planners": partial(matches, "corsair", "commodore", settings={"duration": 60}),
     "space knockout": partial(matches, "admiral", "fsm", settings={"duration": 60, "victory": "knockout"}),
     "space Python bot": partial(space_python, CLOSE),
     "space Python bot over a server": partial(space_python, CLOSE | {"overlay": "server", "duration": 5}),

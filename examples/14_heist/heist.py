@@ -154,4 +154,4 @@ def walk(thief, place, stride):
 
 
 if __name__ == "__main__":
-    print(fc.compare("mastermind", "burglar", game=Heist, pairs=10))
+    print(fc.compare("mastermind", "burglar", game=Heist, pairs=5))

@@ -53,6 +53,57 @@ def test_the_diagram_has_each_state_and_each_transition(run):
     assert "<" not in fc.compile_bot("IF health < 1 THEN Move myBase", name='"<script>').diagram()
 
 
+def arrows_of(source):
+    """The arrows of a bot's diagram, each as the text of a box, a label and the text of another box."""
+    diagram = fc.compile_bot(source).diagram()
+    boxes = dict(re.findall(r'(?m)^  (n\d+)\W+?"(.*)"', re.sub(r".*-->.*", "", diagram)))
+    assert len(set(boxes.values())) == len(boxes)  # nothing is drawn twice
+    arrows = re.findall(r'(n\d+) -->(?:\|"(.*)"\|)? (n\d+)', diagram)
+    return {(boxes[start], label, boxes[end]) for start, label, end in arrows if start != "n0"}
+
+
+def test_the_diagram_leads_from_each_want_to_the_actions_that_help_it():
+    source = """
+VAR a: fact
+VAR b: fact
+ACTION A
+  GIVES a
+ACTION B
+  NEEDS a
+  GIVES b
+PLAN
+  WANT a
+  WANT b
+"""
+    assert arrows_of(source) == {
+        ("PLAN", "", "WANT a"),
+        ("PLAN", "", "WANT b"),
+        ("WANT a", "", "ACTION A"),
+        ("WANT b", "", "ACTION A"),
+        ("WANT b", "", "ACTION B"),
+    }
+
+
+def test_the_diagram_has_each_task_once_with_its_methods_and_subtasks_in_order():
+    source = """
+TASK Loop(laps: number)
+  METHOD WHEN justShot
+    Move myBase
+    LATER
+    DO Loop(laps - 1)
+  METHOD
+PLAN Loop(3)
+"""
+    assert arrows_of(source) == {
+        ("PLAN Loop(3)", "", "TASK Loop"),
+        ("TASK Loop", "try 1", "METHOD WHEN justShot"),
+        ("TASK Loop", "try 2", "METHOD"),
+        ("METHOD WHEN justShot", "1", "Move myBase"),
+        ("METHOD WHEN justShot", "2", "LATER"),
+        ("METHOD WHEN justShot", "3 Loop(laps - 1)", "TASK Loop"),
+    }
+
+
 def test_the_bundled_bots_are_clean_and_only_the_tactician_is_aware(run):
     printed = json.loads(run("check", "rusher", "guard", "tactician", "veteran", "wanderer", "--json").out)
     assert printed["problems"] == []

@@ -67,6 +67,36 @@ def squad_replay(squad):
     return fc.record(squad, "wanderer", map="keep", seed=2)
 
 
+PLANNER = """
+ACTION Fetch
+  GIVES thisBot is carryingFlag
+  Move flagPoint
+ACTION Return
+  NEEDS thisBot is carryingFlag
+  GIVES self = myBase
+  Move myBase
+PLAN
+  WANT health > 2
+  WANT time < 0
+  WANT thisBot is carryingFlag AND distance(myBase) < 1
+"""
+
+
+@pytest.fixture
+def planned(lanes):
+    """Record a bot's first seconds, with the game's own recorders or the default one."""
+
+    def planned(is_bare, source=PLANNER):
+        bots, settings = [fc.compile_bot(source), fc.load_bot("rusher")], {"duration": 2, "team_size": 1}
+        if not is_bare:
+            return fc.record(*bots, map=lanes, settings=settings)
+        match = load_matchup(bots, None, settings).arena(lanes).start(bots, 0)
+        info = MatchInfo(BareGame("ctf"), bots)
+        return fc.Replay(*record_match(BareMatch(match), info, RecordOptions(lanes)))
+
+    return planned
+
+
 class BareGame:
     """A bundled game, seen through the Game protocol and nothing more."""
 

@@ -30,7 +30,7 @@ def test_a_used_file_comes_from_its_draft_or_else_from_the_folder(studio):
 @pytest.mark.parametrize("name", GAMES)
 def test_every_bot_and_starter_on_offer_opens_and_has_no_problem(studio, name):
     game = next(game for game in studio.ask("catalogue")["games"] if game["name"] == name)
-    assert len(game["starters"]) == 4
+    assert len(game["starters"]) == 6
     for bot in [*game["starters"], *game["bots"]]:
         assert studio.ask("bot/open", name=bot)["stamp"] is None
         assert studio.ask("bot/check", game=name, name=bot) == []

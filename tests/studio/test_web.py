@@ -80,6 +80,23 @@ def test_in_an_empty_folder_a_bundled_bot_is_edited_rerun_compared_and_saved(stu
     assert (studio.folder / "second.bot").read_text() == GAMES["ctf"].starters["states"].read_text()
 
 
+def test_a_planner_is_completed_coloured_and_run(studio, visit):
+    page = visit()
+    page.fill("#source", "GAME ctf\nACTION Fetch(what: point)\n    Move what\n")
+    for key in "TAS\t Play\nMETH\t\nDO Fet\tflagPoint)":
+        page.keyboard.press({"\t": "Tab", "\n": "Enter"}.get(key, key))
+    expect(page.locator("#lines .keyword-control")).to_contain_text(["ACTION", "TASK", "METHOD"])
+    text = page.input_value("#source")
+    assert text.endswith("TASK Play\n    METHOD\n        DO Fetch(flagPoint)")
+
+    page.fill("#source", text := f"{text}\nPLAN Play")
+    page.keyboard.press("Control+Enter")
+    expect_match(page, fc.compile_bot(text), "rusher")
+    page.locator(".replay").press("l")
+    page.locator(".replay").press("n")
+    expect(page.locator(".planning")).to_contain_text("[Fetch(flagPoint)]")
+
+
 def test_a_tactical_bot_is_completed_coloured_run_and_watched(studio, visit):
     page = visit()
     page.fill("#source", 'GAME ctf\nUSE "tactics"\n')

@@ -201,6 +201,18 @@ def test_a_click_on_a_bot_lights_its_deciding_line_and_lists_its_changes_of_plan
     expect(page.locator(".clock time")).to_have_text("0:00.1")
 
 
+@pytest.mark.parametrize("is_bare", [False, True])
+def test_a_planners_plan_and_its_reasons_for_having_none_are_in_view(is_bare, page, show, planned):
+    show(planned(is_bare), "t=1")
+    press(page, "n")
+    lacks = [f"no action can bring about '{want}'" for want in ("health > 2", "time < 0")]
+    shown = page.locator(".planning span:not(.muted)")
+    expect(shown).to_have_text(["[Fetch] > Return", "the PLAN started", *lacks])
+    expect(shown.last).to_be_in_viewport()
+    expect(page.locator(".line.blocked .read")).to_have_text([f"no plan: {lack}" for lack in lacks])
+    expect(page.locator(".line.acts code")).to_have_text("Move flagPoint")
+
+
 def test_a_ships_panel_has_its_goals_scores_or_its_state(page, show, recorded, started):
     (match := started("space")).advance(200)
     (scores,) = [reason.values for reason in match.explain(0) if reason.line.code == "GOALS"]

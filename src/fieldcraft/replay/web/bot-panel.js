@@ -75,6 +75,7 @@ function decisionPanel(
   const { files } = trace.brain;
   const sourceView = new SourceView(files, replay.header.colouring);
   const plan = element("p", "plan");
+  const planning = element("div", "planning");
   const goals = element("div", "goals");
   const source =
     files.length > 0
@@ -87,6 +88,7 @@ function decisionPanel(
     if (wanted === shown) return;
     shown = wanted;
     plan.title = plan.textContent = decision ? describePlan(decision.plan) : "It has not thought yet";
+    setChildren(planning, ...(decision ? plannerRows(decision.plan) : []));
     setChildren(goals, ...(decision ? goalRows(trace, decision.plan, decision.row) : []));
     const queryLines = drawn ? linesOf(drawn).map((line) => ({ ...line, reads: [] })) : [];
     sourceView.highlight([...(decision?.plan.lines ?? []), ...queryLines], (line) => {
@@ -101,7 +103,7 @@ function decisionPanel(
     });
   };
   return {
-    element: element("section", queries ? "decision short" : "decision", plan, source, goals),
+    element: element("section", queries ? "decision short" : "decision", plan, source, planning, goals),
     update,
   };
 }
@@ -146,6 +148,15 @@ function onNewDecision(trace, show) {
     if ((decision?.row ?? null) !== shown) show(decision);
     shown = decision?.row ?? null;
   };
+}
+
+/** What the bot's planners say. The source has it too, but scrolls to the action, far from its PLAN. */
+function plannerRows(/** @type {Plan} */ plan) {
+  return plan.lines.flatMap(({ number, notes }) =>
+    Object.entries(notes ?? {}).map(([name, text]) =>
+      element("div", { title: `Line ${number}` }, element("span", "muted", name), element("span", "", text)),
+    ),
+  );
 }
 
 function goalRows(/** @type {DecisionTrace} */ trace, /** @type {Plan} */ plan, /** @type {number} */ row) {

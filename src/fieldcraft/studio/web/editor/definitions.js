@@ -1,9 +1,9 @@
-// The queries and trees that a bot defines, or takes from a library with USE, as words for the editor.
+// The queries, trees, actions and tasks that a bot defines, or takes from a library, as words for the editor.
 // They are found by their first lines alone, so that they are offered while the text has errors.
 
 /** @import { Word } from "../types.js" */
 
-const DEFINITION = /^(QUERY|TREE)\s+([A-Za-z_]\w*)\s*(\([^)#]*\))?/i;
+const DEFINITION = /^(QUERY|TREE|ACTION|TASK)\s+([A-Za-z_]\w*)\s*(\([^)#]*\))?/i;
 const USE = /^USE\s*["“”'‘’](\w+)["“”'‘’]/gim;
 
 /**
