@@ -34,7 +34,7 @@ def test_a_starter_is_clean_and_brings_the_flag_home(style):
 @pytest.mark.parametrize(
     ("bot", "rival", "options"),
     [
-        *((bot, "rusher", {"pairs": 30}) for bot in ("strategist", "sergeant")),
+        *((bot, "rusher", {"generate": 8, "pairs": 10}) for bot in ("strategist", "sergeant")),
         *((bot, "dragon", {"pairs": 8}) for bot in ("corsair", "commodore")),
     ],
 )

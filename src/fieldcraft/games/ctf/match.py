@@ -54,8 +54,9 @@ class CtfMatch(CompiledMatch[World]):
         super().__init__(world, engine, progress, controllers, events, began)
 
     def explain(self, index: int) -> tuple[Reason, ...] | None:
-        is_alive = self.world.bots[self.controllers.check(index)].alive
-        return (*self.controllers.explain(index), *self.explain_queries(index)) if is_alive else None
+        if self.world.bots[self.controllers.check(index)].alive:
+            return *self.controllers.explain(index), *self.explain_queries(index)
+        return () if len(self.world.flags) == 2 else None  # with two flags, the dead return
 
     def explain_queries(self, index: int) -> list[Reason]:
         """The queries that a bot asked when it last thought, with candidates in the level's coordinates."""
