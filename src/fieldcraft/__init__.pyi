@@ -34,6 +34,7 @@ from .lab.netbench.comparison import compare_overlays as compare_overlays
 from .lab.netbench.results import OverlayRun as OverlayRun
 from .lab.replays import record as record
 from .lab.replays import record_stored as record_stored
+from .lab.replays import replay_recording as replay_recording
 from .lab.report.run_report import report as report
 from .lab.stats.findings import Findings as Findings
 from .lab.stats.findings import Standings as Standings
@@ -61,6 +62,7 @@ from .terrain.junctions_and_dead_ends import Junction as Junction
 from .terrain.paths.navigator import Navigator as Navigator
 from .terrain.paths.navigator import Path as Path
 from .terrain.regions import Region as Region
+from .terrain.tactical.loaded_map import load_tactical_map as load_tactical_map
 from .terrain.tactical.tactical_map import TacticalMap as TacticalMap
 
 __version__: str

@@ -16,7 +16,12 @@ TASK = "TASK Job\n  METHOD\n    Eat\n"
         (f"{EAT}PLAN BUDGET 0\n  WANT a", 4, "BUDGET must be from 1 to 1,000,000"),
         (f"{EAT}PLAN BUDGET health\n  WANT a", 4, "a plain value or a PARAM"),
         (f"{EAT}PLAN LIMIT 3\n  LIMIT 4\n  WANT a", 5, "has LIMIT twice"),
-        (f"{EAT}PLAN DEPTH 3\n  WANT a", 4, "names no task holds only BUDGET, LIMIT, AVOID, WANT, USING"),
+        (
+            f"{EAT}PLAN DEPTH 3\n  WANT a",
+            4,
+            "names no task holds only BUDGET, LIMIT, AVOID, EVERY, WANT, USING",
+        ),
+        (f"{EAT}PLAN\n  EVERY 1s\n  WANT a", 5, "on the PLAN's own line"),
         (f"{EAT}PLAN USING Dyne\n  WANT a", 4, "There is no action 'Dyne'. Did you mean 'Dine'?"),
         (f"{TASK}PLAN USING Job\n  WANT a", 4, "USING names only ACTIONs"),
         (f"{TASK}PLAN Job\n  WANT a", 5, "names a task holds only"),
@@ -38,7 +43,8 @@ TASK = "TASK Job\n  METHOD\n    Eat\n"
         ("LATER", 1, "belongs directly under a METHOD"),
         (f"{EAT}STATES\n STATE s\n  ON EXIT PLAN\n   WANT a", 6, "only steps that take no time"),
         (
-            "QUERY Q(p: point)\n  WHERE sees(spot, p)\nTASK T(p: point)\n  METHOD WHEN Q(p) is known\nPLAN T(offset(self, 1, 1))",
+            "QUERY Q(p: point)\n  WHERE sees(spot, p)\nTASK T(p: point)\n  METHOD WHEN Q(p) is known\n"
+            "PLAN T(offset(self, 1, 1))",
             4,
             "A query is asked before planning",
         ),
@@ -70,7 +76,7 @@ def test_a_mistake_gets_one_error_that_names_it(compile_text, text, line, messag
         ),
         (f"VAR key: fact\n{EAT}  NEEDS key\nSET key = b\n{WANT}", []),
         (
-            f"VAR key: fact\n{EAT}  NEEDS key\nACTION Fetch\n  GIVES key\nDO Fetch\nPLAN USING Dine\n  WANT a",
+            f"VAR key: fact\n{EAT}  NEEDS key\nACTION Get\n  GIVES key\nDO Get\nPLAN USING Dine\n  WANT a",
             [],
         ),
         (f"{EAT}{TASK}Eat", ["This action is never used", "This task is never used"]),
