@@ -98,13 +98,14 @@ def obey(line, run, monkeypatch, *, in_full):
 
 
 @pytest.mark.parametrize("page", [page for page in RUN_HERE if blocks(page)], ids=lambda page: page.stem)
-def test_the_snippets_and_commands_of_a_page_run_in_turn(page, run, tmp_path, monkeypatch):
+def test_the_snippets_and_commands_of_a_page_run_in_turn(page, run, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "examples", "examples")
     names, printed = {}, ""
     for kind, code in blocks(page):
         if kind == "python":
             exec(code, names)
+            printed += capsys.readouterr().out
         elif kind == "sh":
             lines = code.splitlines()
             printed = "".join(obey(line, run, monkeypatch, in_full=page.stem == "tutorial") for line in lines)

@@ -50,8 +50,13 @@ class Plan:
 
 
 def planner_lines(program: Program) -> set[Line]:
-    """The lines that `Plan.notes` may speak of: each PLAN and each WANT."""
-    return {each.line for node in program.nodes if node.planner for each in (node, *node.planner.problems)}
+    """The lines that `Plan.notes` may speak of: each PLAN, WANT and METHOD."""
+    lines = set[Line]()
+    for node in program.nodes:
+        for problem in node.planner.problems if node.planner else ():
+            methods = (method.line for task in problem.tasks for method in task.methods)
+            lines.update((node.line, problem.line, *methods))
+    return lines
 
 
 def notes_among(values: Mapping[str, object]) -> dict[str, str]:

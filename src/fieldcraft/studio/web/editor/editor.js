@@ -10,7 +10,7 @@ import { Highlighter } from "../../../web/highlight.js";
 const INDENT = "    ";
 // A line that is incomplete without an indented block: a definition, or one that ends in one of these words.
 const OPENS_BLOCK =
-  /^\s*(QUERY|TREE|STATE|GOAL|INTERRUPT)\s|(^|\s)(THEN|ELSE|ALWAYS|CHOOSE|SEQUENCE|FALLBACK|PARALLEL|STATES|GOALS)\s*$/i;
+  /^\s*(QUERY|TREE|ACTION|TASK|METHOD|STATE|GOAL|INTERRUPT)\s|(^|\s)(THEN|ELSE|ALWAYS|CHOOSE|SEQUENCE|FALLBACK|PARALLEL|STATES|GOALS|PLAN|METHOD)\s*$/i;
 
 export class Editor {
   source = byId("textarea", "source");
