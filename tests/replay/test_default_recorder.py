@@ -26,7 +26,8 @@ def test_a_plan_with_no_plan_is_not_taken_for_the_order():
 
 def test_a_name_with_two_values_keeps_both():
     log = logged(
-        "TREE Inner(n: number)\n  IF n > 0 THEN Go\nTREE Outer(n: number)\n  IF n > 0 THEN DO Inner(one + one)\n"
+        "TREE Inner(n: number)\n  IF n > 0 THEN Go\n"
+        "TREE Outer(n: number)\n  IF n > 0 THEN DO Inner(one + one)\n"
         "VAR one: number = 1\nDO Outer(one * one)"
     )
     brain, columns = log.describe(), log.sheet(1).columns
