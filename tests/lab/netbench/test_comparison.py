@@ -124,7 +124,8 @@ def test_live_bots_that_get_no_packets_hit_nobody():
         ).runs
 
     (ideal, connected), (_, cut_off) = play(), play(packet_loss=1)
-    assert "recall" not in ideal.metrics
+    assert (ideal.metrics["recall"], ideal.metrics["bytes_up"]) == (1, 0)
+    assert ideal.metrics["neighbours"] > 0
     assert min(ideal.metrics["hit_rate"], connected.metrics["hit_rate"]) > 0
     assert connected.metrics["recall"] > 0.9
     assert cut_off.metrics["recall"] == cut_off.metrics["hit_rate"] == 0

@@ -8,16 +8,19 @@ from itertools import chain
 import numpy as np
 
 from fieldcraft.core.errors import InputError
-from fieldcraft.core.tables import columns, table
+from fieldcraft.core.tables import Ints, columns, table
 from fieldcraft.games.protocol import Match, MatchResult, Tick
 from fieldcraft.games.registry import BotLike
 from fieldcraft.lab.match import Matchup, load_matchup
 from fieldcraft.lab.netbench.trace import AUDIENCES, STATE, Trace, record_trace
-from fieldcraft.lab.netbench.workload import CHAT_PAYLOAD, WorkloadFrame
+from fieldcraft.lab.netbench.workload import CHAT_PAYLOAD, TICK_MS, WorkloadFrame, feed_frame
 from fieldcraft.net.game_interface import OutgoingChat, TrueState
+from fieldcraft.net.network import Network
+from fieldcraft.net.settings import NetworkSettings
 
 DEFAULT_BOTS = ("dragon", "dragon")
 
+_SETTINGS_OF_IDEAL = ("max_contacts", "network_warm_up", "network_observers")  # it has no links or faults
 _TICKS_PER_CALL = 100  # between chances to handle Ctrl-C
 
 
@@ -42,8 +45,7 @@ def record_match(matchup: Matchup, seed: int) -> Trace:
     """Play a match, and return its movement, chat and shots as a trace."""
     ticks = _ticks(_start(matchup, seed))
     first = next(ticks)
-    teams = first.states["team"].astype(np.int64)
-    _, squads = np.unique(teams * len(teams) + first.states["squad"], return_inverse=True)  # across all teams
+    teams, squads = _teams_and_squads(first)
     radius = matchup.settings.model_dump()["vision"]
     return record_trace(_frames(chain([first], ticks), len(teams)), teams, squads, radius)
 
@@ -66,10 +68,34 @@ def play_live(
     result = match.result()
     kills, shots, hits = _combat_totals(result)
     metrics = {"kill_rate": kills / peers / (result.game_seconds / 60), "hit_rate": hits / max(shots, 1)}
+    if matchup.settings.model_dump()["overlay"] == "ideal":
+        metrics |= _measure_ideal(matchup, seed, stop)
     _, early_shots, early_hits = _combat_totals(at_warm_up or result)
     if shots > early_shots:
         metrics["steady_hit_rate"] = (hits - early_hits) / (shots - early_shots)
     return result, metrics
+
+
+def _measure_ideal(matchup: Matchup, seed: int, stop: threading.Event) -> dict[str, float]:
+    """The network's metrics for a match over `ideal`. It has no network, so one watches it being replayed."""
+    values, ticks = matchup.settings.model_dump(), _ticks(_start(matchup, seed))
+    settings = NetworkSettings.parse({name: values[name] for name in _SETTINGS_OF_IDEAL})
+    teams, squads = _teams_and_squads(first := next(ticks))
+    network = Network(
+        settings, teams=teams, squads=squads, radius=values["vision"], top_speed=0, is_flat=True, seed=seed
+    )
+    for frame in _frames(chain([first], ticks), len(teams)):
+        if stop.is_set():
+            raise CancelledError
+        feed_frame(network, frame)
+        network.advance(TICK_MS)
+    return network.metrics()
+
+
+def _teams_and_squads(tick: Tick) -> tuple[Ints, Ints]:
+    """Each player's team, and its squad, numbered across all teams."""
+    teams = tick.states["team"].astype(np.int64)
+    return teams, np.unique(teams * len(teams) + tick.states["squad"], return_inverse=True)[1]
 
 
 def _combat_totals(result: MatchResult) -> tuple[float, ...]:
