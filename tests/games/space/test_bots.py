@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 import fieldcraft as fc
@@ -88,3 +90,16 @@ def test_each_brain_reports_its_cost_and_teams_that_share_one_count_their_own_li
     assert dragon.steps == fsm.steps == 600
     assert dragon.bytes_per_bot == twin.bytes_per_bot > fsm.bytes_per_bot > 0
     assert result.fired[0] != result.fired[2]
+
+
+def test_squadron_loses_without_its_messages():
+    source = (Path(fc.__file__).parent / "games/space/bots/squadron.bot").read_text()
+    silent = fc.compile_bot("\n".join(line for line in source.split("\n") if "SAY" not in line))
+    assert fc.compare("squadron", silent, pairs=10, seed=41).verdict == "a"
+
+
+def test_the_mean_lifetime_is_over_all_lives_and_so_within_the_match():
+    idler = fc.compile_bot("WAIT", game="space")
+    assert fc.play(idler, idler, settings={"duration": 10}).teams[0]["mean_lifetime"] == 10
+    team = fc.play("fsm", "fsm", settings={"duration": 60}).teams[0]
+    assert team["mean_lifetime"] == pytest.approx(5 * 60 / (5 + team["deaths"]), abs=0.1)

@@ -20,7 +20,7 @@ def duel(scene, tmp_path):
         rows = [[round_trip * (one != other) for other in range(50)] for one in range(50)]
         file.write_text("\n".join(" ".join(map(str, row)) for row in rows))
         settings = SLOW | {"overlay": overlay, "hit_authority": authority, "latency_matrix": file} | settings
-        play = scene(GUNNER, "WAIT", ships=[(0, 0, 0), (250, 0, 0)], **settings)
+        play = scene(GUNNER, "WAIT", ships=[(0, 0, 0), (250, 0, 0)], seed=1, **settings)
         assert len({host.site for host in play.match._network.net.hosts}) == 3
         return play
 

@@ -212,7 +212,7 @@ def _team_result(
         "kills": team["kills"],
         "deaths": team["deaths"],
         **{f"deaths_by_{cause}": count for cause, count in zip(state.CAUSE_NAMES, deaths, strict=True)},
-        "mean_lifetime": round(team["ship_ticks"] / TICKS_PER_SECOND / max(team["deaths"], 1), 1),
+        "mean_lifetime": round(team["ship_ticks"] / TICKS_PER_SECOND / max(team["spawns"], 1), 1),
         "points": team["points"],
         "mean_points": round(team["point_ticks"] / max(ticks, 1), 2),
         **{name: team[name] for name in ("captures", "shots", "hits", "messages")},
