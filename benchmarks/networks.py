@@ -1,6 +1,6 @@
 """The quality, recovery, speed and memory of the overlays, the speed beside SimPy's in the same run.
 
-    python benchmarks/networks.py [quality] [scaling] [bubbles] [recovery] [speed] [live] [memory]
+    python benchmarks/networks.py [quality] [scaling] [bubbles] [recovery] [speed] [live] [hits] [memory]
 
 With no word it does them all, in about an hour. Run nothing else meanwhile. The figures of speed go in
 docs/performance.md, and the others in docs/networks.md.
@@ -10,6 +10,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable, Iterator
+from itertools import product
 
 import simpy
 
@@ -27,6 +28,7 @@ from fieldcraft.net.network import Network
 from measuring import ROUNDS, amount, figure, head, run_alone, run_parts, show
 
 OVERLAYS = ("server", "psense", "bubblestorm")
+AUTHORITIES = ("server", "shooter", "target")
 PEERS = 1000
 SIMPY_EVENTS = 200_000
 
@@ -82,12 +84,13 @@ def scaling() -> None:
 
 
 def bubbles() -> None:
-    head("Peers", "Estimate", "Sizes", "Pairs that met", "Standard error")
-    for peers in (100, PEERS):
-        network, _ = warmed("bubblestorm", peers, 40, packet_loss=0)
+    head("Peers", "Loss", "Estimate", "Sizes", "Pairs that met", "Standard error")
+    links = {"none": {"packet_loss": 0}, "bad-wifi": {"link": "bad-wifi"}}
+    for loss, peers in product(links, (100, PEERS)):
+        network, _ = warmed("bubblestorm", peers, 40, **links[loss])
         meetings, figures = measure_rendezvous(network, 4000, poll_ms=3), network.metrics()
         sizes = "{bubble_population:.1f} | {bubble_unstored_size:.0f} and {bubble_stored_size:.0f}"
-        show(f"{peers:,}", sizes.format_map(figures), f"{meetings.share:.2%} | {meetings.error:.2%}")
+        show(f"{peers:,}", loss, sizes.format_map(figures), f"{meetings.share:.2%} | {meetings.error:.2%}")
 
 
 def recovery() -> None:
@@ -142,6 +145,35 @@ def live() -> None:
             run.game_seconds / run.sim_seconds,
             "times real time",
         )
+    settings = {"dead_reckoning": True}
+    [run] = fc.compare_overlays("psense", peers=PEERS, workload="bots", live=True, settings=settings).runs
+    figure(
+        "The same over `psense`, with dead reckoning", run.game_seconds / run.sim_seconds, "times real time"
+    )
+
+
+def hits() -> None:
+    """Means over five matches of 20 dragons, for two minutes on `regional` links."""
+    head(
+        "Overlay",
+        "Authority",
+        "Dead reckoning",
+        "Disagreement",
+        "Rejected",
+        "Phantom",
+        "Delay (ms)",
+        "Up (B/s)",
+    )
+    for overlay, authority, dead_reckoning in product(OVERLAYS[:2], AUTHORITIES, (False, True)):
+        if authority == "server" and overlay != "server":
+            continue
+        settings = {"overlay": overlay, "hit_authority": authority, "dead_reckoning": dead_reckoning}
+        settings |= {"team_size": 10, "duration": 120}
+        runs = [fc.play("dragon", "dragon", seed=seed, settings=settings).network for seed in range(5)]
+        means = {key: statistics.mean(run[key] for run in runs) for key in runs[0]}
+        shares = (f"{means[key]:.0%}" for key in ("hit_disagreement", "rejected_hits", "phantom_hits"))
+        costs = "{hit_delay:.0f} | {combat_bytes_up:,.0f}".format_map(means)
+        show(f"`{overlay}`", f"`{authority}`", "on" if dead_reckoning else "off", *shares, costs)
 
 
 def memory() -> None:
@@ -155,4 +187,4 @@ def memory() -> None:
 
 if __name__ == "__main__":
     # Memory comes first, while this process is still small.
-    run_parts(memory, quality, scaling, bubbles, recovery, speed, live)
+    run_parts(memory, quality, scaling, bubbles, recovery, speed, live, hits)

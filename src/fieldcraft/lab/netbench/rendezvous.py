@@ -8,6 +8,7 @@ import numpy as np
 
 from fieldcraft.core.tables import columns
 from fieldcraft.net.network import Network
+from fieldcraft.net.overlays.bubblestorm.overlay import BubbleStormOverlay
 from fieldcraft.net.overlays.bubblestorm.state import PUBLICATION, SUBSCRIPTION
 from fieldcraft.net.state import IN_TRANSIT
 
@@ -20,17 +21,23 @@ class RendezvousRate(NamedTuple):
 
 
 def measure_rendezvous(network: Network, milliseconds: int, poll_ms: int) -> RendezvousRate:
-    """Run on for `milliseconds`, looking every `poll_ms` ms. Links must be lossless, and slower than that."""
+    """Run on for `milliseconds`, looking every `poll_ms` ms. Links must be slower than that."""
     start = network.now_ms
     visited: dict[int, dict[tuple[int, int], set[int]]] = {
         SUBSCRIPTION: defaultdict(set),
         PUBLICATION: defaultdict(set),
     }
-    while network.now_ms < start + milliseconds + _SPREAD_MS:
+    assert isinstance(network.overlay, BubbleStormOverlay)
+    publish_at, polls = columns(network.overlay.storm.peers)["publish_at"], milliseconds // poll_ms
+    for poll in range(polls + _SPREAD_MS // poll_ms):
+        before = publish_at.copy()
         network.advance(poll_ms)
+        for origin in np.flatnonzero(publish_at != before).tolist() if poll < polls else ():
+            for bubbles in visited.values():  # a bubble counts even if its first packets are lost
+                bubbles[origin, poll].add(origin)
         for kind, origin, sent_at, receiver in _bubbles_in_flight(network):
-            if start <= sent_at < start + milliseconds:
-                visited[kind][origin, sent_at] |= {origin, receiver}
+            if 0 <= (began := (sent_at - start) // poll_ms) < polls:
+                visited[kind][origin, began].add(receiver)
 
     holders = np.zeros((len(network.interface.players), len(visited[SUBSCRIPTION])), np.bool_)
     for index, peers in enumerate(visited[SUBSCRIPTION].values()):
