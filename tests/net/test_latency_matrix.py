@@ -67,6 +67,7 @@ def test_a_pair_that_was_not_measured_goes_by_a_third_host(read):
         ("0 10 0\n10 0 0\n0 0 0", "rtt.csv:3: Host 3 has no round trip"),
         ("0;1,200\n1,200;0", "may be 1200 or 1.200"),
         ("0 90000\n90000 0", "looks like microseconds"),
+        ("0,10\n#DIV/0!,0", "rtt.csv:2: The round trip to host 1 is '#DIV/0!'"),
         ("0 0\n0 0", "No round trip"),
         ("", "no table"),
     ],

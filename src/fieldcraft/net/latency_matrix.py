@@ -25,6 +25,7 @@ _PLAUSIBLE_MEDIANS = (2, 5000)  # ms; outside these, the file's unit must be giv
 _MILLISECONDS = {"s": 1000.0, "ms": 1.0, "us": 0.001, "µs": 0.001}
 _STORED = np.dtype("<u4")  # microseconds
 _NOT_MEASURED = frozenset(("", "-", "--", "—", "–", "*", "?", "na", "n/a", "#n/a", "null", "none"))  # noqa: RUF001
+_COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?])")  # but not a spreadsheet's error, such as #DIV/0!
 _WITH_UNIT = re.compile(r"([\d.]+)\s*(s|ms|us|µs)")
 _DIGITS = re.compile(r"\d[\d.,\s]*(s|ms|us|µs)?")  # a figure, however its digits are grouped
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
@@ -100,7 +101,7 @@ def _split(text: str) -> list[_Row]:
     lines = [
         (number, line)
         for number, line in enumerate(text.split("\n"), 1)
-        if line.strip() and not re.match(r"\s*#(?!N/A)", line)
+        if line.strip() and not _COMMENT.match(line)
     ]
     if len(lines) > 2 * MAX_HOSTS:
         raise InputError(f"It has {len(lines):,} rows, over the limit of {MAX_HOSTS:,} hosts.")
