@@ -67,6 +67,9 @@ namespace Fieldcraft
         /// <summary>The CRC-32 of the body.</summary>
         public uint Checksum { get; }
 
+        /// <summary>Whether the whole body has been read.</summary>
+        public bool IsAtEnd => offset == bytes.Length;
+
         /// <summary>The CRC-32 of zlib and PNG.</summary>
         public static uint Crc32(ReadOnlySpan<byte> data)
         {

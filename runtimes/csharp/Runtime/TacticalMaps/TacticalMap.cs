@@ -165,6 +165,9 @@ namespace Fieldcraft
             return twin;
         }
 
+        /// <summary>Whether one of <see cref="Doors"/> is closed, by its index.</summary>
+        internal bool IsDoorClosed(int door) => isClosed[door];
+
         /// <summary>The search from a point. It stays valid while up to three other origins are asked for.</summary>
         internal Search SearchFrom(MapPoint origin)
         {

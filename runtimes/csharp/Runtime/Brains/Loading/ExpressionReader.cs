@@ -1,0 +1,112 @@
+#nullable enable
+using System;
+using System.Collections.Generic;
+
+namespace Fieldcraft.Brains
+{
+    /// <summary>Reads a brain's instructions, and proves that each range of them is safe to evaluate.</summary>
+    internal sealed class ExpressionReader
+    {
+        private const int Unreached = -1;
+
+        private readonly FieldReader reader;
+        private readonly int stackSize;
+        private readonly Dictionary<(int Start, int End), int> peaks = new(); // of the ranges that have been checked
+
+        public ExpressionReader(FieldReader reader, int stackSize)
+        {
+            this.reader = reader;
+            this.stackSize = stackSize;
+            Code = reader.Each(ReadInstruction);
+        }
+
+        public Instruction[] Code { get; }
+
+        /// <summary>Whether any instruction asks the tactical map.</summary>
+        public bool CallsMap => Array.Exists(Code, instruction => instruction.Operation == Operation.Call);
+
+        public Expression Read()
+        {
+            int start = reader.Between(0, Code.Length);
+            int end = reader.Between(start, Code.Length);
+            if (!peaks.ContainsKey((start, end)))
+                peaks[(start, end)] = MeasureStack(Code.AsSpan(start, end - start));
+            return new Expression(Code, start, end);
+        }
+
+        /// <summary>Reads an expression in which some instructions are not allowed.</summary>
+        public Expression ReadWithout(Predicate<Instruction> isForbidden, string fault)
+        {
+            Expression expression = Read();
+            reader.Require(Array.FindIndex(Code, expression.Start, expression.End - expression.Start, isForbidden) < 0, fault);
+            return expression;
+        }
+
+        /// <summary>How many slots of stack an expression needs.</summary>
+        public int StackSizeOf(Expression expression) => peaks[(expression.Start, expression.End)];
+
+        private static int OperandsOf(Instruction instruction) => instruction.Operation switch
+        {
+            Operation.Constant or Operation.Read or Operation.HasLabel or Operation.Jump => 0,
+            >= Operation.Less and <= Operation.Random => 2,
+            Operation.Call => TacticalFunctions.OperandsOf((TacticalFunction)instruction.Slot),
+            _ => 1,
+        };
+
+        private Instruction ReadInstruction()
+        {
+            var operation = (Operation)reader.Whole();
+            reader.Require(operation is >= 0 and <= Operation.Call, "an operation is unknown");
+            int slot = operation switch
+            {
+                Operation.Read or Operation.HasLabel => reader.Index(reader.SlotCount),
+                Operation.Aim or Operation.Store => reader.Slots(1),
+                Operation.StorePoint or Operation.StoreEntity => reader.Slots(Place.Size),
+                Operation.Call => reader.Between(0, (int)TacticalFunction.Losses),
+                _ => reader.Whole(),
+            };
+            var instruction = new Instruction(operation, slot, reader.Real());
+            reader.Require(operation != Operation.Call || instruction.Number == OperandsOf(instruction), "a call has the wrong operands");
+            return instruction;
+        }
+
+        /// <summary>Follows every path through an expression. Jumps go only forwards, so one pass will do.</summary>
+        private int MeasureStack(ReadOnlySpan<Instruction> code)
+        {
+            int[] depths = new int[code.Length + 1]; // of the stack, before each instruction and after the last
+            Array.Fill(depths, Unreached);
+            depths[0] = 0;
+            int peak = 0;
+            for (int index = 0; index < code.Length; index++)
+            {
+                Instruction instruction = code[index];
+                int depth = depths[index];
+                if (depth == Unreached)
+                    continue;
+                int below = depth - OperandsOf(instruction);
+                reader.Require(below >= 0, "an expression's stack runs empty");
+                if (instruction.Operation is Operation.And or Operation.Or or Operation.Unless or Operation.Jump)
+                {
+                    reader.Require(instruction.Slot >= 0 && instruction.Slot < code.Length - index, "a jump leaves its expression");
+                    Reach(ref depths[index + 1 + instruction.Slot], instruction.Operation == Operation.Unless ? below : depth);
+                    if (instruction.Operation != Operation.Jump)
+                        Reach(ref depths[index + 1], below);
+                }
+                else
+                {
+                    Reach(ref depths[index + 1], below + 1);
+                    peak = Math.Max(peak, instruction.Operation == Operation.Call ? depth + 1 : below + 1);
+                }
+            }
+            reader.Require(code.IsEmpty || depths[code.Length] == 1, "an expression does not give one value");
+            reader.Require(peak <= stackSize, "an expression's stack runs past the last slot");
+            return peak;
+        }
+
+        private void Reach(ref int known, int depth)
+        {
+            reader.Require(known == Unreached || known == depth, "two paths of an expression have different stacks");
+            known = depth;
+        }
+    }
+}
