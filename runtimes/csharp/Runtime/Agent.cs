@@ -152,6 +152,7 @@ namespace Fieldcraft
             Team team = agent.Team;
             if (!(dt >= 0 && dt < double.PositiveInfinity))
                 throw InvalidTime(dt);
+            team.BeginStep(agent);
             senses.WriteTo(agent);
             team.Recorder?.BeginStep(agent, dt, senses, entities);
             if (team.Memory != null)

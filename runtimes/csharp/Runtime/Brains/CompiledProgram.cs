@@ -36,6 +36,7 @@ namespace Fieldcraft.Brains
         public Field[] EntityVariables = Array.Empty<Field>();
         public Mailbox[] Mailboxes = Array.Empty<Mailbox>();
         public Rank[] Ranks = Array.Empty<Rank>();
+        public bool HasNestedRanks; // the key of one rank reads another
 
         public TacticalRules? Tactics; // null if it needs no tactical map
         public Query[] Queries = Array.Empty<Query>();

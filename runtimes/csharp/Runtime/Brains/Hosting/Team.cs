@@ -86,6 +86,13 @@ namespace Fieldcraft.Brains
             CountRoles();
         }
 
+        /// <summary>Call this before an agent's senses are written, since a rank's key reads the ranks before that.</summary>
+        public void BeginStep(AgentMemory agent)
+        {
+            if (areRanksStale && Program.HasNestedRanks)
+                WriteRanks(agent);
+        }
+
         /// <summary>One step of one agent: it is ranked, it thinks, and its allies are told.</summary>
         public void Step(AgentMemory agent, double dt)
         {
@@ -102,8 +109,8 @@ namespace Fieldcraft.Brains
         }
 
         /// <summary>
-        /// Ranks every agent as of the team's last step. Only explanations read the ranks of those that did not take it,
-        /// so this waits until one is asked for, or until the team is about to change.
+        /// Ranks every agent as of the team's last step. The ranks of those that did not take it are seldom read, so
+        /// this waits until an explanation needs them, or until the team is about to change.
         /// </summary>
         public void SettleRanks()
         {

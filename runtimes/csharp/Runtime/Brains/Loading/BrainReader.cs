@@ -166,6 +166,10 @@ namespace Fieldcraft.Brains
             program.Mailboxes = reader.Each(ReadMailbox);
             program.Ranks = reader.Each(
                 () => new Rank { Key = expressions.Read(), Slot = reader.Slots(RankSlot.Size), IsCount = reader.Flag() });
+            var results = new HashSet<int>(program.Ranks.Select(rank => rank.Slot + RankSlot.Result));
+            program.HasNestedRanks = program.Ranks
+                .SelectMany(rank => program.Code[rank.Key.Start..rank.Key.End])
+                .Any(each => each.Operation == Operation.Read && results.Contains(each.Slot));
         }
 
         private Field ReadVariable()
