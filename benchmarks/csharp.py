@@ -19,7 +19,7 @@ import numpy as np
 
 import fieldcraft as fc
 
-from brain_tree import AGENTS, FACTS, FRAMES, TREE, VOCABULARY, changing_senses
+from brains import AGENTS, FACTS, FRAMES, TREE, VOCABULARY, changing_senses
 from measuring import figure, show
 
 PROJECT = Path(__file__).parents[1] / "runtimes" / "conformance" / "csharp" / "Conformance.csproj"

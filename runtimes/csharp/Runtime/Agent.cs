@@ -36,7 +36,7 @@ namespace Fieldcraft
         {
             this.memory = memory;
             memory.Owner = this;
-            senses = new SenseBuffer(memory.Program.Vocabulary);
+            senses = new SenseBuffer(memory.Program);
             orders = new OrderBook(memory.Program.Vocabulary);
         }
 

@@ -17,11 +17,13 @@ namespace Fieldcraft.Brains
         private readonly Input[] inputs;
         private readonly double[] values;
         private readonly bool isFlat;
-        private Sighting[]? sightings;
+        private Sighting[] sightings;
         private int sightingCount;
 
-        public SenseBuffer(Vocabulary vocabulary)
+        public SenseBuffer(CompiledProgram program)
         {
+            Vocabulary vocabulary = program.Vocabulary;
+            sightings = program.Tactics == null ? Array.Empty<Sighting>() : new Sighting[TeamMemory.MaxEnemies];
             inputs = vocabulary.Inputs;
             isFlat = vocabulary.Dimensions == 2;
             values = new double[vocabulary.FirstOrder];
@@ -30,7 +32,7 @@ namespace Fieldcraft.Brains
 
         public MapPoint Heading { get; private set; } = MapPoint.None;
 
-        public bool HasSightings => sightings != null;
+        public bool HasSightings { get; private set; }
 
         public ReadOnlySpan<Sighting> Sightings => sightings.AsSpan(0, sightingCount);
 
@@ -82,8 +84,9 @@ namespace Fieldcraft.Brains
         /// <summary>An enemy that is listed twice is where it is listed last.</summary>
         public void SetSightings(ReadOnlySpan<Sighting> seen)
         {
-            if (sightings == null || sightings.Length < seen.Length)
+            if (sightings.Length < seen.Length)
                 sightings = new Sighting[Math.Max(2 * seen.Length, TeamMemory.MaxEnemies)];
+            HasSightings = true;
             sightingCount = 0;
             foreach (Sighting sighting in seen)
             {

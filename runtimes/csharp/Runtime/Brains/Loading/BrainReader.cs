@@ -31,6 +31,7 @@ namespace Fieldcraft.Brains
             ReadTactics();
             program.Planning = new PlannerReader(reader, expressions, lines).Read();
             reader.Require(reader.IsAtEnd, "it has bytes left over");
+            reader.Require(program.Tactics != null || !expressions.CallsMap, "it asks a map, but says that it needs none");
             new TreeBuilder(reader, program, rows).Build(roots);
             program.TakesPosition = program.NeedsPosition || program.UsedPlaces.Length > 0
                 || program.EntityVariables.Length > 0 || program.Mailboxes.Length > 0 || program.Ranks.Length > 0;
@@ -198,10 +199,7 @@ namespace Fieldcraft.Brains
         private void ReadTactics()
         {
             if (!reader.Flag())
-            {
-                reader.Require(!expressions.CallsMap, "it asks a tactical map, but says that it needs none");
                 return;
-            }
             program.Tactics = new TacticalRules
             {
                 NeedsSightings = reader.Flag(),

@@ -22,8 +22,8 @@ namespace Fieldcraft.Brains
 
         public Instruction[] Code { get; }
 
-        /// <summary>Whether any instruction asks the tactical map.</summary>
-        public bool CallsMap => Array.Exists(Code, instruction => instruction.Operation == Operation.Call);
+        /// <summary>Whether any expression so far asks the tactical map.</summary>
+        public bool CallsMap { get; private set; }
 
         public Expression Read()
         {
@@ -83,6 +83,7 @@ namespace Fieldcraft.Brains
                 int depth = depths[index];
                 if (depth == Unreached)
                     continue;
+                CallsMap |= instruction.Operation == Operation.Call;
                 int below = depth - OperandsOf(instruction);
                 reader.Require(below >= 0, "an expression's stack runs empty");
                 if (instruction.Operation is Operation.And or Operation.Or or Operation.Unless or Operation.Jump)
