@@ -78,7 +78,8 @@ internal sealed class Arena
         Ticks++;
     }
 
-    private static bool Reaches(Raider raider, Vector2 place) => Vector2.Distance(raider.Position, place) < Reach;
+    private static bool Reaches(Raider raider, Vector2 place) =>
+        Vector2.Distance(raider.Position, place) < Reach;
 
     private static void Move(Raider raider)
     {
@@ -119,7 +120,9 @@ internal sealed class Arena
         }
     }
 
-    private Vector2 NewCoin() => new(Margin + random.NextSingle() * (Width - 2 * Margin), random.NextSingle() * Height);
+    private Vector2 NewCoin() =>
+        new(Margin + random.NextSingle() * (Width - 2 * Margin), random.NextSingle() * Height);
 
-    private Raider NewRaider(int id) => new(id, id % Teams, HomeOf(id % Teams) + new Vector2(0, id < Teams ? -Margin : Margin));
+    private Raider NewRaider(int id) =>
+        new(id, id % Teams, HomeOf(id % Teams) + new Vector2(0, id < Teams ? -Margin : Margin));
 }

@@ -23,12 +23,13 @@ internal static class Headless
             for (int team = 0; team < Arena.Teams; team++)
                 result.Scores[team] = arena.Scores[team];
             if (request.WantsFrames)
-                result.AddFrame(pilots.Select(InFrame));
+                result.AddFrame(pilots.Select(pilot => InFrame(pilot.Raider, pilot.Line)));
         }
         result.Columns["stolen"] = [.. arena.Stolen];
         return result;
     }
 
-    private static FrameBot InFrame(Pilot pilot) =>
-        new(pilot.Raider.Id, pilot.Raider.Team, pilot.Raider.Position.X, -pilot.Raider.Position.Y, line: pilot.Line);
+    /// <summary>In a replay y points up, and in the terminal down.</summary>
+    private static FrameBot InFrame(Raider raider, int? line) =>
+        new(raider.Id, raider.Team, raider.Position.X, Arena.Height - raider.Position.Y, line: line);
 }

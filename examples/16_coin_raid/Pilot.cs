@@ -4,7 +4,9 @@ using RaidVocabulary;
 
 namespace CoinRaid;
 
-/// <summary>Joins a brain to a raider: it tells the agent what the raider senses, and carries out its orders.</summary>
+/// <summary>
+/// Joins a brain to a raider: it tells the agent what the raider senses, and carries out its orders.
+/// </summary>
 internal sealed class Pilot(Arena arena, Raider raider, Agent agent)
 {
     public Raider Raider => raider;
@@ -20,7 +22,8 @@ internal sealed class Pilot(Arena arena, Raider raider, Agent agent)
         var allies = new Agent?[Arena.Teams];
         return Array.ConvertAll(arena.Raiders, raider =>
         {
-            Agent agent = allies[raider.Team] = brains[raider.Team].Spawn(seed + (long)raider.Team, allies[raider.Team]);
+            int team = raider.Team;
+            Agent agent = allies[team] = brains[team].Spawn(seed + (long)team, ally: allies[team]);
             return new Pilot(arena, raider, agent);
         });
     }
@@ -58,5 +61,6 @@ internal sealed class Pilot(Arena arena, Raider raider, Agent agent)
 
     private float DistanceTo(Vector2 place) => Vector2.Distance(raider.Position, place);
 
-    private Raider? Nearest(Func<Raider, bool> counts) => arena.Raiders.Where(counts).MinBy(other => DistanceTo(other.Position));
+    private Raider? Nearest(Func<Raider, bool> counts) =>
+        arena.Raiders.Where(counts).MinBy(other => DistanceTo(other.Position));
 }

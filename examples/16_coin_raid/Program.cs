@@ -9,12 +9,14 @@ switch (args)
     case ["play" or "watch", _, ..] and { Length: <= 3 }:
         try
         {
-            Brain[] brains = [Brain.Load(File.ReadAllBytes(args[1])), Brain.Load(File.ReadAllBytes(args[^1]))];
+            Brain[] brains =
+                [Brain.Load(File.ReadAllBytes(args[1])), Brain.Load(File.ReadAllBytes(args[^1]))];
             Terminal.Play(brains, Random.Shared.Next(), hasPlayer: args[0] == "play");
             Console.WriteLine();
             return 0;
         }
-        catch (Exception error) when (error is FieldcraftException or IOException or UnauthorizedAccessException)
+        catch (Exception error) when (
+            error is FieldcraftException or IOException or UnauthorizedAccessException)
         {
             Console.Error.WriteLine(error.Message);
             return 2;

@@ -3,7 +3,9 @@ using Fieldcraft;
 
 namespace CoinRaid;
 
-/// <summary>The game in a terminal. Into a pipe it plays at full speed, and prints only the last frame.</summary>
+/// <summary>
+/// The game in a terminal. Into a pipe it plays at full speed, and prints only the last frame.
+/// </summary>
 internal static class Terminal
 {
     private const string ClearScreen = "\e[2J";
@@ -66,24 +68,33 @@ internal static class Terminal
         string NameOf(Raider raider) => raider == player ? "@" : $"{(char)('A' + raider.Id)}";
 
         // A cell is two characters, which is about square.
-        string?[][] cells = [.. Enumerable.Range(0, Arena.Height + 1).Select(_ => new string?[Arena.Width + 1])];
-        void Put(Vector2 place, string cell) => cells[(int)MathF.Round(place.Y)][(int)MathF.Round(place.X)] = cell;
+        string?[][] cells =
+            [.. Enumerable.Range(0, Arena.Height + 1).Select(_ => new string?[Arena.Width + 1])];
+        void Put(Vector2 place, string cell) =>
+            cells[(int)MathF.Round(place.Y)][(int)MathF.Round(place.X)] = cell;
         foreach (Vector2 coin in arena.Coins)
             Put(coin, "$ ");
         for (int team = 0; team < Arena.Teams; team++)
             Put(Arena.HomeOf(team), Paint(team, "[]"));
         foreach (Raider raider in arena.Raiders)
-            Put(raider.Position, Paint(raider.Team, NameOf(raider) + (raider.Daze > 0 ? "*" : $"{Math.Min(raider.Load, MostShown)}")));
+        {
+            string state = raider.Daze > 0 ? "*" : $"{Math.Min(raider.Load, MostShown)}";
+            Put(raider.Position, Paint(raider.Team, NameOf(raider) + state));
+        }
 
-        string scores = string.Join("   ", arena.Scores.Select((score, team) => Paint(team, $"{TeamNames[team]} {score}")));
+        string scores = string.Join(
+            "   ", arena.Scores.Select((score, team) => Paint(team, $"{TeamNames[team]} {score}")));
+        string keys = player == null ? "Q quits." : "Arrows steer @, space stops, Q quits.";
         string edge = $"+{new string('-', 2 * cells[0].Length)}+";
         string[] lines =
         [
-            $"{scores}   {arena.SecondsLeft:0} s left   {(player == null ? "" : "Arrows steer @, space stops. ")}Q quits.",
+            $"{scores}   {arena.SecondsLeft:0} s left   {keys}",
             edge,
             .. cells.Select(row => $"|{string.Concat(row.Select(cell => cell ?? "  "))}|"),
             edge,
-            .. pilots.Where(pilot => pilot.Raider.Team == 1).Select(pilot => Why(NameOf(pilot.Raider), pilot.Agent, edge.Length)),
+            .. pilots
+                .Where(pilot => pilot.Raider.Team == 1)
+                .Select(pilot => Why(NameOf(pilot.Raider), pilot.Agent, edge.Length)),
         ];
         return string.Join(isLive ? ClearRestOfLine + "\n" : "\n", lines) + (isLive ? ClearRestOfLine : "\n");
     }

@@ -52,7 +52,9 @@ internal static class Answers
         {
             ["action"] = order.Action,
             ["target"] = order.Target,
-            ["position"] = order.Target == null ? null : Value(new Position(order.X, order.Y, order.Z), dimensions),
+            ["position"] = order.Target == null
+                ? null
+                : Value(new Position(order.X, order.Y, order.Z), dimensions),
             ["entity"] = order.Entity,
             ["arguments"] = Table(arguments, dimensions),
             ["channel"] = order.Channel,
@@ -76,7 +78,8 @@ internal static class Answers
         ["states"] = plan.States,
     };
 
-    private static JsonArray List<T>(IEnumerable<T> items, Func<T, JsonNode?> describe) => [.. items.Select(describe)];
+    private static JsonArray List<T>(IEnumerable<T> items, Func<T, JsonNode?> describe) =>
+        [.. items.Select(describe)];
 
     private static JsonObject Table<T>(IEnumerable<KeyValuePair<string, T>> values, int dimensions = 0) =>
         new(values.Select(pair => KeyValuePair.Create(pair.Key, Value(pair.Value, dimensions))));

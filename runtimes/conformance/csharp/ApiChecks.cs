@@ -4,8 +4,8 @@ using System.Text.Json.Nodes;
 namespace Fieldcraft.Conformance;
 
 /// <summary>
-/// Checks of the public API that a transcript cannot make. Each is a public method, which test_csharp.py runs by name,
-/// after it has exported the bots that are named here into a folder.
+/// Checks of the public API that a transcript cannot make. Each is a public method, which test_csharp.py runs
+/// by name, after it has exported the bots that are named here into a folder.
 /// </summary>
 internal sealed class ApiChecks(string folder)
 {
@@ -36,7 +36,8 @@ internal sealed class ApiChecks(string folder)
         Refused(() => agent.Step(1), "'foe.armour'");
 
         Refused(() => Load("scout").Spawn(), "tactical map");
-        Agent scout = Load("scout").Spawn(tacticalMap: TacticalMap.Load(File.ReadAllBytes(Path.Combine(folder, "level.tactics"))));
+        Agent scout = Load("scout").Spawn(
+            tacticalMap: TacticalMap.Load(File.ReadAllBytes(Path.Combine(folder, "level.tactics"))));
         scout.SetPosition(2, 2);
         Refused(() => scout.Step(1), "SetSightings");
         scout.SetSightings([]);
@@ -94,8 +95,8 @@ internal sealed class ApiChecks(string folder)
         Require(chase is { Target: "foe", Entity: 7, X: 3, Y: 4 } && chase.Number("speed") == 2);
         agent.Done(home, ok: false); // which has ended, and so must not end the chase
         Require(agent.Step(1).Single() == chase);
-        Require(agent.Explain()[0].ToString() == "guard.bot:3: IF distance(foe) < 10 AND foe.armour < 1 THEN Move foe speed=2"
-            + "  [distance(foe) = 5, foe.armour = 0.125]");
+        Require(agent.Explain()[0].ToString() == "guard.bot:3: IF distance(foe) < 10 AND foe.armour < 1 "
+            + "THEN Move foe speed=2  [distance(foe) = 5, foe.armour = 0.125]");
 
         Require(agent.Remove().Single() == chase && agent.Remove().Count == 0);
         Refused(() => home.Number("speed"), "too long ago");
@@ -133,7 +134,7 @@ internal sealed class ApiChecks(string folder)
         agent.Done(resting, ok: false);
         Require(agent.Step(1)[0].Action == "Rest" && agent.Step(1)[0].Number("speed") == 5);
         Require(first.ToString().EndsWith("{\"remove\":0}\n{\"remove\":1}\n", StringComparison.Ordinal));
-        Require(second.ToString().Contains("{\"spawn\":1,\"seed\":0,\"ally\":0,\"state\":", StringComparison.Ordinal));
+        Require(second.ToString().Contains("""{"spawn":1,"seed":0,"ally":0,"state":"""));
 
         Refused(() => agent.ReplaceBrain(Load("foreign")), "other senses or actions");
         Refused(() => agent.ReplaceBrain(Load("scout")), "tactical map");

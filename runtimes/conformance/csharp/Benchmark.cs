@@ -3,8 +3,9 @@ using System.Text.Json;
 namespace Fieldcraft.Conformance;
 
 /// <summary>
-/// The C# side of benchmarks/csharp.py. The first line of input has the names of some facts, and the second their values,
-/// as [frame, fact, agent]. For each later line it plays all the frames once, and prints what that took and decided.
+/// The C# side of benchmarks/csharp.py. The first line of input has the names of some facts, and the second
+/// their values, as [frame, fact, agent]. For each later line it plays all the frames once, and prints what
+/// that took and decided.
 /// </summary>
 internal static class Benchmark
 {
@@ -13,7 +14,8 @@ internal static class Benchmark
     public static int Run(string file)
     {
         Brain brain = Brain.Load(File.ReadAllBytes(file));
-        FactSense[] facts = Array.ConvertAll(JsonSerializer.Deserialize<string[]>(Console.ReadLine()!)!, brain.FactSense);
+        FactSense[] facts =
+            Array.ConvertAll(JsonSerializer.Deserialize<string[]>(Console.ReadLine()!)!, brain.FactSense);
         bool[][][] frames = JsonSerializer.Deserialize<bool[][][]>(Console.ReadLine()!)!;
         Agent[] agents = [.. frames[0][0].Select((_, seed) => brain.Spawn(seed))];
         byte[] actions = new byte[frames.Length * agents.Length];

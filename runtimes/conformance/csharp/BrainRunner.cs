@@ -25,7 +25,9 @@ internal static class BrainRunner
         return 0;
     }
 
-    /// <summary>Prints the bytes that steps allocate, from each agent's first. A first pass lets .NET load its types.</summary>
+    /// <summary>
+    /// Prints the bytes that steps allocate, from each agent's first. A first pass lets .NET load its types.
+    /// </summary>
     public static int CountAllocations(string path)
     {
         Play(path);

@@ -5,8 +5,9 @@ using System.Text.Json.Nodes;
 namespace Fieldcraft.Conformance;
 
 /// <summary>
-/// Damages each brain of a transcript and its saved states, and plays the transcript with whatever is accepted.
-/// Any exception but a <see cref="FieldcraftException"/> ends the program. It prints how often each outcome came.
+/// Damages each brain of a transcript and its saved states, and plays the transcript with whatever is
+/// accepted. Any exception but a <see cref="FieldcraftException"/> ends the program. It prints how often each
+/// outcome came.
 /// </summary>
 internal sealed class DamageRunner(Transcript transcript)
 {
@@ -15,10 +16,12 @@ internal sealed class DamageRunner(Transcript transcript)
     private const int ChecksumOffset = 16;
     private const int LinesPlayed = 25; // with each damaged brain or state
 
-    private static readonly int[] OddWholes = [-2, -1, 0, 1, 2, 3, 4, 15, 16, 29, 31, 1_000, 1 << 20, int.MaxValue, int.MinValue];
-    private static readonly double[] OddReals = [-1, 0, 0.5, 1e-300, 1e18, -1e300, double.PositiveInfinity, double.NaN];
+    private static readonly int[] OddWholes =
+        [-2, -1, 0, 1, 2, 3, 4, 15, 16, 29, 31, 1_000, 1 << 20, int.MaxValue, int.MinValue];
+    private static readonly double[] OddReals =
+        [-1, 0, 0.5, 1e-300, 1e18, -1e300, double.PositiveInfinity, double.NaN];
     private static readonly string[] OddJson =
-        ["null", "true", "false", "0", "1", "2", "3", "7", "-1", "0.5", "1e300", "2147483647", "\"inf\"", "\"-inf\"", "\"x\"", "[]", "{}"];
+        """null true false 0 1 2 3 7 -1 0.5 1e300 2147483647 "inf" "-inf" "x" [] {}""".Split(' ');
 
     private readonly Random random = new(1);
     private readonly SortedDictionary<string, int> outcomes = [];
@@ -27,7 +30,8 @@ internal sealed class DamageRunner(Transcript transcript)
     {
         var runner = new DamageRunner(Transcript.Beside(path));
         JsonObject[] lines = [.. Transcript.Read(path)];
-        int[] starts = [.. Enumerable.Range(0, lines.Length).Where(index => lines[index].ContainsKey("load")), lines.Length];
+        int[] starts = [.. Enumerable.Range(0, lines.Length).Where(row => lines[row].ContainsKey("load"))];
+        starts = [.. starts, lines.Length];
         for (int brain = 0; brain + 1 < starts.Length; brain++)
             runner.Damage(lines[starts[brain]], lines[(starts[brain] + 1)..starts[brain + 1]], trials);
         Console.WriteLine(JsonSerializer.Serialize(runner.outcomes));
@@ -38,20 +42,27 @@ internal sealed class DamageRunner(Transcript transcript)
     private static byte[] Repair(byte[] bytes)
     {
         BinaryPrimitives.WriteInt32LittleEndian(bytes.AsSpan(SizeOffset), bytes.Length - HeaderSize);
-        BinaryPrimitives.WriteUInt32LittleEndian(bytes.AsSpan(ChecksumOffset), BinaryFile.Crc32(bytes.AsSpan(HeaderSize)));
+        BinaryPrimitives.WriteUInt32LittleEndian(
+            bytes.AsSpan(ChecksumOffset), BinaryFile.Crc32(bytes.AsSpan(HeaderSize)));
         return bytes;
     }
 
-    /// <summary>The offsets at which a small whole number may start, which is where damage does the most.</summary>
+    /// <summary>
+    /// The offsets at which a small whole number may start, which is where damage does the most.
+    /// </summary>
     private static int[] FieldsOf(byte[] bytes) =>
     [
         .. Enumerable.Range(HeaderSize, bytes.Length - HeaderSize - sizeof(double))
-            .Where(offset => BinaryPrimitives.ReadInt32LittleEndian(bytes.AsSpan(offset)) is -1 or (> 0 and < 256) || offset % 16 == 0),
+            .Where(offset => BitConverter.ToInt32(bytes, offset) is -1 or (> 0 and < 256) || offset % 16 == 0)
     ];
 
     private static IEnumerable<JsonNode> PartsOf(JsonNode whole) => whole switch
     {
-        JsonObject members => members.Select(member => member.Value).OfType<JsonNode>().SelectMany(part => PartsOf(part).Append(part)),
+        JsonObject members =>
+            members
+                .Select(member => member.Value)
+                .OfType<JsonNode>()
+                .SelectMany(part => PartsOf(part).Append(part)),
         JsonArray items => items.OfType<JsonNode>().SelectMany(part => PartsOf(part).Append(part)),
         _ => [],
     };
@@ -68,8 +79,12 @@ internal sealed class DamageRunner(Transcript transcript)
         {
             Try("cut file", () => Brain.Load(bytes[..random.Next(bytes.Length)]));
             Try("changed file", () => Brain.Load(Flip(bytes)));
-            Try("cut file, repaired", () => Brain.Load(Repair(bytes[..random.Next(HeaderSize, bytes.Length)])));
-            Try("changed file, repaired", () => Play(Brain.Load(Repair(Mutate(bytes, fields))), map, opening, state: null));
+            Try(
+                "cut file, repaired",
+                () => Brain.Load(Repair(bytes[..random.Next(HeaderSize, bytes.Length)])));
+            Try(
+                "changed file, repaired",
+                () => Play(Brain.Load(Repair(Mutate(bytes, fields))), map, opening, state: null));
             string text = Pick(states).ToJsonString();
             Try("cut state", () => intact.Spawn(state: text[..random.Next(text.Length)], tacticalMap: map));
             Try("changed state", () => Play(intact, map, opening, Mutate(JsonNode.Parse(text)!)));
@@ -125,7 +140,8 @@ internal sealed class DamageRunner(Transcript transcript)
             else if (choice < 4)
                 BinaryPrimitives.WriteInt32LittleEndian(field, Pick(OddWholes));
             else
-                BinaryPrimitives.WriteInt32LittleEndian(field, BinaryPrimitives.ReadInt32LittleEndian(field) + random.Next(-4, 5));
+                BinaryPrimitives.WriteInt32LittleEndian(
+                    field, BinaryPrimitives.ReadInt32LittleEndian(field) + random.Next(-4, 5));
         }
         return bytes;
     }

@@ -1,4 +1,5 @@
-// The C# side of the tests in tests/runtimes, and of benchmarks/csharp.py. The first argument chooses the runner.
+// The C# side of the tests in tests/runtimes, and of benchmarks/csharp.py. The first argument chooses the
+// runner.
 
 using System.Globalization;
 using Fieldcraft.Conformance;

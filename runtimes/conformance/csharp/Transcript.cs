@@ -3,11 +3,14 @@ using Fieldcraft.Brains;
 
 namespace Fieldcraft.Conformance;
 
-/// <summary>Carries out the lines of a transcript, as the README of the conformance suite describes them.</summary>
+/// <summary>
+/// Carries out the lines of a transcript, as the README of the conformance suite describes them.
+/// </summary>
 internal sealed class Transcript(string folder)
 {
     private readonly Dictionary<int, Orders> orders = [];
-    private readonly Dictionary<(Agent, int Input), Position?> places = []; // since an id may come without its entity
+    // Since an id may come without its entity.
+    private readonly Dictionary<(Agent, int Input), Position?> places = [];
     private Brain brain = null!;
     private TacticalMap? map;
 
@@ -15,7 +18,9 @@ internal sealed class Transcript(string folder)
 
     public Recorder? Recorder { get; init; }
 
-    /// <summary>The bytes that steps have allocated, with the setting of senses and the reading of orders.</summary>
+    /// <summary>
+    /// The bytes that steps have allocated, with the setting of senses and the reading of orders.
+    /// </summary>
     public long Allocated { get; private set; }
 
     public static IEnumerable<JsonObject> Read(string path) =>
@@ -50,14 +55,16 @@ internal sealed class Transcript(string folder)
                 break;
             case "spawn":
                 Agent? ally = line["ally"] is { } number ? Agents[(int)number] : null;
-                Agents[(int)subject!] = brain.Spawn((long)line["seed"]!, ally, line["state"]?.ToJsonString(), map, Recorder);
+                Agents[(int)subject!] =
+                    brain.Spawn((long)line["seed"]!, ally, line["state"]?.ToJsonString(), map, Recorder);
                 break;
             case "step":
                 return Step((int)subject!, line);
             case "ask":
                 return Answers.Report(Agents[(int)subject!]);
-            case "done" when orders.GetValueOrDefault((int)subject!).On((string)line["channel"]!) is Order order:
-                Agents[(int)subject!].Done(order, (bool)line["ok"]!);
+            case "done":
+                if (orders.GetValueOrDefault((int)subject!).On((string)line["channel"]!) is Order order)
+                    Agents[(int)subject!].Done(order, (bool)line["ok"]!);
                 break;
             case "restore":
                 Agents[(int)subject!].Restore(line["state"]!.ToJsonString());
@@ -78,15 +85,17 @@ internal sealed class Transcript(string folder)
 
     /// <summary>The type is wrong only if the brain has been damaged.</summary>
     private static T Scalar<T>(JsonNode? value) =>
-        value is JsonValue scalar && scalar.TryGetValue(out T? result) ? result : throw new FieldcraftException("A sense has changed.");
+        value is JsonValue scalar && scalar.TryGetValue(out T? result)
+            ? result
+            : throw new FieldcraftException("A sense has changed.");
 
     private static Position? PositionOf(JsonNode? list, int skip = 0) =>
         (list as JsonArray)?.Skip(skip).Select(Scalar<double>).ToArray() is [var x, var y, .. var z]
             ? new Position(x, y, z.FirstOrDefault())
             : null;
 
-    private static Sighting[] SightingsOf(JsonNode? rows) =>
-        [.. (rows?.AsArray() ?? []).Select(row => new Sighting((long)row![0]!, PositionOf(row, skip: 1)!.Value))];
+    private static IEnumerable<Sighting> SightingsOf(JsonNode? rows) =>
+        (rows?.AsArray() ?? []).Select(row => new Sighting((long)row![0]!, PositionOf(row, skip: 1)!.Value));
 
     private static void ReadAll(Orders some)
     {
@@ -107,8 +116,10 @@ internal sealed class Transcript(string folder)
     private JsonObject Step(int number, JsonNode line)
     {
         Agent agent = Agents[number];
-        Action[] setters = [.. line["senses"]!.AsObject().SelectMany(sense => Setters(agent, sense.Key, sense.Value))];
-        var entities = SightingsOf(line["entities"]).ToDictionary(entity => entity.Id, entity => entity.Position);
+        Action[] setters =
+            [.. line["senses"]!.AsObject().SelectMany(sense => Setters(agent, sense.Key, sense.Value))];
+        var entities =
+            SightingsOf(line["entities"]).ToDictionary(entity => entity.Id, entity => entity.Position);
         double dt = (double)line["dt"]!;
 
         long before = GC.GetAllocatedBytesForCurrentThread();
@@ -124,7 +135,9 @@ internal sealed class Transcript(string folder)
         return Answers.Step(agent, running);
     }
 
-    /// <summary>What sets a sense that is given as Python takes it. It is made first, so as not to be measured.</summary>
+    /// <summary>
+    /// What sets a sense that is given as Python takes it. It is made first, so as not to be measured.
+    /// </summary>
     private List<Action> Setters(Agent agent, string key, JsonNode? value)
     {
         switch (key)
@@ -139,14 +152,15 @@ internal sealed class Transcript(string folder)
                 Position heading = PositionOf(value)!.Value;
                 return [() => agent.SetHeading(heading.X, heading.Y)];
             case "self.sightings":
-                Sighting[] seen = SightingsOf(value);
+                Sighting[] seen = [.. SightingsOf(value)];
                 return [() => agent.SetSightings(seen)];
             case string when key.EndsWith(".id", StringComparison.Ordinal):
                 (EntitySense entity, long identity) = (agent.Brain.EntitySense(key[..^3]), (long)value!);
-                return [() => agent.Set(entity, places.GetValueOrDefault((agent, entity.Handle.Index)), identity)];
+                (Agent, int) place = (agent, entity.Handle.Index);
+                return [() => agent.Set(entity, places.GetValueOrDefault(place), identity)];
         }
-        Input[] inputs = agent.Brain.Program.Vocabulary.Inputs;
-        return [.. inputs.Index().Where(each => each.Item.Key == key).Select(each => Setter(agent, each.Index, each.Item, value))];
+        var inputs = agent.Brain.Program.Vocabulary.Inputs.Index().Where(each => each.Item.Key == key);
+        return [.. inputs.Select(each => Setter(agent, each.Index, each.Item, value))];
     }
 
     private Action Setter(Agent agent, int index, Input input, JsonNode? value)
@@ -158,7 +172,9 @@ internal sealed class Transcript(string folder)
             case ValueKind.Fact when Scalar<bool>(value) is var holds:
                 return () => agent.Set(new FactSense(index), holds);
             case ValueKind.Label:
-                string[] given = value is JsonArray several ? [.. several.GetValues<string>()] : [Scalar<string>(value)];
+                string[] given = value is JsonArray several
+                    ? [.. several.GetValues<string>()]
+                    : [Scalar<string>(value)];
                 string label = given.FirstOrDefault(input.Type.Labels.Contains) ?? "";
                 return () => agent.Set(new LabelSense(index), label);
             default:

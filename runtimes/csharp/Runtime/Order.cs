@@ -6,10 +6,13 @@ using Fieldcraft.Brains;
 
 namespace Fieldcraft
 {
-    /// <summary>An action for the game to carry out. Each step returns it, with current values, while it runs.</summary>
+    /// <summary>
+    /// An action for the game to carry out. Each step returns it, with current values, while it runs.
+    /// </summary>
     /// <remarks>
-    /// An order may be kept, and is equal to itself as later steps return it. Its target stays as it was in its own step.
-    /// Its arguments are read from the agent, and so only until a later order on its channel has ended.
+    /// An order may be kept, and is equal to itself as later steps return it. Its target stays as it was in
+    /// its own step. Its arguments are read from the agent, and so only until a later order on its channel
+    /// has ended.
     /// </remarks>
     public readonly struct Order : IEquatable<Order>
     {
@@ -44,10 +47,15 @@ namespace Fieldcraft
         /// <summary>The number of the line that gave it.</summary>
         public int Line => node.Row.Line.Number;
 
-        /// <summary>The count of the agent's orders on this channel, which stays the same while this order runs.</summary>
+        /// <summary>
+        /// The count of the agent's orders on this channel, which stays the same while this order runs.
+        /// </summary>
         public int Serial { get; }
 
-        /// <summary>The name of the sense, variable or query that it is aimed at, or null if its action takes no target.</summary>
+        /// <summary>
+        /// The name of the sense, variable or query that it is aimed at, or null if its action takes no
+        /// target.
+        /// </summary>
         public string? Target { get; }
 
         /// <summary>The target's first coordinate, or 0 if there is no target.</summary>
@@ -76,7 +84,8 @@ namespace Fieldcraft
         public double Number(string argument) => Book!.Values[SlotOf(Find(argument, ValueKind.Number))];
 
         /// <summary>An argument that is a label.</summary>
-        public string Label(string argument) => Find(argument, ValueKind.Label).Type.Labels[LabelIndex(argument)];
+        public string Label(string argument) =>
+            Find(argument, ValueKind.Label).Type.Labels[LabelIndex(argument)];
 
         /// <summary>An argument that is a label, as its index among that argument's labels.</summary>
         public int LabelIndex(string argument)
@@ -85,11 +94,17 @@ namespace Fieldcraft
             return field.Type.LabelIndex(Book!.Values[SlotOf(field)]);
         }
 
-        /// <summary>The position of an argument that is a point or an entity, or null while that is missing.</summary>
-        public Position? PositionOf(string argument) => Place.Read(Book!.Values, SlotOf(Find(argument, ValueKind.Point)));
+        /// <summary>
+        /// The position of an argument that is a point or an entity, or null while that is missing.
+        /// </summary>
+        public Position? PositionOf(string argument) =>
+            Place.Read(Book!.Values, SlotOf(Find(argument, ValueKind.Point)));
 
-        /// <summary>The id of an argument that is an entity, or null if that is missing or has none.</summary>
-        public long? EntityOf(string argument) => Place.IdOf(Book!.Values, SlotOf(Find(argument, ValueKind.Entity)));
+        /// <summary>
+        /// The id of an argument that is an entity, or null if that is missing or has none.
+        /// </summary>
+        public long? EntityOf(string argument) =>
+            Place.IdOf(Book!.Values, SlotOf(Find(argument, ValueKind.Entity)));
 
         /// <inheritdoc/>
         public bool Equals(Order other) => Book == other.Book && node == other.node && Serial == other.Serial;
@@ -107,15 +122,22 @@ namespace Fieldcraft
         {
             foreach (Field argument in Arguments)
             {
-                if (argument.Name == name && (argument.Type.Kind == kind || (kind == ValueKind.Point && argument.Type.IsPlace)))
+                if (argument.Name == name
+                    && (argument.Type.Kind == kind || (kind == ValueKind.Point && argument.Type.IsPlace)))
+                {
                     return argument;
+                }
             }
-            string others = string.Join(", ", Arguments.Select(argument => $"the {argument.Type.Kind} '{argument.Name}'"));
-            throw new FieldcraftException($"{Action} has no {kind} argument '{name}'. It has {(others.Length > 0 ? others : "none")}.");
+            string others = string.Join(
+                ", ", Arguments.Select(argument => $"the {argument.Type.Kind} '{argument.Name}'"));
+            throw new FieldcraftException(
+                $"{Action} has no {kind} argument '{name}'. It has {(others.Length > 0 ? others : "none")}.");
         }
 
-        private int SlotOf(Field argument) => Book!.Locate(ChannelIndex, Serial) is int start and not Slot.None
+        private int SlotOf(Field argument) =>
+            Book!.Locate(ChannelIndex, Serial) is int start and not Slot.None
             ? start + argument.Slot
-            : throw new FieldcraftException($"This {Action} ended too long ago to read its arguments. Read them in its step.");
+            : throw new FieldcraftException(
+                $"This {Action} ended too long ago to read its arguments. Read them in its step.");
     }
 }

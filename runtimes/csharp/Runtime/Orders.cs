@@ -9,8 +9,8 @@ using Selection=Fieldcraft.Brains.OrderBook.Selection;
 namespace Fieldcraft
 {
     /// <summary>
-    /// Some of an agent's orders, at most one on each channel. A step returns those that are running. This is a view,
-    /// which the agent's next step changes. <c>foreach</c> over it allocates nothing.
+    /// Some of an agent's orders, at most one on each channel. A step returns those that are running. This is
+    /// a view, which the agent's next step changes. <c>foreach</c> over it allocates nothing.
     /// </summary>
     public readonly struct Orders : IReadOnlyList<Order>
     {

@@ -8,7 +8,8 @@ namespace Fieldcraft
     /// <summary>What one PLAN of a bot did in the last step.</summary>
     public sealed class Plan
     {
-        internal Plan(SourceLine line, IReadOnlyList<(SourceLine, string)> failures, long searches, long states)
+        internal Plan(
+            SourceLine line, IReadOnlyList<(SourceLine, string)> failures, long searches, long states)
         {
             Line = line;
             Failures = failures;
@@ -19,7 +20,9 @@ namespace Fieldcraft
         /// <summary>The line of the PLAN.</summary>
         public SourceLine Line { get; }
 
-        /// <summary>The line of the WANT that the plan is for. It is null for a task, or if there is no plan.</summary>
+        /// <summary>
+        /// The line of the WANT that the plan is for. It is null for a task, or if there is no plan.
+        /// </summary>
         public SourceLine? Want { get; internal set; }
 
         /// <summary>The line of each METHOD that was chosen among several, up to any LATER.</summary>
@@ -50,7 +53,10 @@ namespace Fieldcraft
         public long States { get; }
 
         /// <summary>The steps, with the current one in brackets.</summary>
-        public override string ToString() =>
-            string.Join(" > ", Steps.Select((step, index) => index == Position ? $"[{step}]" : step)) + (IsPartial ? " > ..." : "");
+        public override string ToString()
+        {
+            IEnumerable<string> steps = Steps.Select((step, index) => index == Position ? $"[{step}]" : step);
+            return string.Join(" > ", IsPartial ? steps.Append("...") : steps);
+        }
     }
 }

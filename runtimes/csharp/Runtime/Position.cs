@@ -3,7 +3,9 @@ using System;
 
 namespace Fieldcraft
 {
-    /// <summary>A position in the game's own coordinates. A tuple of two or three numbers converts to one.</summary>
+    /// <summary>
+    /// A position in the game's own coordinates. A tuple of two or three numbers converts to one.
+    /// </summary>
     public readonly struct Position : IEquatable<Position>
     {
         /// <summary>A position. A vocabulary of two dimensions ignores <paramref name="z"/>.</summary>
@@ -27,7 +29,8 @@ namespace Fieldcraft
         public static implicit operator Position((double X, double Y) point) => new(point.X, point.Y);
 
         /// <summary>A position with a height.</summary>
-        public static implicit operator Position((double X, double Y, double Z) point) => new(point.X, point.Y, point.Z);
+        public static implicit operator Position((double X, double Y, double Z) point) =>
+            new(point.X, point.Y, point.Z);
 
         /// <summary>Whether two positions are the same.</summary>
         public static bool operator ==(Position left, Position right) => left.Equals(right);

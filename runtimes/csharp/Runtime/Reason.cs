@@ -31,7 +31,9 @@ namespace Fieldcraft
         public override string ToString() => $"{Location}: {Code}";
     }
 
-    /// <summary>One line behind an agent's orders, and the values that the line read in the last step.</summary>
+    /// <summary>
+    /// One line behind an agent's orders, and the values that the line read in the last step.
+    /// </summary>
     public sealed class Reason
     {
         internal Reason(SourceLine line, IReadOnlyDictionary<string, object> values)
@@ -43,12 +45,16 @@ namespace Fieldcraft
         /// <summary>The line.</summary>
         public SourceLine Line { get; }
 
-        /// <summary>By name: a double, a bool, or a string for a label, a place, infinity or a plan.</summary>
+        /// <summary>
+        /// By name: a double, a bool, or a string for a label, a place, infinity or a plan.
+        /// </summary>
         public IReadOnlyDictionary<string, object> Values { get; }
 
         /// <summary>The line and its values, as <c>fieldcraft match --explain</c> prints them.</summary>
-        public override string ToString() => Values.Count == 0
-            ? Line.ToString()
-            : $"{Line}  [{string.Join(", ", Values.Select(value => $"{value.Key} = {NumberText.Of(value.Value)}"))}]";
+        public override string ToString()
+        {
+            IEnumerable<string> values = Values.Select(pair => $"{pair.Key} = {NumberText.Of(pair.Value)}");
+            return Values.Count == 0 ? Line.ToString() : $"{Line}  [{string.Join(", ", values)}]";
+        }
     }
 }

@@ -8,10 +8,12 @@ using Fieldcraft.Brains;
 namespace Fieldcraft
 {
     /// <summary>
-    /// Writes down all that some agents of one brain are told. That is enough for <c>fieldcraft replay</c> to play them
-    /// again, with their reasons. Give it to <see cref="Brain.Spawn"/>.
+    /// Writes down all that some agents of one brain are told. That is enough for <c>fieldcraft replay</c> to
+    /// play them again, with their reasons. Give it to <see cref="Brain.Spawn"/>.
     /// </summary>
-    /// <remarks>A step that is recorded allocates. Only one thread at a time may use the agents of one recorder.</remarks>
+    /// <remarks>
+    /// A step that is recorded allocates. Only one thread at a time may use the agents of one recorder.
+    /// </remarks>
     public sealed class Recorder
     {
         private const int Format = 1;
@@ -24,14 +26,18 @@ namespace Fieldcraft
         private int spawned;
         private JsonMembers step = new(); // the line of the step that is under way
 
-        /// <summary>A recorder that writes a line of JSON for each event. It neither flushes nor closes the writer.</summary>
-        public Recorder(TextWriter output) => this.output = output ?? throw new ArgumentNullException(nameof(output));
+        /// <summary>
+        /// A recorder that writes a line of JSON for each event. It neither flushes nor closes the writer.
+        /// </summary>
+        public Recorder(TextWriter output) =>
+            this.output = output ?? throw new ArgumentNullException(nameof(output));
 
         /// <summary>Refuses a team that this recording could not hold.</summary>
         internal void RequireRoomFor(Brain teamBrain, TacticalMap? teamMap)
         {
             if (brain != null && (brain != teamBrain || (brain.NeedsTacticalMap && map != teamMap)))
-                throw new FieldcraftException("A recording has one brain and one tactical map. Make a Recorder for each.");
+                throw new FieldcraftException(
+                    "A recording has one brain and one tactical map. Make a Recorder for each.");
         }
 
         internal void Spawn(AgentMemory agent, long seed, SavedAgent? saved)
@@ -47,7 +53,8 @@ namespace Fieldcraft
             Write(line);
         }
 
-        internal void BeginStep(AgentMemory agent, double dt, SenseBuffer senses, IReadOnlyDictionary<long, Position>? entities)
+        internal void BeginStep(
+            AgentMemory agent, double dt, SenseBuffer senses, IReadOnlyDictionary<long, Position>? entities)
         {
             Track track = tracks[agent];
             var changed = new JsonMembers();
@@ -57,8 +64,11 @@ namespace Fieldcraft
                     changed[key] = value;
             }
             step = new JsonMembers { ["step"] = track.Number, ["dt"] = dt, ["senses"] = changed };
-            if (entities != null && RecordedSenses.Followed(agent, senses, entities) is { Length: > 0 } followed)
+            if (entities != null
+                && RecordedSenses.Followed(agent, senses, entities) is { Length: > 0 } followed)
+            {
                 step["entities"] = followed;
+            }
         }
 
         internal void EndStep(AgentMemory agent)

@@ -3,9 +3,10 @@ using System;
 
 namespace Fieldcraft
 {
-    // A handle is the index of one of a vocabulary's inputs, and so suits every brain of that vocabulary. Take one from
-    // a Brain by name, or from the file that `fieldcraft export --names` writes. If a handle also has a name, that is
-    // checked whenever it is used, which catches a file of names that is out of date.
+    // A handle is the index of one of a vocabulary's inputs, and so suits every brain of that vocabulary.
+    // Take one from a Brain by name, or from the file that `fieldcraft export --names` writes. If a handle
+    // also has a name, that is checked whenever it is used, which catches a file of names that is out of
+    // date.
 
     /// <summary>A handle for a sense that is a number.</summary>
     public readonly struct NumberSense
@@ -76,6 +77,7 @@ namespace Fieldcraft
 
         public int Index => number - 1;
 
-        public override string ToString() => FormattableString.Invariant($"{(Name == null ? "" : $"'{Name}' ")}with the index {Index}");
+        public override string ToString() =>
+            FormattableString.Invariant($"{(Name == null ? "" : $"'{Name}' ")}with the index {Index}");
     }
 }

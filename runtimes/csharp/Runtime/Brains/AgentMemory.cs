@@ -15,7 +15,9 @@ namespace Fieldcraft.Brains
     /// <summary>All that one agent remembers. The nodes are shared, and keep their state here.</summary>
     internal sealed class AgentMemory
     {
-        /// <summary>Seconds within which a deadline is due. Ten steps of 0.1 do not quite add up to 1.</summary>
+        /// <summary>
+        /// Seconds within which a deadline is due. Ten steps of 0.1 do not quite add up to 1.
+        /// </summary>
         public const double TimeTolerance = 1e-9;
 
         public readonly CompiledProgram Program;
@@ -67,7 +69,9 @@ namespace Fieldcraft.Brains
         /// <summary>Whether the agent's clock has reached a deadline.</summary>
         public bool IsDue(double deadline) => deadline - Clock <= TimeTolerance;
 
-        /// <summary>Takes on all that is saved of another agent. The running orders will start again.</summary>
+        /// <summary>
+        /// Takes on all that is saved of another agent. The running orders will start again.
+        /// </summary>
         public void CopyFrom(AgentMemory other)
         {
             other.Values.CopyTo(Values, 0);

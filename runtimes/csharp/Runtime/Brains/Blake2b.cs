@@ -4,13 +4,16 @@ using System.Buffers.Binary;
 
 namespace Fieldcraft.Brains
 {
-    /// <summary>As much of BLAKE2b (RFC 7693) as turns a seed into a key: one block in, and eight bytes out.</summary>
+    /// <summary>
+    /// As much of BLAKE2b (RFC 7693) as turns a seed into a key: one block in, and eight bytes out.
+    /// </summary>
     internal static class Blake2b
     {
         private const int BlockSize = 128; // bytes
         private const int Words = 16; // in a block, and in the state
         private const int Rounds = 12;
-        private const ulong Parameters = 0x01010000 | sizeof(ulong); // sequential, with no key; and the digest's size
+        // Sequential, with no key; and the digest's size.
+        private const ulong Parameters = 0x01010000 | sizeof(ulong);
 
         private static readonly ulong[] InitialState =
         {
@@ -21,12 +24,14 @@ namespace Fieldcraft.Brains
         // The order in which each round reads the block's words, as one hexadecimal digit for each.
         private static readonly ulong[] Schedule =
         {
-            0x0123456789ABCDEF, 0xEA489FD61C02B753, 0xB8C052FDAE367194, 0x7931DCBE265A40F8, 0x905724AFE1BC683D,
-            0x2C6A0B834D75FE19, 0xC51FED4A0763928B, 0xDB7EC13950F4862A, 0x6FE9B308C2D714A5, 0xA2847615FB9E3CD0,
+            0x0123456789ABCDEF, 0xEA489FD61C02B753, 0xB8C052FDAE367194, 0x7931DCBE265A40F8,
+            0x905724AFE1BC683D, 0x2C6A0B834D75FE19, 0xC51FED4A0763928B, 0xDB7EC13950F4862A,
+            0x6FE9B308C2D714A5, 0xA2847615FB9E3CD0,
         };
 
         // The four words of the state that each of a round's eight mixes works on, likewise.
-        private static readonly int[] Mixes = { 0x048C, 0x159D, 0x26AE, 0x37BF, 0x05AF, 0x16BC, 0x278D, 0x349E };
+        private static readonly int[] Mixes =
+            { 0x048C, 0x159D, 0x26AE, 0x37BF, 0x05AF, 0x16BC, 0x278D, 0x349E };
 
         /// <summary>The 8-byte digest of up to 128 bytes, read as a big-endian number.</summary>
         public static ulong Digest64(ReadOnlySpan<byte> message)

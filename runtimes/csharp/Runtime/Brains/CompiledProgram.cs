@@ -4,7 +4,9 @@ using System.Collections.Generic;
 
 namespace Fieldcraft.Brains
 {
-    /// <summary>The tables of a .brain file, which all its agents share. Only the loader writes them.</summary>
+    /// <summary>
+    /// The tables of a .brain file, which all its agents share. Only the loader writes them.
+    /// </summary>
     internal sealed class CompiledProgram
     {
         public readonly Vocabulary Vocabulary = new();

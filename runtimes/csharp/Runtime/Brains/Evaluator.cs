@@ -6,8 +6,12 @@ namespace Fieldcraft.Brains
     /// <summary>The stack machine that evaluates expressions.</summary>
     internal static class Evaluator
     {
-        /// <summary>Evaluates an expression on an agent's values, with the stack from the slot <paramref name="stack"/>.</summary>
-        public static double Evaluate(AgentMemory agent, in Expression expression, int stack, ref RandomStream random)
+        /// <summary>
+        /// Evaluates an expression on an agent's values, with the stack from the slot
+        /// <paramref name="stack"/>.
+        /// </summary>
+        public static double Evaluate(
+            AgentMemory agent, in Expression expression, int stack, ref RandomStream random)
         {
             Instruction[] code = agent.Program.Code;
             double[] values = agent.Values;
@@ -91,7 +95,7 @@ namespace Fieldcraft.Brains
 
         public static double Truth(bool holds) => holds ? 1 : 0;
 
-        private static double Combine(Operation operation, double a, double b, double[] values) => operation switch
+        private static double Combine(Operation binary, double a, double b, double[] values) => binary switch
         {
             Operation.Less => Truth(a < b),
             Operation.AtMost => Truth(a <= b),
@@ -104,7 +108,7 @@ namespace Fieldcraft.Brains
             Operation.Divide => ZeroIfNaN(b != 0 ? a / b : a * double.PositiveInfinity),
             Operation.Distance => Place.Distance(values, a, b),
             Operation.IsSame => Truth(IsSame(values, Place.Find(values, a), Place.Find(values, b))),
-            _ => throw new ArgumentOutOfRangeException(nameof(operation)),
+            _ => throw new ArgumentOutOfRangeException(nameof(binary)),
         };
 
         private static double ZeroIfNaN(double result) => double.IsNaN(result) ? 0 : result;
@@ -117,7 +121,9 @@ namespace Fieldcraft.Brains
             if (place == Slot.None)
                 return false;
             Place.Move(values, store.Slot, values, place);
-            values[store.Slot + Place.Id] = store.Operation == Operation.StoreEntity ? values[place + Place.Id] : Slot.None;
+            values[store.Slot + Place.Id] = store.Operation == Operation.StoreEntity
+                ? values[place + Place.Id]
+                : Slot.None;
             return true;
         }
     }

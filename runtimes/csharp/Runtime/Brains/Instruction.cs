@@ -2,7 +2,9 @@
 
 namespace Fieldcraft.Brains
 {
-    /// <summary>An operation of the stack machine. docs/interpreter.md specifies each, and fixes its number.</summary>
+    /// <summary>
+    /// An operation of the stack machine. docs/interpreter.md specifies each, and fixes its number.
+    /// </summary>
     internal enum Operation
     {
         Constant, Read, HasLabel, And, Or, Unless, Jump, Not, Negate, Abs,
@@ -10,7 +12,9 @@ namespace Fieldcraft.Brains
         Max, Add, Subtract, Multiply, Divide, Distance, IsSame, Random, Sqrt, Call,
     }
 
-    /// <summary>What <see cref="Operation.Call"/> can ask of the tactical map. The numbers are fixed.</summary>
+    /// <summary>
+    /// What <see cref="Operation.Call"/> can ask of the tactical map. The numbers are fixed.
+    /// </summary>
     internal enum TacticalFunction
     {
         Query, Sees, Walk, Overlooks, Detour, Vantage, Width, Curvature, Clearance, Exposure,
@@ -43,7 +47,9 @@ namespace Fieldcraft.Brains
         {
             Start = start;
             End = end;
-            OnlySlot = end - start == 1 && code[start].Operation == Operation.Read ? code[start].Slot : Slot.None;
+            OnlySlot = end - start == 1 && code[start].Operation == Operation.Read
+                ? code[start].Slot
+                : Slot.None;
         }
     }
 }

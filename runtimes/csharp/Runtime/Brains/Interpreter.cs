@@ -3,7 +3,9 @@ using System;
 
 namespace Fieldcraft.Brains
 {
-    /// <summary>One step of one agent, on the senses that are in its values. The result is in its channels.</summary>
+    /// <summary>
+    /// One step of one agent, on the senses that are in its values. The result is in its channels.
+    /// </summary>
     internal static class Interpreter
     {
         public static void Think(AgentMemory agent, double now)
@@ -37,7 +39,9 @@ namespace Fieldcraft.Brains
             agent.PlanStatus = state.LastStatus;
         }
 
-        /// <summary>Gives each channel to its bidder. Orders start and end only here, so two never share a channel.</summary>
+        /// <summary>
+        /// Gives each channel to its bidder. Orders start and end only here, so two never share a channel.
+        /// </summary>
         private static void AwardChannels(AgentMemory agent)
         {
             foreach (ref ChannelState channel in agent.Channels.AsSpan())

@@ -3,7 +3,9 @@ using System;
 
 namespace Fieldcraft.Brains
 {
-    /// <summary>A place is four slots: x, y, z and an id, which is none for a point. If it is missing, x is infinite.</summary>
+    /// <summary>
+    /// A place is four slots: x, y, z and an id, which is none for a point. If it is missing, x is infinite.
+    /// </summary>
     internal static class Place
     {
         public const int Y = 1;
@@ -15,13 +17,19 @@ namespace Fieldcraft.Brains
 
         public static bool IsKnown(double[] values, int place) => values[place] < Missing;
 
-        /// <summary>The slot of a place that an expression gave, or none if that is missing or does not exist.</summary>
+        /// <summary>
+        /// The slot of a place that an expression gave, or none if that is missing or does not exist.
+        /// </summary>
         public static int Find(double[] values, double operand) =>
-            operand >= 0 && operand <= values.Length - Size && IsKnown(values, (int)operand) ? (int)operand : Slot.None;
+            operand >= 0 && operand <= values.Length - Size && IsKnown(values, (int)operand)
+                ? (int)operand
+                : Slot.None;
 
         /// <summary>The position of a place, or null if it is missing.</summary>
         public static Position? Read(double[] values, int place) =>
-            IsKnown(values, place) ? new Position(values[place], values[place + Y], values[place + Z]) : (Position?)null;
+            IsKnown(values, place)
+                ? new Position(values[place], values[place + Y], values[place + Z])
+                : (Position?)null;
 
         /// <summary>The id that the game gave to an entity, or null if it is missing or has none.</summary>
         public static long? IdOf(double[] values, int place) =>

@@ -2,8 +2,8 @@
 
 namespace Fieldcraft.Brains
 {
-    // An agent's values are a row of doubles, each index of which is a slot. docs/interpreter.md describes them.
-    // A fact is 1 or 0, a label is its index in its group, and a time is in game seconds.
+    // An agent's values are a row of doubles, each index of which is a slot. docs/interpreter.md describes
+    // them. A fact is 1 or 0, a label is its index in its group, and a time is in game seconds.
 
     /// <summary>The slots that are the same in every brain.</summary>
     internal static class Slot

@@ -24,12 +24,16 @@ namespace Fieldcraft.Brains
         /// <summary>How many slots a value takes.</summary>
         public int Size => IsPlace ? Place.Size : 1;
 
-        /// <summary>The index of the label that a slot holds. Only a damaged brain stores one that is out of range.</summary>
+        /// <summary>
+        /// The index of the label that a slot holds. Only a damaged brain stores one that is out of range.
+        /// </summary>
         public int LabelIndex(double value) => value >= 0 && value < Labels.Length ? (int)value : 0;
 
         public string Label(double value) => Labels[LabelIndex(value)];
 
-        /// <summary>The value at a slot: a double, a bool, a label, a <see cref="Position"/>, or null if missing.</summary>
+        /// <summary>
+        /// The value at a slot: a double, a bool, a label, a <see cref="Position"/>, or null if missing.
+        /// </summary>
         public object? Read(double[] values, int slot) => Kind switch
         {
             ValueKind.Number => values[slot],
@@ -39,7 +43,9 @@ namespace Fieldcraft.Brains
         };
     }
 
-    /// <summary>A sense's number, fact or place, or one group of its labels. A handle is an index of these.</summary>
+    /// <summary>
+    /// A sense's number, fact or place, or one group of its labels. A handle is an index of these.
+    /// </summary>
     internal sealed class Input
     {
         public string Key = ""; // the groups of one sense share a key
@@ -48,7 +54,9 @@ namespace Fieldcraft.Brains
         public bool IsUsed;
         public Input? Entity; // of which it is a field
 
-        /// <summary>The id of an entity that is given none. It is negative, so that a variable can still follow it.</summary>
+        /// <summary>
+        /// The id of an entity that is given none. It is negative, so that a variable can still follow it.
+        /// </summary>
         public int AnonymousId => Brains.Slot.None - 1 - (Slot - Brains.Slot.FirstSense) / Place.Size;
 
         public bool IsLike(Input other) =>
@@ -96,11 +104,16 @@ namespace Fieldcraft.Brains
         /// <summary>The first slot of the order on a channel.</summary>
         public int OrderOn(int channel) => FirstOrder + channel * OrderSize;
 
-        /// <summary>Whether the handles, and the indices of actions and channels, mean the same in another.</summary>
+        /// <summary>
+        /// Whether the handles, and the indices of actions and channels, mean the same in another.
+        /// </summary>
         public bool IsLike(Vocabulary other) =>
-            (Dimensions, FirstOrder, OrderSize, Inputs.Length) == (other.Dimensions, other.FirstOrder, other.OrderSize, other.Inputs.Length)
+            Dimensions == other.Dimensions && FirstOrder == other.FirstOrder && OrderSize == other.OrderSize
+            && Inputs.Length == other.Inputs.Length
             && Inputs.Zip(other.Inputs, (own, theirs) => own.IsLike(theirs)).All(isLike => isLike)
             && Channels.SequenceEqual(other.Channels)
-            && Actions.Select(action => action.Name).SequenceEqual(other.Actions.Select(action => action.Name));
+            && Actions
+                .Select(action => action.Name)
+                .SequenceEqual(other.Actions.Select(action => action.Name));
     }
 }

@@ -5,7 +5,9 @@ using System.IO;
 
 namespace Fieldcraft
 {
-    /// <summary>The brains that were used last, by path. It is bounded, since <c>tune</c> sends thousands.</summary>
+    /// <summary>
+    /// The brains that were used last, by path. It is bounded, since <c>tune</c> sends thousands.
+    /// </summary>
     internal sealed class BrainCache
     {
         private const int Capacity = 64; // the most teams in a match
@@ -28,7 +30,8 @@ namespace Fieldcraft
             {
                 return Brain.Load(File.ReadAllBytes(path));
             }
-            catch (Exception error) when (error is IOException or UnauthorizedAccessException or FieldcraftException)
+            catch (Exception error) when (
+                error is IOException or UnauthorizedAccessException or FieldcraftException)
             {
                 throw new FieldcraftException($"{path}: {error.Message}", error);
             }

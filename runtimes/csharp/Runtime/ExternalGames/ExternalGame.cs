@@ -5,18 +5,25 @@ using System.IO;
 namespace Fieldcraft
 {
     /// <summary>
-    /// The game's side of the protocol in docs/external-games.md. With it, <c>fieldcraft compare</c>, <c>tournament</c>
-    /// and <c>tune</c> work on a game in C#.
+    /// The game's side of the protocol in docs/external-games.md. With it, <c>fieldcraft compare</c>,
+    /// <c>tournament</c> and <c>tune</c> work on a game in C#.
     /// </summary>
     public static class ExternalGame
     {
         private const int Format = 1;
 
-        /// <summary>Plays a match for each line of the input, and answers on the output, until the input ends.</summary>
-        /// <param name="play">Plays one match. A <see cref="FieldcraftException"/> from it stops the run with its message.</param>
+        /// <summary>
+        /// Plays a match for each line of the input, and answers on the output, until the input ends.
+        /// </summary>
+        /// <param name="play">
+        /// Plays one match. A <see cref="FieldcraftException"/> from it stops the run with its message.
+        /// </param>
         /// <param name="input">By default, standard input.</param>
-        /// <param name="output">By default, standard output. The game may write its own log there too.</param>
-        public static void Serve(Func<MatchRequest, MatchResult> play, TextReader? input = null, TextWriter? output = null)
+        /// <param name="output">
+        /// By default, standard output. The game may write its own log there too.
+        /// </param>
+        public static void Serve(
+            Func<MatchRequest, MatchResult> play, TextReader? input = null, TextWriter? output = null)
         {
             _ = play ?? throw new ArgumentNullException(nameof(play));
             input ??= Console.In;
@@ -32,7 +39,8 @@ namespace Fieldcraft
             }
         }
 
-        private static JsonMembers Answer(string line, Func<MatchRequest, MatchResult> play, BrainCache brains)
+        private static JsonMembers Answer(
+            string line, Func<MatchRequest, MatchResult> play, BrainCache brains)
         {
             var answer = new JsonMembers { ["match"] = null };
             try
@@ -40,7 +48,8 @@ namespace Fieldcraft
                 JsonPart request = JsonPart.Parse(line, "request");
                 answer["match"] = request["match"].Raw;
                 if (request["format"].NumberOrNull != Format)
-                    throw new FieldcraftException("This game speaks only format 1 of the protocol. Upgrade its runtime.");
+                    throw new FieldcraftException(
+                        "This game speaks only format 1 of the protocol. Upgrade its runtime.");
                 play(new MatchRequest(request, brains)).WriteTo(answer);
             }
             catch (FieldcraftException error)

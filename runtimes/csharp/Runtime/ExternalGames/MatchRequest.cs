@@ -16,7 +16,8 @@ namespace Fieldcraft
             this.brains = brains;
             Seed = (int)request["seed"].Whole(SeedLimit);
             Map = request["map"].IsNull ? null : request["map"].Text;
-            Settings = request["settings"].Raw as Dictionary<string, object?> ?? new Dictionary<string, object?>();
+            Settings =
+                request["settings"].Raw as Dictionary<string, object?> ?? new Dictionary<string, object?>();
             Files = Array.ConvertAll(request["teams"].Items, team => team["file"].Text);
             WantsFrames = request["frames"].Raw is true;
         }
@@ -27,7 +28,9 @@ namespace Fieldcraft
         /// <summary>The absolute path of the map, or null.</summary>
         public string? Map { get; }
 
-        /// <summary>The settings by name. A value is a double, a bool, a string, or a list or dictionary of such.</summary>
+        /// <summary>
+        /// The settings by name. A value is a double, a bool, a string, or a list or dictionary of such.
+        /// </summary>
         public IReadOnlyDictionary<string, object?> Settings { get; }
 
         /// <summary>The absolute path of each team's entrant.</summary>
@@ -36,7 +39,9 @@ namespace Fieldcraft
         /// <summary>Whether the result should have frames, for a replay.</summary>
         public bool WantsFrames { get; }
 
-        /// <summary>The brain of a team. The 64 that were used last are kept, and so are not read again.</summary>
+        /// <summary>
+        /// The brain of a team. The 64 that were used last are kept, and so are not read again.
+        /// </summary>
         /// <exception cref="FieldcraftException">The entrant cannot be read, or is not a brain.</exception>
         public Brain LoadBrain(int team) => brains.Load(Files[team]);
     }

@@ -9,7 +9,8 @@ namespace Fieldcraft
     /// <summary>How a match went. docs/external-games.md says what each part is used for.</summary>
     public sealed class MatchResult
     {
-        private readonly Dictionary<Team, int> counted = new(); // the side of each group of allies whose lines count
+        // The side of each group of allies whose lines count.
+        private readonly Dictionary<Team, int> counted = new();
         private readonly List<JsonMembers> frames = new();
 
         /// <summary>The result of a match between so many teams, each of which has scored 0.</summary>
@@ -34,8 +35,8 @@ namespace Fieldcraft
         public IDictionary<string, double[]> Columns { get; } = new Dictionary<string, double[]>();
 
         /// <summary>
-        /// Counts the lines that an agent and its allies fire, up to the end of the match, for <c>--lines</c> and
-        /// <c>tune --rules</c>. Call it for each agent that you spawn; allies are counted once.
+        /// Counts the lines that an agent and its allies fire, up to the end of the match, for <c>--lines</c>
+        /// and <c>tune --rules</c>. Call it for each agent that you spawn; allies are counted once.
         /// </summary>
         public void CountFired(int team, Agent agent) =>
             counted[(agent ?? throw new ArgumentNullException(nameof(agent))).Team] = team;
@@ -49,7 +50,9 @@ namespace Fieldcraft
 
         internal void WriteTo(JsonMembers answer)
         {
-            answer["fired"] = counted.Count > 0 ? Enumerable.Range(0, Scores.Count).Select(FiredBy).ToArray() : null;
+            answer["fired"] = counted.Count > 0
+                ? Enumerable.Range(0, Scores.Count).Select(FiredBy).ToArray()
+                : null;
             answer["scores"] = Scores;
             answer["ticks"] = Ticks;
             answer["seconds"] = Seconds;
@@ -63,8 +66,11 @@ namespace Fieldcraft
         {
             Team[] teams = counted.Keys.Where(team => counted[team] == side).ToArray();
             if (teams.Any(team => team.Fired.Length != teams[0].Fired.Length))
-                throw new FieldcraftException("CountFired was given agents of different brains for one team.");
-            return teams.FirstOrDefault()?.Fired.Select((_, line) => teams.Sum(team => team.Fired[line])).ToArray();
+                throw new FieldcraftException(
+                    "CountFired was given agents of different brains for one team.");
+            return teams.FirstOrDefault()?.Fired
+                .Select((_, line) => teams.Sum(team => team.Fired[line]))
+                .ToArray();
         }
     }
 
@@ -79,7 +85,9 @@ namespace Fieldcraft
         /// <param name="x">Its first coordinate.</param>
         /// <param name="y">Its second coordinate.</param>
         /// <param name="health">From 0 to any maximum.</param>
-        /// <param name="line">The <see cref="Order.Line"/> of its current order, which the replay lights.</param>
+        /// <param name="line">
+        /// The <see cref="Order.Line"/> of its current order, which the replay lights.
+        /// </param>
         public FrameBot(long id, int team, double x, double y, double health = 1, int? line = null) =>
             bot = (id, team, x, y, health, line);
 

@@ -5,7 +5,9 @@ using System.Linq;
 
 namespace Fieldcraft
 {
-    /// <summary>A part of some parsed JSON. Reading it as what it is not throws an error that says where it is.</summary>
+    /// <summary>
+    /// A part of some parsed JSON. Reading it as what it is not throws an error that says where it is.
+    /// </summary>
     internal readonly struct JsonPart
     {
         private readonly string subject;
@@ -28,7 +30,9 @@ namespace Fieldcraft
 
         public bool Flag => Raw as bool? ?? throw Damaged();
 
-        /// <summary>Its number, for which "inf" and "-inf" may stand; or null if it is something else.</summary>
+        /// <summary>
+        /// Its number, for which "inf" and "-inf" may stand; or null if it is something else.
+        /// </summary>
         public double? NumberOrNull => Raw switch
         {
             double number => number,
@@ -49,24 +53,31 @@ namespace Fieldcraft
             get
             {
                 JsonPart list = this;
-                return IsNull ? Array.Empty<JsonPart>() : (Raw as List<object?> ?? throw Damaged()).Select(list.With).ToArray();
+                return IsNull
+                    ? Array.Empty<JsonPart>()
+                    : (Raw as List<object?> ?? throw Damaged()).Select(list.With).ToArray();
             }
         }
 
         private Dictionary<string, object?> Members => Raw as Dictionary<string, object?> ?? throw Damaged();
 
         public JsonPart this[string key] =>
-            new(Members.TryGetValue(key, out object? member) ? member : null, subject, path.Length == 0 ? key : $"{path}/{key}");
+            new(
+                Members.TryGetValue(key, out object? member) ? member : null,
+                subject,
+                path.Length == 0 ? key : $"{path}/{key}");
 
         /// <param name="text">The JSON.</param>
         /// <param name="subject">What errors call it, such as "state".</param>
         public static JsonPart Parse(string text, string subject) => new(JsonReader.Parse(text), subject, "");
 
         /// <summary>A whole number from 0 up to <paramref name="end"/>.</summary>
-        public long Whole(long end) => Number >= 0 && Number < end && Number == Math.Floor(Number) ? (long)Number : throw Damaged();
+        public long Whole(long end) =>
+            Number >= 0 && Number < end && Number == Math.Floor(Number) ? (long)Number : throw Damaged();
 
         /// <summary>The items of a list that must have so many.</summary>
-        public JsonPart[] Tuple(int count) => Items is var items && items.Length == count ? items : throw Damaged();
+        public JsonPart[] Tuple(int count) =>
+            Items is var items && items.Length == count ? items : throw Damaged();
 
         public void Require(bool holds)
         {
@@ -74,7 +85,8 @@ namespace Fieldcraft
                 throw Damaged();
         }
 
-        public FieldcraftException Damaged() => new($"This {subject} is damaged{(path.Length == 0 ? "" : $" at '{path}'")}.");
+        public FieldcraftException Damaged() =>
+            new($"This {subject} is damaged{(path.Length == 0 ? "" : $" at '{path}'")}.");
 
         private JsonPart With(object? item) => new(item, subject, path);
     }

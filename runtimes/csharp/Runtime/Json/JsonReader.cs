@@ -29,7 +29,8 @@ namespace Fieldcraft
             return reader.offset == reader.text.Length ? value : throw reader.Error();
         }
 
-        private FieldcraftException Error() => new(FormattableString.Invariant($"This is not JSON, at character {offset + 1}."));
+        private FieldcraftException Error() =>
+            new(FormattableString.Invariant($"This is not JSON, at character {offset + 1}."));
 
         private void SkipSpace()
         {
@@ -108,7 +109,8 @@ namespace Fieldcraft
             if ("\"\\/bfnrt".IndexOf(letter, StringComparison.Ordinal) is int index and >= 0)
                 return "\"\\/\b\f\n\r\t"[index];
             if (letter != 'u' || offset + HexDigits > text.Length
-                || !ushort.TryParse(text.AsSpan(offset, HexDigits), NumberStyles.AllowHexSpecifier, null, out ushort code))
+                || !ushort.TryParse(
+                    text.AsSpan(offset, HexDigits), NumberStyles.AllowHexSpecifier, null, out ushort code))
             {
                 throw Error();
             }
@@ -129,7 +131,11 @@ namespace Fieldcraft
                 SkipDigits();
             }
             // Unlike .NET, Mono refuses a number that is too large.
-            return double.TryParse(text.AsSpan(start, offset - start), NumberStyles.Float, CultureInfo.InvariantCulture, out double number)
+            return double.TryParse(
+                text.AsSpan(start, offset - start),
+                NumberStyles.Float,
+                CultureInfo.InvariantCulture,
+                out double number)
                 ? number
                 : isNegative ? double.NegativeInfinity : double.PositiveInfinity;
         }

@@ -10,7 +10,9 @@ namespace Fieldcraft
     /// <summary>A JSON object to be written.</summary>
     internal sealed class JsonMembers : Dictionary<string, object?> { }
 
-    /// <summary>Writes null, bools, numbers, strings, dictionaries and sequences as one line of ASCII.</summary>
+    /// <summary>
+    /// Writes null, bools, numbers, strings, dictionaries and sequences as one line of ASCII.
+    /// </summary>
     internal sealed class JsonWriter
     {
         private readonly StringBuilder text = new();
@@ -19,7 +21,9 @@ namespace Fieldcraft
         private JsonWriter(bool quotesInfinity) => this.quotesInfinity = quotesInfinity;
 
         /// <param name="value">What to write.</param>
-        /// <param name="quotesInfinity">Whether infinity is "inf", as in a saved agent, or else 1e999.</param>
+        /// <param name="quotesInfinity">
+        /// Whether infinity is "inf", as in a saved agent, or else 1e999.
+        /// </param>
         public static string Write(object? value, bool quotesInfinity = false)
         {
             var writer = new JsonWriter(quotesInfinity);
@@ -98,7 +102,9 @@ namespace Fieldcraft
                 return quotesInfinity ? number > 0 ? "\"inf\"" : "\"-inf\"" : number > 0 ? "1e999" : "-1e999";
             // On Mono, "R" now and then loses the last bit.
             string shortest = number.ToString("R", CultureInfo.InvariantCulture);
-            bool isExact = double.TryParse(shortest, NumberStyles.Float, CultureInfo.InvariantCulture, out double read) && read == number;
+            bool isExact =
+                double.TryParse(shortest, NumberStyles.Float, CultureInfo.InvariantCulture, out double read)
+                && read == number;
             return isExact ? shortest : number.ToString("G17", CultureInfo.InvariantCulture);
         }
     }

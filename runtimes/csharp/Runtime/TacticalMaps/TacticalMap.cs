@@ -65,6 +65,9 @@ namespace Fieldcraft
 
         internal int DoorChanges { get; private set; }
 
+        /// <summary>What the brains of all the agents on this map share. The map only keeps it.</summary>
+        internal object? BrainWorkspace { get; set; }
+
         /// <summary>Read the bytes of a .tactics file. Every door is open.</summary>
         /// <exception cref="FieldcraftException">The file is damaged, or is not a .tactics file.</exception>
         public static TacticalMap Load(byte[] bytes) => new TacticalMap(new TacticsFile(bytes));

@@ -4,7 +4,9 @@ using System.Linq;
 
 namespace Fieldcraft.Brains
 {
-    /// <summary>Why an agent does what it does. It is read from memory afterwards, so it costs nothing until asked.</summary>
+    /// <summary>
+    /// Why an agent does what it does. It is read from memory afterwards, so it costs nothing until asked.
+    /// </summary>
     internal sealed class Explanation
     {
         private const string StateTime = "stateTime";
@@ -28,20 +30,27 @@ namespace Fieldcraft.Brains
             return program.Nodes.Take(end).Where(node => node.IsRunning(agent));
         }
 
-        /// <summary>The names of the states, goals, trees, actions and roles that an agent is in, outermost first.</summary>
+        /// <summary>
+        /// The names of the states, goals, trees, actions and roles that an agent is in, outermost first.
+        /// </summary>
         public static IEnumerable<string> ActiveNames(AgentMemory agent) => RunningNodes(agent)
-            .Where(node => node.Kind is NodeKind.Goal or NodeKind.Sequence or NodeKind.State or NodeKind.AsRole)
+            .Where(node => node.Kind is NodeKind.Goal or NodeKind.Sequence or NodeKind.State
+                or NodeKind.AsRole)
             .Select(node => node.Row.Name)
             .Where(name => name.Length > 0);
 
-        /// <summary>A reason for each line behind an agent's orders, and for each PLAN that has no plan.</summary>
+        /// <summary>
+        /// A reason for each line behind an agent's orders, and for each PLAN that has no plan.
+        /// </summary>
         public static List<Reason> Of(AgentMemory agent)
         {
             agent.Team.SettleRanks();
             var explanation = new Explanation(agent);
             var running = new HashSet<Node>(RunningNodes(agent));
-            foreach (Node node in agent.Program.Nodes.Where(node => !node.Row.IsImplicit && node != agent.Program.Always))
+            foreach (Node node in agent.Program.Nodes)
             {
+                if (node.Row.IsImplicit || node == agent.Program.Always)
+                    continue;
                 Plan? plan = PlanReader.Read(node, agent);
                 if (running.Contains(node) || plan?.Failures.Count > 0)
                     explanation.Explain(node, plan);
@@ -49,7 +58,8 @@ namespace Fieldcraft.Brains
             return explanation.reasons;
         }
 
-        private static object Finite(double number) => double.IsFinite(number) ? number : number < 0 ? "minus infinite" : "infinite";
+        private static object Finite(double number) =>
+            double.IsFinite(number) ? number : number < 0 ? "minus infinite" : "infinite";
 
         private void Explain(Node node, Plan? plan)
         {
@@ -124,8 +134,11 @@ namespace Fieldcraft.Brains
                     continue;
                 string earlier = NumberText.Of(shown[readout.Name]);
                 string text = NumberText.Of(value);
-                if (text != earlier && !earlier.Split(' ').Contains(text)) // a sense with labels has several values
+                // A sense with labels has several values.
+                if (text != earlier && !earlier.Split(' ').Contains(text))
+                {
                     shown[readout.Name] = $"{earlier} {text}";
+                }
             }
             return shown;
         }

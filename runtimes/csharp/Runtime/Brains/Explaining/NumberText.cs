@@ -25,20 +25,24 @@ namespace Fieldcraft.Brains
             if (!double.IsFinite(number))
                 return double.IsNaN(number) ? "nan" : number > 0 ? "inf" : "-inf";
             CultureInfo culture = CultureInfo.InvariantCulture;
-            string[] parts = Math.Abs(number).ToString("E" + ExactDigits.ToString(culture), culture).Split('E');
+            string[] parts =
+                Math.Abs(number).ToString("E" + ExactDigits.ToString(culture), culture).Split('E');
             string exact = parts[0].Remove(1, 1); // without its point
             int exponent = int.Parse(parts[1], culture);
             long kept = long.Parse(exact[..digits], culture);
             int pastHalf = string.CompareOrdinal(exact[digits..].TrimEnd('0'), "5");
-            string figures = (pastHalf > 0 || (pastHalf == 0 && kept % 2 == 1) ? kept + 1 : kept).ToString(culture);
+            string figures =
+                (pastHalf > 0 || (pastHalf == 0 && kept % 2 == 1) ? kept + 1 : kept).ToString(culture);
             exponent += figures.Length > digits ? 1 : 0;
 
             string sign = double.IsNegative(number) ? "-" : "";
             if (exponent < LeastPlainExponent || exponent >= digits)
                 return $"{sign}{WithPoint(figures, 1)}e{exponent.ToString("+00;-00", culture)}";
-            return sign + (exponent < 0 ? WithPoint(new string('0', -exponent) + figures, 1) : WithPoint(figures, exponent + 1));
+            string zeros = new('0', Math.Max(-exponent, 0));
+            return sign + WithPoint(zeros + figures, Math.Max(exponent, 0) + 1);
         }
 
-        private static string WithPoint(string figures, int whole) => figures.Insert(whole, ".").TrimEnd('0').TrimEnd('.');
+        private static string WithPoint(string figures, int whole) =>
+            figures.Insert(whole, ".").TrimEnd('0').TrimEnd('.');
     }
 }

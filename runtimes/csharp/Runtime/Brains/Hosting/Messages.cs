@@ -27,18 +27,22 @@ namespace Fieldcraft.Brains
                 bool isAddressed = !Place.IsKnown(said, recipient) || said[recipient + Place.Id] == ally.Id;
                 if (!isAddressed || (box.PrefersNearest && HoldsNearer(ally, box, said)))
                     continue;
-                Array.Copy(said, box.Outbox + MailboxSlot.Sender, ally.Values, box.Inbox + MailboxSlot.Sender, box.Size - MailboxSlot.Sender);
+                ReadOnlySpan<double> parts = said.AsSpan(box.Outbox, box.Size).Slice(MailboxSlot.Sender);
+                parts.CopyTo(ally.Values.AsSpan(box.Inbox + MailboxSlot.Sender));
                 ally.Values[box.Inbox + MailboxSlot.Arrived] = ally.Now;
             }
         }
 
-        /// <summary>Whether a listener has a fresh message from another sender, who is nearer than this one.</summary>
+        /// <summary>
+        /// Whether a listener has a fresh message from another sender, who is nearer than this one.
+        /// </summary>
         private static bool HoldsNearer(AgentMemory listener, Mailbox box, double[] said)
         {
             double[] values = listener.Values;
             int held = box.Inbox + MailboxSlot.Sender;
             int sender = box.Outbox + MailboxSlot.Sender;
-            bool isFresh = Place.IsKnown(values, held) && listener.Now - values[box.Inbox + MailboxSlot.Arrived] <= box.Lifetime;
+            bool isFresh = Place.IsKnown(values, held)
+                && listener.Now - values[box.Inbox + MailboxSlot.Arrived] <= box.Lifetime;
             if (!isFresh || said[sender + Place.Id] == values[held + Place.Id])
                 return false;
             int spare = box.Inbox + MailboxSlot.Recipient; // which an inbox does not use

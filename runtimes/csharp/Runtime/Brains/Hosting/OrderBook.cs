@@ -5,8 +5,8 @@ using System.Runtime.CompilerServices;
 namespace Fieldcraft.Brains
 {
     /// <summary>
-    /// The orders that one agent has given to its game: on each channel, the one that is running and the one that ended
-    /// last. It keeps a copy of their values, since the next action overwrites those in the agent.
+    /// The orders that one agent has given to its game: on each channel, the one that is running and the one
+    /// that ended last. It keeps a copy of their values, since the next action overwrites those in the agent.
     /// </summary>
     internal sealed class OrderBook
     {
@@ -37,14 +37,17 @@ namespace Fieldcraft.Brains
         {
             bool isEnded = selection == Selection.Ended;
             ref Entry entry = ref isEnded ? ref channels[channel].Ended : ref channels[channel].Running;
-            return new Order(this, entry.Node!, entry.Serial, entry.Target, StartOf(channel, isEnded) + OrderSlot.Target);
+            return new Order(
+                this, entry.Node!, entry.Serial, entry.Target, StartOf(channel, isEnded) + OrderSlot.Target);
         }
 
         /// <summary>Where the values of an order start, or none if they have been overwritten.</summary>
-        public int Locate(int channel, int serial) =>
-            Has(channel, Selection.Running) && channels[channel].Running.Serial == serial ? StartOf(channel, isEnded: false)
-            : channels[channel].Ended.Serial == serial ? StartOf(channel, isEnded: true)
-            : Slot.None;
+        public int Locate(int channel, int serial)
+        {
+            if (Has(channel, Selection.Running) && channels[channel].Running.Serial == serial)
+                return StartOf(channel, isEnded: false);
+            return channels[channel].Ended.Serial == serial ? StartOf(channel, isEnded: true) : Slot.None;
+        }
 
         /// <summary>Notes what has started and ended in the step that an agent has just taken.</summary>
         public void Update(AgentMemory agent)
@@ -89,15 +92,19 @@ namespace Fieldcraft.Brains
                 int order = agent.Program.Vocabulary.OrderOn(channel);
                 foreach (Field argument in node.Action.Arguments)
                 {
-                    if (argument.Type.Kind == ValueKind.Number && double.IsInfinity(agent.Values[order + argument.Slot]))
+                    if (argument.Type.Kind == ValueKind.Number
+                        && double.IsInfinity(agent.Values[order + argument.Slot]))
+                    {
                         throw InfiniteArgument(node, argument);
+                    }
                 }
             }
         }
 
         private static FieldcraftException InfiniteArgument(ActionNode node, Field argument) => new(
-            $"{node.Row.Line.Location}: The argument '{argument.Name}' of {node.Action.Name} is infinite. That comes from an "
-            + "infinite sense, the distance to a missing place or a division by zero. Limit it in the bot, with clamp(x, low, high).");
+            $"{node.Row.Line.Location}: The argument '{argument.Name}' of {node.Action.Name} is infinite. "
+            + "That comes from an infinite sense, the distance to a missing place or a division by zero. "
+            + "Limit it in the bot, with clamp(x, low, high).");
 
         private int StartOf(int channel, bool isEnded) => (2 * channel + (isEnded ? 1 : 0)) * orderSize;
 
@@ -109,7 +116,8 @@ namespace Fieldcraft.Brains
             channel.Has = Selection.Ended;
             channel.Ended = channel.Running;
             if (channel.Ended.Node!.Action.HasValues)
-                Array.Copy(values, StartOf(index, isEnded: false), values, StartOf(index, isEnded: true), orderSize);
+                Array.Copy(
+                    values, StartOf(index, isEnded: false), values, StartOf(index, isEnded: true), orderSize);
         }
 
         private void CopyValues(AgentMemory agent, int channel, ref Entry entry)

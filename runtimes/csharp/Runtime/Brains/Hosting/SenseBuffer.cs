@@ -7,8 +7,9 @@ using System.Runtime.CompilerServices;
 namespace Fieldcraft.Brains
 {
     /// <summary>
-    /// The senses that a game has set for one agent, in the same slots as in its values. They reach those values only
-    /// when it steps, so its allies see it as of its last step, and they outlast a restore or a new brain.
+    /// The senses that a game has set for one agent, in the same slots as in its values. They reach those
+    /// values only when it steps, so its allies see it as of its last step, and they outlast a restore or a
+    /// new brain.
     /// </summary>
     internal sealed class SenseBuffer
     {
@@ -23,7 +24,9 @@ namespace Fieldcraft.Brains
         public SenseBuffer(CompiledProgram program)
         {
             Vocabulary vocabulary = program.Vocabulary;
-            sightings = program.Tactics == null ? Array.Empty<Sighting>() : new Sighting[TeamMemory.MaxEnemies];
+            sightings = program.Tactics == null
+                ? Array.Empty<Sighting>()
+                : new Sighting[TeamMemory.MaxEnemies];
             inputs = vocabulary.Inputs;
             isFlat = vocabulary.Dimensions == 2;
             values = new double[vocabulary.FirstOrder];
@@ -59,13 +62,19 @@ namespace Fieldcraft.Brains
         public void SetFact(Input input, bool holds) => values[input.Slot] = Evaluator.Truth(holds);
 
         public void SetNumber(Input input, double number) =>
-            values[input.Slot] = double.IsNaN(number) ? throw Error($"The sense '{input.Key}' must be a number, not NaN.") : number;
+            values[input.Slot] = double.IsNaN(number)
+                ? throw Error($"The sense '{input.Key}' must be a number, not NaN.")
+                : number;
 
         public void SetLabel(Input input, int label) =>
-            values[input.Slot] = label >= 0 && label < input.Type.Labels.Length ? label : throw WrongLabel(input, label);
+            values[input.Slot] = label >= 0 && label < input.Type.Labels.Length
+                ? label
+                : throw WrongLabel(input, label);
 
         public void SetLabel(Input input, string label) =>
-            values[input.Slot] = Array.IndexOf(input.Type.Labels, label) is int index and >= 0 ? index : throw WrongLabel(input, label);
+            values[input.Slot] = Array.IndexOf(input.Type.Labels, label) is int index and >= 0
+                ? index
+                : throw WrongLabel(input, label);
 
         /// <summary>A place that is not finite is missing.</summary>
         public void SetPlace(int slot, Position? position)
@@ -106,7 +115,9 @@ namespace Fieldcraft.Brains
             if (given is not Position position)
                 return null;
             double z = isFlat ? 0 : position.Z;
-            return double.IsFinite(position.X + position.Y + z) ? new Position(position.X, position.Y, z) : (Position?)null;
+            return double.IsFinite(position.X + position.Y + z)
+                ? new Position(position.X, position.Y, z)
+                : (Position?)null;
         }
 
         /// <summary>Writes the senses that an agent's brain uses into its values.</summary>
@@ -127,19 +138,22 @@ namespace Fieldcraft.Brains
                 RequireView(rules);
         }
 
-        private static FieldcraftException Error(FormattableString message) => new(FormattableString.Invariant(message));
+        private static FieldcraftException Error(FormattableString message) =>
+            new(FormattableString.Invariant(message));
 
         private static FieldcraftException NeverSet(string sense, string cure) =>
             Error($"The brain uses the sense '{sense}', which has never been set. Call {cure} before Step.");
 
         private static FieldcraftException NeverSet(Input input) =>
-            NeverSet(input.Key, input.Type.IsPlace ? "Set or SetMissing" : $"Set with its {input.Type.Kind}Sense");
+            NeverSet(input.Key, $"Set with its {input.Type.Kind}Sense");
 
-        private static FieldcraftException WrongLabel(Input input, object label) =>
-            Error($"The sense '{input.Key}' has no label '{label}'. It has {string.Join(", ", input.Type.Labels)}.");
+        private static FieldcraftException WrongLabel(Input input, object label) => Error(
+            $"The sense '{input.Key}' has no label '{label}', only {string.Join(", ", input.Type.Labels)}.");
 
         private static long CheckedId(long id) =>
-            id >= 0 && id < Place.IdLimit ? id : throw Error($"An id is a whole number from 0 up to 2^53, not {id}.");
+            id >= 0 && id < Place.IdLimit
+                ? id
+                : throw Error($"An id is a whole number from 0 up to 2^53, not {id}.");
 
         private FieldcraftException WrongHandle(SenseHandle handle, ValueKind kind)
         {
@@ -188,20 +202,26 @@ namespace Fieldcraft.Brains
         }
 
         /// <summary>
-        /// Moves each entity that a variable holds to where the last sense with its id shows it, or else to where the
-        /// game says. Otherwise it is missing.
+        /// Moves each entity that a variable holds to where the last sense with its id shows it, or else to
+        /// where the game says. Otherwise it is missing.
         /// </summary>
         public void FollowEntities(AgentMemory agent, IReadOnlyDictionary<long, Position>? entities)
         {
             double[] target = agent.Values;
+            int endOfPlaces = agent.Program.Vocabulary.EndOfPlaces;
             foreach (Field variable in agent.Program.EntityVariables)
             {
                 double id = target[variable.Slot + Place.Id];
-                if (id >= 0 && entities != null && entities.TryGetValue((long)id, out Position given) && Usable(given) is Position known)
+                if (id >= 0 && entities != null && entities.TryGetValue((long)id, out Position given)
+                    && Usable(given) is Position known)
+                {
                     Place.Move(target, variable.Slot, known.X, known.Y, known.Z);
+                }
                 else
                     target[variable.Slot] = Place.Missing;
-                for (int sense = Slot.FirstSense; id != Slot.None && sense < agent.Program.Vocabulary.EndOfPlaces; sense += Place.Size)
+                if (id == Slot.None)
+                    continue;
+                for (int sense = Slot.FirstSense; sense < endOfPlaces; sense += Place.Size)
                 {
                     if (target[sense + Place.Id] == id && Place.IsKnown(target, sense))
                         Place.Move(target, variable.Slot, target, sense);

@@ -6,8 +6,8 @@ using System.Linq;
 namespace Fieldcraft.Brains
 {
     /// <summary>
-    /// Agents of one brain that share ranks, messages, team variables, roles and a memory of enemies. Each has a row,
-    /// and a new agent takes the first that is free.
+    /// Agents of one brain that share ranks, messages, team variables, roles and a memory of enemies. Each
+    /// has a row, and a new agent takes the first that is free.
     /// </summary>
     internal sealed class Team
     {
@@ -36,7 +36,7 @@ namespace Fieldcraft.Brains
             if (map == null)
             {
                 throw new FieldcraftException(
-                    $"The brain '{brain.Name}' needs a tactical map. Spawn it with tacticalMap: TacticalMap.Load(...).");
+                    $"The brain '{brain.Name}' needs a tactical map. Give one from TacticalMap.Load.");
             }
             Tactics = TacticalFunctions.Of(map);
             Memory = rules.Remembers ? new TeamMemory(map, rules) : null;
@@ -70,7 +70,9 @@ namespace Fieldcraft.Brains
             CountRoles();
         }
 
-        /// <summary>Gives an agent a saved state. What it shares with its team is restored for the whole team.</summary>
+        /// <summary>
+        /// Gives an agent a saved state. What it shares with its team is restored for the whole team.
+        /// </summary>
         public void Restore(AgentMemory agent, SavedAgent saved)
         {
             SettleRanks();
@@ -86,7 +88,9 @@ namespace Fieldcraft.Brains
             CountRoles();
         }
 
-        /// <summary>Call this before an agent's senses are written, since a rank's key reads the ranks before that.</summary>
+        /// <summary>
+        /// Call this before an agent's senses are written, since a rank's key reads the ranks before that.
+        /// </summary>
         public void BeginStep(AgentMemory agent)
         {
             if (areRanksStale && Program.HasNestedRanks)
@@ -109,8 +113,8 @@ namespace Fieldcraft.Brains
         }
 
         /// <summary>
-        /// Ranks every agent as of the team's last step. The ranks of those that did not take it are seldom read, so
-        /// this waits until an explanation needs them, or until the team is about to change.
+        /// Ranks every agent as of the team's last step. The ranks of those that did not take it are seldom
+        /// read, so this waits until an explanation needs them, or until the team is about to change.
         /// </summary>
         public void SettleRanks()
         {
@@ -132,7 +136,9 @@ namespace Fieldcraft.Brains
                 Copy(variable, agent, ally);
         }
 
-        /// <summary>A rank is the number of allies that come before an agent, by key, then id, and then row.</summary>
+        /// <summary>
+        /// A rank is the number of allies that come before an agent, by key, then id, and then row.
+        /// </summary>
         private static void WriteRanks(AgentMemory agent)
         {
             foreach (Rank rank in agent.Program.Ranks)
@@ -182,7 +188,11 @@ namespace Fieldcraft.Brains
         private AgentMemory Join(long seed)
         {
             SettleRanks();
-            var agent = new AgentMemory(this) { Random = RandomStream.ForAgent(seed, joined++), JoinedAt = Memory?.Clock ?? 0 };
+            var agent = new AgentMemory(this)
+            {
+                Random = RandomStream.ForAgent(seed, joined++),
+                JoinedAt = Memory?.Clock ?? 0,
+            };
             while (agent.Row < members.Count && members[agent.Row].Row == agent.Row)
                 agent.Row++;
             rowCount = Math.Max(rowCount, agent.Row + 1);
@@ -227,6 +237,8 @@ namespace Fieldcraft.Brains
 
         /// <summary>An agent's id is its row, unless an ally has that id already.</summary>
         private double FreeId(int row) =>
-            members.Exists(member => member.Id == row) ? Math.Max(members.Max(member => member.Id), rowCount) + 1 + row : row;
+            members.Exists(member => member.Id == row)
+                ? Math.Max(members.Max(member => member.Id), rowCount) + 1 + row
+                : row;
     }
 }

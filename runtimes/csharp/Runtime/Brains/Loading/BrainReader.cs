@@ -6,8 +6,8 @@ using System.Linq;
 namespace Fieldcraft.Brains
 {
     /// <summary>
-    /// Reads a .brain file, in the order of docs/brain-format.md. The interpreter trusts its tables, so all that could
-    /// make it hang or go out of bounds is refused here.
+    /// Reads a .brain file, in the order of docs/brain-format.md. The interpreter trusts its tables, so all
+    /// that could make it hang or go out of bounds is refused here.
     /// </summary>
     internal sealed class BrainReader
     {
@@ -31,10 +31,13 @@ namespace Fieldcraft.Brains
             ReadTactics();
             program.Planning = new PlannerReader(reader, expressions, lines).Read();
             reader.Require(reader.IsAtEnd, "it has bytes left over");
-            reader.Require(program.Tactics != null || !expressions.CallsMap, "it asks a map, but says that it needs none");
+            reader.Require(
+                program.Tactics != null || !expressions.CallsMap,
+                "it asks a map, but says that it needs none");
             new TreeBuilder(reader, program, rows).Build(roots);
             program.TakesPosition = program.NeedsPosition || program.UsedPlaces.Length > 0
-                || program.EntityVariables.Length > 0 || program.Mailboxes.Length > 0 || program.Ranks.Length > 0;
+                || program.EntityVariables.Length > 0 || program.Mailboxes.Length > 0
+                || program.Ranks.Length > 0;
             return program;
         }
 
@@ -65,11 +68,13 @@ namespace Fieldcraft.Brains
             Vocabulary.OrderSize = reader.Between(OrderSlot.FirstArgument, int.MaxValue);
 
             program.Defaults = reader.Each(reader.Real);
-            reader.Require(program.Stack <= program.Defaults.Length, "its stack is outside an agent's values");
+            reader.Require(
+                program.Stack <= program.Defaults.Length, "its stack is outside an agent's values");
             expressions = new ExpressionReader(reader, program.Defaults.Length - program.Stack);
             program.Code = expressions.Code;
             lines = reader.Each(() => new SourceLine(reader.OneOf(files), reader.Whole(), reader.Text()));
-            reader.Require(countedLines >= 0 && countedLines <= lines.Length, "it counts lines that it does not have");
+            reader.Require(
+                countedLines >= 0 && countedLines <= lines.Length, "it counts lines that it does not have");
             program.CountedLines = lines[..countedLines];
             return roots;
         }
@@ -89,13 +94,14 @@ namespace Fieldcraft.Brains
             int actions = 0;
             Vocabulary.Actions = reader.Each(() => ReadAction(actions++));
             program.PlaceNames = new string?[program.Stack];
-            foreach ((int slot, string name) in reader.Each(() => (reader.Index(program.Stack), reader.Text())))
+            var places = reader.Each(() => (reader.Index(program.Stack), reader.Text()));
+            foreach ((int slot, string name) in places)
                 program.PlaceNames[slot] = name;
         }
 
         private Input ReadInput(List<Input> earlier)
         {
-            // A handle in generated code has its name as a literal, which is then quick to compare with the key.
+            // Generated handles have their names as literals, which are then quick to compare with the key.
             var input = new Input { Key = string.Intern(reader.Text()), Type = reader.Type() };
             input.Slot = input.Type.IsPlace
                 ? reader.Between(Slot.FirstSense, Vocabulary.EndOfPlaces - Place.Size)
@@ -116,7 +122,8 @@ namespace Fieldcraft.Brains
             action.Arguments = reader.Each(() =>
             {
                 var argument = new Field { Name = reader.Text(), Type = reader.Type() };
-                argument.Slot = reader.Between(OrderSlot.FirstArgument, Vocabulary.OrderSize - argument.Type.Size);
+                argument.Slot =
+                    reader.Between(OrderSlot.FirstArgument, Vocabulary.OrderSize - argument.Type.Size);
                 return argument;
             });
             return action;
@@ -133,7 +140,8 @@ namespace Fieldcraft.Brains
             int line = reader.Index(lines.Length);
             row.Line = lines[line];
             row.Counter = reader.Flag() ? line : Slot.None;
-            reader.Require(row.Counter < program.CountedLines.Length, "a node counts a line that cannot fire");
+            reader.Require(
+                row.Counter < program.CountedLines.Length, "a node counts a line that cannot fire");
             row.IsImplicit = reader.Flag();
             row.ScratchStart = reader.Between(0, program.Stack);
             row.ScratchEnd = reader.Between(row.ScratchStart, program.Stack);
@@ -151,7 +159,8 @@ namespace Fieldcraft.Brains
                 Name = reader.Text(),
                 Type = reader.Type(),
                 IsRecordedFact = reader.Flag(),
-                Value = expressions.ReadWithout(each => each.Operation == Operation.Call, "an explanation asks the map"),
+                Value = expressions.ReadWithout(
+                    each => each.Operation == Operation.Call, "an explanation asks the map"),
             });
             return row;
         }
@@ -163,10 +172,15 @@ namespace Fieldcraft.Brains
         {
             program.Variables = reader.Each(ReadVariable);
             program.TeamVariables = Array.FindAll(program.Variables, variable => variable.IsShared);
-            program.EntityVariables = Array.FindAll(program.Variables, variable => variable.Type.Kind == ValueKind.Entity);
+            program.EntityVariables =
+                Array.FindAll(program.Variables, variable => variable.Type.Kind == ValueKind.Entity);
             program.Mailboxes = reader.Each(ReadMailbox);
-            program.Ranks = reader.Each(
-                () => new Rank { Key = expressions.Read(), Slot = reader.Slots(RankSlot.Size), IsCount = reader.Flag() });
+            program.Ranks = reader.Each(() => new Rank
+            {
+                Key = expressions.Read(),
+                Slot = reader.Slots(RankSlot.Size),
+                IsCount = reader.Flag(),
+            });
             var results = new HashSet<int>(program.Ranks.Select(rank => rank.Slot + RankSlot.Result));
             program.HasNestedRanks = program.Ranks
                 .SelectMany(rank => program.Code[rank.Key.Start..rank.Key.End])
@@ -175,7 +189,13 @@ namespace Fieldcraft.Brains
 
         private Field ReadVariable()
         {
-            var variable = new Field { Name = reader.Text(), Type = reader.Type(), Slot = reader.Whole(), IsShared = reader.Flag() };
+            var variable = new Field
+            {
+                Name = reader.Text(),
+                Type = reader.Type(),
+                Slot = reader.Whole(),
+                IsShared = reader.Flag(),
+            };
             reader.Writable(variable.Slot, variable.Type.Size + (variable.IsShared ? 1 : 0));
             return variable;
         }
@@ -221,13 +241,15 @@ namespace Fieldcraft.Brains
                 Filters = reader.Each(ReadQueryLine),
             });
 
-            // A query's lines run above the stack of whichever expression asks it, so they get room of their own.
-            IEnumerable<Expression> queryLines = program.Queries.SelectMany(query => query.Scores.Concat(query.Filters));
+            // A query's lines run above the stack of the expression that asks it, so they get more room.
+            IEnumerable<Expression> queryLines =
+                program.Queries.SelectMany(query => query.Scores.Concat(query.Filters));
             int room = queryLines.Select(expressions.StackSizeOf).DefaultIfEmpty().Max();
             Array.Resize(ref program.Defaults, program.Defaults.Length + room);
         }
 
         private Expression ReadQueryLine() => expressions.ReadWithout(
-            each => each.Operation == Operation.Call && each.Slot == (int)TacticalFunction.Query, "a query asks a query");
+            each => each.Operation == Operation.Call && each.Slot == (int)TacticalFunction.Query,
+            "a query asks a query");
     }
 }

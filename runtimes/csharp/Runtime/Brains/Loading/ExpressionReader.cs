@@ -4,14 +4,17 @@ using System.Collections.Generic;
 
 namespace Fieldcraft.Brains
 {
-    /// <summary>Reads a brain's instructions, and proves that each range of them is safe to evaluate.</summary>
+    /// <summary>
+    /// Reads a brain's instructions, and proves that each range of them is safe to evaluate.
+    /// </summary>
     internal sealed class ExpressionReader
     {
         private const int Unreached = -1;
 
         private readonly FieldReader reader;
         private readonly int stackSize;
-        private readonly Dictionary<(int Start, int End), int> peaks = new(); // of the ranges that have been checked
+        // Of the ranges that have been checked.
+        private readonly Dictionary<(int Start, int End), int> peaks = new();
 
         public ExpressionReader(FieldReader reader, int stackSize)
         {
@@ -38,7 +41,9 @@ namespace Fieldcraft.Brains
         public Expression ReadWithout(Predicate<Instruction> isForbidden, string fault)
         {
             Expression expression = Read();
-            reader.Require(Array.FindIndex(Code, expression.Start, expression.End - expression.Start, isForbidden) < 0, fault);
+            reader.Require(
+                Array.FindIndex(Code, expression.Start, expression.End - expression.Start, isForbidden) < 0,
+                fault);
             return expression;
         }
 
@@ -66,14 +71,19 @@ namespace Fieldcraft.Brains
                 _ => reader.Whole(),
             };
             var instruction = new Instruction(operation, slot, reader.Real());
-            reader.Require(operation != Operation.Call || instruction.Number == OperandsOf(instruction), "a call has the wrong operands");
+            reader.Require(
+                operation != Operation.Call || instruction.Number == OperandsOf(instruction),
+                "a call has the wrong operands");
             return instruction;
         }
 
-        /// <summary>Follows every path through an expression. Jumps go only forwards, so one pass will do.</summary>
+        /// <summary>
+        /// Follows every path through an expression. Jumps go only forwards, so one pass will do.
+        /// </summary>
         private int MeasureStack(ReadOnlySpan<Instruction> code)
         {
-            int[] depths = new int[code.Length + 1]; // of the stack, before each instruction and after the last
+            // Of the stack, before each instruction and after the last.
+            int[] depths = new int[code.Length + 1];
             Array.Fill(depths, Unreached);
             depths[0] = 0;
             int peak = 0;
@@ -86,10 +96,14 @@ namespace Fieldcraft.Brains
                 CallsMap |= instruction.Operation == Operation.Call;
                 int below = depth - OperandsOf(instruction);
                 reader.Require(below >= 0, "an expression's stack runs empty");
-                if (instruction.Operation is Operation.And or Operation.Or or Operation.Unless or Operation.Jump)
+                if (instruction.Operation is >= Operation.And and <= Operation.Jump)
                 {
-                    reader.Require(instruction.Slot >= 0 && instruction.Slot < code.Length - index, "a jump leaves its expression");
-                    Reach(ref depths[index + 1 + instruction.Slot], instruction.Operation == Operation.Unless ? below : depth);
+                    reader.Require(
+                        instruction.Slot >= 0 && instruction.Slot < code.Length - index,
+                        "a jump leaves its expression");
+                    Reach(
+                        ref depths[index + 1 + instruction.Slot],
+                        instruction.Operation == Operation.Unless ? below : depth);
                     if (instruction.Operation != Operation.Jump)
                         Reach(ref depths[index + 1], below);
                 }
@@ -106,7 +120,8 @@ namespace Fieldcraft.Brains
 
         private void Reach(ref int known, int depth)
         {
-            reader.Require(known == Unreached || known == depth, "two paths of an expression have different stacks");
+            reader.Require(
+                known == Unreached || known == depth, "two paths of an expression have different stacks");
             known = depth;
         }
     }

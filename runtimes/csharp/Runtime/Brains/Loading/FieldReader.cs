@@ -3,7 +3,9 @@ using System;
 
 namespace Fieldcraft.Brains
 {
-    /// <summary>Reads the fields of a .brain file in order, and refuses any that is out of its range.</summary>
+    /// <summary>
+    /// Reads the fields of a .brain file in order, and refuses any that is out of its range.
+    /// </summary>
     internal sealed class FieldReader
     {
         private const int Format = 1;
@@ -63,7 +65,8 @@ namespace Fieldcraft.Brains
         /// <summary>Checks the first of so many slots, which something may write.</summary>
         public int Writable(int slot, long size)
         {
-            Require(slot >= 0 && size >= 0 && slot + size <= SlotCount, "a slot is outside an agent's values");
+            Require(
+                slot >= 0 && size >= 0 && slot + size <= SlotCount, "a slot is outside an agent's values");
             EndOfWritable = Math.Max(EndOfWritable, slot + (int)size);
             return slot;
         }

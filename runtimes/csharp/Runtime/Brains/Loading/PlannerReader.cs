@@ -5,7 +5,9 @@ using System.Linq;
 
 namespace Fieldcraft.Brains
 {
-    /// <summary>Reads the planners of a .brain file, and checks that each problem refers only to rows of its own.</summary>
+    /// <summary>
+    /// Reads the planners of a .brain file, and checks that each problem refers only to rows of its own.
+    /// </summary>
     internal sealed class PlannerReader
     {
         private const int MaxBudget = 1_000_000;
@@ -35,13 +37,20 @@ namespace Fieldcraft.Brains
             tables.Methods = reader.Each(ReadMethod);
             tables.Subtasks = reader.Each(ReadSubtask);
 
-            RequirePartition(tables.Planners.Select(each => (each.FirstProblem, each.EndProblem)), tables.Problems.Length);
-            RequirePartition(tables.Problems.Select(each => (each.FirstCondition, each.EndCondition)), tables.Conditions.Length);
-            RequirePartition(tables.Problems.Select(each => (each.FirstOperator, each.EndOperator)), tables.Operators.Length);
+            RequirePartition(
+                tables.Planners.Select(each => (each.FirstProblem, each.EndProblem)), tables.Problems.Length);
+            RequirePartition(
+                tables.Problems.Select(each => (each.FirstCondition, each.EndCondition)),
+                tables.Conditions.Length);
+            RequirePartition(
+                tables.Problems.Select(each => (each.FirstOperator, each.EndOperator)),
+                tables.Operators.Length);
             foreach (Planner planner in tables.Planners)
             {
                 int problems = planner.EndProblem - planner.FirstProblem;
-                reader.Require(planner.IsHtn ? problems == 1 : problems > 0 && planner.Width == 0, "a planner has the wrong shape");
+                reader.Require(
+                    planner.IsHtn ? problems == 1 : problems > 0 && planner.Width == 0,
+                    "a planner has the wrong shape");
                 foreach (Problem problem in tables.Problems[planner.FirstProblem..planner.EndProblem])
                     Complete(planner, problem);
             }
@@ -64,8 +73,11 @@ namespace Fieldcraft.Brains
             planner.FirstChoice = reader.Whole();
             planner.Avoid = reader.Extent();
             planner.Every = reader.Extent();
-            planner.Passed = reader.Each(() => new Field { Slot = reader.Index(planner.Width), Type = reader.Type() });
-            reader.Require(planner.Passed.All(passed => passed.End <= planner.Width), "an argument does not fit in a plan");
+            planner.Passed =
+                reader.Each(() => new Field { Slot = reader.Index(planner.Width), Type = reader.Type() });
+            reader.Require(
+                planner.Passed.All(passed => passed.End <= planner.Width),
+                "an argument does not fit in a plan");
             return planner;
         }
 
@@ -113,7 +125,8 @@ namespace Fieldcraft.Brains
             Clears = ReadIndices(),
         };
 
-        private Method ReadMethod() => new() { Line = reader.OneOf(lines), FirstSubtask = reader.Whole(), Needs = ReadIndices() };
+        private Method ReadMethod() =>
+            new() { Line = reader.OneOf(lines), FirstSubtask = reader.Whole(), Needs = ReadIndices() };
 
         private Subtask ReadSubtask() => new()
         {
@@ -137,7 +150,9 @@ namespace Fieldcraft.Brains
         }
 
         private void RequireWithin(int first, int end, params int[] indices) =>
-            reader.Require(indices.All(index => index >= first && index < end), "a planner refers to a row that is not its own");
+            reader.Require(
+                indices.All(index => index >= first && index < end),
+                "a planner refers to a row that is not its own");
 
         /// <summary>Checks a problem's rows, and works out what the file leaves out.</summary>
         private void Complete(Planner planner, Problem problem)
@@ -152,10 +167,14 @@ namespace Fieldcraft.Brains
             problem.Words = bits.DefaultIfEmpty().Max() / Masks.BitsPerWord + 1;
             foreach (Operator each in operators)
             {
-                RequireWithin(problem.FirstCondition, problem.EndCondition, each.Needs.Concat(each.Touches).Concat(each.Meets).ToArray());
+                RequireWithin(
+                    problem.FirstCondition,
+                    problem.EndCondition,
+                    each.Needs.Concat(each.Touches).Concat(each.Meets).ToArray());
                 RequireWithin(0, problem.Words * Masks.BitsPerWord, each.Sets.Concat(each.Clears).ToArray());
+                IEnumerable<int> offsets = planner.Passed.Select(passed => passed.Slot).Append(Slot.None);
                 reader.Require(
-                    each.Arguments.All(argument => argument.Offset == Slot.None || planner.Passed.Any(passed => passed.Slot == argument.Offset)),
+                    each.Arguments.All(argument => offsets.Contains(argument.Offset)),
                     "an argument is not in its plan");
                 PrepareForGoap(problem, each);
             }
@@ -168,10 +187,14 @@ namespace Fieldcraft.Brains
         private void PrepareForGoap(Problem problem, Operator each)
         {
             each.Goals = each.Meets.Where(problem.Goal.Contains).ToArray();
-            each.Tests = each.Needs.Where(need => tables.Conditions[need] is { Bit: Slot.None, IsFixed: false }).ToArray();
+            each.Tests = each.Needs
+                .Where(need => tables.Conditions[need] is { Bit: Slot.None, IsFixed: false })
+                .ToArray();
             each.Masks = new Masks[problem.Words];
-            foreach (Condition need in each.Needs.Select(need => tables.Conditions[need]).Where(need => need.Bit != Slot.None))
+            foreach (Condition need in each.Needs.Select(need => tables.Conditions[need]))
             {
+                if (need.Bit == Slot.None)
+                    continue;
                 ref Masks masks = ref each.Masks[need.Bit / Masks.BitsPerWord];
                 (need.IsNegated ? ref masks.NeedsClear : ref masks.NeedsSet) |= Masks.Of(need.Bit);
             }
@@ -185,7 +208,8 @@ namespace Fieldcraft.Brains
         {
             RequireWithin(0, tables.Subtasks.Length - 1, problem.FirstSubtask, problem.Root);
             reader.Require(
-                problem.FirstSubtask <= problem.Root && tables.Subtasks[problem.Root + 1].Kind == SubtaskKind.End,
+                problem.FirstSubtask <= problem.Root
+                    && tables.Subtasks[problem.Root + 1].Kind == SubtaskKind.End,
                 "a planner's subtasks have no end");
             var checkedMethods = new HashSet<(int, int)>();
             foreach (Subtask subtask in tables.Subtasks[problem.FirstSubtask..(problem.Root + 1)])

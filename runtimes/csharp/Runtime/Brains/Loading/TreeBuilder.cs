@@ -5,7 +5,9 @@ using System.Linq;
 
 namespace Fieldcraft.Brains
 {
-    /// <summary>Makes the three trees from their rows, and checks each node against the contract of its kind.</summary>
+    /// <summary>
+    /// Makes the three trees from their rows, and checks each node against the contract of its kind.
+    /// </summary>
     internal sealed class TreeBuilder
     {
         private const int MaxDepth = 1_000; // which bounds the interpreter's recursion
@@ -21,7 +23,9 @@ namespace Fieldcraft.Brains
             this.rows = rows;
         }
 
-        /// <param name="roots">The rows of ALWAYS, the interrupts and the plan, each of which may be none.</param>
+        /// <param name="roots">
+        /// The rows of ALWAYS, the interrupts and the plan, each of which may be none.
+        /// </param>
         public void Build(int[] roots)
         {
             program.Nodes = new Node[rows.Length];
@@ -30,7 +34,9 @@ namespace Fieldcraft.Brains
             {
                 if (root == Slot.None)
                     return null;
-                reader.Require(root == next && root < rows.Length && IsStep(rows[root].Kind), "a tree has the wrong root");
+                reader.Require(
+                    root == next && root < rows.Length && IsStep(rows[root].Kind),
+                    "a tree has the wrong root");
                 next = rows[root].End;
                 return BuildNode(root, rows.Length, depth: 1, isInExit: false);
             }
@@ -51,7 +57,8 @@ namespace Fieldcraft.Brains
 
         /// <summary>Whether a kind may stand anywhere, rather than only under one kind of parent.</summary>
         private static bool IsStep(NodeKind kind) =>
-            kind is not (NodeKind.Rule or NodeKind.Goal or NodeKind.Weight or NodeKind.State or NodeKind.OnEnter or NodeKind.OnExit);
+            kind is not (NodeKind.Rule or NodeKind.Goal or NodeKind.Weight or NodeKind.State
+                or NodeKind.OnEnter or NodeKind.OnExit);
 
         private static bool TakesTime(NodeKind kind) =>
             kind is NodeKind.Action or NodeKind.Wait or NodeKind.WaitUntil or NodeKind.Goto or NodeKind.States
@@ -59,9 +66,11 @@ namespace Fieldcraft.Brains
 
         private static bool MayHave(NodeKind kind, NodeKind[] children) => kind switch
         {
-            NodeKind.Action or NodeKind.Check or NodeKind.Wait or NodeKind.WaitUntil or NodeKind.Goto => children.Length == 0,
+            NodeKind.Action or NodeKind.Check or NodeKind.Wait or NodeKind.WaitUntil or NodeKind.Goto =>
+                children.Length == 0,
             NodeKind.Sequence or NodeKind.Fallback or NodeKind.ReactiveSequence or NodeKind.ReactiveFallback
-                or NodeKind.MemorySequence or NodeKind.Parallel => children.Length > 0 && children.All(IsStep),
+                or NodeKind.MemorySequence or NodeKind.Parallel =>
+                    children.Length > 0 && children.All(IsStep),
             NodeKind.Rules or NodeKind.Guards => AreAll(children, NodeKind.Rule),
             NodeKind.Goals => AreAll(children, NodeKind.Goal),
             NodeKind.Choose => AreAll(children, NodeKind.Weight),
@@ -87,12 +96,15 @@ namespace Fieldcraft.Brains
             reader.Require(!(isInExit && TakesTime(row.Kind)), "an ON EXIT takes time");
             int destinations = row.Kind == NodeKind.Plan ? program.Planning.Planners.Length : rows.Length;
             int least = row.Kind is NodeKind.Plan or NodeKind.Goto ? 0 : Slot.None;
-            reader.Require(row.Destination >= least && row.Destination < destinations, "a node leads nowhere");
+            reader.Require(
+                row.Destination >= least && row.Destination < destinations, "a node leads nowhere");
 
             var children = new List<Node>();
             for (int child = index + 1; child < row.End; child = rows[child].End)
                 children.Add(BuildNode(child, row.End, depth + 1, isInExit || row.Kind == NodeKind.OnExit));
-            reader.Require(MayHave(row.Kind, children.Select(child => child.Kind).ToArray()), "a node has the wrong children");
+            reader.Require(
+                MayHave(row.Kind, children.Select(child => child.Kind).ToArray()),
+                "a node has the wrong children");
             return program.Nodes[index] = NewNode(row, children.ToArray());
         }
 
@@ -125,14 +137,17 @@ namespace Fieldcraft.Brains
             _ => throw new ArgumentOutOfRangeException(nameof(row)),
         };
 
-        /// <summary>A PLAN trusts its scratch memory, so that must start at 0, and nothing else may write it.</summary>
+        /// <summary>
+        /// A PLAN trusts its scratch memory, so that must start at 0, and nothing else may write it.
+        /// </summary>
         private void CheckScratch()
         {
             int free = program.Scratch = reader.EndOfWritable;
             foreach (NodeRow row in rows.Where(row => row.ScratchEnd > row.ScratchStart))
             {
                 reader.Require(
-                    row.ScratchStart >= free && program.Defaults[row.ScratchStart..row.ScratchEnd].All(value => value == 0),
+                    row.ScratchStart >= free
+                        && program.Defaults[row.ScratchStart..row.ScratchEnd].All(value => value == 0),
                     "a node's scratch memory is not its own");
                 free = row.ScratchEnd;
             }
@@ -147,7 +162,9 @@ namespace Fieldcraft.Brains
         {
             const string Overflows = "a plan does not fit in its scratch memory";
             Planner planner = node.Planner;
-            reader.Require(planner.FirstChoice >= PlanMemory.FirstRow + (long)planner.Limit * planner.RowSize, Overflows);
+            reader.Require(
+                planner.FirstChoice >= PlanMemory.FirstRow + (long)planner.Limit * planner.RowSize,
+                Overflows);
             long free = (long)planner.FirstChoice + (planner.IsHtn ? planner.Limit : 0);
             foreach (Problem problem in node.Tables.Problems[planner.FirstProblem..planner.EndProblem])
             {

@@ -3,9 +3,9 @@
 namespace Fieldcraft.Brains
 {
     /// <summary>
-    /// A sequence goes on while its children succeed, and a fallback while they fail. Either returns the status of the
-    /// last child that it ran. The reactive kinds start from the first child in every step, and the others from the
-    /// running child. A MEMORY SEQUENCE also keeps its place after a failure or a halt.
+    /// A sequence goes on while its children succeed, and a fallback while they fail. Either returns the
+    /// status of the last child that it ran. The reactive kinds start from the first child in every step, and
+    /// the others from the running child. A MEMORY SEQUENCE also keeps its place after a failure or a halt.
     /// </summary>
     internal sealed class SequenceNode : Node
     {
@@ -15,7 +15,9 @@ namespace Fieldcraft.Brains
 
         public SequenceNode(NodeRow row, Node[] children) : base(row, children)
         {
-            goesOn = row.Kind is NodeKind.Fallback or NodeKind.ReactiveFallback ? Status.Failure : Status.Success;
+            goesOn = row.Kind is NodeKind.Fallback or NodeKind.ReactiveFallback
+                ? Status.Failure
+                : Status.Success;
             isReactive = row.Kind is NodeKind.ReactiveSequence or NodeKind.ReactiveFallback;
             hasMemory = row.Kind is NodeKind.MemorySequence;
         }
@@ -40,13 +42,15 @@ namespace Fieldcraft.Brains
         private int ResumesAt(AgentMemory agent)
         {
             ref NodeState state = ref agent.Nodes[Index];
-            return state.Child != 0 && (state.IsRunning || hasMemory) ? agent.Program.Nodes[state.Child].PositionInParent : 0;
+            return state.Child != 0 && (state.IsRunning || hasMemory)
+                ? agent.Program.Nodes[state.Child].PositionInParent
+                : 0;
         }
     }
 
     /// <summary>
-    /// PARALLEL runs each child that has not ended. It succeeds once so many have succeeded, or fails once that cannot
-    /// happen, and halts the rest.
+    /// PARALLEL runs each child that has not ended. It succeeds once so many have succeeded, or fails once
+    /// that cannot happen, and halts the rest.
     /// </summary>
     internal sealed class ParallelNode : Node
     {

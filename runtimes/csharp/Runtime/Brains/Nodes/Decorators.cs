@@ -3,8 +3,8 @@
 namespace Fieldcraft.Brains
 {
     /// <summary>
-    /// A node with one child. A child that ends is started again within the same step only if it began in an earlier
-    /// one. So there is no idle step between two actions, and no loop can hang.
+    /// A node with one child. A child that ends is started again within the same step only if it began in an
+    /// earlier one. So there is no idle step between two actions, and no loop can hang.
     /// </summary>
     internal abstract class Decorator : Node
     {
@@ -13,8 +13,8 @@ namespace Fieldcraft.Brains
         protected Decorator(NodeRow row, Node[] children) : base(row, children) => Child = children[0];
 
         /// <summary>
-        /// Evaluates the expression and, as the node starts, keeps that as both a limit and a deadline. No kind needs
-        /// both, but saved agents hold them.
+        /// Evaluates the expression and, as the node starts, keeps that as both a limit and a deadline. No
+        /// kind needs both, but saved agents hold them.
         /// </summary>
         protected ref NodeState Enter(AgentMemory agent)
         {
@@ -83,8 +83,8 @@ namespace Fieldcraft.Brains
     }
 
     /// <summary>
-    /// REPEAT runs its child again while that succeeds, and RETRY while it fails, up to so many times. With a limit
-    /// under 1 the child never runs: REPEAT succeeds, and RETRY fails.
+    /// REPEAT runs its child again while that succeeds, and RETRY while it fails, up to so many times. With a
+    /// limit under 1 the child never runs: REPEAT succeeds, and RETRY fails.
     /// </summary>
     internal sealed class RepeatNode : Decorator
     {
@@ -110,8 +110,9 @@ namespace Fieldcraft.Brains
     }
 
     /// <summary>
-    /// COOLDOWN blocks its child for so many seconds after that last ran, and fails meanwhile. EVERY blocks it after it
-    /// started, and is idle meanwhile. A child that fails in the step in which it starts is not blocked.
+    /// COOLDOWN blocks its child for so many seconds after that last ran, and fails meanwhile. EVERY blocks
+    /// it after it started, and is idle meanwhile. A child that fails in the step in which it starts is not
+    /// blocked.
     /// </summary>
     internal sealed class CooldownNode : Decorator
     {
@@ -134,8 +135,8 @@ namespace Fieldcraft.Brains
     }
 
     /// <summary>
-    /// AS runs its child as the holder of a role. Its expression takes the role, and it fails if that is not free.
-    /// The agent keeps the role while this node, or another of the same role, is running.
+    /// AS runs its child as the holder of a role. Its expression takes the role, and it fails if that is not
+    /// free. The agent keeps the role while this node, or another of the same role, is running.
     /// </summary>
     internal sealed class RoleNode : Decorator
     {
@@ -144,6 +145,7 @@ namespace Fieldcraft.Brains
         /// <summary>The role's first slot.</summary>
         public int Role => Row.Role;
 
-        protected override Status Tick(AgentMemory agent) => agent.Holds(Expression) ? Child.Run(agent) : Status.Failure;
+        protected override Status Tick(AgentMemory agent) =>
+            agent.Holds(Expression) ? Child.Run(agent) : Status.Failure;
     }
 }

@@ -4,9 +4,9 @@ using System;
 namespace Fieldcraft.Brains
 {
     /// <summary>
-    /// GOALS and CHOOSE score every child and run one, until that ends or it is time to score them again. GOALS takes
-    /// the best, or the earlier in a tie, and CHOOSE draws by weight. A newly chosen child that fails at once gives
-    /// way to one of the rest. The expression is the seconds between scorings.
+    /// GOALS and CHOOSE score every child and run one, until that ends or it is time to score them again.
+    /// GOALS takes the best, or the earlier in a tie, and CHOOSE draws by weight. A newly chosen child that
+    /// fails at once gives way to one of the rest. The expression is the seconds between scorings.
     /// </summary>
     internal sealed class GoalsNode : Node
     {
@@ -25,7 +25,8 @@ namespace Fieldcraft.Brains
                 foreach (Node child in Children)
                     child.Run(agent);
             }
-            for (Node? goal = carriesOn ? agent.Program.Nodes[state.Child] : Choose(agent); goal != null; goal = Choose(agent))
+            Node? goal = carriesOn ? agent.Program.Nodes[state.Child] : Choose(agent);
+            for (; goal != null; goal = Choose(agent))
             {
                 Status status = goal.RunChosen(agent);
                 if (status != Status.Failure || goal.Index == state.Child)
@@ -53,7 +54,9 @@ namespace Fieldcraft.Brains
             return best;
         }
 
-        /// <summary>Each option in turn replaces the choice so far, with its share of the weight so far.</summary>
+        /// <summary>
+        /// Each option in turn replaces the choice so far, with its share of the weight so far.
+        /// </summary>
         private Node? Draw(AgentMemory agent)
         {
             Node? chosen = null;
@@ -72,8 +75,8 @@ namespace Fieldcraft.Brains
     }
 
     /// <summary>
-    /// A GOAL, or a WEIGHT of a CHOOSE. Ticking it only scores it; its parent runs the one that it chooses. A score of
-    /// minus infinity, or a weight of 0 or less, rules it out until the next scoring.
+    /// A GOAL, or a WEIGHT of a CHOOSE. Ticking it only scores it; its parent runs the one that it chooses. A
+    /// score of minus infinity, or a weight of 0 or less, rules it out until the next scoring.
     /// </summary>
     internal sealed class GoalNode : Node
     {

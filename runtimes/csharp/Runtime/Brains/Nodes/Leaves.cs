@@ -3,8 +3,9 @@
 namespace Fieldcraft.Brains
 {
     /// <summary>
-    /// An action. Its expression writes the order, and is false if the target is missing, which fails. It bids for its
-    /// channel, and runs until the game reports its outcome. While an earlier bidder is running, it waits.
+    /// An action. Its expression writes the order, and is false if the target is missing, which fails. It
+    /// bids for its channel, and runs until the game reports its outcome. While an earlier bidder is running,
+    /// it waits.
     /// </summary>
     internal sealed class ActionNode : Node
     {
@@ -46,7 +47,8 @@ namespace Fieldcraft.Brains
         public CheckNode(NodeRow row, Node[] children) : base(row, children) =>
             otherwise = row.Kind == NodeKind.Check ? Status.Failure : Status.Running;
 
-        protected override Status Tick(AgentMemory agent) => agent.Holds(Expression) ? Status.Success : otherwise;
+        protected override Status Tick(AgentMemory agent) =>
+            agent.Holds(Expression) ? Status.Success : otherwise;
     }
 
     /// <summary>WAIT runs for so many seconds, as they stand when it starts, and then succeeds.</summary>

@@ -4,8 +4,9 @@ using System.Runtime.CompilerServices;
 namespace Fieldcraft.Brains
 {
     /// <summary>
-    /// A node of a brain. All agents share it, and each has a <see cref="NodeState"/> for it. Halting a node only
-    /// clears <see cref="NodeState.IsRunning"/>, so a node sets up its state when it is ticked while not running.
+    /// A node of a brain. All agents share it, and each has a <see cref="NodeState"/> for it. Halting a node
+    /// only clears <see cref="NodeState.IsRunning"/>, so a node sets up its state when it is ticked while not
+    /// running.
     /// </summary>
     internal abstract class Node
     {
@@ -39,7 +40,9 @@ namespace Fieldcraft.Brains
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public Status Run(AgentMemory agent) => Conclude(agent, Tick(agent));
 
-        /// <summary>Runs the only child of a rule or goal that has been chosen already, and notes its status.</summary>
+        /// <summary>
+        /// Runs the only child of a rule or goal that has been chosen already, and notes its status.
+        /// </summary>
         public Status RunChosen(AgentMemory agent) => Conclude(agent, Children[0].Run(agent));
 
         public bool IsRunning(AgentMemory agent) => agent.Nodes[Index].IsRunning;
@@ -53,7 +56,9 @@ namespace Fieldcraft.Brains
             HaltChildren(agent);
         }
 
-        /// <summary>Records a child, or null for none, as the running one, and halts the child that ran before.</summary>
+        /// <summary>
+        /// Records a child, or null for none, as the running one, and halts the child that ran before.
+        /// </summary>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public void SwitchTo(AgentMemory agent, Node? child)
         {

@@ -29,7 +29,8 @@ namespace Fieldcraft.Brains
         public int End; // the row after its last descendant
         public Expression Expression;
         public SourceLine Line = null!;
-        public int Counter; // the index of its line among those that fire, or none if another node counts that
+        // The index of its line among those that fire, or none if another node counts that.
+        public int Counter;
         public bool IsImplicit; // the compiler added it
         public int ScratchStart;
         public int ScratchEnd;

@@ -13,8 +13,9 @@ namespace Fieldcraft.Brains
     }
 
     /// <summary>
-    /// The 32 bytes that an agent keeps for each node. All kinds share five general-purpose fields, which is what
-    /// saved agents hold. Nodes use the properties, each of which gives a field the meaning that it has for one kind.
+    /// The 32 bytes that an agent keeps for each node. All kinds share five general-purpose fields, which is
+    /// what saved agents hold. Nodes use the properties, each of which gives a field the meaning that it has
+    /// for one kind.
     /// </summary>
     internal struct NodeState
     {

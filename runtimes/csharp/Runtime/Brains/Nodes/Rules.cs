@@ -6,9 +6,9 @@ namespace Fieldcraft.Brains
     internal enum RuleScan : byte { NoneHeld, OneFailed, Keeping }
 
     /// <summary>
-    /// A list of rules. In every step, the first that holds and does not fail wins. With no winner, RULES carries on
-    /// with the running rule, whereas GUARDS halts it. With nothing to carry on, it fails if a rule did, and is
-    /// otherwise idle.
+    /// A list of rules. In every step, the first that holds and does not fail wins. With no winner, RULES
+    /// carries on with the running rule, whereas GUARDS halts it. With nothing to carry on, it fails if a
+    /// rule did, and is otherwise idle.
     /// </summary>
     internal sealed class RulesNode : Node
     {
@@ -42,7 +42,9 @@ namespace Fieldcraft.Brains
         }
     }
 
-    /// <summary>One IF, ELSE or INTERRUPT. It runs its child if its condition holds, and is otherwise skipped.</summary>
+    /// <summary>
+    /// One IF, ELSE or INTERRUPT. It runs its child if its condition holds, and is otherwise skipped.
+    /// </summary>
     internal sealed class RuleNode : Node
     {
         public RuleNode(NodeRow row, Node[] children) : base(row, children) { }

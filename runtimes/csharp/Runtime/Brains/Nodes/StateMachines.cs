@@ -13,8 +13,8 @@ namespace Fieldcraft.Brains
     }
 
     /// <summary>
-    /// STATES tests its ANY transitions and runs its current state. A new state runs in the same step. A machine
-    /// changes state at most once in a step, so it cannot hang. It always runs.
+    /// STATES tests its ANY transitions and runs its current state. A new state runs in the same step. A
+    /// machine changes state at most once in a step, so it cannot hang. It always runs.
     /// </summary>
     internal sealed class MachineNode : Node
     {
@@ -57,8 +57,9 @@ namespace Fieldcraft.Brains
     }
 
     /// <summary>
-    /// A STATE runs its behaviour, and then tests its transitions. If none holds, a behaviour that has ended starts
-    /// again. Before the state starts, the ON EXIT of every state that has been left is run. It always runs.
+    /// A STATE runs its behaviour, and then tests its transitions. If none holds, a behaviour that has ended
+    /// starts again. Before the state starts, the ON EXIT of every state that has been left is run. It always
+    /// runs.
     /// </summary>
     internal sealed class StateNode : Node
     {
@@ -108,9 +109,9 @@ namespace Fieldcraft.Brains
     }
 
     /// <summary>
-    /// GOTO asks the machine of its destination to change to that state. It fails if it does not hold, and runs if it
-    /// is taken. An ANY that leads to the current state is skipped, and so outranks those below it. If it must wait for
-    /// the next step, a state's own transition is skipped, and any other runs.
+    /// GOTO asks the machine of its destination to change to that state. It fails if it does not hold, and
+    /// runs if it is taken. An ANY that leads to the current state is skipped, and so outranks those below
+    /// it. If it must wait for the next step, a state's own transition is skipped, and any other runs.
     /// </summary>
     internal sealed class GotoNode : Node
     {
@@ -166,18 +167,25 @@ namespace Fieldcraft.Brains
         protected override Status Tick(AgentMemory agent) => Child.Run(agent);
     }
 
-    /// <summary>ON EXIT runs its child once, after its state has been left. Nothing under it takes time.</summary>
+    /// <summary>
+    /// ON EXIT runs its child once, after its state has been left. Nothing under it takes time.
+    /// </summary>
     internal sealed class ExitNode : Decorator
     {
         public ExitNode(NodeRow row, Node[] children) : base(row, children) { }
 
-        /// <summary>The first ON EXIT whose state has been left since it last ran. Inner states come first.</summary>
+        /// <summary>
+        /// The first ON EXIT whose state has been left since it last ran. Inner states come first.
+        /// </summary>
         public static ExitNode? NextDue(AgentMemory agent)
         {
             foreach (ExitNode exit in agent.Program.Exits)
             {
-                if (agent.Nodes[exit.Index].ArmedAt > double.NegativeInfinity && !exit.Parent!.IsRunning(agent))
+                if (agent.Nodes[exit.Index].ArmedAt > double.NegativeInfinity
+                    && !exit.Parent!.IsRunning(agent))
+                {
                     return exit;
+                }
             }
             return null;
         }

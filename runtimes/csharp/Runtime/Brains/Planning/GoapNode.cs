@@ -2,7 +2,9 @@
 
 namespace Fieldcraft.Brains
 {
-    /// <summary>A PLAN with WANTs. It keeps or makes a plan for the first WANT that needs one and has one.</summary>
+    /// <summary>
+    /// A PLAN with WANTs. It keeps or makes a plan for the first WANT that needs one and has one.
+    /// </summary>
     internal sealed class GoapNode : PlanNode
     {
         public GoapNode(NodeRow row, Node[] children, PlannerTables tables) : base(row, children, tables) { }
@@ -48,7 +50,9 @@ namespace Fieldcraft.Brains
             return Tables.FirstUnmet(agent, problem.Goal) == Slot.None ? Standing.Achieved : Standing.Wanted;
         }
 
-        /// <summary>Searches again for the running plan's WANT, and takes the cheapest plan if that is another.</summary>
+        /// <summary>
+        /// Searches again for the running plan's WANT, and takes the cheapest plan if that is another.
+        /// </summary>
         private void Review(AgentMemory agent, PlanMemory plan, Problem problem)
         {
             Watch(agent, problem, plan.RecordOf(problem));

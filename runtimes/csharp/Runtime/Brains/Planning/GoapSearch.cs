@@ -4,13 +4,14 @@ using System;
 namespace Fieldcraft.Brains
 {
     /// <summary>
-    /// Finds the cheapest sequence of operators that meets a goal, by A* forwards from the real state. A problem that is
-    /// all facts and labels is searched on bits, without evaluating any expression.
+    /// Finds the cheapest sequence of operators that meets a goal, by A* forwards from the real state. A
+    /// problem that is all facts and labels is searched on bits, without evaluating any expression.
     /// </summary>
     /// <remarks>
-    /// The estimate adds up a share for each unmet condition of the goal. An operator's fixed cost is divided equally
-    /// among the goal's conditions that it may meet, and a condition's share is the least that any operator gives it. No
-    /// operator lowers the estimate by more than it costs, so the first plan found is the cheapest.
+    /// The estimate adds up a share for each unmet condition of the goal. An operator's fixed cost is divided
+    /// equally among the goal's conditions that it may meet, and a condition's share is the least that any
+    /// operator gives it. No operator lowers the estimate by more than it costs, so the first plan found is
+    /// the cheapest.
     /// </remarks>
     internal sealed class GoapSearch
     {
@@ -26,8 +27,10 @@ namespace Fieldcraft.Brains
         private readonly Way[] ways; // for each state
         private readonly bool[] mayHold; // for each condition
         private readonly bool[] isBlamed; // likewise
-        private readonly double[] shares; // for each condition of the goal: what it adds to an estimate while unmet
-        private readonly double[] costs; // for each operator: its fixed cost, or 0; infinite if it is left out
+        // For each condition of the goal: what it adds to an estimate while unmet.
+        private readonly double[] shares;
+        // For each operator: its fixed cost, or 0; infinite if it is left out.
+        private readonly double[] costs;
         private readonly int[] usable; // the operators that are not left out
         private int usableCount;
 
@@ -87,8 +90,8 @@ namespace Fieldcraft.Brains
         }
 
         /// <summary>
-        /// An operator might apply if each of its needs holds now, or may be met by an operator that might. This ignores
-        /// that operators also undo conditions, and so takes no search.
+        /// An operator might apply if each of its needs holds now, or may be met by an operator that might.
+        /// This ignores that operators also undo conditions, and so takes no search.
         /// </summary>
         private void ListUsableOperators()
         {
@@ -143,7 +146,9 @@ namespace Fieldcraft.Brains
             return Slot.None;
         }
 
-        /// <summary>A condition that no operator meets has no share, so that a conflict can be told from a lack.</summary>
+        /// <summary>
+        /// A condition that no operator meets has no share, so that a conflict can be told from a lack.
+        /// </summary>
         private void ShareCosts()
         {
             foreach (int condition in problem.Goal)
@@ -158,7 +163,9 @@ namespace Fieldcraft.Brains
                 shares[condition] = shares[condition] < Infinity ? shares[condition] : 0;
         }
 
-        /// <summary>A*. Returns the goal state, or none. It stops on reaching one state more than its budget.</summary>
+        /// <summary>
+        /// A*. Returns the goal state, or none. It stops on reaching one state more than its budget.
+        /// </summary>
         private int FindCheapestGoal(int budget)
         {
             open.Clear();
@@ -227,7 +234,9 @@ namespace Fieldcraft.Brains
                 states.Imagine(current, agent);
         }
 
-        /// <summary>Estimates a new state, whose numbers are in the agent's values, and lets it wait to be expanded.</summary>
+        /// <summary>
+        /// Estimates a new state, whose numbers are in the agent's values, and lets it wait to be expanded.
+        /// </summary>
         private void Open(int state, Way way)
         {
             double estimate = 0;
@@ -257,7 +266,9 @@ namespace Fieldcraft.Brains
             return Outcome.Found;
         }
 
-        /// <summary>After a search that reached every state, marks just the conditions that held in one of them.</summary>
+        /// <summary>
+        /// After a search that reached every state, marks just the conditions that held in one of them.
+        /// </summary>
         private void MarkWhatWasReached()
         {
             for (int index = problem.FirstCondition; index < problem.EndCondition; index++)
@@ -280,7 +291,10 @@ namespace Fieldcraft.Brains
             return false;
         }
 
-        /// <summary>Follows the conditions that are out of reach back from the goal, through the operators that may meet them.</summary>
+        /// <summary>
+        /// Follows the conditions that are out of reach back from the goal, through the operators that may
+        /// meet them.
+        /// </summary>
         private Outcome FindBlocker()
         {
             Array.Clear(isBlamed, problem.FirstCondition, problem.EndCondition - problem.FirstCondition);

@@ -64,7 +64,9 @@ namespace Fieldcraft.Brains
             return true;
         }
 
-        /// <summary>Whether the plan just found chose an earlier method than the running one, where they first differ.</summary>
+        /// <summary>
+        /// Whether the plan just found chose an earlier method than the running one, where they first differ.
+        /// </summary>
         private bool ChoseEarlier(PlanMemory plan)
         {
             for (int index = 0; index < Math.Min(Result.ChoiceCount, plan.ChoiceCount); index++)

@@ -4,9 +4,9 @@ using System;
 namespace Fieldcraft.Brains
 {
     /// <summary>
-    /// Decomposes a task into operators, in total order, depth first and with backtracking. Methods are tried in the
-    /// order in which they are written. Each call of a task makes a frame, which is also the point to come back to:
-    /// when something fails, the latest frame tries its next method, or else is dropped.
+    /// Decomposes a task into operators, in total order, depth first and with backtracking. Methods are tried
+    /// in the order in which they are written. Each call of a task makes a frame, which is also the point to
+    /// come back to: when something fails, the latest frame tries its next method, or else is dropped.
     /// </summary>
     internal sealed class HtnSearch
     {
@@ -28,7 +28,8 @@ namespace Fieldcraft.Brains
 
         public HtnSearch(PlannerTables tables, SearchResult result)
         {
-            int SizeFor(Func<Planner, Problem, long> need) => PlanningWorkspace.SizeFor(tables, isHtn: true, need);
+            int SizeFor(Func<Planner, Problem, long> need) =>
+                PlanningWorkspace.SizeFor(tables, isHtn: true, need);
             static long Frames(Planner planner) => planner.Budget + planner.Limit + 2;
 
             this.tables = tables;
@@ -44,8 +45,9 @@ namespace Fieldcraft.Brains
         private Span<double> Arguments => agent.Values.AsSpan(planner.Arguments, planner.Width);
 
         /// <summary>
-        /// Decomposes the problem's task, or else what <paramref name="resumed"/> has left for later. If there is no plan,
-        /// the blocker is from the attempt that had come farthest, and from the last of several such.
+        /// Decomposes the problem's task, or else what <paramref name="resumed"/> has left for later. If
+        /// there is no plan, the blocker is from the attempt that had come farthest, and from the last of
+        /// several such.
         /// </summary>
         public Outcome Run(AgentMemory agent, Planner planner, Problem problem, PlanMemory? resumed)
         {
@@ -98,7 +100,8 @@ namespace Fieldcraft.Brains
             }
         }
 
-        private Span<double> ArgumentsOf(int index) => frameArguments.AsSpan(index * planner.Width, planner.Width);
+        private Span<double> ArgumentsOf(int index) =>
+            frameArguments.AsSpan(index * planner.Width, planner.Width);
 
         private void MakeFirstFrames(PlanMemory? resumed)
         {
@@ -118,7 +121,9 @@ namespace Fieldcraft.Brains
             bottom = top = frame = count - 1;
         }
 
-        /// <summary>Moves on to the next task or operator, and binds its arguments. Null if the plan is complete.</summary>
+        /// <summary>
+        /// Moves on to the next task or operator, and binds its arguments. Null if the plan is complete.
+        /// </summary>
         private Subtask? NextSubtask()
         {
             while (true)
@@ -175,7 +180,9 @@ namespace Fieldcraft.Brains
             return true;
         }
 
-        /// <summary>Undoes the plan back to the latest frame that has a method left. False if none has.</summary>
+        /// <summary>
+        /// Undoes the plan back to the latest frame that has a method left. False if none has.
+        /// </summary>
         private bool Backtrack()
         {
             for (; top > bottom; top--)
@@ -184,7 +191,8 @@ namespace Fieldcraft.Brains
                 if (result.Length > latest.Length)
                 {
                     result.Length = latest.Length;
-                    PlanningWorkspace.Load(agent, problem.Written, undo, result.Length * problem.Written.Length);
+                    PlanningWorkspace.Load(
+                        agent, problem.Written, undo, result.Length * problem.Written.Length);
                 }
                 if (latest.NextMethod < tables.Subtasks[latest.Call].End)
                     return true;
@@ -225,7 +233,9 @@ namespace Fieldcraft.Brains
             return Outcome.Found;
         }
 
-        /// <summary>Adds a row for the rest of this method, and of each caller's. Those with no rest take no row.</summary>
+        /// <summary>
+        /// Adds a row for the rest of this method, and of each caller's. Those with no rest take no row.
+        /// </summary>
         private void LeaveForLater()
         {
             do

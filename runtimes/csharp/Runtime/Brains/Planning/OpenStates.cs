@@ -3,8 +3,9 @@
 namespace Fieldcraft.Brains
 {
     /// <summary>
-    /// The states that A* has yet to expand, as a binary heap. The first has the least cost plus estimate; among equals,
-    /// the least estimate; and then the lowest number. That order is total, so every runtime expands the same states.
+    /// The states that A* has yet to expand, as a binary heap. The first has the least cost plus estimate;
+    /// among equals, the least estimate; and then the lowest number. That order is total, so every runtime
+    /// expands the same states.
     /// </summary>
     internal sealed class OpenStates
     {
@@ -24,12 +25,16 @@ namespace Fieldcraft.Brains
         /// <summary>Whether a state that has been added is still waiting.</summary>
         public bool Contains(int state) => places[state] != Slot.None;
 
-        public void Add(int state, double cost, double estimate) => SiftUp(Count++, new Entry(state, cost, estimate));
+        public void Add(int state, double cost, double estimate) =>
+            SiftUp(Count++, new Entry(state, cost, estimate));
 
         /// <summary>Moves up a waiting state to which a cheaper way has been found.</summary>
-        public void Lower(int state, double cost) => SiftUp(places[state], new Entry(state, cost, heap[places[state]].Estimate));
+        public void Lower(int state, double cost) =>
+            SiftUp(places[state], new Entry(state, cost, heap[places[state]].Estimate));
 
-        /// <summary>Removes the first state. Its hole sinks to a leaf, where the last entry fills it.</summary>
+        /// <summary>
+        /// Removes the first state. Its hole sinks to a leaf, where the last entry fills it.
+        /// </summary>
         public int Take()
         {
             int first = heap[0].State;

@@ -38,9 +38,10 @@ namespace Fieldcraft.Brains
     }
 
     /// <summary>
-    /// A view of the scratch memory in which an agent keeps the plan of one PLAN: a header, the rows, the choices of
-    /// method, and a record for each problem. A step's row is its operator and arguments. After the steps comes a row
-    /// for each method that is left for LATER, innermost first: its next subtask, and the arguments of its task.
+    /// A view of the scratch memory in which an agent keeps the plan of one PLAN: a header, the rows, the
+    /// choices of method, and a record for each problem. A step's row is its operator and arguments. After
+    /// the steps comes a row for each method that is left for LATER, innermost first: its next subtask, and
+    /// the arguments of its task.
     /// </summary>
     internal readonly struct PlanMemory
     {
@@ -60,7 +61,8 @@ namespace Fieldcraft.Brains
         /// <summary>The offsets of the values before the rows.</summary>
         public enum Header
         {
-            Problem, Length, Position, Pending, Cost, Cause, CauseCondition, CauseOperator, Searches, States, Choices,
+            Problem, Length, Position, Pending, Cost, Cause, CauseCondition, CauseOperator, Searches, States,
+            Choices,
             ReviewAt, // GOAP: when to look for a cheaper plan, by the agent's clock
         }
 
@@ -133,12 +135,26 @@ namespace Fieldcraft.Brains
         }
 
         /// <summary>As of the last step that looked at the problem.</summary>
-        public Standing Standing { get => (Standing)this[Entry.Standing]; set => this[Entry.Standing] = (int)value; }
+        public Standing Standing
+        {
+            get => (Standing)this[Entry.Standing];
+            set => this[Entry.Standing] = (int)value;
+        }
 
-        public Outcome Outcome { get => (Outcome)this[Entry.Outcome]; set => this[Entry.Outcome] = (int)value; }
+        public Outcome Outcome
+        {
+            get => (Outcome)this[Entry.Outcome];
+            set => this[Entry.Outcome] = (int)value;
+        }
 
-        /// <summary>Another search would end the same way, as long as the watched values stay the same.</summary>
-        public bool IsCurrent { get => this[Entry.IsCurrent] != 0; set => this[Entry.IsCurrent] = Evaluator.Truth(value); }
+        /// <summary>
+        /// Another search would end the same way, as long as the watched values stay the same.
+        /// </summary>
+        public bool IsCurrent
+        {
+            get => this[Entry.IsCurrent] != 0;
+            set => this[Entry.IsCurrent] = Evaluator.Truth(value);
+        }
 
         /// <summary>The last search found nothing, and another would not either.</summary>
         public bool HasNoPlan => IsCurrent && Outcome != Outcome.Found;

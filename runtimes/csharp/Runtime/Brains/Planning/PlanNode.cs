@@ -4,13 +4,15 @@ using System;
 namespace Fieldcraft.Brains
 {
     /// <summary>
-    /// PLAN makes a plan and runs its steps, each of which is a child. Whenever a step returns, it reconsiders the plan.
-    /// It runs while it has a plan, succeeds when nothing is left to do, and fails when there is no plan. A child starts
-    /// at most once in a tick, so no plan can hang. docs/planners.md says when it plans again.
+    /// PLAN makes a plan and runs its steps, each of which is a child. Whenever a step returns, it
+    /// reconsiders the plan. It runs while it has a plan, succeeds when nothing is left to do, and fails when
+    /// there is no plan. A child starts at most once in a tick, so no plan can hang. docs/planners.md says
+    /// when it plans again.
     /// </summary>
     internal abstract class PlanNode : Node
     {
-        private const double MapPeriod = 1; // seconds after which a search that asked the map may end differently
+        // Seconds after which a search that asked the map may end differently.
+        private const double MapPeriod = 1;
 
         public readonly PlannerTables Tables;
         public readonly Planner Planner;
@@ -34,7 +36,8 @@ namespace Fieldcraft.Brains
             if (!state.IsRunning)
             {
                 state.Child = 0;
-                plan.Drop(plan.Cause == Cause.Unblocked && plan.Length == 0 ? Cause.Unblocked : Cause.Started);
+                plan.Drop(
+                    plan.Cause == Cause.Unblocked && plan.Length == 0 ? Cause.Unblocked : Cause.Started);
             }
             else if (state.Child != 0)
             {
@@ -52,18 +55,25 @@ namespace Fieldcraft.Brains
                     return verdict;
                 }
                 Node step = NodeOf(agent, LoadStep(agent, plan, plan.Position));
-                if (step.Index == state.Child || !TryStart(agent, step) || RunStep(agent, plan, step) == Status.Running)
+                if (step.Index == state.Child || !TryStart(agent, step)
+                    || RunStep(agent, plan, step) == Status.Running)
+                {
                     return Status.Running;
+                }
             }
         }
 
         /// <summary>Keeps, replaces or makes the plan. Returns Running if there is a step to run.</summary>
         protected abstract Status Reconsider(AgentMemory agent, PlanMemory plan);
 
-        /// <summary>Searches from the real state. It may leave imagined values in the problem's written slots.</summary>
+        /// <summary>
+        /// Searches from the real state. It may leave imagined values in the problem's written slots.
+        /// </summary>
         protected abstract Outcome RunSearch(AgentMemory agent, Problem problem, bool resumes);
 
-        /// <summary>Searches for a plan, or with <paramref name="resumes"/> for the rest after a LATER.</summary>
+        /// <summary>
+        /// Searches for a plan, or with <paramref name="resumes"/> for the rest after a LATER.
+        /// </summary>
         protected bool Search(AgentMemory agent, PlanMemory plan, Problem problem, bool resumes = false)
         {
             Result.Clear();
@@ -77,7 +87,9 @@ namespace Fieldcraft.Brains
             return outcome == Outcome.Found;
         }
 
-        /// <summary>Takes the plan that has just been found. A running step goes on only if that plan starts with it.</summary>
+        /// <summary>
+        /// Takes the plan that has just been found. A running step goes on only if that plan starts with it.
+        /// </summary>
         protected void Adopt(AgentMemory agent, PlanMemory plan, int problem)
         {
             if (Result.Length > 0 && !AreEqual(Result.Rows.AsSpan(1, Planner.Width), ParametersOf(agent)))
@@ -91,7 +103,9 @@ namespace Fieldcraft.Brains
             Result.RowsOf(Planner).CopyTo(plan.Rows(0, Result.Length + Result.Pending));
         }
 
-        /// <summary>Notes the values that a problem depends on. If one has changed, its last search is not current.</summary>
+        /// <summary>
+        /// Notes the values that a problem depends on. If one has changed, its last search is not current.
+        /// </summary>
         protected static void Watch(AgentMemory agent, Problem problem, ProblemRecord record)
         {
             for (int watch = 0; watch < problem.Watches.Length; watch++)
@@ -106,9 +120,9 @@ namespace Fieldcraft.Brains
         }
 
         /// <summary>
-        /// Checks the rest of the plan and its goal, and drops the plan if a condition fails. Between two steps, the rest
-        /// is imagined from the real state. While a step runs, its effect may be half done, so then only the conditions
-        /// that neither it nor a step before theirs touches are checked.
+        /// Checks the rest of the plan and its goal, and drops the plan if a condition fails. Between two
+        /// steps, the rest is imagined from the real state. While a step runs, its effect may be half done,
+        /// so then only the conditions that neither it nor a step before theirs touches are checked.
         /// </summary>
         protected bool StillWorks(AgentMemory agent, PlanMemory plan, Problem problem)
         {
@@ -117,7 +131,8 @@ namespace Fieldcraft.Brains
             bool isImagining = isBetween || Planner.Width > 0;
             if (isImagining)
                 PlanningWorkspace.Save(agent, problem.Written, workspace.RealValues, 0);
-            Array.Clear(workspace.Touched, problem.FirstCondition, problem.EndCondition - problem.FirstCondition);
+            Array.Clear(
+                workspace.Touched, problem.FirstCondition, problem.EndCondition - problem.FirstCondition);
 
             int broken = Slot.None;
             int neededBy = Slot.None;
@@ -165,7 +180,8 @@ namespace Fieldcraft.Brains
 
         private static Node NodeOf(AgentMemory agent, Operator step) => agent.Program.Nodes[step.Node];
 
-        private Span<double> ParametersOf(AgentMemory agent) => agent.Values.AsSpan(Planner.Parameters, Planner.Width);
+        private Span<double> ParametersOf(AgentMemory agent) =>
+            agent.Values.AsSpan(Planner.Parameters, Planner.Width);
 
         /// <summary>Gives a step's arguments to its operator.</summary>
         private Operator LoadStep(AgentMemory agent, PlanMemory plan, int row)
@@ -174,7 +190,9 @@ namespace Fieldcraft.Brains
             return Tables.Operators[plan.IndexAt(row)];
         }
 
-        /// <summary>Makes a child the running step, unless it has started in this tick already and must wait.</summary>
+        /// <summary>
+        /// Makes a child the running step, unless it has started in this tick already and must wait.
+        /// </summary>
         private bool TryStart(AgentMemory agent, Node step)
         {
             if (!agent.Nodes[Index].HasStartedStep)
@@ -189,7 +207,9 @@ namespace Fieldcraft.Brains
             return mayStart;
         }
 
-        /// <summary>An operator that fails is avoided, unless one of its needs has stopped holding, which explains it.</summary>
+        /// <summary>
+        /// An operator that fails is avoided, unless one of its needs has stopped holding, which explains it.
+        /// </summary>
         private Status RunStep(AgentMemory agent, PlanMemory plan, Node step)
         {
             Status status = step.Run(agent);

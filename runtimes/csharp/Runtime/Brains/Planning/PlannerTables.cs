@@ -4,9 +4,9 @@ using System;
 namespace Fieldcraft.Brains
 {
     /// <summary>
-    /// The planners of a brain. A problem is one thing to plan for: a WANT, or the task that a PLAN names. It has rows
-    /// of its own for the conditions and operators that matter to it. An operator is an ACTION with its arguments.
-    /// Saved plans refer to rows by their indices in these tables.
+    /// The planners of a brain. A problem is one thing to plan for: a WANT, or the task that a PLAN names. It
+    /// has rows of its own for the conditions and operators that matter to it. An operator is an ACTION with
+    /// its arguments. Saved plans refer to rows by their indices in these tables.
     /// </summary>
     internal sealed class PlannerTables
     {
@@ -19,10 +19,14 @@ namespace Fieldcraft.Brains
         public Method[] Methods = Array.Empty<Method>();
         public Subtask[] Subtasks = Array.Empty<Subtask>();
 
-        /// <summary>The memory in which all the brain's agents search. It is made when it is first asked for.</summary>
+        /// <summary>
+        /// The memory in which all the brain's agents search. It is made when it is first asked for.
+        /// </summary>
         public PlanningWorkspace Workspace => workspace ??= new PlanningWorkspace(this);
 
-        /// <summary>The first of some conditions that does not hold on an agent's values as they stand, or none.</summary>
+        /// <summary>
+        /// The first of some conditions that does not hold on an agent's values as they stand, or none.
+        /// </summary>
         public int FirstUnmet(AgentMemory agent, int[] conditions)
         {
             foreach (int condition in conditions)
@@ -39,7 +43,8 @@ namespace Fieldcraft.Brains
     {
         public int FirstProblem; // its range of problems, in order of priority. HTN has just one
         public int EndProblem;
-        public int Budget; // the most states that GOAP stores, or methods and operators that HTN tries, in one search
+        // The most states that GOAP stores, or methods and operators that HTN tries, in one search.
+        public int Budget;
         public int Limit; // the most rows in a plan
         public int Depth; // the most tasks within one another; 0 in GOAP
         public int Width; // how many slots the arguments of a task or an operator take; 0 in GOAP
@@ -72,8 +77,10 @@ namespace Fieldcraft.Brains
         public Expression Prelude; // asks its queries on the real state, and stores the answers
         public int[] Goal = Array.Empty<int>(); // GOAP: the conditions that must hold in the end
         public int[] Written = Array.Empty<int>(); // the slots that its operators write
-        public int[] Numbers = Array.Empty<int>(); // GOAP: those among them that are part of a state, beside its bits
-        public Expression[] Watches = Array.Empty<Expression>(); // whether it has a plan depends only on their values
+        // GOAP: those among them that are part of a state, beside its bits.
+        public int[] Numbers = Array.Empty<int>();
+        // Whether it has a plan depends only on their values.
+        public Expression[] Watches = Array.Empty<Expression>();
         public int Words; // GOAP: how many words the bits of a state take
     }
 
@@ -91,7 +98,8 @@ namespace Fieldcraft.Brains
     internal sealed class Operator
     {
         public string Name = "";
-        public (int Offset, string Text)[] Arguments = Array.Empty<(int, string)>(); // the text, if the offset is none
+        // The text, if the offset is none.
+        public (int Offset, string Text)[] Arguments = Array.Empty<(int, string)>();
         public int Node; // the child of the PLAN that carries it out
         public bool HasFixedCost; // no operator changes its cost
         public bool WritesNumbers; // GOAP: it writes one of the problem's numbers
@@ -111,7 +119,9 @@ namespace Fieldcraft.Brains
         /// <summary>Its cost on an agent's values as they stand. A negative cost counts as 0.</summary>
         public double CostFor(AgentMemory agent) => Math.Max(agent.Evaluate(Cost), 0);
 
-        /// <summary>When it may be used again after a failure, by the agent's clock; infinite if it may be now.</summary>
+        /// <summary>
+        /// When it may be used again after a failure, by the agent's clock; infinite if it may be now.
+        /// </summary>
         public double AvoidedUntil(AgentMemory agent) =>
             agent.IsDue(agent.Nodes[Node].Deadline) ? double.PositiveInfinity : agent.Nodes[Node].Deadline;
 

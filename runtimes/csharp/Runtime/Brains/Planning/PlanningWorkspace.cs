@@ -33,7 +33,9 @@ namespace Fieldcraft.Brains
         }
     }
 
-    /// <summary>The memory for the largest search of any of a brain's planners, so that no search allocates.</summary>
+    /// <summary>
+    /// The memory for the largest search of any of a brain's planners, so that no search allocates.
+    /// </summary>
     internal sealed class PlanningWorkspace
     {
         private const long MaxTableSize = 1L << 27; // values; a gigabyte
@@ -64,7 +66,8 @@ namespace Fieldcraft.Brains
             }
             return size <= MaxTableSize
                 ? (int)size
-                : throw new FieldcraftException("A PLAN of this brain would need over a gigabyte. Lower its BUDGET.");
+                : throw new FieldcraftException(
+                    "A PLAN of this brain would need over a gigabyte. Lower its BUDGET.");
         }
 
         /// <summary>Copies some of an agent's values to <paramref name="copy"/>.</summary>

@@ -4,8 +4,8 @@ using System;
 namespace Fieldcraft.Brains
 {
     /// <summary>
-    /// The states that a GOAP search has reached, in that order. Each is some words of bits and some numbers. A
-    /// successor is made in the row after the last, and a hash table then tells whether it is new.
+    /// The states that a GOAP search has reached, in that order. Each is some words of bits and some numbers.
+    /// A successor is made in the row after the last, and a hash table then tells whether it is new.
     /// </summary>
     internal sealed class StateTable
     {
@@ -21,7 +21,8 @@ namespace Fieldcraft.Brains
         public StateTable(PlannerTables tables)
         {
             int SizeFor(Func<Problem, int> each) =>
-                PlanningWorkspace.SizeFor(tables, isHtn: false, (planner, problem) => (planner.Budget + 1L) * each(problem));
+                PlanningWorkspace.SizeFor(
+                    tables, isHtn: false, (planner, problem) => (planner.Budget + 1L) * each(problem));
 
             bits = new long[SizeFor(problem => problem.Words)];
             numbers = new double[SizeFor(problem => problem.Numbers.Length)];
@@ -49,14 +50,19 @@ namespace Fieldcraft.Brains
         public Span<long> BitsOf(int state) => bits.AsSpan(state * words, words);
 
         /// <summary>Whether a tracked condition holds in a state.</summary>
-        public bool Holds(int state, Condition condition) =>
-            (bits[state * words + condition.Bit / Masks.BitsPerWord] & Masks.Of(condition.Bit)) != 0 != condition.IsNegated;
+        public bool Holds(int state, Condition condition)
+        {
+            bool isSet = (BitsOf(state)[condition.Bit / Masks.BitsPerWord] & Masks.Of(condition.Bit)) != 0;
+            return isSet != condition.IsNegated;
+        }
 
         /// <summary>Puts a state's numbers into an agent's values, for expressions to read.</summary>
-        public void Imagine(int state, AgentMemory agent) => PlanningWorkspace.Load(agent, slots, numbers, state * slots.Length);
+        public void Imagine(int state, AgentMemory agent) =>
+            PlanningWorkspace.Load(agent, slots, numbers, state * slots.Length);
 
         /// <summary>
-        /// Completes the next row with the agent's numbers. Returns the earlier state that equals it, or else adds it.
+        /// Completes the next row with the agent's numbers. Returns the earlier state that equals it, or else
+        /// adds it.
         /// </summary>
         public int FindOrAdd(AgentMemory agent)
         {
@@ -66,7 +72,8 @@ namespace Fieldcraft.Brains
             for (int index = 0; index < slots.Length; index++)
             {
                 double value = agent.Values[slots[index]];
-                numbers[Count * slots.Length + index] = value = value == 0 ? 0 : value; // so that -0 hashes as 0 does
+                // So that -0 hashes as 0 does.
+                numbers[Count * slots.Length + index] = value = value == 0 ? 0 : value;
                 hash = Mix(hash, BitConverter.DoubleToInt64Bits(value));
             }
             int mask = buckets.Length - 1;

@@ -7,8 +7,8 @@ using System.Linq;
 namespace Fieldcraft.Brains
 {
     /// <summary>
-    /// A saved state that has been read into a memory of its own, so that a damaged one changes no agent. The nodes trust
-    /// their state, so each link and status is checked here.
+    /// A saved state that has been read into a memory of its own, so that a damaged one changes no agent. The
+    /// nodes trust their state, so each link and status is checked here.
     /// </summary>
     internal sealed class SavedAgent
     {
@@ -25,7 +25,8 @@ namespace Fieldcraft.Brains
             JsonPart state = JsonPart.Parse(text, "state");
             Json = state.Raw;
             if (state["format"].Number > StateWriter.Format)
-                throw new FieldcraftException("This state has a newer format than this runtime reads. Upgrade Fieldcraft.");
+                throw new FieldcraftException(
+                    "This state has a newer format than this runtime reads. Upgrade Fieldcraft.");
             state["format"].Require(state["format"].Number == StateWriter.Format);
             ReadClocks(state);
             ReadDice(state["dice"]);
@@ -49,7 +50,9 @@ namespace Fieldcraft.Brains
         /// <summary>The state as it was parsed.</summary>
         public object? Json { get; }
 
-        /// <summary>Whether it is from a brain with the same nodes. If not, only variables and messages are kept.</summary>
+        /// <summary>
+        /// Whether it is from a brain with the same nodes. If not, only variables and messages are kept.
+        /// </summary>
         public bool HasPlans { get; }
 
         /// <summary>Whether it also had every variable.</summary>
@@ -68,7 +71,8 @@ namespace Fieldcraft.Brains
         private void ReadDice(JsonPart dice)
         {
             JsonPart[] parts = dice.Tuple(2);
-            dice.Require(long.TryParse(parts[0].Text, NumberStyles.None, CultureInfo.InvariantCulture, out Agent.Random.Key));
+            dice.Require(long.TryParse(
+                parts[0].Text, NumberStyles.None, CultureInfo.InvariantCulture, out Agent.Random.Key));
             Agent.Random.Draws = parts[1].Whole(DrawLimit);
         }
 
@@ -82,8 +86,8 @@ namespace Fieldcraft.Brains
             {
                 (ValueKind.Number, _) when saved.NumberOrNull is double number => new[] { number },
                 (ValueKind.Fact, bool holds) => new[] { Evaluator.Truth(holds) },
-                (ValueKind.Label, string label) when Array.IndexOf(variable.Type.Labels, label) is int index and >= 0 =>
-                    new double[] { index },
+                (ValueKind.Label, string label) when variable.Type.Labels.Contains(label) =>
+                    new double[] { Array.IndexOf(variable.Type.Labels, label) },
                 (ValueKind.Point or ValueKind.Entity, List<object?>) => Numbers(saved.Tuple(Place.Size)),
                 _ => null,
             };
@@ -105,7 +109,8 @@ namespace Fieldcraft.Brains
             var byName = new Dictionary<string, Node>();
             foreach (Node node in program.Nodes)
                 byName[node.Row.SavedName] = node;
-            Node? Named(JsonPart name) => name.IsNull ? null : byName.GetValueOrDefault(name.Text) ?? throw name.Damaged();
+            Node? Named(JsonPart name) =>
+                name.IsNull ? null : byName.GetValueOrDefault(name.Text) ?? throw name.Damaged();
 
             foreach (string name in saved.Keys)
             {
@@ -127,7 +132,8 @@ namespace Fieldcraft.Brains
                 };
                 storage.Require(IsSound(node, state, child, cause));
                 state.Other = cause?.Index ?? state.Other;
-                Numbers(storage["scratch"].Tuple(node.Row.ScratchEnd - node.Row.ScratchStart)).CopyTo(Agent.Values, node.Row.ScratchStart);
+                JsonPart[] scratch = storage["scratch"].Tuple(node.Row.ScratchEnd - node.Row.ScratchStart);
+                Numbers(scratch).CopyTo(Agent.Values, node.Row.ScratchStart);
                 storage.Require(node is not PlanNode plan || SavedPlan.IsSound(plan, Agent));
             }
         }
@@ -138,7 +144,8 @@ namespace Fieldcraft.Brains
                 return false;
             if (node is MachineNode)
                 return child is null or StateNode && cause is null or GotoNode && state.Other == 0;
-            bool hasOutcome = state.Count is >= (int)Status.Running and <= (int)Status.Failure || !state.IsRunning;
+            bool hasOutcome = state.Count is >= (int)Status.Running and <= (int)Status.Failure
+                || !state.IsRunning;
             return cause == null && node switch
             {
                 ActionNode => hasOutcome,
@@ -148,12 +155,14 @@ namespace Fieldcraft.Brains
             };
         }
 
-        /// <summary>An answer that does not suit its query or the map any more is dropped by the next search.</summary>
+        /// <summary>
+        /// An answer that does not suit its query or the map any more is dropped by the next search.
+        /// </summary>
         private void ReadSlots(JsonPart state)
         {
-            foreach ((Rank rank, JsonPart key) in program.Ranks.Zip(state["rank_keys"].Items, ValueTuple.Create))
+            foreach (var (rank, key) in program.Ranks.Zip(state["rank_keys"].Items, ValueTuple.Create))
                 Agent.Values[rank.Slot + RankSlot.Key] = key.Number;
-            foreach ((Query query, JsonPart slots) in program.Queries.Zip(state["queries"].Items, ValueTuple.Create))
+            foreach (var (query, slots) in program.Queries.Zip(state["queries"].Items, ValueTuple.Create))
             {
                 ReadPlace(slots, query.Slot, QuerySlot.SavedSize);
                 _ = slots.Items[QuerySlot.Searches].Whole(CountLimit);

@@ -5,7 +5,9 @@ using Header=Fieldcraft.Brains.PlanMemory.Header;
 
 namespace Fieldcraft.Brains
 {
-    /// <summary>Checks the scratch memory of a restored PLAN, which planners and explanations trust.</summary>
+    /// <summary>
+    /// Checks the scratch memory of a restored PLAN, which planners and explanations trust.
+    /// </summary>
     internal static class SavedPlan
     {
         public static bool IsSound(PlanNode node, AgentMemory agent)
@@ -16,8 +18,11 @@ namespace Fieldcraft.Brains
                 && AreNotesSound(node, plan);
         }
 
-        /// <summary>Whether a value is a whole number from <paramref name="first"/> up to <paramref name="end"/>.</summary>
-        private static bool IsIn(double value, int first, double end) => value >= first && value < end && value == Math.Floor(value);
+        /// <summary>
+        /// Whether a value is a whole number from <paramref name="first"/> up to <paramref name="end"/>.
+        /// </summary>
+        private static bool IsIn(double value, int first, double end) =>
+            value >= first && value < end && value == Math.Floor(value);
 
         private static bool AreCountsSound(Planner planner, PlanMemory plan, bool isRunning)
         {
@@ -42,7 +47,8 @@ namespace Fieldcraft.Brains
                 if (!isOwn || !AreArgumentsSound(node.Planner, plan.ArgumentsAt(row)))
                     return false;
             }
-            return !state.IsRunning || state.Child == 0 || state.Child == node.Tables.Operators[plan.IndexAt(plan.Position)].Node;
+            return !state.IsRunning || state.Child == 0
+                || state.Child == node.Tables.Operators[plan.IndexAt(plan.Position)].Node;
         }
 
         private static bool AreArgumentsSound(Planner planner, ReadOnlySpan<double> arguments)
@@ -55,7 +61,9 @@ namespace Fieldcraft.Brains
                     ValueKind.Number => true,
                     ValueKind.Fact => value[0] is 0 or 1,
                     ValueKind.Label => IsIn(value[0], 0, passed.Type.Labels.Length),
-                    _ => double.IsFinite(value[Place.Y]) && double.IsFinite(value[Place.Z]) && double.IsFinite(value[Place.Id]),
+                    _ =>
+                        double.IsFinite(value[Place.Y]) && double.IsFinite(value[Place.Z])
+                        && double.IsFinite(value[Place.Id]),
                 };
                 if (!isSound)
                     return false;
@@ -77,7 +85,9 @@ namespace Fieldcraft.Brains
             foreach (Problem problem in tables.Problems[node.Planner.FirstProblem..node.Planner.EndProblem])
             {
                 ProblemRecord record = plan.RecordOf(problem);
-                (int first, int end) = node.Planner.IsHtn ? (problem.FirstSubtask, problem.Root + 1) : (0, tables.Operators.Length);
+                (int first, int end) = node.Planner.IsHtn
+                    ? (problem.FirstSubtask, problem.Root + 1)
+                    : (0, tables.Operators.Length);
                 isSound &= IsIn(record[Entry.Outcome], 0, (int)Outcome.TooDeep + 1)
                     && IsIn(record[Entry.Blocker], Slot.None, Math.Max(tables.Conditions.Length, 1))
                     && (record[Entry.NeededBy] is Slot.None or 0 || IsIn(record[Entry.NeededBy], first, end));

@@ -5,7 +5,9 @@ using Fieldcraft.TacticalMaps;
 
 namespace Fieldcraft.Brains
 {
-    /// <summary>A team's memory in a saved agent. Spots are saved by position, since the level may have changed since.</summary>
+    /// <summary>
+    /// A team's memory in a saved agent. Spots are saved by position, since the level may have changed since.
+    /// </summary>
     internal static class SavedTeamMemory
     {
         private const int EnemyFields = 6;
@@ -23,14 +25,20 @@ namespace Fieldcraft.Brains
 
         public static TeamMemory Read(JsonPart saved, TacticalMap map, TacticalRules rules)
         {
-            var memory = new TeamMemory(map, rules) { Clock = saved["clock"].Finite, SpreadAt = saved["spread_at"].Number };
+            var memory = new TeamMemory(map, rules)
+            {
+                Clock = saved["clock"].Finite,
+                SpreadAt = saved["spread_at"].Number,
+            };
             JsonPart[] enemies = saved["enemies"].Items;
             saved.Require(enemies.Length <= TeamMemory.MaxEnemies);
             foreach (JsonPart enemy in enemies)
                 memory.AddEnemy(ReadEnemy(enemy.Tuple(EnemyFields)));
 
             // If several rows are nearest to one spot, the likeliest comes last, and wins it.
-            var rows = saved["spots"].Items.Select(row => ReadSpot(row.Tuple(SpotFields))).OrderBy(row => row.Memory.Belief);
+            var rows = saved["spots"].Items
+                .Select(row => ReadSpot(row.Tuple(SpotFields)))
+                .OrderBy(row => row.Memory.Belief);
             foreach ((MapPoint point, SpotMemory known) in rows)
             {
                 if (rules.RemembersGround)
@@ -39,8 +47,10 @@ namespace Fieldcraft.Brains
             return memory;
         }
 
-        private static object[] Describe(KnownEnemy enemy) =>
-            new object[] { enemy.Id, enemy.Point.X, enemy.Point.Y, enemy.SeenAt, enemy.MarkedAt, enemy.IsLost };
+        private static object[] Describe(KnownEnemy enemy) => new object[]
+        {
+            enemy.Id, enemy.Point.X, enemy.Point.Y, enemy.SeenAt, enemy.MarkedAt, enemy.IsLost,
+        };
 
         private static KnownEnemy ReadEnemy(JsonPart[] row) => new()
         {
@@ -51,8 +61,10 @@ namespace Fieldcraft.Brains
             IsLost = row[5].Flag,
         };
 
-        private static double[] Describe(MapPoint point, SpotMemory known) =>
-            new[] { point.X, point.Y, known.Belief, known.ReachedAt, known.ClearedAt, known.SightedAt, known.LostAt };
+        private static double[] Describe(MapPoint point, SpotMemory known) => new[]
+        {
+            point.X, point.Y, known.Belief, known.ReachedAt, known.ClearedAt, known.SightedAt, known.LostAt,
+        };
 
         private static (MapPoint Point, SpotMemory Memory) ReadSpot(JsonPart[] row)
         {
@@ -68,18 +80,23 @@ namespace Fieldcraft.Brains
             return (new MapPoint(row[0].Finite, row[1].Finite), known);
         }
 
-        /// <summary>The nearest spot as the crow flies. It is no farther than the nearest that is not behind a wall.</summary>
+        /// <summary>
+        /// The nearest spot as the crow flies. It is no farther than the nearest that is not behind a wall.
+        /// </summary>
         private static int Nearest(Tables tables, MapPoint point)
         {
             SpotTable spots = tables.Spots;
-            int nearest = tables.SpotAt(point) is int there and not Tables.NoSpot ? there : tables.NearestSpot(point);
-            double reach = Geometry.Distance(point, spots.Points[nearest]);
+            int nearest = tables.SpotAt(point) is int there and not Tables.NoSpot
+                ? there
+                : tables.NearestSpot(point);
+            double DistanceTo(int spot) => Geometry.Distance(point, spots.Points[spot]);
+            double reach = DistanceTo(nearest);
             for (int row = spots.Grid.RowAt(point.Y - reach); row <= spots.Grid.RowAt(point.Y + reach); row++)
             {
                 (int first, int end) = spots.Grid.ItemsInRow(spots.Firsts, row, point.X, reach);
                 for (int spot = first; spot < end; spot++)
                 {
-                    if (Geometry.SquaredDistance(point, spots.Points[spot]) < Geometry.SquaredDistance(point, spots.Points[nearest]))
+                    if (DistanceTo(spot) < DistanceTo(nearest))
                         nearest = spot;
                 }
             }

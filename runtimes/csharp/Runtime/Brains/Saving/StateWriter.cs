@@ -5,17 +5,23 @@ using System.Linq;
 
 namespace Fieldcraft.Brains
 {
-    /// <summary>An agent's memory as the JSON that docs/interpreter.md specifies. Names let it outlast edits to the bot.</summary>
+    /// <summary>
+    /// An agent's memory as the JSON that docs/interpreter.md specifies. Names let it outlast edits to the
+    /// bot.
+    /// </summary>
     internal static class StateWriter
     {
         public const int Format = 1;
 
-        public static string Write(AgentMemory agent) => JsonWriter.Write(Describe(agent), quotesInfinity: true);
+        public static string Write(AgentMemory agent) =>
+            JsonWriter.Write(Describe(agent), quotesInfinity: true);
 
         private static JsonMembers Describe(AgentMemory agent)
         {
             CompiledProgram program = agent.Program;
             double[] values = agent.Values;
+            // As text, since JavaScript would round it.
+            string key = agent.Random.Key.ToString(CultureInfo.InvariantCulture);
             var state = new JsonMembers
             {
                 ["format"] = Format,
@@ -24,14 +30,15 @@ namespace Fieldcraft.Brains
                 ["plan_time"] = agent.PlanClock,
                 ["interrupted"] = agent.IsInterrupted,
                 ["id"] = agent.Id,
-                ["dice"] = new object[] { agent.Random.Key.ToString(CultureInfo.InvariantCulture), agent.Random.Draws },
+                ["dice"] = new object[] { key, agent.Random.Draws },
                 ["variables"] = Describe(program.Variables, values),
                 ["messages"] = DescribeMessages(agent),
                 ["nodes"] = DescribeNodes(agent),
                 ["rank_keys"] = program.Ranks.Select(rank => values[rank.Slot + RankSlot.Key]),
             };
             if (program.Queries.Length > 0)
-                state["queries"] = program.Queries.Select(query => values[query.Slot..(query.Slot + QuerySlot.SavedSize)]);
+                state["queries"] =
+                    program.Queries.Select(query => values[query.Slot..(query.Slot + QuerySlot.SavedSize)]);
             if (program.Claim != Slot.None)
                 state["claim"] = values[program.Claim..(program.Claim + ClaimSlot.Size)];
             if (agent.Team.Memory is TeamMemory memory)
@@ -43,7 +50,9 @@ namespace Fieldcraft.Brains
         {
             var saved = new JsonMembers();
             foreach (Field variable in variables)
-                saved[variable.Name] = variable.Type.IsPlace ? values[variable.Slot..variable.End] : variable.Type.Read(values, variable.Slot);
+                saved[variable.Name] = variable.Type.IsPlace
+                    ? values[variable.Slot..variable.End]
+                    : variable.Type.Read(values, variable.Slot);
             return saved;
         }
 
@@ -61,7 +70,9 @@ namespace Fieldcraft.Brains
             return saved;
         }
 
-        /// <summary>The storage of each node that differs from a new agent's, so that no kind needs code of its own.</summary>
+        /// <summary>
+        /// The storage of each node that differs from a new agent's, so that no kind needs code of its own.
+        /// </summary>
         private static JsonMembers DescribeNodes(AgentMemory agent)
         {
             string? NameOf(int index) => index == 0 ? null : agent.Program.Nodes[index].Row.SavedName;
@@ -71,7 +82,8 @@ namespace Fieldcraft.Brains
             {
                 NodeState state = agent.Nodes[node.Index];
                 double[] scratch = agent.Values[node.Row.ScratchStart..node.Row.ScratchEnd];
-                bool hasRun = state.IsRunning || state.IsFinished || state.Child != 0 || state.Time > double.NegativeInfinity;
+                bool hasRun = state.IsRunning || state.IsFinished || state.Child != 0
+                    || state.Time > double.NegativeInfinity;
                 if (!hasRun && scratch.All(value => value == 0))
                     continue;
                 var storage = new JsonMembers

@@ -38,11 +38,14 @@ namespace Fieldcraft.Brains
             for (AgentMemory ally = agent.NextAlly; ally != agent; ally = ally.NextAlly)
             {
                 if (Place.IsKnown(ally.Values, claim) && IsHeldBy(ally, claim))
-                    taken[count++] = (Place.OnFloor(ally.Values, claim), ally.Values[claim + ClaimSlot.Radius]);
+                    taken[count++] =
+                        (Place.OnFloor(ally.Values, claim), ally.Values[claim + ClaimSlot.Radius]);
             }
         }
 
-        /// <summary>The larger of the two radii counts, so that two agents never take turns to displace each other.</summary>
+        /// <summary>
+        /// The larger of the two radii counts, so that two agents never take turns to displace each other.
+        /// </summary>
         public bool Cover(MapPoint point, double ownRadius)
         {
             foreach ((MapPoint centre, double radius) in taken.AsSpan(0, count))
@@ -53,21 +56,27 @@ namespace Fieldcraft.Brains
             return false;
         }
 
-        /// <summary>A claim holds while the agent goes on asking for it, stands within it, or has an order aimed at it.</summary>
+        /// <summary>
+        /// A claim holds while the agent goes on asking for it, stands within it, or has an order aimed at
+        /// it.
+        /// </summary>
         private static bool IsHeldBy(AgentMemory agent, int claim)
         {
             double[] values = agent.Values;
             MapPoint centre = Place.OnFloor(values, claim);
-            if (values[claim + ClaimSlot.ClaimedAt] == agent.Now
-                || Geometry.Distance(Place.OnFloor(values, Slot.Self), centre) < values[claim + ClaimSlot.Radius])
-            {
+            double distance = Geometry.Distance(Place.OnFloor(values, Slot.Self), centre);
+            if (values[claim + ClaimSlot.ClaimedAt] == agent.Now)
                 return true;
-            }
+            if (distance < values[claim + ClaimSlot.Radius])
+                return true;
             for (int channel = 0; channel < agent.Channels.Length; channel++)
             {
                 int target = agent.Program.Vocabulary.OrderOn(channel) + OrderSlot.Target;
-                if (agent.RunningOn(channel) is { Action: { HasTarget: true } } && Place.OnFloor(values, target) == centre)
+                if (agent.RunningOn(channel) is { Action: { HasTarget: true } }
+                    && Place.OnFloor(values, target) == centre)
+                {
                     return true;
+                }
             }
             return false;
         }

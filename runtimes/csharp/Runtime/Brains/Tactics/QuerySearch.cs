@@ -8,15 +8,17 @@ namespace Fieldcraft.Brains
     /// Answers a query: lists the candidates, scores each, and takes the best one that passes every filter.
     /// </summary>
     /// <remarks>
-    /// A filter is evaluated only for a candidate that would beat the best so far. That saves most lines of sight, and
-    /// cannot change the answer, since a query's lines have no effects.
+    /// A filter is evaluated only for a candidate that would beat the best so far. That saves most lines of
+    /// sight, and cannot change the answer, since a query's lines have no effects.
     /// </remarks>
     internal sealed class QuerySearch
     {
         private const double Infinity = double.PositiveInfinity;
-        private const double SearchPeriod = 0.5; // seconds for which a spot that still passes is kept without a search
+        // Seconds for which a spot that still passes is kept without a search.
+        private const double SearchPeriod = 0.5;
         private const long DrawsPerLine = 1 << 16;
-        private const double PlaceSteps = 64; // to a spacing, when a place is rounded to key its random numbers
+        // To a spacing, when a place is rounded to key its random numbers.
+        private const double PlaceSteps = 64;
         private const int PlaceBits = 15; // that are kept of each coordinate
 
         private readonly TacticalMap map;
@@ -50,7 +52,9 @@ namespace Fieldcraft.Brains
 
         private ref double this[int offset] => ref agent.Values[query.Slot + offset];
 
-        /// <summary>Makes room for the queries of a team of this size, so that they need not allocate.</summary>
+        /// <summary>
+        /// Makes room for the queries of a team of this size, so that they need not allocate.
+        /// </summary>
         public void Reserve(int teamSize)
         {
             claims.Reserve(teamSize);
@@ -58,10 +62,15 @@ namespace Fieldcraft.Brains
                 candidates = new Candidate[2 * teamSize];
         }
 
-        /// <summary>The spot of the current candidate if a point is there, which saves looking for it. Else none.</summary>
-        public int CandidateAt(MapPoint point) => spot != Tables.NoSpot && map.Spots[spot] == point ? spot : Tables.NoSpot;
+        /// <summary>
+        /// The spot of the current candidate if a point is there, which saves looking for it. Else none.
+        /// </summary>
+        public int CandidateAt(MapPoint point) =>
+            spot != Tables.NoSpot && map.Spots[spot] == point ? spot : Tables.NoSpot;
 
-        /// <summary>Brings the answer of one of an agent's queries up to date, and returns the slot of that answer.</summary>
+        /// <summary>
+        /// Brings the answer of one of an agent's queries up to date, and returns the slot of that answer.
+        /// </summary>
         public int Ask(AgentMemory agent, double number, int stack)
         {
             if (!(number >= 0 && number < agent.Program.Queries.Length))
@@ -99,14 +108,19 @@ namespace Fieldcraft.Brains
         private void KeyRandomNumbers()
         {
             if (query.IsRandom)
-                key = RandomStream.Split(RandomStream.Split(agent.Random.Key, query.Slot), (long)this[QuerySlot.Searches]);
+                key = RandomStream.Split(
+                    RandomStream.Split(agent.Random.Key, query.Slot), (long)this[QuerySlot.Searches]);
         }
 
-        /// <summary>Answers with the nearest spot that passes. False if that must be weighed against an old answer.</summary>
+        /// <summary>
+        /// Answers with the nearest spot that passes. False if that must be weighed against an old answer.
+        /// </summary>
         private bool TakeNearest()
         {
             // The search is asked for each time, since a filter's own walks may have displaced it.
-            for (int rank = 0; map.SearchFrom(Centre).SpotByRank(rank, Reach) is int nearest and not Tables.NoSpot; rank++)
+            int SpotAt(int rank) => map.SearchFrom(Centre).SpotByRank(rank, Reach);
+
+            for (int rank = 0; SpotAt(rank) is int nearest and not Tables.NoSpot; rank++)
             {
                 Candidate candidate = CandidateFor(nearest);
                 Consider(candidate);
@@ -121,7 +135,9 @@ namespace Fieldcraft.Brains
             return true;
         }
 
-        /// <summary>The old answer stays if it passes, and trails the best by at most KEEP times the scores' range.</summary>
+        /// <summary>
+        /// The old answer stays if it passes, and trails the best by at most KEEP times the scores' range.
+        /// </summary>
         private void TakeBest()
         {
             (int Index, double Score) best = (Slot.None, -Infinity), kept = best;
@@ -143,8 +159,11 @@ namespace Fieldcraft.Brains
                     kept = isAnswer ? (index, score) : kept;
                 }
             }
-            if (kept.Index != Slot.None && kept.Score >= best.Score - this[QuerySlot.Keep] * Math.Max(highest - lowest, 0))
+            if (kept.Index != Slot.None
+                && kept.Score >= best.Score - this[QuerySlot.Keep] * Math.Max(highest - lowest, 0))
+            {
                 best = kept;
+            }
             if (best.Index == Slot.None)
                 this[QuerySlot.Answer] = Place.Missing;
             else
@@ -160,12 +179,13 @@ namespace Fieldcraft.Brains
             if (query.Candidates == Candidates.Allies)
             {
                 for (AgentMemory ally = agent.NextAlly; ally != agent; ally = ally.NextAlly)
-                    Offer(new Candidate(Place.OnFloor(ally.Values, Slot.Self), ally.Values[Slot.Self + Place.Z], ally.Id));
+                    Offer(Place.OnFloor(ally.Values, Slot.Self), ally.Values[Slot.Self + Place.Z], ally.Id);
             }
             else if (query.Candidates == Candidates.Enemies)
             {
-                foreach (KnownEnemy enemy in agent.Team.Memory is TeamMemory memory ? memory.Enemies : default)
-                    Offer(new Candidate(enemy.Point, agent.Values[Slot.Self + Place.Z], enemy.Id));
+                Span<KnownEnemy> enemies = agent.Team.Memory is TeamMemory memory ? memory.Enemies : default;
+                foreach (KnownEnemy enemy in enemies)
+                    Offer(enemy.Point, agent.Values[Slot.Self + Place.Z], enemy.Id);
             }
             else
             {
@@ -176,22 +196,34 @@ namespace Fieldcraft.Brains
                 }
             }
 
-            void Offer(Candidate entity)
+            void Offer(MapPoint point, double z, double id)
             {
-                if (entity.Point.IsFinite && (reach == Infinity || search.WalkTo(entity.Point) <= reach))
-                    candidates[count++] = entity;
+                if (point.IsFinite && (reach == Infinity || search.WalkTo(point) <= reach))
+                    candidates[count++] = new Candidate(point, z, id);
             }
         }
 
-        private Candidate CandidateFor(int index) => new(map.Spots[index], agent.Values[Slot.Self + Place.Z], spot: index);
+        private Candidate CandidateFor(int index) =>
+            new(map.Spots[index], agent.Values[Slot.Self + Place.Z], spot: index);
 
         private bool IsAnswer(in Candidate candidate) =>
-            candidate.Id != Slot.None ? HasAnswer && this[QuerySlot.Answer + Place.Id] == candidate.Id : Answer == candidate.Point;
+            candidate.Id != Slot.None
+                ? HasAnswer && this[QuerySlot.Answer + Place.Id] == candidate.Id
+                : Answer == candidate.Point;
 
         private void Write(int offset, in Candidate candidate) =>
-            Place.Write(agent.Values, query.Slot + offset, candidate.Point.X, candidate.Point.Y, candidate.Z, candidate.Id);
+            Place.Write(
+                agent.Values,
+                query.Slot + offset,
+                candidate.Point.X,
+                candidate.Point.Y,
+                candidate.Z,
+                candidate.Id);
 
-        /// <summary>Makes a candidate the query's `spot`. It has random numbers of its own, whichever others are tried.</summary>
+        /// <summary>
+        /// Makes a candidate the query's `spot`. It has random numbers of its own, whichever others are
+        /// tried.
+        /// </summary>
         private void Consider(in Candidate candidate)
         {
             Write(QuerySlot.Candidate, candidate);
@@ -204,7 +236,8 @@ namespace Fieldcraft.Brains
             random.Key = RandomStream.Split(key, identity);
         }
 
-        private long Round(double coordinate) => (long)(coordinate * (PlaceSteps / map.Spacing)) & ((1 << PlaceBits) - 1);
+        private long Round(double coordinate) =>
+            (long)(coordinate * (PlaceSteps / map.Spacing)) & ((1 << PlaceBits) - 1);
 
         private double Score()
         {

@@ -1,22 +1,21 @@
 #nullable enable
 using System;
-using System.Runtime.CompilerServices;
 using Fieldcraft.TacticalMaps;
 
 namespace Fieldcraft.Brains
 {
     /// <summary>
-    /// The functions of places that need the tactical map. With a missing place, a distance is infinite, a place is
-    /// missing, and any other result is 0. All the agents on one map share one of these, and its memory for queries.
+    /// The functions of places that need the tactical map. With a missing place, a distance is infinite, a
+    /// place is missing, and any other result is 0. All the agents on one map share one of these, and its
+    /// memory for queries.
     /// </summary>
     internal sealed class TacticalFunctions
     {
         private const double Infinity = double.PositiveInfinity;
 
-        private static readonly ConditionalWeakTable<TacticalMap, TacticalFunctions> ByMap = new();
-
         // The latest route that `detour` has measured, which a query asks about for every candidate.
-        private (MapPoint Start, MapPoint End, int DoorChanges, double Cost) route = (MapPoint.None, MapPoint.None, 0, 0);
+        private (MapPoint Start, MapPoint End, int DoorChanges, double Cost) route =
+            (MapPoint.None, MapPoint.None, 0, 0);
 
         private TacticalFunctions(TacticalMap map)
         {
@@ -28,7 +27,8 @@ namespace Fieldcraft.Brains
 
         public QuerySearch Queries { get; }
 
-        public static TacticalFunctions Of(TacticalMap map) => ByMap.GetValue(map, each => new TacticalFunctions(each));
+        public static TacticalFunctions Of(TacticalMap map) =>
+            (TacticalFunctions)(map.BrainWorkspace ??= new TacticalFunctions(map));
 
         public static int OperandsOf(TacticalFunction function) => function switch
         {
@@ -37,7 +37,10 @@ namespace Fieldcraft.Brains
             _ => 1,
         };
 
-        /// <summary>The result of a function, whose operands are on the agent's stack from the slot <paramref name="stack"/>.</summary>
+        /// <summary>
+        /// The result of a function, whose operands are on the agent's stack from the slot
+        /// <paramref name="stack"/>.
+        /// </summary>
         public double Call(AgentMemory agent, TacticalFunction function, int stack)
         {
             double[] values = agent.Values;
@@ -59,10 +62,14 @@ namespace Fieldcraft.Brains
 
         /// <summary>Where a place is on the floor. That is not finite if the place is missing.</summary>
         private static MapPoint PointAt(double[] values, double operand) =>
-            Place.Find(values, operand) is int place and not Slot.None ? Place.OnFloor(values, place) : MapPoint.None;
+            Place.Find(values, operand) is int place and not Slot.None
+                ? Place.OnFloor(values, place)
+                : MapPoint.None;
 
         private int SpotNear(MapPoint point) =>
-            Queries.CandidateAt(point) is int spot and not Tables.NoSpot ? spot : Map.Tables.NearestSpot(point);
+            Queries.CandidateAt(point) is int spot and not Tables.NoSpot
+                ? spot
+                : Map.Tables.NearestSpot(point);
 
         private bool Sees(MapPoint eye, MapPoint target) =>
             eye.IsFinite && target.IsFinite && Map.Tables.Sight.IsClear(eye, target);
@@ -72,7 +79,9 @@ namespace Fieldcraft.Brains
             if (!(start.IsFinite && end.IsFinite))
                 return Infinity;
             Search search = Map.SearchFrom(start);
-            return Queries.CandidateAt(end) is int spot and not Tables.NoSpot ? search.WalkToSpot(spot) : search.WalkTo(end);
+            return Queries.CandidateAt(end) is int spot and not Tables.NoSpot
+                ? search.WalkToSpot(spot)
+                : search.WalkTo(end);
         }
 
         private double Detour(MapPoint place, MapPoint start, MapPoint end)
@@ -84,7 +93,9 @@ namespace Fieldcraft.Brains
         }
 
         private double Overlooks(MapPoint place, MapPoint start, MapPoint end) =>
-            place.IsFinite && start.IsFinite && end.IsFinite ? Map.SpotOverlooks(SpotNear(place), start, end) : 0;
+            place.IsFinite && start.IsFinite && end.IsFinite
+                ? Map.SpotOverlooks(SpotNear(place), start, end)
+                : 0;
 
         /// <summary>Writes the answer to the place <paramref name="result"/>, and returns that.</summary>
         private double Vantage(AgentMemory agent, double cover, MapPoint threat, double result)
@@ -94,8 +105,17 @@ namespace Fieldcraft.Brains
             double[] values = agent.Values;
             values[(int)result] = Place.Missing;
             MapPoint hidden = PointAt(values, cover);
-            if (hidden.IsFinite && threat.IsFinite && Map.VantageSpot(hidden, threat) is int spot and not Tables.NoSpot)
-                Place.Write(values, (int)result, Map.Spots[spot].X, Map.Spots[spot].Y, values[(int)cover + Place.Z], Slot.None);
+            if (hidden.IsFinite && threat.IsFinite
+                && Map.VantageSpot(hidden, threat) is int spot and not Tables.NoSpot)
+            {
+                Place.Write(
+                    values,
+                    (int)result,
+                    Map.Spots[spot].X,
+                    Map.Spots[spot].Y,
+                    values[(int)cover + Place.Z],
+                    Slot.None);
+            }
             return result;
         }
 

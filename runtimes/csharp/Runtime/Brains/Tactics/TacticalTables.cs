@@ -3,7 +3,9 @@ using System;
 
 namespace Fieldcraft.Brains
 {
-    /// <summary>What a brain keeps of its enemies, and what it assumes about them and about its own sight.</summary>
+    /// <summary>
+    /// What a brain keeps of its enemies, and what it assumes about them and about its own sight.
+    /// </summary>
     internal sealed class TacticalRules
     {
         public bool NeedsSightings;
@@ -28,7 +30,8 @@ namespace Fieldcraft.Brains
         public int Slot; // the first of its slots, which is also that of its answer
         public Candidates Candidates;
         public bool IsRandom; // a line of it draws random numbers
-        public bool PrefersNearest; // it is over spots, and none scores more than one that is nearer to its centre
+        // It is over spots, and none scores more than one that is nearer to its centre.
+        public bool PrefersNearest;
         public Expression[] Scores = Array.Empty<Expression>();
         public Expression[] Filters = Array.Empty<Expression>();
 

@@ -29,7 +29,8 @@ namespace Fieldcraft.Brains
         public double Inflow; // the belief after the spread that is under way
         public double ReachedAt; // the earliest time at which a lost enemy could have walked here
         public double ClearedAt; // when the team last looked here and saw nobody
-        public double SightedAt; // when an enemy was seen here; earlier in proportion, if it was only seen nearby
+        // When an enemy was seen here; earlier in proportion, if it was only seen nearby.
+        public double SightedAt;
         public double LostAt; // likewise, for the loss of an ally
 
         public readonly bool IsBlank =>
@@ -43,21 +44,25 @@ namespace Fieldcraft.Brains
         }
     }
 
-    /// <summary>What a team remembers: known enemies, sightings, losses, and where an enemy out of view may be.</summary>
+    /// <summary>
+    /// What a team remembers: known enemies, sightings, losses, and where an enemy out of view may be.
+    /// </summary>
     /// <remarks>
-    /// The belief is an occupancy map, after Isla (2006). It diffuses along the links, and is cleared wherever the team
-    /// looks. Plain diffusion would reach any spot at once, if faintly. Here it crosses a link only once an enemy could
-    /// have walked that link.
+    /// The belief is an occupancy map, after Isla (2006). It diffuses along the links, and is cleared
+    /// wherever the team looks. Plain diffusion would reach any spot at once, if faintly. Here it crosses a
+    /// link only once an enemy could have walked that link.
     /// </remarks>
     internal sealed class TeamMemory
     {
         public const int MaxEnemies = 32; // a new one then replaces the one that was seen longest ago
 
         private const double Never = double.PositiveInfinity;
-        private const double LostAfter = 0.35; // seconds out of view; longer than between two looks in most games
+        // Seconds out of view; longer than between two looks in most games.
+        private const double LostAfter = 0.35;
         private const double MarkEvery = 0.25; // seconds between the marks of an enemy that stays in view
         private const double MarkReach = 4; // spacings of walking over which a mark fades to nothing
-        private const double LostReach = 2.5; // spacings of walking within which an enemy has slipped out of view
+        // Spacings of walking within which an enemy has slipped out of view.
+        private const double LostReach = 2.5;
         private const int MaxSpreads = 8; // in one step; after a longer pause the belief lags
         private const double LeastBelief = 1e-200; // keeps a faint belief from rounding to 0
 
@@ -82,7 +87,9 @@ namespace Fieldcraft.Brains
 
         public Span<KnownEnemy> Enemies => enemies.AsSpan(0, enemyCount);
 
-        /// <summary>Takes in what one agent sees, at the start of a step of <paramref name="dt"/> seconds.</summary>
+        /// <summary>
+        /// Takes in what one agent sees, at the start of a step of <paramref name="dt"/> seconds.
+        /// </summary>
         public void Observe(AgentMemory agent, double dt, ReadOnlySpan<Sighting> sightings, MapPoint heading)
         {
             Clock = Math.Max(Clock, agent.JoinedAt + agent.Now + dt);
@@ -96,8 +103,11 @@ namespace Fieldcraft.Brains
         /// <summary>Records that an agent is lost, where it last stood.</summary>
         public void NoteLoss(AgentMemory agent)
         {
-            if (rules.NotesLosses && agent.Now > 0 && Place.OnFloor(agent.Values, Slot.Self) is { IsFinite: true } point)
+            if (rules.NotesLosses && agent.Now > 0
+                && Place.OnFloor(agent.Values, Slot.Self) is { IsFinite: true } point)
+            {
                 MarkAround(point, Mark.Loss, Clock);
+            }
         }
 
         /// <summary>The value, from 0 to 1, of `belief`, `sightings` or `losses` at a spot.</summary>
@@ -107,7 +117,8 @@ namespace Fieldcraft.Brains
                 return 0;
             if (function == TacticalFunction.Belief)
                 return Ground[spot].Belief;
-            double age = Clock - (function == TacticalFunction.Sightings ? Ground[spot].SightedAt : Ground[spot].LostAt);
+            SpotMemory known = Ground[spot];
+            double age = Clock - (function == TacticalFunction.Sightings ? known.SightedAt : known.LostAt);
             return Math.Max(1 - age / rules.Memory, 0);
         }
 
@@ -131,7 +142,9 @@ namespace Fieldcraft.Brains
             }
         }
 
-        /// <summary>Forgets old enemies, starts a belief for each that has gone out of view, and lets that spread.</summary>
+        /// <summary>
+        /// Forgets old enemies, starts a belief for each that has gone out of view, and lets that spread.
+        /// </summary>
         private void Advance()
         {
             Span<KnownEnemy> known = Enemies;
@@ -170,7 +183,9 @@ namespace Fieldcraft.Brains
             }
         }
 
-        /// <summary>Clears the belief at the spots that one agent sees. Its heading is a unit vector.</summary>
+        /// <summary>
+        /// Clears the belief at the spots that one agent sees. Its heading is a unit vector.
+        /// </summary>
         private void NoteView(MapPoint eye, MapPoint heading)
         {
             Tables tables = Map.Tables;
@@ -181,8 +196,10 @@ namespace Fieldcraft.Brains
                     continue;
                 MapPoint point = Map.Spots[spot];
                 double distance = Geometry.Distance(eye, point);
-                bool isAhead = (point.X - eye.X) * heading.X + (point.Y - eye.Y) * heading.Y >= rules.ViewCosine * distance;
-                if (distance <= rules.Sight && (isAhead || distance <= Map.Spacing) && tables.Sight.IsClear(eye, point))
+                double ahead = (point.X - eye.X) * heading.X + (point.Y - eye.Y) * heading.Y;
+                bool isAhead = ahead >= rules.ViewCosine * distance;
+                if (distance <= rules.Sight && (isAhead || distance <= Map.Spacing)
+                    && tables.Sight.IsClear(eye, point))
                 {
                     Ground[spot].RuleOut();
                     Ground[spot].ClearedAt = Clock;
@@ -190,7 +207,9 @@ namespace Fieldcraft.Brains
             }
         }
 
-        /// <summary>Records something at the spots near a point, the more faintly the longer the walk.</summary>
+        /// <summary>
+        /// Records something at the spots near a point, the more faintly the longer the walk.
+        /// </summary>
         private void MarkAround(MapPoint point, Mark mark, double time)
         {
             if (Ground.Length == 0)
@@ -217,7 +236,9 @@ namespace Fieldcraft.Brains
             }
         }
 
-        /// <summary>A spot gives an equal share of its belief to each link, and keeps the shares that cannot cross.</summary>
+        /// <summary>
+        /// A spot gives an equal share of its belief to each link, and keeps the shares that cannot cross.
+        /// </summary>
         private void Spread()
         {
             LinkTable links = Map.Tables.Links;
@@ -231,7 +252,8 @@ namespace Fieldcraft.Brains
                 for (int link = links.Firsts[spot]; link < links.Firsts[spot + 1]; link++)
                 {
                     ref SpotMemory target = ref Ground[links.Spots[link]];
-                    double arrival = Math.Max(source.ReachedAt, target.ClearedAt) + Map.Tables.LinkCosts[link] / rules.EnemySpeed;
+                    double seconds = Map.Tables.LinkCosts[link] / rules.EnemySpeed;
+                    double arrival = Math.Max(source.ReachedAt, target.ClearedAt) + seconds;
                     if (arrival > SpreadAt)
                         continue;
                     target.Inflow += share;
