@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint lint-js bench docs
+.PHONY: demo test lint lint-js lint-cs bench docs
 
 demo: .venv/installed
 	$(BIN)/fieldcraft compare tactician rusher
@@ -19,6 +19,14 @@ lint: .venv/installed-dev
 lint-js: node_modules/installed
 	npx tsc
 	npx prettier --check --log-level warn "src/**/*.js"
+
+# Between them, the two projects build all the C#. Their warnings are errors.
+lint-cs:
+	for project in runtimes/conformance/csharp examples/16_coin_raid; do \
+	    dotnet build $$project --disable-build-servers --verbosity quiet -p:RunAnalyzersDuringBuild=true || exit; \
+	done
+	dotnet format whitespace --folder --verify-no-changes --include runtimes examples/16_coin_raid \
+	    --exclude runtimes/.artifacts examples/16_coin_raid/obj
 
 bench: .venv/installed-bench
 	$(BIN)/python benchmarks/everything.py $(addprefix --map=,$(MAPS))

@@ -29,7 +29,9 @@ ROUNDS = 31
 
 def build() -> list[str]:
     options = ["--configuration", "Release", "--disable-build-servers", "-t:Build", "-getProperty:TargetPath"]
-    built = subprocess.run(["dotnet", "build", PROJECT, *options], stdout=subprocess.PIPE, text=True, check=True)
+    built = subprocess.run(
+        ["dotnet", "build", PROJECT, *options], stdout=subprocess.PIPE, text=True, check=True
+    )
     return ["dotnet", built.stdout.strip()]
 
 

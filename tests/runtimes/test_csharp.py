@@ -126,7 +126,9 @@ def brains(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("check", re.findall(r"public void (\w+)", (RUNNER / "ApiChecks.cs").read_text("utf-8")))
+@pytest.mark.parametrize(
+    "check", re.findall(r"public void (\w+)", (RUNNER / "ApiChecks.cs").read_text("utf-8"))
+)
 def test_the_api(runner, brains, check):
     output_of(*runner, "check", brains, check)
 
@@ -195,7 +197,10 @@ def test_the_package_runs_the_tutorial_with_generated_names(dotnet, dotnet_build
         (tmp_path / code.split()[1]).write_text(code)
     assert run(*re.search(r"^fieldcraft (export .*)", page, re.MULTILINE)[1].split()).status == 0
 
-    bundled = [program_of(fc.load_bot("rusher")).vocabulary, program_of(fc.load_bot("fsm", game="space")).vocabulary]
+    bundled = [
+        program_of(fc.load_bot("rusher")).vocabulary,
+        program_of(fc.load_bot("fsm", game="space")).vocabulary,
+    ]
     for vocabulary in (*bundled, fc.Vocabulary(AWKWARD), suite.VOCABULARIES[2]):
         path = tmp_path / f"{vocabulary.game}.cs"
         path.write_text(names_source(vocabulary, path), encoding="utf-8")

@@ -9,8 +9,7 @@ namespace Fieldcraft.Conformance;
 internal sealed class Transcript(string folder)
 {
     private readonly Dictionary<int, Orders> orders = [];
-    // Since an id may come without its entity.
-    private readonly Dictionary<(Agent, int Input), Position?> places = [];
+    private readonly Dictionary<(Agent, int Input), (Position? Position, long? Id)> places = [];
     private Brain brain = null!;
     private TacticalMap? map;
 
@@ -155,9 +154,9 @@ internal sealed class Transcript(string folder)
                 Sighting[] seen = [.. SightingsOf(value)];
                 return [() => agent.SetSightings(seen)];
             case string when key.EndsWith(".id", StringComparison.Ordinal):
-                (EntitySense entity, long identity) = (agent.Brain.EntitySense(key[..^3]), (long)value!);
-                (Agent, int) place = (agent, entity.Handle.Index);
-                return [() => agent.Set(entity, places.GetValueOrDefault(place), identity)];
+                int input = agent.Brain.EntitySense(key[..^3]).Handle.Index;
+                Position? known = places.GetValueOrDefault((agent, input)).Position;
+                return [EntitySetter(agent, input, known, (long?)value)];
         }
         var inputs = agent.Brain.Program.Vocabulary.Inputs.Index().Where(each => each.Item.Key == key);
         return [.. inputs.Select(each => Setter(agent, each.Index, each.Item, value))];
@@ -177,11 +176,18 @@ internal sealed class Transcript(string folder)
                     : [Scalar<string>(value)];
                 string label = given.FirstOrDefault(input.Type.Labels.Contains) ?? "";
                 return () => agent.Set(new LabelSense(index), label);
+            case ValueKind.Point when PositionOf(value) is var point:
+                return () => agent.Set(new PointSense(index), point);
             default:
-                Position? position = places[(agent, index)] = PositionOf(value);
-                return input.Type.Kind == ValueKind.Point
-                    ? () => agent.Set(new PointSense(index), position)
-                    : () => agent.Set(new EntitySense(index), position);
+                long? id = places.GetValueOrDefault((agent, index)).Id;
+                return EntitySetter(agent, index, PositionOf(value), id);
         }
+    }
+
+    /// <summary>A transcript may give an entity's position and its id in different steps.</summary>
+    private Action EntitySetter(Agent agent, int index, Position? position, long? id)
+    {
+        places[(agent, index)] = (position, id);
+        return () => agent.Set(new EntitySense(index), position, id);
     }
 }

@@ -134,7 +134,7 @@ namespace Fieldcraft
         public void Set(PointSense sense, Position? position) =>
             senses.SetPlace(senses.Resolve(sense.Handle, ValueKind.Point).Slot, position);
 
-        /// <summary>Sets an entity on the floor. It keeps the id that it had, if any.</summary>
+        /// <summary>Sets an entity on the floor, which has no id.</summary>
         public void Set(EntitySense sense, double x, double y) => Set(sense, new Position(x, y));
 
         /// <summary>
@@ -144,13 +144,12 @@ namespace Fieldcraft
         /// <param name="sense">Its handle.</param>
         /// <param name="position">Where it is.</param>
         /// <param name="id">
-        /// From 0 up to 2^53. Without one, the sense stands for the same entity as before.
+        /// From 0 up to 2^53. Without one, the sense always stands for the same entity.
         /// </param>
         public void Set(EntitySense sense, Position? position, long? id = null)
         {
             int slot = senses.Resolve(sense.Handle, ValueKind.Entity).Slot;
-            if (id is long given)
-                senses.SetId(slot, given);
+            senses.SetId(slot, id);
             senses.SetPlace(slot, position);
         }
 

@@ -116,7 +116,7 @@ namespace Fieldcraft
         {
             Input[] inputs = Program.Vocabulary.Inputs;
             Input[] ofKind = Array.FindAll(inputs, input => input.Type.Kind == kind);
-            Input[] groups = Array.FindAll(ofKind, input => input.Key == name || input.Key == $"{name}.label");
+            var groups = ofKind.Where(input => input.Key == name || input.Key == $"{name}.label");
             if (groups.ElementAtOrDefault(group) is Input found)
             {
                 key = found.Key;

@@ -31,8 +31,9 @@ namespace Fieldcraft.Brains
                 if (set.Length == 0)
                     continue;
                 given[groups.Key] = groups.Count() > 1 ? set.Select(Read).ToArray() : Read(set[0]);
-                if (set[0].Type.Kind == ValueKind.Entity && senses.IsSet(set[0].Slot + Place.Id))
-                    given[$"{groups.Key}.id"] = values[set[0].Slot + Place.Id];
+                int id = set[0].Slot + Place.Id;
+                if (set[0].Type.Kind == ValueKind.Entity)
+                    given[$"{groups.Key}.id"] = senses.IsSet(id) ? values[id] : (double?)null;
             }
             if (senses.HasSightings)
                 given["self.sightings"] = senses.Sightings

@@ -85,7 +85,8 @@ namespace Fieldcraft.Brains
                 values[slot] = Place.Missing;
         }
 
-        public void SetId(int place, long id) => values[place + Place.Id] = CheckedId(id);
+        public void SetId(int place, long? id) =>
+            values[place + Place.Id] = id is long given ? CheckedId(given) : Unset;
 
         public void SetHeading(MapPoint heading) =>
             Heading = heading.IsFinite ? heading : throw Error($"A heading must be finite, not {heading}.");

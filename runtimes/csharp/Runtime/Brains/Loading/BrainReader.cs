@@ -94,8 +94,8 @@ namespace Fieldcraft.Brains
             int actions = 0;
             Vocabulary.Actions = reader.Each(() => ReadAction(actions++));
             program.PlaceNames = new string?[program.Stack];
-            var places = reader.Each(() => (reader.Index(program.Stack), reader.Text()));
-            foreach ((int slot, string name) in places)
+            var names = reader.Each(() => (reader.Index(program.Stack), reader.Text()));
+            foreach ((int slot, string name) in names)
                 program.PlaceNames[slot] = name;
         }
 
