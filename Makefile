@@ -20,10 +20,10 @@ lint-js: node_modules/installed
 	npx tsc
 	npx prettier --check --log-level warn "src/**/*.js"
 
-# Between them, the two projects build all the C#. Their warnings are errors.
+# Between them, the two projects build all the C#. The configuration Lint runs the analyzers.
 lint-cs:
 	for project in runtimes/conformance/csharp examples/16_coin_raid; do \
-	    dotnet build $$project --disable-build-servers --verbosity quiet -p:RunAnalyzersDuringBuild=true || exit; \
+	    dotnet build $$project --configuration Lint --disable-build-servers --verbosity quiet || exit; \
 	done
 	dotnet format whitespace --folder --verify-no-changes --include runtimes examples/16_coin_raid \
 	    --exclude runtimes/.artifacts examples/16_coin_raid/obj
