@@ -33,6 +33,22 @@ ELSE Move home speed=x
     "edited": "TEAM VAR starts: number\nSET starts = starts + 10\nRest",
 }
 
+# What the suite's programs seldom or never have, and the C# does in a way of its own.
+RARITIES = {
+    "nested ranks": "IF rank(rank(x) + count(a)) < 1 THEN Move home speed=rank(y)\nELSE Rest",
+    "two words of bits": "".join(f"VAR f{bit}: fact\n" for bit in range(70))
+    + "".join(
+        f"ACTION A{bit}\n  NEEDS {f'f{bit - 1}' if bit else 'a'} AND NOT f{bit}\n  GIVES f{bit}\n  WAIT 0.1s\n"
+        for bit in range(70)
+    )
+    + "PLAN LIMIT 80\n  WANT f69",
+    "numbers as text": "ACTION Use(n: number, m: number, k: number)\n  Rest\nTASK Try\n  METHOD\n"
+    "    DO Use(y * 1234565, x * 999999.5, health / 7000)\n    DO Use(x + 100000.5, y / 1e5, x * 0.0001)\nPLAN Try",
+    "deep trees": "TREE T0\n  Rest\n"
+    + "".join(f"TREE T{depth + 1}\n  DO T{depth}\n" for depth in range(25))
+    + "DO T25",
+}
+
 AWKWARD = {
     "game": "class",
     "senses": {
@@ -131,6 +147,16 @@ def brains(tmp_path_factory):
 )
 def test_the_api(runner, brains, check):
     output_of(*runner, "check", brains, check)
+
+
+def test_it_agrees_with_python_on_rare_programs(runner, tmp_path):
+    entries = []
+    for name, source in RARITIES.items():
+        bot = fc.compile_bot(source, vocabulary=suite.VOCABULARIES[2])
+        for seed in range(3):
+            entries += suite.transcript(bot, tmp_path / f"{name}.brain", seed, 60)
+    suite.write_entries(tmp_path / "rare.jsonl", entries)
+    assert suite.check(tmp_path / "rare.jsonl", *runner, "brains") == []
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
