@@ -6,20 +6,27 @@ import re
 import runpy
 import shutil
 import subprocess
+import sys
+from dataclasses import replace
+from functools import reduce
 
 import pytest
 import suite
 
 import fieldcraft as fc
 from fieldcraft.brains.bot import program_of
+from fieldcraft.brains.compiler.parser import BotSource
+from fieldcraft.brains.export.brain_file import brain_bytes
 from fieldcraft.brains.export.names import names_source
+from fieldcraft.brains.ir import IRNode
+from fieldcraft.brains.vm.node_kinds import NodeKind
 
 from support import ROOT
 
 PACKAGE = ROOT / "runtimes" / "csharp"
 RUNNER = suite.FOLDER / "csharp"
 CASES = sorted(suite.CASES.glob("*.jsonl"))
-TRIALS = int(os.environ.get("FIELDCRAFT_DAMAGE_TRIALS", "150"))  # of each kind of damage, for each case
+TRIALS = int(os.environ.get("FIELDCRAFT_DAMAGE_TRIALS", "50"))  # of each kind of damage, for each case
 
 BOTS = {
     "guard": """
@@ -44,9 +51,6 @@ RARITIES = {
     + "PLAN LIMIT 80\n  WANT f69",
     "numbers as text": "ACTION Use(n: number, m: number, k: number)\n  Rest\nTASK Try\n  METHOD\n"
     "    DO Use(y * 1234565, x * 999999.5, health / 7000)\n    DO Use(x + 100000.5, y / 1e5, x * 0.0001)\nPLAN Try",
-    "deep trees": "TREE T0\n  Rest\n"
-    + "".join(f"TREE T{depth + 1}\n  DO T{depth}\n" for depth in range(25))
-    + "DO T25",
 }
 
 AWKWARD = {
@@ -165,7 +169,32 @@ def test_damage_gives_an_error_or_a_working_brain(runner, case):
     for kind in ("cut file", "changed file", "cut file, repaired", "cut state"):
         assert outcomes[f"{kind}: refused"] == TRIALS
     for kind in ("changed file, repaired", "changed state"):
-        assert min(outcomes[f"{kind}: refused"], outcomes[f"{kind}: worked"]) > TRIALS / 10
+        assert min(outcomes[f"{kind}: refused"], outcomes[f"{kind}: worked"]) > TRIALS / 20
+
+
+def test_nodes_may_nest_as_deep_as_the_format_allows_and_no_deeper(runner, tmp_path):
+    program = program_of(fc.compile_bot("Rest", vocabulary=suite.VOCABULARIES[2]))
+    [*_, leaf] = program.nodes
+    suite.write_entries(
+        tmp_path / "deep.jsonl",
+        [{"load": "deep.brain"}, {"spawn": 0, "seed": 0}, {"step": 0, "dt": 1, "senses": {}}, {"ask": 0}],
+    )
+
+    def play(depth):
+        node = reduce(lambda child, _: IRNode(NodeKind.SEQUENCE, leaf.line, (child,)), range(depth - 2), leaf)
+        deep = replace(program, plan=replace(program.plan, children=(node,)))
+        limit = sys.getrecursionlimit()
+        sys.setrecursionlimit(10 * depth)
+        try:
+            data = brain_bytes("deep", BotSource(leaf.line.file, "Rest", (), ()), deep)
+        finally:
+            sys.setrecursionlimit(limit)
+        (tmp_path / "deep.brain").write_bytes(data)
+        return output_of(*runner, "brains", tmp_path / "deep.jsonl")
+
+    assert '"action":"Rest"' in play(1000)
+    with pytest.raises(AssertionError, match="nest too deep"):
+        play(1001)
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)

@@ -1,7 +1,7 @@
-// The C# side of the tests in tests/runtimes, and of benchmarks/csharp.py. The first argument chooses the
-// runner.
+// The C# side of tests/runtimes and benchmarks/csharp.py. The first argument chooses the runner.
 
 using System.Globalization;
+using Fieldcraft;
 using Fieldcraft.Conformance;
 
 // Whatever the runtime reads or writes in the player's culture then comes out wrong.
@@ -12,23 +12,22 @@ culture.NumberFormat.NegativeSign = "\u2212";
 if (args is not ["tactics", ..])
     CultureInfo.CurrentCulture = culture;
 
-switch (args)
+try
 {
-    case ["brains", var transcript]:
-        return BrainRunner.Answer(transcript);
-    case ["record", var transcript]:
-        return BrainRunner.Record(transcript);
-    case ["allocations", var transcript]:
-        return BrainRunner.CountAllocations(transcript);
-    case ["damage", var transcript, var trials]:
-        return DamageRunner.Run(transcript, int.Parse(trials, CultureInfo.InvariantCulture));
-    case ["check", var folder, var name]:
-        return new ApiChecks(folder).Run(name);
-    case ["benchmark", var brain]:
-        return Benchmark.Run(brain);
-    case ["tactics", .. var rest]:
-        return TacticalMapRunner.Run(rest);
-    default:
-        Console.Error.WriteLine("The first argument must name a runner. Program.cs lists them.");
-        return 2;
+    return args switch
+    {
+        ["brains", var transcript] => BrainRunner.Answer(transcript),
+        ["record", var transcript] => BrainRunner.Record(transcript),
+        ["allocations", var transcript] => BrainRunner.CountAllocations(transcript),
+        ["damage", var transcript, var trials] => DamageRunner.Run(transcript, int.Parse(trials, culture)),
+        ["check", var folder, var name] => new ApiChecks(folder).Run(name),
+        ["benchmark", var brain] => Benchmark.Run(brain),
+        ["tactics", .. var rest] => TacticalMapRunner.Run(rest),
+        _ => throw new FieldcraftException("The first argument must name a runner. Program.cs lists them."),
+    };
+}
+catch (FieldcraftException error)
+{
+    Console.Error.WriteLine(error.Message);
+    return 2;
 }
