@@ -2,9 +2,9 @@
 
     python benchmarks/csharp.py
 
-It needs `dotnet`. Both sides run the tree of brains.py on the same changing senses, and are checked to make the
-same decisions. C# sets each fact of each agent by its handle, steps the agent and reads its order. The two take
-turns, and are timed by their CPU seconds. Run nothing else meanwhile.
+It needs `dotnet`. Both sides run the tree of brains.py on the same changing senses, and are checked to make
+the same decisions. C# sets each fact of each agent by its handle, steps the agent and reads its order. The
+two take turns, and are timed by their CPU seconds. Run nothing else meanwhile.
 """
 
 import base64
@@ -16,10 +16,10 @@ import time
 from pathlib import Path
 
 import numpy as np
+from brains import AGENTS, FACTS, FRAMES, TREE, VOCABULARY, changing_senses
 
 import fieldcraft as fc
 
-from brains import AGENTS, FACTS, FRAMES, TREE, VOCABULARY, changing_senses
 from measuring import figure, show
 
 PROJECT = Path(__file__).parents[1] / "runtimes" / "conformance" / "csharp" / "Conformance.csproj"

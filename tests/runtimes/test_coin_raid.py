@@ -46,7 +46,7 @@ def test_compare_judges_it_and_replays_it(run, tmp_path):
 
 @pytest.mark.usefixtures("raid")
 def test_tune_runs_and_what_it_found_for_the_readme_is_better():
-    assert fc.tune(RAIDER, game=GAME, against="raider", budget=60, pairs=5, workers=1).bot
+    assert fc.tune(RAIDER, game=GAME, against="raider", budget=200, pairs=5, workers=1).bot
     readme = (FOLDER / "README.md").read_text(encoding="utf-8")
     values = re.search(r"^\| Tuned against `raider` \| (.*?) \|", readme, re.MULTILINE)[1].split(", ")
     raider = fc.load_bot(RAIDER, vocabulary=fc.Vocabulary.load(GAME))

@@ -45,18 +45,22 @@ RARITIES = {
     "nested ranks": "IF rank(rank(x) + count(a)) < 1 THEN Move home speed=rank(y)\nELSE Rest",
     "two words of bits": "".join(f"VAR f{bit}: fact\n" for bit in range(70))
     + "".join(
-        f"ACTION A{bit}\n  NEEDS {f'f{bit - 1}' if bit else 'a'} AND NOT f{bit}\n  GIVES f{bit}\n  WAIT 0.1s\n"
+        f"ACTION A{bit}\n  NEEDS {f'f{bit - 1}' if bit else 'a'} AND NOT f{bit}\n"
+        f"  GIVES f{bit}\n  WAIT 0.1s\n"
         for bit in range(70)
     )
     + "PLAN LIMIT 80\n  WANT f69",
     "numbers as text": "ACTION Use(n: number, m: number, k: number)\n  Rest\nTASK Try\n  METHOD\n"
-    "    DO Use(y * 1234565, x * 999999.5, health / 7000)\n    DO Use(x + 100000.5, y / 1e5, x * 0.0001)\nPLAN Try",
+    "    DO Use(y * 1234565, x * 999999.5, health / 7000)\n"
+    "    DO Use(x + 100000.5, y / 1e5, x * 0.0001)\nPLAN Try",
 }
 
 AWKWARD = {
     "game": "class",
     "senses": {
-        **dict.fromkeys(["sense", "equals", "toString", "_", "__arglist", "x²", "x³", "𝑥", "größe"], "fact"),
+        **dict.fromkeys(
+            ["sense", "equals", "toString", "_", "__arglist", "x²", "x³", "\U0001d465", "größe"], "fact"
+        ),
         **dict.fromkeys(["numberSense", "foeArmour", "int", "lightLabel"], "number"),
         "foe": {"type": "entity", "fields": {"armour": "number", "label": ["value__", "default"]}},
         "light": ["lightLabel", "ß", "sS_"],
@@ -90,7 +94,8 @@ static class UseOfNames
         {
             Console.WriteLine(order.BotAction() switch
             {
-                BotAction.Fire => $"{order.BotChannel()} {order.FirePower()} {order.FireAt()} {order.FireAtId()}",
+                BotAction.Fire =>
+                    $"{order.BotChannel()} {order.FirePower()} {order.FireAt()} {order.FireAtId()}",
                 _ => $"{order.ShoutWord() == ShoutWordLabel.Help}",
             });
         }
@@ -233,8 +238,13 @@ def test_the_protocol_helper_answers_and_bounds_its_cache(runner, brains, tmp_pa
     plain, framed, newer, wrong, lost, *_, last = [json.loads(line) for line in lines if line.startswith("{")]
 
     assert {key: value for key, value in plain.items() if value is not None} == {
-        **{"match": 0, "scores": [7.5, 0], "ticks": 1, "seconds": 0.5, "ending": "time"},
-        **{"columns": {"cached": [1, 0]}, "fired": [[0, 3], None]},
+        "match": 0,
+        "scores": [7.5, 0],
+        "ticks": 1,
+        "seconds": 0.5,
+        "ending": "time",
+        "columns": {"cached": [1, 0]},
+        "fired": [[0, 3], None],
     }
     bot = {"id": 4, "team": 0, "x": 1.5, "y": -2, "health": 1, "line": 3}
     assert framed == plain | {"match": 1, "frames": [{"bots": [bot], "scores": [7.5, 0]}]}

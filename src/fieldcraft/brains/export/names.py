@@ -75,7 +75,7 @@ def _javascript(vocabulary: Vocabulary) -> Iterator[str]:
 
 
 def _csharp(vocabulary: Vocabulary) -> Iterator[str]:
-    """A typed handle for each sense, a reader for each argument, and enums of actions, channels and labels."""
+    """A typed handle for each sense, a reader for each argument, and enums for the other names."""
     enums = {
         "BotAction": ("The actions", vocabulary.actions),
         "BotChannel": ("The channels", vocabulary.channels),
@@ -148,7 +148,7 @@ def _csharp_type(summary: str, heading: str, members: Iterable[_Member]) -> str:
 
 
 def _csharp_name(name: str, taken: set[str]) -> str:
-    """An identifier that is not yet taken. A vocabulary allows some characters, such as ², that C# does not."""
+    """An identifier that is not yet taken. C# refuses some of a vocabulary's characters, such as ²."""
     letters = "".join(each if each.isalpha() or each.isdecimal() else "_" for each in _identifier(name))
     plain = re.sub(r"[^\0-\uffff]", "_", letters)
     return _unique(f"{plain}_" if plain in _UNDERSCORED_KEYWORDS else plain, taken)

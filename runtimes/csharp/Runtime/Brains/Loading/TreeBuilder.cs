@@ -15,12 +15,16 @@ namespace Fieldcraft.Brains
         private readonly FieldReader reader;
         private readonly CompiledProgram program;
         private readonly NodeRow[] rows;
+        private readonly int[] heights; // of the tree under each node
+        private readonly bool[] takesTime; // whether anything in that tree does
 
         public TreeBuilder(FieldReader reader, CompiledProgram program, NodeRow[] rows)
         {
             this.reader = reader;
             this.program = program;
             this.rows = rows;
+            heights = new int[rows.Length];
+            takesTime = new bool[rows.Length];
         }
 
         /// <param name="roots">
@@ -29,8 +33,11 @@ namespace Fieldcraft.Brains
         public void Build(int[] roots)
         {
             program.Nodes = new Node[rows.Length];
+            for (int index = rows.Length - 1; index >= 0; index--)
+                BuildNode(index);
+
             int next = 0;
-            Node? BuildTree(int root)
+            Node? TakeTree(int root)
             {
                 if (root == Slot.None)
                     return null;
@@ -38,12 +45,12 @@ namespace Fieldcraft.Brains
                     root == next && root < rows.Length && IsStep(rows[root].Kind),
                     "a tree has the wrong root");
                 next = rows[root].End;
-                return BuildNode(root, rows.Length, depth: 1, isInExit: false);
+                return program.Nodes[root];
             }
 
-            program.Always = BuildTree(roots[0]);
-            program.Interrupts = BuildTree(roots[1]);
-            program.Plan = BuildTree(roots[2]);
+            program.Always = TakeTree(roots[0]);
+            program.Interrupts = TakeTree(roots[1]);
+            program.Plan = TakeTree(roots[2]);
             reader.Require(next == rows.Length, "a node is in no tree");
             reader.Require(program.Plan is null or LoopNode, "its plan is not a loop");
             program.Exits = program.Nodes.OfType<ExitNode>().ToArray();
@@ -87,25 +94,34 @@ namespace Fieldcraft.Brains
         private static bool AreHandlers(NodeKind[] children) =>
             children.SequenceEqual(new[] { NodeKind.OnEnter, NodeKind.OnExit }.Where(children.Contains));
 
-        private Node BuildNode(int index, int endOfParent, int depth, bool isInExit)
+        /// <summary>Makes a node from its children, which come after it and have been made already.</summary>
+        private void BuildNode(int index)
         {
+            const string Tangled = "its nodes do not form trees";
             NodeRow row = rows[index];
             row.Index = index;
-            reader.Require(row.End > index && row.End <= endOfParent, "its nodes do not form trees");
-            reader.Require(depth <= MaxDepth, "its nodes nest too deep");
-            reader.Require(!(isInExit && TakesTime(row.Kind)), "an ON EXIT takes time");
+            reader.Require(row.End > index && row.End <= rows.Length, Tangled);
             int destinations = row.Kind == NodeKind.Plan ? program.Planning.Planners.Length : rows.Length;
             int least = row.Kind is NodeKind.Plan or NodeKind.Goto ? 0 : Slot.None;
             reader.Require(
                 row.Destination >= least && row.Destination < destinations, "a node leads nowhere");
 
             var children = new List<Node>();
+            heights[index] = 1;
+            takesTime[index] = TakesTime(row.Kind);
             for (int child = index + 1; child < row.End; child = rows[child].End)
-                children.Add(BuildNode(child, row.End, depth + 1, isInExit || row.Kind == NodeKind.OnExit));
+            {
+                reader.Require(rows[child].End <= row.End, Tangled);
+                children.Add(program.Nodes[child]);
+                heights[index] = Math.Max(heights[index], heights[child] + 1);
+                takesTime[index] |= takesTime[child];
+            }
+            reader.Require(heights[index] <= MaxDepth, "its nodes nest too deep");
+            reader.Require(!(row.Kind == NodeKind.OnExit && takesTime[index]), "an ON EXIT takes time");
             reader.Require(
                 MayHave(row.Kind, children.Select(child => child.Kind).ToArray()),
                 "a node has the wrong children");
-            return program.Nodes[index] = NewNode(row, children.ToArray());
+            program.Nodes[index] = NewNode(row, children.ToArray());
         }
 
         private Node NewNode(NodeRow row, Node[] children) => row.Kind switch
