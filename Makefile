@@ -25,8 +25,8 @@ lint-cs:
 	for project in runtimes/conformance/csharp examples/16_coin_raid; do \
 	    dotnet build $$project --configuration Lint --disable-build-servers --verbosity quiet || exit; \
 	done
-	dotnet format whitespace --folder --verify-no-changes --include runtimes examples/16_coin_raid \
-	    --exclude runtimes/.artifacts examples/16_coin_raid/obj
+	dotnet format whitespace runtimes --folder --verify-no-changes
+	dotnet format whitespace examples/16_coin_raid --folder --verify-no-changes
 
 bench: .venv/installed-bench
 	$(BIN)/python benchmarks/everything.py $(addprefix --map=,$(MAPS))

@@ -4,7 +4,7 @@ using System.Collections;
 using System.Collections.Generic;
 using System.Runtime.CompilerServices;
 using Fieldcraft.Brains;
-using Selection=Fieldcraft.Brains.OrderBook.Selection;
+using Selection = Fieldcraft.Brains.OrderBook.Selection;
 
 namespace Fieldcraft
 {

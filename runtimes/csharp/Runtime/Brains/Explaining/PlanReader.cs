@@ -3,8 +3,8 @@ using System;
 using System.Collections.Generic;
 using System.Globalization;
 using System.Linq;
-using Entry=Fieldcraft.Brains.ProblemRecord.Entry;
-using Header=Fieldcraft.Brains.PlanMemory.Header;
+using Entry = Fieldcraft.Brains.ProblemRecord.Entry;
+using Header = Fieldcraft.Brains.PlanMemory.Header;
 
 namespace Fieldcraft.Brains
 {

@@ -1,7 +1,7 @@
 #nullable enable
 using System;
-using Entry=Fieldcraft.Brains.ProblemRecord.Entry;
-using Header=Fieldcraft.Brains.PlanMemory.Header;
+using Entry = Fieldcraft.Brains.ProblemRecord.Entry;
+using Header = Fieldcraft.Brains.PlanMemory.Header;
 
 namespace Fieldcraft.Brains
 {
