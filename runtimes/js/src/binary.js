@@ -112,6 +112,11 @@ export class BinaryReader {
     return items;
   }
 
+  /** Refuse a file that has bytes left over. */
+  finish() {
+    if (this.#offset < this.#bytes.length) throw this.damaged("it has bytes left over");
+  }
+
   /**
    * Pass over some bytes, and return where they start.
    * @param {number} size

@@ -85,6 +85,11 @@ export class TacticalMap {
     return this.tables.file.doors.map((door) => door.name);
   }
 
+  /** The names of those that are closed. */
+  get closedDoors() {
+    return [...this.#closed];
+  }
+
   /**
    * Whether no wall or closed door lies between `a` and `b`. Sight crosses see-through ground.
    * @param {Place} a
