@@ -240,7 +240,11 @@ export interface TacticalMap {
   exposure(place: Place): number;
   traffic(place: Place): number;
   /** A path on which each unit of length that a threat in `avoid` sees costs `caution` more. */
-  path(start: Place, goal: Place, options?: { avoid?: Iterable<Place | null | undefined>; caution?: number }): Path | null;
+  path(
+    start: Place,
+    goal: Place,
+    options?: { avoid?: Iterable<Place | null | undefined>; caution?: number },
+  ): Path | null;
   /** Close a door. It stops walks, paths and sight. */
   block(name: string): void;
   unblock(name: string): void;

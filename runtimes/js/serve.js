@@ -42,7 +42,9 @@ export function fired(agents) {
   if (others.some((team) => team?.program.fingerprint !== first.program.fingerprint)) {
     throw new FieldcraftError("Give `fired` the agents of one brain.");
   }
-  return first.program.lines.map((_, line) => others.reduce((sum, team) => sum + (team?.fired[line] ?? 0), first.fired[line]));
+  return first.program.lines.map((_, line) =>
+    others.reduce((sum, team) => sum + (team?.fired[line] ?? 0), first.fired[line]),
+  );
 }
 
 /**

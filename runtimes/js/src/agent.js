@@ -30,7 +30,7 @@ export class Agent {
   /**
    * @param {Team} team
    * @param {number} seed
-   * @param {api.SavedAgent} [state]
+   * @param {api.SavedAgent | null} [state]
    */
   constructor(team, seed, state) {
     const draft = state == null ? null : readState(state, team); // before the team is changed
@@ -86,7 +86,13 @@ export class Agent {
   /** @param {string} name */
   channel(name) {
     for (const channel of this.#channels) if (channel.channel === name) return channel;
-    throw new FieldcraftError(noSuch("channel", name, this.#channels.map(({ channel }) => channel)));
+    throw new FieldcraftError(
+      noSuch(
+        "channel",
+        name,
+        this.#channels.map(({ channel }) => channel),
+      ),
+    );
   }
 
   /** @type {api.Agent["done"]} */
@@ -121,7 +127,9 @@ export class Agent {
   }
 
   get active() {
-    return runningNodes(this.#memory).flatMap(({ kind, name }) => (KINDS[kind].showsName && name ? name : []));
+    return runningNodes(this.#memory).flatMap(({ kind, name }) =>
+      KINDS[kind].showsName && name ? name : [],
+    );
   }
 
   get roles() {
@@ -167,7 +175,9 @@ export class Agent {
     const old = this.#memory.team;
     const team = newTeam(brain, tacticalMap ?? old.map, recorder);
     if (team.senseTable.layout !== old.senseTable.layout) {
-      throw new FieldcraftError("The new brain has other senses or actions. Spawn new agents from saved states.");
+      throw new FieldcraftError(
+        "The new brain has other senses or actions. Spawn new agents from saved states.",
+      );
     }
     const drafts = old.members.map((memory) => readState(save(memory), team));
     old.members.forEach((before, index) => {
@@ -203,7 +213,9 @@ const wrongTime = (dt) =>
 /** @param {Draft} draft */
 function warnIfPartial({ isComplete }) {
   if (!isComplete) {
-    console.warn("The bot has changed since this agent was saved. It keeps what it can, and may start its plan anew.");
+    console.warn(
+      "The bot has changed since this agent was saved. It keeps what it can, and may start its plan anew.",
+    );
   }
   return isComplete;
 }

@@ -191,14 +191,18 @@ function linkNodes(reader, nodes, rootIndices) {
     reader.check(ancestors.push(node) <= MAX_NESTING);
   }
   reader.check(nodes.every(({ kind, children }) => kinds.KINDS[kind].shape(children)));
-  reader.check(`${roots.map(({ index }) => index)}` === `${rootIndices.filter((index) => index !== slots.NONE)}`);
+  reader.check(
+    `${roots.map(({ index }) => index)}` === `${rootIndices.filter((index) => index !== slots.NONE)}`,
+  );
   reader.check(roots.every(kinds.isStep) && (!plan || plan.kind === kinds.LOOP));
 
   /** @param {number} kind */
   const all = (kind) => nodes.filter((node) => node.kind === kind);
   for (const { index, destination } of all(kinds.GOTO)) {
     const machine = nodes[destination]?.parent;
-    reader.check(machine && nodes[destination].kind === kinds.STATE && slots.isIn(index, machine.index, machine.end));
+    reader.check(
+      machine && nodes[destination].kind === kinds.STATE && slots.isIn(index, machine.index, machine.end),
+    );
   }
   /** @type {Map<number, Program["roles"][number]>} */
   const roles = new Map();
@@ -231,7 +235,14 @@ function readMemory(reader) {
       const outbox = reader.within(inbox + slots.SENDER + slots.PLACE_SIZE, Infinity);
       reader.checkSlots(outbox, outbox - inbox);
       const prefersNearest = reader.flag();
-      return { name, inbox, outbox, prefersNearest, lifetime: reader.real(), parts: reader.each(readVariable) };
+      return {
+        name,
+        inbox,
+        outbox,
+        prefersNearest,
+        lifetime: reader.real(),
+        parts: reader.each(readVariable),
+      };
     }),
     ranks: reader.each(() => ({ key: reader.code(), slot: reader.slot(2), isCount: reader.flag() })),
   };

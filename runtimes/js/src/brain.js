@@ -41,25 +41,34 @@ class Brain {
 
   /** @type {api.Brain["spawn"]} */
   spawn({ seed = 0, ally, state, tacticalMap, recorder } = {}) {
-    if (!Number.isSafeInteger(seed)) throw new FieldcraftError(`A seed is a whole number, not ${shown(seed)}.`);
+    if (!Number.isSafeInteger(seed))
+      throw new FieldcraftError(`A seed is a whole number, not ${shown(seed)}.`);
     const team = ally == null ? newTeam(this, tacticalMap, recorder) : Agent.teamOf(ally, true);
-    if (team?.program !== this.#program) throw new FieldcraftError("An ally must be a living agent of the same brain.");
-    if ((team.tactics && tacticalMap && tacticalMap !== team.map) || (recorder && recorder !== team.recorder)) {
-      throw new FieldcraftError("Allies share one tactical map and one recorder. Give the same as the ally has, or none.");
+    if (team?.program !== this.#program)
+      throw new FieldcraftError("An ally must be a living agent of the same brain.");
+    if (
+      (team.tactics && tacticalMap && tacticalMap !== team.map) ||
+      (recorder && recorder !== team.recorder)
+    ) {
+      throw new FieldcraftError(
+        "Allies share one tactical map and one recorder. Give the same as the ally has, or none.",
+      );
     }
     return new Agent(team, seed, state);
   }
 
   static {
     newTeam = (brain, map, recorder) => {
-      if (!(brain instanceof Brain)) throw new FieldcraftError(`Give a brain from loadBrain, not ${shown(brain)}.`);
+      if (!(brain instanceof Brain))
+        throw new FieldcraftError(`Give a brain from loadBrain, not ${shown(brain)}.`);
       if ((brain.needsTacticalMap || map != null) && !(map instanceof TacticalMap)) {
         throw new FieldcraftError(
           `${map == null ? "This bot needs a tactical map" : "That is not a tactical map"}. ` +
             "Make one with `fieldcraft analyze --out level.tactics`, and give { tacticalMap: loadTacticalMap(bytes) }.",
         );
       }
-      if (recorder != null && !recorder.admit) throw new FieldcraftError("Give { recorder: new Recorder() }.");
+      if (recorder != null && !recorder.admit)
+        throw new FieldcraftError("Give { recorder: new Recorder() }.");
       const team = new Team(brain.#program, brain.#senseTable, map ?? undefined, recorder ?? undefined);
       recorder?.admit(team);
       return team;

@@ -75,7 +75,8 @@ export function explain(memory) {
     const values = note(node);
     if (plan) {
       const steps = plan.steps.map((step, index) => (index === plan.position ? `[${step}]` : step));
-      if (steps.length) values.set("plan", steps.join(" > ") + (plan.isPartial ? " > ..." : "")).set("because", plan.cause);
+      if (steps.length)
+        values.set("plan", steps.join(" > ") + (plan.isPartial ? " > ..." : "")).set("because", plan.cause);
       for (const { line, reason } of plan.failures) valuesOf(line).set("no plan", reason);
       for (const line of [plan.want, ...plan.methods]) if (line) valuesOf(line);
     } else if (node.kind === GOALS) {
@@ -105,7 +106,8 @@ function addReadouts(values, node, memory) {
     if (!values.has(readout.name)) values.set(readout.name, value);
     // A sense with labels has several values under one name.
     const earlier = format(values.get(readout.name) ?? value);
-    if (![earlier, ...earlier.split(" ")].includes(format(value))) values.set(readout.name, `${earlier} ${format(value)}`);
+    if (![earlier, ...earlier.split(" ")].includes(format(value)))
+      values.set(readout.name, `${earlier} ${format(value)}`);
   }
   return values;
 }

@@ -70,10 +70,17 @@ export class Channel {
     const action = this.#node?.action;
     if (!action) throw new FieldcraftError(`No order is running on the channel "${this.channel}".`);
     for (const argument of action.arguments) {
-      if (argument.name === name) return valueAt(argument, values, this.#start + argument.offset, program.dimensions);
+      if (argument.name === name)
+        return valueAt(argument, values, this.#start + argument.offset, program.dimensions);
       if (argument.idName === name) return this.#idAt(argument.offset);
     }
-    throw new FieldcraftError(noSuch("argument", name, action.arguments.map((argument) => argument.name)));
+    throw new FieldcraftError(
+      noSuch(
+        "argument",
+        name,
+        action.arguments.map((argument) => argument.name),
+      ),
+    );
   }
 
   /**

@@ -19,7 +19,8 @@ export function rankAll({ slot, isCount }, members) {
   for (let next = 1; next < members.length; next++) {
     const member = members[next];
     let place = next;
-    for (; place > 0 && comesBefore(member, members[place - 1], slot); place--) members[place] = members[place - 1];
+    for (; place > 0 && comesBefore(member, members[place - 1], slot); place--)
+      members[place] = members[place - 1];
     members[place] = member;
   }
   for (let place = 0; place < members.length; place++) members[place].values[slot + 1] = place;

@@ -58,7 +58,8 @@ export class Recorder {
       const value = senses.get(sense);
       const text = json(value);
       // An id that has never been given is not worth a line that says so.
-      if (value === undefined || text === (written.senses.get(sense.key) ?? (sense.isOptional && "null"))) return [];
+      if (value === undefined || text === (written.senses.get(sense.key) ?? (sense.isOptional && "null")))
+        return [];
       written.senses.set(sense.key, text);
       return [[sense.key, value]];
     });
@@ -100,7 +101,8 @@ export class Recorder {
  */
 function json(value) {
   if (typeof value === "number" && !Number.isFinite(value)) return value < 0 ? `-${INFINITY}` : INFINITY;
-  if (value instanceof Map) return json([...value].flatMap(([id, place]) => (place ? [[id, ...Array.from(place)]] : [])));
+  if (value instanceof Map)
+    return json([...value].flatMap(([id, place]) => (place ? [[id, ...Array.from(place)]] : [])));
   if (Array.isArray(value)) return `[${value.map(json)}]`;
   if (typeof value !== "object" || value === null) return JSON.stringify(value);
   const entries = Object.entries(value).filter(([, item]) => item !== undefined);

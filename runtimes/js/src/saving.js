@@ -10,7 +10,19 @@ import { Memory } from "./memory.js";
 import { FAILURE, RUNNING } from "./nodes/control.js";
 import { ACTION, CHOOSE, GOALS, GOTO, ON_EXIT, STATE, STATES } from "./nodes/kinds.js";
 import { isPlanSound } from "./planning/soundness.js";
-import { ARRIVED, ASKED_AT, CLAIM_SIZE, FACT, ID, LABEL, NONE, NOW, PLACE_SIZE, SEARCH_COUNT, SELF } from "./slots.js";
+import {
+  ARRIVED,
+  ASKED_AT,
+  CLAIM_SIZE,
+  FACT,
+  ID,
+  LABEL,
+  NONE,
+  NOW,
+  PLACE_SIZE,
+  SEARCH_COUNT,
+  SELF,
+} from "./slots.js";
 import { isIn, isPlace, valueAt } from "./slots.js";
 import { MAX_ENEMIES } from "./tactics/team-memory.js";
 import { shown } from "./wording.js";
@@ -53,7 +65,12 @@ export function save(memory) {
       child: child && child.savedName,
       cause: isMachine && other ? program.nodes[other].savedName : null,
     };
-    return [[savedName, { time, amount, count, running, finished, mark, ...links, ...(scratch.length && { scratch }) }]];
+    return [
+      [
+        savedName,
+        { time, amount, count, running, finished, mark, ...links, ...(scratch.length && { scratch }) },
+      ],
+    ];
   });
   return withTextInfinities({
     format: FORMAT,
@@ -65,7 +82,10 @@ export function save(memory) {
     dice: [`${random.key}`, random.draws],
     variables: byName(program.variables),
     messages: Object.fromEntries(
-      program.messages.map(({ name, inbox, parts }) => [name, { arrived: values[inbox + ARRIVED], parts: byName(parts) }]),
+      program.messages.map(({ name, inbox, parts }) => [
+        name,
+        { arrived: values[inbox + ARRIVED], parts: byName(parts) },
+      ]),
     ),
     nodes: Object.fromEntries(nodes),
     rank_keys: program.ranks.map(({ slot }) => values[slot]),
@@ -98,7 +118,8 @@ const isObject = (value) => typeof value === "object" && value !== null && !Arra
  * A saved number, or NaN if the value is not one.
  * @param {unknown} value
  */
-const real = (value) => (typeof value === "number" ? value : value === "inf" ? Infinity : value === "-inf" ? -Infinity : NaN);
+const real = (value) =>
+  typeof value === "number" ? value : value === "inf" ? Infinity : value === "-inf" ? -Infinity : NaN;
 
 /**
  * A saved list of so many numbers, or null if the value is not one.
@@ -119,9 +140,12 @@ function check(holds, where) {
  * @type {(state: any, team: Team) => Draft}
  */
 export function readState(state, team) {
-  if (!isObject(state)) throw new FieldcraftError(`A state is the object that state() gave, not ${shown(state)}.`);
+  if (!isObject(state))
+    throw new FieldcraftError(`A state is the object that state() gave, not ${shown(state)}.`);
   if (isIn(state.format, FORMAT + 1, Infinity)) {
-    throw new FieldcraftError(`This state has format ${state.format}, newer than ${FORMAT}. Upgrade Fieldcraft.`);
+    throw new FieldcraftError(
+      `This state has format ${state.format}, newer than ${FORMAT}. Upgrade Fieldcraft.`,
+    );
   }
   check(state.format === FORMAT, "format");
   check(typeof state.plan === "string", "plan");
@@ -129,7 +153,13 @@ export function readState(state, team) {
   for (const key of ["time", "plan_time", "id"]) check(Number.isFinite(state[key]), key);
   for (const key of ["variables", "messages", "nodes"]) check(isObject(state[key]), key);
   const [key, draws] = Array.isArray(state.dice) ? state.dice : [];
-  check(typeof key === "string" && /^\d{1,19}$/.test(key) && BigInt(key) < KEY_LIMIT && isIn(draws, 0, WHOLE_LIMIT), "dice");
+  check(
+    typeof key === "string" &&
+      /^\d{1,19}$/.test(key) &&
+      BigInt(key) < KEY_LIMIT &&
+      isIn(draws, 0, WHOLE_LIMIT),
+    "dice",
+  );
 
   const { program } = team;
   const memory = new Memory(program, team);
@@ -180,12 +210,19 @@ function readNodes(saved, memory) {
     const node = byName.get(name);
     check(node && isObject(fields), name);
     const { count, failures, mark, running, finished } = fields;
-    const [child, cause] = [fields.child, fields.cause].map((link) => (link === null ? null : byName.get(link)));
+    const [child, cause] = [fields.child, fields.cause].map((link) =>
+      link === null ? null : byName.get(link),
+    );
     const numbers = reals([fields.time, fields.amount], 2);
     const scratch = reals(fields.scratch ?? [], node.scratchEnd - node.scratchStart);
     check(numbers && scratch && child !== undefined && cause !== undefined, name);
     check(isIn(count, 0, COUNT_LIMIT) && isIn(failures, 0, COUNT_LIMIT) && isIn(mark, 0, MARK_LIMIT), name);
-    check(typeof running === "boolean" && typeof finished === "boolean" && areLinksSound(node, child, cause, fields), name);
+    check(
+      typeof running === "boolean" &&
+        typeof finished === "boolean" &&
+        areLinksSound(node, child, cause, fields),
+      name,
+    );
     const [time, amount] = numbers;
     const other = cause?.index ?? failures;
     Object.assign(memory.nodes[node.index], { running, finished, child, time, amount, count, other, mark });
@@ -198,8 +235,10 @@ function readNodes(saved, memory) {
 function areLinksSound(node, child, cause, { running, failures, count, mark }) {
   const { kind } = node;
   if (child ? child.parent !== node : running && [STATES, GOALS, CHOOSE].includes(kind)) return false;
-  if (kind === STATES) return (!child || child.kind === STATE) && !failures && (!cause || cause.kind === GOTO);
-  if (cause || (running && (kind === ACTION || kind === STATE) && !isIn(count, RUNNING, FAILURE + 1))) return false;
+  if (kind === STATES)
+    return (!child || child.kind === STATE) && !failures && (!cause || cause.kind === GOTO);
+  if (cause || (running && (kind === ACTION || kind === STATE) && !isIn(count, RUNNING, FAILURE + 1)))
+    return false;
   if (kind === STATE && mark) return node.children[1]?.kind === GOTO; // it must have a transition to defer
   return !(kind === ON_EXIT && (failures || running));
 }
@@ -224,7 +263,8 @@ function readRanksAndQueries(state, { program, values }) {
     readPlace(queries[index], slot, ASKED_AT, "queries");
     check(isIn(values[slot + SEARCH_COUNT], 0, COUNT_LIMIT), "queries");
   });
-  if (program.claim !== NONE && state.claim != null) readPlace(state.claim, program.claim, CLAIM_SIZE, "claim");
+  if (program.claim !== NONE && state.claim != null)
+    readPlace(state.claim, program.claim, CLAIM_SIZE, "claim");
 }
 
 /** @type {(saved: any) => SavedTeam} */
@@ -237,7 +277,10 @@ function readTeam({ clock, spread_at, enemies, spots }) {
     enemies: Array.from(enemies, (enemy) => {
       const [entity, x, y, seenAt, markedAt, isLost] = Array.isArray(enemy) ? enemy : [];
       const times = reals([seenAt, markedAt], 2);
-      check(isIn(entity, 0, WHOLE_LIMIT) && [x, y].every(Number.isFinite) && times && typeof isLost === "boolean", "team");
+      check(
+        isIn(entity, 0, WHOLE_LIMIT) && [x, y].every(Number.isFinite) && times && typeof isLost === "boolean",
+        "team",
+      );
       return [entity, x, y, times[0], times[1], isLost];
     }),
     spots: Array.from(spots, (spot) => {

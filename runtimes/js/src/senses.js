@@ -107,10 +107,13 @@ export class Senses {
 
   /** @type {(sense: Sense, value: any) => void} */
   set(sense, value) {
-    if (sense.type === NUMBER && typeof value === "number" && !Number.isNaN(value)) this.given[sense.slot] = value;
+    if (sense.type === NUMBER && typeof value === "number" && !Number.isNaN(value))
+      this.given[sense.slot] = value;
     else if (sense.type === FACT && typeof value === "boolean") this.given[sense.slot] = value ? 1 : 0;
     else if (!this.#setOther(sense, value)) {
-      throw new FieldcraftError(`The sense "${sense.key}" must be ${this.#wanted(sense)}, not ${shown(value)}.`);
+      throw new FieldcraftError(
+        `The sense "${sense.key}" must be ${this.#wanted(sense)}, not ${shown(value)}.`,
+      );
     }
   }
 
@@ -130,7 +133,9 @@ export class Senses {
         given[slot] = value;
         return true;
       case LABEL:
-        return typeof value === "string" ? setLabel(given, groups, value) !== NONE : setLabels(given, groups, value);
+        return typeof value === "string"
+          ? setLabel(given, groups, value) !== NONE
+          : setLabels(given, groups, value);
       case SIGHTINGS:
         if (value !== null && !areEntities(value, dimensions)) return false;
         this.sightings = value;
@@ -293,7 +298,8 @@ function setLabels(given, groups, labels) {
   for (let index = 0; index < labels.length; index++) {
     const group = setLabel(given, groups, labels[index]);
     if (group === NONE) return false;
-    for (let earlier = 0; earlier < index; earlier++) if (groups[group].labels.includes(labels[earlier])) return false;
+    for (let earlier = 0; earlier < index; earlier++)
+      if (groups[group].labels.includes(labels[earlier])) return false;
   }
   return true;
 }

@@ -101,7 +101,9 @@ export function valueAt({ type, labels }, values, slot, dimensions) {
 
 /** @type {(values: Float64Array, place: number, dimensions: number) => import("../index.js").Position} */
 export const positionAt = (values, place, dimensions) =>
-  dimensions === 2 ? [values[place], values[place + 1]] : [values[place], values[place + 1], values[place + 2]];
+  dimensions === 2
+    ? [values[place], values[place + 1]]
+    : [values[place], values[place + 1], values[place + 2]];
 
 /**
  * Whether a value is a whole number from `start` up to, but not including, `end`.

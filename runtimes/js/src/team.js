@@ -61,7 +61,8 @@ export class Team {
     memory.random.key = agentKey(seed, this.#joined++);
     memory.joinedAt = this.teamMemory?.clock ?? 0;
     const ally = this.members.at(-1);
-    for (const { slot, end } of this.#shared) if (ally) copy(ally.values, slot, memory.values, slot, end - slot);
+    for (const { slot, end } of this.#shared)
+      if (ally) copy(ally.values, slot, memory.values, slot, end - slot);
     this.#regroup();
     return memory;
   }
@@ -116,7 +117,12 @@ export class Team {
     teamMemory.advance();
     if (!isLocated(values, SELF)) return;
     const faces = program.tactics?.needsHeading;
-    teamMemory.noteView(values[SELF], values[SELF + 1], faces ? given[table.heading] : 0, faces ? given[table.heading + 1] : 0);
+    teamMemory.noteView(
+      values[SELF],
+      values[SELF + 1],
+      faces ? given[table.heading] : 0,
+      faces ? given[table.heading + 1] : 0,
+    );
   }
 
   /**
@@ -128,7 +134,8 @@ export class Team {
       if (values[slot + ID] === NONE) continue;
       for (let place = 0; place < this.program.placeCount; place++) {
         const sense = FIRST_SENSE + place * PLACE_SIZE;
-        if (values[sense + ID] === values[slot + ID] && isKnown(values, sense)) copy(values, sense, values, slot, ID);
+        if (values[sense + ID] === values[slot + ID] && isKnown(values, sense))
+          copy(values, sense, values, slot, ID);
       }
     }
   }
@@ -175,7 +182,8 @@ export class Team {
  * @param {number} id
  */
 function noteSighting(position, id) {
-  if (position && Math.abs(position[0]) + Math.abs(position[1]) < Infinity) this.noteSighting(id, position[0], position[1]);
+  if (position && Math.abs(position[0]) + Math.abs(position[1]) < Infinity)
+    this.noteSighting(id, position[0], position[1]);
 }
 
 /**

@@ -24,7 +24,8 @@ export function formatNumber(value, digits) {
  */
 export function shown(value) {
   /** @param {any} item */
-  const brief = (item) => (typeof item === "string" ? `"${item}"` : Object(item) === item ? "an object" : String(item));
+  const brief = (item) =>
+    typeof item === "string" ? `"${item}"` : Object(item) === item ? "an object" : String(item);
   return (Array.isArray(value) ? `[${value.map(brief).join(", ")}]` : brief(value)).slice(0, MOST_SHOWN);
 }
 
@@ -41,7 +42,9 @@ export function nearest(word, others) {
       const before = common;
       common = [0];
       for (let end = 0; end < other.length; end++) {
-        common.push(letter === other[end].toLowerCase() ? before[end] + 1 : Math.max(before[end + 1], common[end]));
+        common.push(
+          letter === other[end].toLowerCase() ? before[end] + 1 : Math.max(before[end + 1], common[end]),
+        );
       }
     }
     const likeness = (2 * common[other.length]) / (word.length + other.length);

@@ -50,7 +50,9 @@ const oneStep = (children) => children.length === 1 && steps(children);
 
 /** @type {(children: Node[], ...kinds: number[]) => boolean} */
 const areInOrder = (children, ...kinds) =>
-  children.every(({ kind, next }) => kinds.includes(next?.kind ?? kind, kinds.indexOf(kind)) && kinds.includes(kind));
+  children.every(
+    ({ kind, next }) => kinds.includes(next?.kind ?? kind, kinds.indexOf(kind)) && kinds.includes(kind),
+  );
 
 /**
  * Children of these kinds, in this order, with at least one of the last kind.

@@ -51,7 +51,8 @@ function describe(node, memory) {
   }
 
   /** @param {number} index */
-  const quoted = (index) => (planning.conditions[index] ? `'${planning.conditions[index].text}'` : "a condition");
+  const quoted = (index) =>
+    planning.conditions[index] ? `'${planning.conditions[index].text}'` : "a condition";
 
   function cause() {
     const hasCondition = plan[layout.CAUSE_CONDITION] !== NONE;
@@ -63,8 +64,11 @@ function describe(node, memory) {
       case layout.FAILED:
         return `${operator} failed`;
       case layout.BROKEN:
-        if (plan[layout.CAUSE_OPERATOR] === NONE) return `the last plan would no longer end with ${condition}`;
-        return hasCondition ? `${operator} would no longer have ${condition}` : `the cost of ${operator} became infinite`;
+        if (plan[layout.CAUSE_OPERATOR] === NONE)
+          return `the last plan would no longer end with ${condition}`;
+        return hasCondition
+          ? `${operator} would no longer have ${condition}`
+          : `the cost of ${operator} became infinite`;
       case layout.OUTRANKED:
         return `an earlier ${planner.depth ? "METHOD" : "WANT"} became possible`;
       case layout.ABANDONED:

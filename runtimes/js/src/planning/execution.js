@@ -4,7 +4,16 @@
 /** @import { Condition, Node, Operator, Planner, Problem, Tick } from "../program.js" */
 /** @import { Workspace } from "./workspace.js" */
 import { evaluate } from "../expression.js";
-import { DEADLINE, FAILURE, RUNNING, SUCCESS, TIME_TOLERANCE, isDue, run, switchTo } from "../nodes/control.js";
+import {
+  DEADLINE,
+  FAILURE,
+  RUNNING,
+  SUCCESS,
+  TIME_TOLERANCE,
+  isDue,
+  run,
+  switchTo,
+} from "../nodes/control.js";
 import { NONE, NOW, copy } from "../slots.js";
 import { searchForGoal } from "./goap.js";
 import { decompose } from "./htn.js";
@@ -53,7 +62,8 @@ export function plan(node, memory) {
     }
     const verdict = planner.depth ? followTask(node, memory) : chooseWant(node, memory);
     if (planner.depth) {
-      plan[planner.problems[0].record + layout.STANDING] = verdict === SUCCESS ? layout.ACHIEVED : layout.WANTED;
+      plan[planner.problems[0].record + layout.STANDING] =
+        verdict === SUCCESS ? layout.ACHIEVED : layout.WANTED;
     }
     if (verdict !== RUNNING) {
       switchTo(state, memory, null);
@@ -104,7 +114,8 @@ function endStep(node, memory, status) {
   }
   const operator = operatorAt(node, memory, plan[POSITION]);
   const broken = firstUnmet(operator.needs, memory);
-  if (broken === NONE) memory.nodes[operator.node.index][DEADLINE] = memory.clock + plannerOf(node, memory).avoid;
+  if (broken === NONE)
+    memory.nodes[operator.node.index][DEADLINE] = memory.clock + plannerOf(node, memory).avoid;
   drop(plan, broken === NONE ? layout.FAILED : layout.BROKEN, broken, operator.index);
 }
 
@@ -257,7 +268,8 @@ function markTouched(operator) {
 
 /** @type {(conditions: Condition[], memory: Memory) => number} */
 function firstBroken(conditions, memory) {
-  for (const condition of conditions) if (!(condition.isMarked || holds(condition, memory))) return condition.index;
+  for (const condition of conditions)
+    if (!(condition.isMarked || holds(condition, memory))) return condition.index;
   return NONE;
 }
 

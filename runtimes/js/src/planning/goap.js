@@ -75,7 +75,8 @@ function writeRealState(problem, memory, { tables }) {
 /** @type {import("./workspace.js").SlotCopier} */
 function storeNumbers(values, slots, table, row) {
   // Adding 0 turns -0 into 0, so that the two hash alike.
-  for (let index = 0; index < slots.length; index++) table[row * slots.length + index] = values[slots[index]] + 0;
+  for (let index = 0; index < slots.length; index++)
+    table[row * slots.length + index] = values[slots[index]] + 0;
 }
 
 /**
@@ -172,7 +173,8 @@ function isApplicable({ masks }, bits, start) {
 }
 
 /** @type {(condition: Condition, bits: Int32Array, start: number) => boolean} */
-const isSet = ({ bit, isNegated }, bits, start) => (((bits[start + (bit >> 5)] >> bit) & 1) === 1) !== isNegated;
+const isSet = ({ bit, isNegated }, bits, start) =>
+  (((bits[start + (bit >> 5)] >> bit) & 1) === 1) !== isNegated;
 
 /**
  * Take the successor as a new state, and estimate it. Its numbers are in the agent's values.

@@ -16,15 +16,20 @@ export function isPlanSound(node, memory) {
   const { problems, conditions, operators, methods } = memory.program.planning;
   const planner = plannerOf(node, memory);
   const problem = problems[plan[layout.PROBLEM]];
-  const counts = [layout.LENGTH, layout.POSITION, layout.PENDING, layout.CHOICES].map((offset) => plan[offset]);
+  const counts = [layout.LENGTH, layout.POSITION, layout.PENDING, layout.CHOICES].map(
+    (offset) => plan[offset],
+  );
   const [length, position, pending, choices] = counts;
-  if (!planner.problems.includes(problem) || !counts.every((count) => isIn(count, 0, planner.limit + 1))) return false;
+  if (!planner.problems.includes(problem) || !counts.every((count) => isIn(count, 0, planner.limit + 1)))
+    return false;
   if (length + pending > planner.limit || position + Number(state.running) > length) return false;
 
   for (let index = 0; index < length + pending; index++) {
     const row = layout.rowAt(planner, index);
     const isOwn =
-      index < length ? problem.operators.includes(operators[plan[row]]) : isIn(plan[row], problem.firstSubtask, problem.root);
+      index < length
+        ? problem.operators.includes(operators[plan[row]])
+        : isIn(plan[row], problem.firstSubtask, problem.root);
     const areArgumentsSound = planner.passed.every(({ offset, type, labels }) => {
       const slot = row + 1 + offset;
       if (isPlace(type)) return plan.subarray(slot + 1, slot + 1 + ID).every(Number.isFinite);
@@ -35,7 +40,9 @@ export function isPlanSound(node, memory) {
   const running = state.running && state.child;
   return (
     (!running || running === operators[plan[layout.rowAt(planner, position)]].node) &&
-    plan.subarray(planner.firstChoice, planner.firstChoice + choices).every((method) => planner.depth && methods[method]) &&
+    plan
+      .subarray(planner.firstChoice, planner.firstChoice + choices)
+      .every((method) => planner.depth && methods[method]) &&
     isIn(plan[layout.CAUSE], 0, layout.REVIEWED + 1) &&
     isIn(plan[layout.CAUSE_CONDITION], NONE, conditions.length) &&
     isIn(plan[layout.CAUSE_OPERATOR], NONE, operators.length) &&

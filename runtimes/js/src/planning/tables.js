@@ -167,13 +167,17 @@ function checkPlanner(reader, node, { planners, methods, subtasks }) {
   const planner = planners[node.destination];
   reader.check(planner);
   const { problems, budget, limit, depth, width, firstChoice, passed } = planner;
-  reader.check(firstChoice === rowAt(planner, limit) && (depth ? problems.length === 1 : problems.length > 0));
+  reader.check(
+    firstChoice === rowAt(planner, limit) && (depth ? problems.length === 1 : problems.length > 0),
+  );
   reader.check(passed.every(({ offset, type }) => offset + sizeOf(type) <= width));
   let used = firstChoice + (depth ? limit : 0);
   for (const { record, watches, operators, root, firstSubtask, numbers, written, words } of problems) {
     reader.check(record >= used && (root !== NONE) === depth > 0);
     used = record + FIRST_WATCHED + watches.length;
-    reader.check(Math.max(budget * (numbers.length + words + width), limit * written.length) <= MAX_WORKSPACE);
+    reader.check(
+      Math.max(budget * (numbers.length + words + width), limit * written.length) <= MAX_WORKSPACE,
+    );
     for (const operator of operators) {
       reader.check(operator.node.parent === node);
       reader.check(operator.arguments.every(({ offset }) => isIn(offset, NONE, width)));

@@ -50,12 +50,16 @@ export class Workspace {
 function newTables(planners) {
   /** @type {(size: (planner: Planner, problem: Planner["problems"][number]) => number) => number} */
   const most = (size) =>
-    planners.flatMap((planner) => planner.problems.map((problem) => size(planner, problem))).reduce((a, b) => Math.max(a, b));
+    planners
+      .flatMap((planner) => planner.problems.map((problem) => size(planner, problem)))
+      .reduce((a, b) => Math.max(a, b));
   /** @param {Planner} planner */
   const states = ({ depth, budget }) => (depth ? 0 : budget + 1); // and one for the successor being made
   const limit = most((planner) => planner.limit);
   const numbers = new Float64Array(
-    most((planner, { numbers, written }) => (planner.depth ? planner.limit * written.length : states(planner) * numbers.length)),
+    most((planner, { numbers, written }) =>
+      planner.depth ? planner.limit * written.length : states(planner) * numbers.length,
+    ),
   );
   const buckets = 2 << (32 - Math.clz32(most(states))); // a power of two, which is never half full
   return {

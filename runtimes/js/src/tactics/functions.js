@@ -58,7 +58,8 @@ export class Tactics {
       result = isIn(c, 0, program.firstScratch - PLACE_SIZE + 1) ? this.#vantage(values, a, b, c) : NONE;
     } else if (operation === SEES) {
       const areLocated = isLocated(values, a) && isLocated(values, b);
-      if (areLocated && this.#map.tables.sight.isClear(values[a], values[a + 1], values[b], values[b + 1])) result = 1;
+      if (areLocated && this.#map.tables.sight.isClear(values[a], values[a + 1], values[b], values[b + 1]))
+        result = 1;
     } else if (isLocated(values, a)) {
       result = this.#measure(values, operation, a, b, c);
     }

@@ -46,7 +46,15 @@ export function ask(query, memory, workspace, teamMemory, stack) {
   let isKept = isKnown(values, answer) && now < values[slot + slots.SEARCH_AT] - TIME_TOLERANCE;
   if (isKept) {
     keySearch(query, values, workspace, random);
-    const kept = setCandidate(workspace, 0, values[answer], values[answer + 1], values[SELF + 2], NONE, NO_SPOT);
+    const kept = setCandidate(
+      workspace,
+      0,
+      values[answer],
+      values[answer + 1],
+      values[SELF + 2],
+      NONE,
+      NO_SPOT,
+    );
     consider(query, values, workspace, kept);
     isKept = passes(query, memory, workspace, stack);
   }
@@ -80,7 +88,8 @@ function keySearch({ isRandom, slot }, values, { searchStream }, own) {
 const reachOf = ({ slot }, values) => values[slot + slots.WITHIN] / values[SCALE];
 
 /** @type {(query: Query, values: Float64Array, workspace: Workspace) => ReturnType<Workspace["map"]["searchFrom"]>} */
-const searchFromCentre = ({ slot }, values, { map }) => map.searchFrom(values[slot + CENTRE], values[slot + CENTRE + 1]);
+const searchFromCentre = ({ slot }, values, { map }) =>
+  map.searchFrom(values[slot + CENTRE], values[slot + CENTRE + 1]);
 
 /**
  * Answer with the nearest spot that passes, so that the farther ones are not even listed. Returns false if that
@@ -124,7 +133,8 @@ function takeBest(query, memory, workspace, count, stack) {
     const candidate = workspace.candidates[index];
     consider(query, values, workspace, candidate);
     let score = 0;
-    for (let line = 0; line < query.scores.length; line++) score += valueOf(query.scores[line], line, memory, stack);
+    for (let line = 0; line < query.scores.length; line++)
+      score += valueOf(query.scores[line], line, memory, stack);
     if (Number.isFinite(score)) {
       lowest = Math.min(lowest, score);
       highest = Math.max(highest, score);
@@ -140,7 +150,8 @@ function takeBest(query, memory, workspace, count, stack) {
       keptScore = score;
     }
   }
-  if (kept && keptScore >= bestScore - values[query.slot + slots.KEEP] * Math.max(highest - lowest, 0)) best = kept;
+  if (kept && keptScore >= bestScore - values[query.slot + slots.KEEP] * Math.max(highest - lowest, 0))
+    best = kept;
   if (best) writePlace(values, answer, best);
   else values[answer] = Infinity;
 }
@@ -185,7 +196,8 @@ function listCandidates(query, memory, workspace, teamMemory) {
     const found = search.spotsWithin(reach, workspace.found);
     for (let index = 0; index < found; index++) {
       const spot = workspace.found[index];
-      if (query.candidates === SPOTS || isChokepoint[spot]) setCandidate(workspace, count++, x[spot], y[spot], z, NONE, spot);
+      if (query.candidates === SPOTS || isChokepoint[spot])
+        setCandidate(workspace, count++, x[spot], y[spot], z, NONE, spot);
     }
     return count;
   }
@@ -195,7 +207,15 @@ function listCandidates(query, memory, workspace, teamMemory) {
     if (query.candidates === ALLIES) {
       const ally = members[(memory.place + 1 + index) % members.length].values;
       if (!isLocated(ally, SELF)) continue;
-      setCandidate(workspace, count, ally[SELF], ally[SELF + 1], ally[SELF + 2], Math.trunc(ally[SELF + ID]), NO_SPOT);
+      setCandidate(
+        workspace,
+        count,
+        ally[SELF],
+        ally[SELF + 1],
+        ally[SELF + 2],
+        Math.trunc(ally[SELF + ID]),
+        NO_SPOT,
+      );
     } else {
       const enemy = teamMemory.enemies[index];
       setCandidate(workspace, count, enemy.x, enemy.y, z, enemy.entity, NO_SPOT);
@@ -237,7 +257,10 @@ function passes({ slot, scores, filters }, memory, { claimants, claimCount }, st
   for (let index = 0; index < claimCount; index++) {
     const ally = claimants[index];
     const radius = Math.max(ally[claim + slots.CLAIMED_RADIUS], values[slot + CLAIM_RADIUS] / values[SCALE]);
-    if (length(ally[claim] - values[slot + CANDIDATE], ally[claim + 1] - values[slot + CANDIDATE + 1]) < radius) return false;
+    if (
+      length(ally[claim] - values[slot + CANDIDATE], ally[claim + 1] - values[slot + CANDIDATE + 1]) < radius
+    )
+      return false;
   }
   for (let line = 0; line < filters.length; line++) {
     if (valueOf(filters[line], scores.length + line, memory, stack) === 0) return false;
@@ -266,7 +289,8 @@ function holdsClaim({ values, channels, program }) {
   const y = values[claim + 1];
   for (let index = 0; index < channels.length; index++) {
     const target = program.channels[index].order + slots.TARGET;
-    if (channels[index].node?.action?.hasTarget && values[target] === x && values[target + 1] === y) return true;
+    if (channels[index].node?.action?.hasTarget && values[target] === x && values[target + 1] === y)
+      return true;
   }
   return length(values[SELF] - x, values[SELF + 1] - y) < values[claim + slots.CLAIMED_RADIUS];
 }

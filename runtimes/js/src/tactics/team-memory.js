@@ -266,7 +266,8 @@ export class TeamMemory {
       const share = belief[spot] / shares;
       for (let link = links.firsts[spot]; link < links.firsts[spot + 1]; link++) {
         const other = links.spot[link];
-        const arrival = Math.max(reachedAt[spot], this.#clearedAt[other]) + links.cost[link] / this.#rules.enemySpeed;
+        const arrival =
+          Math.max(reachedAt[spot], this.#clearedAt[other]) + links.cost[link] / this.#rules.enemySpeed;
         if (arrival > this.#spreadAt) continue;
         inflow[other] += share;
         reachedAt[other] = Math.min(reachedAt[other], arrival);

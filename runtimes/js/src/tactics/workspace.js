@@ -49,4 +49,5 @@ export class Workspace {
  * Whether the map can be asked about the place at a slot.
  * @type {(values: Float64Array, place: number) => boolean}
  */
-export const isLocated = (values, place) => Number.isFinite(values[place]) && Number.isFinite(values[place + 1]);
+export const isLocated = (values, place) =>
+  Number.isFinite(values[place]) && Number.isFinite(values[place + 1]);
