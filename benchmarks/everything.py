@@ -34,6 +34,7 @@ BENCHMARKS = {
     "queries": ("Queries", ["speed", MAPS]),
     "perception": ("Perception and steering", []),
     "brains": ("Brains", []),
+    "javascript": ("The JavaScript runtime", []),
 }
 
 

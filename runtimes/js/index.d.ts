@@ -111,7 +111,7 @@ export interface OrderKind {
 }
 
 /** An action for the game to carry out. Each step returns it, with current values, while it runs. */
-export type Order<O extends OrderKind = OrderKind> = O & {
+export type Order<O extends OrderKind = OrderKind> = Readonly<O> & {
   /** The name of the sense, variable, message field or query that it is aimed at. */
   target: string | null;
   position: Position | null;
@@ -124,10 +124,10 @@ export type Order<O extends OrderKind = OrderKind> = O & {
 };
 
 /** The running orders, at most one on each channel. Each is in `started` once, and later in `ended` once. */
-export interface Orders<O extends OrderKind = OrderKind> extends Array<Order<O>> {
-  started: Order<O>[];
+export interface Orders<O extends OrderKind = OrderKind> extends ReadonlyArray<Order<O>> {
+  readonly started: readonly Order<O>[];
   /** Handle these first. */
-  ended: Order<O>[];
+  readonly ended: readonly Order<O>[];
   on(channel: O["channel"]): Order<O> | null;
 }
 
@@ -150,7 +150,7 @@ export interface Channel<O extends OrderKind = OrderKind> {
   readonly serial: number;
   /** One of the order's arguments. A place comes as a new array. */
   argument(name: string): Value;
-  /** The order as an object of its own. */
+  /** The order as `step` would give it. */
   order(): Order<O> | null;
 }
 

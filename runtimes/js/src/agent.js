@@ -10,7 +10,7 @@ import { explain, runningNodes } from "./explain.js";
 import { FAILURE, RUNNING, SUCCESS } from "./nodes/control.js";
 import { KINDS } from "./nodes/kinds.js";
 import { OUTCOME } from "./nodes/leaves.js";
-import { Channel, listOrders } from "./orders.js";
+import { Channel, listOrders, newOrders } from "./orders.js";
 import { plansOf } from "./planning/describe.js";
 import { readState, restore, save } from "./saving.js";
 import { Senses } from "./senses.js";
@@ -24,8 +24,7 @@ export class Agent {
   #isRemoved = false;
   #senses;
   #channels;
-  /** @type {(api.Order | null)[]} What `step` last returned for each channel. */
-  #orders;
+  #orders = newOrders([], [], []); // what `step` last returned
 
   /**
    * @param {Team} team
@@ -37,7 +36,6 @@ export class Agent {
     this.#own = { memory: this.#join(team, seed, draft) };
     this.#senses = new Senses(team.senseTable);
     this.#channels = team.program.channels.map((_, index) => new Channel(this.#own, index));
-    this.#orders = this.#channels.map(() => null);
     if (draft) warnIfPartial(draft);
   }
 
@@ -53,7 +51,7 @@ export class Agent {
   step(dt, senses, entities) {
     if (senses !== undefined) this.#senses.read(senses);
     this.think(dt, entities);
-    return listOrders(this.#channels, this.#orders);
+    return (this.#orders = listOrders(this.#channels, this.#orders));
   }
 
   /** @type {api.Agent["set"]} */
@@ -77,9 +75,10 @@ export class Agent {
     this.#senses.write(memory.values, entities);
     team.step(memory, this.#senses);
     team.recorder?.noteStep(memory, this.#senses, entities);
-    for (const channel of this.#channels) channel.checkArguments();
+    const channels = this.#channels;
     let hasChanged = false;
-    for (const channel of this.#channels) if (channel.announce()) hasChanged = true;
+    for (let index = 0; index < channels.length; index++) channels[index].checkArguments();
+    for (let index = 0; index < channels.length; index++) hasChanged = channels[index].announce() || hasChanged;
     return hasChanged;
   }
 
@@ -112,7 +111,7 @@ export class Agent {
   remove() {
     if (this.#isRemoved) return [];
     const { memory } = this.#own;
-    const ended = this.#channels.flatMap((channel, index) => channel.order() ?? this.#orders[index] ?? []);
+    const ended = this.#channels.flatMap((each) => each.order() ?? this.#orders.on(each.channel) ?? []);
     memory.team.recorder?.note("remove", memory);
     memory.team.remove(memory);
     for (const channel of memory.channels) channel.node = null;

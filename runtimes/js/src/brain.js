@@ -6,7 +6,6 @@ import { Agent } from "./agent.js";
 import { FieldcraftError } from "./binary.js";
 import { readProgram } from "./brain-file.js";
 import { SenseTable } from "./senses.js";
-import { TacticalMap } from "./tactical-map/tactical-map.js";
 import { Team } from "./team.js";
 import { noSuch, shown } from "./wording.js";
 
@@ -15,7 +14,7 @@ export function loadBrain(bytes) {
   return new Brain(readProgram(bytes));
 }
 
-/** @type {(brain: unknown, map: unknown, recorder: any) => Team} A team with no agents yet. */
+/** @type {(brain: unknown, map: any, recorder: any) => Team} A team with no agents yet. */
 export let newTeam;
 
 /** @implements {api.Brain} */
@@ -61,7 +60,7 @@ class Brain {
     newTeam = (brain, map, recorder) => {
       if (!(brain instanceof Brain))
         throw new FieldcraftError(`Give a brain from loadBrain, not ${shown(brain)}.`);
-      if ((brain.needsTacticalMap || map != null) && !(map instanceof TacticalMap)) {
+      if ((brain.needsTacticalMap || map != null) && !map?.newTactics) {
         throw new FieldcraftError(
           `${map == null ? "This bot needs a tactical map" : "That is not a tactical map"}. ` +
             "Make one with `fieldcraft analyze --out level.tactics`, and give { tacticalMap: loadTacticalMap(bytes) }.",

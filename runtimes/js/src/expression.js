@@ -45,6 +45,8 @@ const CALL = 29;
  * @param {Memory} memory
  */
 export function evaluate(code, memory, base = memory.program.stack) {
+  if (code.length === 0) return 1;
+  if (code.length === 1 && code[0].operation === READ) return memory.values[code[0].slot]; // the commonest
   execute(code, memory, base);
   return memory.values[base];
 }

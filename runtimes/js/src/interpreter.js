@@ -9,11 +9,11 @@ import { ARRIVED, NOW, copy } from "./slots.js";
 
 /** @param {Memory} memory */
 export function think(memory) {
-  const { always, interrupts, plan } = memory.program;
+  const { always, interrupts, plan, messages, exits } = memory.program;
   const now = memory.values[NOW] + memory.dt;
   if (!memory.isInterrupted) memory.planClock += now - memory.values[NOW];
   memory.clock = memory.values[NOW] = now;
-  expireMessages(memory);
+  if (messages.length > 0) expireMessages(memory);
   memory.status = RUNNING;
   if (always) run(always, memory);
   memory.isInterrupted = interrupts !== null && run(interrupts, memory) === RUNNING;
@@ -24,7 +24,7 @@ export function think(memory) {
     run(plan, memory);
     memory.status = loop[LAST_STATUS];
   }
-  for (let exit; (exit = dueExit(memory)); ) run(exit, memory);
+  for (let exit; exits.length > 0 && (exit = dueExit(memory)); ) run(exit, memory);
   awardChannels(memory);
 }
 

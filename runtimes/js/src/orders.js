@@ -2,15 +2,15 @@
 
 /** @import * as api from "../index.js" */
 /** @import { Memory } from "./memory.js" */
-/** @import { Node } from "./program.js" */
+/** @import { Action, Node } from "./program.js" */
 import { FieldcraftError } from "./binary.js";
-import { ID, NUMBER, SOURCE, TARGET, isKnown, positionAt, valueAt } from "./slots.js";
+import { ID, NUMBER, SOURCE, TARGET, copy, isKnown, positionAt, valueAt } from "./slots.js";
 import { noSuch } from "./wording.js";
 
 const NO_ORDER = 0; // serials start at 1
 
 /**
- * A view of the order that is running on one of an agent's channels. It holds nothing of the order itself.
+ * A view of the order that is running on one of an agent's channels.
  * @implements {api.Channel}
  */
 export class Channel {
@@ -20,6 +20,9 @@ export class Channel {
   #index;
   #start; // the order's first slot
   #announced = NO_ORDER; // the serial of the order that the last step left running
+  /** @type {api.Order | null} What `order` last made. */
+  #latest = null;
+  #written; // the values from which it did
 
   /**
    * @param {{ memory: Memory }} owner Its memory is replaced when the agent's brain is.
@@ -29,6 +32,7 @@ export class Channel {
     this.#owner = owner;
     this.#index = index;
     this.#start = owner.memory.program.channels[index].order;
+    this.#written = new Float64Array(owner.memory.program.orderSize);
     this.channel = owner.memory.program.channels[index].name;
   }
 
@@ -84,27 +88,39 @@ export class Channel {
   }
 
   /**
-   * The order as an object of its own, or null.
+   * The order as an object that later steps do not change, or null. It is made again only when it differs.
    * @returns {api.Order | null}
    */
   order() {
     const node = this.#node;
     if (!node?.action) return null;
+    const size = node.action.hasTarget || node.action.arguments.length > 0 ? this.#written.length : 0;
+    let isSame = this.#latest?.serial === this.serial;
+    for (let offset = 0; isSame && offset < size; offset++) isSame = this.#written[offset] === this.#at(offset);
+    if (!isSame) {
+      copy(this.#owner.memory.values, this.#start, this.#written, 0, size);
+      this.#latest = this.#read(node.action, node.line.number);
+    }
+    return this.#latest;
+  }
+
+  /** @type {(action: Action, line: number) => api.Order} */
+  #read(action, line) {
     const { values, program } = this.#owner.memory;
     /** @type {Record<string, api.Value>} */
     const given = {};
-    for (const argument of node.action.arguments) {
+    for (const argument of action.arguments) {
       given[argument.name] = valueAt(argument, values, this.#start + argument.offset, program.dimensions);
       if (argument.idName) given[argument.idName] = this.#idAt(argument.offset);
     }
     return {
-      action: node.action.name,
+      action: action.name,
       target: this.target,
-      position: node.action.hasTarget ? positionAt(values, this.#start + TARGET, program.dimensions) : null,
+      position: action.hasTarget ? positionAt(values, this.#start + TARGET, program.dimensions) : null,
       entity: this.entity,
       arguments: given,
       channel: this.channel,
-      line: node.line.number,
+      line,
       serial: this.serial,
     };
   }
@@ -112,8 +128,8 @@ export class Channel {
   /** Refuse to pass infinity on to the game. */
   checkArguments() {
     const node = this.#node;
-    if (!node?.action) return;
-    for (const { name, type, offset } of node.action.arguments) {
+    for (let index = 0; node?.action && index < node.action.arguments.length; index++) {
+      const { name, type, offset } = node.action.arguments[index];
       if (type !== NUMBER || Number.isFinite(this.#at(offset))) continue;
       throw new FieldcraftError(
         `${node.line.file}:${node.line.number}: The argument "${name}" of ${node.action.name} is infinite. ` +
@@ -155,23 +171,38 @@ export class Channel {
 }
 
 /**
- * The orders that are running, with what has changed since `earlier`, which is brought up to date.
- * @param {Channel[]} channels
- * @param {(api.Order | null)[]} earlier For each channel.
+ * The orders that are running, with what has started and ended since `earlier`. If nothing at all has changed,
+ * it is that same list.
+ * @type {(channels: Channel[], earlier: api.Orders) => api.Orders}
  */
 export function listOrders(channels, earlier) {
-  const orders = /** @type {api.Orders} */ (/** @type {api.Order[]} */ ([]));
-  orders.started = [];
-  orders.ended = [];
-  orders.on = on;
-  for (let index = 0; index < channels.length; index++) {
-    const before = earlier[index];
-    const order = (earlier[index] = channels[index].order());
-    if (order) orders.push(order);
-    if (order?.serial === before?.serial) continue;
-    if (order) orders.started.push(order);
-    if (before) orders.ended.push(before);
+  let isSame = earlier.started.length + earlier.ended.length === 0;
+  let count = 0;
+  for (let index = 0; isSame && index < channels.length; index++) {
+    const order = channels[index].order();
+    if (order) isSame = order === earlier[count++];
   }
+  if (isSame && count === earlier.length) return earlier;
+
+  /** @type {api.Order[]} */
+  const running = [];
+  for (const channel of channels) {
+    const order = channel.order();
+    if (order) running.push(order);
+  }
+  return newOrders(running, without(running, earlier), without(earlier, running));
+}
+
+/** @type {(orders: readonly api.Order[], others: readonly api.Order[]) => api.Order[]} */
+const without = (orders, others) =>
+  orders.filter(({ channel, serial }) => !others.some((other) => other.serial === serial && other.channel === channel));
+
+/** @type {(running: api.Order[], started: api.Order[], ended: api.Order[]) => api.Orders} */
+export function newOrders(running, started, ended) {
+  const orders = /** @type {any} */ (running);
+  orders.started = started;
+  orders.ended = ended;
+  orders.on = on;
   return orders;
 }
 

@@ -36,6 +36,7 @@ export interface Program {
   /** The first slot of the claim, or NONE. */
   claim: number;
   firstOrder: number;
+  orderSize: number;
 
   needsPosition: boolean;
   placeCount: number;

@@ -59,7 +59,13 @@ export class SenseTable {
     }
     /** A handle is an index into this. An entity comes before its id and its fields. */
     this.all = [...byKey.values()];
-    this.used = this.all.filter((sense) => sense.isUsed);
+    const used = this.all.filter((sense) => sense.isUsed);
+    /** @param {Sense} sense */
+    const isPlain = ({ type, entity }) => (type === NUMBER || type === FACT) && entity === NONE;
+    /** The numbers and facts that are used, apart from fields. Most senses are, so they have loops of their own. */
+    this.plain = used.filter(isPlain);
+    /** The rest of those that are used. */
+    this.others = used.filter((sense) => !isPlain(sense));
     this.dimensions = program.dimensions;
     /** The slot at which the heading is kept. */
     this.heading = program.firstOrder;
@@ -67,6 +73,7 @@ export class SenseTable {
     this.layout = JSON.stringify([
       program.dimensions,
       program.channels,
+      program.orderSize,
       inputs.map(({ key, type, labels, slot }) => [key, type, labels, slot]),
     ]);
   }
@@ -92,7 +99,18 @@ export class Senses {
     if (typeof object !== "object" || object === null || object instanceof Map) {
       throw new FieldcraftError(`Give the senses as a plain object, not ${shown(object)}.`);
     }
-    for (const sense of this.table.used) {
+    const { plain, others } = this.table;
+    for (let index = 0; index < plain.length; index++) {
+      const value = object[plain[index].key];
+      if (value === undefined) throw this.#missing(plain[index], object);
+      this.set(plain[index], value);
+    }
+    if (others.length > 0) this.#readOthers(object);
+  }
+
+  /** @param {any} object */
+  #readOthers(object) {
+    for (const sense of this.table.others) {
       if (this.#lacksEntity(sense)) continue;
       const value = object[sense.key];
       if (value === undefined) {
@@ -172,8 +190,26 @@ export class Senses {
    * @type {(values: Float64Array, entities: Entities | null | undefined) => void}
    */
   write(values, entities) {
-    const { given, table } = this;
-    for (const sense of table.used) {
+    const { plain, others, tracked } = this.table;
+    for (let index = 0; index < plain.length; index++) {
+      const { slot } = plain[index];
+      if (Number.isNaN(this.given[slot])) throw this.#missing(plain[index]);
+      values[slot] = this.given[slot];
+    }
+    if (others.length > 0) this.#writeOthers(values);
+    if (entities != null && !(entities instanceof Map)) throw this.#wrongEntities(entities);
+    for (let index = 0; index < tracked.length; index++) {
+      const { slot } = tracked[index];
+      const position = entities?.get(Math.trunc(values[slot + ID])) ?? null;
+      if (position !== null && !isPosition(position, this.table.dimensions)) throw this.#wrongEntities(position);
+      writePosition(values, slot, position);
+    }
+  }
+
+  /** @param {Float64Array} values */
+  #writeOthers(values) {
+    const { given } = this;
+    for (const sense of this.table.others) {
       const { type, slot } = sense;
       if (this.#lacksEntity(sense)) {
         if (type !== IDENTITY) values[slot] = 0;
@@ -193,12 +229,6 @@ export class Senses {
       } else if (type < HEADING) {
         values[slot] = given[slot];
       }
-    }
-    if (entities != null && !(entities instanceof Map)) throw this.#wrongEntities(entities);
-    for (const { slot } of table.tracked) {
-      const position = entities?.get(Math.trunc(values[slot + ID])) ?? null;
-      if (position !== null && !isPosition(position, table.dimensions)) throw this.#wrongEntities(position);
-      writePosition(values, slot, position);
     }
   }
 

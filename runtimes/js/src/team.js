@@ -13,7 +13,6 @@ import { agentKey } from "./random.js";
 import { rankAll } from "./ranks.js";
 import { ANNOUNCED, ARRIVED, FIRST_SENSE, HOLDERS, HOLDS, ID, NONE, NOW, PLACE_SIZE } from "./slots.js";
 import { RECIPIENT, SELF, SENDER, copy, distance, isKnown } from "./slots.js";
-import { Tactics } from "./tactics/functions.js";
 import { isLocated } from "./tactics/workspace.js";
 
 export class Team {
@@ -26,7 +25,8 @@ export class Team {
   #joined = 0; // how many agents it has ever had
   /** @type {Memory[][]} For each rank, the members as they were last sorted. */
   #rankings = [];
-  #shared;
+  #shared; // the team variables
+  #onlyThinks; // a step has no other stage
 
   /**
    * @param {Program} program
@@ -39,12 +39,14 @@ export class Team {
     this.senseTable = senseTable;
     this.map = map;
     this.recorder = recorder;
-    this.tactics = program.tactics && map ? new Tactics(map, program.tactics) : null;
+    this.tactics = program.tactics && map ? map.newTactics(program.tactics) : null;
     /** Null unless the brain reads it. */
     this.teamMemory = this.tactics?.teamMemory.isKept ? this.tactics.teamMemory : null;
     /** How often each line has fired. The last entry is for the nodes that are not counted. */
     this.fired = new Float64Array(program.lines.length + 1);
     this.#shared = program.variables.filter((variable) => variable.isShared);
+    const parts = [this.#shared, senseTable.tracked, program.ranks, program.roles, program.messages];
+    this.#onlyThinks = !this.teamMemory && parts.every((part) => part.length === 0);
   }
 
   /**
@@ -95,6 +97,12 @@ export class Team {
    * @type {(memory: Memory, senses: Senses) => void}
    */
   step(memory, senses) {
+    if (this.#onlyThinks) think(memory);
+    else this.#stepWithTeam(memory, senses);
+  }
+
+  /** @type {(memory: Memory, senses: Senses) => void} */
+  #stepWithTeam(memory, senses) {
     const { ranks, messages } = this.program;
     if (this.teamMemory) this.#observe(memory, senses);
     this.#followEntities(memory.values);

@@ -21,7 +21,7 @@ const isChildRunning = (node, memory) => memory.nodes[node.index + 1].running;
  */
 function enter(node, memory) {
   const state = memory.nodes[node.index];
-  const value = node.expression.length ? evaluate(node.expression, memory) : 1;
+  const value = evaluate(node.expression, memory);
   if (!state.running) {
     state[REPEATS] = 0;
     state[LIMIT] = value;

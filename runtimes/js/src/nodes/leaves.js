@@ -34,7 +34,8 @@ export function action(node, memory) {
  * @param {Memory} memory
  */
 export function awardChannels({ channels, nodes }) {
-  for (const channel of channels) {
+  for (let index = 0; index < channels.length; index++) {
+    const channel = channels[index];
     const { bidder } = channel;
     const winner = bidder !== null && nodes[bidder.index].running ? bidder : null;
     if (winner !== null && (winner !== channel.node || nodes[winner.index][IS_NEW])) {

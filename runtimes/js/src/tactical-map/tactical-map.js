@@ -1,6 +1,7 @@
 /** @import { TacticsFile } from "./file-format.js" */
 /** @import { Point } from "./search.js" */
 import { FieldcraftError } from "../binary.js";
+import { Tactics } from "../tactics/functions.js";
 import { readTactics } from "./file-format.js";
 import { findHiddenPath } from "./hidden-path.js";
 import { legLengths, sampleRoute } from "./route.js";
@@ -258,6 +259,15 @@ export class TacticalMap {
     twin.#closed = new Set(this.#closed);
     twin.#updateDoors();
     return twin;
+  }
+
+  /**
+   * A team's view of the map. Brains reach that code only from here, so a bundle without a map leaves it out.
+   * @param {import("../program.js").TacticalRules} rules
+   * @internal
+   */
+  newTactics(rules) {
+    return new Tactics(this, rules);
   }
 
   /**
