@@ -78,7 +78,8 @@ export class Agent {
     const channels = this.#channels;
     let hasChanged = false;
     for (let index = 0; index < channels.length; index++) channels[index].checkArguments();
-    for (let index = 0; index < channels.length; index++) hasChanged = channels[index].announce() || hasChanged;
+    for (let index = 0; index < channels.length; index++)
+      hasChanged = channels[index].announce() || hasChanged;
     return hasChanged;
   }
 

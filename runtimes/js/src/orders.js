@@ -96,7 +96,8 @@ export class Channel {
     if (!node?.action) return null;
     const size = node.action.hasTarget || node.action.arguments.length > 0 ? this.#written.length : 0;
     let isSame = this.#latest?.serial === this.serial;
-    for (let offset = 0; isSame && offset < size; offset++) isSame = this.#written[offset] === this.#at(offset);
+    for (let offset = 0; isSame && offset < size; offset++)
+      isSame = this.#written[offset] === this.#at(offset);
     if (!isSame) {
       copy(this.#owner.memory.values, this.#start, this.#written, 0, size);
       this.#latest = this.#read(node.action, node.line.number);
@@ -195,7 +196,9 @@ export function listOrders(channels, earlier) {
 
 /** @type {(orders: readonly api.Order[], others: readonly api.Order[]) => api.Order[]} */
 const without = (orders, others) =>
-  orders.filter(({ channel, serial }) => !others.some((other) => other.serial === serial && other.channel === channel));
+  orders.filter(
+    ({ channel, serial }) => !others.some((other) => other.serial === serial && other.channel === channel),
+  );
 
 /** @type {(running: api.Order[], started: api.Order[], ended: api.Order[]) => api.Orders} */
 export function newOrders(running, started, ended) {

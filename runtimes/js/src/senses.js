@@ -201,7 +201,8 @@ export class Senses {
     for (let index = 0; index < tracked.length; index++) {
       const { slot } = tracked[index];
       const position = entities?.get(Math.trunc(values[slot + ID])) ?? null;
-      if (position !== null && !isPosition(position, this.table.dimensions)) throw this.#wrongEntities(position);
+      if (position !== null && !isPosition(position, this.table.dimensions))
+        throw this.#wrongEntities(position);
       writePosition(values, slot, position);
     }
   }
