@@ -67,8 +67,8 @@ export function readProgram(bytes) {
   reader.check(reader.slotsUsed <= firstScratch);
 
   return {
-    ...{ name, game, fingerprint, dimensions, defaults, firstScratch, stack, claim, firstOrder, orderSize },
-    ...{ nodes, lines: lines.slice(0, countedLines), tactics, queries, planning },
+    name, game, fingerprint, dimensions, lines: lines.slice(0, countedLines), defaults, firstScratch, stack, claim, firstOrder, orderSize,
+    nodes, tactics, queries, planning,
     ...vocabulary,
     ...trees,
     ...memory,

@@ -54,115 +54,114 @@ export function evaluate(code, memory, base = memory.program.stack) {
 /** @type {(code: Code, memory: Memory, base: number) => void} */
 function execute(code, memory, base) {
   const { values } = memory;
-  let stack = base;
-  let top = 1; // the top of the stack stays in a register
+  let top = base - 1; // the slot of the top of the stack
   for (let index = 0; index < code.length; index++) {
     const { operation, slot, number } = code[index];
     switch (operation) {
       case READ:
-        values[stack++] = top;
-        top = values[slot];
+        values[++top] = values[slot];
         break;
       case CONSTANT:
-        values[stack++] = top;
-        top = number;
+        values[++top] = number;
         break;
       case HAS_LABEL:
-        values[stack++] = top;
-        top = values[slot] === number ? 1 : 0;
+        values[++top] = values[slot] === number ? 1 : 0;
         break;
       case AND:
       case OR:
-        if ((top !== 0) === (operation === OR)) index += slot;
-        else top = values[--stack];
+        if ((values[top] !== 0) === (operation === OR)) index += slot;
+        else top--;
         break;
       case UNLESS:
-        if (top === 0) index += slot;
-        top = values[--stack];
+        if (values[top--] === 0) index += slot;
         break;
       case JUMP:
         index += slot;
         break;
       case NOT:
-        top = 1 - top;
+        values[top] = 1 - values[top];
         break;
       case NEGATE:
-        top = -top;
+        values[top] = -values[top];
         break;
       case ABS:
-        top = Math.abs(top);
+        values[top] = Math.abs(values[top]);
         break;
       case CHANCE:
-        top = memory.random.next() < top ? 1 : 0;
+        values[top] = memory.random.next() < values[top] ? 1 : 0;
         break;
       case IS_KNOWN:
-        top = isKnown(values, top | 0) ? 1 : 0;
+        values[top] = isKnown(values, values[top] | 0) ? 1 : 0;
         break;
       case AIM:
-        values[slot] = top;
+        values[slot] = values[top];
         break;
       case STORE:
-        values[slot] = top;
-        top = 1;
+        values[slot] = values[top];
+        values[top] = 1;
         break;
       case STORE_POINT:
       case STORE_ENTITY:
-        top = storePlace(values, top | 0, slot, operation === STORE_ENTITY);
+        values[top] = storePlace(values, values[top] | 0, slot, operation === STORE_ENTITY);
         break;
       case SQRT:
-        top = Math.sqrt(top < 0 ? 0 : top);
+        values[top] = values[top] < 0 ? 0 : Math.sqrt(values[top]);
         break;
       case CALL:
-        values[stack] = top;
-        stack -= (number | 0) - 1;
-        memory.team.tactics?.call(memory, slot, stack);
-        top = values[stack];
+        top -= (number | 0) - 1;
+        memory.team.tactics?.call(memory, slot, top);
         break;
-      default: {
-        const a = values[--stack];
-        const b = top;
-        switch (operation) {
-          case LESS:
-            top = a < b ? 1 : 0;
-            break;
-          case AT_MOST:
-            top = a <= b ? 1 : 0;
-            break;
-          case EQUAL:
-            top = a === b ? 1 : 0;
-            break;
-          case MIN:
-            top = b < a ? b : a;
-            break;
-          case MAX:
-            top = b > a ? b : a;
-            break;
-          case ADD:
-            top = a + b;
-            break;
-          case SUBTRACT:
-            top = a - b;
-            break;
-          case MULTIPLY:
-            top = a * b;
-            break;
-          case DIVIDE:
-            top = b !== 0 ? a / b : a * Infinity;
-            break;
-          case DISTANCE:
-            top = distance(values, a | 0, b | 0);
-            break;
-          case IS_SAME:
-            top = isSame(values, a | 0, b | 0) ? 1 : 0;
-            break;
-          case RANDOM:
-            top = a + (b - a) * memory.random.next();
-        }
-        if (Number.isNaN(top)) top = 0;
-      }
+      default:
+        combine(operation, memory, --top);
     }
   }
-  values[base] = top;
+}
+
+/**
+ * Replace the operand at the slot `top` with the result of an operation on it and the next.
+ * @type {(operation: number, memory: Memory, top: number) => void}
+ */
+function combine(operation, { values, random }, top) {
+  const a = values[top];
+  const b = values[top + 1];
+  switch (operation) {
+    case LESS:
+      values[top] = a < b ? 1 : 0;
+      break;
+    case AT_MOST:
+      values[top] = a <= b ? 1 : 0;
+      break;
+    case EQUAL:
+      values[top] = a === b ? 1 : 0;
+      break;
+    case MIN:
+      values[top] = b < a ? b : a;
+      break;
+    case MAX:
+      values[top] = b > a ? b : a;
+      break;
+    case ADD:
+      values[top] = a + b;
+      break;
+    case SUBTRACT:
+      values[top] = a - b;
+      break;
+    case MULTIPLY:
+      values[top] = a * b;
+      break;
+    case DIVIDE:
+      values[top] = b !== 0 ? a / b : a * Infinity;
+      break;
+    case DISTANCE:
+      values[top] = distance(values, a | 0, b | 0);
+      break;
+    case IS_SAME:
+      values[top] = isSame(values, a | 0, b | 0) ? 1 : 0;
+      break;
+    case RANDOM:
+      values[top] = a + (b - a) * random.next();
+  }
+  if (Number.isNaN(values[top])) values[top] = 0;
 }
 
 /** @type {(values: Float64Array, one: number, other: number) => boolean} */

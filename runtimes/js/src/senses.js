@@ -299,11 +299,11 @@ function writePosition(values, slot, position) {
     values[slot] = Infinity;
     return;
   }
-  const z = position.length > 2 ? position[2] : 0;
-  const isThere = Number.isFinite(position[0] + position[1] + z);
-  values[slot] = isThere ? position[0] : Infinity;
-  values[slot + 1] = isThere ? position[1] : 0;
-  values[slot + 2] = isThere ? z : 0;
+  values[slot + 2] = 0;
+  for (let axis = 0; axis < position.length; axis++) values[slot + axis] = position[axis];
+  if (Number.isFinite(values[slot] + values[slot + 1] + values[slot + 2])) return;
+  values.fill(0, slot, slot + ID);
+  values[slot] = Infinity;
 }
 
 /**

@@ -1,4 +1,5 @@
 // Reading and checking the planners' section of a `.brain` file.
+// No row's literal starts with a spread: V8 would give each such row a shape of its own, and searches would crawl.
 
 /** @import { Line } from "../../index.js" */
 /** @import { BrainReader } from "../brain-reader.js" */
@@ -41,8 +42,8 @@ export function readPlanning(reader, planNodes, nodes, lines) {
       const own = take(conditions, ownConditions);
       const bits = own.reduce((count, { bit }) => Math.max(count, bit + 1), 1);
       reader.check(bits <= own.length + 1);
-      const base = { index, ...head, root, ...tests, ...tail, conditions: own, words: Math.ceil(bits / 32) };
-      const problem = { ...base, goal: pick(reader, own, goal), operators: /** @type {Operator[]} */ ([]) };
+      /** @type {Problem} */
+      const problem = { index, root, conditions: own, operators: [], goal: pick(reader, own, goal), words: Math.ceil(bits / 32), ...head, ...tests, ...tail };
       problem.operators = take(operatorRows, ownOperators).map((make) => make(problem));
       return problem;
     };
@@ -56,7 +57,7 @@ export function readPlanning(reader, planNodes, nodes, lines) {
     isFixed: reader.flag(),
     isMarked: false,
     isBlamed: false,
-    share: 0,
+    share: NaN,
   }));
   const operatorRows = table((index) => readOperator(reader, index, nodes));
   const methods = table(() => ({
@@ -94,7 +95,7 @@ export function readPlanning(reader, planNodes, nodes, lines) {
   reader.check(new Set(planNodes.map((node) => planners[node.destination])).size === planners.length);
   reader.check(methods.every((method, index) => !(method.firstSubtask < methods[index - 1]?.firstSubtask)));
   for (const node of planNodes) checkPlanner(reader, node, planning);
-  return { ...planning, workspace: new Workspace(planners) };
+  return { workspace: new Workspace(planners), ...planning };
 }
 
 /** @param {BrainReader} reader */
@@ -155,7 +156,7 @@ function readOperator(reader, index, nodes) {
     for (const bit of clears) add("clears", bit);
     const goals = meets.filter((condition) => goal.includes(condition));
     const tests = needs.filter(({ bit, isFixed }) => bit === NONE && !isFixed);
-    return { ...head, needs, touches, meets, goals, tests, masks, leastCost: 0 };
+    return { needs, touches, meets, goals, tests, masks, leastCost: NaN, ...head };
   };
 }
 
