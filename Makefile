@@ -18,9 +18,10 @@ lint: .venv/installed-dev
 
 lint-js: node_modules/installed
 	npx tsc
-	npx prettier --check --log-level warn "src/**/*.js"
+	npx tsc --project tsconfig.runtimes.json
+	npx prettier --check --log-level warn "{src,runtimes,examples,benchmarks,tests/runtimes}/**/*.{js,ts}"
 
-bench: .venv/installed-bench
+bench: .venv/installed-bench node_modules/installed
 	$(BIN)/python benchmarks/everything.py $(addprefix --map=,$(MAPS))
 
 docs: .venv/installed-rl

@@ -34,7 +34,7 @@ def test_an_example_prints_what_it_promises(path, capsys):
 
 def test_the_index_links_to_every_example():
     links = re.findall(r"(?m)^\| \[.*?\]\((.*?)\)", (ROOT / "examples" / "README.md").read_text("utf-8"))
-    assert links == [*EXPECTED, "13_squad/main.py"]
+    assert links == [*EXPECTED, "13_squad/main.py", "15_depot/README.md"]
 
 
 def kernels_loaded_after(warm_up, game):

@@ -16,7 +16,7 @@ export class Level {
     const named = (name) => places.filter((place) => place.name === name);
     this.#walls = layer("walls");
     this.#tileSize = tiled.tilewidth;
-    [this.pad] = named("pad");
+    this.pad = named("pad")[0];
     /** @type {Point} */
     this.padCentre = [this.pad.x + this.pad.width / 2, this.pad.y + this.pad.height / 2];
     /** @type {Point[][]} For each team, where each of its soldiers starts. */

@@ -7,21 +7,40 @@ from functools import cache
 
 import pytest
 
+from support import ROOT
+
 QUIET_DOTNET = {"DOTNET_CLI_TELEMETRY_OPTOUT": "1", "DOTNET_NOLOGO": "1", "MSBUILDDISABLENODEREUSE": "1"}
 
 
+def lack(reason):
+    (pytest.fail if os.environ.get("FIELDCRAFT_NEEDS_RUNTIMES") else pytest.skip)(reason)
+
+
 def program(name):
-    if not (path := shutil.which(name)):
-        (pytest.fail if os.environ.get("FIELDCRAFT_NEEDS_RUNTIMES") else pytest.skip)(
-            f"{name} is not installed"
-        )
-    return path
+    return shutil.which(name) or lack(f"{name} is not installed")
 
 
 @pytest.fixture(scope="session")
 def node():
     """The path of Node."""
     return program("node")
+
+
+@pytest.fixture(scope="session")
+def npm():
+    """The path of npm."""
+    return program("npm")
+
+
+@pytest.fixture(scope="session")
+def node_package():
+    """A function that gives the folder of one of the packages that the repository's package.json lists."""
+
+    def find(name):
+        folder = ROOT / "node_modules" / name
+        return folder if folder.is_dir() else lack(f"{name} is not installed; run `make node_modules/installed`")
+
+    return find
 
 
 @pytest.fixture(scope="session")

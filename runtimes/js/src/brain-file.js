@@ -67,8 +67,21 @@ export function readProgram(bytes) {
   reader.check(reader.slotsUsed <= firstScratch);
 
   return {
-    name, game, fingerprint, dimensions, lines: lines.slice(0, countedLines), defaults, firstScratch, stack, claim, firstOrder, orderSize,
-    nodes, tactics, queries, planning,
+    name,
+    game,
+    fingerprint,
+    dimensions,
+    lines: lines.slice(0, countedLines),
+    defaults,
+    firstScratch,
+    stack,
+    claim,
+    firstOrder,
+    orderSize,
+    nodes,
+    tactics,
+    queries,
+    planning,
     ...vocabulary,
     ...trees,
     ...memory,
@@ -107,7 +120,7 @@ function readVocabulary(reader, firstOrder, orderSize) {
       return { name, type, labels, offset, idName: type === slots.ENTITY ? `${name}.id` : "" };
     }),
   }));
-  const placeNames = new Map(reader.each(() => [reader.slot(slots.PLACE_SIZE), reader.text()]));
+  const placeNames = new Map(reader.each(() => [reader.slot(), reader.text()]));
   return { needsPosition, placeCount, inputs, channels, actions, placeNames };
 }
 

@@ -12,7 +12,9 @@ const ROUNDS = 40;
 const brain = loadBrain(readFileSync(process.argv[2]));
 const first = brain.spawn();
 const agents = [first, brain.spawn({ ally: first })];
-const [a, b, c, x, y, health, healthLabel, light, body] = "a b c x y health health.label light body".split(" ").map((name) => brain.handle(name));
+const [a, b, c, x, y, health, healthLabel, light, body] = "a b c x y health health.label light body"
+  .split(" ")
+  .map((name) => brain.handle(name));
 const places = ["position", "home", "crate", "foe", "friend"].map((name) => brain.handle(name));
 const place = new Float64Array(2);
 for (const agent of agents) {

@@ -18,7 +18,8 @@ class ByHandle extends Runner {
     for (const order of orders) assert.deepStrictEqual(readInPlace(agent, order), order);
     const [started, ended] = [channels.filter((each) => each.started), channels.filter((each) => each.ended)];
     assert.equal(hasChanged, started.length + ended.length > 0);
-    const on = (/** @type {string} */ name) => (orders.some((order) => order.channel === name) ? agent.channel(name) : null);
+    const on = (/** @type {string} */ name) =>
+      orders.some((order) => order.channel === name) ? agent.channel(name) : null;
     return /** @type {any} */ (Object.assign(orders, { started, ended, on }));
   }
 }

@@ -13,10 +13,29 @@ import { RandomStream } from "../../../runtimes/js/src/random.js";
 const HEADER_SIZE = 20;
 const PLAYED = 25; // lines of the transcript, after each damage
 const NUMBERS = [0, 1, 2, 3, 5, 15, 16, 29, 30, 31, 1000, -1, -2, 2 ** 31 - 1, -(2 ** 31)];
-const VALUES = [...NUMBERS, 0.5, 1e308, NaN, "inf", "-inf", "", "7", true, false, null, undefined, [], {}, [[]]];
+const VALUES = [
+  ...NUMBERS,
+  0.5,
+  1e308,
+  NaN,
+  "inf",
+  "-inf",
+  "",
+  "7",
+  true,
+  false,
+  null,
+  undefined,
+  [],
+  {},
+  [[]],
+];
 
 const [kind, path, count] = process.argv.slice(2);
-const [load, ...entries] = readFileSync(path, "utf8").trim().split("\n").map((line) => JSON.parse(line));
+const [load, ...entries] = readFileSync(path, "utf8")
+  .trim()
+  .split("\n")
+  .map((line) => JSON.parse(line));
 const sound = readFileSync(join(dirname(path), load.load));
 const runner = new Runner(dirname(path), load);
 
@@ -28,7 +47,8 @@ const pick = (items) => items[below(items.length)];
 
 /** Where a whole number that is small, as an index is, may start. The fields of a file are not aligned. */
 const fields = [...sound.keys()].filter(
-  (at) => at >= HEADER_SIZE && at + 4 <= sound.length && sound[at] > 0 && Math.abs(sound.readInt32LE(at)) < 2000,
+  (at) =>
+    at >= HEADER_SIZE && at + 4 <= sound.length && sound[at] > 0 && Math.abs(sound.readInt32LE(at)) < 2000,
 );
 
 function changed() {
@@ -36,7 +56,11 @@ function changed() {
   for (let left = 1 + below(2); left > 0; left--) {
     const at = Math.min(pick(fields) + 4 * below(2), bytes.length - 4); // or the next, which may be 0
     if (below(4) === 0) bytes[below(bytes.length)] ^= 1 << below(8);
-    else bytes.writeInt32LE(pick([pick(NUMBERS), sound.readInt32LE(pick(fields)), bytes.readInt32LE(at) + pick([1, -1])]) | 0, at);
+    else
+      bytes.writeInt32LE(
+        pick([pick(NUMBERS), sound.readInt32LE(pick(fields)), bytes.readInt32LE(at) + pick([1, -1])]) | 0,
+        at,
+      );
   }
   return bytes;
 }

@@ -26,6 +26,9 @@ class Recording extends Runner {
 }
 
 const path = process.argv[2];
-const [load, ...entries] = readFileSync(path, "utf8").trim().split("\n").map((line) => JSON.parse(line));
+const [load, ...entries] = readFileSync(path, "utf8")
+  .trim()
+  .split("\n")
+  .map((line) => JSON.parse(line));
 const runner = new Recording(dirname(path), load);
 for (const entry of entries) runner.answer(entry);

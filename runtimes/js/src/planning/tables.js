@@ -43,7 +43,17 @@ export function readPlanning(reader, planNodes, nodes, lines) {
       const bits = own.reduce((count, { bit }) => Math.max(count, bit + 1), 1);
       reader.check(bits <= own.length + 1);
       /** @type {Problem} */
-      const problem = { index, root, conditions: own, operators: [], goal: pick(reader, own, goal), words: Math.ceil(bits / 32), ...head, ...tests, ...tail };
+      const problem = {
+        index,
+        root,
+        conditions: own,
+        operators: [],
+        goal: pick(reader, own, goal),
+        words: Math.ceil(bits / 32),
+        ...head,
+        ...tests,
+        ...tail,
+      };
       problem.operators = take(operatorRows, ownOperators).map((make) => make(problem));
       return problem;
     };

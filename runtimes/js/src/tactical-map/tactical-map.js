@@ -1,3 +1,4 @@
+/** @import * as api from "../../index.js" */
 /** @import { TacticsFile } from "./file-format.js" */
 /** @import { Point } from "./search.js" */
 import { FieldcraftError } from "../binary.js";
@@ -42,6 +43,7 @@ export function loadTacticalMap(bytes) {
  *     search_from                            searchFrom, then walkTo, walkToSpot, spotsWithin, spotByRank
  *     overlooks, vantage                     spotOverlooks, vantageSpot
  *     new tables when a door changes         the same tables, and a higher doorChanges
+ * @implements {api.TacticalMap}
  */
 export class TacticalMap {
   /** @type {Set<string>} */

@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from fieldcraft.brains.export.inputs import Input, inputs_of
-from fieldcraft.brains.vocabulary import Argument, Vocabulary, layout_of
+from fieldcraft.brains.export.inputs import inputs_of
+from fieldcraft.brains.expressions import PLACE_TYPES, ValueType
+from fieldcraft.brains.vocabulary import Vocabulary, layout_of
 from fieldcraft.core.errors import InputError
 
 _HEADING = "// The senses and actions of the game {game}. Made by `fieldcraft export --names`: do not edit."
@@ -23,37 +24,47 @@ def names_source(vocabulary: Vocabulary, path: Path) -> str:
 
 
 def _javascript(vocabulary: Vocabulary) -> Iterator[str]:
-    """Types for `step`'s senses and orders, and the names as constants."""
-    layout, inputs = layout_of(vocabulary), inputs_of(layout_of(vocabulary))
-    point = f"[{', '.join(['number'] * vocabulary.dimensions)}]"
-    types = {"number": "number", "fact": "boolean", "point": f"{point} | null", "entity": f"{point} | null"}
-
-    def type_of(groups: Sequence[Input | Argument]) -> str:
-        kinds = [each.type if isinstance(each, Input) else each.labels or each.type for each in groups]
-        labels = " | ".join(json.dumps(label) for kind in kinds if isinstance(kind, tuple) for label in kind)
-        return f"({labels})[]" if len(kinds) > 1 else labels or types[str(kinds[0])]
-
+    """The types that `loadBrain` takes, and the names as constants."""
+    senses = _javascript_senses(vocabulary)
     yield from ("/**", " * What `step` takes. A bot needs only the senses that it uses.", " * @typedef {{")
-    yield from (f" *   position?: {point},", " *   id?: number,")
-    for key, group in groupby(inputs, lambda each: each.key):
-        yield f" *   {json.dumps(key)}?: {type_of(groups := list(group))},"
-        yield from [f' *   "{key}.id"?: number,'] * (groups[0].type == "entity")
-    if layout.tactics:
-        yield from (f' *   "self.sightings"?: Map<number, {point}>,', f' *   "self.heading"?: {point},')
+    yield from (f" *   {json.dumps(key)}?: {type}," for key, type in senses.items())
     yield from (" * }} Senses", " */", "", "/**", " * What tells one order from another.", " * @typedef {(")
-    for name, action in layout.actions.items():
-        arguments = ", ".join(f"{key}: {type_of([each])}" for key, each in action.arguments.items())
-        yield f' *   | {{ action: "{name}", channel: "{action.channel}", arguments: {{{arguments}}} }}'
+    for name, action in layout_of(vocabulary).actions.items():
+        fields = []
+        for key, argument in action.arguments.items():
+            fields.append(f"{key}: {_javascript_type(argument.labels or argument.type or 'number', vocabulary)}")
+            fields += [f'"{key}.id": number | null'] * (argument.type == "entity")
+        yield f' *   | {{ action: "{name}", channel: "{action.channel}", arguments: {{{", ".join(fields)}}} }}'
+    yield from [" *   never"] * (not vocabulary.actions)
     yield from (" * )} Order", " */")
-    constants = {
-        "Sense": [each.key for each in inputs],
-        "Action": vocabulary.actions,
-        "Channel": vocabulary.channels,
-    }
-    for title, names in constants.items():
+    for title, names in {"Sense": senses, "Action": vocabulary.actions, "Channel": vocabulary.channels}.items():
+        taken: set[str] = set()
         yield from ("", f"export const {title} = /** @type {{const}} */ ({{")
-        yield from (f'  {_identifier(name, capitalise=False)}: "{name}",' for name in dict.fromkeys(names))
+        yield from (f'  {_unique(_identifier(name, capitalise=False), taken)}: "{name}",' for name in names)
         yield "});"
+
+
+def _javascript_senses(vocabulary: Vocabulary) -> dict[str, str]:
+    """The type of each key of the senses. A game may give a position as any array of numbers."""
+    layout, position = layout_of(vocabulary), "ArrayLike<number>"
+    senses = {"position": position, "id": "number"}
+    for key, inputs in groupby(inputs_of(layout), lambda each: each.key):
+        types = [each.type for each in inputs]
+        labels = " | ".join(_javascript_type(type, vocabulary) for type in types)
+        senses[key] = f"{labels} | readonly ({labels})[]" if len(types) > 1 else labels
+        senses |= {key: f"{position} | null"} if types[0] in PLACE_TYPES else {}
+        senses |= {f"{key}.id": "number"} if types[0] == "entity" else {}
+    if layout.tactics:
+        senses |= {"self.sightings": f"ReadonlyMap<number, {position} | null>", "self.heading": position}
+    return senses
+
+
+def _javascript_type(type: ValueType, vocabulary: Vocabulary) -> str:
+    if isinstance(type, tuple):
+        return " | ".join(map(json.dumps, type))
+    if type in PLACE_TYPES:
+        return f"[{', '.join(['number'] * vocabulary.dimensions)}] | null"
+    return "boolean" if type == "fact" else "number"
 
 
 def _csharp(vocabulary: Vocabulary) -> Iterator[str]:
