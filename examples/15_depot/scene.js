@@ -100,4 +100,13 @@ function download(name, text) {
   URL.revokeObjectURL(href);
 }
 
-new Phaser.Game({ parent: "game", width: 960, height: 576, scene: Depot, audio: { noAudio: true } });
+new Phaser.Game({
+  type: Phaser.CANVAS,
+  parent: "game",
+  width: 960,
+  height: 576,
+  scene: Depot,
+  fps: { smoothStep: false },
+  roundPixels: true,
+  audio: { noAudio: true },
+});

@@ -11,7 +11,6 @@ import pytest
 import fieldcraft as fc
 from fieldcraft.brains.host.playback import Playback
 
-from browser import browser, page  # noqa: F401 - fixtures
 from support import ROOT
 
 EXAMPLE = ROOT / "examples" / "15_depot"
@@ -35,19 +34,12 @@ class QuietHandler(SimpleHTTPRequestHandler):
 
 @pytest.fixture
 def address(depot, node_package):
-    shutil.copy(
-        node_package("phaser") / "dist" / "phaser.esm.min.js",
-        _made(depot / "node_modules" / "phaser" / "dist"),
-    )
+    (depot / "node_modules" / "phaser" / "dist").mkdir(parents=True, exist_ok=True)
+    shutil.copy(node_package("phaser") / "dist" / "phaser.esm.min.js", depot / "node_modules/phaser/dist")
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=depot)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}/"
         server.shutdown()
-
-
-def _made(folder):
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
 
 
 def test_the_example_asks_for_the_phaser_that_is_tested():
@@ -79,9 +71,10 @@ def differing_steps(bot, depot, entries):
     return count
 
 
-def test_a_person_plays_against_the_tuned_brain_and_downloads_a_recording(depot, address, page, run):  # noqa: F811
+def test_a_person_plays_against_the_tuned_brain_and_downloads_a_recording(depot, address, page, run):
     tuned, game = depot / "soldier-tuned.bot", depot / "game.toml"
     assert run("export", tuned, "--vocabulary", game, "--out", depot / "soldier.brain").status == 0
+    page.clock.install()
     page.goto(address)
     page.get_by_text("6 rounds").wait_for()
     page.keyboard.down("d")
@@ -89,7 +82,9 @@ def test_a_person_plays_against_the_tuned_brain_and_downloads_a_recording(depot,
     page.mouse.down()
     page.get_by_text("Reloading").wait_for()
     page.mouse.up()
-    page.wait_for_function("!/Blue 0, red 0/.test(document.body.textContent)")
+    for _ in range(100):
+        page.clock.fast_forward(250)  # milliseconds; the game skips whatever a frame takes beyond that
+    assert page.locator("#score").text_content() != "Blue 0, red 0"
     with page.expect_download() as download:
         page.get_by_role("button").click()
     download.value.save_as(recording := depot / "red.jsonl")
