@@ -1,5 +1,5 @@
-// The timed part of javascript.py. It reads a JSON object with a `brain`, the `strategy` that the brain follows,
-// and `senses` for each step, and prints the decisions a second of each side.
+// The timed part of javascript.py. It reads a JSON object with a `brain`, the `strategy` that the brain
+// follows, and `senses` for each step, and prints the decisions a second of each side.
 
 import assert from "node:assert";
 import { readFileSync } from "node:fs";

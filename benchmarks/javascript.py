@@ -12,9 +12,10 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from brains import FACTS, PAIRS, STEPS, TREE, VOCABULARY, changing_senses
+
 import fieldcraft as fc
 
-from brains import FACTS, PAIRS, STEPS, TREE, VOCABULARY, changing_senses
 from measuring import figure, run_parts
 
 ROOT = Path(__file__).parents[1]
@@ -40,7 +41,13 @@ def size() -> None:
         esbuild = ROOT / "node_modules" / ".bin" / "esbuild", "--bundle", "--minify", "--format=esm"
         return len(gzip.compress(output_of(*esbuild, given=f"export {exports} from '{module}'"))) / 1000
 
-    figure("Minified and gzipped: `loadBrain`", kilobytes("{ loadBrain }"), "KB", "mistreevous", kilobytes("*", "mistreevous"))
+    figure(
+        "Minified and gzipped: `loadBrain`",
+        kilobytes("{ loadBrain }"),
+        "KB",
+        "mistreevous",
+        kilobytes("*", "mistreevous"),
+    )
     figure("With the tactical map and the recorder", kilobytes("*"), "KB")
 
 

@@ -1,5 +1,5 @@
-// The rules, with no drawing and no Phaser, so that they run in a browser and under Node alike.
-// Two teams of three fight over a pad. A kill is worth a point, and so is holding the pad alone for three seconds.
+// The rules, with no drawing and no Phaser, so that they run in a browser and under Node alike. Two teams of
+// three fight over a pad. A kill is worth a point, and so is holding the pad alone for three seconds.
 
 /** @import { Brain, Recorder, TacticalMap } from "fieldcraft" */
 /** @import { Level, Point } from "./level.js" */

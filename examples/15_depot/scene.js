@@ -73,7 +73,8 @@ function draw({ soldiers, bullets, person, scores, time, isOver }, graphics, lab
   for (const soldier of soldiers) {
     const { id, team, position, facing, health, pilot } = soldier;
     const [x, y] = position;
-    labels[id].setText(pilot?.agent.active.join(" ") ?? "").setPosition(x, y + RADIUS + 3); // its brain's state
+    const state = pilot?.agent.active.join(" ") ?? "";
+    labels[id].setText(state).setPosition(x, y + RADIUS + 3);
     if (!soldier.isAlive) continue;
     graphics
       .lineStyle(4, WHITE)

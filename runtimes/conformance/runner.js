@@ -65,7 +65,11 @@ export class Runner {
     return this.brain.spawn(options);
   }
 
-  /** @type {(agent: Agent, dt: number, senses: any, entities: Map<number, number[]>, changed: Record<string, any>) => Orders} */
+  /**
+   * @type {(
+   *   agent: Agent, dt: number, senses: any, entities: Map<number, number[]>, changed: Record<string, any>
+   * ) => Orders}
+   */
   step(agent, dt, senses, entities) {
     return agent.step(dt, senses, entities);
   }

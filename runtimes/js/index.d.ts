@@ -59,13 +59,17 @@ export interface SpawnOptions<S extends object = Senses, O extends OrderKind = O
 export interface Agent<S extends object = Senses, O extends OrderKind = OrderKind> {
   /**
    * Think once, `dt` game seconds after the last step, and return the orders that are running.
-   * @param senses A value for each sense that the bot uses. Left out, the senses stay as they were last given.
+   * @param senses A value for each sense that the bot uses. Left out, the senses stay as they were last
+   *   given.
    * @param entities Where the entities are that the bot remembers, and that no sense shows.
    */
   step(dt: number, senses?: S, entities?: Entities | null): Orders<O>;
   /** Set one sense, which keeps its value until it is set again. A position is copied. */
   set<T>(handle: Handle<T>, value: NoInfer<T>): void;
-  /** Like `step`, but makes no objects: read the orders through `channel`. Returns whether any started or ended. */
+  /**
+   * Like `step`, but makes no objects: read the orders through `channel`. Returns whether any started or
+   * ended.
+   */
   think(dt: number, entities?: Entities | null): boolean;
   /** A lasting view of the order that is running on a channel. */
   channel(name: O["channel"]): Channel<O>;
@@ -96,8 +100,8 @@ export interface Agent<S extends object = Senses, O extends OrderKind = OrderKin
    */
   restore(state: SavedAgent): boolean;
   /**
-   * Give this agent and all its allies another brain of the same vocabulary. Variables and messages are kept by
-   * name. Returns whether the plans were kept too.
+   * Give this agent and all its allies another brain of the same vocabulary. Variables and messages are kept
+   * by name. Returns whether the plans were kept too.
    */
   replaceBrain(brain: Brain<S, O>, options?: Pick<SpawnOptions, "tacticalMap" | "recorder">): boolean;
 }

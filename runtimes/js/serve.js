@@ -31,7 +31,8 @@ export async function serve(play, { cachedBrains = CACHED_BRAINS } = {}) {
       if (!(error instanceof FieldcraftError)) console.error(error); // its stack goes to the game's log
       answer = { error: (error instanceof Error && error.message) || String(error) };
     }
-    process.stdout.write(`\n${JSON.stringify({ ...answer, match })}\n`); // the game may have left a line unfinished
+    // The game may have left a line unfinished.
+    process.stdout.write(`\n${JSON.stringify({ ...answer, match })}\n`);
   }
 }
 

@@ -38,7 +38,9 @@ def node_package():
 
     def find(name):
         folder = ROOT / "node_modules" / name
-        return folder if folder.is_dir() else lack(f"{name} is not installed; run `make node_modules/installed`")
+        return (
+            folder if folder.is_dir() else lack(f"{name} is not installed; run `make node_modules/installed`")
+        )
 
     return find
 

@@ -50,7 +50,7 @@ def test_the_example_asks_for_the_phaser_that_is_tested():
 def test_the_tuned_brain_beats_the_original_on_new_seeds(depot):
     bots = depot / "soldier-tuned.bot", depot / "soldier.bot"
     result = fc.compare(*bots, game=depot / "game.toml", pairs=10, seed=2024, workers=1)
-    assert result.verdict == "better"
+    assert result.verdict == "a"
 
 
 def test_a_match_repeats_and_has_a_replay(depot, run):

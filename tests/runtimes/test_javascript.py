@@ -50,7 +50,9 @@ def javascript(node, tmp_path):
             const load = (name) => loadBrain(readFileSync(name + ".brain"));
             const [{", ".join(bots)}] = {json.dumps(list(bots))}.map(load);
             function refusal(job) {{
-              try {{ job(); }} catch (error) {{ if (error instanceof FieldcraftError) return error.message; throw error; }}
+              try {{ job(); }} catch (error) {{
+                return error instanceof FieldcraftError ? error.message : undefined;
+              }}
             }}
             console.log(JSON.stringify((() => {{ {code} }})()));"""
         return json.loads(output_of(node, "--input-type=module", input=script, cwd=tmp_path))
@@ -181,7 +183,7 @@ MISTAKES = {
     ),
     "agent.step(0.1, { ...senses, health: NaN })": 'The sense "health" must be a number, not NaN.',
     "agent.step(0.1, { ...senses, light: 'dim' })": 'must be a label from dark, lit, not "dim".',
-    "agent.step(0.1, { ...senses, thief: { x: 1, y: 2 } })": "must be [x, y], or null if missing, not an object.",
+    "agent.step(0.1, { ...senses, thief: { x: 1, y: 2 } })": "[x, y], or null if missing, not an object.",
     "agent.step(0.1, { ...senses, 'thief.id': -1 })": "must be a whole number, 0 or more, not -1.",
     "agent.step(0.1, { ...senses, health: Infinity })": ':1: The argument "speed" of Move is infinite.',
     "agent.step(0.1, senses, { 7: [1, 2] })": "The entities must be a Map",
@@ -200,7 +202,7 @@ MISTAKES = {
     "hider.spawn({ ally: agent })": "An ally must be a living agent of the same brain.",
     "hider.spawn()": "This bot needs a tactical map.",
     "guard.spawn({ seed: 0.5 })": "A seed is a whole number, not 0.5.",
-    "guard.spawn({ ally: agent, recorder: new Recorder() })": "Allies share one tactical map and one recorder.",
+    "guard.spawn({ ally: agent, recorder: new Recorder() })": "one tactical map and one recorder.",
     "loadBrain('guard.brain')": "Give the bytes of a .brain file",
     "loadBrain(new TextEncoder().encode('<!doctype html>'))": "This is not a .brain file.",
 }
@@ -219,7 +221,10 @@ def test_a_mistake_is_told_its_cause(javascript):
 
 
 def test_reasons_read_as_they_do_in_python(javascript):
-    source, values = "IF health != 7 THEN Rest", [0.125, 1.125, 0.3125, 1125, 999.5, 1e-5, 0.00012345, -2.5e100]
+    source, values = (
+        "IF health != 7 THEN Rest",
+        [0.125, 1.125, 0.3125, 1125, 999.5, 1e-5, 0.00012345, -2.5e100],
+    )
     agent, expected = fc.compile_bot(source, vocabulary=MANOR).spawn(), []
     for health in values:
         agent.step(0.1, {"health": health})
@@ -325,7 +330,8 @@ await serve(async ({ teams, settings }) => {
     const first = brain.spawn();
     return [first, brain.spawn({ ally: first }), brain.spawn()];
   });
-  const scores = agents.map((team) => team.map((agent) => agent.step(1, { post: [0, 0] })[0].arguments.speed)[0]);
+  const speed = (agent) => agent.step(1, { post: [0, 0] })[0].arguments.speed;
+  const scores = agents.map((team) => team.map(speed)[0]);
   agents[0][0].remove();
   return { scores, fired: agents.map(fired), ticks: seen.size };
 }, { cachedBrains: 2 });

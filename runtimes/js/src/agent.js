@@ -1,11 +1,11 @@
 // One running instance of a brain, as a game sees it. index.d.ts has the contract of each public member.
 
 /** @import * as api from "../index.js" */
+/** @import { Brain } from "./brain.js" */
 /** @import { Memory } from "./memory.js" */
 /** @import { Draft } from "./saving.js" */
 /** @import { Team } from "./team.js" */
 import { FieldcraftError } from "./binary.js";
-import { newTeam } from "./brain.js";
 import { explain, runningNodes } from "./explain.js";
 import { FAILURE, RUNNING, SUCCESS } from "./nodes/control.js";
 import { KINDS } from "./nodes/kinds.js";
@@ -173,7 +173,8 @@ export class Agent {
   /** @type {api.Agent["replaceBrain"]} */
   replaceBrain(brain, { tacticalMap, recorder } = {}) {
     const old = this.#memory.team;
-    const team = newTeam(brain, tacticalMap ?? old.map, recorder);
+    const team = /** @type {Partial<Brain>} */ (brain)?.newTeam?.(tacticalMap ?? old.map, recorder);
+    if (!team) throw new FieldcraftError(`Give a brain from loadBrain, not ${shown(brain)}.`);
     if (team.senseTable.layout !== old.senseTable.layout) {
       throw new FieldcraftError(
         "The new brain has other senses or actions. Spawn new agents from saved states.",

@@ -14,11 +14,8 @@ export function loadBrain(bytes) {
   return new Brain(readProgram(bytes));
 }
 
-/** @type {(brain: unknown, map: any, recorder: any) => Team} A team with no agents yet. */
-export let newTeam;
-
 /** @implements {api.Brain} */
-class Brain {
+export class Brain {
   #program;
   #senseTable;
 
@@ -42,7 +39,7 @@ class Brain {
   spawn({ seed = 0, ally, state, tacticalMap, recorder } = {}) {
     if (!Number.isSafeInteger(seed))
       throw new FieldcraftError(`A seed is a whole number, not ${shown(seed)}.`);
-    const team = ally == null ? newTeam(this, tacticalMap, recorder) : Agent.teamOf(ally, true);
+    const team = ally == null ? this.newTeam(tacticalMap, recorder) : Agent.teamOf(ally, true);
     if (team?.program !== this.#program)
       throw new FieldcraftError("An ally must be a living agent of the same brain.");
     if (
@@ -56,21 +53,20 @@ class Brain {
     return new Agent(team, seed, state);
   }
 
-  static {
-    newTeam = (brain, map, recorder) => {
-      if (!(brain instanceof Brain))
-        throw new FieldcraftError(`Give a brain from loadBrain, not ${shown(brain)}.`);
-      if ((brain.needsTacticalMap || map != null) && !map?.newTactics) {
-        throw new FieldcraftError(
-          `${map == null ? "This bot needs a tactical map" : "That is not a tactical map"}. ` +
-            "Make one with `fieldcraft analyze --out level.tactics`, and give { tacticalMap: loadTacticalMap(bytes) }.",
-        );
-      }
-      if (recorder != null && !recorder.admit)
-        throw new FieldcraftError("Give { recorder: new Recorder() }.");
-      const team = new Team(brain.#program, brain.#senseTable, map ?? undefined, recorder ?? undefined);
-      recorder?.admit(team);
-      return team;
-    };
+  /**
+   * A team with no agents yet. This is for the runtime alone, but its arguments come from the game.
+   * @type {(map: any, recorder: any) => Team}
+   */
+  newTeam(map, recorder) {
+    if ((this.needsTacticalMap || map != null) && !map?.newTactics) {
+      throw new FieldcraftError(
+        `${map == null ? "This bot needs a tactical map" : "That is not a tactical map"}. Make one with ` +
+          "`fieldcraft analyze --out level.tactics`, and give { tacticalMap: loadTacticalMap(bytes) }.",
+      );
+    }
+    if (recorder != null && !recorder.admit) throw new FieldcraftError("Give { recorder: new Recorder() }.");
+    const team = new Team(this.#program, this.#senseTable, map ?? undefined, recorder ?? undefined);
+    recorder?.admit(team);
+    return team;
   }
 }

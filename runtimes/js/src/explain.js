@@ -1,4 +1,5 @@
-// Why an agent does what it does. It is read from memory afterwards, so it costs nothing until it is asked for.
+// Why an agent does what it does. It is read from memory afterwards, so it costs nothing until it is asked
+// for.
 
 /** @import * as api from "../index.js" */
 /** @import { Memory } from "./memory.js" */

@@ -181,7 +181,8 @@ const OPERANDS = [1, 2, 2, 3, 3, 3, 1, 1, 1, 1, 1, 1, 1, 1];
 export const QUERY = 0; // the first of them
 
 /**
- * Check an expression, and return the greatest depth of its stack. Jumps only go forwards, so one pass will do.
+ * Check an expression, and return the greatest depth of its stack. Jumps only go forwards, so one pass will
+ * do.
  * @param {Code} code
  * @param {BrainReader} reader
  * @param {number[] | null} queryDepths That of each query that it may ask. Null if there is no tactical map.

@@ -172,8 +172,8 @@ export class Channel {
 }
 
 /**
- * The orders that are running, with what has started and ended since `earlier`. If nothing at all has changed,
- * it is that same list.
+ * The orders that are running, with what has started and ended since `earlier`. If nothing at all has
+ * changed, it is that same list.
  * @type {(channels: Channel[], earlier: api.Orders) => api.Orders}
  */
 export function listOrders(channels, earlier) {

@@ -1,12 +1,13 @@
-// `rank(...)` and `count(...)`. The slot of each holds an agent's own key, and the next slot holds the result.
+// `rank(...)` and `count(...)`. The slot of each holds an agent's own key, and the next slot holds the
+// result.
 
 /** @import { Memory } from "./memory.js" */
 /** @import { Program } from "./program.js" */
 import { ID, SELF } from "./slots.js";
 
 /**
- * Write the result for a whole team. A rank is the number of allies that come earlier, and a count is the number
- * whose key is true. `members` is left sorted, so that the next insertion sort takes linear time.
+ * Write the result for a whole team. A rank is the number of allies that come earlier, and a count is the
+ * number whose key is true. `members` is left sorted, so that the next insertion sort takes linear time.
  * @type {(rank: Program["ranks"][number], members: Memory[]) => void}
  */
 export function rankAll({ slot, isCount }, members) {

@@ -21,7 +21,9 @@ export class Recorder {
   /** @type {string[]} The doors that the recording has closed. */
   #closed = [];
   #spawned = 0;
-  /** @type {WeakMap<Memory, { number: number, senses: Map<string, string>, lines: string }>} As last written. */
+  /**
+   * @type {WeakMap<Memory, { number: number, senses: Map<string, string>, lines: string }>} As last written.
+   */
   #agents = new WeakMap();
 
   /** @param {(line: string) => void} [write] */

@@ -40,7 +40,11 @@ export class SenseTable {
 
     /** @type {Map<string, Sense>} */
     const byKey = new Map();
-    /** @type {(key: string, type: number, slot: number, isUsed?: boolean, isOptional?: boolean, entity?: number) => Sense} */
+    /**
+     * @type {(
+     *   key: string, type: number, slot: number, isUsed?: boolean, isOptional?: boolean, entity?: number
+     * ) => Sense}
+     */
     const add = (key, type, slot, isUsed = false, isOptional = false, entity = NONE) => {
       const sense = byKey.get(key) ?? { key, type, slot, groups: [], entity, isUsed, isOptional };
       sense.isUsed ||= isUsed;
@@ -62,7 +66,10 @@ export class SenseTable {
     const used = this.all.filter((sense) => sense.isUsed);
     /** @param {Sense} sense */
     const isPlain = ({ type, entity }) => (type === NUMBER || type === FACT) && entity === NONE;
-    /** The numbers and facts that are used, apart from fields. Most senses are, so they have loops of their own. */
+    /**
+     * The numbers and facts that are used, apart from fields. Most senses are, so they have loops of their
+     * own.
+     */
     this.plain = used.filter(isPlain);
     /** The rest of those that are used. */
     this.others = used.filter((sense) => !isPlain(sense));
@@ -167,7 +174,8 @@ export class Senses {
   }
 
   /**
-   * A sense's value in the form that `set` takes. Undefined if it has not been given, or its entity is missing.
+   * A sense's value in the form that `set` takes. Undefined if it has not been given, or its entity is
+   * missing.
    * @param {Sense} sense
    */
   get(sense) {

@@ -1,5 +1,5 @@
-// The layout of an agent's values: a row of doubles, each index of which is a *slot*. A fact is 1 or 0, a label
-// is its index in its group, and a time is in game seconds.
+// The layout of an agent's values: a row of doubles, each index of which is a *slot*. A fact is 1 or 0, a
+// label is its index in its group, and a time is in game seconds.
 
 export const NONE = -1; // no slot, index or entity
 

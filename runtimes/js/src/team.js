@@ -1,5 +1,5 @@
-// A team of agents that run one brain, and what they know of each other: ranks, messages, team variables, roles
-// and the memory of enemies. An agent that has no ally is a team of one.
+// A team of agents that run one brain, and what they know of each other: ranks, messages, team variables,
+// roles and the memory of enemies. An agent that has no ally is a team of one.
 
 /** @import { Agent } from "./agent.js" */
 /** @import { Message, Program } from "./program.js" */
@@ -195,8 +195,8 @@ function noteSighting(position, id) {
 }
 
 /**
- * Copy a message from the sender's outbox to a receiver's inbox. It is dropped if it is for someone else, or if
- * the inbox prefers the nearer sender that it holds.
+ * Copy a message from the sender's outbox to a receiver's inbox. It is dropped if it is for someone else, or
+ * if the inbox prefers the nearer sender that it holds.
  * @type {(message: Message, sender: Float64Array, values: Float64Array) => void}
  */
 function deliver({ inbox, outbox, lifetime, prefersNearest }, sender, values) {

@@ -59,5 +59,6 @@ export function nearest(word, others) {
  */
 export function noSuch(kind, name, known) {
   const likely = nearest(String(name), known);
-  return `There is no ${kind} ${shown(name)}. ${likely ? `Did you mean "${likely}"?` : `Choose from: ${known.join(", ")}.`}`;
+  const hint = likely ? `Did you mean "${likely}"?` : `Choose from: ${known.join(", ")}.`;
+  return `There is no ${kind} ${shown(name)}. ${hint}`;
 }

@@ -1,5 +1,5 @@
-// Damages a transcript's brain, or its saved states, in many seeded ways, and plays on with each result. It prints
-// how many were refused and how many worked. Any error but a FieldcraftError ends it.
+// Damages a transcript's brain, or its saved states, in many seeded ways, and plays on with each result. It
+// prints how many were refused and how many worked. Any error but a FieldcraftError ends it.
 //
 //     node damage.js cut|flipped|repaired|states TRANSCRIPT.jsonl COUNT
 

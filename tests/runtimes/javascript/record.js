@@ -1,5 +1,5 @@
-// Plays a transcript of one brain with a recorder, and prints the recording. Every other agent sets its senses
-// by handle.
+// Plays a transcript of one brain with a recorder, and prints the recording. Every other agent sets its
+// senses by handle.
 //
 //     node record.js TRANSCRIPT.jsonl
 

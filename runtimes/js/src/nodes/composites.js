@@ -44,7 +44,8 @@ export const sequence = (node, memory) => runInOrder(node, memory, SUCCESS, memo
 export const fallback = (node, memory) => runInOrder(node, memory, FAILURE, memory.nodes[node.index].running);
 
 /**
- * REACTIVE_SEQUENCE starts from its first child in every step, and halts the running one if an earlier decides.
+ * REACTIVE_SEQUENCE starts from its first child in every step, and halts the running one if an earlier
+ * decides.
  * @type {Tick}
  */
 export const reactiveSequence = (node, memory) => runInOrder(node, memory, SUCCESS, false);
@@ -69,8 +70,8 @@ export const rule = (node, memory) =>
   evaluate(node.expression, memory) !== 0 ? run(node.children[0], memory) : SKIPPED;
 
 /**
- * In every step, the first rule that holds and whose child does not fail wins. With nothing to run, the status
- * is FAILURE if a rule failed, and otherwise the node's `idleStatus`.
+ * In every step, the first rule that holds and whose child does not fail wins. With nothing to run, the
+ * status is FAILURE if a rule failed, and otherwise the node's `idleStatus`.
  * @type {(node: Node, memory: Memory, carriesOn: boolean) => number}
  */
 function runFirstRule(node, memory, carriesOn) {
@@ -107,8 +108,8 @@ export const rules = (node, memory) => runFirstRule(node, memory, true);
 export const guards = (node, memory) => runFirstRule(node, memory, false);
 
 /**
- * PARALLEL runs each child that has not ended, until as many have succeeded as its expression asks, or too many
- * have failed for that. It then halts the rest.
+ * PARALLEL runs each child that has not ended, until as many have succeeded as its expression asks, or too
+ * many have failed for that. It then halts the rest.
  * @type {Tick}
  */
 export function parallel(node, memory) {

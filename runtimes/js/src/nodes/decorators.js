@@ -1,5 +1,5 @@
-// Nodes with one child. A child that ends is started again within the same step only if it began in an earlier
-// step. So there is no idle step between two actions, and no loop can hang.
+// Nodes with one child. A child that ends is started again within the same step only if it began in an
+// earlier step. So there is no idle step between two actions, and no loop can hang.
 
 /** @import { Memory } from "../memory.js" */
 /** @import { Node, Tick } from "../program.js" */
@@ -102,8 +102,8 @@ export const repeat = (node, memory) => runWhile(node, memory, SUCCESS);
 export const retry = (node, memory) => runWhile(node, memory, FAILURE);
 
 /**
- * Block the child for so many seconds. A child that fails as it starts is not blocked, and a halt does not lift
- * the block.
+ * Block the child for so many seconds. A child that fails as it starts is not blocked, and a halt does not
+ * lift the block.
  * @type {(node: Node, memory: Memory, blockedStatus: number, countsFromEnd: boolean) => number}
  */
 function runUnlessBlocked(node, memory, blockedStatus, countsFromEnd) {
@@ -130,8 +130,8 @@ export const cooldown = (node, memory) => runUnlessBlocked(node, memory, FAILURE
 export const every = (node, memory) => runUnlessBlocked(node, memory, node.idleStatus, false);
 
 /**
- * AS_ROLE fails unless its expression, which takes the role if it is free, holds. The agent keeps the role while
- * this node is running.
+ * AS_ROLE fails unless its expression, which takes the role if it is free, holds. The agent keeps the role
+ * while this node is running.
  * @type {Tick}
  */
 export const asRole = (node, memory) =>

@@ -71,8 +71,8 @@ const stateParts = (children) =>
 const operators = (children) => areInOrder(children, SEQUENCE);
 
 /**
- * `takesTime` is for a kind that may be running although its children are not. `showsName` lists a node's name
- * in `agent.active`.
+ * `takesTime` is for a kind that may be running although its children are not. `showsName` lists a node's
+ * name in `agent.active`.
  * @type {{ tick: Tick, shape: Shape, takesTime?: boolean, showsName?: boolean }[]}
  */
 export const KINDS = [

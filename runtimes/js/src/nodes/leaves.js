@@ -9,8 +9,8 @@ export const OUTCOME = "count"; // the status of an action, which the game sets;
 const IS_NEW = "mark"; // the action has started, and its channel has not announced it yet
 
 /**
- * ACTION bids for its channel, and its expression writes the order. It returns the game's outcome once there is
- * one, and fails if its target is missing. While an earlier bidder is running, it waits.
+ * ACTION bids for its channel, and its expression writes the order. It returns the game's outcome once there
+ * is one, and fails if its target is missing. While an earlier bidder is running, it waits.
  * @type {Tick}
  */
 export function action(node, memory) {

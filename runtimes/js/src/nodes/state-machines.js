@@ -31,8 +31,8 @@ function testTransitions(first, memory) {
 }
 
 /**
- * STATES tests its ANY transitions, and runs its current state. A new state runs in the same step. It is always
- * running, and starts in its first state after a halt.
+ * STATES tests its ANY transitions, and runs its current state. A new state runs in the same step. It is
+ * always running, and starts in its first state after a halt.
  * @type {Tick}
  */
 export function states(node, memory) {
@@ -62,8 +62,9 @@ export function states(node, memory) {
 }
 
 /**
- * GOTO asks the machine that owns its destination to change to that state. It fails if it does not hold, and is
- * running if it is taken. An ANY that leads to the current state is skipped, and outranks the ANYs below it.
+ * GOTO asks the machine that owns its destination to change to that state. It fails if it does not hold, and
+ * is running if it is taken. An ANY that leads to the current state is skipped, and outranks the ANYs below
+ * it.
  * @type {Tick}
  */
 export function goto(node, memory) {
@@ -77,8 +78,8 @@ export function goto(node, memory) {
   }
   if (!holds) return FAILURE;
   if (parent === destination.parent && destination === machine.child) return SKIPPED;
-  // A machine that has just started may not re-enter its first state until the next step. Otherwise each level
-  // of nested machines could double the work of a step.
+  // A machine that has just started may not re-enter its first state until the next step. Otherwise each
+  // level of nested machines could double the work of a step.
   if (machine[PHASE] === STAYING && (machine.running || destination !== machine.child)) {
     machine[PHASE] = LEAVING;
     machine[LAST_TRANSITION] = node.index;
@@ -89,8 +90,8 @@ export function goto(node, memory) {
 }
 
 /**
- * STATE runs its behaviour, and then tests its transitions. If none holds, a behaviour that has ended restarts.
- * Before it starts, it runs the ON_EXIT of every state that has been left. It is always running.
+ * STATE runs its behaviour, and then tests its transitions. If none holds, a behaviour that has ended
+ * restarts. Before it starts, it runs the ON_EXIT of every state that has been left. It is always running.
  * @type {Tick}
  */
 export function state(node, memory) {

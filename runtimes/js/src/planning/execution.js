@@ -32,10 +32,11 @@ export const plannerOf = (node, memory) => memory.program.planning.planners[node
 export const planOf = (node, memory) => memory.plans[node.destination];
 
 /**
- * PLAN makes a plan by GOAP or HTN, and runs its steps. Whenever one returns, it reconsiders the plan. It succeeds
- * when nothing is wanted or the task is done, and fails when there is no plan.
+ * PLAN makes a plan by GOAP or HTN, and runs its steps. Whenever one returns, it reconsiders the plan. It
+ * succeeds when nothing is wanted or the task is done, and fails when there is no plan.
  *
- * Its deadline is the time until which its searches stay current, and a child's is that until which it is avoided.
+ * Its deadline is the time until which its searches stay current, and a child's is that until which it is
+ * avoided.
  * @type {Tick}
  */
 export function plan(node, memory) {
@@ -120,8 +121,8 @@ function endStep(node, memory, status) {
 }
 
 /**
- * The child to run for the plan's next step, or null if that runs already or must wait. Each child starts at most
- * once each time that the node is entered, so no plan can hang.
+ * The child to run for the plan's next step, or null if that runs already or must wait. Each child starts at
+ * most once each time that the node is entered, so no plan can hang.
  * @type {(node: Node, memory: Memory) => Node | null}
  */
 function startStep(node, memory) {
@@ -230,8 +231,8 @@ function followTask(node, memory) {
 /**
  * Check the rest of the plan, and its goal. If a condition fails, drop the plan.
  *
- * Between two steps, the rest is imagined from the real state. While a step runs, its effect may be half done. So
- * then only the conditions that neither it nor a step before theirs touches are checked.
+ * Between two steps, the rest is imagined from the real state. While a step runs, its effect may be half
+ * done. So then only the conditions that neither it nor a step before theirs touches are checked.
  * @type {(node: Node, memory: Memory, problem: Problem) => boolean}
  */
 function stillWorks(node, memory, problem) {

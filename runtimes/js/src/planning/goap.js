@@ -1,7 +1,7 @@
 // GOAP: the cheapest sequence of operators that meets a goal, by A* forwards from the real state.
 //
-// A state is a bit for each tracked condition, and the values of the problem's `numbers`. So a problem that is all
-// facts and labels is searched without evaluating any expression.
+// A state is a bit for each tracked condition, and the values of the problem's `numbers`. So a problem that
+// is all facts and labels is searched without evaluating any expression.
 
 /** @import { Memory } from "../memory.js" */
 /** @import { Condition, Operator, Planner, Problem } from "../program.js" */
@@ -199,7 +199,8 @@ function addState({ goal, words, numbers }, memory, workspace) {
 }
 
 /**
- * The row of the earlier state that equals the successor. Or else the successor's own, which joins the hash table.
+ * The row of the earlier state that equals the successor. Or else the successor's own, which joins the hash
+ * table.
  * @type {(problem: Problem, workspace: Workspace) => number}
  */
 function findOrAdd({ words, numbers }, { tables, stamp, used: row }) {
@@ -282,7 +283,7 @@ function pop(heap, size) {
 /** @type {(planner: Planner, goal: SearchState, workspace: Workspace) => number} */
 function writePlan({ limit }, goal, workspace) {
   const { states, tables } = workspace;
-  if (goal.row === 0) return CONFLICT; // only a damaged file has a goal that is unmet, and met in the first state
+  if (goal.row === 0) return CONFLICT; // the goal is unmet, so only a damaged file has it met in state 0
   for (let state = goal; state.row !== 0; state = states[state.parent]) workspace.length++;
   if (workspace.length > limit) return TOO_LONG;
   workspace.cost = goal.cost;

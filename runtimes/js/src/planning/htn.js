@@ -1,7 +1,7 @@
 // HTN: decomposing a task into operators, in total order, depth first and with backtracking.
 //
-// Each call of a task makes a frame, which is also the point to come back to: when something fails, the latest frame
-// tries its next method, or else is dropped.
+// Each call of a task makes a frame, which is also the point to come back to: when something fails, the
+// latest frame tries its next method, or else is dropped.
 
 /** @import { Memory } from "../memory.js" */
 /** @import { Operator, Planner, Planning, Problem } from "../program.js" */
@@ -27,8 +27,8 @@ export class Frame {
 /**
  * Decompose the problem's task or, given a plan, what that has left for later. Returns the outcome.
  *
- * It leaves imagined values in the agent's `written` slots. If there is no plan, the blocker is from the attempt
- * that had come farthest, and from the last of several such.
+ * It leaves imagined values in the agent's `written` slots. If there is no plan, the blocker is from the
+ * attempt that had come farthest, and from the last of several such.
  * @type {(planner: Planner, problem: Problem, memory: Memory, resumed: Float64Array | null) => number}
  */
 export function decompose(planner, problem, memory, resumed) {
@@ -117,7 +117,9 @@ export function decompose(planner, problem, memory, resumed) {
 
 /**
  * Make the frames that a search starts from, up to `base`, and return the subtask to start at.
- * @type {(planner: Planner, problem: Problem, workspace: Workspace, resumed: Float64Array | null, base: number) => number}
+ * @type {(
+ *   planner: Planner, problem: Problem, workspace: Workspace, resumed: Float64Array | null, base: number
+ * ) => number}
  */
 function firstFrames(planner, problem, { frames, tables }, resumed, base) {
   let position = problem.root;

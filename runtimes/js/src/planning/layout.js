@@ -12,8 +12,8 @@ export const SEARCHES = 8;
 export const STATES = 9; // how much of its budget the last search used
 export const CHOICES = 10; // how many choices of method are recorded, from the planner's `firstChoice`
 export const REVIEW_AT = 11; // when GOAP next looks for a cheaper plan, by the agent's clock
-// Rows of 1 + `width` values follow. A step's row is its operator and arguments. After the steps comes a row for
-// each pending method, innermost first: its next subtask, and the arguments of its task.
+// Rows of 1 + `width` values follow. A step's row is its operator and arguments. After the steps comes a row
+// for each pending method, innermost first: its next subtask, and the arguments of its task.
 export const FIRST_ROW = 12;
 
 // Offsets in a problem's record.

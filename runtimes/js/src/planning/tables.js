@@ -1,5 +1,5 @@
-// Reading and checking the planners' section of a `.brain` file.
-// No row's literal starts with a spread: V8 would give each such row a shape of its own, and searches would crawl.
+// Reading and checking the planners' section of a `.brain` file. No row's literal starts with a spread: V8
+// would give each such row a shape of its own, and searches would crawl.
 
 /** @import { Line } from "../../index.js" */
 /** @import { BrainReader } from "../brain-reader.js" */

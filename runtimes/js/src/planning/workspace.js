@@ -112,7 +112,9 @@ export function avoidedUntil(operator, memory) {
 /** @type {(operator: Operator, memory: Memory) => boolean} */
 export const isAvoided = (operator, memory) => avoidedUntil(operator, memory) < Infinity;
 
-/** @typedef {(values: Float64Array, slots: Int32Array, table: Float64Array, row: number) => void} SlotCopier */
+/**
+ * @typedef {(values: Float64Array, slots: Int32Array, table: Float64Array, row: number) => void} SlotCopier
+ */
 
 /**
  * Copy some of an agent's values to a row of a table.

@@ -1,4 +1,5 @@
-// What a CALL instruction does: each function of places that needs the tactical map. docs/tactics.md defines them.
+// What a CALL instruction does: each function of places that needs the tactical map. docs/tactics.md defines
+// them.
 
 /** @import { Memory } from "../memory.js" */
 /** @import { TacticalRules } from "../program.js" */

@@ -1,7 +1,7 @@
 // Answering a query: list the candidates, score each, and take the best one that passes every filter.
 //
-// A filter is evaluated only for a candidate that would beat the best so far. That saves most lines of sight, and
-// cannot change the answer, since a query's lines have no effects.
+// A filter is evaluated only for a candidate that would beat the best so far. That saves most lines of sight,
+// and cannot change the answer, since a query's lines have no effects.
 
 /** @import { Memory } from "../memory.js" */
 /** @import { Code, Query } from "../program.js" */
@@ -20,7 +20,7 @@ export const SPOTS = 0;
 const ALLIES = 2;
 export const ENEMIES = 3;
 
-const SEARCH_PERIOD = 0.5; // seconds for which a spot that still passes is kept without a search for a better one
+const SEARCH_PERIOD = 0.5; // seconds for which a spot that still passes is kept without a new search
 const DRAWS_PER_LINE = 1 << 16;
 const PLACE_STEPS = 64; // to a spacing, when a place is rounded to key its random numbers
 const PLACE_BITS = 15; // of each coordinate that is so rounded
@@ -31,7 +31,9 @@ const isOverEntities = (query) => query.candidates >= ALLIES;
 
 /**
  * Bring the answer of an agent's query up to date, and return the slot of that answer.
- * @type {(query: Query, memory: Memory, workspace: Workspace, teamMemory: TeamMemory, stack: number) => number}
+ * @type {(
+ *   query: Query, memory: Memory, workspace: Workspace, teamMemory: TeamMemory, stack: number
+ * ) => number}
  */
 export function ask(query, memory, workspace, teamMemory, stack) {
   const { values, random } = memory;
@@ -87,13 +89,17 @@ function keySearch({ isRandom, slot }, values, { searchStream }, own) {
 /** @type {(query: Query, values: Float64Array) => number} */
 const reachOf = ({ slot }, values) => values[slot + slots.WITHIN] / values[SCALE];
 
-/** @type {(query: Query, values: Float64Array, workspace: Workspace) => ReturnType<Workspace["map"]["searchFrom"]>} */
+/**
+ * @type {(
+ *   query: Query, values: Float64Array, workspace: Workspace
+ * ) => ReturnType<Workspace["map"]["searchFrom"]>}
+ */
 const searchFromCentre = ({ slot }, values, { map }) =>
   map.searchFrom(values[slot + CENTRE], values[slot + CENTRE + 1]);
 
 /**
- * Answer with the nearest spot that passes, so that the farther ones are not even listed. Returns false if that
- * spot must be weighed against an old answer.
+ * Answer with the nearest spot that passes, so that the farther ones are not even listed. Returns false if
+ * that spot must be weighed against an old answer.
  * @type {(query: Query, memory: Memory, workspace: Workspace, stack: number) => boolean}
  */
 function takeNearest(query, memory, workspace, stack) {
@@ -170,7 +176,11 @@ function writePlace(values, place, { x, y, z, entity }) {
   values[place + ID] = entity;
 }
 
-/** @type {(workspace: Workspace, index: number, x: number, y: number, z: number, entity: number, spot: number) => Candidate} */
+/**
+ * @type {(
+ *   workspace: Workspace, index: number, x: number, y: number, z: number, entity: number, spot: number
+ * ) => Candidate}
+ */
 function setCandidate({ candidates }, index, x, y, z, entity, spot) {
   const candidate = (candidates[index] ??= new Candidate());
   candidate.x = x;
@@ -247,8 +257,8 @@ function valueOf(code, line, memory, stack) {
 }
 
 /**
- * Whether the candidate is free of claims, and passes every filter. The larger of two claims' radii counts, so
- * that two agents never take turns to displace each other.
+ * Whether the candidate is free of claims, and passes every filter. The larger of two claims' radii counts,
+ * so that two agents never take turns to displace each other.
  * @type {(query: Query, memory: Memory, workspace: Workspace, stack: number) => boolean}
  */
 function passes({ slot, scores, filters }, memory, { claimants, claimCount }, stack) {

@@ -1,8 +1,8 @@
 // What a team remembers: known enemies, sightings, losses, and where an enemy out of view may be.
 //
-// The belief is an occupancy map (Isla, "Probabilistic target tracking and search using occupancy maps", 2006). It
-// diffuses along the links, and is cleared wherever the team looks. It crosses a link only once an enemy could have
-// walked that link.
+// The belief is an occupancy map (Isla, "Probabilistic target tracking and search using occupancy maps",
+// 2006). It diffuses along the links, and is cleared wherever the team looks. It crosses a link only once an
+// enemy could have walked that link.
 
 /** @import { TacticalRules } from "../program.js" */
 /** @import { Workspace } from "./workspace.js" */
@@ -13,16 +13,17 @@ export const MAX_ENEMIES = 32; // a new one then replaces the one that was seen 
 const LOST_AFTER = 0.35; // seconds out of view; longer than the time between two looks in most games
 const MARK_EVERY = 0.25; // seconds between the marks of an enemy that stays in view
 const MARK_REACH = 4; // spacings of walking over which a mark fades to nothing
-const LOST_REACH = 2.5; // spacings of walking from its last place within which an enemy has slipped out of view
+const LOST_REACH = 2.5; // spacings of walking from its last place within which a lost enemy starts
 const MAX_SPREADS = 8; // in one step; after a longer pause the belief lags
 const LEAST_BELIEF = 1e-200; // keeps a faint belief from rounding to 0
-const BLANK = [0, Infinity, -Infinity, -Infinity, -Infinity]; // the saved columns of a spot of which nothing is known
+const BLANK = [0, Infinity, -Infinity, -Infinity, -Infinity]; // the columns of an unknown spot
 
 /**
  * @typedef {object} SavedTeam
  * @property {number} clock
  * @property {number} spread_at
- * @property {[entity: number, x: number, y: number, seenAt: number, markedAt: number, isLost: boolean][]} enemies
+ * @property {[entity: number, x: number, y: number, seenAt: number, markedAt: number, isLost: boolean][]}
+ *   enemies
  * @property {number[][]} spots For each spot of which anything is known: its x and y, and then its columns.
  */
 
@@ -38,7 +39,9 @@ class KnownEnemy {
   isLost = false;
 }
 
-/** Before an agent thinks, call `noteSighting` for each enemy that it sees, then `advance`, then `noteView`. */
+/**
+ * Before an agent thinks, call `noteSighting` for each enemy that it sees, then `advance`, then `noteView`.
+ */
 export class TeamMemory {
   /** The latest time of any of the team's agents. */
   clock = 0;

@@ -32,12 +32,19 @@ def _javascript(vocabulary: Vocabulary) -> Iterator[str]:
     for name, action in layout_of(vocabulary).actions.items():
         fields = []
         for key, argument in action.arguments.items():
-            fields.append(f"{key}: {_javascript_type(argument.labels or argument.type or 'number', vocabulary)}")
+            fields.append(
+                f"{key}: {_javascript_type(argument.labels or argument.type or 'number', vocabulary)}"
+            )
             fields += [f'"{key}.id": number | null'] * (argument.type == "entity")
-        yield f' *   | {{ action: "{name}", channel: "{action.channel}", arguments: {{{", ".join(fields)}}} }}'
+        arguments = ", ".join(fields)
+        yield f' *   | {{ action: "{name}", channel: "{action.channel}", arguments: {{{arguments}}} }}'
     yield from [" *   never"] * (not vocabulary.actions)
     yield from (" * )} Order", " */")
-    for title, names in {"Sense": senses, "Action": vocabulary.actions, "Channel": vocabulary.channels}.items():
+    for title, names in {
+        "Sense": senses,
+        "Action": vocabulary.actions,
+        "Channel": vocabulary.channels,
+    }.items():
         taken: set[str] = set()
         yield from ("", f"export const {title} = /** @type {{const}} */ ({{")
         yield from (f'  {_unique(_identifier(name, capitalise=False), taken)}: "{name}",' for name in names)
