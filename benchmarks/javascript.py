@@ -12,10 +12,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from brains import FACTS, PAIRS, STEPS, TREE, VOCABULARY, changing_senses
-
 import fieldcraft as fc
 
+from brains import FACTS, PAIRS, STEPS, TREE, VOCABULARY, changing_senses
 from measuring import figure, run_parts
 
 ROOT = Path(__file__).parents[1]

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -63,6 +64,22 @@ def javascript(node, tmp_path):
 @each_case
 def test_senses_by_handle_and_orders_in_place_pass_a_case(node, case):
     assert suite.check(case, node, str(SCRIPTS / "by-handle.js")) == []
+
+
+def test_a_search_whose_states_take_several_words_agrees_with_python(node, tmp_path):
+    """JavaScript keeps 32 bits in a word and Python 62, and no program of the suite has that many."""
+    facts = [f"f{number}" for number in range(70)]
+    actions = [
+        f"ACTION Set{fact}\n NEEDS {before} AND NOT {fact}\n GIVES {fact}, NOT {before}\n Rest"
+        for before, fact in pairwise(["a", *facts])
+    ]
+    source = "\n".join([*(f"VAR {fact}: fact" for fact in facts), *actions, "PLAN LIMIT 80\n WANT f69"])
+    bot = fc.compile_bot(source, vocabulary=suite.VOCABULARIES[2])
+    entries = suite.transcript(bot, tmp_path / "chain.brain", 1, 60)
+    suite.write_entries(tmp_path / "chain.jsonl", entries)
+    plans = [plan for entry in entries if "ask" in entry for plan in entry["expect"]["plans"]]
+    assert max(len(plan["steps"]) for plan in plans) > 62
+    assert suite.check(tmp_path / "chain.jsonl", node, str(suite.FOLDER / "runner.js")) == []
 
 
 def test_a_step_by_handle_allocates_no_object(node):
