@@ -47,15 +47,15 @@ def test_the_example_asks_for_the_phaser_that_is_tested():
     assert asked == json.loads((ROOT / "package.json").read_text())["devDependencies"]["phaser"]
 
 
+@pytest.mark.filterwarnings("error")  # a run warns if a match does not repeat
 def test_the_tuned_brain_beats_the_original_on_new_seeds(depot):
     bots = depot / "soldier-tuned.bot", depot / "soldier.bot"
     result = fc.compare(*bots, game=depot / "game.toml", pairs=10, seed=2024, workers=1)
     assert result.verdict == "a"
 
 
-def test_a_match_repeats_and_has_a_replay(depot, run):
+def test_a_match_has_a_replay(depot, run):
     bot, game = depot / "soldier.bot", depot / "game.toml"
-    assert len({fc.play(bot, bot, game=game, seed=seed).digest for seed in (1, 1, 2)}) == 2
     assert run("match", bot, bot, "--game", game, "--replay", depot / "match.html").status == 0
     assert (depot / "match.html").exists()
 

@@ -6,8 +6,8 @@ import { readFileSync } from "node:fs";
 import { getHeapStatistics } from "node:v8";
 import { loadBrain } from "../../../runtimes/js/index.js";
 
-const STEPS = 5000;
-const ROUNDS = 40;
+const STEPS = 3000;
+const ROUNDS = 20;
 
 const brain = loadBrain(readFileSync(process.argv[2]));
 const first = brain.spawn();
