@@ -18,7 +18,8 @@ lint: .venv/installed-dev
 
 lint-js: node_modules/installed
 	npx tsc
-	npx prettier --check --log-level warn "src/**/*.js"
+	npx tsc --project tsconfig.runtimes.json
+	npx prettier --check --log-level warn "{src,runtimes,examples,benchmarks,tests/runtimes}/**/*.{js,ts}"
 
 # Between them, the two projects build all the C#. The configuration Lint runs the analyzers.
 lint-cs:
@@ -28,7 +29,7 @@ lint-cs:
 	dotnet format whitespace runtimes --folder --verify-no-changes
 	dotnet format whitespace examples/16_coin_raid --folder --verify-no-changes
 
-bench: .venv/installed-bench
+bench: .venv/installed-bench node_modules/installed
 	$(BIN)/python benchmarks/everything.py $(addprefix --map=,$(MAPS))
 
 docs: .venv/installed-rl

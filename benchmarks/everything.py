@@ -35,6 +35,7 @@ BENCHMARKS = {
     "perception": ("Perception and steering", []),
     "brains": ("Brains", []),
     "planners": ("Planners", []),
+    "javascript": ("The JavaScript runtime", []),
     "csharp": ("The C# runtime", []),
 }
 
