@@ -34,6 +34,8 @@ namespace Fieldcraft.Brains
             Slot = slot;
             Number = number;
         }
+
+        public bool AsksQuery => Operation == Operation.Call && Slot == (int)TacticalFunction.Query;
     }
 
     /// <summary>A range of a brain's instructions, which has been checked. An empty one gives 1.</summary>

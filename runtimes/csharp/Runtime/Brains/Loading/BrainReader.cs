@@ -34,6 +34,7 @@ namespace Fieldcraft.Brains
             reader.Require(
                 program.Tactics != null || !expressions.CallsMap,
                 "it asks a map, but says that it needs none");
+            expressions.CheckQueryCalls(program.Queries);
             new TreeBuilder(reader, program, rows).Build(roots);
             program.TakesPosition = program.NeedsPosition || program.UsedPlaces.Length > 0
                 || program.EntityVariables.Length > 0 || program.Mailboxes.Length > 0
@@ -60,10 +61,11 @@ namespace Fieldcraft.Brains
             int countedLines = reader.Whole();
             int[] roots = { reader.Whole(), reader.Whole(), reader.Whole() };
             reader.SlotCount = program.Stack = reader.Between(Slot.FirstSense, int.MaxValue);
-            _ = reader.IndexOrNone(program.Stack); // the frame
+            if (reader.Whole() is int frame and not Slot.None)
+                reader.CheckSlots(frame, 1);
             program.Claim = reader.Whole();
             if (program.Claim != Slot.None)
-                reader.Writable(program.Claim, ClaimSlot.Size);
+                reader.CheckSlots(program.Claim, ClaimSlot.Size);
             Vocabulary.FirstOrder = reader.Between(Slot.FirstSense, program.Stack);
             Vocabulary.OrderSize = reader.Between(OrderSlot.FirstArgument, int.MaxValue);
 
@@ -90,11 +92,11 @@ namespace Fieldcraft.Brains
             program.UsedValues = inputs.Where(input => input.IsUsed && !input.Type.IsPlace).ToArray();
 
             Vocabulary.Channels = reader.Each(reader.Text);
-            reader.Writable(Vocabulary.FirstOrder, (long)Vocabulary.Channels.Length * Vocabulary.OrderSize);
+            reader.CheckSlots(Vocabulary.FirstOrder, (long)Vocabulary.Channels.Length * Vocabulary.OrderSize);
             int actions = 0;
             Vocabulary.Actions = reader.Each(() => ReadAction(actions++));
             program.PlaceNames = new string?[program.Stack];
-            var names = reader.Each(() => (reader.Index(program.Stack), reader.Text()));
+            var names = reader.Each(() => (reader.Slots(1), reader.Text()));
             foreach ((int slot, string name) in names)
                 program.PlaceNames[slot] = name;
         }
@@ -196,7 +198,7 @@ namespace Fieldcraft.Brains
                 Slot = reader.Whole(),
                 IsShared = reader.Flag(),
             };
-            reader.Writable(variable.Slot, variable.Type.Size + (variable.IsShared ? 1 : 0));
+            reader.CheckSlots(variable.Slot, variable.Type.Size + (variable.IsShared ? 1 : 0));
             return variable;
         }
 
@@ -212,7 +214,7 @@ namespace Fieldcraft.Brains
                 Parts = reader.Each(ReadVariable),
             };
             reader.Require(mailbox.Size >= MailboxSlot.FirstField, "a message has no room for its sender");
-            reader.Writable(mailbox.Outbox, mailbox.Size);
+            reader.CheckSlots(mailbox.Outbox, mailbox.Size);
             return mailbox;
         }
 
@@ -240,16 +242,9 @@ namespace Fieldcraft.Brains
                 Scores = reader.Each(ReadQueryLine),
                 Filters = reader.Each(ReadQueryLine),
             });
-
-            // A query's lines run above the stack of the expression that asks it, so they get more room.
-            IEnumerable<Expression> queryLines =
-                program.Queries.SelectMany(query => query.Scores.Concat(query.Filters));
-            int room = queryLines.Select(expressions.StackSizeOf).DefaultIfEmpty().Max();
-            Array.Resize(ref program.Defaults, program.Defaults.Length + room);
         }
 
-        private Expression ReadQueryLine() => expressions.ReadWithout(
-            each => each.Operation == Operation.Call && each.Slot == (int)TacticalFunction.Query,
-            "a query asks a query");
+        private Expression ReadQueryLine() =>
+            expressions.ReadWithout(each => each.AsksQuery, "a query asks a query");
     }
 }

@@ -1,6 +1,7 @@
 #nullable enable
 using System;
 using System.Collections.Generic;
+using System.Linq;
 
 namespace Fieldcraft.Brains
 {
@@ -13,6 +14,7 @@ namespace Fieldcraft.Brains
 
         private readonly FieldReader reader;
         private readonly int stackSize;
+        private readonly List<(double Number, int Used)> queryCalls = new(); // and the stack under each
         // Of the ranges that have been checked.
         private readonly Dictionary<(int Start, int End), int> peaks = new();
 
@@ -47,8 +49,16 @@ namespace Fieldcraft.Brains
             return expression;
         }
 
-        /// <summary>How many slots of stack an expression needs.</summary>
-        public int StackSizeOf(Expression expression) => peaks[(expression.Start, expression.End)];
+        /// <summary>Checks that each query that is asked exists, and that its lines fit on the stack.</summary>
+        public void CheckQueryCalls(Query[] queries)
+        {
+            int[] needs = Array.ConvertAll(queries, StackSizeOf);
+            foreach ((double number, int used) in queryCalls)
+            {
+                reader.Require(number >= 0 && number < queries.Length, "it asks a query that it lacks");
+                reader.Require(used + needs[(int)number] <= stackSize, "a query runs past the last slot");
+            }
+        }
 
         private static int OperandsOf(Instruction instruction) => instruction.Operation switch
         {
@@ -58,14 +68,16 @@ namespace Fieldcraft.Brains
             _ => 1,
         };
 
+        private int StackSizeOf(Query query) =>
+            query.Scores.Concat(query.Filters).Select(line => peaks[(line.Start, line.End)]).Append(0).Max();
+
         private Instruction ReadInstruction()
         {
             var operation = (Operation)reader.Whole();
             reader.Require(operation is >= 0 and <= Operation.Call, "an operation is unknown");
             int slot = operation switch
             {
-                Operation.Read or Operation.HasLabel => reader.Index(reader.SlotCount),
-                Operation.Aim or Operation.Store => reader.Slots(1),
+                Operation.Read or Operation.HasLabel or Operation.Aim or Operation.Store => reader.Slots(1),
                 Operation.StorePoint or Operation.StoreEntity => reader.Slots(Place.Size),
                 Operation.Call => reader.Between(0, (int)TacticalFunction.Losses),
                 _ => reader.Whole(),
@@ -87,6 +99,7 @@ namespace Fieldcraft.Brains
             Array.Fill(depths, Unreached);
             depths[0] = 0;
             int peak = 0;
+            int afterConstant = 0;
             for (int index = 0; index < code.Length; index++)
             {
                 Instruction instruction = code[index];
@@ -94,6 +107,14 @@ namespace Fieldcraft.Brains
                 if (depth == Unreached)
                     continue;
                 CallsMap |= instruction.Operation == Operation.Call;
+                if (instruction.AsksQuery)
+                {
+                    // Only the constant before it may lead here, so that it is known which query is asked.
+                    reader.Require(index > 0 && index == afterConstant, "a query has no fixed number");
+                    queryCalls.Add((code[index - 1].Number, depth + 1));
+                }
+                if (instruction.Operation == Operation.Constant && depths[index + 1] == Unreached)
+                    afterConstant = index + 1;
                 int below = depth - OperandsOf(instruction);
                 reader.Require(below >= 0, "an expression's stack runs empty");
                 if (instruction.Operation is >= Operation.And and <= Operation.Jump)

@@ -17,8 +17,8 @@ namespace Fieldcraft.Brains
         /// <summary>The first slot of the stack, below which all other slots lie.</summary>
         public int SlotCount { get; set; }
 
-        /// <summary>The end of the highest run of slots so far that something may write.</summary>
-        public int EndOfWritable { get; private set; }
+        /// <summary>The end of the highest run of slots so far. Scratch memory must come after it.</summary>
+        public int EndOfSlots { get; private set; }
 
         public bool IsAtEnd => file.IsAtEnd;
 
@@ -59,15 +59,15 @@ namespace Fieldcraft.Brains
             return number;
         }
 
-        /// <summary>The first of so many slots, which something may write.</summary>
-        public int Slots(int size) => Writable(Whole(), size);
+        /// <summary>Reads the first of a run of so many slots.</summary>
+        public int Slots(int size) => CheckSlots(Whole(), size);
 
-        /// <summary>Checks the first of so many slots, which something may write.</summary>
-        public int Writable(int slot, long size)
+        /// <summary>Checks the first of a run of so many slots.</summary>
+        public int CheckSlots(int slot, long size)
         {
             Require(
                 slot >= 0 && size >= 0 && slot + size <= SlotCount, "a slot is outside an agent's values");
-            EndOfWritable = Math.Max(EndOfWritable, slot + (int)size);
+            EndOfSlots = Math.Max(EndOfSlots, slot + (int)size);
             return slot;
         }
 

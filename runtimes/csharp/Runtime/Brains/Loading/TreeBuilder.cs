@@ -158,7 +158,7 @@ namespace Fieldcraft.Brains
         /// </summary>
         private void CheckScratch()
         {
-            int free = program.Scratch = reader.EndOfWritable;
+            int free = program.Scratch = reader.EndOfSlots;
             foreach (NodeRow row in rows.Where(row => row.ScratchEnd > row.ScratchStart))
             {
                 reader.Require(

@@ -71,13 +71,11 @@ namespace Fieldcraft.Brains
         /// <summary>
         /// Brings the answer of one of an agent's queries up to date, and returns the slot of that answer.
         /// </summary>
-        public int Ask(AgentMemory agent, double number, int stack)
+        public int Ask(AgentMemory agent, int number, int stack)
         {
-            if (!(number >= 0 && number < agent.Program.Queries.Length))
-                return Slot.None;
             this.agent = agent;
             this.stack = stack;
-            query = agent.Program.Queries[(int)number];
+            query = agent.Program.Queries[number];
             this[QuerySlot.AskedAt] = agent.Now;
             claims.Gather(agent, query);
             if (!KeepsAnswer())

@@ -45,7 +45,7 @@ namespace Fieldcraft.Brains
         {
             double[] values = agent.Values;
             if (function == TacticalFunction.Query)
-                return Queries.Ask(agent, values[stack], stack + 1);
+                return Queries.Ask(agent, (int)values[stack], stack + 1);
             MapPoint Operand(int index) => PointAt(values, values[stack + index]);
 
             MapPoint first = Operand(0);
