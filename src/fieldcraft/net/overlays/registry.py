@@ -8,7 +8,8 @@ from fieldcraft.net.overlays.client_server import ClientServerOverlay
 from fieldcraft.net.overlays.ideal import IdealOverlay
 from fieldcraft.net.overlays.protocol import OverlayFactory
 from fieldcraft.net.overlays.psense.overlay import PSenseOverlay
-from fieldcraft.net.overlays.python_overlay import PythonOverlay, load_peer_class
+from fieldcraft.net.overlays.python_overlay import PythonOverlay
+from fieldcraft.net.overlays.user_classes import load_peer_class
 from fieldcraft.net.settings import PYTHON_OVERLAY
 
 _BUNDLED: dict[str, OverlayFactory] = {
