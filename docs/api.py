@@ -21,7 +21,7 @@ explains their terms.
 
 # The title of each section, and the modules whose names it lists. A name goes to the first section that fits.
 SECTIONS = {
-    "Networks": ("net", "lab.netbench"),
+    "Networks": ("net", "lab.netbench", "lab.sockets"),
     "Maps": ("maps",),
     "Terrain and paths": ("terrain",),
     "Bots, agents and crowds": ("api", "brains", "games.kit"),

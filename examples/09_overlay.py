@@ -1,23 +1,27 @@
 """An overlay in Python: peers send updates to their neighbours, and find new neighbours by gossip."""
 
 import math
+from typing import ClassVar
 
 import fieldcraft as fc
 
 STATE_BYTES = 40
-MAX_CONTACTS = 24  # a peer keeps only the nearest players
 TIMEOUT = 2000  # milliseconds without an update, after which a player is forgotten
 
 
 class Rumour(fc.Peer):
+    settings: ClassVar = {"contacts": 24}  # a peer keeps only this many of the nearest players
+
     def on_round(self):
         me = self.state
         fresh = [other for other in self.known.values() if self.now - other.sent_at < TIMEOUT]
-        nearest = sorted(fresh, key=lambda other: math.dist(me.position, other.position))[:MAX_CONTACTS]
+        distances = {other.player: math.dist(me.position, self.predict(other).position) for other in fresh}
+        nearest = sorted(fresh, key=lambda other: distances[other.player])[: self.settings["contacts"]]
         self.known = {other.player: other for other in nearest}
+        self.measure("contacts", len(nearest))
 
         for other in nearest:
-            if math.dist(me.position, other.position) < 1.2 * self.radius:
+            if self.update_due() and distances[other.player] < 1.2 * self.radius:
                 self.send(other.player, [me], STATE_BYTES)
         # Gossip: send every known state to one contact or, one time in five, to a random peer.
         use_directory = not nearest or self.random.random() < 0.2

@@ -203,6 +203,11 @@ VALUES = {
     "InputWarning": (lambda: fc.InputWarning("Odd."), error_facts),
     "Junction": (lambda: terrain().junctions[0], itself),
     "Level": (lambda: terrain().level, fields_of),
+    "LoadTest": (
+        lambda: fc.LoadTest("127.0.0.1:7777", 2, 5, 0, "finished", 1, 1, (), {"recall": 1}, {"seconds": [1]}),
+        itself,
+    ),
+    "LoopbackCheck": (lambda: fc.LoopbackCheck("a.py", 2, 2, 0, 1, {"recall": 1}, {"recall": 1}, ()), itself),
     "Marker": (lambda: terrain().level.markers[0], itself),
     "MatchResult": (lambda: fc.play("rusher", "guard", settings=SHORT), itself),
     "Navigator": (used_navigator, lambda navigator: fields_of(navigator.path(WEST, EAST))),
@@ -244,7 +249,7 @@ VALUES = {
     "Env": (lambda: envs.custom_env(HILL, fc.load_bot("climber", game=HILL)), lambda env: env.reset(seed=1)),
     "Interface": (lambda: envs.Interface("ctf", terrain=False), lambda each: (each, each.features)),
 }
-PARTS_OF_A_RUNNING_MATCH = {"Peer", "Senses"}
+PARTS_OF_A_RUNNING_MATCH = {"GameClient", "Peer", "Senses", "ServerNode"}
 
 
 def test_every_public_class_is_listed():

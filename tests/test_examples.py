@@ -22,8 +22,10 @@ EXPECTED = {
     "10_tournament.py": r"dash \d+ leads the 6 bots.*\n(dash .*\n){4}guard .*\nwanderer +-\d+",
     "11_tuning.py": "Tuning made timid better",
     "12_hill/hill.py": "shover is better than climber",
+    "17_game_server/client.py": r"(?s)20 bots against 127\.0\.0\.1.*Replies not decoded +0\n.*Recall +(1|0\.[5-9])",
 }
 SCRIPTS = [path for path in sorted((ROOT / "examples").rglob("*.py")) if path.parent.name != "13_squad"]
+SCRIPTS.remove(ROOT / "examples" / "17_game_server" / "server.py")  # its client starts it
 
 
 @pytest.mark.parametrize("path", SCRIPTS, ids=lambda path: path.name)
@@ -34,7 +36,7 @@ def test_an_example_prints_what_it_promises(path, capsys):
 
 def test_the_index_links_to_every_example():
     links = re.findall(r"(?m)^\| \[.*?\]\((.*?)\)", (ROOT / "examples" / "README.md").read_text("utf-8"))
-    assert links == [*EXPECTED, "13_squad/main.py"]
+    assert links == sorted([*EXPECTED, "13_squad/main.py"])
 
 
 def kernels_loaded_after(warm_up, game):

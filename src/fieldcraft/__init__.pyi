@@ -37,6 +37,10 @@ from .lab.replays import record as record
 from .lab.replays import record_stored as record_stored
 from .lab.replays import replay_recording as replay_recording
 from .lab.report.run_report import report as report
+from .lab.sockets.load_report import LoadTest as LoadTest
+from .lab.sockets.load_test import run_load_test as run_load_test
+from .lab.sockets.loopback import LoopbackCheck as LoopbackCheck
+from .lab.sockets.loopback import run_loopback as run_loopback
 from .lab.stats.findings import Findings as Findings
 from .lab.stats.findings import Standings as Standings
 from .lab.study import run_study as run_study
@@ -51,6 +55,8 @@ from .maps.load_save import load_map as load_map
 from .maps.load_save import save_map as save_map
 from .net.overlays.peer import Peer as Peer
 from .net.overlays.peer import PlayerState as PlayerState
+from .net.overlays.peer import ServerNode as ServerNode
+from .net.sockets.client import GameClient as GameClient
 from .replay.file import Replay as Replay
 from .terrain.agents.perception import Perception as Perception
 from .terrain.agents.steering import Steering as Steering

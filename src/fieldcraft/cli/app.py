@@ -27,6 +27,8 @@ _COMMANDS = {
     "report": "report",
     "tune": "tune",
     "net": "net",
+    "loadtest": "loadtest",
+    "loopback": "loopback",
     "analyze": "analyze",
     "map": "convert_map",
     "studio": "studio",

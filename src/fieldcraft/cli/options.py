@@ -7,7 +7,7 @@ def match(bots: list[str], *, settings: SettingsFlags, json: Json = False) -> No
 import inspect
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, fields, is_dataclass
+from dataclasses import asdict, dataclass, field, fields, is_dataclass
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -152,6 +152,13 @@ class BasicSettingsFlags:
 
 
 @dataclass(frozen=True)
+class RealTimeSettingsFlags(BasicSettingsFlags):
+    """The flags for the settings of a run on real sockets, which has no link model."""
+
+    link: str | None = field(default=None, init=False)
+
+
+@dataclass(frozen=True)
 class SettingsFlags(BasicSettingsFlags):
     """The flags for a game's settings."""
 
@@ -234,7 +241,7 @@ def expand_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def expanded(**given: Any) -> None:
         gathered = {
-            name: group(**{field.name: given.pop(field.name) for field in fields(group)})
+            name: group(**{each.name: given.pop(each.name) for each in fields(group) if each.init})
             for name, group in groups.items()
         }
         command(**given, **gathered)
