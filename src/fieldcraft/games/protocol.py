@@ -17,6 +17,8 @@ from fieldcraft.maps.level import Level
 
 if TYPE_CHECKING:
     from fieldcraft.brains.debug.explain import Reason
+    from fieldcraft.net.network import Network
+    from fieldcraft.net.overlays.protocol import OverlayFactory
 
 Columns: TypeAlias = Mapping[str, NDArray[Any]]  # by name, with a row for each bot, first team first
 
@@ -99,6 +101,20 @@ class Arena(Protocol):
 
     def start(self, bots: Sequence[Bot], seed: int) -> Match:
         """A match with one bot for each team. The same bots and seed always give the same match."""
+
+
+class NetworkedMatch(Match, Protocol):
+    """A `Match` of a game that can be played over a network."""
+
+    @property
+    def network(self) -> "Network | None": ...
+
+
+class NetworkedArena(Protocol):
+    """The `Arena` of a game whose settings include the network's."""
+
+    def start(self, bots: Sequence[Bot], seed: int, overlay: "OverlayFactory | None" = None) -> NetworkedMatch:
+        """`overlay`, if given, replaces the one that the settings name."""
 
 
 @runtime_checkable

@@ -4,17 +4,19 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
 from itertools import chain
+from typing import cast
 
 import numpy as np
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.tables import columns, table
-from fieldcraft.games.protocol import Match, MatchResult, Tick
+from fieldcraft.games.protocol import Match, MatchResult, NetworkedArena, Tick
 from fieldcraft.games.registry import BotLike
 from fieldcraft.lab.match import Matchup, load_matchup
 from fieldcraft.lab.netbench.trace import AUDIENCES, STATE, Trace, record_trace
 from fieldcraft.lab.netbench.workload import CHAT_PAYLOAD, WorkloadFrame
 from fieldcraft.net.game_interface import OutgoingChat, TrueState
+from fieldcraft.net.overlays.protocol import OverlayFactory
 
 DEFAULT_BOTS = ("dragon", "dragon")
 
@@ -49,13 +51,13 @@ def record_match(matchup: Matchup, seed: int) -> Trace:
 
 
 def play_live(
-    matchup: Matchup, peers: int, seed: int, warm_up: float, stop: threading.Event
+    matchup: Matchup, peers: int, seed: int, warm_up: float, stop: threading.Event, overlay: OverlayFactory | None = None
 ) -> tuple[MatchResult, dict[str, float]]:
     """Play a match. Returns its result, and its rates of kills and of hits.
 
     `steady_hit_rate` leaves out the first `warm_up` seconds, in which peers are still finding each other.
     """
-    match = _start(matchup, seed)
+    match = cast(NetworkedArena, matchup.arena(None)).start(matchup.bots, seed, overlay)
     at_warm_up, goes_on = None, True
     while goes_on:
         if stop.is_set():

@@ -32,8 +32,8 @@ from fieldcraft.lab.plan.study_file import check_case_count, sweep_axes, sweep_p
 from fieldcraft.net.overlays.peer import Peer
 from fieldcraft.net.overlays.protocol import OverlayFactory
 from fieldcraft.net.overlays.python_overlay import PythonOverlay
-from fieldcraft.net.overlays.registry import find_overlay
-from fieldcraft.net.settings import NetworkSettings
+from fieldcraft.net.overlays.registry import find_overlay, settings_for
+from fieldcraft.net.settings import OWN_PREFIX, NetworkSettings
 
 OverlayLike: TypeAlias = str | type[Peer]
 Values: TypeAlias = dict[str, Any]  # settings, by name
@@ -138,8 +138,6 @@ def load_plan(
         raise InputError(
             f"The workload '{workload}' has no bots to choose or to play live. Use the workload bots."
         )
-    if live and not all(isinstance(overlay, str) for overlay in overlays):
-        raise InputError("A game takes an overlay by name. Give the class as 'file.py:Class'.")
     common, own = _split_by_overlay(settings, list(found))
     swept, own_swept = _split_by_overlay(sweep, list(found))
     _check_variation(swept, own, own_swept, live)
@@ -153,7 +151,8 @@ def load_plan(
         for name, condition, tuning in variants:
             overlay, factory = found[name]
             fixed = {key: value for key, value in own[name].items() if key not in tuning}
-            setup = _setup(overlay, factory, common | condition | fixed | tuning, workload)
+            shared = settings_for(factory, common | condition, (other for _, other in found.values()))
+            setup = _setup(overlay, factory, shared | settings_for(factory, fixed | tuning), workload)
             if bots:
                 matchup = arrange_teams(bots, size, game_settings(setup, live))
                 bots, rules_version = matchup.bots, matchup.game.rules_version
@@ -180,9 +179,10 @@ def load_plan(
 
 def game_settings(setup: Setup, live: bool) -> Values:
     """The settings of the bots' match. Unless they play `live`, it has no network."""
-    if live:
-        return setup.values | {"overlay": setup.overlay}
-    return {name: value for name, value in setup.values.items() if name not in NetworkSettings.model_fields}
+    if live:  # a class has no name, so its match is started with its factory in place of `ideal`
+        return setup.values | {"overlay": setup.overlay if isinstance(setup.overlay, str) else "ideal"}
+    rules = (name for name in setup.values if name not in NetworkSettings.model_fields)
+    return {name: setup.values[name] for name in rules if not name.startswith(OWN_PREFIX)}
 
 
 def settings_of(configuration: Configuration) -> BenchmarkSettings:

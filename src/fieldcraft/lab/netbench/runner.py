@@ -79,7 +79,9 @@ def _run(loaded: LoadedOverlayPlan, job: _Job, stop: threading.Event) -> Overlay
     configuration, setup = loaded.plan.configurations[index], loaded.setups[index]
     if job.workload is None:
         matchup = arrange_teams(loaded.bots, configuration.peers, game_settings(setup, live=True))
-        result, combat = play_live(matchup, configuration.peers, seed, setup.parsed.network_warm_up, stop)
+        overlay = None if isinstance(setup.overlay, str) else setup.factory
+        warm_up = setup.parsed.network_warm_up
+        result, combat = play_live(matchup, configuration.peers, seed, warm_up, stop, overlay)
         metrics = {**result.network, **combat}
         run = OverlayRun(
             configuration.overlay, configuration.peers, result.game_seconds, result.sim_seconds, metrics

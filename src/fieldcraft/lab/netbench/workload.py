@@ -13,7 +13,7 @@ from fieldcraft.core.tables import Bools, Floats, Ints, Table, columns, table
 from fieldcraft.net.game_interface import OutgoingChat, Population, TrueState
 from fieldcraft.net.network import Network
 from fieldcraft.net.overlays.protocol import OverlayFactory
-from fieldcraft.net.settings import NetworkSettings
+from fieldcraft.net.settings import OWN_PREFIX, NetworkSettings
 
 TICK_MS = 100  # the length of a workload's tick
 MAX_PEERS = 100_000
@@ -81,11 +81,12 @@ def benchmark_settings(values: Mapping[str, object], workload: str) -> Benchmark
     for name in values:
         if workload not in (readers := _READ_BY.get(name, (workload,))):
             raise InputError(f"The setting {name} shapes only these workloads: {', '.join(readers)}.")
+    own = [name for name in values if name.startswith(OWN_PREFIX)]
     if workload == "bots":
-        shared = {*NetworkSettings.model_fields, "duration"}
+        shared = {*NetworkSettings.model_fields, "duration", *own}
         return BenchmarkSettings.parse({name: values[name] for name in values if name in shared})
     for name in values:
-        if name not in BenchmarkSettings.model_fields:
+        if name not in BenchmarkSettings.model_fields and name not in own:
             cure = suggest(_SYNONYMS.get(name, name), BenchmarkSettings.model_fields) or (
                 " `fieldcraft list settings --game space` shows the network's; "
                 f"a workload also has vision, {', '.join(_READ_BY)}."
