@@ -24,6 +24,7 @@ BENCHMARKS = {
     "two_flags": ("Two flags", ["speed"]),
     "space": ("The space game", ["memory", "speed"]),
     "networks": ("Networks", ["speed", "live"]),
+    "sockets": ("Real sockets", []),
     "lab": ("Runs", ["memory", "workers", "storing", "morris"]),
     "external": ("External games", []),
     "envs": ("Learning", []),

@@ -37,3 +37,4 @@ if __name__ == "__main__":
             print(fc.run_load_test(Client, address, players=20, settings={"duration": 3}))
         finally:
             server.terminate()
+            server.wait()

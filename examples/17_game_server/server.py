@@ -8,6 +8,7 @@ players near it. A datagram is a byte for its kind, and then any number of state
 
 import argparse
 import select
+import signal
 import socket
 import time
 from contextlib import suppress
@@ -91,8 +92,9 @@ if __name__ == "__main__":
         server = Server(given.port, given.radius)
     except (OSError, OverflowError) as error:
         parser.error(f"cannot listen on port {given.port}: {error}")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as on Ctrl-C
+    began = time.process_time()
     with server.socket, suppress(KeyboardInterrupt):
         print(f"Listening on 127.0.0.1:{server.socket.getsockname()[1]}", flush=True)
-        began = time.process_time()
         server.run(given.seconds, given.rate)
     print(f"Used {time.process_time() - began:.2f} s of CPU time")

@@ -70,7 +70,7 @@ class Wire:
             out += bytes([_FLOAT]) + _DOUBLE.pack(value)
         else:
             raise TypeError(
-                f"A {kind.__name__} cannot be sent over a real socket. Send numbers, text, bytes, states, "
+                f"A real socket cannot carry the type {kind.__name__}. Send numbers, text, bytes, states, "
                 "lists, tuples, sets and dicts, or the named tuples, dataclasses and enums of your file."
             )
 
