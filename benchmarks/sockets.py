@@ -25,7 +25,9 @@ def load() -> None:
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             address = server.stdout.readline().split()[-1]
-            test = fc.run_load_test(folder / "client.py", address, players=PLAYERS, settings={"duration": SECONDS})
+            test = fc.run_load_test(
+                folder / "client.py", address, players=PLAYERS, settings={"duration": SECONDS}
+            )
         finally:
             server.terminate()
         server_seconds = float(server.stdout.read().split()[1])

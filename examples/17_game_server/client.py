@@ -1,6 +1,6 @@
 """A load test of server.py: the class that speaks its protocol, and twenty bots that play through it.
 
-    fieldcraft loadtest client.py 127.0.0.1:7777 --players 1000
+fieldcraft loadtest client.py 127.0.0.1:7777 --players 1000
 """
 
 import struct

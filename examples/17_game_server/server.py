@@ -17,7 +17,9 @@ import numpy as np
 
 UPDATE, GOODBYE = b"U", b"G"  # from a client, with its own state
 SNAPSHOT = b"S"  # from the server, with the states of other players
-STATE = np.dtype([("player", "<i4"), ("life", "<i4"), ("sent_at", "<i4"), ("position", "<f4", 3), ("rest", "V16")])
+STATE = np.dtype(
+    [("player", "<i4"), ("life", "<i4"), ("sent_at", "<i4"), ("position", "<f4", 3), ("rest", "V16")]
+)
 
 MAX_PLAYERS = 5000
 MAX_SEEN = 96  # the nearest players that a client is told of
@@ -85,7 +87,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--port", type=int, required=True, help="0 for any free port")
     parser.add_argument("--seconds", type=float, default=600, help="how long to run")
-    parser.add_argument("--rate", type=int, default=5, choices=range(1, 51), metavar="1-50", help="snapshots a second")
+    parser.add_argument(
+        "--rate", type=int, default=5, choices=range(1, 51), metavar="1-50", help="snapshots a second"
+    )
     parser.add_argument("--radius", type=float, default=1100, help="a little more than the bots' vision")
     given = parser.parse_args()
     try:

@@ -113,7 +113,9 @@ class NetworkedMatch(Match, Protocol):
 class NetworkedArena(Protocol):
     """The `Arena` of a game whose settings include the network's."""
 
-    def start(self, bots: Sequence[Bot], seed: int, overlay: "OverlayFactory | None" = None) -> NetworkedMatch:
+    def start(
+        self, bots: Sequence[Bot], seed: int, overlay: "OverlayFactory | None" = None
+    ) -> NetworkedMatch:
         """`overlay`, if given, replaces the one that the settings name."""
 
 

@@ -168,7 +168,9 @@ def test_a_server_that_never_answers_is_left_alone_after_a_while():
 
 def test_a_server_that_stops_is_reported_with_the_time():
     answer = relay()
-    test = load(lambda data: answer(data) if STATE.unpack(data[1:])[2] < 500 else None, duration=60, patience=1)
+    test = load(
+        lambda data: answer(data) if STATE.unpack(data[1:])[2] < 500 else None, duration=60, patience=1
+    )
     assert test.ending == "server_stopped"
     assert test.game_seconds < 5
     assert "stopped answering at 0." in test.problems[0]

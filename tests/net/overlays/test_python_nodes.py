@@ -227,7 +227,9 @@ def test_a_mistake_in_an_own_setting_is_named(overlay, settings, message):
     ],
 )
 def test_a_misuse_is_reported_with_its_line(tmp_path, line, message):
-    (tmp_path / "mine.py").write_text(f"import fieldcraft as fc\nclass M(fc.Peer):\n def on_round(self): {line}")
+    (tmp_path / "mine.py").write_text(
+        f"import fieldcraft as fc\nclass M(fc.Peer):\n def on_round(self): {line}"
+    )
     with pytest.raises(fc.InputError, match=f"mine.py:3: .*{message}"):
         metrics_of(str(tmp_path / "mine.py"))
 
@@ -251,7 +253,12 @@ def test_an_own_setting_changes_a_match_and_is_stored_with_a_run(tmp_path):
     fc.compare("dragon", "fsm", pairs=1, settings=few, out=tmp_path / "run")
     with pytest.raises(fc.InputError, match="overlay_contacts"):
         fc.compare(
-            "dragon", "fsm", pairs=1, settings=few | {"overlay_contacts": 2}, out=tmp_path / "run", resume=True
+            "dragon",
+            "fsm",
+            pairs=1,
+            settings=few | {"overlay_contacts": 2},
+            out=tmp_path / "run",
+            resume=True,
         )
     with pytest.raises(fc.InputError, match="no setting 'overlay_contact'"):
         fc.play("dragon", "fsm", settings=settings | {"overlay_contact": 1})

@@ -51,7 +51,12 @@ def record_match(matchup: Matchup, seed: int) -> Trace:
 
 
 def play_live(
-    matchup: Matchup, peers: int, seed: int, warm_up: float, stop: threading.Event, overlay: OverlayFactory | None = None
+    matchup: Matchup,
+    peers: int,
+    seed: int,
+    warm_up: float,
+    stop: threading.Event,
+    overlay: OverlayFactory | None = None,
 ) -> tuple[MatchResult, dict[str, float]]:
     """Play a match. Returns its result, and its rates of kills and of hits.
 

@@ -31,7 +31,11 @@ _REFUSALS = {
 # Each row's label, its text, and the metric that must be above 0 for the figures to mean anything.
 _ROWS = (
     ("Late ticks", "{late_ticks:,} of {ticks:,}", "ticks"),
-    ("Lag of a tick (ms)", "{tick_lag_p99:,.1f} at the 99th percentile, {tick_lag_max:,.1f} at most", "ticks"),
+    (
+        "Lag of a tick (ms)",
+        "{tick_lag_p99:,.1f} at the 99th percentile, {tick_lag_max:,.1f} at most",
+        "ticks",
+    ),
     ("CPU time of a tick (ms)", "{cpu_per_tick:,.1f}", "ticks"),
     ("Datagrams sent", "{packets_sent:,}, or {send_rate:,.0f} a second", "ticks"),
     ("Datagrams received", "{packets_received:,}, or {receive_rate:,.0f} a second", "ticks"),
@@ -45,7 +49,11 @@ _ROWS = (
     ("Precision", "{precision:.3f}", "update_age"),
     ("Position error", "{position_error:.1%} of V", "update_age"),
     ("Age of what is seen (ms)", "{update_age:,.0f}", "update_age"),
-    ("Age on arrival (ms)", "{arrival_age_median:,} median, {arrival_age_p99:,} at the 99th percentile", "update_age"),
+    (
+        "Age on arrival (ms)",
+        "{arrival_age_median:,} median, {arrival_age_p99:,} at the 99th percentile",
+        "update_age",
+    ),
     ("Shots that hit", "{hit_rate:.1%}", "hit_rate"),
 )
 
@@ -66,8 +74,13 @@ class LoadTest:
     series: Mapping[str, Sequence[float]] = field(repr=False)  # "seconds", and figures for each second
 
     def __str__(self) -> str:
-        rows = [(label, text.format(**self.metrics) if self.metrics[key] else _ABSENT) for label, text, key in _ROWS]
-        rows += [(key, f"{value:,.4g}") for key, value in self.metrics.items() if key.startswith(CLIENT_PREFIX)]
+        rows = [
+            (label, text.format(**self.metrics) if self.metrics[key] else _ABSENT)
+            for label, text, key in _ROWS
+        ]
+        rows += [
+            (key, f"{value:,.4g}") for key, value in self.metrics.items() if key.startswith(CLIENT_PREFIX)
+        ]
         width = max(len(label) for label, _ in rows)
         title = (
             f"{self.players:,} bots against {self.server}, at a rate of {self.rate:g}: "
@@ -88,7 +101,10 @@ def find_problems(
     if ending == "no_answer" and not counts.sent:
         yield f"The client sent nothing, so {server} could not answer. {stopped}"
     elif ending == "no_answer":
-        cure = closed or " Check the address, any firewall, and that it replies from the port that it listens on."
+        cure = (
+            closed
+            or " Check the address, any firewall, and that it replies from the port that it listens on."
+        )
         yield f"The server at {server} never answered.{cure} {stopped}"
     elif ending == "server_stopped":
         yield f"The server stopped answering at {last_news / 1000:.1f} s.{closed} {stopped}"

@@ -77,7 +77,9 @@ def run_load_test(
     given = dict(settings or {})
     bots = (bots if isinstance(bots, Sequence) and not isinstance(bots, str) else [bots]) or DEFAULT_BOTS
     if players % (teams := max(len(bots), 2)):
-        raise InputError(f"{players} players do not make {teams} equal teams. Try {players - players % teams}.")
+        raise InputError(
+            f"{players} players do not make {teams} equal teams. Try {players - players % teams}."
+        )
     matchup = arrange_teams(bots, players, _game_settings(given, rate))
     if (duration := matchup.settings.model_dump()["duration"]) > MAX_DURATION:
         raise InputError(f"A load test may last up to {MAX_DURATION:,} s, not {duration:,g} s.")
@@ -205,7 +207,9 @@ def _game_settings(given: Mapping[str, object], rate: float) -> dict[str, object
     for name in map(str, given):
         if name in ("network_round", "team_size"):
             raise InputError(f"Give {'players' if name == 'team_size' else 'a rate'} instead of {name}.")
-        if name.startswith(OWN_PREFIX) or (name in NetworkSettings.model_fields and name not in _NETWORK_SETTINGS):
+        if name.startswith(OWN_PREFIX) or (
+            name in NetworkSettings.model_fields and name not in _NETWORK_SETTINGS
+        ):
             raise InputError(f"The setting {name} is for a simulated network, but a load test's is real.")
     rules = {name: value for name, value in given.items() if not str(name).startswith(CLIENT_PREFIX)}
     return {**_DEFAULTS, **rules, **_NO_SIMULATED_LINK, "network_round": round(1000 / rate)}
@@ -215,6 +219,8 @@ def _load_client(client: type[GameClient] | FileName) -> type[GameClient]:
     if isinstance(client, type) and issubclass(client, GameClient):
         return client
     if not (python := PYTHON_OVERLAY.fullmatch(str(client))):
-        raise InputError(f"A client is a class derived from fieldcraft.GameClient, or its .py file, not {client}.")
+        raise InputError(
+            f"A client is a class derived from fieldcraft.GameClient, or its .py file, not {client}."
+        )
     path = Path(python[1])
     return pick_class(run_file(path, "client"), path, python[2], GameClient, "client")

@@ -71,7 +71,9 @@ class LoopbackCheck:
         own = [(key, key, ",.4g") for key in {**self.simulated, **self.real} if key.startswith(OWN_PREFIX)]
         rows = [("", "Simulated", "Real")]
         for key, label, spec in (*_ROWS, *own):
-            one, other = (format(run[key], spec) if key in run else "-" for run in (self.simulated, self.real))
+            one, other = (
+                format(run[key], spec) if key in run else "-" for run in (self.simulated, self.real)
+            )
             if self.simulated.get(key) or not key.startswith("server"):
                 rows.append((label, one, other))
         rows.append(("Late ticks", "", f"{self.real['late_ticks']:,} of {self.real['ticks']:,}"))
@@ -145,7 +147,9 @@ def run_loopback(
 def _parse_settings(given: Mapping[str, object], workload: str) -> BenchmarkSettings:
     for name in given:
         if name in _LINK_SETTINGS:
-            raise InputError(f"The setting {name} is for simulated links, but one of these runs has real ones.")
+            raise InputError(
+                f"The setting {name} is for simulated links, but one of these runs has real ones."
+            )
         if name == "overlay":
             raise InputError("The overlay is the first argument, and not a setting.")
     parsed = benchmark_settings({**_DEFAULTS, **given, "link": "lan"}, workload)

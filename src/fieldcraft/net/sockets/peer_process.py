@@ -22,7 +22,13 @@ from typing import Any, NamedTuple
 from fieldcraft.core.errors import InputError
 from fieldcraft.net.overlays.own_metrics import OwnMetrics
 from fieldcraft.net.overlays.peer import Peer, PlayerState, ServerNode
-from fieldcraft.net.overlays.user_classes import PeerFactory, callback_error, pick_class, run_file, seen_states
+from fieldcraft.net.overlays.user_classes import (
+    PeerFactory,
+    callback_error,
+    pick_class,
+    run_file,
+    seen_states,
+)
 from fieldcraft.net.sockets.real_time import LARGEST_DATAGRAM, RealTimeNodes, TickScript
 from fieldcraft.net.sockets.wire import Wire
 
@@ -123,7 +129,9 @@ class _Peers(RealTimeNodes[Peer | ServerNode]):
         self._allowance -= 1
         if self._allowance >= 0:
             with suppress(OSError):
-                self._report.bytes_sent[sender] += self._sockets[sender].sendto(data, self._addresses[receiver])
+                self._report.bytes_sent[sender] += self._sockets[sender].sendto(
+                    data, self._addresses[receiver]
+                )
                 self._report.sent[sender] += 1
                 return
         self._report.unsent += 1

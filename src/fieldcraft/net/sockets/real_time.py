@@ -141,7 +141,9 @@ class RealTimeNodes(ABC, Generic[_Node]):
             wanted = len(nodes) + _SPARE_FILES
             if 0 <= soft < wanted:
                 with suppress(OSError, ValueError):
-                    resource.setrlimit(resource.RLIMIT_NOFILE, (min(wanted, hard) if hard >= 0 else wanted, hard))
+                    resource.setrlimit(
+                        resource.RLIMIT_NOFILE, (min(wanted, hard) if hard >= 0 else wanted, hard)
+                    )
         try:
             for node in nodes:
                 self._sockets[node] = opened = socket.socket(family, socket.SOCK_DGRAM)

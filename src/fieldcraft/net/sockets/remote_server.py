@@ -51,7 +51,11 @@ class Clients(RealTimeNodes[GameClient]):
     """Every bot's `GameClient`, with a socket that exchanges datagrams with the server and nobody else."""
 
     def __init__(
-        self, client: type[GameClient], given: Mapping[str, object], server: ServerAddress, players: Population
+        self,
+        client: type[GameClient],
+        given: Mapping[str, object],
+        server: ServerAddress,
+        players: Population,
     ) -> None:
         _check_class(client)
         self._settings = own_settings(client, given, CLIENT_PREFIX)

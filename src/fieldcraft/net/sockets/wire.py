@@ -84,7 +84,9 @@ class Wire:
             return _DOUBLE.unpack(reader.take(_DOUBLE.size))[0]
         number = reader.varint()
         if kind == _STATES:
-            return list(map(PlayerState._make, PACKED_STATE.iter_unpack(reader.take(number * PACKED_STATE.size))))
+            return list(
+                map(PlayerState._make, PACKED_STATE.iter_unpack(reader.take(number * PACKED_STATE.size)))
+            )
         if kind == _INT:
             return -(number + 1) // 2 if number % 2 else number // 2
         if kind in (_TEXT, _BYTES):
