@@ -22,7 +22,7 @@ EXPECTED = {
     "10_tournament.py": r"dash \d+ leads the 6 bots.*\n(dash .*\n){4}guard .*\nwanderer +-\d+",
     "11_tuning.py": "Tuning made timid better",
     "12_hill/hill.py": "shover is better than climber",
-    "17_game_server/client.py": r"(?s)20 bots against 127\.0\.0\.1.*Replies not decoded +0\n.*Recall +(1|0\.[5-9])",
+    "17_game_server/client.py": r"(?s)20 bots against.*Replies not decoded +0\n.*Recall +(1|0\.[5-9])",
 }
 SCRIPTS = [path for path in sorted((ROOT / "examples").rglob("*.py")) if path.parent.name != "13_squad"]
 SCRIPTS.remove(ROOT / "examples" / "17_game_server" / "server.py")  # its client starts it

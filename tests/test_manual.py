@@ -33,7 +33,9 @@ SMALLER = {
     "tune": f"{_BRIEF} --budget 200",
 }
 # These need a server or many minutes, so here they are only parsed. They have tests of their own.
-ONLY_PARSED = re.compile(r"fieldcraft (studio|loadtest|loopback)|--cluster|run (awareness|morris-powered|wulffert-claims)")
+ONLY_PARSED = re.compile(
+    r"fieldcraft (studio|loadtest|loopback)|--cluster|run (awareness|morris-powered|wulffert-claims)"
+)
 OTHER_PROGRAMS = ("git", "pip", "dask")
 
 

@@ -1,4 +1,4 @@
-"""Load tests, against servers that the tests start on 127.0.0.1. Nothing here depends on keeping real time."""
+"""Load tests, against servers that the tests start on 127.0.0.1. None needs to keep real time."""
 
 import ipaddress
 import json

@@ -114,10 +114,12 @@ def find_problems(
     elif ending == "too_slow":
         yield f"This machine was too slow to finish in twice the duration. {stopped}"
     elif now - last_news > _NOTABLE_SILENCE or counts.refused:
-        yield f"The server was away for part of the test, and last answered at {last_news / 1000:.1f} s.{closed}"
+        cause = "Its port was closed for a time." if counts.refused else "It was silent at the end."
+        yield f"The server last answered at {last_news / 1000:.1f} s. {cause}"
 
     if counts.undecodable:
-        yield f"{counts.undecodable:,} of {counts.received:,} replies could not be decoded. {clients.first_undecodable}"
+        share = f"{counts.undecodable:,} of {counts.received:,}"
+        yield f"{share} replies could not be decoded. {clients.first_undecodable}"
     for verdict, fault in _REFUSALS.items():
         if refused := int(overlay.totals.verdicts[verdict]):
             yield f"{refused:,} of the decoded states {fault}, and were ignored."
@@ -130,6 +132,7 @@ def find_problems(
         yield f"The sockets reported {counts.failed:,} errors. The first was: {clients.first_failure}."
     if metrics["late_ticks"] >= MAX_LATE_SHARE * metrics["ticks"]:
         yield (
-            f"{metrics['late_ticks']:,} of {metrics['ticks']:,} ticks were late: this machine did not keep up, "
-            "so the load was lighter than asked for. Use fewer players, a lower rate or a quieter machine."
+            f"{metrics['late_ticks']:,} of {metrics['ticks']:,} ticks were late. "
+            "This machine did not keep up, so the load was lighter than asked for. "
+            "Use fewer players, a lower rate or a quieter machine."
         )

@@ -100,7 +100,7 @@ def run_loopback(
 ) -> LoopbackCheck:
     """Run an overlay in Python over real UDP on 127.0.0.1, and then simulate the same run on the link `lan`.
 
-    `overlay` is "file.py" or "file.py:Class". Its `peers` are shared among `processes`, and each has a socket.
+    `overlay` is "file.py" or "file.py:Class". Its `peers` are shared among `processes`, with a socket each.
     `workload` is waypoint, poi or crowd. `settings` are the workload's and the overlay's, such as `duration`
     (30 s by default). `progress` is called with the seconds of the real run that are over, and their total.
     """
@@ -160,9 +160,9 @@ def _parse_settings(given: Mapping[str, object], workload: str) -> BenchmarkSett
 
 def _disagreements(simulated: Mapping[str, float], real: Mapping[str, float]) -> Iterator[str]:
     if abs(real["recall"] - simulated["recall"]) > RECALL_TOLERANCE:
-        yield f"Recall was {real['recall']:.3f} on real sockets, but {simulated['recall']:.3f} in the simulator."
+        yield f"Recall was {real['recall']:.3f}, but {simulated['recall']:.3f} in the simulator."
     for key, subject in _TRAFFIC.items():
         if abs(real[key] - simulated[key]) > BYTES_TOLERANCE * simulated[key]:
             is_undercharged = real[key] > simulated[key] and key.endswith("up")
             cause = " The messages may be larger than the sizes that `send` is given." * is_undercharged
-            yield f"{subject} {real[key]:,.0f} B/s on real sockets, but {simulated[key]:,.0f} in the simulator.{cause}"
+            yield f"{subject} {real[key]:,.0f} B/s, but {simulated[key]:,.0f} in the simulator.{cause}"

@@ -86,7 +86,7 @@ class Node:
         return self._machine.now()
 
     def set_timer(self, name: Hashable, delay: float, *, repeat: bool = False) -> None:
-        """Call `on_timer(name)` in `delay` milliseconds, once or repeatedly. Replaces a timer of that name."""
+        """Call `on_timer(name)` in `delay` milliseconds, once or repeatedly. Replaces any of that name."""
         if not (isinstance(delay, Real) and 1 <= delay <= _MAX_DELAY):
             raise ValueError(f"A timer's delay is from 1 to {_MAX_DELAY:,} milliseconds, not {delay!r}.")
         whole = round(delay)

@@ -186,7 +186,7 @@ class RealTimeNodes(ABC, Generic[_Node]):
             self._read_sockets(min(moment, self._alarms[0][0] if self._alarms else math.inf) - clock)
 
     def _read_sockets(self, patience: float) -> bool:
-        """Wait up to `patience` ms, then read one datagram from each socket that has any. False if none has."""
+        """Wait up to `patience` ms, and read a datagram from each socket that has any. False if none has."""
         ready = self._selector.select(max(patience, 0) / 1000)
         self._read_clock()
         for key, _ in ready:
