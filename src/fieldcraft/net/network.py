@@ -6,6 +6,7 @@ from typing import cast
 
 import numpy as np
 
+from fieldcraft.core.errors import warn_or_hold
 from fieldcraft.core.jit import specialised
 from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.core.tables import Floats, Ints, Table, aligned_table, columns, table
@@ -20,7 +21,7 @@ from fieldcraft.net.membership import begin_tick
 from fieldcraft.net.metrics import MetricTotals
 from fieldcraft.net.overlays.protocol import OverlayFactory
 from fieldcraft.net.overlays.registry import find_overlay
-from fieldcraft.net.settings import FAST_HOST_FACTOR, NetworkSettings
+from fieldcraft.net.settings import FAST_HOST_FACTOR, OVERLAYS, NetworkSettings
 from fieldcraft.net.state import MILLISECOND, NetState
 
 _SILENT_ROUNDS = 10  # rounds without an update, after which a contact is dropped
@@ -57,6 +58,8 @@ class Network:
         overlay: OverlayFactory | None = None,
     ) -> None:
         population = Population(np.asarray(teams), np.asarray(squads), float(radius), top_speed, is_flat)
+        if overlay is None and settings.overlay in OVERLAYS and (idle := settings.model_extra):
+            warn_or_hold(f"The overlay {settings.overlay} is not Python, so {', '.join(idle)} does nothing.")
         self.net, self.interface = _new_tables(settings, population, seed)
         self.overlay = (overlay or find_overlay(settings.overlay))(self.net, settings, population)
         self.now_ms = 0

@@ -14,6 +14,7 @@ from fieldcraft.net.latency_matrix import LatencyMatrix, read_latency_matrix
 
 OVERLAYS = ("ideal", "server", "psense", "bubblestorm")
 PYTHON_OVERLAY = re.compile(r"(.*\.py)(?::(\w+))?", re.IGNORECASE)  # file.py or file.py:Class
+OWN_PREFIX = "overlay_"  # of the settings and the metrics that an overlay in Python declares
 FAST_HOST_FACTOR = 4  # times the link's bandwidth
 
 _DAY = 86400  # seconds
@@ -63,6 +64,8 @@ _MatrixFile = Annotated[
 
 class NetworkSettings(Settings):
     """The overlay, the links, the faults and how they are measured."""
+
+    model_config = Settings.model_config | {"extra": "allow"}  # for a Python overlay's own settings
 
     overlay: str = setting("ideal", f"How players learn of each other: {', '.join(OVERLAYS)} or a .py file")
     link: Literal["lan", "regional", "global-2011", "dsl-2008", "bad-wifi"] = setting(
@@ -153,6 +156,14 @@ class NetworkSettings(Settings):
     def _latency_has_one_source(self) -> Self:
         if self.latency_matrix and self.round_trip is not None:
             raise ValueError("A latency_matrix gives every round trip. Leave out round_trip, or the matrix.")
+        return self
+
+    @model_validator(mode="after")
+    def _extras_are_the_overlays(self) -> Self:
+        """The overlay checks its own settings when it is loaded, since reading settings must run no code."""
+        if unknown := [name for name in self.model_extra or () if not name.startswith(OWN_PREFIX)]:
+            faults = ({"loc": (name,), "type": "extra_forbidden"} for name in unknown)
+            raise ValueError("\n".join(map(self._explain, faults)))
         return self
 
     @model_validator(mode="after")

@@ -27,6 +27,7 @@ from fieldcraft.games.space.sim.state import Belt, Rules, Ship, Team, World
 from fieldcraft.games.space.vocabulary import LAYOUT
 from fieldcraft.net.game_interface import new_game_interface
 from fieldcraft.net.network import Network
+from fieldcraft.net.overlays.protocol import OverlayFactory
 
 _MESSAGE_LIFETIME = 40  # ticks that a message stays in the chat buffer, even if every ship says all it can
 _EVENTS_PER_SHIP = 4  # in a tick, besides hits and chat: a shot, a death, a spawn and a leaving
@@ -52,7 +53,7 @@ class SpaceArena:
     def __init__(self, settings: SpaceSettings) -> None:
         self._settings = settings
 
-    def start(self, bots: Sequence[Bot], seed: int) -> SpaceMatch:
+    def start(self, bots: Sequence[Bot], seed: int, overlay: OverlayFactory | None = None) -> SpaceMatch:
         """A new match with one bot for each team. The seed also generates the belt."""
         settings, lineup, began = self._settings, link_lineup(*bots), time.thread_time()
         spec = _belt_spec(settings, len(bots))
@@ -69,7 +70,9 @@ class SpaceArena:
             _give_home_points(belt, status.teams, np.argsort(turn_order))
 
         count, pool = len(ships), lineup.linked.new_pool(len(ships))
-        network = _new_network(settings, ships, rules[0].top_speed, seed) if rules[0].is_networked else None
+        rules[0].is_networked |= overlay is not None
+        top_speed = rules[0].top_speed
+        network = _new_network(settings, ships, top_speed, seed, overlay) if rules[0].is_networked else None
         messages = max(count * lineup.most_messages * (_MESSAGE_LIFETIME if network else 1), 1)
         grid, picks = empty_grid(count, spec.radius), np.empty(state.VIEW_SIZE + 1, np.int64)
         payloads = np.empty((messages, lineup.longest_message))
@@ -94,7 +97,9 @@ class SpaceArena:
         return SpaceMatch(world, planners, network, lineup, settings, seed, began)
 
 
-def _new_network(settings: SpaceSettings, ships: Table[Ship], top_speed: float, seed: int) -> Network:
+def _new_network(
+    settings: SpaceSettings, ships: Table[Ship], top_speed: float, seed: int, overlay: OverlayFactory | None
+) -> Network:
     _, squads = np.unique(columns(ships)["squad_start"], return_inverse=True)
     teams = columns(ships)["team"].copy()
     return Network(
@@ -105,6 +110,7 @@ def _new_network(settings: SpaceSettings, ships: Table[Ship], top_speed: float, 
         top_speed=top_speed,
         is_flat=True,
         seed=seed,
+        overlay=overlay,
     )
 
 

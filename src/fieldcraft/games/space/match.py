@@ -119,6 +119,10 @@ class SpaceMatch(CompiledMatch[World]):
         events = EventLog(world.status.events, progress, _EVENTS)
         super().__init__(world, advance, progress, controllers, events, began)
 
+    @property
+    def network(self) -> Network | None:
+        return self._network
+
     def explain(self, index: int) -> tuple[Reason, ...] | None:
         me = self.world.ships[self.controllers.check(index)]
         if self.world.status.teams[me.team].is_out:

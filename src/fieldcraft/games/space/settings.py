@@ -93,7 +93,8 @@ class SpaceSettings(NetworkSettings):
     def _network_is_used(self) -> Self:
         """Warn of unused network settings, unless `ideal` was asked for by name, as a sweep may do."""
         given = self.model_fields_set
-        if "overlay" not in given and (idle := sorted(given & NetworkSettings.model_fields.keys())):
+        network = {*NetworkSettings.model_fields, *(self.model_extra or ())}
+        if "overlay" not in given and (idle := sorted(given & network)):
             cause = f"Without an overlay there is no network, so setting {', '.join(idle)} does nothing."
             warnings.warn(f"{cause} Add one, such as --overlay psense.", InputWarning, stacklevel=1)
         return self
