@@ -157,7 +157,14 @@ def test_a_player_is_forgotten_on_request_or_after_the_timeout():
 def test_a_threshold_holds_updates_back():
     test = load(relay(), settings={"dead_reckoning": True, "update_threshold": 0.5, "invulnerability": 9})
     assert test.metrics["packets_sent"] == 8  # the first update and the goodbye
-    assert test.metrics["recall"] > 0
+
+
+def test_with_dead_reckoning_a_bot_sees_a_state_moved_along_its_velocity():
+    def hurry(state):
+        return state._replace(vx=1e7, sent_at=max(state.sent_at - 1, 0))
+
+    assert load(relay(hurry), settings={"dead_reckoning": True}).metrics["recall"] == 0
+    assert load(relay(hurry)).metrics["recall"] > 0
 
 
 def test_a_server_that_never_answers_is_left_alone_after_a_while():
