@@ -15,7 +15,7 @@ from typing import ClassVar
 import pytest
 
 import fieldcraft as fc
-from fieldcraft.lab.sockets import pacing
+from fieldcraft.lab.sockets import load_report, pacing
 
 from support import ROOT
 
@@ -182,6 +182,18 @@ def test_a_server_that_stops_is_reported_with_the_time():
     assert test.game_seconds < 5
     assert "stopped answering at 0." in test.problems[0]
     assert "nothing listens on that port" in str(test)
+
+
+def test_a_server_that_drops_a_bot_or_pauses_is_reported(monkeypatch):
+    def answer(data):
+        state = fc.PlayerState(*STATE.unpack(data[1:]))
+        return [] if state.sent_at > 200 and (state.player == 0 or state.sent_at < 1000) else [b"S"]
+
+    monkeypatch.setattr(load_report, "_NOTABLE_SILENCE", 300)
+    test = load(answer, duration=2.5, patience=1.5)
+    assert (test.ending, test.metrics["bots_abandoned"]) == ("finished", 1)
+    assert "was silent for up to" in test.problems[0]
+    assert "stopped answering 1 of the bots" in test.problems[1]
 
 
 def test_a_server_that_sends_rubbish_is_reported_with_a_sample():

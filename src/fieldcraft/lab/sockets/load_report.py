@@ -43,7 +43,8 @@ _ROWS = (
     ("Down, per bot (B/s)", "{bytes_down:,.0f}, and {bytes_down_max:,.0f} at most", "ticks"),
     ("Replies not decoded", "{replies_undecodable:,}", "packets_received"),
     ("States refused", "{states_refused:,} of {states_received:,}", "states_received"),
-    ("Bots never answered", "{bots_unanswered:,}", "ticks"),
+    ("Bots left unanswered", "{bots_unanswered:,} from the start, {bots_abandoned:,} later", "ticks"),
+    ("Longest silence (ms)", "{longest_silence:,}", "packets_received"),
     ("Neighbours", "{neighbours:.1f}", "ticks"),
     ("Recall", "{recall:.3f}", "neighbours"),
     ("Precision", "{precision:.3f}", "update_age"),
@@ -113,9 +114,11 @@ def find_problems(
         yield f"The server sent nothing that the client could use{since}. {stopped}"
     elif ending == "too_slow":
         yield f"This machine was too slow to finish in twice the duration. {stopped}"
-    elif now - last_news > _NOTABLE_SILENCE or counts.refused:
-        cause = "Its port was closed for a time." if counts.refused else "It was silent at the end."
-        yield f"The server last answered at {last_news / 1000:.1f} s. {cause}"
+    elif (silence := metrics["longest_silence"]) > _NOTABLE_SILENCE or counts.refused:
+        yield (
+            f"The server was silent for up to {silence / 1000:.1f} s, and last answered at "
+            f"{last_news / 1000:.1f} s.{' Its port was closed for a time.' * bool(counts.refused)}"
+        )
 
     if counts.undecodable:
         share = f"{counts.undecodable:,} of {counts.received:,}"
@@ -125,6 +128,8 @@ def find_problems(
             yield f"{refused:,} of the decoded states {fault}, and were ignored."
     if metrics["bots_unanswered"] and last_news >= 0:
         yield f"{metrics['bots_unanswered']:,} of the bots never got a reply that they could use."
+    if metrics["bots_abandoned"]:
+        yield f"The server stopped answering {metrics['bots_abandoned']:,} of the bots, but not the others."
     if counts.capped:
         limits = f"{MAX_SENDS_PER_BOT} for a bot and {MAX_SENDS:,} for all"
         yield f"{counts.capped:,} datagrams were not sent, since a tick's limits are {limits}."

@@ -124,6 +124,8 @@ class _Test:
         self._duration = duration
         self._patience = patience
         self._cpu_seconds = 0.0
+        self._online_at_end: list[int] = []
+        self._longest_silence = 0  # milliseconds without a usable reply to any bot, after the first
         self._at_last_sample = dict.fromkeys(("packets_sent", "packets_received", "late_ticks"), 0)
 
     def play(self, progress: Callable[[int, int], None] | None) -> Ending:
@@ -142,6 +144,7 @@ class _Test:
                 self.overlay.leave()
             raise
         self.seconds, self._cpu_seconds = self.overlay.pacer.seconds, time.thread_time() - began
+        self._online_at_end = list(self.overlay.clients.online)
         self.overlay.leave()
         return ending
 
@@ -149,6 +152,8 @@ class _Test:
         result, counts, totals = self.match.result(), self.overlay.clients.counts, self.overlay.totals
         kills, shots, hits = (sum(team[key] for team in result.teams) for key in ("kills", "shots", "hits"))
         has_sent = np.array(self.overlay.clients.bytes_up) > 0
+        heard_at = totals.heard_at[self._online_at_end]
+        long_ago = totals.heard_at.max() - 1000 * self._patience
         states_by_age = totals.ages.cumsum()
         return {
             **tick_metrics(self.overlay.pacer),
@@ -161,6 +166,8 @@ class _Test:
             "states_received": int(totals.verdicts.sum()),
             "states_refused": int(totals.verdicts.sum() - totals.verdicts[VALID]),
             "bots_unanswered": int(np.count_nonzero(has_sent & (totals.heard_at == MISSING))),
+            "bots_abandoned": int(np.count_nonzero((heard_at != MISSING) & (heard_at < long_ago))),
+            "longest_silence": self._longest_silence,
             "sends_capped": counts.capped,
             "socket_errors": counts.refused + counts.failed,
             "arrival_age_median": int(states_by_age.searchsorted(0.5 * states_by_age[-1])),
@@ -173,8 +180,10 @@ class _Test:
 
     def _reason_to_stop(self, goes_on: bool) -> Ending | None:
         last_news = int(self.overlay.totals.heard_at.max())
-        is_patient = self.overlay.now() - max(last_news, 0) < 1000 * self._patience
-        if not is_patient or (not goes_on and last_news == MISSING):
+        silence = self.overlay.now() - max(last_news, 0)
+        if last_news != MISSING:
+            self._longest_silence = max(self._longest_silence, silence)
+        if silence >= 1000 * self._patience or (not goes_on and last_news == MISSING):
             last_arrival = self.overlay.clients.last_arrival
             if last_arrival is None:
                 return "no_answer"

@@ -27,7 +27,7 @@ PACKED_STATE = struct.Struct("=3i7f")  # a PlayerState, laid out as a row of Sta
 LARGEST_DATAGRAM = 65535  # bytes
 LATE = 50  # milliseconds: a tick that ends this long after its time is late
 
-_OVERTIME = 20  # milliseconds for which a tick that should have ended goes on reading sockets
+_OVERTIME = 0.04  # seconds of CPU time for which a tick that should have ended goes on reading sockets
 _SPARE_FILES = 256  # that a process may need besides its sockets
 _MAX_WINDOWS_SOCKETS = 500  # select() takes 512 there
 
@@ -111,8 +111,8 @@ class RealTimeNodes(ABC, Generic[_Node]):
             self._handle(event)
         self._wait_until(script.end)
         self._ring_alarms()
-        give_up = self._read_clock() + _OVERTIME
-        while self._read_sockets(0) and self._read_clock() < give_up:
+        give_up = time.thread_time() + _OVERTIME
+        while self._read_sockets(0) and time.thread_time() < give_up:
             pass
 
     def close(self) -> None:
