@@ -70,9 +70,7 @@ def test_an_overlay_that_understates_its_sizes_is_found_out(tmp_path, run):
     outcome = run("loopback", tmp_path / "hub.py", *flags)
     assert outcome.status == 1
     report = json.loads(outcome.out[outcome.out.index("{") :])
-    assert "sent 345 B/s, but 150 in the simulator. The messages" in str(
-        report["disagreements"]
-    )
+    assert "sent 345 B/s, but 150 in the simulator. The messages" in str(report["disagreements"])
 
 
 @pytest.mark.parametrize(
