@@ -20,7 +20,7 @@ _SHORT_LABELS = {
     "hit_rate": "Hits (%)",
     "recall": "Recall",
     "position_error": "Error (% of V)",
-    "disagreement": "Disagreed (%)",
+    "hit_disagreement": "Disputed (%)",
     UPLOAD: "Player up (kB/s)",
     "server_bytes_up": "Server up (kB/s)",
 }
@@ -48,7 +48,8 @@ def format_average(value: Average | None, metric: MetricFormat, seeds: int, *, s
     mean, places, margin = value.mean * metric.scale, metric.decimals, 0.0
     if value.interval:
         margin = (value.interval[1] - value.interval[0]) / 2 * metric.scale
-        places = min(places, _first_place(margin) + f"{margin:e}".startswith("1"))
+        leading = f"{margin:.1e}"
+        places = min(places, _first_place(float(leading)) + leading.startswith("1"))
     elif seeds == 1 and metric.key in _NEAR_ONE and 0 < mean < 1:
         places = min(places, max(_first_place(1 - mean), _DIGITS_OF_ONE_SEED))
     elif seeds == 1 and mean and metric.key != "components":
@@ -88,8 +89,12 @@ def describe_settings(settings: Values) -> str:
 
 
 def describe_link(plan: OverlayPlan) -> str:
-    """The names of the link presets in use."""
-    return ", ".join(dict.fromkeys(str(each.settings["link"]) for each in plan.configurations))
+    """The names of the link presets in use, and of any latency matrices."""
+    links, matrices = (
+        ", ".join(dict.fromkeys(filter(None, (each.settings.get(name) for each in plan.configurations))))
+        for name in ("link", "latency_matrix")
+    )
+    return f"{links} with the round trips of {matrices}" if matrices else links
 
 
 def describe_span(conditions: Sequence[Condition]) -> str:
@@ -155,7 +160,7 @@ def metric_table(condition: Condition) -> TextTable:
 
 def sweep_tables(condition: Condition) -> list[TextTable]:
     """The main metrics of every sample, and then the overlays' best samples at equal cost."""
-    keys = [condition.quality, "recall", "position_error", "disagreement", UPLOAD, "server_bytes_up"]
+    keys = [condition.quality, "recall", "position_error", "hit_disagreement", UPLOAD, "server_bytes_up"]
     keys = [key for key in dict.fromkeys(keys) if key == condition.quality or condition.has(key)]
     tuned = list(dict.fromkeys(name for sample in condition.samples for name in sample.configuration.tuning))
     first = next(iter(condition.overlays))
