@@ -281,6 +281,7 @@ def test_a_mistake_in_a_client_is_reported(tmp_path, body, message):
         ({"settings": {"network_round": 20}}, "Give a rate"),
         ({"settings": {"packet_loss": 0.1}}, "for a simulated network"),
         ({"settings": {"client_token": 1}}, "no setting 'client_token'"),
+        ({"settings": {"hit_authority": "shooter"}}, "referee decides hits"),
         ({"bots": "rusher"}, "not played over a network"),
         ({"client": "psense"}, "derived from fieldcraft.GameClient"),
     ],

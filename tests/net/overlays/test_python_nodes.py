@@ -8,6 +8,7 @@ import pytest
 
 import fieldcraft as fc
 from fieldcraft.net.overlays.python_overlay import PythonOverlay
+from fieldcraft.net.overlays.user_classes import load_peer_class
 
 from support import ROOT
 
@@ -234,16 +235,16 @@ def test_a_misuse_is_reported_with_its_line(tmp_path, line, message):
         metrics_of(str(tmp_path / "mine.py"))
 
 
-def test_a_class_plays_live_as_its_file_does(tmp_path):
-    from fieldcraft.net.overlays.user_classes import load_peer_class
-
+def test_a_class_plays_live_as_its_file_does():
     rumour = load_peer_class(ROOT / "examples" / "09_overlay.py", None)
-    settings = {"duration": 5, "network_warm_up": 1, "overlay_contacts": 3}
+    settings = {"duration": 5, "network_warm_up": 1, "overlay_contacts": 3, "hit_authority": "shooter"}
     by_class, by_file = fc.compare_overlays(
         rumour, RUMOUR, workload="bots", live=True, peers=10, settings=settings
     ).runs
     assert by_class.metrics == by_file.metrics
     assert by_class.metrics["overlay_contacts"] == pytest.approx(3, abs=0.1)
+    with pytest.raises(fc.InputError, match="Only the overlay server can decide hits"):
+        fc.compare_overlays(Spoke, workload="bots", live=True, peers=2, settings={"hit_authority": "server"})
 
 
 def test_an_own_setting_changes_a_match_and_is_stored_with_a_run(tmp_path):

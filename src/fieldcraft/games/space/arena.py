@@ -66,7 +66,12 @@ class SpaceArena:
         """A new match with one bot for each team. The seed also generates the belt."""
         settings, lineup, began = self._settings, link_lineup(*bots), time.thread_time()
         spec = _belt_spec(settings, len(bots))
-        rules, random = _new_rules(settings, spec), np.random.default_rng(derive_key("belt", seed))
+        if overlay and settings.hit_authority == "server":
+            raise InputError(
+                "Only the overlay server can decide hits. Set hit_authority to shooter or target."
+            )
+        rules = _new_rules(settings, spec, is_networked=overlay is not None or settings.overlay != "ideal")
+        random = np.random.default_rng(derive_key("belt", seed))
         belt, bases = generate_belt(spec, random)
         # Each team's base and turn to join are drawn at random, so that no team is favoured.
         turn_order = np.argsort(random.random(spec.teams))
@@ -80,7 +85,6 @@ class SpaceArena:
             _give_home_points(belt, status.teams, np.argsort(turn_order))
 
         count, pool = len(ships), lineup.linked.new_pool(len(ships))
-        rules[0].is_networked |= overlay is not None
         top_speed = rules[0].top_speed
         network = _new_network(settings, ships, top_speed, seed, overlay) if rules[0].is_networked else None
         messages = max(count * lineup.most_messages * (_MESSAGE_LIFETIME if network else 1), 1)
@@ -214,12 +218,12 @@ def _belt_spec(settings: SpaceSettings, teams: int) -> BeltSpec:
     )
 
 
-def _new_rules(settings: SpaceSettings, spec: BeltSpec) -> Table[Rules]:
+def _new_rules(settings: SpaceSettings, spec: BeltSpec, *, is_networked: bool) -> Table[Rules]:
     ships, time_limit = spec.teams * settings.team_size, _ticks(settings.duration)
     respawn = settings.respawn or ("centre" if ships <= _MOST_AT_CENTRE else "scattered")
     # However many points there are, holding them all is worth no more than holding the thesis's 36.
     upgrade = _POINTS / max(spec.points, _POINTS) if settings.upgrades else 0.0
-    authority = state.REFEREE if settings.overlay == "ideal" else _AUTHORITIES[settings.hit_authority]
+    authority = _AUTHORITIES[settings.hit_authority] if is_networked else state.REFEREE
     wait = (
         0 if authority == state.REFEREE else _VERDICT_WAIT + _VERDICT_TRIPS * settings.slow_round_trip / 1000
     )
@@ -234,7 +238,7 @@ def _new_rules(settings: SpaceSettings, spec: BeltSpec) -> Table[Rules]:
         invulnerability=_ticks(settings.invulnerability),
         spawn_radius=spec.radius if respawn == "scattered" else min(settings.spawn_radius, spec.radius),
         base_radius=max(state.LANDMARK_RANGE, _BASE_ROOM * math.sqrt(settings.team_size)),
-        is_networked=settings.overlay != "ideal",
+        is_networked=is_networked,
         radius=spec.radius,
         capture_time=_ticks(settings.capture_time),
         upgrade=upgrade,

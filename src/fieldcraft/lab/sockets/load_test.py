@@ -216,6 +216,8 @@ def _game_settings(given: Mapping[str, object], rate: float) -> dict[str, object
     for name in map(str, given):
         if name in ("network_round", "team_size"):
             raise InputError(f"Give {'players' if name == 'team_size' else 'a rate'} instead of {name}.")
+        if name in ("hit_authority", "max_rewind"):
+            raise InputError(f"In a load test the game's referee decides hits, so {name} cannot be set.")
         if name.startswith(OWN_PREFIX) or (
             name in NetworkSettings.model_fields and name not in _NETWORK_SETTINGS
         ):
