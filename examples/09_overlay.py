@@ -18,7 +18,7 @@ class Rumour(fc.Peer):
         distances = {other.player: math.dist(me.position, self.predict(other).position) for other in fresh}
         nearest = sorted(fresh, key=lambda other: distances[other.player])[: self.settings["contacts"]]
         self.known = {other.player: other for other in nearest}
-        self.measure("contacts", len(nearest))
+        self.measure("known", len(nearest))
 
         for other in nearest:
             if self.update_due() and distances[other.player] < 1.2 * self.radius:

@@ -197,7 +197,7 @@ def test_own_settings_reach_only_the_overlays_that_declare_them():
     settings = SHORT_RUN | {"overlay_size": 12, "09_overlay.overlay_contacts": 2}
     spoke, rumour, _ = fc.compare_overlays(Spoke, RUMOUR, "ideal", peers=6, settings=settings).runs
     assert spoke.metrics["bytes_up"] == 5 * 40
-    assert rumour.metrics["overlay_contacts"] == 2
+    assert rumour.metrics["overlay_known"] == 2
 
 
 @pytest.mark.parametrize(
@@ -242,7 +242,7 @@ def test_a_class_plays_live_as_its_file_does():
         rumour, RUMOUR, workload="bots", live=True, peers=10, settings=settings
     ).runs
     assert by_class.metrics == by_file.metrics
-    assert by_class.metrics["overlay_contacts"] == pytest.approx(3, abs=0.1)
+    assert by_class.metrics["overlay_known"] == pytest.approx(3, abs=0.1)
     with pytest.raises(fc.InputError, match="Only the overlay server can decide hits"):
         fc.compare_overlays(Spoke, workload="bots", live=True, peers=2, settings={"hit_authority": "server"})
 
@@ -270,5 +270,5 @@ def test_an_own_setting_changes_a_match_and_is_stored_with_a_run(tmp_path):
 def test_the_command_sweeps_an_own_setting_and_shows_an_own_metric(run):
     flags = ["--overlay", RUMOUR, "--peers", 6, "--duration", 3, "--set", "network_warm_up=2"]
     runs = json.loads(run("net", *flags, "--sweep", "overlay_contacts=1,3", "--json").out)["runs"]
-    assert [each["overlay_contacts"] for each in runs] == [1, 3]
-    assert "overlay_contacts" in run("net", *flags).out
+    assert [each["overlay_known"] for each in runs] == [1, 3]
+    assert "overlay_known" in run("net", *flags).out
