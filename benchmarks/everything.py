@@ -35,6 +35,7 @@ BENCHMARKS = {
     "queries": ("Queries", ["speed", MAPS]),
     "perception": ("Perception and steering", []),
     "brains": ("Brains", []),
+    "planners": ("Planners", []),
 }
 
 

@@ -1,7 +1,7 @@
 """What a PLAN node is doing and why, read from its scratch memory and put into words."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from fieldcraft.brains.compiler.linker import LinkedPrograms
 from fieldcraft.brains.expressions import PLACE_TYPES
+from fieldcraft.brains.ir import Program
 from fieldcraft.brains.planner_ir import PassedValue
 from fieldcraft.brains.problems import Line
 from fieldcraft.brains.vm.format import NONE, NOW, AgentMemory
@@ -46,6 +47,21 @@ class Plan:
         for line, reason in self.failures:
             notes.setdefault(line, {})["no plan"] = reason
         return notes | {line: {} for line in (self.want, *self.methods) if line}
+
+
+def planner_lines(program: Program) -> set[Line]:
+    """The lines that `Plan.notes` may speak of: each PLAN, WANT and METHOD."""
+    lines = set[Line]()
+    for node in program.nodes:
+        for problem in node.planner.problems if node.planner else ():
+            methods = (method.line for task in problem.tasks for method in task.methods)
+            lines.update((node.line, problem.line, *methods))
+    return lines
+
+
+def notes_among(values: Mapping[str, object]) -> dict[str, str]:
+    """Those of the values in an explanation of one of the `planner_lines` that came from `Plan.notes`."""
+    return {name: str(values[name]) for name in ("plan", "because", "no plan") if name in values}
 
 
 def plan_nodes_in(linked: LinkedPrograms, program: int) -> list[int]:
