@@ -21,7 +21,7 @@ def test_the_example_finds_its_neighbours_by_packets_alone():
     assert lost.metrics["recall"] == 0
 
 
-@pytest.mark.parametrize(("page", "count"), [("networks", 7), ("new-overlay", 4)])
+@pytest.mark.parametrize(("page", "count"), [("networks", 8), ("new-overlay", 4)])
 def test_the_snippets_of_the_manual_print_the_figures_that_it_gives(
     page, count, capsys, tmp_path, monkeypatch
 ):
