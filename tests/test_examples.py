@@ -23,8 +23,10 @@ EXPECTED = {
     "11_tuning.py": "Tuning made timid better",
     "12_hill/hill.py": "shover is better than climber",
     "14_heist/heist.py": r"mastermind.* scores \d+",
+    "17_game_server/client.py": r"(?s)20 bots against.*Replies not decoded +0\n.*Recall +(1|0\.[5-9])",
 }
 SCRIPTS = [path for path in sorted((ROOT / "examples").rglob("*.py")) if path.parent.name != "13_squad"]
+SCRIPTS.remove(ROOT / "examples" / "17_game_server" / "server.py")  # its client starts it
 
 
 @pytest.mark.parametrize("path", SCRIPTS, ids=lambda path: path.name)

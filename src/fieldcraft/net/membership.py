@@ -60,6 +60,7 @@ def _sync_membership(net: NetState, peer: int, is_playing: bool) -> None:
     host.is_up = is_playing
     if is_playing:
         host.has_crashed = False
+        net.last_updates[peer].life = MISSING  # so that an update is due
         return
     if not host.has_crashed:
         net.packets[index].tag = 1  # a graceful leave
@@ -79,6 +80,7 @@ def _submit_chat(net: NetState, chat: OutgoingChat) -> None:
     body.serial = counters.chats_said
     body.chat_id = chat.chat_id
     body.payload = chat.payload
+    body.is_combat = False
     body.audience, body.addressee = chat.audience, chat.addressee
     if message != NULL_ROW:
         post_event(net, SAY, chat.sender, message)
