@@ -2,13 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint lint-js lint-cs bench docs
+.PHONY: demo test conformance lint lint-js lint-cs bench docs
 
 demo: .venv/installed
 	$(BIN)/fieldcraft compare tactician rusher
 
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+
+# make test has 150 of these random programs.
+conformance: .venv/installed-dev
+	FIELDCRAFT_PROGRAMS=2000 $(BIN)/pytest tests/runtimes/test_conformance.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

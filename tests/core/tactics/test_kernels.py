@@ -11,10 +11,12 @@ from scipy.sparse import csgraph
 import fieldcraft as fc
 from fieldcraft.core.jit import entry_point
 from fieldcraft.core.tables import columns
+from fieldcraft.core.tactics.grids import grid_line, share_on_leaving
 from fieldcraft.core.tactics.hidden_path import find_hidden_path
 from fieldcraft.core.tactics.legs import find_danger, seen_length
 from fieldcraft.core.tactics.places import overlooks, vantage
 from fieldcraft.core.tactics.sight import can_walk, line_cost, sees, spots_see
+from fieldcraft.core.tactics.tables import Grid
 from fieldcraft.core.tactics.walking import (
     nearest_spot,
     new_searches,
@@ -206,3 +208,8 @@ def test_points_far_off_the_map_read_nothing_out_of_bounds(far):
         assert np.isnan(tactical.vantage(there, there)).all()
         assert tactical.clearance(there) > 0
         assert np.abs(kernel_path(tactical, there, here, [there, here])).max(initial=0) < 1000
+
+
+def test_a_line_along_a_border_leaves_its_cell_at_the_far_end():
+    line = grid_line(Grid(0.0, 0.0, 1.0, 40, 40), 20.0, 1.5, math.nextafter(20, 0), 38.5)
+    assert share_on_leaving(line, 20, 1, 0) == pytest.approx(0.5 / 37)

@@ -82,6 +82,9 @@ namespace Fieldcraft.TacticalMaps
             y = (start.Y - grid.Top) * scale;
             run = (end.X - start.X) * scale;
             rise = (end.Y - start.Y) * scale;
+            // A line that hardly moves sideways could take millions of overshoots to get across a border.
+            run = Math.Abs(run) < OvershootInCells ? 0 : run;
+            rise = Math.Abs(rise) < OvershootInCells ? 0 : rise;
             sharePerColumn = 1 / Math.Abs(run);
             sharePerRow = 1 / Math.Abs(rise);
             Overshoot = OvershootInCells * Math.Min(sharePerColumn, sharePerRow);

@@ -98,7 +98,7 @@ export function state(node, memory) {
   const { nodes } = memory;
   const own = nodes[node.index];
   const behaviour = node.children[0];
-  if (!own.running) for (let exit; (exit = dueExit(memory)); ) onExit(exit, memory);
+  if (!own.running) for (let exit; (exit = dueExit(memory)); ) run(exit, memory);
   if (node.onEnter && (!own.running || nodes[node.onEnter.index].running)) run(node.onEnter, memory);
 
   let hasEnded = own.running && own[IS_DEFERRED] !== 0 && own[OUTCOME] !== RUNNING;

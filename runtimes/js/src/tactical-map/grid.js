@@ -87,6 +87,9 @@ export class GridLine {
     this.#y = (y0 - this.#grid.top) * scale;
     this.#run = (x1 - x0) * scale;
     this.#rise = (y1 - y0) * scale;
+    // A line that hardly moves sideways could take millions of overshoots to get across a border.
+    if (Math.abs(this.#run) < OVERSHOOT) this.#run = 0;
+    if (Math.abs(this.#rise) < OVERSHOOT) this.#rise = 0;
     this.#sharePerColumn = 1 / Math.abs(this.#run);
     this.#sharePerRow = 1 / Math.abs(this.#rise);
     this.overshoot = OVERSHOOT * Math.min(this.#sharePerColumn, this.#sharePerRow);

@@ -196,7 +196,7 @@ def _resume(bytecode: Bytecode, memory: AgentMemory, index: int, child: int, sta
         case NodeKind.GOALS | NodeKind.CHOOSE:
             return goals.resume_goals(nodes, memory, index, child, status)
         case NodeKind.ON_EXIT:
-            return state_machines.resume_exit(memory.node_states[index], index)
+            return state_machines.resume_exit(node, memory, index)
         case NodeKind.PLAN:
             return plans.resume_plan(bytecode.planner, memory.agent[0], index, status)
     raise ValueError("The interpreter cannot resume this kind of node.")

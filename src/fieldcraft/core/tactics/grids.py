@@ -50,6 +50,8 @@ def grid_line(grid: Grid, x0: float, y0: float, x1: float, y1: float) -> GridLin
     """The line between two points, ready for `share_on_leaving`."""
     scale = 1 / grid.side
     run, rise = (x1 - x0) * scale, (y1 - y0) * scale
+    # A line that hardly moves sideways could take millions of overshoots to get across a border.
+    run, rise = run if abs(run) >= OVERSHOOT else 0.0, rise if abs(rise) >= OVERSHOOT else 0.0
     per_column = 1 / abs(run) if run != 0 else math.inf
     per_row = 1 / abs(rise) if rise != 0 else math.inf
     x, y = (x0 - grid.left) * scale, (y0 - grid.top) * scale

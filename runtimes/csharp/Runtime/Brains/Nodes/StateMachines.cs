@@ -81,7 +81,7 @@ namespace Fieldcraft.Brains
         {
             ref NodeState state = ref agent.Nodes[Index];
             while (!state.IsRunning && ExitNode.NextDue(agent) is ExitNode exit)
-                exit.Discharge(agent);
+                exit.Run(agent);
             if (onEnter != null && (!state.IsRunning || onEnter.IsRunning(agent)))
                 onEnter.Run(agent);
 
@@ -189,16 +189,10 @@ namespace Fieldcraft.Brains
             return null;
         }
 
-        /// <summary>Runs the child, so that the node is no longer due.</summary>
-        public void Discharge(AgentMemory agent)
+        protected override Status Tick(AgentMemory agent)
         {
             agent.Nodes[Index].ArmedAt = double.NegativeInfinity;
             Child.Run(agent);
-        }
-
-        protected override Status Tick(AgentMemory agent)
-        {
-            Discharge(agent);
             return Status.Success;
         }
     }

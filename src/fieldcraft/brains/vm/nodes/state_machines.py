@@ -164,10 +164,12 @@ def enter_handler(state: NodeState, index: int) -> Next:
 
 
 @kernel
-def resume_exit(state: NodeState, index: int) -> Next:
+def resume_exit(node: Node, memory: AgentMemory, index: int) -> Next:
     """Hand control back to the state that is about to start, if there is one."""
+    state = memory.node_states[index]
     waiting = int(state.return_to)
     state.return_to = 0
+    memory.fired[node.counter] += int(waiting != 0)  # the interpreter counts only a node that returns
     return (waiting, ENTERING) if waiting != 0 else (index, SUCCESS)
 
 
