@@ -144,7 +144,7 @@ def test_a_mistake_is_named(compile_text, text, message):
 
 def test_an_exit_with_a_block_is_counted_when_the_next_state_runs_it(driver):
     bot = driver(
-        "VAR n: number\nSTATES\n STATE A\n  ON EXIT\n   SET n = 1\n  Eat\n  IF a THEN GOTO B\n STATE B\n  Hide"
+        "VAR n: fact\nSTATES\n STATE A\n  ON EXIT\n   SET n = a\n  IF a THEN GOTO B\n STATE B\n  Hide"
     )
     bot(), bot(a=True)
     assert [count for line, count in bot.agent.fired.items() if line.number in (4, 5)] == [1, 1]
