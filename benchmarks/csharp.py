@@ -16,10 +16,10 @@ import time
 from pathlib import Path
 
 import numpy as np
-from brains import AGENTS, FACTS, FRAMES, TREE, VOCABULARY, changing_senses
 
 import fieldcraft as fc
 
+from brains import AGENTS, FACTS, FRAMES, TREE, VOCABULARY, changing_senses
 from measuring import figure, show
 
 PROJECT = Path(__file__).parents[1] / "runtimes" / "conformance" / "csharp" / "Conformance.csproj"

@@ -49,7 +49,9 @@ namespace Fieldcraft.Brains
             return expression;
         }
 
-        /// <summary>Checks that each query that is asked exists, and that its lines fit on the stack.</summary>
+        /// <summary>
+        /// Checks that each query that is asked exists, and that its lines fit on the stack.
+        /// </summary>
         public void CheckQueryCalls(Query[] queries)
         {
             int[] needs = Array.ConvertAll(queries, StackSizeOf);
