@@ -17,7 +17,8 @@ from fieldcraft.lab.tuning.source_editor import Rule, RuleList, format_number
 
 _PROPOSALS = 3  # for each child; the one whose words have done best so far is taken
 _PRIOR_CHILDREN = 6  # how many children's worth of evidence says that a word is an average one
-_DIVISION_CHANCE = 0.25  # that a new condition divides the team
+_LABEL_CHANCE = 0.3  # that a new condition is one without a threshold, besides its chance as any other
+_DIVISION_CHANCE = 0.2  # that a new condition divides the team
 _REUSE_CHANCE = 0.2  # that a new condition or step is one that the bot has already
 _QUERY_CHANCE = 0.25  # that a new target is a query
 _SECOND_CHANGE_CHANCE = 0.2  # that a new rule gets a second condition, or its step an argument
@@ -54,17 +55,19 @@ class Breeder:
             for family in space.conditions
             if all(re.search(r" -?\d+$", c) and abs(int(c.split()[-1])) <= _LARGEST_COUNT for c in family)
         }
+        self._labels = [family for family in space.conditions if not _NUMBER.search(family[0])]
         self._edits: dict[Callable[[Rule], list[Rule]], float] = {  # each returns the rules that replace one
             self._insert: 4,
-            self._insert_when_known: 1.5,
+            self._insert_when_known: 2,
+            self._borrow: 1.5 * bool(space.borrowed),
             self._specialise: 3,
             self._change_action: 2,
             self._change_target: 2,
-            self._change_argument: 2.5,
-            self._add_condition: 1.5,
+            self._change_argument: 1.5,
+            self._add_condition: 1,
             self._drop_condition: 1,
             self._change_condition: 1.5,
-            self._change_number: 3,
+            self._change_number: 2,
             self._remove: 1,
         }
 
@@ -128,7 +131,7 @@ class Breeder:
             rules.insert(self.pick(range(len(rules) + 1)), moved)
         else:
             total = sum(firings.values()) + 1
-            shares = [firings.get(rule, total / len(rules)) / total for rule in rules]
+            shares = [firings.get(rule, total) / total for rule in rules]  # a new rule needs work most
             index = self.pick(range(len(rules)), [0.1 + math.sqrt(share) for share in shares])
             edit = self.pick(list(self._edits), list(self._edits.values()))
             old, new = rules[index], edit(rules[index])
@@ -173,6 +176,13 @@ class Breeder:
             return self._insert(rule)
         new = Rule((f"{places[0]} is known",), step)
         return [*(self._add_condition(new) if self.chance(0.5) else [new]), rule]
+
+    def _borrow(self, rule: Rule) -> list[Rule]:
+        """An opponent's rule, or its conditions with another step. What an author wrote is a good guess."""
+        new = self.pick(self._space.borrowed)
+        if not new.conditions:
+            return [replace(rule, step=new.step)]
+        return [*(self._change_step(new) if self.chance(0.5) else [new]), rule]
 
     def _specialise(self, rule: Rule) -> list[Rule]:
         """Put an exception above the rule: one more condition, and another step."""
@@ -225,6 +235,8 @@ class Breeder:
         used = [condition for known in self._rules for condition in known.conditions]
         if used and self.chance(_REUSE_CHANCE):
             family: Sequence[str] = used
+        elif self._labels and self.chance(_LABEL_CHANCE):
+            family = self.pick(self._labels)
         elif space.divisions and self.chance(_DIVISION_CHANCE):
             family = space.divisions[0] if self.chance(0.3) else self.pick(space.divisions)
         else:
@@ -276,10 +288,8 @@ class Breeder:
         if not (space.queries and takes_point and self.chance(_QUERY_CHANCE)):
             return self.pick(space.targets[action])
         query, lengths = self.pick(space.queries), space.lengths
-        short, middling = (
-            lengths[: len(lengths) // 10 + 1],
-            lengths[len(lengths) // 4 : len(lengths) * 3 // 4 + 1],
-        )
+        short = lengths[: len(lengths) // 10 + 1]
+        middling = lengths[len(lengths) // 8 : len(lengths) // 2 + 1]  # a query's time grows with its reach
         arguments = [
             format_number(self.pick(short if query.is_claim_radius(name) else middling))
             if kind == "number"
@@ -290,7 +300,7 @@ class Breeder:
 
     def _values(self, argument: Argument) -> Sequence[str]:
         if argument.is_place:
-            return self._space.places
+            return [*self._space.places, *sorted(self._space.optional & {*self._space.places})]
         numbers = (0, argument.default / 2, argument.default * 2) if argument.default else (-1, 0.5, 1)
         return argument.labels or tuple(map(format_number, numbers))
 

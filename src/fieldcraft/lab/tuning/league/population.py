@@ -1,5 +1,8 @@
 """The bots of a league, their scores against each other, and the mixture that the next round plays."""
 
+import math
+from collections.abc import Sequence
+
 import numpy as np
 
 from fieldcraft.brains.bot import Bot
@@ -9,8 +12,8 @@ from fieldcraft.lab.tuning.evaluation import Training, Trial
 from fieldcraft.lab.tuning.league.local_search import Mixture
 
 # The equilibrium alone is often a single bot, and a search against one bot learns that bot's faults.
-_EQUILIBRIUM_SHARE, _HARD_SHARE, _GIVEN_SHARE = 0.25, 0.25, 0.5
-_LATEST_ALLOWANCE = 0.03  # of score, by which an earlier bot must be safer than the latest to lead
+_EQUILIBRIUM_SHARE, _HARD_SHARE, _GIVEN_SHARE = 0.15, 0.5, 0.35
+_LATEST_ALLOWANCE = 1.0  # over the root of its pairs: by how much an earlier bot must be safer, to lead
 _REGRET_STEPS = 300
 
 
@@ -22,9 +25,10 @@ class Population:
         self._bots = list(training.opponents)
         self._scores: dict[tuple[int, int], float] = {}  # of one bot against another, by their indices
         self._own: list[int] = []  # the indices of the league's own bots
-        self._leader = 0  # an index into `_own`
+        self._contenders: list[int] = []  # and of those among them that may lead
+        self._leader = 0
 
-    def add(self, bot: Bot, pairs: int) -> Bot:
+    def add(self, bot: Bot, pairs: int, *, may_lead: bool = True) -> Bot:
         """Let `bot` in, spending about `pairs` pairs on its scores, and return the league's leader.
 
         The best answer to a mixture may beat most of it and always lose to the rest. Such a bot is a useful
@@ -32,10 +36,10 @@ class Population:
         """
         training = self._training
         each = min(max(pairs // len(self._bots), 1), training.pairs_left // len(self._bots))
-        if any(self._bots[index].source == bot.source for index in self._own):
-            return self._bots[self._own[self._leader]]
+        if any(self._bots[index].source == bot.source for index in self._contenders):
+            return self._bots[self._leader]
         if not each:
-            return bot
+            return bot if may_lead else self._bots[self._leader]
         new, arenas = len(self._bots), training.arenas
         trials = [
             Trial(
@@ -52,32 +56,33 @@ class Population:
         self._scores[new, new] = 0.5
         self._bots.append(bot)
         self._own.append(new)
+        if not may_lead:
+            return self._bots[self._leader]
+        self._contenders.append(new)
         given = len(training.opponents)
-        squares = (1 - self._own_scores()) ** 2
+        squares = (1 - self._scores_of(self._contenders)) ** 2
         risks = np.sqrt(
             _GIVEN_SHARE * squares[:, :given].mean(axis=1)
             + (1 - _GIVEN_SHARE) * squares[:, given:].mean(axis=1)
         )
-        risks[-1] -= _LATEST_ALLOWANCE
-        self._leader = int(risks.argmin())
-        return self._bots[self._own[self._leader]]
+        risks[-1] -= _LATEST_ALLOWANCE / math.sqrt(len(trials))
+        self._leader = self._contenders[risks.argmin()]
+        return self._bots[self._leader]
 
     def mixture(self) -> Mixture:
         """A blend of the opponents that hold the league's bots lowest, and those that trouble the leader."""
         count, given = len(self._bots), len(self._training.opponents)
         if not self._own:
             return [(bot, 1 / count) for bot in self._bots]
-        scores = self._own_scores()
-        hard = (1 - scores[self._leader]) ** 2
+        scores = self._scores_of(self._own)
+        hard = (1 - scores[self._own.index(self._leader)]) ** 2
         weights = _EQUILIBRIUM_SHARE * minimax_mixture(scores) + _HARD_SHARE * hard / hard.sum()
         weights[:given] += _GIVEN_SHARE * hard[:given] / hard[:given].sum()
         return list(zip(self._bots, weights.tolist(), strict=True))
 
-    def _own_scores(self) -> Floats:
-        """The score of each of the league's own bots, against each bot."""
-        return np.array(
-            [[self._scores[row, column] for column in range(len(self._bots))] for row in self._own]
-        )
+    def _scores_of(self, rows: Sequence[int]) -> Floats:
+        """The scores of some of the league's own bots, against each bot."""
+        return np.array([[self._scores[row, column] for column in range(len(self._bots))] for row in rows])
 
 
 def minimax_mixture(scores: Floats) -> Floats:

@@ -17,9 +17,10 @@ from fieldcraft.lab.tuning.league.population import Population
 from fieldcraft.lab.tuning.league.search_space import find_search_space
 from fieldcraft.lab.tuning.source_editor import SourceEditor
 
-_ROUND_PAIRS = 900  # in a round, unless that would make too few or too many rounds
-_MIN_ROUNDS, _MAX_ROUNDS = 2, 16
-_POPULATION_SHARE = 0.07  # of a round, for the scores of its new bot against the population
+_ROUND_PAIRS = 1500  # in a round, unless that would make too few or too many rounds
+_MIN_ROUNDS, _MAX_ROUNDS = 2, 12
+_EXPLOITER_SHARE = 0.25  # of each round but the first, for finding a bot that beats the leader
+_POPULATION_SHARE = 0.04  # of a round, for the scores of each new bot against the population
 _SIMPLIFYING_SHARE, _MAX_SIMPLIFYING_PAIRS = 0.03, 400  # of the budget
 
 
@@ -41,15 +42,20 @@ def search_league(
     and None allows all. The number of rounds depends only on the budget.
     """
     budget, done = training.pairs_left, training.evaluator.done
-    search = _new_search(editor, training, limit, key, terrain_words)
+    writer, breeder = _writer_and_breeder(editor, training, limit, key, terrain_words)
+    search = LocalSearch(writer, breeder, training, writer.within(limit))
     population = Population(training)
     count = min(max(budget // _ROUND_PAIRS, _MIN_ROUNDS), _MAX_ROUNDS)
     scoring = int(_POPULATION_SHARE * budget / count)
     reserve = min(int(_SIMPLIFYING_SHARE * budget), _MAX_SIMPLIFYING_PAIRS)
     training.pairs_left -= reserve
-    population.add(search.pruned(), scoring)
-    rounds = []
+    bot = population.add(search.pruned(), scoring)
+    rounds: list[LeagueRound] = []
     for rounds_left in range(count, 0, -1):
+        if rounds:
+            exploiter = LocalSearch(writer, breeder, training, search.genome)
+            exploiter.improve([(bot, 1.0)], int(_EXPLOITER_SHARE * training.pairs_left / rounds_left))
+            population.add(exploiter.pruned(), scoring, may_lead=False)
         training.pairs_left -= (kept := min(scoring, training.pairs_left))
         search.improve(population.mixture(), training.pairs_left // rounds_left)
         training.pairs_left += kept
@@ -67,15 +73,15 @@ def search_exploiter(
 ) -> Bot:
     """The best answer to `target` that a search finds, starting from `target` and playing no other bot."""
     training = replace(training, opponents=[target])
-    search = _new_search(SourceEditor(target), training, limit, key, terrain_words)
+    writer, breeder = _writer_and_breeder(SourceEditor(target), training, limit, key, terrain_words)
+    search = LocalSearch(writer, breeder, training, writer.within(limit))
     search.improve([(target, 1.0)], training.pairs_left)
     return search.pruned()
 
 
-def _new_search(
+def _writer_and_breeder(
     editor: SourceEditor, training: Training, limit: int, key: int, terrain_words: Container[str] | None
-) -> LocalSearch:
+) -> tuple[GenomeWriter, Breeder]:
     writer = GenomeWriter(editor)
     space = find_search_space(writer, training, terrain_words)
-    breeder = Breeder(writer, space, limit, derive_key(key, "breeding"))
-    return LocalSearch(writer, breeder, training, writer.within(limit))
+    return writer, Breeder(writer, space, limit, derive_key(key, "breeding"))

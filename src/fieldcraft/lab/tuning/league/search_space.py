@@ -1,13 +1,14 @@
 """The conditions, targets and arguments that a league may write, derived from any game's vocabulary."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from fieldcraft.brains.bot import python_class_of
 from fieldcraft.brains.problems import BotError
 from fieldcraft.brains.vocabulary import Action, layout_of
 from fieldcraft.lab.plan.entrants import describe_game
 from fieldcraft.lab.tuning.evaluation import Training
-from fieldcraft.lab.tuning.league.genome import Genome, GenomeWriter
+from fieldcraft.lab.tuning.league.genome import Genome, GenomeWriter, Step
 from fieldcraft.lab.tuning.league.queries import LibraryQuery
 from fieldcraft.lab.tuning.rule_parts import (
     ConditionFamily,
@@ -16,13 +17,13 @@ from fieldcraft.lab.tuning.rule_parts import (
     suitable_steps,
     usable_words,
 )
-from fieldcraft.lab.tuning.source_editor import Rule
+from fieldcraft.lab.tuning.source_editor import Rule, RuleEditor, SourceEditor
 
 _RANKS = (1, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 100)  # the values of k in `rank(x) < k`
 _MEMORY_THRESHOLDS = (0.1, 0.3, 0.6)  # for the team's memory, which is from 0 to 1
 _MEMORY_WORDS = frozenset({"belief", "sightings", "losses"})
 _RANDOM_PREFIX = "random"  # a sense with such a name may be a target, but testing it tells little
-_MIN_SHARE = 0.02  # of a bot's decisions, at which a condition must hold to be of use
+_MIN_SHARE = 0.04  # of a bot's decisions, at which a condition must hold to be of use
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class SearchSpace:
     optional: frozenset[str]  # the places that can be missing
     queries: tuple[LibraryQuery, ...]
     lengths: tuple[float, ...]  # distances that bots meet in this game, in order
+    borrowed: tuple[Rule, ...] = ()  # the opponents' rules that the bot may have too
 
 
 def find_search_space(
@@ -67,7 +69,7 @@ def find_search_space(
     tactical = _TacticalWords(writer, training, terrain_words, targets)
     located = [place for place in places if f"distance({place})" in measured and not senses[place].terrain]
     return SearchSpace(
-        conditions=(*conditions, *tactical.conditions(located)),
+        conditions=(*_varying(conditions, writer, training), *tactical.conditions(located)),
         divisions=tuple(divisions),
         actions={name: action for name, action in actions.items() if targets[name]},
         targets={name: each for name, each in targets.items() if each},
@@ -76,7 +78,41 @@ def find_search_space(
         optional=frozenset(place for place in places if senses[place].optional),
         queries=tactical.queries() if lengths else (),
         lengths=tuple(sorted(lengths)),
+        borrowed=tuple(dict.fromkeys(_opponents_rules(writer, training, terrain_words))),
     )
+
+
+def _varying(
+    families: Sequence[ConditionFamily], writer: GenomeWriter, training: Training
+) -> list[ConditionFamily]:
+    """The families without the conditions that nearly always hold, or nearly never do.
+
+    A rule with such a condition mostly just stirs a match, and it takes many pairs to see that it does no more.
+    Labels are kept, since a rare one may be what another bot meets all the time.
+    """
+    tests = [c for family in families for c in family if " < " in c or " >= " in c or c.endswith(" known")]
+    shares = measure_conditions(tests, writer.editor, training)
+    kept = (
+        tuple(c for c in family if _MIN_SHARE <= shares.get(c, 0.5) <= 1 - _MIN_SHARE) for family in families
+    )
+    return [family for family in kept if len(family) > 1]
+
+
+def _opponents_rules(
+    writer: GenomeWriter, training: Training, terrain_words: Container[str] | None
+) -> Iterator[Rule]:
+    """The rules of one action that mean something in the bot's file, and add only allowed terrain words."""
+    own = writer.editor.bot.terrain_words
+    for opponent in training.opponents:
+        for rule in () if python_class_of(opponent) else RuleEditor(SourceEditor(opponent)).rules:
+            if not Step.parse(rule.step):
+                continue
+            try:
+                added = writer.compile(Genome((rule,))).terrain_words - own
+            except BotError:  # it has a name that the opponent defines
+                continue
+            if terrain_words is None or all(word in terrain_words for word in added):
+                yield rule
 
 
 def _rank_conditions(writer: GenomeWriter, training: Training, keys: list[str]) -> list[ConditionFamily]:
