@@ -16,6 +16,8 @@ from fieldcraft.lab.tuning.rule_search import MAX_CONDITIONS
 from fieldcraft.lab.tuning.source_editor import Rule, RuleList, format_number
 
 _PROPOSALS = 3  # for each child; the one whose words have done best so far is taken
+_ATTEMPTS = 60  # at drawing a change of a wanted kind
+_TERRAIN_SHARE = 0.4  # of the children, at least, bring in a terrain word, if the search has any
 _PRIOR_CHILDREN = 6  # how many children's worth of evidence says that a word is an average one
 _LABEL_CHANCE = 0.3  # that a new condition is one without a threshold, besides its chance as any other
 _DIVISION_CHANCE = 0.2  # that a new condition divides the team
@@ -49,6 +51,7 @@ class Breeder:
         self._limit = limit
         self._random = Random(key)  # only its `random` is used, which is the same in every version of Python
         self._tries, self._successes = Counter[str](), Counter[str]()  # by feature; "" counts all children
+        self._made = self._with_terrain = 0  # children
         self._rules: RuleList = ()  # of the parent
         self._counts = {
             family[0].partition(" < ")[0]
@@ -57,8 +60,8 @@ class Breeder:
         }
         self._labels = [family for family in space.conditions if not _NUMBER.search(family[0])]
         self._edits: dict[Callable[[Rule], list[Rule]], float] = {  # each returns the rules that replace one
-            self._insert: 4,
-            self._insert_when_known: 2,
+            self._insert: 3,
+            self._react: 4,
             self._borrow: 1.5 * bool(space.borrowed),
             self._specialise: 3,
             self._change_action: 2,
@@ -73,7 +76,12 @@ class Breeder:
 
     def child(self, parent: Genome, firings: dict[Rule, int]) -> Child:
         """A changed copy of `parent`. Rules that fired often are changed more, and dropped for room less."""
-        return max((self._propose(parent, firings) for _ in range(_PROPOSALS)), key=self._promise)
+        is_due = self._space.terrain_words and self._with_terrain < int(_TERRAIN_SHARE * self._made)
+        propose = self._propose_terrain if is_due else self._propose
+        child = max((propose(parent, firings) for _ in range(_PROPOSALS)), key=self._promise)
+        self._made += 1
+        self._with_terrain += self._brings_terrain(child)
+        return child
 
     def learn(self, child: Child, *, is_success: bool) -> None:
         """Take note of how a child did."""
@@ -111,6 +119,17 @@ class Breeder:
             (self._successes[feature] / average + _PRIOR_CHILDREN) / (self._tries[feature] + _PRIOR_CHILDREN)
             for feature in child.features
         ) * (0.5 + self._random.random())
+
+    def _propose_terrain(self, parent: Genome, firings: dict[Rule, int]) -> Child:
+        """Without this, a search that may use only a few terrain words would hardly ever try one."""
+        for _ in range(_ATTEMPTS):
+            child = self._propose(parent, firings)
+            if self._brings_terrain(child):
+                break
+        return child
+
+    def _brings_terrain(self, child: Child) -> bool:
+        return not self._space.terrain_words.isdisjoint(re.findall(r"\w+", " ".join(child.features)))
 
     def _propose(self, parent: Genome, firings: dict[Rule, int]) -> Child:
         self._rules = parent.rules or (Rule((), self._new_step()),)
@@ -168,14 +187,19 @@ class Breeder:
         [new] = self._add_condition(Rule((), self._new_step()))
         return [*(self._add_condition(new) if self.chance(_SECOND_CHANGE_CHANCE) else [new]), rule]
 
-    def _insert_when_known(self, rule: Rule) -> list[Rule]:
-        """A rule that acts on a place whenever there is one."""
-        step = self._new_step()
-        places = [word for word in re.findall(r"\w+", step) if word in self._space.optional]
-        if not places:
+    def _react(self, rule: Rule) -> list[Rule]:
+        """A rule that acts on a place whenever there is one, or whenever it is near."""
+        space = self._space
+        steps = (self._new_step() for _ in range(_ATTEMPTS))
+        found = (
+            (step, word) for step in steps for word in re.findall(r"\w+", step) if word in space.optional
+        )
+        step, place = next(found, ("", ""))
+        if not step:
             return self._insert(rule)
-        new = Rule((f"{places[0]} is known",), step)
-        return [*(self._add_condition(new) if self.chance(0.5) else [new]), rule]
+        near = [c for family in space.conditions for c in family if c.startswith(f"distance({place}) <")]
+        new = Rule((self.pick(near) if near and self.chance(0.6) else f"{place} is known",), step)
+        return [*(self._add_condition(new) if self.chance(_SECOND_CHANGE_CHANCE) else [new]), rule]
 
     def _borrow(self, rule: Rule) -> list[Rule]:
         """An opponent's rule, or its conditions with another step. What an author wrote is a good guess."""
@@ -187,7 +211,8 @@ class Breeder:
     def _specialise(self, rule: Rule) -> list[Rule]:
         """Put an exception above the rule: one more condition, and another step."""
         change = self.pick([self._change_action, self._change_target, self._change_step])
-        return [*change(*self._add_condition(rule)), rule]
+        tries = (change(*self._add_condition(rule))[0] for _ in range(_ATTEMPTS))
+        return [next((new for new in tries if new.step != rule.step), rule), rule]
 
     def _change_step(self, rule: Rule) -> list[Rule]:
         return [replace(rule, step=self._new_step())]

@@ -4,8 +4,8 @@ Most children are worse than their champion, a few are much better, and there is
 child gets a sequential test (Wald, 1945) that gives up early: losing a good child by bad luck costs less than
 finding out about every bad one. The few that keep ahead play on, until their gain is clear.
 
-Children play the champion's own trials, which the champion plays only once. A match with the champion's digest
-is the same match, so a child that changes few matches is measured with little noise.
+Children play the champion's own trials, which the champion plays only once. A match with the champion's
+digest is the same match, so a child that changes few matches is measured with little noise.
 """
 
 import math
@@ -20,15 +20,30 @@ from fieldcraft.core.tables import Ints
 from fieldcraft.lab.tuning.evaluation import SIDES, Training, Trial
 from fieldcraft.lab.tuning.league.mutation import Child
 
-STAGES = (2, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 144)  # the pairs that a child has played after each
+STAGES = (
+    2,
+    4,
+    6,
+    8,
+    12,
+    16,
+    24,
+    32,
+    48,
+    64,
+    96,
+    128,
+    192,
+    256,
+)  # the pairs that a child has played after each
 
 # Gains are in fitness, and for a child that changes every match. They shrink with the noise for other children.
 _PACE = 0.03  # the gain in each pair that a child must keep up: half of the gain that a race looks for
 _SLACK = 0.25  # how far its total may fall behind that pace
 _PAIR_VARIANCE = 0.09  # of a bot's fitness in one pair
-_SURE = 1.8  # standard errors above zero, at which a gain wins the race
-_LIKELY = 1.0  # the same, when the race cannot go on
-_MIN_PAIRS_TO_WIN = 24
+_SURE = 2.4  # standard errors above zero, at which a gain wins the race
+_LIKELY = 1.6  # the same, when the race cannot go on
+_MIN_PAIRS_TO_WIN = 16
 
 _MARGIN_WEIGHT = 0.25  # in the fitness, of the margin of kills, which is less noisy than the score
 _CHAOS = 0.8  # the share of the champion's luck in a match that is lost when the match goes differently
@@ -37,7 +52,7 @@ _PRIOR_PAIRS = 4  # how many pairs' worth of evidence says that an opponent is a
 # Every child is compared with the champion's mean, so an error in that mean would mislead every test.
 _CHAMPION_PAIRS = 32  # at least
 _CHAMPION_SHARE = 0.08  # of the pairs that its children have played
-_CHAMPION_BUDGET_SHARE = 0.2  # of the pairs left, which the champion may take without a child that needs them
+_CHAMPION_BUDGET_SHARE = 0.2  # of the pairs left, at most, unless a child needs more trials
 
 
 @dataclass(eq=False)
@@ -91,8 +106,9 @@ class Race:
                 if len(racing) == 1:
                     return _winner(racing, _LIKELY)
                 racing.pop()
+            # Of children that play alike, the first goes on.
             distinct = {tuple(p.digests.values()): p for p in reversed(racing) if p.keeps_pace}
-            racing = sorted(reversed(distinct.values()), key=lambda player: -player.gain)
+            racing = sorted(distinct.values(), key=lambda player: -player.gain)
             if winner := _winner(racing, _SURE):
                 return winner
         return _winner(racing, _LIKELY)

@@ -38,6 +38,9 @@ class SearchSpace:
     optional: frozenset[str]  # the places that can be missing
     queries: tuple[LibraryQuery, ...]
     lengths: tuple[float, ...]  # distances that bots meet in this game, in order
+    terrain_words: frozenset[str] = (
+        frozenset()
+    )  # the senses, arguments, queries and functions among all these
     borrowed: tuple[Rule, ...] = ()  # the opponents' rules that the bot may have too
 
 
@@ -68,15 +71,22 @@ def find_search_space(
 
     tactical = _TacticalWords(writer, training, terrain_words, targets)
     located = [place for place in places if f"distance({place})" in measured and not senses[place].terrain]
+    tactical_conditions, queries = tactical.conditions(located), tactical.queries() if lengths else ()
+    terrain = [name for name, sense in senses.items() if sense.terrain]
+    terrain += (
+        name for action in actions.values() for name, each in action.arguments.items() if each.terrain
+    )
+    terrain += (family[0].partition("(")[0] for family in tactical_conditions)
     return SearchSpace(
-        conditions=(*_varying(conditions, writer, training), *tactical.conditions(located)),
+        conditions=(*_varying(conditions, writer, training), *tactical_conditions),
         divisions=tuple(divisions),
         actions={name: action for name, action in actions.items() if targets[name]},
         targets={name: each for name, each in targets.items() if each},
         places=tuple(place for place in places if place in informative and not senses[place].terrain)
         or places,
         optional=frozenset(place for place in places if senses[place].optional),
-        queries=tactical.queries() if lengths else (),
+        queries=queries,
+        terrain_words=frozenset((*terrain, *(query.name for query in queries))),
         lengths=tuple(sorted(lengths)),
         borrowed=tuple(dict.fromkeys(_opponents_rules(writer, training, terrain_words))),
     )
@@ -87,8 +97,8 @@ def _varying(
 ) -> list[ConditionFamily]:
     """The families without the conditions that nearly always hold, or nearly never do.
 
-    A rule with such a condition mostly just stirs a match, and it takes many pairs to see that it does no more.
-    Labels are kept, since a rare one may be what another bot meets all the time.
+    A rule with such a condition mostly just stirs a match, and it takes many pairs to see that it does no
+    more. Labels are kept, since a rare one may be what another bot meets all the time.
     """
     tests = [c for family in families for c in family if " < " in c or " >= " in c or c.endswith(" known")]
     shares = measure_conditions(tests, writer.editor, training)
