@@ -1,16 +1,19 @@
 """Whether a league's bots are harder to exploit than those of a plain search of rules.
 
-    python benchmarks/league.py [--seeds N] [--budget MATCHES]
+    python benchmarks/league.py [--seeds N] [--budget MATCHES] [--out FOLDER]
 
 For each seed, every method tunes the same bot on the same maps, in the same number of matches. Both kinds of
 search then attack each result, on other maps and with other seeds. An attacker starts as a copy of its target
 and plays only that target. A third set of maps measures its score, and the higher of the two scores counts.
 All searches are blind. Intervals are 95% t-intervals over the seeds, and differences are paired by seed.
+Each seed's scores are kept in the folder `--out`, and a run that finds them there does not play them again.
 """
 
 import argparse
+import json
 from collections.abc import Callable, Sequence
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 from scipy import stats
@@ -26,6 +29,7 @@ from fieldcraft.lab.tuning.map_split import generated_maps
 from fieldcraft.lab.tuning.rule_parts import find_rule_parts
 from fieldcraft.lab.tuning.rule_search import search_rules
 from fieldcraft.lab.tuning.source_editor import RuleEditor, SourceEditor
+from fieldcraft.lab.tuning.tuner import BUDGET_FOR_RULES
 
 from measuring import head, show
 
@@ -36,8 +40,7 @@ UNSEEN_OPPONENTS = ("raider", "opportunist")
 RULES = 8
 MAPS = 20  # in each of the three sets
 ATTACK_BUDGET = 4000  # matches, for each attacker
-TEST_PAIRS = 6  # on each map
-RETUNINGS = 3
+TEST_PAIRS = 12  # on each map
 
 Search = Callable[[fc.Bot, Training], fc.Bot]
 
@@ -46,16 +49,6 @@ def plain(bot: fc.Bot, training: Training) -> fc.Bot:
     editor = SourceEditor(bot)
     parts = find_rule_parts(editor, training, blind=True)
     return search_rules(RuleEditor(editor), parts, training, RULES, derive_key(training.key, "search"))
-
-
-def retuned(bot: fc.Bot, training: Training) -> fc.Bot:
-    """A league by hand: tune the result again, with every result so far among the opponents."""
-    opponents, pairs = list(training.opponents), training.pairs_left // RETUNINGS
-    for number in range(RETUNINGS):
-        key = derive_key(training.key, number)
-        bot = plain(bot, Training(training.evaluator, training.arenas, opponents, pairs, key))
-        opponents = [*opponents, bot, bot]  # twice, so that they come to be about half of the opponents
-    return bot
 
 
 def league(bot: fc.Bot, training: Training) -> fc.Bot:
@@ -67,7 +60,7 @@ def league_attack(bot: fc.Bot, training: Training) -> fc.Bot:
     return search_exploiter(bot, training, RULES, derive_key(training.key, "search"), terrain_words=())
 
 
-METHODS: dict[str, Search] = {"`--rules`": plain, "`--rules`, repeated": retuned, "`--league`": league}
+METHODS: dict[str, Search] = {"`--rules`": plain, "`--league`": league}
 
 
 def measure(seed: int, budget: int) -> list[list[float]]:
@@ -100,6 +93,15 @@ def measure(seed: int, budget: int) -> list[list[float]]:
     return rows
 
 
+def stored(folder: Path | None, seed: int, budget: int) -> list[list[float]]:
+    if folder is None:
+        return measure(seed, budget)
+    if not (file := folder / f"{budget}-{seed}.json").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        file.write_text(json.dumps(measure(seed, budget)))
+    return json.loads(file.read_text())
+
+
 def with_interval(values: np.ndarray, sign: str = "") -> str:
     mean, half = values.mean(), stats.t.ppf(0.975, len(values) - 1) * stats.sem(values)
     return f"{mean:{sign}.1f} ({mean - half:{sign}.1f} to {mean + half:{sign}.1f})"
@@ -107,13 +109,14 @@ def with_interval(values: np.ndarray, sign: str = "") -> str:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--seeds", type=int, default=8)
-    parser.add_argument("--budget", type=int, default=12_000, help="matches, for each method")
+    parser.add_argument("--seeds", type=int, default=12)
+    parser.add_argument("--budget", type=int, default=BUDGET_FOR_RULES, help="matches, for each method")
+    parser.add_argument("--out", type=Path)
     options = parser.parse_args()
     head("Seed", *METHODS)
     results = []
     for seed in range(options.seeds):
-        results.append(100 * np.array(measure(seed, options.budget)))
+        results.append(100 * np.array(stored(options.out, seed, options.budget)))
         show(seed, *(f"{score:.1f}" for score in results[-1][:, 0]))
     *others, leagues = by_method = np.transpose(results, (1, 2, 0))
     head("Method", "Stronger attacker", "Plain attacker", "League's attacker", "Against unseen bots")
