@@ -71,7 +71,20 @@ class Experiment:
         return (*self.searched_arms, "misled")
 
 
-_LEAGUE_SIZES = {"searches": 12, "rules": 12, "tuning_maps": 12, "rivals": 4, "test_maps": 56, "pairs": 1}
+def _own_bots(*names: str) -> tuple[Path, ...]:
+    return tuple(_OWN / f"{name}.bot" for name in names)
+
+
+# Good bots beat each other in circles. So opponents must differ in style: against relatives of the starting
+# bot alone, a score says mostly whether a search happened on that family's fault.
+_LEAGUE_SIZES = {
+    "searches": 8,
+    "budget": 12_000,
+    "rules": 12,
+    "tuning_maps": 24,
+    "test_maps": 120,
+    "pairs": 1,
+}
 _CLASSIC_TUNING = ("rusher", "guard", "sentry", _MORRIS / "rules1.bot", _MORRIS / "rules2.bot")
 
 EXPERIMENTS = {
@@ -84,18 +97,18 @@ EXPERIMENTS = {
     "awareness-classic": Experiment(
         is_league=True,
         start="veteran",
-        tuning_opponents=_CLASSIC_TUNING[:3],
-        test_opponents=("opportunist",),
+        tuning_opponents=("rusher", "guard", *_own_bots("pushers")),
+        test_opponents=("opportunist", "raider", *_own_bots("huddlers")),
         family="varied",
-        sizes=_LEAGUE_SIZES | {"budget": 12_000},
+        sizes=_LEAGUE_SIZES | {"rivals": 2},
     ),
     "awareness-two-flags": Experiment(
         is_league=True,
         start="brawler",
-        tuning_opponents=tuple(_OWN / f"{name}.bot" for name in ("walkers", "escorts", "listeners")),
-        test_opponents=(_OWN / "counter.bot",),
+        tuning_opponents=_own_bots("walkers", "escorts", "listeners", "hunters", "waiters"),
+        test_opponents=_own_bots("counter", "stoppers", "sneakers", "splitters", "chargers"),
         mode="two_flags",
         family="varied",
-        sizes=_LEAGUE_SIZES | {"budget": 8_000},
+        sizes=_LEAGUE_SIZES | {"rivals": 1},
     ),
 }

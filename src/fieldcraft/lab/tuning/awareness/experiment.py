@@ -186,11 +186,16 @@ class _AwarenessRun:
         """The scores on a given map, or on the generated map of that number. `factor` multiplies pairs."""
         key = derive_key("awareness test", self._seed, map_ if isinstance(map_, int) else file)
 
+        played: dict[tuple[str, bool], list[float]] = {}
+
         def scores(arm: Arm, bots: Sequence[Bot]) -> list[list[float]]:
+            """Equal bots play only once. The placebo has no effect on a blind bot."""
             arena, pairs = self._arena(map_, arm), factor * self._design.pairs
-            return list(
-                self._evaluator.test(bots, arena, entrants.opponents, pairs, key).mean(axis=2).tolist()
-            )
+            labels = [(bot.source, bot.aware and arm in PLACEBO_ARMS) for bot in bots]
+            if new := {label: bot for label, bot in zip(labels, bots, strict=True) if label not in played}:
+                results = self._evaluator.test(list(new.values()), arena, entrants.opponents, pairs, key)
+                played.update(zip(new, results.mean(axis=2).tolist(), strict=True))
+            return [played[label] for label in labels]
 
         def play() -> ScoresOnMap:
             start = scores("blind", [self._start])[0]
