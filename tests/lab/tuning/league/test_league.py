@@ -8,7 +8,7 @@ import pytest
 
 import fieldcraft as fc
 
-QUICK = {"league": True, "budget": 1000, "pairs": 10, "workers": 1}
+QUICK = {"league": True, "budget": 1000, "pairs": 10, "workers": 1, "seed": 1}
 SHORT_CTF = {"league": True, "maps": "lanes", "budget": 600, "pairs": 3, "settings": {"team_size": 2}}
 
 
@@ -24,7 +24,7 @@ def comparable(result):
 
 
 def test_a_league_comes_near_the_known_best_from_a_bot_of_one_word(fishing, mine):
-    result = fc.tune(mine, **QUICK | {"budget": 3000}, seed=1)  # the search is local, and seed 0 gets stuck
+    result = fc.tune(mine, **QUICK | {"budget": 3000})
     assert (result.verdict, result.bot.warnings) == ("better", ())
     assert fishing.mistakes(result.bot) <= 50 < 300 == fishing.mistakes(result.original)
     assert result.search_matches <= 3000
@@ -82,7 +82,7 @@ def test_an_interrupted_league_resumes_to_the_same_result_and_plays_only_the_res
 
 
 def test_the_command_reports_the_fresh_search_in_words_and_in_json(mine, run):
-    command = "tune", mine, "--budget", 1000, "--pairs", 10
+    command = "tune", mine, "--budget", 1000, "--pairs", 10, "--seed", 1
     facts = json.loads(run(*command, "--league", "--json").out)
     found = facts["exploitability"]
     assert set(found) == {"gain", "interval", "source", "search_matches", "test_matches"}
@@ -98,7 +98,7 @@ def test_a_blind_league_trains_and_tests_on_different_maps_of_the_varied_family(
     maps = facts["tuning_maps"] + facts["test_maps"]
     assert len(set(maps)) == 4
     assert {name.partition(":")[0] for name in maps} == {"town", "dungeon", "field"}
-    assert not fc.load_bot(facts["file"]).aware
+    assert not fc.compile_bot(facts["source"]).aware
     assert not fc.compile_bot(facts["exploitability"]["source"]).aware
 
 

@@ -24,10 +24,10 @@ def writer_for(source):
 
 def test_each_round_gives_its_bot_and_the_matches_so_far(fishing, training):
     start = fc.compile_bot("GAME fishing\nRelease")
-    rounds = search_league(SourceEditor(start), training(fishing, [start], 2700), 3, 0, terrain_words=None)
+    rounds = search_league(SourceEditor(start), training(fishing, [start], 3000), 3, 0, terrain_words=None)
     matches = [each.matches for each in rounds]
-    assert len(rounds) == 3
-    assert 0 < matches[0] < matches[1] < matches[2] == len(fishing.seeds) <= 5400
+    assert len(rounds) == 2
+    assert 0 < matches[0] < matches[1] == len(fishing.seeds) <= 6000
     assert fishing.mistakes(start) > fishing.mistakes(rounds[0].bot) >= fishing.mistakes(rounds[-1].bot)
 
 
@@ -65,6 +65,25 @@ def test_words_that_the_settings_leave_out_are_never_written(training, monkeypat
     unused = CTF.unused_words(CTF.settings()) | {"Sneak", "enemyBase", "justShot"}
     monkeypatch.setattr(CTF, "unused_words", lambda _: unused)
     assert not any(written())
+
+
+def test_opponents_rules_are_borrowed_if_they_compile_and_their_words_are_allowed(fishing, training):
+    rules = "IF weight < least THEN Release\nIF depth < 5 THEN Keep\nIF isShiny THEN Release"
+    opponent = fc.compile_bot(f"GAME fishing\nPARAM least = 300\n{rules}")
+
+    def borrowed(words):
+        space = find_search_space(writer_for("GAME fishing\nKeep"), training(fishing, [opponent], 99), words)
+        return [rule.conditions[0] for rule in space.borrowed]
+
+    assert (borrowed(None), borrowed(set())) == (["depth < 5", "isShiny"], ["isShiny"])
+
+
+def test_a_search_with_few_terrain_words_still_tries_them_often(training):
+    writer = writer_for("Attack flagPoint")
+    probing = training(CTF, [fc.load_bot("rusher")], 60, fc.load_map("lanes"))
+    breeder = Breeder(writer, find_search_space(writer, probing, {"width"}), 8, key=0)
+    texts = [writer.text(breeder.child(writer.start, {}).genome) for _ in range(100)]
+    assert 35 <= sum("width" in text for text in texts) <= 50
 
 
 def test_a_reweighted_query_is_written_into_a_bot_that_loads_from_its_file(tmp_path):

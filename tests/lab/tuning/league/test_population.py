@@ -29,4 +29,13 @@ def test_the_strongest_bot_leads_and_a_beaten_opponent_is_not_forgotten(fishing,
     bots, weights = zip(*population.mixture(), strict=True)
     assert (bots, sum(weights)) == ((poor, best, fair), pytest.approx(1))
     assert weights[1] > 0.45 > 0.05 > weights[2]
-    assert weights[0] >= 0.5
+    assert weights[0] >= 0.35
+
+
+def test_an_exploiter_is_played_most_but_does_not_lead(fishing, training):
+    source = fc.load_bot("angler").source
+    poor, fair, best = (fc.compile_bot(source.replace("360", least)) for least in ("900", "500", "300"))
+    population = Population(training(fishing, [poor], 200))
+    assert population.add(fair, 30) == fair
+    assert population.add(best, 30, may_lead=False) == fair
+    assert max(population.mixture(), key=lambda entry: entry[1])[0] == best

@@ -190,7 +190,7 @@ class Breeder:
     def _react(self, rule: Rule) -> list[Rule]:
         """A rule that acts on a place whenever there is one, or whenever it is near."""
         space = self._space
-        steps = (self._new_step() for _ in range(_ATTEMPTS))
+        steps = (self._new_step() for _ in range(_ATTEMPTS if space.optional else 0))
         found = (
             (step, word) for step in steps for word in re.findall(r"\w+", step) if word in space.optional
         )
