@@ -91,6 +91,7 @@ class InputsMatch:
         self._states: dict[str, Any] = {}
         self._played = self._bot_ticks = 0
         self._has_diverged = False
+        self._stepped: set[int] = set()  # the agents that have taken a step, and so are shown
         self.game_seconds = 0.0
         self.changed: list[int] = []  # the agents whose orders changed in the last tick
 
@@ -204,9 +205,9 @@ class InputsMatch:
         states = {name: column.copy() for name, column in (before or start).items()}
         states.setdefault("health", np.ones(count))
         states["team"] = (np.arange(count) >= len(self._agents)).astype(np.int64)
-        states["alive"] = np.array(
-            [agent in self._playback.agents for agent in self._agents] + [False] * len(self._others)
-        )
+        self._stepped.update(step["step"] for step in steps)
+        living = self._stepped & self._playback.agents.keys()
+        states["alive"] = np.array([agent in living for agent in self._agents] + [False] * len(self._others))
         for step in steps:
             senses, row = self._playback.senses[step["step"]], self._agents.index(step["step"])
             places = {self._others.get(key): place for key, place in self._sensed(senses, step).items()}
@@ -216,6 +217,8 @@ class InputsMatch:
             for name in self._shown:
                 if isinstance(value := senses.get(name), int | float) and abs(value) < math.inf:
                     states[name][row] = value
+        if not before:  # the others' health is not known, and is drawn as full
+            states["health"][len(self._agents) :] = max(states["health"].max(), 1)
         for axis in "xy":
             has_moved = states["alive"] & before["alive"] if before and seconds else False
             states[f"v{axis}"] = (states[axis] - (before or states)[axis]) * has_moved / (seconds or 1)

@@ -31,6 +31,7 @@ export function withSpaces(/** @type {string} */ name) {
 
 export function describeResult(/** @type {Replay} */ { header: { result, teams } }) {
   if (!result) return "";
+  if (result.ending === "recording") return "The end of the recording";
   const outcome = result.winner === null ? "A draw" : `${teams[result.winner]} wins`;
   return `${outcome} by ${withSpaces(result.ending)}`;
 }
