@@ -2,13 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint lint-js bench docs
+.PHONY: demo test conformance lint lint-js lint-cs bench docs
 
 demo: .venv/installed
 	$(BIN)/fieldcraft compare tactician rusher
 
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+
+# make test has 150 of these random programs.
+conformance: .venv/installed-dev
+	FIELDCRAFT_PROGRAMS=2000 $(BIN)/pytest tests/runtimes/test_conformance.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -18,9 +22,18 @@ lint: .venv/installed-dev
 
 lint-js: node_modules/installed
 	npx tsc
-	npx prettier --check --log-level warn "src/**/*.js"
+	npx tsc --project tsconfig.runtimes.json
+	npx prettier --check --log-level warn "{src,runtimes,examples,benchmarks,tests/runtimes}/**/*.{js,ts}"
 
-bench: .venv/installed-bench
+# Between them, the two projects build all the C#. The configuration Lint runs the analyzers.
+lint-cs:
+	for project in runtimes/conformance/csharp examples/16_coin_raid; do \
+	    dotnet build $$project --configuration Lint --disable-build-servers --verbosity quiet || exit; \
+	done
+	dotnet format whitespace runtimes --folder --verify-no-changes
+	dotnet format whitespace examples/16_coin_raid --folder --verify-no-changes
+
+bench: .venv/installed-bench node_modules/installed
 	$(BIN)/python benchmarks/everything.py $(addprefix --map=,$(MAPS))
 
 docs: .venv/installed-rl

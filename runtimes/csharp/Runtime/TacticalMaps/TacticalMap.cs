@@ -65,6 +65,9 @@ namespace Fieldcraft
 
         internal int DoorChanges { get; private set; }
 
+        /// <summary>What the brains of all the agents on this map share. The map only keeps it.</summary>
+        internal object? BrainWorkspace { get; set; }
+
         /// <summary>Read the bytes of a .tactics file. Every door is open.</summary>
         /// <exception cref="FieldcraftException">The file is damaged, or is not a .tactics file.</exception>
         public static TacticalMap Load(byte[] bytes) => new TacticalMap(new TacticsFile(bytes));
@@ -185,6 +188,9 @@ namespace Fieldcraft
             twin.Tables.SetDoors(isClosed);
             return twin;
         }
+
+        /// <summary>Whether one of <see cref="Doors"/> is closed, by its index.</summary>
+        internal bool IsDoorClosed(int door) => isClosed[door];
 
         /// <summary>
         /// The search from a point. It stays valid while up to three other origins are asked for.

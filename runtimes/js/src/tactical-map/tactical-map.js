@@ -1,6 +1,8 @@
+/** @import * as api from "../../index.js" */
 /** @import { TacticsFile } from "./file-format.js" */
 /** @import { Point } from "./search.js" */
 import { FieldcraftError } from "../binary.js";
+import { Tactics } from "../tactics/functions.js";
 import { readTactics } from "./file-format.js";
 import { findHiddenPath } from "./hidden-path.js";
 import { legLengths, sampleRoute } from "./route.js";
@@ -41,6 +43,7 @@ export function loadTacticalMap(bytes) {
  *     search_from                            searchFrom, then walkTo, walkToSpot, spotsWithin, spotByRank
  *     overlooks, vantage                     spotOverlooks, vantageSpot
  *     new tables when a door changes         the same tables, and a higher doorChanges
+ * @implements {api.TacticalMap}
  */
 export class TacticalMap {
   /** @type {Set<string>} */
@@ -83,6 +86,11 @@ export class TacticalMap {
   /** The names of the doors that were saved with the map. */
   get doors() {
     return this.tables.file.doors.map((door) => door.name);
+  }
+
+  /** The names of those that are closed. */
+  get closedDoors() {
+    return [...this.#closed];
   }
 
   /**
@@ -253,6 +261,15 @@ export class TacticalMap {
     twin.#closed = new Set(this.#closed);
     twin.#updateDoors();
     return twin;
+  }
+
+  /**
+   * A team's view of the map. Brains reach that code only from here, so a bundle without a map leaves it out.
+   * @param {import("../program.js").TacticalRules} rules
+   * @internal
+   */
+  newTactics(rules) {
+    return new Tactics(this, rules);
   }
 
   /**

@@ -4,18 +4,20 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
 from itertools import chain
+from typing import cast
 
 import numpy as np
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.tables import Ints, columns, table
-from fieldcraft.games.protocol import Match, MatchResult, Tick
+from fieldcraft.games.protocol import Match, MatchResult, NetworkedArena, Tick
 from fieldcraft.games.registry import BotLike
 from fieldcraft.lab.match import Matchup, load_matchup
 from fieldcraft.lab.netbench.trace import AUDIENCES, STATE, Trace, record_trace
 from fieldcraft.lab.netbench.workload import CHAT_PAYLOAD, TICK_MS, WorkloadFrame, feed_frame
 from fieldcraft.net.game_interface import OutgoingChat, TrueState
 from fieldcraft.net.network import Network
+from fieldcraft.net.overlays.protocol import OverlayFactory
 from fieldcraft.net.settings import NetworkSettings
 
 DEFAULT_BOTS = ("dragon", "dragon")
@@ -51,13 +53,18 @@ def record_match(matchup: Matchup, seed: int) -> Trace:
 
 
 def play_live(
-    matchup: Matchup, peers: int, seed: int, warm_up: float, stop: threading.Event
+    matchup: Matchup,
+    peers: int,
+    seed: int,
+    warm_up: float,
+    stop: threading.Event,
+    overlay: OverlayFactory | None = None,
 ) -> tuple[MatchResult, dict[str, float]]:
     """Play a match. Returns its result, and its rates of kills and of hits.
 
     `steady_hit_rate` leaves out the first `warm_up` seconds, in which peers are still finding each other.
     """
-    match = _start(matchup, seed)
+    match = cast(NetworkedArena, matchup.arena(None)).start(matchup.bots, seed, overlay)
     at_warm_up, goes_on = None, True
     while goes_on:
         if stop.is_set():
@@ -68,7 +75,7 @@ def play_live(
     result = match.result()
     kills, shots, hits = _combat_totals(result)
     metrics = {"kill_rate": kills / peers / (result.game_seconds / 60), "hit_rate": hits / max(shots, 1)}
-    if matchup.settings.model_dump()["overlay"] == "ideal":
+    if overlay is None and matchup.settings.model_dump()["overlay"] == "ideal":
         metrics |= _measure_ideal(matchup, seed, stop)
     _, early_shots, early_hits = _combat_totals(at_warm_up or result)
     if shots > early_shots:
