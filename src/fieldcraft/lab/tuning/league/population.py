@@ -66,7 +66,7 @@ class Population:
             + (1 - _GIVEN_SHARE) * squares[:, given:].mean(axis=1)
         )
         risks[-1] -= _LATEST_ALLOWANCE / math.sqrt(len(trials))
-        self._leader = self._contenders[risks.argmin()]
+        self._leader = self._contenders[int(risks.argmin())]
         return self._bots[self._leader]
 
     def mixture(self) -> Mixture:

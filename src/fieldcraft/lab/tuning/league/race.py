@@ -20,24 +20,10 @@ from fieldcraft.core.tables import Ints
 from fieldcraft.lab.tuning.evaluation import SIDES, Training, Trial
 from fieldcraft.lab.tuning.league.mutation import Child
 
-STAGES = (
-    2,
-    4,
-    6,
-    8,
-    12,
-    16,
-    24,
-    32,
-    48,
-    64,
-    96,
-    128,
-    192,
-    256,
-)  # the pairs that a child has played after each
+# The pairs that a child has played by the end of each stage.
+STAGES = (2, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256)
 
-# Gains are in fitness, and for a child that changes every match. They shrink with the noise for other children.
+# Gains are in fitness, for a child that changes every match. For other children they shrink with the noise.
 _PACE = 0.03  # the gain in each pair that a child must keep up: half of the gain that a race looks for
 _SLACK = 0.25  # how far its total may fall behind that pace
 _PAIR_VARIANCE = 0.09  # of a bot's fitness in one pair

@@ -1,7 +1,8 @@
 """A league search, and the fresh search that measures how far its bot can still be exploited.
 
 This is a double oracle (McMahan, Gordon and Blum, 2003) whose best responses are local searches. Each starts
-from the best bot so far, much as in the Local Learner of Moraes and Lelis (2023).
+from the best bot so far, much as in the Local Learner of Moraes and Lelis (2023). Each round but the first
+begins with a search against the leader alone, whose result is an opponent that the leader must then answer.
 """
 
 from collections.abc import Container
