@@ -29,7 +29,6 @@ from fieldcraft.lab.tuning.map_split import generated_maps
 from fieldcraft.lab.tuning.rule_parts import find_rule_parts
 from fieldcraft.lab.tuning.rule_search import search_rules
 from fieldcraft.lab.tuning.source_editor import RuleEditor, SourceEditor
-from fieldcraft.lab.tuning.tuner import BUDGET_FOR_RULES
 
 from measuring import head, show
 
@@ -109,8 +108,8 @@ def with_interval(values: np.ndarray, sign: str = "") -> str:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--seeds", type=int, default=12)
-    parser.add_argument("--budget", type=int, default=BUDGET_FOR_RULES, help="matches, for each method")
+    parser.add_argument("--seeds", type=int, default=16)
+    parser.add_argument("--budget", type=int, default=12_000, help="matches, for each method")
     parser.add_argument("--out", type=Path)
     options = parser.parse_args()
     head("Seed", *METHODS)
