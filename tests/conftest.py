@@ -10,12 +10,13 @@ pytest_plugins = ["browser"]
 
 # The two processes begin with one of these each, so that they do not both compile the same kernels.
 _OPENINGS = {"space": ("tests/games/space/", "tests/net/"), "ctf": ("tests/games/ctf/", "tests/terrain/")}
+_GROUPS = _OPENINGS | {"runtimes": ("tests/runtimes/",)}  # so that no two processes build one C# project
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        groups = (name for name, folders in _OPENINGS.items() if item.nodeid.startswith(folders))
+        groups = (name for name, folders in _GROUPS.items() if item.nodeid.startswith(folders))
         item.add_marker(pytest.mark.xdist_group(next(groups, item.nodeid.partition("::")[0])))
 
 

@@ -35,7 +35,7 @@ SMALLER = {
 # These need a server or many minutes, so here they are only parsed. They have tests of their own.
 ONLY_PARSED = re.compile(
     r"fieldcraft (studio|loadtest|loopback)|--cluster|planetlab"
-    r"|run (awareness|morris-powered|wulffert-claims)"
+    r"|run (awareness|morris-powered|wulffert-claims|wulffert-table)"
 )
 OTHER_PROGRAMS = ("git", "pip", "dask")
 

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from fieldcraft.brains.bot import program_of
+
 VOCABULARY = """
 [senses]
 ready = "fact"
@@ -83,12 +85,12 @@ def readable_brains(monkeypatch):
     """Export brains as JSON, so that duel.py needs no runtime. Gives the programs that were exported."""
     exported = []
 
-    def as_json(program):
-        exported.append(program)
+    def as_json(bot):
+        exported.append(program := program_of(bot))
         parameters = {name: parameter.value for name, parameter in program.parameters.items()}
         return json.dumps({"parameters": parameters, "lines": [line.code for line in program.lines]}).encode()
 
-    monkeypatch.setattr("fieldcraft.games.external.session.brain_bytes", as_json)
+    monkeypatch.setattr("fieldcraft.games.external.session.exported", as_json)
     return exported
 
 

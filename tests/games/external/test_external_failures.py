@@ -195,7 +195,8 @@ def test_a_killed_run_leaves_nothing_behind_and_resumes_to_the_same_digest(duel,
     stored = [*arguments, "--workers", "2", "--out", "run", "--resume"]
     (duel.folder / "stall").touch()
     # Each match is committed at once, or the kill would have to wait for the first commit.
-    script = (
+    script = (  # a background job, such as this suite may be, starts with SIGINT ignored
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
         "import fieldcraft.lab.store.database as d, fieldcraft.__main__ as m; d.COMMIT_SECONDS = 0; m.run()"
     )
     environment = os.environ | {"TMPDIR": str(duel.scratch)}

@@ -14,8 +14,7 @@ from pathlib import Path
 import pytest
 
 import fieldcraft as fc
-from fieldcraft.brains.bot import program_of
-from fieldcraft.brains.export.brain_file import brain_bytes
+from fieldcraft.brains.bot import exported
 from fieldcraft.games.registry import as_game, env_of
 from fieldcraft.lab.tuning.evaluation import kills_and_deaths
 
@@ -81,7 +80,7 @@ def test_a_bot_file_is_exported_with_its_params_and_the_copy_is_removed(duel):
     with as_game(duel.file).running():
         fc.play(bot, pickle.loads(pickle.dumps(fc.load_bot("weak.json", game=duel.file))), game=duel.file)
         file = Path(duel.requests[0]["teams"][0]["file"])
-        assert (file.suffix, file.read_bytes()) == (".brain", brain_bytes(program_of(bot)))
+        assert (file.suffix, file.read_bytes()) == (".brain", exported(bot))
     assert not file.exists()
 
 

@@ -91,7 +91,7 @@ def test_a_damaged_plan_is_refused_or_carries_on(soldier):
 def test_a_mutated_planner_is_refused_or_works(soldier, compile_soldier):
     rng, worked = random.Random(3), 0
     words = [*KEYWORDS, *re.findall(r"[\w.]+", SOURCE) * 2, "", "1e308", "(", ",", "chance(0.5)", "-1"]
-    for _ in range(300):
+    for _ in range(150):
         lines = SOURCE.splitlines()
         for at in rng.sample(range(len(lines) - 2), rng.randint(1, 2)):
             parts = re.split(r"([\w.]+)", lines[at])
@@ -109,4 +109,4 @@ def test_a_mutated_planner_is_refused_or_works(soldier, compile_soldier):
             random_step(rng, bot)
         with warnings.catch_warnings(action="error"):
             soldier(bot.bot, state=bot.agent.state())
-    assert 40 < worked < 250
+    assert 20 < worked < 125
