@@ -52,7 +52,9 @@ def read_recording(path: Path) -> list[_Numbered]:
     if not entries:
         raise InputError('This is not a recording, whose first line has the key "recording".', file=path)
     if (version := entries[0][1]["recording"]) != FORMAT:
-        raise InputError(f"This recording has format {version}, not {FORMAT}. Upgrade Fieldcraft.", file=path)
+        raise InputError(
+            f"This recording has format {version!r}, not {FORMAT}. Upgrade Fieldcraft.", file=path
+        )
     return entries[1:]
 
 
