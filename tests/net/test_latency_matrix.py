@@ -1,8 +1,6 @@
 """Reading matrices of round trips, and simulating and storing them."""
 
-import os
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,7 +12,8 @@ from fieldcraft.net.overlays.peer import Peer
 from fieldcraft.net.overlays.python_overlay import PythonOverlay
 from fieldcraft.net.settings import NetworkSettings
 
-MEASURED = Path(os.environ.get("FIELDCRAFT_TEST_DATA", "missing")) / "latency"
+from support import real_file
+
 ROUND_TRIPS = [[1, 12.5, 1200], [12.5, 1, 80], [1200, 80, 1]]
 
 
@@ -114,12 +113,13 @@ def test_simulated_round_trips_are_the_matrixs(testbed, tmp_path):
     assert testbed("server", 9, latency_matrix=tmp_path / "rtt.txt").net.hosts[9].site == 4
 
 
-@pytest.mark.skipif(not MEASURED.is_dir(), reason="needs the measured matrices of FIELDCRAFT_TEST_DATA")
 @pytest.mark.filterwarnings("ignore:.*were not measured")
 @pytest.mark.parametrize(("name", "unit", "scale"), [("planetlab.tsv", None, 1), ("seattle.tsv", "s", 1000)])
 def test_simulated_round_trips_are_the_measured_ones(testbed, name, unit, scale):
-    matrix = scale * np.loadtxt(MEASURED / name)
-    ones, others, times = ping(testbed, 99, 6, latency_matrix=MEASURED / name, latency_unit=unit, jitter=0)
+    matrix = scale * np.loadtxt(real_file(f"latency/{name}"))
+    ones, others, times = ping(
+        testbed, 99, 6, latency_matrix=real_file(f"latency/{name}"), latency_unit=unit, jitter=0
+    )
     there, back = matrix[ones, others], matrix[others, ones]
     is_measured = np.minimum(there, back) > 1
     assert times[is_measured] == pytest.approx((there + back)[is_measured] / 2, rel=0.02)
