@@ -1,37 +1,10 @@
-"""The page, in a browser. One module, so that the browser starts once."""
+"""The editor and the Watch and Compare tabs, in a browser."""
 
-import json
-
-import pytest
-import shapely
 from playwright.sync_api import expect
+from studio_page import MARKUP, MINE, expect_match, save_as, switch_tab
 
 import fieldcraft as fc
 from fieldcraft.games.registry import GAMES
-from fieldcraft.maps.load_save import save_map
-
-MINE = "GAME ctf\nIF thisBot is carryingFlag THEN Move myBase\nELSE Attack flagPoint\n"
-HALL = "\n".join(["#" * 62, *["#" + "." * 60 + "#"] * 30, "#" * 62])
-MARKUP = "<img src=x onerror=alert(1)>"
-
-
-def switch_tab(page, view):
-    page.click(f"#views [data-view={view}]")
-
-
-def expect_match(page, *bots, **options):
-    expect(page.locator("#watch-view")).to_have_attribute(
-        "data-digest", fc.play(*bots, seed=1, **options).digest
-    )
-
-
-def listed_value(page, list_id, label):
-    return page.locator(f"#{list_id} div", has_text=label).locator("dd")
-
-
-def save_as(page, name):
-    page.locator("dialog input").fill(name)
-    page.keyboard.press("Enter")
 
 
 def test_in_an_empty_folder_a_bundled_bot_is_edited_rerun_compared_and_saved(studio, visit):
@@ -130,23 +103,6 @@ def test_a_tactical_bot_is_completed_coloured_run_and_watched(studio, visit):
     expect(page.locator("#completions")).to_be_hidden()
 
 
-def test_the_map_editor_draws_see_through_ground_unlike_wall(studio, visit):
-    floor = shapely.box(0, 0, 60, 30) - shapely.box(5, 5, 25, 25)
-    pond = fc.Level.from_shape(floor, see_through=shapely.box(35, 5, 55, 25))
-    save_map(pond, studio.folder / "pond.geojson")
-    page = visit()
-    switch_tab(page, "map")
-    page.select_option("#map", "pond.geojson")
-    expect(listed_value(page, "counts", "Floor area")).to_have_text("1,000")
-    has_colour = """([share, colours]) => {
-        const canvas = document.querySelector("#map-canvas");
-        const { data } = canvas.getContext("2d").getImageData(canvas.width * share, canvas.height / 2, 1, 1);
-        return colours.includes(data.slice(0, 3).join());
-    }"""
-    page.wait_for_function(has_colour, arg=[0.72, ["20,52,77", "59,111,150"]])
-    assert page.evaluate(has_colour, [0.28, ["57,70,91"]])
-
-
 def test_neither_an_edit_here_nor_one_on_disk_is_lost(studio, visit):
     path, theirs, yours = studio.write("mine.bot", MINE), MINE.replace("Attack", "Camp"), f"{MINE}# yours\n"
     page, warned = visit(), []
@@ -172,61 +128,6 @@ def test_neither_an_edit_here_nor_one_on_disk_is_lost(studio, visit):
     save_as(page, "copy")
     expect(page.locator("#editing")).to_have_value("copy.bot")
     assert (path.read_text(), (studio.folder / "copy.bot").read_text()) == (MINE, yours)
-
-
-def test_a_map_is_probed_drawn_on_erased_rearranged_and_saved(studio, visit):
-    studio.write("hall.txt", HALL)
-    page = visit()
-    page.expected_errors.append("400")
-    switch_tab(page, "map")
-    page.select_option("#map", "hall.txt")
-    area, loops = listed_value(page, "counts", "Floor area"), listed_value(page, "counts", "Loops")
-    expect(area).to_have_text("1,800")
-    box = page.locator("#map-canvas").bounding_box()
-    scale = (box["width"] - 2 * 36) / 62
-
-    def move(x, y):
-        page.mouse.move(
-            box["x"] + box["width"] / 2 + (x - 31) * scale, box["y"] + box["height"] / 2 + (y - 16) * scale
-        )
-
-    def drag(start, end):
-        expect(page.locator("#map-view")).to_have_attribute("aria-busy", "false")
-        move(*start)
-        page.mouse.down()
-        move(*end)
-        page.mouse.up()
-
-    expect(page.locator("#map-view")).to_have_attribute("aria-busy", "false")
-    move(20, 5)
-    _, clearance, sensed = page.locator("#probe tr", has_text="clearance").inner_text().split()
-    assert (float(clearance), float(sensed)) == pytest.approx((4, 4 / 0.8), abs=0.1)
-
-    page.click("text=Draw wall")
-    page.select_option("[name=shape]", "box")
-    drag((20.5, 5.5), (24.5, 14.5))
-    expect(area).to_have_text("1,750")
-    expect(loops).to_have_text("1")
-    page.click("text=Erase wall")
-    drag((19.5, 9.5), (25.5, 10.5))
-    expect(loops).to_have_text("2")
-    page.keyboard.press("Control+z")
-    expect(loops).to_have_text("1")
-
-    wall = {"kind": "wall", "points": [[20.5, 5.5], [24.5, 14.5]]}
-    *_, flag = studio.ask("map/markers", game="ctf", map={"name": "hall.txt", "edits": [wall]})["markers"]
-    drag((flag["x"], flag["y"]), (22, 8))
-    expect(page.locator("#map-error")).to_have_text("A flag must stand on the floor.")
-    drag((flag["x"], flag["y"]), (35, 25))
-    page.keyboard.press("Control+s")
-    save_as(page, "pillar")
-    expect(page.locator("#map")).to_have_value("pillar.geojson")
-    saved = fc.load_map(studio.folder / "pillar.geojson")
-    assert saved.floor.equals(shapely.box(1, 1, 61, 31) - shapely.box(20, 5, 25, 15))
-    assert [marker.name for marker in saved.markers] == ["base", "base", "flag"]
-    assert saved.markers[2].geometry.distance(shapely.Point(35, 25)) < 0.1
-    switch_tab(page, "watch")
-    expect_match(page, "tactician", "rusher", map=saved)
 
 
 def test_names_with_markup_stay_text(studio, visit):
@@ -282,125 +183,3 @@ def test_a_custom_game_is_edited_watched_and_compared(hill, studio_for, visit):
     page.click("#save")
     expect(page.locator("#revert")).to_be_disabled()
     assert (hill.parent / "bots" / "shover.bot").read_text() == "Move rival"
-
-
-def test_the_map_zooms_about_the_pointer_and_pans_with_it(studio, visit):
-    studio.write("hall.txt", HALL)
-    page = visit()
-    switch_tab(page, "map")
-    page.select_option("#map", "hall.txt")
-    expect(listed_value(page, "counts", "Floor area")).to_have_text("1,800")
-    box, heading = page.locator("#map-canvas").bounding_box(), page.locator("#probe td").first
-
-    def point_at(x, y):
-        """The map's point under a pixel, as the probe gives it."""
-        page.mouse.move(0, 0)
-        expect(heading).to_be_hidden()
-        page.mouse.move(x, y)
-        expect(heading).to_be_visible()
-        return [float(number) for number in heading.inner_text().removeprefix("At ").split(",")]
-
-    x, y = round(box["x"] + 200), round(box["y"] + box["height"] / 2 - 50)
-    beside, anchor = point_at(x + 100, y), point_at(x, y)
-    page.mouse.wheel(0, -400)
-    assert point_at(x, y) == pytest.approx(anchor, abs=0.02)
-    assert 0 < point_at(x + 100, y)[0] - anchor[0] < 0.7 * (beside[0] - anchor[0])
-    page.mouse.move(x, y)
-    page.mouse.down(button="right")
-    page.mouse.move(x + 80, y + 60)
-    page.mouse.up(button="right")
-    assert point_at(x + 80, y + 60) == pytest.approx(anchor, abs=0.02)
-
-
-def start_playing(page, **settings):
-    page.click("#settings")
-    for name, value in settings.items():
-        page.fill(f"dialog [name={name}]", value)
-    page.keyboard.press("Enter")
-    expect(page.locator("#settings")).to_have_text(f"Settings ({len(settings)})")
-    switch_tab(page, "play")
-    page.click("#go", timeout=300_000)
-
-
-def test_a_person_shoots_and_captures_the_flag(studio, visit):
-    studio.write("idle.bot", "ELSE Move currentPoint")
-    studio.write("hall.txt", HALL)
-    page = visit()
-    page.select_option("#team-1", "idle.bot")
-    page.select_option("#map", "hall.txt")
-    places = {"bases": "[[10.5, 16.5], [10.5, 8.5]]", "flag": "[14.5, 16.5]"}
-    start_playing(page, team_size="2", damage="1", accuracy="1", range_penalty="0", speed="5", **places)
-    page.mouse.move(500, 100)
-    expect(page.locator("#target")).to_be_visible()
-    page.mouse.down()
-    expect(listed_value(page, "facts", "Standing")).to_have_text("2 against 1")
-    page.mouse.up()
-
-    page.keyboard.press("Escape")
-    expect(page.locator("#card-title")).to_have_text("Paused")
-    page.click("#go")
-    page.keyboard.down("d")
-    expect(page.locator("#notice")).to_contain_text("You have the flag")
-    page.keyboard.up("d")
-    page.keyboard.down("a")
-    expect(page.locator("#card-title")).to_have_text("Your team wins")
-    expect(page.locator("#card-text")).to_contain_text("by capture")
-
-
-def test_with_two_flags_a_match_is_watched_and_a_person_sees_the_captures(studio, visit):
-    studio.write("idle.bot", "ELSE Sneak currentPoint")
-    studio.write("hall.txt", HALL)
-    page = visit()
-    page.select_option("#team-1", "idle.bot")
-    page.select_option("#map", "hall.txt")
-    page.click("#settings")
-    page.fill("dialog [name=mode]", "two_flags")
-    for name, value in {"team_size": "1", "speed": "5", "bases": "[[10.5, 16.5], [18.5, 16.5]]"}.items():
-        page.fill(f"dialog [name={name}]", value)
-    page.keyboard.press("Enter")
-    expect(page.get_by_text("Noises", exact=True)).to_be_attached(timeout=300_000)
-
-    switch_tab(page, "play")
-    page.click("#go", timeout=300_000)
-    expect(listed_value(page, "facts", "Captures")).to_have_text("0 to 0")
-
-
-def test_a_person_flies_locks_on_and_shoots_a_ship_down(studio, visit):
-    studio.write("idle.bot", "GAME space\nWAIT")
-    page, messages = visit(), []
-    page.on("websocket", lambda socket: socket.on("framereceived", lambda message: messages.append(message)))
-    page.select_option("#team-1", "idle.bot")
-    near = {"spawn_radius": "200", "asteroids": "0", "invulnerability": "0", "spread": "0"}
-    start_playing(page, team_size="1", duration="60", damage="0.5", turn_rate="720", **near)
-    middle = page.locator("#play-view").bounding_box()
-    page.mouse.move(middle["width"] / 2, middle["y"] + middle["height"] / 2)
-    page.keyboard.press("e")
-    expect(page.locator("#target")).to_be_visible()
-    page.mouse.down()
-    expect(listed_value(page, "facts", "Kills")).to_have_text("1 to 0")
-    expect(page.get_by_role("meter", name="Energy")).not_to_have_attribute("aria-valuenow", "100")
-    page.mouse.up()
-    expect(page.get_by_role("meter", name="Health")).to_have_attribute("aria-valuenow", "100")
-    expect(listed_value(page, "facts", "Upgrades")).to_have_text("+0%")
-
-    def fly_until(has_happened):
-        """It is given the ship's last step and turn, as complex numbers with 1 ahead and 1j to port."""
-        while True:
-            page.wait_for_timeout(50)
-            ships = [json.loads(json.loads(message)["frame"])["sheets"]["bots"] for message in messages[-2:]]
-            places, headings = (
-                [complex(ship[f"{prefix}x"][0], ship[f"{prefix}y"][0]) for ship in ships]
-                for prefix in ("", "heading_")
-            )
-            if has_happened((places[1] - places[0]) / headings[1], headings[1] / headings[0]):
-                return
-            assert page.locator("#card").is_hidden(), "the match is over"
-
-    page.keyboard.down("w")
-    page.keyboard.down("Space")
-    fly_until(lambda step, _: step.real > 20)  # metres a tick; 12 without boost
-    page.keyboard.up("w")
-    page.keyboard.down("a")
-    fly_until(lambda step, _: step.imag > 2)
-    page.mouse.move(950, 340)
-    fly_until(lambda _, turn: turn.imag < -0.5)

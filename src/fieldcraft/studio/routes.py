@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import CancelledError, Future
 from contextlib import suppress
 from functools import cache, partial
+from itertools import starmap
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,10 +22,11 @@ from fieldcraft.core.files import MEGABYTE
 from fieldcraft.games.registry import GAMES
 from fieldcraft.replay.page import web_files
 from fieldcraft.studio import messages
+from fieldcraft.studio.base_message import MAX_MESSAGE_BYTES, Message, OpenRequest
 from fieldcraft.studio.folder import ConflictError
-from fieldcraft.studio.map_analysis import analysis, heat_map, markers, probe
+from fieldcraft.studio.maps.analysis import markers
+from fieldcraft.studio.maps.requests import map_requests
 from fieldcraft.studio.matches import InputBuffer, LiveMatch, compare_versions, watch
-from fieldcraft.studio.messages import MAX_MESSAGE_BYTES, Message
 from fieldcraft.studio.workspace import Workspace
 
 _WEB = Path(__file__).with_name("web")
@@ -45,7 +47,7 @@ def routes_for(workspace: Workspace) -> list[BaseRoute]:
     def files(_: Message) -> dict[str, Any]:
         return {"folder": workspace.folder.root.as_uri(), "bots": bots.listing(), "maps": maps.listing()}
 
-    def open_bot(message: messages.OpenRequest) -> dict[str, Any]:
+    def open_bot(message: OpenRequest) -> dict[str, Any]:
         text, stamp = bots.read(message.name)
         return {"text": text, "stamp": stamp}
 
@@ -57,21 +59,14 @@ def routes_for(workspace: Workspace) -> list[BaseRoute]:
         level = workspace.level(options)
         return markers(game, level, workspace.settings(options)) if level else None
 
-    def analyse(draft: messages.MapDraft) -> dict[str, Any]:
-        return analysis(maps.level(draft)) | {"warnings": maps.original(draft.name).warnings}
-
     return [
         post("catalogue", Message, lambda _: workspace.catalogue()),
         post("files", Message, files),
-        post("bot/open", messages.OpenRequest, open_bot),
+        post("bot/open", OpenRequest, open_bot),
         post("bot/check", messages.CheckBotRequest, check_bot),
         post("bot/save", messages.SaveBotRequest, lambda m: bots.save(m.name, m.text, m.stamp)),
-        post("map/open", messages.OpenRequest, lambda m: maps.original(m.name).stamp),
-        post("map/analysis", messages.MapDraft, analyse),
+        *starmap(post, map_requests(maps)),
         post("map/markers", messages.GameOptions, find_markers),
-        post("map/heatmap", messages.HeatMapRequest, lambda m: heat_map(maps.level(m.map), m.measure)),
-        post("map/probe", messages.ProbeRequest, lambda m: probe(maps.level(m.map), m.point)),
-        post("map/save", messages.SaveMapRequest, lambda m: maps.save(m.name, m.map, m.stamp)),
         post("settings/check", messages.GameOptions, lambda m: workspace.settings(m).model_dump()),
         post("match", messages.MatchSetup, partial(watch, workspace)),
         WebSocketRoute("/api/compare", partial(_serve_socket, workspace=workspace, handler=_compare)),

@@ -22,7 +22,7 @@ from starlette.websockets import WebSocketClose
 from fieldcraft.core.errors import InputError
 from fieldcraft.games.protocol import as_external
 from fieldcraft.games.registry import GameLike, as_game
-from fieldcraft.studio.messages import MAX_MESSAGE_BYTES
+from fieldcraft.studio.base_message import MAX_MESSAGE_BYTES
 from fieldcraft.studio.routes import routes_for
 from fieldcraft.studio.workspace import Workspace
 

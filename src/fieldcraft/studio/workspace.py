@@ -23,7 +23,7 @@ from fieldcraft.maps.load_save import BUNDLED_MAPS
 from fieldcraft.net.settings import NetworkSettings
 from fieldcraft.studio.bots import BotStore, starters_of
 from fieldcraft.studio.folder import Folder
-from fieldcraft.studio.maps import MapStore
+from fieldcraft.studio.maps.store import MapStore
 from fieldcraft.studio.messages import GameOptions, MatchSetup
 
 _EXAMPLES = 3  # seeds that are offered for each kind of generated map

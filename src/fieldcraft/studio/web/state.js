@@ -3,7 +3,9 @@
 
 /** @import { Catalogue, Files } from "./types.js" */
 import { post } from "./api.js";
-import { BotDrafts, BrowserStore, MapDrafts } from "./drafts.js";
+import { BrowserStore } from "./browser-store.js";
+import { BotDrafts } from "./editor/drafts.js";
+import { MapDrafts } from "./map/drafts.js";
 
 /**
  * @typedef {object} Choices What the toolbar and the editor are set to. Each game has its own.
@@ -76,7 +78,7 @@ export class StudioState extends EventTarget {
     const { map, settings } = this.choices;
     return {
       game: this.game.name,
-      map: map === null ? null : { name: map, edits: this.maps.get(map).edits },
+      map: map === null ? null : this.maps.request(map),
       settings,
     };
   }

@@ -34,25 +34,6 @@
  * @typedef {{team: number | null, lines: {file: string, number: number}[]}} ActiveLines
  * @typedef {[file: string, line: number, count: number]} Firing
  *
- * @typedef {{kind: "wall" | "floor", points: XY[], width: number | null, mirror: string}} Stroke
- * @typedef {{kind: "place", pieces: [string, XY][]}} MarkerPlacement
- * @typedef {Stroke | MarkerPlacement} Edit
- * @typedef {{word: string, team: number | null, x: number, y: number}} Marker
- * @typedef {{step: number, columns: number, values: (number | null)[]}} HeatMapSamples
- * @typedef {{values: Record<string, number | null>, view: number[][]}} Probe
- *
- * @typedef {object} MapAnalysis A map's outline and analysis. Rings and segments are flat: x, y, x, y...
- * @property {[number, number, number, number]} bounds
- * @property {boolean} yUp
- * @property {number | null} cellSize
- * @property {number[][]} floor
- * @property {number[][]} seeThrough
- * @property {number[][]} costs
- * @property {number[]} skeleton
- * @property {number[][]} chokepoints
- * @property {Record<string, number>} counts
- * @property {string[]} warnings From reading the map's file.
- *
  * @typedef {object} Comparison A comparison of two bots, scored for the first.
  * @property {[string, string]} bots
  * @property {string} summary
@@ -61,19 +42,6 @@
  * @property {[number, number]} interval
  * @property {[number, number]} wins
  * @property {number} draws
- *
- * @typedef {{command: string, keys: string[], help: string}} Control
- * @typedef {{index: number, aiming: "point" | "stick", controls: Control[], dashboard: Dashboard}} SeatInfo
- *
- * @typedef {object} Dashboard
- * @property {boolean} alive
- * @property {{label: string, value: number, full: number}[]} gauges
- * @property {[string, string][]} facts
- * @property {string} notice
- * @property {number | null} target
- * @property {number[]} hidden
- * @property {[string, number[]] | null} waypoint
- * @property {number | null} stand_in
  *
  * @typedef {object} Tab One of the page's tabs. Only the visible tab does any work.
  * @property {() => void} show Called on switching to the tab, and whenever the choices change.

@@ -2,7 +2,8 @@
 
 /** @import { Camera2D } from "../../../web/camera.js" */
 /** @import { HeatMap } from "../../../web/heatmap.js" */
-/** @import { MapAnalysis, Marker, Stroke, XY } from "../types.js" */
+/** @import { XY } from "../types.js" */
+/** @import { MapAnalysis, Marker, Stroke } from "./types.js" */
 import { FLOOR_COLOUR, seeThroughPattern } from "../../../replay/web/top-down.js";
 import { prepareCanvas } from "../../../web/canvas.js";
 import { BACKGROUND, teamColour, TEXT } from "../../../web/colours.js";

@@ -2,7 +2,8 @@
 
 /** @import { Camera2D } from "../../../web/camera.js" */
 /** @import { StudioState } from "../state.js" */
-/** @import { HeatMapSamples, MapAnalysis, Probe, XY } from "../types.js" */
+/** @import { XY } from "../types.js" */
+/** @import { HeatMapSamples, MapAnalysis, Probe } from "./types.js" */
 import { byId, element } from "../../../web/dom.js";
 import { paintHeatMap } from "../../../web/heatmap.js";
 import { oneAtATime, post, userMessage } from "../api.js";

@@ -2,7 +2,7 @@
 
 /** @import { RequestError } from "../api.js" */
 /** @import { StudioState } from "../state.js" */
-/** @import { Edit, MapAnalysis, Marker, Stroke } from "../types.js" */
+/** @import { Edit, MapAnalysis, Marker, Stroke } from "./types.js" */
 /** @import { Picture } from "./drawing.js" */
 import { Camera2D } from "../../../web/camera.js";
 import { byId, showText } from "../../../web/dom.js";

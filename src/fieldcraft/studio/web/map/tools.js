@@ -1,7 +1,8 @@
 // The map editor's input: the tool panel, and the mouse on the map.
 
 /** @import { Camera2D } from "../../../web/camera.js" */
-/** @import { Edit, MapAnalysis, Marker, Stroke, XY } from "../types.js" */
+/** @import { XY } from "../types.js" */
+/** @import { Edit, MapAnalysis, Marker, Stroke } from "./types.js" */
 import { wheelZoom } from "../../../web/camera.js";
 import { pointerIn } from "../../../web/canvas.js";
 import { byId, fillList } from "../../../web/dom.js";

@@ -1,7 +1,7 @@
 // The head-up display over a live match: gauges, the crosshair and other marks, and the list of keys.
 
 /** @import { LiveView } from "../../../replay/web/live.js" */
-/** @import { Dashboard, SeatInfo } from "../types.js" */
+/** @import { Dashboard, SeatInfo } from "./types.js" */
 import { byId, element, fillList, showText } from "../../../web/dom.js";
 
 /** @typedef {{x: number, y: number} | null} ScreenPoint */

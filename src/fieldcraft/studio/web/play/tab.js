@@ -2,7 +2,8 @@
 
 /** @import { LiveView } from "../../../replay/web/live.js" */
 /** @import { StudioState } from "../state.js" */
-/** @import { Dashboard, SeatInfo, Tab, XY } from "../types.js" */
+/** @import { Tab, XY } from "../types.js" */
+/** @import { Dashboard, SeatInfo } from "./types.js" */
 import { mountLiveView } from "../../../replay/web/live.js";
 import { byId, element } from "../../../web/dom.js";
 import { openSocket } from "../api.js";

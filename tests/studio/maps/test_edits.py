@@ -4,8 +4,8 @@ import shapely
 
 import fieldcraft as fc
 from fieldcraft.maps.load_save import is_grid_aligned, level_to_grid
-from fieldcraft.studio.map_edits import apply_edit
-from fieldcraft.studio.messages import MarkerPlacement, Stroke
+from fieldcraft.studio.maps.edits import apply_edit
+from fieldcraft.studio.maps.messages import MarkerPlacement, Stroke
 
 from support import grid
 

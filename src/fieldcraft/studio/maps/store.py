@@ -24,8 +24,8 @@ from fieldcraft.maps.level import Level
 from fieldcraft.maps.load_save import BUNDLED_MAPS, load_map
 from fieldcraft.maps.referenced_files import files_of_map
 from fieldcraft.studio.folder import Folder, stamp_of
-from fieldcraft.studio.map_edits import apply_edit
-from fieldcraft.studio.messages import MAX_EDITS, MapDraft
+from fieldcraft.studio.maps.edits import apply_edit
+from fieldcraft.studio.maps.messages import MAX_EDITS, MapDraft
 
 SAVED_AS = (".geojson",)  # the one format that keeps markers and costs
 _READ_ONLY = (

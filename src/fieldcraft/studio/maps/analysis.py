@@ -15,7 +15,7 @@ from fieldcraft.core.settings import Settings
 from fieldcraft.games.protocol import Game, HasSpawnLayout
 from fieldcraft.maps.geometry.polygons import polygons_of
 from fieldcraft.maps.level import Level
-from fieldcraft.studio.maps import collecting_warnings
+from fieldcraft.studio.maps.store import collecting_warnings
 from fieldcraft.terrain.analysis import Terrain
 
 MEASURES = ("width", "clearance", "curvature", "exposure", "traffic")

@@ -14,7 +14,7 @@ from fieldcraft.maps.geometry.polygons import polygonal_part
 from fieldcraft.maps.level import Level, Marker
 from fieldcraft.maps.limits import check_grid_size
 from fieldcraft.maps.wall_selection import split_words
-from fieldcraft.studio.messages import MAX_EDITS, MarkerPlacement, Stroke
+from fieldcraft.studio.maps.messages import MAX_EDITS, MarkerPlacement, Stroke
 
 _FLIPS = {"turn": (True, True), "across": (True, False), "down": (False, True)}  # mirror x, and mirror y
 _ARC_SEGMENTS = 3  # in a quarter of a round brush

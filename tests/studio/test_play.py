@@ -1,0 +1,100 @@
+"""The Play tab, in a browser."""
+
+import json
+
+from playwright.sync_api import expect
+from studio_page import HALL, listed_value, switch_tab
+
+
+def start_playing(page, **settings):
+    page.click("#settings")
+    for name, value in settings.items():
+        page.fill(f"dialog [name={name}]", value)
+    page.keyboard.press("Enter")
+    expect(page.locator("#settings")).to_have_text(f"Settings ({len(settings)})")
+    switch_tab(page, "play")
+    page.click("#go", timeout=300_000)
+
+
+def test_a_person_shoots_and_captures_the_flag(studio, visit):
+    studio.write("idle.bot", "ELSE Move currentPoint")
+    studio.write("hall.txt", HALL)
+    page = visit()
+    page.select_option("#team-1", "idle.bot")
+    page.select_option("#map", "hall.txt")
+    places = {"bases": "[[10.5, 16.5], [10.5, 8.5]]", "flag": "[14.5, 16.5]"}
+    start_playing(page, team_size="2", damage="1", accuracy="1", range_penalty="0", speed="5", **places)
+    page.mouse.move(500, 100)
+    expect(page.locator("#target")).to_be_visible()
+    page.mouse.down()
+    expect(listed_value(page, "facts", "Standing")).to_have_text("2 against 1")
+    page.mouse.up()
+
+    page.keyboard.press("Escape")
+    expect(page.locator("#card-title")).to_have_text("Paused")
+    page.click("#go")
+    page.keyboard.down("d")
+    expect(page.locator("#notice")).to_contain_text("You have the flag")
+    page.keyboard.up("d")
+    page.keyboard.down("a")
+    expect(page.locator("#card-title")).to_have_text("Your team wins")
+    expect(page.locator("#card-text")).to_contain_text("by capture")
+
+
+def test_with_two_flags_a_match_is_watched_and_a_person_sees_the_captures(studio, visit):
+    studio.write("idle.bot", "ELSE Sneak currentPoint")
+    studio.write("hall.txt", HALL)
+    page = visit()
+    page.select_option("#team-1", "idle.bot")
+    page.select_option("#map", "hall.txt")
+    page.click("#settings")
+    page.fill("dialog [name=mode]", "two_flags")
+    for name, value in {"team_size": "1", "speed": "5", "bases": "[[10.5, 16.5], [18.5, 16.5]]"}.items():
+        page.fill(f"dialog [name={name}]", value)
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Noises", exact=True)).to_be_attached(timeout=300_000)
+
+    switch_tab(page, "play")
+    page.click("#go", timeout=300_000)
+    expect(listed_value(page, "facts", "Captures")).to_have_text("0 to 0")
+
+
+def test_a_person_flies_locks_on_and_shoots_a_ship_down(studio, visit):
+    studio.write("idle.bot", "GAME space\nWAIT")
+    page, messages = visit(), []
+    page.on("websocket", lambda socket: socket.on("framereceived", lambda message: messages.append(message)))
+    page.select_option("#team-1", "idle.bot")
+    near = {"spawn_radius": "200", "asteroids": "0", "invulnerability": "0", "spread": "0"}
+    start_playing(page, team_size="1", duration="60", damage="0.5", turn_rate="720", **near)
+    middle = page.locator("#play-view").bounding_box()
+    page.mouse.move(middle["width"] / 2, middle["y"] + middle["height"] / 2)
+    page.keyboard.press("e")
+    expect(page.locator("#target")).to_be_visible()
+    page.mouse.down()
+    expect(listed_value(page, "facts", "Kills")).to_have_text("1 to 0")
+    expect(page.get_by_role("meter", name="Energy")).not_to_have_attribute("aria-valuenow", "100")
+    page.mouse.up()
+    expect(page.get_by_role("meter", name="Health")).to_have_attribute("aria-valuenow", "100")
+    expect(listed_value(page, "facts", "Upgrades")).to_have_text("+0%")
+
+    def fly_until(has_happened):
+        """It is given the ship's last step and turn, as complex numbers with 1 ahead and 1j to port."""
+        while True:
+            page.wait_for_timeout(50)
+            ships = [json.loads(json.loads(message)["frame"])["sheets"]["bots"] for message in messages[-2:]]
+            places, headings = (
+                [complex(ship[f"{prefix}x"][0], ship[f"{prefix}y"][0]) for ship in ships]
+                for prefix in ("", "heading_")
+            )
+            if has_happened((places[1] - places[0]) / headings[1], headings[1] / headings[0]):
+                return
+            assert page.locator("#card").is_hidden(), "the match is over"
+
+    page.keyboard.down("w")
+    page.keyboard.down("Space")
+    fly_until(lambda step, _: step.real > 20)  # metres a tick; 12 without boost
+    page.keyboard.up("w")
+    page.keyboard.down("a")
+    fly_until(lambda step, _: step.imag > 2)
+    page.mouse.move(950, 340)
+    fly_until(lambda _, turn: turn.imag < -0.5)
