@@ -13,9 +13,9 @@ def switch_tab(page, view):
     page.click(f"#views [data-view={view}]")
 
 
-def expect_match(page, *bots, **options):
+def expect_match(page, *bots, seed=1, **options):
     expect(page.locator("#watch-view")).to_have_attribute(
-        "data-digest", fc.play(*bots, seed=1, **options).digest
+        "data-digest", fc.play(*bots, seed=seed, **options).digest
     )
 
 
@@ -25,4 +25,36 @@ def listed_value(page, list_id, label):
 
 def save_as(page, name):
     page.locator("dialog input").fill(name)
+    page.keyboard.press("Enter")
+
+
+def another_tab(page):
+    """The same studio in a second tab of the same browser, once its first match is shown."""
+    other = page.context.new_page()
+    other.set_viewport_size(page.viewport_size)
+    other.emulate_media(reduced_motion="reduce")
+    other.goto(page.url)
+    expect(other.locator("#watch-view")).to_have_attribute("aria-busy", "false")
+    return other
+
+
+def come_back(page):
+    """Return to the page from another program, so that it looks at the folder before its next poll."""
+    page.evaluate("dispatchEvent(new Event('focus'))")
+
+
+def edit_bot(page, name):
+    page.select_option("#editing", name)
+    expect(page.locator("#source")).to_have_attribute("aria-label", f"The text of {name}")
+
+
+def type_at_end(page, text):
+    page.focus("#source")
+    page.keyboard.press("Control+End")
+    page.keyboard.type(text)
+
+
+def compare_pairs(page, pairs):
+    switch_tab(page, "compare")
+    page.fill("#pairs", str(pairs))
     page.keyboard.press("Enter")

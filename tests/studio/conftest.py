@@ -1,5 +1,6 @@
 import http.client
 import json
+import os
 import shutil
 import threading
 from contextlib import ExitStack, contextmanager
@@ -104,13 +105,15 @@ def studio(server):
 @pytest.fixture
 def visit(studio, page):
     """Opens the studio's page, with a folder as it then is, and waits for its first match."""
-    expect.set_options(timeout=300_000)  # a game may have to be compiled
+    expect.set_options(
+        timeout=int(os.environ.get("FIELDCRAFT_TEST_WAIT", 300)) * 1000
+    )  # a game may have to be compiled
     page.set_viewport_size({"width": 1000, "height": 600})  # every pixel is drawn in software
     page.emulate_media(reduced_motion="reduce")  # so that replays wait
 
     def visit(client=studio):
         page.goto(client.address)
-        expect(page.locator("#watch-view")).to_have_attribute("aria-busy", "false")
+        expect(page.locator("#watch-view")).to_have_attribute("aria-busy", "false", timeout=300_000)
         return page
 
     return visit

@@ -3,9 +3,11 @@
 The usual bot loader is never called, since it would follow a name to a Python class or out of the folder.
 """
 
+import json
 import os
 from collections.abc import Mapping
-from dataclasses import asdict
+from contextlib import suppress
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +16,14 @@ from fieldcraft.brains.compiler.compile import compile_program
 from fieldcraft.brains.compiler.parser import (
     LIBRARY,
     MAX_BOT_BYTES,
+    BlockParser,
     BotSource,
     StoredIncludes,
     declared_game,
     read_library,
 )
-from fieldcraft.brains.problems import BotError, LineError, Problem
+from fieldcraft.brains.problems import BotError, LineError, Problem, ProblemLog
+from fieldcraft.brains.vocabulary import layout_of
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import FileName, decode_text, is_file, read_bytes
 from fieldcraft.games.protocol import Game
@@ -28,6 +32,8 @@ from fieldcraft.studio.folder import Folder, stamp_of
 
 SUFFIXES = (".bot", ".rules")
 _IDLE = "idle"  # a bot that does nothing, so that a custom game always has an opponent and a starter
+_UNREADABLE = "\N{REPLACEMENT CHARACTER}"  # stands for each byte of a file that is not Unicode text
+_NOT_UTF_8 = f"The file is not UTF-8, so the studio shows {_UNREADABLE} for what it cannot read."
 
 
 def starters_of(game: Game) -> dict[str, Path]:
@@ -45,6 +51,14 @@ def starters_of(game: Game) -> dict[str, Path]:
 def normalise_name(file: FileName) -> str:
     """The page's name for a file that a USE line has reached, perhaps by way of ".."."""
     return Path(os.path.normpath(file)).as_posix()
+
+
+def texts_of(bot: Bot) -> dict[str, str]:
+    """The text of a bot's file and of each file that it uses, by the page's names. Libraries are left out."""
+    source = bot._origin
+    assert isinstance(source, BotSource)  # the studio has no Python bots
+    used = {normalise_name(file): text for file, text in source.used if Path(file).parent != LIBRARY}
+    return {source.file: source.text} | used
 
 
 class BotStore:
@@ -83,23 +97,45 @@ class BotStore:
         data = read_bytes(bundled or self._folder.existing(name, SUFFIXES), limit=MAX_BOT_BYTES)
         return decode_text(data, "replace"), None if bundled else stamp_of(data)
 
+    def text_of(self, name: str, drafts: Mapping[str, str]) -> str:
+        """A bot's unsaved text if it has one, or else its file's."""
+        return drafts[name] if name in drafts else self.read(name)[0]
+
     def save(self, name: str, text: str, stamp: str | None) -> str:
-        """Write a bot, keeping its file's Windows line endings if it has them. Returns the new stamp."""
+        """Write a bot, keeping its file's encoding and line endings. Returns the new stamp."""
+        if stamp and self._would_damage(name, text):
+            raise InputError(f"{_NOT_UTF_8} Saving would lose those characters.", file=name)
         path = self._folder.path(name, SUFFIXES)
-        is_windows = is_file(path) and b"\r\n" in read_bytes(path, limit=MAX_BOT_BYTES)
-        data = (text.replace("\n", "\r\n") if is_windows else text).encode()
+        old = read_bytes(path, limit=MAX_BOT_BYTES) if is_file(path) else b""
+        encoding = json.detect_encoding(old)
+        is_windows = "\r\n" in old.decode(encoding, "replace")
+        data = (text.replace("\n", "\r\n") if is_windows else text).encode(encoding)
         if len(data) > MAX_BOT_BYTES:
             raise InputError("A bot is limited to 1 MB.", file=name)
         return self._folder.write(name, SUFFIXES, data, stamp)
 
     def compile(self, name: str, game: Game, drafts: Mapping[str, str]) -> Bot:
-        text = drafts[name] if name in drafts else self.read(name)[0]
+        text = self.text_of(name, drafts)
         library = _UseResolver(self, drafts, name)
         with _suggesting_game(game.vocabulary, text, name, self._games.values()):
             program, warnings = compile_program(text, name, game.vocabulary, library, {})
         return Bot(
             Path(name).stem, text, warnings, program, BotSource(name, text, tuple(library.used.items()))
         )
+
+    def entrant(self, name: str, game: Game, drafts: Mapping[str, str]) -> Bot:
+        """A bot to play. If it or a file that it uses has unsaved edits, its name says so."""
+        bot = self.compile(name, game, drafts)
+        is_edited = not drafts.keys().isdisjoint([name, *self.files_used_by(name, game, drafts)])
+        return replace(bot, name=f"Edited {bot.name}") if is_edited else bot
+
+    def files_used_by(self, name: str, game: Game, drafts: Mapping[str, str]) -> list[str]:
+        """The files that a bot's USE lines lead to, even if they are missing or the bot has errors."""
+        resolver = _UseResolver(self, drafts, name)
+        actions = frozenset(map(str.casefold, layout_of(game.vocabulary).actions))
+        with suppress(InputError):
+            BlockParser(actions, ProblemLog(), resolver).read(self.text_of(name, drafts), name)
+        return [*resolver.wanted]
 
     def problems(self, name: str, game: Game, drafts: Mapping[str, str]) -> list[dict[str, Any]]:
         try:
@@ -108,7 +144,25 @@ class BotStore:
             found = error.problems
         except InputError as error:
             found = (Problem("error", error.cause, error.file or name, error.line),)
+        with suppress(InputError):  # a file that cannot be read has been reported
+            if self._would_damage(name, text := self.text_of(name, drafts)):
+                line = text.count("\n", 0, text.index(_UNREADABLE)) + 1
+                cure = "Type those characters again, or save the file as UTF-8 in another editor."
+                found += (Problem("warning", f"{_NOT_UTF_8} {cure}", name, line),)
         return [asdict(problem) | {"file": normalise_name(problem.file)} for problem in found]
+
+    def _would_damage(self, name: str, text: str) -> bool:
+        """Whether a text has lost characters that the bot's file holds, because they could not be read."""
+        if _UNREADABLE not in text or name in self._bundled:
+            return False
+        if not is_file(path := self._folder.path(name, SUFFIXES)):
+            return False
+        data = read_bytes(path, limit=MAX_BOT_BYTES)
+        try:
+            decode_text(data)
+        except InputError:
+            return True
+        return False
 
     def _entry(self, name: str) -> dict[str, str | None]:
         try:
@@ -123,7 +177,8 @@ class _UseResolver(StoredIncludes):
     """Finds the files that USE lines name: among the drafts, or else in the folder."""
 
     def __init__(self, bots: BotStore, drafts: Mapping[str, str], user: str) -> None:
-        self.used: dict[str, str] = {}
+        self.used: dict[str, str] = {}  # the text of each file that was found, by its path
+        self.wanted: dict[str, None] = {}  # the page's name of each file that was looked for, in order
         self._bots = bots
         self._drafts = drafts
         self._user = user
@@ -138,8 +193,9 @@ class _UseResolver(StoredIncludes):
             return None
         if path.anchor or name.startswith("../"):
             raise LineError("The studio uses only files that are in its folder.")
+        self.wanted[name] = None
         try:
-            text = self._drafts[name] if name in self._drafts else self._bots.read(name)[0]
+            text = self._bots.text_of(name, self._drafts)
         except InputError as error:
             raise LineError(str(error)) from None
         self._seen.add(name)

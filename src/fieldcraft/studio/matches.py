@@ -12,7 +12,7 @@ from fieldcraft.lab.comparison import compare
 from fieldcraft.lab.replays import record
 from fieldcraft.lab.stats.summary_text import describe_match
 from fieldcraft.replay.recording import LiveStream
-from fieldcraft.studio.bots import normalise_name
+from fieldcraft.studio.bots import normalise_name, texts_of
 from fieldcraft.studio.messages import CompareRequest, MatchSetup, PlayerInput
 from fieldcraft.studio.workspace import Workspace
 
@@ -38,37 +38,57 @@ def watch(workspace: Workspace, setup: MatchSetup) -> dict[str, Any]:
     }
 
 
-def compare_versions(
-    workspace: Workspace, request: CompareRequest, progress: Callable[[float], None]
-) -> list[dict[str, Any]]:
-    """Compare the new version with the old, and each with the opponent, as `fieldcraft compare` would."""
-    setup = request.setup
-    game = workspace.game(setup.game)
-    level = workspace.level(setup)
-    settings = workspace.settings(setup).model_dump(exclude_unset=True)
+class VersionComparison:
+    """Compares a bot's new version with the old, and each with the opponent, as `fieldcraft compare` does."""
 
-    def version(label: str, drafts: dict[str, str]) -> Bot:
-        bot = workspace.bots.compile(request.name, game, drafts)
-        return replace(bot, name=f"{label} {bot.name}")
+    def __init__(self, workspace: Workspace, request: CompareRequest) -> None:
+        setup = request.setup
+        game = workspace.game(setup.game)
+        self._request = request
+        self._level = workspace.level(setup)
+        self._settings = workspace.settings(setup).model_dump(exclude_unset=True)
 
-    new = version("New", setup.drafts)
-    old = version("Old", {request.name: request.before})  # with the saved text of any file that it uses
-    opponent = workspace.bots.compile(request.opponent, game, setup.drafts)
-    pairings = [(new, old), (new, opponent), (old, opponent)]
+        def version(label: str, drafts: dict[str, str]) -> Bot:
+            try:
+                bot = workspace.bots.compile(request.name, game, drafts)
+            except InputError as error:
+                cause = f"The {label.lower()} version cannot be played. {error.cause}"
+                raise InputError(cause, file=error.file, line=error.line) from None
+            return replace(bot, name=f"{label} {bot.name}")
 
-    def run(turn: int) -> dict[str, Any]:
-        found = compare(
-            *pairings[turn],
-            maps=[level] if level else [],
-            pairs=request.pairs,
-            seed=setup.seed,
-            settings=settings,
-            progress=lambda done, total: progress((turn + done / total) / len(pairings)),
+        self._new = version("New", setup.drafts)
+        self._old = version("Old", request.used_before | {request.name: request.before})
+        is_own_opponent = request.opponent == request.name  # which would be the new version once more
+        self._opponent = workspace.bots.entrant(
+            request.opponent, game, {} if is_own_opponent else setup.drafts
         )
-        facts = ("bots", "summary", "verdict", "score", "interval", "matches", "wins", "draws")
-        return {name: getattr(found, name) for name in facts}
 
-    return [run(turn) for turn in range(len(pairings))]
+    def changes(self) -> list[dict[str, str]]:
+        """Each file that differs between the versions. A file that a version does not use counts as empty."""
+        old, new = texts_of(self._old), texts_of(self._new)
+        return [
+            {"name": name, "before": old.get(name, ""), "after": new.get(name, "")}
+            for name in new | old
+            if old.get(name) != new.get(name)
+        ]
+
+    def run(self, progress: Callable[[float], None]) -> list[dict[str, Any]]:
+        """Play the three comparisons. `progress` is told the share that is done."""
+        pairings = [(self._new, self._old), (self._new, self._opponent), (self._old, self._opponent)]
+
+        def play(turn: int) -> dict[str, Any]:
+            found = compare(
+                *pairings[turn],
+                maps=[self._level] if self._level else [],
+                pairs=self._request.pairs,
+                seed=self._request.setup.seed,
+                settings=self._settings,
+                progress=lambda done, total: progress((turn + done / total) / len(pairings)),
+            )
+            facts = ("bots", "summary", "verdict", "score", "interval", "matches", "wins", "draws")
+            return {name: getattr(found, name) for name in facts}
+
+        return [play(turn) for turn in range(len(pairings))]
 
 
 class InputBuffer:

@@ -14,6 +14,14 @@ class CheckBotRequest(Message):
     drafts: Drafts = Field(default_factory=dict)
 
 
+class UsesRequest(Message):
+    """Ask which files each of these bots uses."""
+
+    game: Name
+    names: list[Name] = Field(max_length=257)
+    drafts: Drafts = Field(default_factory=dict)
+
+
 class SaveBotRequest(Message):
     name: Name
     text: str
@@ -38,6 +46,7 @@ class CompareRequest(Message):
     setup: MatchSetup
     name: Name
     before: str
+    used_before: Drafts = Field(default_factory=dict)  # the texts that the files it used had at that time
     opponent: Name
     pairs: int = Field(ge=2, le=100_000)
 

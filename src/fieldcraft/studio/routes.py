@@ -26,7 +26,7 @@ from fieldcraft.studio.base_message import MAX_MESSAGE_BYTES, Message, OpenReque
 from fieldcraft.studio.folder import ConflictError
 from fieldcraft.studio.maps.analysis import markers
 from fieldcraft.studio.maps.requests import map_requests
-from fieldcraft.studio.matches import InputBuffer, LiveMatch, compare_versions, watch
+from fieldcraft.studio.matches import InputBuffer, LiveMatch, VersionComparison, watch
 from fieldcraft.studio.workspace import Workspace
 
 _WEB = Path(__file__).with_name("web")
@@ -54,6 +54,10 @@ def routes_for(workspace: Workspace) -> list[BaseRoute]:
     def check_bot(draft: messages.CheckBotRequest) -> list[dict[str, Any]]:
         return bots.problems(draft.name, workspace.game(draft.game), draft.drafts)
 
+    def uses(request: messages.UsesRequest) -> dict[str, list[str]]:
+        game = workspace.game(request.game)
+        return {name: bots.files_used_by(name, game, request.drafts) for name in request.names}
+
     def find_markers(options: messages.GameOptions) -> dict[str, Any] | None:
         game = workspace.game(options.game)
         level = workspace.level(options)
@@ -64,6 +68,7 @@ def routes_for(workspace: Workspace) -> list[BaseRoute]:
         post("files", Message, files),
         post("bot/open", OpenRequest, open_bot),
         post("bot/check", messages.CheckBotRequest, check_bot),
+        post("bot/uses", messages.UsesRequest, uses),
         post("bot/save", messages.SaveBotRequest, lambda m: bots.save(m.name, m.text, m.stamp)),
         *starmap(post, map_requests(maps)),
         post("map/markers", messages.GameOptions, find_markers),
@@ -133,6 +138,8 @@ async def _serve_socket(socket: WebSocket, workspace: Workspace, handler: Socket
 async def _compare(socket: WebSocket, workspace: Workspace) -> None:
     """Run a comparison and report its progress. Closing the socket cancels the comparison."""
     request = messages.CompareRequest.parse(await _receive(socket))
+    comparison = await _run_in_thread(lambda: VersionComparison(workspace, request))
+    await socket.send_json({"changes": comparison.changes()})
     share = 0.0
     is_wanted = True
 
@@ -142,7 +149,7 @@ async def _compare(socket: WebSocket, workspace: Workspace) -> None:
         if not is_wanted:
             raise CancelledError
 
-    work = _run_in_thread(lambda: compare_versions(workspace, request, progress))
+    work = _run_in_thread(lambda: comparison.run(progress))
     try:
         while not (await asyncio.wait([work], timeout=_PROGRESS_PERIOD))[0]:
             await socket.send_json({"progress": share})

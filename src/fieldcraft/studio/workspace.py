@@ -50,7 +50,7 @@ class Workspace:
     def matchup(self, setup: MatchSetup) -> Matchup:
         game = self.game(setup.game)
         check_team_count(game, len(setup.bots))
-        bots = {name: self.bots.compile(name, game, setup.drafts) for name in dict.fromkeys(setup.bots)}
+        bots = {name: self.bots.entrant(name, game, setup.drafts) for name in dict.fromkeys(setup.bots)}
         return Matchup(game, tuple(bots[name] for name in setup.bots), self.settings(setup))
 
     def level(self, options: GameOptions) -> Level | None:

@@ -1,9 +1,10 @@
-// The Compare tab: the edited bot against its saved version or, just after a save, the version before.
+// The Compare tab: the edited bot against an earlier version of it, and each against the opponent.
 
 /** @import { StudioState } from "./state.js" */
-/** @import { Comparison, Tab } from "./types.js" */
+/** @import { OldVersion } from "./editor/versions.js" */
+/** @import { Comparison, FileChange, Problem, Tab } from "./types.js" */
 import { byId, element, showText } from "../../web/dom.js";
-import { openSocket } from "./api.js";
+import { oneAtATime, openSocket, post, userMessage } from "./api.js";
 import { paragraph } from "./dialogs.js";
 import { diffElement } from "./diff.js";
 
@@ -22,65 +23,148 @@ export function mountCompare(/** @type {StudioState} */ state) {
   const diff = byId("div", "diff");
   const title = byId("strong", "compare-title");
   const errorText = byId("p", "compare-error");
+  const versionPicker = element("select", { id: "old-version" });
+  const versionLabel = element("label", { hidden: true }, "Old version", versionPicker);
+  pairs.parentElement?.before(versionLabel);
   /** @type {ReturnType<typeof openSocket> | undefined} */
   let socket;
-  let answered = ""; // the request whose results are shown
+  let shownKey = ""; // of the request that is being played, or whose results are shown
+  let picked = { name: "", time: 0 }; // the old version that the user has chosen in place of the default
+  let isVisible = false;
+  /** @type {Map<string, boolean>} Whether an old version has errors, by its bot's name and its time. */
+  const hasErrors = new Map();
 
-  function start() {
-    stop();
-    const { editing: name, bots } = state.choices;
-    const draft = state.bots.get(name);
-    const isUnsaved = state.bots.isUnsaved(name);
-    const before = isUnsaved ? draft?.saved : draft?.earlier;
-    showText(errorText, "");
+  /** The request for the files as they stand, or null if the bot has only one version. Lists its versions. */
+  function currentRequest() {
+    const name = comparedBot(state);
+    const versions = oldVersions(state, name);
+    const upToDefault = versions.slice(0, versions.findIndex(({ isDefault }) => isDefault) + 1);
+    const old =
+      versions.find(({ time }) => name === picked.name && time === picked.time) ??
+      upToDefault.findLast(({ time }) => !hasErrors.get(`${name} ${time}`)) ??
+      upToDefault.at(-1);
     title.textContent = name;
-    if (!draft || before === undefined) {
-      const help = `Change a line of ${name} and press Compare, to play it against its last saved version.`;
-      results.replaceChildren(element("h1", {}, "Did that edit help?"), paragraph(help));
-      diff.replaceChildren();
-      answered = "";
-      return;
-    }
-    title.textContent = `${name} against ${isUnsaved ? "its last saved version" : "the version before its last save"}`;
-    const opponent = bots.find((bot) => bot !== name) ?? state.game.baseline;
-    const request = { setup: state.setup(), name, before, opponent, pairs: pairs.valueAsNumber };
-    const key = JSON.stringify([request, draft.text]);
-    if (key === answered || !pairs.reportValidity()) return;
+    versionLabel.hidden = versions.length < 2;
+    versionPicker.replaceChildren(...versions.map((one) => versionOption(one, one === old)));
+    if (!old) return null;
 
-    answered = "";
-    results.replaceChildren(element("h1", "muted", "Playing…"));
-    diff.replaceChildren(diffElement(before, draft.text, ["Old", "New"]));
-    bar.hidden = false;
-    bar.value = 0;
-    button.textContent = "Stop";
-    socket = openSocket("compare", request, ({ progress, comparisons, error }) => {
-      if (progress === undefined) stop();
-      else bar.value = progress;
-      showText(errorText, error ?? "");
-      if (comparisons) {
-        results.replaceChildren(...resultElements(comparisons));
-        answered = key;
+    const opponent = state.choices.bots.find((bot) => bot !== name) ?? state.game.baseline;
+    const { [name]: before, ...used_before } = old.texts;
+    const request = { setup: state.setup(), name, before, used_before, opponent, pairs: pairs.valueAsNumber };
+    return { request, key: JSON.stringify([state.version([name, opponent]), old.time, request.pairs]) };
+  }
+
+  /** Learn of every file that the bots use, and of the old versions that cannot be played. */
+  async function prepare() {
+    await state.refresh();
+    const name = comparedBot(state);
+    for (const { time, texts } of oldVersions(state, name)) {
+      if (hasErrors.has(`${name} ${time}`)) continue;
+      /** @type {Problem[]} */
+      const problems = await post("bot/check", { game: state.game.name, name, drafts: texts });
+      hasErrors.set(
+        `${name} ${time}`,
+        problems.some(({ severity }) => severity === "error"),
+      );
+    }
+  }
+
+  const start = oneAtATime(async (isStale) => {
+    await prepare().catch(userMessage); // the comparison itself reports an error that lasts
+    if (isStale() || !isVisible) return;
+    const current = dropIfStale();
+    if (!current || current.key === shownKey || !pairs.reportValidity()) return;
+
+    stop(element("h1", "muted", "Playing…"));
+    shownKey = current.key;
+    showRunning(true);
+    socket = openSocket("compare", current.request, ({ changes, progress, comparisons, error }) => {
+      if (changes) diff.replaceChildren(...changes.map(changeElement));
+      if (progress) bar.value = progress;
+      if (comparisons) results.replaceChildren(...resultElements(comparisons));
+      if (comparisons || error) disconnect();
+      if (error) {
+        results.replaceChildren();
+        showText(errorText, error);
+        shownKey = "";
       }
     });
+  });
+
+  /** Remove a verdict that is not about the files as they stand. Returns the current request. */
+  function dropIfStale() {
+    const current = currentRequest();
+    if (!current) {
+      const help = `Change a line of ${title.textContent} and press Compare, to play it against its saved version.`;
+      stop(element("h1", {}, "Did that edit help?"), paragraph(help));
+    } else if (current.key !== shownKey) {
+      stop(element("h1", "muted", "Not compared yet"), paragraph("Press Compare to play this version."));
+    }
+    return current;
   }
 
-  function stop() {
-    if (socket) results.replaceChildren();
+  /** End any comparison, and show a message in place of its results. @param {Node[]} message */
+  function stop(...message) {
+    disconnect();
+    shownKey = "";
+    results.replaceChildren(...message);
+    diff.replaceChildren();
+    showText(errorText, "");
+  }
+
+  function disconnect() {
     socket?.close();
     socket = undefined;
-    bar.hidden = true;
-    button.textContent = "Compare";
+    showRunning(false);
   }
 
-  button.onclick = () => {
-    if (!socket) return start();
-    stop();
-    results.replaceChildren(element("h1", "muted", "Stopped"));
-  };
+  function showRunning(/** @type {boolean} */ isRunning) {
+    bar.hidden = !isRunning;
+    bar.value = 0;
+    button.textContent = isRunning ? "Stop" : "Compare";
+  }
+
+  button.onclick = () => (socket ? stop(element("h1", "muted", "Stopped")) : start());
+  pairs.oninput = dropIfStale;
   pairs.onkeydown = ({ key }) => {
     if (key === "Enter") start();
   };
-  return { show: start, hide: stop };
+  versionPicker.onchange = () => {
+    picked = { name: comparedBot(state), time: Number(versionPicker.value) };
+    start();
+  };
+  state.addEventListener("edit", () => isVisible && dropIfStale());
+  return {
+    show() {
+      isVisible = true;
+      dropIfStale();
+      start();
+    },
+    hide() {
+      isVisible = false;
+      if (socket) stop();
+    },
+  };
+}
+
+/** The bot in the editor or, if that file is used by a team's bot, that bot. */
+function comparedBot(/** @type {StudioState} */ state) {
+  const { bots, editing } = state.choices;
+  if (bots.includes(editing)) return editing;
+  return bots.find((name) => state.filesOf([name]).includes(editing)) ?? editing;
+}
+
+function oldVersions(/** @type {StudioState} */ state, /** @type {string} */ name) {
+  return state.bots.versions.olderThan(state.filesOf([name]), state.bots.texts());
+}
+
+function versionOption(/** @type {OldVersion} */ { time, isFirst }, /** @type {boolean} */ selected) {
+  const text = `${isFirst ? "Opened" : "Saved"} ${new Date(time).toLocaleTimeString()}`;
+  return element("option", { value: String(time), selected }, text);
+}
+
+function changeElement(/** @type {FileChange} */ { name, before, after }) {
+  return diffElement(before, after, ["Old", "New"], name);
 }
 
 /** @param {Comparison[]} comparisons The first is between the two versions. */

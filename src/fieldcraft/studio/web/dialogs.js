@@ -56,13 +56,12 @@ export function askFileName({ title, body, basedOn, suffix, taken }, write) {
   input.setSelectionRange(0, suggestion.length - suffix.length);
 }
 
-export function confirmDiscard(/** @type {string} */ name, /** @type {() => unknown} */ discard) {
-  showDialog(
-    `Discard your edits to ${name}?`,
-    [paragraph("They cannot be brought back.")],
-    "Discard",
-    discard,
-  );
+export function confirmDiscard(
+  /** @type {string} */ name,
+  /** @type {() => unknown} */ discard,
+  warning = "They cannot be brought back.",
+) {
+  showDialog(`Discard your edits to ${name}?`, [paragraph(warning)], "Discard", discard);
 }
 
 export function isDialogOpen() {

@@ -12,12 +12,19 @@ const MAX_TABLE_CELLS = 4e6; // past this, lines are simply paired off in order
  * @param {string} before
  * @param {string} after
  * @param {[string, string]} titles
+ * @param {string} file
  */
-export function diffElement(before, after, titles) {
+export function diffElement(before, after, titles, file) {
   const rows = align(before.split("\n"), after.split("\n"));
   const isShown = (/** @type {number} */ index) =>
     rows.slice(Math.max(index - CONTEXT, 0), index + CONTEXT + 1).some(([kind]) => kind !== "same");
-  const key = element("p", {}, element("del", {}, `− ${titles[0]}`), element("ins", {}, `+ ${titles[1]}`));
+  const key = element(
+    "p",
+    {},
+    element("strong", {}, file),
+    element("del", {}, `− ${titles[0]}`),
+    element("ins", {}, `+ ${titles[1]}`),
+  );
   const box = element("div", "diff", key);
   rows.forEach(([kind, text], index) => {
     if (isShown(index)) box.append(element("div", kind, text));

@@ -16,7 +16,7 @@ const POLL_MS = 2000; // between checks of the folder for changes
 
 const connectionError = byId("p", "connection-error");
 const state = new StudioState(await post("catalogue"), await post("files"));
-mountToolbar(state);
+const toolbar = mountToolbar(state);
 const pane = mountBotPane(state);
 const map = new MapTab(state);
 /** @type {Record<string, Tab>} */
@@ -45,24 +45,36 @@ function switchTab(/** @type {string} */ wanted) {
 }
 
 function handleShortcut(/** @type {KeyboardEvent} */ event) {
-  if (!(event.ctrlKey || event.metaKey) || current === "play" || isDialogOpen()) return;
+  if (!(event.ctrlKey || event.metaKey) || event.altKey || current === "play" || isDialogOpen()) return;
+  const { undo, redo, save } = current === "map" ? map : pane;
+  const run = () => toolbar.applySeed() && pane.run();
+  const hasOwnUndo =
+    event.target instanceof HTMLInputElement && ["number", "search"].includes(event.target.type);
   /** @type {Partial<Record<string, () => unknown>>} */
-  const shortcuts =
-    current === "map"
-      ? { s: map.save, z: event.shiftKey ? map.redo : map.undo, y: map.redo }
-      : { s: pane.save, enter: pane.run };
+  const shortcuts = {
+    s() {
+      toolbar.applySeed();
+      save();
+    },
+    ...(current !== "map" && { enter: run }),
+    ...(!hasOwnUndo && { z: event.shiftKey ? redo : undo, y: redo }),
+  };
   const action = shortcuts[event.key.toLowerCase()];
   if (action) event.preventDefault();
   action?.();
 }
 
-async function poll() {
+async function refresh() {
   try {
-    if (!document.hidden) await state.refresh();
+    await state.refresh();
     showText(connectionError, "");
   } catch (error) {
     showText(connectionError, userMessage(error));
   }
+}
+
+async function poll() {
+  if (!document.hidden) await refresh();
   setTimeout(poll, POLL_MS);
 }
 
@@ -75,7 +87,8 @@ for (const tab of tabs) tab.onclick = () => switchTab(tab.dataset.view ?? curren
 state.addEventListener("choice", () => switchTab(current));
 state.addEventListener("labels", showTitle);
 addEventListener("keydown", handleShortcut);
+addEventListener("focus", refresh); // the user may have been in another editor
 addEventListener("beforeunload", (event) => state.unsaved().length && event.preventDefault());
 showTitle();
 switchTab(current);
-setTimeout(poll, POLL_MS);
+poll();

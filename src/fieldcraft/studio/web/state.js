@@ -1,8 +1,9 @@
-// The state that the whole page shares: the user's choices and drafts. It emits the event "choice" when
-// another match must be shown, and "labels" when only file lists and unsaved marks have changed.
+// The state that the whole page shares: the user's choices and drafts. It emits three events:
+// "choice" when another match must be shown, "edit" when a bot's text has changed but is not yet to be
+// played, and "labels" when file lists or unsaved marks may have changed.
 
 /** @import { Catalogue, Files } from "./types.js" */
-import { post } from "./api.js";
+import { post, userMessage } from "./api.js";
 import { BrowserStore } from "./browser-store.js";
 import { BotDrafts } from "./editor/drafts.js";
 import { MapDrafts } from "./map/drafts.js";
@@ -20,12 +21,27 @@ export class StudioState extends EventTarget {
   #store;
   /** @type {Map<string, any>} The last choices by game name. The key "" holds the last game. */
   #stored;
+  /** @type {Map<string, string[]>} The files that each chosen bot reaches through USE lines. */
+  #uses = new Map();
+  /** @type {Map<string, string | null>} The stamp of each bot file, as last listed or saved. */
+  #stamps;
+  /** @type {Map<string, number>} How many times each bot file has changed, here or elsewhere. */
+  #changeCounts = new Map();
+  /** @type {Promise<unknown>} */
+  #lastRefresh = Promise.resolve();
 
   constructor(/** @type {Catalogue} */ catalogue, /** @type {Files} */ files) {
     super();
     this.catalogue = catalogue;
     this.files = files;
-    this.bots = new BotDrafts(files.folder);
+    this.#stamps = stampsOf(files);
+    this.bots = new BotDrafts(files.folder, {
+      onText: (name) => {
+        this.#countChange(name);
+        this.emit("edit");
+      },
+      onSaveState: () => this.emit("labels"),
+    });
     this.maps = new MapDrafts(files.folder);
     this.#store = new BrowserStore(files.folder, "choices");
     this.#stored = new Map(this.#store.entries());
@@ -46,18 +62,40 @@ export class StudioState extends EventTarget {
     this.#store.write("", { game: this.game.name });
     this.emit("labels");
     this.emit("choice");
+    this.refresh().catch(userMessage); // the next poll shows an error that lasts
   }
 
-  emit(/** @type {"choice" | "labels"} */ event) {
+  emit(/** @type {"choice" | "edit" | "labels"} */ event) {
     this.dispatchEvent(new Event(event));
   }
 
-  /** List the folder's files again, and reload any open bot that has changed. */
-  async refresh() {
-    const before = JSON.stringify(this.files);
-    this.files = await post("files");
-    if (JSON.stringify(this.files) !== before) this.emit("labels");
-    await this.bots.reloadChanged(this.files.bots, () => this.emit("choice"));
+  /** Look at the folder again, once any earlier look has ended, and follow the changes to the chosen bots. */
+  refresh() {
+    const refresh = () => this.#refreshBots();
+    return (this.#lastRefresh = this.#lastRefresh.then(refresh, refresh));
+  }
+
+  /** Save a bot's draft to the file `target`, which is its own or a new one. */
+  async saveBot(/** @type {string} */ name, /** @type {string} */ target) {
+    this.#stamps.set(target, await this.bots.save(name, target));
+    this.emit("labels");
+  }
+
+  /** The stamp of a bot's file, as last seen. It is undefined if there is no such file. */
+  stampOnDisk(/** @type {string} */ name) {
+    return this.#stamps.get(name);
+  }
+
+  /** The names of some bots, and then of the files that they use. */
+  filesOf(/** @type {string[]} */ bots) {
+    return [...new Set([...bots, ...bots.flatMap((name) => this.#uses.get(name) ?? [])])];
+  }
+
+  /** A text that changes whenever a match of these bots would, by a choice, an edit or a change on disk. */
+  version(bots = this.choices.bots) {
+    const files = this.filesOf(bots);
+    const changes = [...this.#changeCounts].filter(([name]) => files.includes(name));
+    return JSON.stringify([this.gameOptions(), bots, this.choices.seed, changes]);
   }
 
   /** The folder's bots for this game. A bot that declares no game counts as the first game's. */
@@ -91,6 +129,36 @@ export class StudioState extends EventTarget {
       drafts: this.bots.unsaved(),
       seed: this.choices.seed,
     };
+  }
+
+  async #refreshBots() {
+    const before = JSON.stringify(this.files);
+    this.files = await post("files");
+    const stamps = stampsOf(this.files);
+    const listed = new Set([...stamps.keys(), ...this.#stamps.keys()]);
+    const changed = [...listed].filter(
+      (name) => stamps.get(name) !== this.#stamps.get(name) && !this.bots.isUnsaved(name),
+    );
+    this.#stamps = stamps;
+    for (const name of changed) this.#countChange(name);
+    if (JSON.stringify(this.files) !== before) this.emit("labels");
+
+    const names = [...new Set([...this.choices.bots, this.choices.editing])];
+    try {
+      changed.push(...(await this.bots.reloadChanged(this.files.bots)));
+      const uses = await post("bot/uses", { game: this.game.name, names, drafts: this.bots.unsaved() });
+      for (const name of names) this.#uses.set(name, uses[name]);
+      const readable = this.filesOf(names).filter(
+        (name) => stamps.get(name) || this.game.bots.includes(name),
+      );
+      await Promise.all(readable.map((name) => this.bots.open(name))); // so that their versions are kept
+    } finally {
+      if (this.filesOf(names).some((name) => changed.includes(name))) this.emit("choice");
+    }
+  }
+
+  #countChange(/** @type {string} */ name) {
+    this.#changeCounts.set(name, (this.#changeCounts.get(name) ?? 0) + 1);
   }
 
   #gameNamed(/** @type {string | null | undefined} */ name) {
@@ -127,4 +195,8 @@ export class StudioState extends EventTarget {
       map,
     };
   }
+}
+
+function stampsOf(/** @type {Files} */ files) {
+  return new Map(files.bots.map(({ name, stamp }) => [name, stamp]));
 }

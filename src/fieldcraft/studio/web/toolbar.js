@@ -18,8 +18,17 @@ export function mountToolbar(/** @type {StudioState} */ state) {
   );
   game.onchange = () => state.chooseGame(game.value);
   map.onchange = () => state.choose({ map: map.value });
-  seed.onchange = () => seed.reportValidity() && state.choose({ seed: seed.valueAsNumber });
+  seed.max = String(Number.MAX_SAFE_INTEGER);
+  seed.onchange = applySeed;
+  seed.onblur = () => (seed.value = String(state.choices.seed)); // in place of one that was refused
   settings.onclick = () => showSettings(state);
+
+  /** Choose the seed that has been typed. Returns false, and tells the user why, if it is not a seed. */
+  function applySeed() {
+    if (!seed.validity.valid) return document.activeElement === seed && seed.reportValidity();
+    if (seed.valueAsNumber !== state.choices.seed) state.choose({ seed: seed.valueAsNumber });
+    return true;
+  }
 
   function show() {
     const { choices, files, catalogue } = state;
@@ -40,6 +49,7 @@ export function mountToolbar(/** @type {StudioState} */ state) {
   }
   state.addEventListener("labels", show);
   show();
+  return { applySeed };
 }
 
 function showTeams(/** @type {StudioState} */ state) {

@@ -34,6 +34,8 @@
  * @typedef {{team: number | null, lines: {file: string, number: number}[]}} ActiveLines
  * @typedef {[file: string, line: number, count: number]} Firing
  *
+ * @typedef {{name: string, before: string, after: string}} FileChange
+ *
  * @typedef {object} Comparison A comparison of two bots, scored for the first.
  * @property {[string, string]} bots
  * @property {string} summary

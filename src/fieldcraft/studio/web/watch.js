@@ -13,6 +13,7 @@ import { oneAtATime, post, userMessage } from "./api.js";
 
 const SLOW_MS = 2500;
 const SLOW = "Playing… A game is compiled before its first match, once, which can take a minute.";
+const EDITED = "Edited since this match. Press Run.";
 const MIN_WIDTH_FOR_SIDEBAR = 1200; // pixels; with less, the editor stands in for the player's side panel
 
 /**
@@ -27,10 +28,12 @@ export function mountWatch(state, pane) {
   const playerHost = new PlayerHost((active) => pane.noteMatch({ active }));
   /** @type {{match: Match, key: string, mapKey: string} | undefined} */
   let shown;
+  let version = ""; // of the match that was last asked for
 
   const run = oneAtATime(async (isStale) => {
     const setup = state.setup();
     const texts = state.bots.texts();
+    version = state.version();
     const slow = setTimeout(() => (change.textContent = SLOW), SLOW_MS);
     view.ariaBusy = "true";
     playerHost.hold();
@@ -41,6 +44,7 @@ export function mountWatch(state, pane) {
       await present(match, setup);
       pane.noteMatch({ fired: match.fired, texts });
       showText(errorText, "");
+      noteEdit();
     } catch (error) {
       change.textContent = "";
       showText(
@@ -72,6 +76,11 @@ export function mountWatch(state, pane) {
     change.textContent = change.title = before ? changeText : "";
   }
 
+  function noteEdit() {
+    if (shown && state.version() !== version) change.textContent = change.title = EDITED;
+  }
+
+  state.addEventListener("edit", noteEdit);
   return { show: run, hide: () => playerHost.hold() };
 }
 

@@ -73,7 +73,7 @@ export function mountCompletion(/** @type {Editor} */ editor, /** @type {() => W
       chosen = (chosen + (event.key === "ArrowDown" ? 1 : suggestions.length - 1)) % suggestions.length;
       hasBrowsed = true;
       draw();
-    } else if (event.key === "Tab" || (event.key === "Enter" && hasBrowsed)) {
+    } else if ((event.key === "Tab" && !event.shiftKey) || (event.key === "Enter" && hasBrowsed)) {
       accept(suggestions[chosen]);
     } else {
       dismiss();

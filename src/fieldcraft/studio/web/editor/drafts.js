@@ -1,27 +1,49 @@
-// Unsaved edits to bots. A stamp is the hash of a file, by which the server refuses to overwrite
-// a version that the page has not seen.
+// The text of each bot that has been opened, with its unsaved edits. All of the studio's browser tabs show the
+// same edits, which the browser keeps until they are saved or reverted.
 
 /** @import { BotFile } from "../types.js" */
-import { post } from "../api.js";
+import { post, RequestError } from "../api.js";
 import { BrowserStore } from "../browser-store.js";
+import { applyChange, changeBetween, UndoHistory } from "./history.js";
+import { SavedVersions } from "./versions.js";
 
 /**
  * @typedef {object} BotDraft
  * @property {string} text
  * @property {string} saved The text on disk that the edits began from.
- * @property {string | null} stamp The hash of the saved text; null for a bundled bot, which is never written.
- * @property {string} [earlier] The text before the last save.
+ * @property {string | null} stamp The hash of that file, by which the server refuses to overwrite a version
+ *   that the page has not seen. It is null for a bundled bot, which is never written.
+ *
+ * @typedef {object} DraftListener It is told of each change, whether made here, in another tab or on disk.
+ * @property {(name: string) => void} onText
+ * @property {() => void} onSaveState A bot has become saved or unsaved, or is based on another version of its file.
  */
 
-/** The text of every bot that has been opened, by name. Switching bot or game discards nothing. */
 export class BotDrafts {
+  versions = new SavedVersions();
+  /** False while the browser refuses to keep the edits, because its storage is full or forbidden. */
+  isKept = true;
   #store;
+  #listener;
   /** @type {Map<string, BotDraft>} */
   #drafts;
+  /** @type {Map<string, UndoHistory>} */
+  #histories = new Map();
 
-  constructor(/** @type {string} */ folder) {
+  /**
+   * @param {string} folder
+   * @param {DraftListener} listener
+   */
+  constructor(folder, listener) {
     this.#store = new BrowserStore(folder, "bot");
+    this.#listener = listener;
     this.#drafts = new Map(this.#store.entries());
+    for (const [name, { saved }] of this.#drafts) this.versions.note(name, saved);
+    this.#store.listen((name, draft) => {
+      if (!draft) return; // #share has already sent what is left
+      this.#historyOf(name).rebase(changeBetween(this.get(name)?.text ?? "", draft.text));
+      this.#set(name, draft);
+    });
   }
 
   get(/** @type {string} */ name) {
@@ -47,52 +69,93 @@ export class BotDrafts {
     if (!this.get(name)) this.#set(name, { text, saved: text, stamp });
   }
 
-  edit(/** @type {string} */ name, /** @type {string} */ text) {
-    const draft = this.get(name);
-    if (draft) this.#set(name, { ...draft, text });
-  }
-
-  discard(/** @type {string} */ name) {
-    this.#drafts.delete(name);
-    this.#store.write(name, null);
-  }
-
-  /** Save a draft to the file `target`. If that is a new file, the draft moves to the new name. */
-  async save(/** @type {string} */ name, /** @type {string} */ target) {
+  /**
+   * Give a bot the text that the user has made.
+   * @param {string} name
+   * @param {string} text
+   * @param {{caret?: number, inputType?: string}} [input] What groups changes into steps of undo.
+   */
+  edit(name, text, { caret, inputType } = {}) {
     const draft = this.get(name);
     if (!draft) return;
-    const { text, saved } = draft;
+    this.#historyOf(name).record(changeBetween(draft.text, text, caret), inputType);
+    this.#share(name, { ...draft, text });
+  }
+
+  /** Undo or redo one of this browser tab's steps. Returns the change that it made, if any. */
+  step(/** @type {string} */ name, /** @type {"undo" | "redo"} */ direction) {
+    const draft = this.get(name);
+    const change = this.#historyOf(name).step(direction);
+    if (draft && change) this.#share(name, { ...draft, text: applyChange(draft.text, change) });
+    return change;
+  }
+
+  /** Go back to the saved text, in a step that can be undone. */
+  revert(/** @type {string} */ name) {
+    const draft = this.get(name);
+    if (draft) this.edit(name, draft.saved);
+  }
+
+  /** Save a draft to the file `target`, and return its stamp. If that is a new file, the edits move to it. */
+  async save(/** @type {string} */ name, /** @type {string} */ target) {
+    const draft = this.get(name);
+    if (!draft) throw new RequestError(`${name} is not open.`);
+    if (target !== name && this.isUnsaved(target)) {
+      throw new RequestError(`${target} has unsaved edits of its own. Choose another name.`);
+    }
+    const { text } = draft;
+    /** @type {string} */
     const stamp = await post("bot/save", { name: target, text, stamp: target === name ? draft.stamp : null });
-    const typedSince = this.get(name)?.text ?? text;
-    this.discard(name);
-    this.#set(target, {
-      text: typedSince,
-      saved: text,
-      stamp,
-      earlier: text === saved ? draft.earlier : saved,
-    });
+    const latest = this.get(name) ?? draft; // with what was typed during the save
+    if (target !== name) {
+      this.versions.copy(name, target);
+      this.#histories.set(target, this.#historyOf(name));
+      this.#histories.delete(name);
+    }
+    this.#share(target, { text: latest.text, saved: text, stamp });
+    if (target !== name) this.#share(name, { ...latest, text: latest.saved });
+    return stamp;
   }
 
   /**
-   * Reload each open bot that another program has changed, unless it has unsaved edits.
+   * Reload each open bot that another program has changed, unless it has unsaved edits. A reload can be undone.
    * @param {BotFile[]} files
-   * @param {() => void} onChange Called at once, so that the user cannot go on typing in the older text.
+   * @returns {Promise<string[]>} The names of those whose text has changed.
    */
-  async reloadChanged(files, onChange) {
+  async reloadChanged(files) {
+    const time = Date.now(); // files that change together make one version
+    const changed = [];
     for (const { name, stamp: onDisk } of files) {
       const draft = this.get(name);
       if (!draft || !onDisk || draft.stamp === onDisk || this.isUnsaved(name)) continue;
       const { text, stamp } = await post("bot/open", { name });
-      if (this.get(name) !== draft || stamp === draft.stamp) continue;
-      this.#set(name, { text, saved: text, stamp, earlier: draft.saved });
-      onChange();
+      if (this.get(name) !== draft) continue;
+      this.#historyOf(name).record(changeBetween(draft.text, text));
+      this.#set(name, { text, saved: text, stamp }, time);
+      if (text !== draft.text) changed.push(name);
     }
+    return changed;
   }
 
-  #set(/** @type {string} */ name, /** @type {BotDraft} */ draft) {
+  #historyOf(/** @type {string} */ name) {
+    const history = this.#histories.get(name) ?? new UndoHistory();
+    this.#histories.set(name, history);
+    return history;
+  }
+
+  /** Set a draft here and in the other browser tabs. The browser keeps it only if it is unsaved. */
+  #share(/** @type {string} */ name, /** @type {BotDraft} */ draft) {
+    this.isKept = this.#store.write(name, draft);
+    if (draft.text === draft.saved) this.#store.write(name, null);
+    this.#set(name, draft);
+  }
+
+  #set(/** @type {string} */ name, /** @type {BotDraft} */ draft, time = Date.now()) {
+    const before = this.get(name) ?? { ...draft, text: draft.saved };
     const wasUnsaved = this.isUnsaved(name);
     this.#drafts.set(name, draft);
-    // Merely opening a bot must not wipe what another tab keeps of it.
-    if (this.isUnsaved(name) || wasUnsaved) this.#store.write(name, this.isUnsaved(name) ? draft : null);
+    this.versions.note(name, draft.saved, time);
+    if (draft.text !== before.text) this.#listener.onText(name);
+    if (draft.stamp !== before.stamp || this.isUnsaved(name) !== wasUnsaved) this.#listener.onSaveState();
   }
 }

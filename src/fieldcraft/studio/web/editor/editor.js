@@ -1,16 +1,13 @@
 // A text editor: a transparent textarea over a highlighted copy of its lines. The browser does the editing,
-// with its own undo, input methods and accessibility.
+// with its own input methods and accessibility. Undo is in history.js.
 
 /** @import { Problem } from "../types.js" */
 import { byId, element } from "../../../web/dom.js";
 import { Highlighter } from "../../../web/highlight.js";
+import { changeBetween } from "./history.js";
+import { mountIndenting } from "./indenting.js";
 
 /** @typedef {{problems: Problem[], active: number[], firings: Map<number, number>}} Marks By line number. */
-
-const INDENT = "    ";
-// A line that is incomplete without an indented block: a definition, or one that ends in one of these words.
-const OPENS_BLOCK =
-  /^\s*(QUERY|TREE|ACTION|TASK|METHOD|STATE|GOAL|INTERRUPT)\s|(^|\s)(THEN|ELSE|ALWAYS|CHOOSE|SEQUENCE|FALLBACK|PARALLEL|STATES|GOALS|PLAN|METHOD)\s*$/i;
 
 export class Editor {
   source = byId("textarea", "source");
@@ -20,8 +17,7 @@ export class Editor {
   #drawn = [];
 
   constructor() {
-    // This listens on the parent, so that the completion list sees each key first.
-    byId("div", "editor-layers").addEventListener("keydown", (event) => this.#indent(event));
+    mountIndenting(this);
   }
 
   setColouring(/** @type {Record<string, string>} */ colouring) {
@@ -65,12 +61,10 @@ export class Editor {
 
   /** Make a change that may shrink the editor, and scroll if that hides the line being typed. */
   keepingCaretInView(/** @type {() => void} */ change) {
-    const index = this.source.value.slice(0, this.source.selectionStart).split("\n").length - 1;
     const frame = byId("div", "editor").getBoundingClientRect();
-    const top = this.#lines.children[index]?.getBoundingClientRect().top;
+    const top = this.#caretLine()?.getBoundingClientRect().top ?? NaN;
     change();
-    if (frame.top <= top && top < frame.bottom)
-      this.#lines.children[index].scrollIntoView({ block: "nearest" });
+    if (frame.top <= top && top < frame.bottom) this.revealCaret();
   }
 
   /** The caret's line, in its parts before and after the caret. */
@@ -105,38 +99,31 @@ export class Editor {
     return row.getBoundingClientRect();
   }
 
-  /** Type in place of the selection. Only execCommand, though deprecated, keeps the browser's undo. */
+  /** Type in place of the selection, as one step of undo. */
   type(/** @type {string} */ text) {
-    this.source.focus();
-    document.execCommand(text ? "insertText" : "delete", false, text);
+    const { source } = this;
+    if (source.readOnly) return;
+    source.focus({ preventScroll: true });
+    source.setRangeText(text, source.selectionStart, source.selectionEnd, "end");
+    source.dispatchEvent(new InputEvent("input", { bubbles: true }));
+    this.revealCaret();
   }
 
-  /** Enter keeps the indent or opens a block, and Tab changes it. Escape leaves the editor, since Tab cannot. */
-  #indent(/** @type {KeyboardEvent} */ event) {
-    if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-    const { before } = this.aroundCaret();
-    const { value, selectionStart: start, selectionEnd: end } = this.source;
-    if (event.key === "Escape") {
-      byId("details", "words").querySelector("summary")?.focus();
-    } else if (event.key === "Enter") {
-      const step = OPENS_BLOCK.test(before.split("#")[0])
-        ? (/^[ \t]+(?=\S)/m.exec(value)?.[0] ?? INDENT)
-        : "";
-      this.type(`\n${/^\s*/.exec(before)?.[0]}${step}`);
-    } else if (event.key === "Tab" && !event.shiftKey && start === end) {
-      this.type(INDENT);
-    } else if (event.key === "Tab") {
-      const first = start - before.length;
-      const block = value.slice(first, end);
-      const moved = event.shiftKey ? block.replace(/^( {1,4}|\t)/gm, "") : block.replace(/^(?=.)/gm, INDENT);
-      if (moved !== block) {
-        this.source.setSelectionRange(first, end);
-        this.type(moved);
-        this.source.setSelectionRange(start === end ? first + moved.length : first, first + moved.length);
-      }
-    } else {
-      return;
-    }
-    event.preventDefault();
+  /** Show a text that has changed elsewhere. The selection stays on the same words. */
+  follow(/** @type {string} */ text) {
+    if (text === this.source.value) return;
+    const { at, removed, inserted } = changeBetween(this.source.value, text);
+    this.source.setRangeText(inserted, at, at + removed.length, "preserve");
+  }
+
+  revealCaret() {
+    this.#caretLine()?.scrollIntoView({ block: "nearest" });
+  }
+
+  /** @returns {Element | undefined} */
+  #caretLine() {
+    return this.#lines.children[
+      this.source.value.slice(0, this.source.selectionStart).split("\n").length - 1
+    ];
   }
 }

@@ -1,21 +1,25 @@
-// The pane round the bot editor: opening, checking, saving and creating bots.
+// The pane round the bot editor: opening a bot, checking it, and its buttons.
 
 /** @import { StudioState } from "../state.js" */
 /** @import { ActiveLines, Firing, Problem, Word } from "../types.js" */
 import { byId, element, fillSelect, showText } from "../../../web/dom.js";
-import { oneAtATime, post, RequestError, userMessage } from "../api.js";
-import { askFileName, confirmDiscard, isDialogOpen, paragraph } from "../dialogs.js";
-import { diffElement } from "../diff.js";
+import { oneAtATime, post, userMessage } from "../api.js";
+import { confirmDiscard } from "../dialogs.js";
 import { mountCompletion, mountWordHelp } from "./completion.js";
 import { definitionsIn } from "./definitions.js";
 import { Editor } from "./editor.js";
+import { askNewBot, saveBot } from "./saving.js";
 
 const CHECK_AFTER_MS = 200; // of no typing
+const INVITATION = "Change a line and press Run. Save makes this bot your own.";
+/** @type {Partial<Record<string, "undo" | "redo">>} By the inputType of an InputEvent. */
+const NATIVE_UNDO = { historyUndo: "undo", historyRedo: "redo" };
 
 export function mountBotPane(/** @type {StudioState} */ state) {
   const editor = new Editor();
   const picker = byId("select", "editing");
   const revert = byId("button", "revert");
+  const note = byId("p", "bot-note");
   /** @type {Problem[]} */
   let problems = [];
   /** @type {{fired: Firing[][], texts: Map<string, string>, active: ActiveLines}} */
@@ -88,9 +92,12 @@ export function mountBotPane(/** @type {StudioState} */ state) {
     const text = state.bots.get(wanted)?.text ?? "";
     if (name !== wanted) {
       problems = [];
-      editor.source.value = ""; // which also clears the other bot's undo history
+      editor.source.value = text;
+      editor.source.setSelectionRange(0, 0);
+      editor.source.ariaLabel = `The text of ${wanted}`;
+      byId("div", "editor").scrollTo(0, 0);
     }
-    if (editor.source.value !== text) editor.source.value = text;
+    editor.follow(text);
     name = wanted;
     game = state.game.name;
     editor.source.readOnly = Boolean(failure);
@@ -102,7 +109,7 @@ export function mountBotPane(/** @type {StudioState} */ state) {
   });
 
   function label() {
-    const { bots, choices, files } = state;
+    const { bots, files } = state;
     const bundled = state.game.bots;
     const matching = files.bots.filter((file) => [null, game].includes(file.game)).map((file) => file.name);
     const elsewhere = Object.keys(bots.unsaved()).filter(
@@ -115,22 +122,50 @@ export function mountBotPane(/** @type {StudioState} */ state) {
       bots.isUnsaved,
     );
     revert.disabled = !bots.isUnsaved(name);
-    const invitation = "Change a line and press Run. Save makes this bot your own.";
-    const isAbsent = !choices.bots.includes(name) && !played.fired.flat().some(([file]) => file === name);
-    showText(
-      byId("p", "bot-note"),
-      isAbsent ? "This bot is not in the match." : bundled.includes(name) ? invitation : "",
-    );
+    showNote();
   }
 
-  editor.source.addEventListener("input", () => {
-    const wasUnsaved = state.bots.isUnsaved(name);
-    state.bots.edit(name, editor.source.value);
-    if (wasUnsaved !== state.bots.isUnsaved(name)) state.emit("labels");
+  function showNote() {
+    const isPlayed = played.fired.flat().some(([file]) => file === name);
+    const isAbsent = !isPlayed && !state.filesOf(state.choices.bots).includes(name);
+    const advice = isAbsent
+      ? "This bot is not in the match."
+      : state.game.bots.includes(name)
+        ? INVITATION
+        : "";
+    const warning = warningAbout(state, name);
+    note.className = warning ? "warning" : "";
+    showText(note, warning || advice);
+  }
+
+  /** Follow a change to any bot's text: by typing, by undo, in another browser tab or on disk. */
+  function showEdit() {
+    editor.follow(state.bots.get(name)?.text ?? "");
     updateWords();
     draw();
+    showNote();
     clearTimeout(timer);
     timer = setTimeout(check, CHECK_AFTER_MS);
+  }
+
+  function step(/** @type {"undo" | "redo"} */ direction) {
+    const change = state.bots.step(name, direction);
+    if (!change) return;
+    const caret = change.at + change.inserted.length;
+    editor.source.setSelectionRange(caret, caret);
+    editor.revealCaret();
+  }
+
+  editor.source.addEventListener("input", (event) => {
+    const { inputType } = /** @type {InputEvent} */ (event);
+    const direction = NATIVE_UNDO[inputType];
+    if (direction) {
+      // The browser's menu has changed the text by its own history, which may be of another file.
+      editor.follow(state.bots.get(name)?.text ?? "");
+      step(direction);
+    } else {
+      state.bots.edit(name, editor.source.value, { caret: editor.source.selectionEnd, inputType });
+    }
   });
   mountCompletion(editor, () => words);
   const listWords = mountWordHelp(editor, () => words);
@@ -139,21 +174,24 @@ export function mountBotPane(/** @type {StudioState} */ state) {
   const run = () => state.emit("choice");
   const save = oneAtATime(() => saveBot(state));
   function discard() {
-    state.bots.discard(name);
+    state.bots.revert(name);
     state.choose({});
   }
   picker.onchange = () => state.choose({ editing: picker.value });
-  revert.onclick = () => confirmDiscard(name, discard);
+  revert.onclick = () => confirmDiscard(name, discard, "Ctrl+Z brings them back, until you close this page.");
   byId("button", "new-bot").onclick = () => askNewBot(state);
   byId("button", "run").onclick = run;
   byId("button", "save").onclick = save;
   state.addEventListener("choice", open);
+  state.addEventListener("edit", showEdit);
   state.addEventListener("labels", label);
   open();
 
   return {
     run,
     save,
+    undo: () => step("undo"),
+    redo: () => step("redo"),
     noteMatch(/** @type {Partial<typeof played>} */ changes) {
       Object.assign(played, changes);
       if (changes.fired) label();
@@ -161,6 +199,16 @@ export function mountBotPane(/** @type {StudioState} */ state) {
       if (changes.active) editor.revealActiveLine();
     },
   };
+}
+
+/** What puts the text of an open bot at risk, or "" if nothing does. */
+function warningAbout(/** @type {StudioState} */ state, /** @type {string} */ name) {
+  const stamp = state.bots.get(name)?.stamp;
+  const onDisk = state.stampOnDisk(name);
+  if (stamp && onDisk === undefined) return `${name} is no longer on disk. Save writes it again.`;
+  if (!state.bots.isUnsaved(name)) return "";
+  if (stamp && stamp !== onDisk) return `${name} has changed on disk since you began these edits.`;
+  return state.bots.isKept ? "" : "This browser cannot keep your edits. Save them before you close the page.";
 }
 
 /** Colouring rules that also colour some names, which are plain words, as functions. */
@@ -176,72 +224,4 @@ function mountDivider() {
   divider.onpointermove = ({ pointerId, clientX }) => {
     if (divider.hasPointerCapture(pointerId)) byId("section", "bot-pane").style.width = `${clientX}px`;
   };
-}
-
-/** Save the edited bot. Ask for a new name if it is bundled, or if its file has changed on disk. */
-async function saveBot(/** @type {StudioState} */ state) {
-  const name = state.choices.editing;
-  const draft = state.bots.get(name);
-  if (!draft || isDialogOpen()) return;
-  if (draft.stamp === null) {
-    const owner = state.game.isCustom ? "the game" : "Fieldcraft";
-    const why = paragraph(`${name} is bundled with ${owner}, so yours is saved as a file in this folder.`);
-    return askSaveCopy(state, "Save your own bot", [why], `my-${name}`);
-  }
-  try {
-    if (state.bots.isUnsaved(name) || !state.files.bots.some((file) => file.name === name)) {
-      await state.bots.save(name, name);
-    }
-    state.choose({});
-  } catch (error) {
-    const body = [
-      paragraph(`${userMessage(error)} Save your version under another name, or cancel and revert.`),
-    ];
-    const onDisk =
-      error instanceof RequestError &&
-      error.status === 409 &&
-      (await post("bot/open", { name }).catch(userMessage));
-    const diff = onDisk?.stamp ? [diffElement(onDisk.text, draft.text, ["On disk", "Yours"])] : [];
-    askSaveCopy(state, `${name} was not saved`, [...body, ...diff], name);
-  }
-}
-
-function askNewBot(/** @type {StudioState} */ state) {
-  const { starters, bots, baseline, isCustom } = state.game;
-  const model = element("select");
-  const groups = { "A commented starter": starters, "A bundled bot": bots };
-  fillSelect(
-    model,
-    { ...groups, "In this folder": isCustom ? state.ownBots() : [] },
-    starters[0] ?? baseline,
-  );
-  model.value = starters.find((name) => name.endsWith(":rules")) ?? model.value;
-  const question = { title: "New bot", body: [element("label", {}, "Start from", model)], basedOn: "mine" };
-  askFileName({ ...question, ...fileOptions(state) }, async (name) => {
-    const { text } = await post("bot/open", { name: model.value });
-    await post("bot/save", { name, text, stamp: null });
-    await state.refresh();
-    state.choose({ editing: name, bots: [name, ...state.choices.bots.slice(1)] });
-  });
-}
-
-/**
- * Ask for a name, and save the edited bot under it. The copy replaces the original in its first team.
- * @param {StudioState} state
- * @param {string} title
- * @param {Node[]} body
- * @param {string} basedOn
- */
-function askSaveCopy(state, title, body, basedOn) {
-  const { editing, bots } = state.choices;
-  askFileName({ title, body, basedOn, ...fileOptions(state) }, async (name) => {
-    await state.bots.save(editing, name);
-    await state.refresh();
-    const team = bots.indexOf(editing);
-    state.choose({ editing: name, bots: bots.map((bot, place) => (place === team ? name : bot)) });
-  });
-}
-
-function fileOptions(/** @type {StudioState} */ state) {
-  return { suffix: ".bot", taken: state.files.bots.map(({ name }) => name) };
 }

@@ -1,0 +1,75 @@
+// Saving the edited bot and making a new one, with the dialogs that ask for a file's name.
+
+/** @import { StudioState } from "../state.js" */
+import { element, fillSelect } from "../../../web/dom.js";
+import { post, RequestError, userMessage } from "../api.js";
+import { askFileName, isDialogOpen, paragraph } from "../dialogs.js";
+import { diffElement } from "../diff.js";
+
+/** Save the edited bot. Ask for a new name if it is bundled, or if its file has changed on disk. */
+export async function saveBot(/** @type {StudioState} */ state) {
+  const name = state.choices.editing;
+  const draft = state.bots.get(name);
+  if (!draft || isDialogOpen()) return;
+  if (draft.stamp === null) {
+    const owner = state.game.isCustom ? "the game" : "Fieldcraft";
+    const why = paragraph(`${name} is bundled with ${owner}, so yours is saved as a file in this folder.`);
+    return askSaveCopy(state, "Save your own bot", [why], `my-${name}`);
+  }
+  try {
+    if (state.bots.isUnsaved(name) || !state.files.bots.some((file) => file.name === name)) {
+      await state.saveBot(name, name);
+    }
+    state.choose({});
+  } catch (error) {
+    const body = [
+      paragraph(`${userMessage(error)} Save your version under another name, or cancel and revert.`),
+    ];
+    const onDisk =
+      error instanceof RequestError &&
+      error.status === 409 &&
+      (await post("bot/open", { name }).catch(userMessage));
+    const diff = onDisk?.stamp ? [diffElement(onDisk.text, draft.text, ["On disk", "Yours"], name)] : [];
+    askSaveCopy(state, `${name} was not saved`, [...body, ...diff], name);
+  }
+}
+
+export function askNewBot(/** @type {StudioState} */ state) {
+  const { starters, bots, baseline, isCustom } = state.game;
+  const model = element("select");
+  const groups = { "A commented starter": starters, "A bundled bot": bots };
+  fillSelect(
+    model,
+    { ...groups, "In this folder": isCustom ? state.ownBots() : [] },
+    starters[0] ?? baseline,
+  );
+  model.value = starters.find((name) => name.endsWith(":rules")) ?? model.value;
+  const question = { title: "New bot", body: [element("label", {}, "Start from", model)], basedOn: "mine" };
+  askFileName({ ...question, ...fileOptions(state) }, async (name) => {
+    const { text } = await post("bot/open", { name: model.value });
+    await post("bot/save", { name, text, stamp: null });
+    await state.refresh();
+    state.choose({ editing: name, bots: [name, ...state.choices.bots.slice(1)] });
+  });
+}
+
+/**
+ * Ask for a name, and save the edited bot under it. The copy replaces the original in its first team.
+ * @param {StudioState} state
+ * @param {string} title
+ * @param {Node[]} body
+ * @param {string} basedOn
+ */
+function askSaveCopy(state, title, body, basedOn) {
+  const { editing, bots } = state.choices;
+  askFileName({ title, body, basedOn, ...fileOptions(state) }, async (name) => {
+    await state.saveBot(editing, name);
+    await state.refresh();
+    const team = bots.indexOf(editing);
+    state.choose({ editing: name, bots: bots.map((bot, place) => (place === team ? name : bot)) });
+  });
+}
+
+function fileOptions(/** @type {StudioState} */ state) {
+  return { suffix: ".bot", taken: state.files.bots.map(({ name }) => name) };
+}

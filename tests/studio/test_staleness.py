@@ -1,0 +1,133 @@
+"""What Watch and Compare show is true of the files as they now stand, wherever those were changed."""
+
+from playwright.sync_api import expect
+
+import fieldcraft as fc
+
+from studio_page import MINE, come_back, compare_pairs, edit_bot, expect_match, switch_tab, type_at_end
+
+PAIRS = 3
+USER = 'GAME ctf\nUSE "lib.bot"\nIF thisBot is carryingFlag THEN Move myBase\nELSE DO Fetch\n'
+EAGER, IDLE = "TREE Fetch\n  Attack flagPoint\n", "TREE Fetch\n  Camp myBase\n"
+
+
+def bot_with(library, name, text=USER):
+    return fc.compile_bot(text.replace('USE "lib.bot"\n', library), name=name)
+
+
+def expect_verdict(page, *bots):
+    expect(page.locator("#verdict")).to_have_text(str(fc.compare(*bots, pairs=PAIRS, seed=1)))
+
+
+def expect_row(page, row, *bots):
+    summary = str(fc.compare(*bots, pairs=PAIRS, seed=1))
+    expect(page.locator(".interval").nth(row)).to_have_attribute("title", summary)
+
+
+def test_watch_follows_files_that_were_never_opened(studio, visit):
+    studio.write("a.bot", MINE)
+    rival, library = studio.write("b.bot", USER), studio.write("lib.bot", EAGER)
+    page = visit()
+    page.expected_errors.append("400")
+    page.select_option("#team-1", "b.bot")
+    expect_match(page, studio.folder / "a.bot", rival)
+    for path, text in ((library, IDLE), (rival, "GAME ctf\nMove flagPoint\n")):
+        path.write_text(text)
+        come_back(page)
+        expect_match(page, studio.folder / "a.bot", rival)
+
+    rival.write_text(USER.replace("lib", "later"))
+    come_back(page)
+    expect(page.locator("#watch-error")).to_contain_text("later.bot")
+    studio.write("later.bot", EAGER)
+    come_back(page)
+    expect_match(page, studio.folder / "a.bot", rival)
+
+    type_at_end(page, "#")
+    expect(page.locator("#change")).to_contain_text("Press Run")
+
+
+def test_compare_follows_a_used_file_and_the_opponent(studio, visit):
+    studio.write("a.bot", USER)
+    library, rival = studio.write("lib.bot", EAGER), studio.write("b.bot", MINE)
+    page = visit()
+    page.select_option("#team-1", "b.bot")
+    type_at_end(page, "#")
+    compare_pairs(page, PAIRS)
+    expect_verdict(page, bot_with(EAGER, "New a"), bot_with(EAGER, "Old a"))
+
+    library.write_text(IDLE)
+    come_back(page)
+    expect_verdict(page, bot_with(IDLE, "New a"), bot_with(EAGER, "Old a"))
+    rival.write_text("GAME ctf\nCamp myBase\n")
+    come_back(page)
+    expect_row(page, 2, bot_with(EAGER, "Old a"), rival)
+
+    type_at_end(page, "#")
+    expect(page.locator("#verdict")).to_have_count(0)
+    expect(page.locator("#results h1")).to_have_text("Not compared yet")
+
+
+def test_the_old_version_is_played_with_the_old_library(studio, visit):
+    studio.write("a.bot", USER)
+    studio.write("lib.bot", IDLE)
+    page = visit()
+    page.expected_errors.append("400")  # between two saves, the bot and its library do not fit
+
+    def save(name, text):
+        page.select_option("#editing", name)
+        expect(page.locator("#source")).to_have_value((studio.folder / name).read_text())
+        page.fill("#source", text)
+        page.keyboard.press("Control+s")
+        expect(page.locator("#revert")).to_be_disabled()
+
+    save("lib.bot", EAGER.replace("Fetch", "Raid"))
+    save("a.bot", raider := USER.replace("Fetch", "Raid"))
+    compare_pairs(page, PAIRS)
+    expect_verdict(page, bot_with(EAGER, "New a"), bot_with(IDLE, "Old a"))
+    expect(page.locator("#diff .diff strong")).to_have_text(["a.bot", "lib.bot"])
+
+    page.fill("#source", f"{raider}#")  # the next edit begins from both saved files
+    page.click("#compare")
+    expect_verdict(page, bot_with(EAGER, "New a"), bot_with(EAGER, "Old a"))
+    page.keyboard.press("Control+s")
+    expect(page.locator("#revert")).to_be_disabled()
+
+    edit_bot(page, "lib.bot")  # an edit of a library is judged by the bot that uses it
+    page.fill("#source", IDLE.replace("Fetch", "Raid"))
+    page.keyboard.press("Control+Enter")
+    expect_verdict(page, bot_with(IDLE, "New a"), bot_with(EAGER, "Old a"))
+    page.select_option("#old-version", index=0)
+    expect_verdict(page, bot_with(IDLE, "New a"), bot_with(IDLE, "Old a"))
+
+
+def test_a_saved_version_with_errors_is_not_taken_as_the_old_one(studio, visit):
+    path = studio.write("a.bot", MINE)
+    page = visit()
+    page.expected_errors.append("400")
+    for text in ("GAME ctf\nCamp myBas\n", "GAME ctf\nCamp myBase\n"):
+        path.write_text(text)
+        come_back(page)
+        expect(page.locator("#source")).to_have_value(text)
+    compare_pairs(page, PAIRS)
+    expect_verdict(page, f"New a={path}", fc.compile_bot(MINE, name="Old a"))
+    page.select_option("#old-version", index=1)
+    expect(page.locator("#compare-error")).to_contain_text("The old version cannot be played")
+
+
+def test_an_edited_bot_never_goes_by_the_name_of_the_original(visit):
+    page = visit()
+    idle = "GAME ctf\nCamp myBase\n"
+    page.select_option("#team-0", "rusher")
+    expect(page.locator("#source")).to_have_value(fc.load_bot("rusher").source)
+    page.fill("#source", idle)
+    compare_pairs(page, PAIRS)
+    expect_row(page, 1, fc.compile_bot(idle, name="New rusher"), "rusher")
+
+    page.select_option("#team-0", "guard")
+    expect(page.locator("#source")).to_have_value(fc.load_bot("guard").source)
+    type_at_end(page, "#")
+    page.click("#compare")
+    expect_row(page, 1, "New guard=guard", fc.compile_bot(idle, name="Edited rusher"))
+    switch_tab(page, "watch")
+    expect(page.locator("#outcome")).to_contain_text("Edited guard")
