@@ -108,3 +108,18 @@ def test_the_bundled_bots_are_clean_and_only_the_tactician_is_aware(run):
     printed = json.loads(run("check", "rusher", "guard", "tactician", "veteran", "wanderer", "--json").out)
     assert printed["problems"] == []
     assert [bot["name"] for bot in printed["bots"] if bot["aware"]] == ["tactician"]
+
+
+def test_a_file_of_definitions_passes_as_one_but_cannot_be_played(run, tmp_path):
+    (file := tmp_path / "common.bot").write_text("PARAM low = 0.3\nTREE Home\n  Move myBase\n")
+    assert run("check", file).out.endswith(
+        "no errors, 0 warnings; a file of definitions for ctf bots to USE.\n"
+    )
+    assert json.loads(run("check", file, "--json").out) == {
+        "problems": [],
+        "bots": [],
+        "definitions": [{"file": str(file), "game": "ctf"}],
+    }
+    assert "is a file of definitions" in run("match", file, "rusher").err
+    file.write_text("TREE Home\n  Move myBsae\n")
+    assert "common.bot:2:8: error: There is no target 'myBsae'" in run("check", file).err

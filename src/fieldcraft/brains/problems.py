@@ -58,6 +58,16 @@ class BotError(InputError):
         return "\n".join(map(str, self.problems))
 
 
+class OnlyDefinitionsError(InputError):
+    """Raised for a file that has no errors but is no bot, since it only defines things for others to USE."""
+
+    def __init__(self, file: str, game: str, warnings: Sequence[Problem]) -> None:
+        cure = "A bot can USE it. To make it a bot, add a rule: IF condition THEN action target."
+        super().__init__(f"This is a file of definitions, so it has nothing to do. {cure}", file=file)
+        self.game = game  # whose vocabulary it was checked against
+        self.warnings = tuple(warnings)
+
+
 class LineError(Exception):
     """Aborts the compilation of one line. The ProblemLog records it, and the compiler goes on."""
 

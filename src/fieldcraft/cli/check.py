@@ -25,7 +25,7 @@ def check(
 ) -> None:
     """Find errors, and lines that can never fire, in bot files. Exits with 2 if there is an error."""
     from fieldcraft.api import load_bot
-    from fieldcraft.brains.problems import BotError, Problem
+    from fieldcraft.brains.problems import BotError, OnlyDefinitionsError, Problem
 
     words = options.load_vocabulary(vocabulary, game)
     if game is not None:
@@ -34,11 +34,15 @@ def check(
         as_game(game)  # fail here if the game is broken, so that its error is not blamed on a bot
     problems: list[Problem] = []
     passed = []
+    definitions: list[OnlyDefinitionsError] = []
     for source in bots:
         try:
             bot = load_bot(source, game=game, vocabulary=words)
         except BotError as error:
             problems += error.problems
+        except OnlyDefinitionsError as found:
+            problems += found.warnings
+            definitions.append(found)
         except InputError as error:
             problems.append(Problem("error", error.cause, error.file or source, error.line))
         else:
@@ -51,7 +55,8 @@ def check(
             | ({"diagram": bot.diagram()} if diagram else {})
             for bot in passed
         ]
-        print_json({"problems": [asdict(problem) for problem in problems], "bots": summaries})
+        files = [{"file": each.file, "game": each.game} for each in definitions]
+        print_json({"problems": list(map(asdict, problems)), "bots": summaries, "definitions": files})
     else:
         for problem in problems:
             print_text(
@@ -59,7 +64,13 @@ def check(
             )
         for bot in passed:
             print_text(bot.diagram() if diagram else _summary(bot))
-    if len(passed) < len(bots):
+        for each in definitions:
+            verdict = f"no errors, {format_count(len(each.warnings), 'warning')}"
+            print_text(
+                f"{each.file}: {verdict}; a file of definitions for {each.game} bots to USE.",
+                file=sys.stderr if diagram else sys.stdout,
+            )
+    if len(passed) + len(definitions) < len(bots):
         raise typer.Exit(options.BAD_INPUT)
 
 

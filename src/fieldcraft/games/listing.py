@@ -1,6 +1,7 @@
 """The rows that `fieldcraft list` shows: games, bots, maps, words and settings, from their declarations."""
 
-from fieldcraft.brains.vocabulary import Action, Sense, Vocabulary, layout_of
+from fieldcraft.brains.editing.words import inputs_of, values_of
+from fieldcraft.brains.vocabulary import Vocabulary, layout_of
 from fieldcraft.games.registry import DEFAULT_GAME, GAMES, as_bot, as_game
 from fieldcraft.maps.generator import MAP_KINDS
 from fieldcraft.maps.load_save import BUNDLED_MAPS
@@ -34,7 +35,7 @@ def catalogue(game_name: str | None, vocabulary: Vocabulary | None) -> dict[str,
         ],
         "maps": [{"name": name, "about": about} for name, about in maps.items()],
         "senses": [
-            {"name": name, "values": _values(sense), "terrain": sense.terrain, "about": sense.help}
+            {"name": name, "values": values_of(sense), "terrain": sense.terrain, "about": sense.help}
             for name, sense in layout.senses.items()
             if not sense.is_place
         ],
@@ -50,7 +51,7 @@ def catalogue(game_name: str | None, vocabulary: Vocabulary | None) -> dict[str,
             if sense.is_place
         ],
         "actions": [
-            {"name": name, "takes": _takes(action), "channel": action.channel, "about": action.help}
+            {"name": name, "takes": inputs_of(action), "channel": action.channel, "about": action.help}
             for name, action in layout.actions.items()
         ],
         "settings": [
@@ -58,17 +59,3 @@ def catalogue(game_name: str | None, vocabulary: Vocabulary | None) -> dict[str,
             for row in game.settings.describe()
         ],
     }
-
-
-def _values(sense: Sense) -> str:
-    return "; ".join(filter(None, [sense.type, *(", ".join(group) for group in sense.labels)]))
-
-
-def _takes(action: Action) -> str:
-    arguments = (
-        f"{name}={each.default:g}"
-        if each.type == "number"
-        else f"{name}: {each.type or ' or '.join(each.labels)}"
-        for name, each in action.arguments.items()
-    )
-    return "; ".join(filter(None, [", ".join(action.target), *arguments]))

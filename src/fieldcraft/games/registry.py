@@ -1,8 +1,8 @@
 """Finding a game or a bot from a name, a file or a class."""
 
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import lru_cache, partial
 from os import PathLike
@@ -20,9 +20,9 @@ from fieldcraft.brains.bot import (
     python_bot,
     read_brain,
 )
+from fieldcraft.brains.compiler.compile import suggesting_game
 from fieldcraft.brains.compiler.parser import declared_game, read_source
-from fieldcraft.brains.problems import BotError, Problem
-from fieldcraft.brains.vocabulary import Vocabulary, layout_of
+from fieldcraft.brains.vocabulary import Vocabulary
 from fieldcraft.core.errors import InputError, suggest
 from fieldcraft.core.files import FileName, is_file
 from fieldcraft.core.user_code import find_class, hash_of
@@ -238,22 +238,7 @@ def _find(source: FileName, games: list[Game], patterns: Iterable[str] = ("*.bot
     return path
 
 
-@contextmanager
-def _suggesting_game(vocabulary: Vocabulary, text: str, file: str, games: Iterable[Game]) -> Iterator[None]:
-    """If a bot with errors has no GAME line, and its words fit another of `games` better, say so first."""
-    try:
-        yield
-    except BotError as error:
-        words = set(re.findall(r"\w+", re.sub(r"#.*", "", text).casefold()))
-        candidates = [vocabulary, *(game.vocabulary for game in games)]
-        likeliest = max(candidates, key=lambda candidate: len(words & _words_of(candidate)))
-        if likeliest is vocabulary or declared_game(text):
-            raise
-        name = likeliest.game
-        message = f"It is read as a bot for {vocabulary.game}, but has words of {name}. Add: GAME {name}"
-        raise BotError([Problem("error", message, file, 1), *error.problems]) from None
-
-
-def _words_of(vocabulary: Vocabulary) -> set[str]:
-    layout = layout_of(vocabulary)
-    return {word.casefold() for word in (*layout.senses, *layout.actions)}
+def _suggesting_game(
+    vocabulary: Vocabulary, text: str, file: str, games: Iterable[Game]
+) -> AbstractContextManager[None]:
+    return suggesting_game(vocabulary, text, file, (game.vocabulary for game in games))

@@ -1,7 +1,8 @@
 """The compiler's main pass: from the text of a bot to its IR. It raises BotError with every error at once."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from fieldcraft.brains.compiler.definitions import Definitions
@@ -12,6 +13,7 @@ from fieldcraft.brains.compiler.parser import (
     BlockParser,
     Includes,
     SourceBlock,
+    declared_game,
 )
 from fieldcraft.brains.compiler.planning.lint import warn_of_wants
 from fieldcraft.brains.compiler.steps import StepCompiler
@@ -20,7 +22,7 @@ from fieldcraft.brains.compiler.typecheck import TypeChecker
 from fieldcraft.brains.expressions import PLACE_TYPES, SELF_ENTITY, constant
 from fieldcraft.brains.ir import IRNode, Program
 from fieldcraft.brains.lint import lint_program
-from fieldcraft.brains.problems import BotError, Problem, ProblemLog
+from fieldcraft.brains.problems import BotError, OnlyDefinitionsError, Problem, ProblemLog
 from fieldcraft.brains.vm.node_kinds import FAILURE, SUCCESS, NodeKind
 from fieldcraft.brains.vocabulary import Vocabulary, layout_of
 from fieldcraft.core.errors import InputError
@@ -44,6 +46,7 @@ def compile_program(
 ) -> tuple[Program, tuple[Problem, ...]]:
     """Compile a bot, and return its program and warnings. `overrides` replace the values of PARAMs.
 
+    A file of definitions is checked too, and then refused with OnlyDefinitionsError.
     Without `lint` it does not look for dead rules, which takes half of the time.
     """
     log = ProblemLog()
@@ -62,12 +65,17 @@ def compile_program(
     interrupts = _interrupts(steps, [block for block in blocks if block.form == "interrupt"])
     rest = [block for block in blocks if block.form not in (*DEFINITIONS, *LAYERS)]
     plan = _loop(steps.body(rest[0].line, rest)) if rest else None
+    has_steps = any(block.form not in DEFINITIONS for block in blocks)
+    if not has_steps:
+        steps.check_routines()
     if errors := log.with_severity("error"):
         raise BotError(errors)
-    if not any(block.form not in DEFINITIONS for block in blocks):
+    if all(block.form == "game" for block in blocks):
         raise InputError(
             "The bot has nothing to do. A rule reads: IF condition THEN action target.", file=file
         )
+    if not has_steps:
+        raise OnlyDefinitionsError(file, vocabulary.game, log.with_severity("warning"))
 
     program = Program(
         vocabulary,
@@ -90,6 +98,28 @@ def compile_program(
         warn_of_wants(program, steps.actions.written | steps.plans.given_unplanned, log)
     _warn_of_unused(definitions, steps, file, log)
     return program, log.with_severity("warning")
+
+
+@contextmanager
+def suggesting_game(
+    vocabulary: Vocabulary, text: str, file: str, others: Iterable[Vocabulary]
+) -> Iterator[None]:
+    """If a bot with errors has no GAME line, and its words fit one of the `others` better, say so first."""
+    try:
+        yield
+    except BotError as error:
+        words = set(re.findall(r"\w+", re.sub(r"#.*", "", text).casefold()))
+        likeliest = max([vocabulary, *others], key=lambda candidate: len(words & _words_of(candidate)))
+        if likeliest is vocabulary or declared_game(text):
+            raise
+        name = likeliest.game
+        message = f"It is read as a bot for {vocabulary.game}, but has words of {name}. Add: GAME {name}"
+        raise BotError([Problem("error", message, file, 1), *error.problems]) from None
+
+
+def _words_of(vocabulary: Vocabulary) -> set[str]:
+    layout = layout_of(vocabulary)
+    return {word.casefold() for word in (*layout.senses, *layout.actions)}
 
 
 def _without_replaced(blocks: list[SourceBlock]) -> list[SourceBlock]:

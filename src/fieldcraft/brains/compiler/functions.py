@@ -42,37 +42,77 @@ _ACOS = (
 
 @dataclass(frozen=True)
 class Function:
-    """How a function is written."""
+    """How a function is written, and what it gives."""
 
-    usage: str
+    usage: str  # its forms are separated by " or "
     types: tuple[ValueType, ...]  # of its arguments; the last stands for any further ones
+    help: str
 
 
 _OF_NUMBERS: tuple[ValueType, ...] = ("number",)
 _OF_PLACES: tuple[ValueType, ...] = ("point",)
-_OF_ONE_PLACE = ("width", "curvature", "clearance", "exposure", "traffic", "belief", "sightings", "losses")
+_OF_ONE_PLACE = {
+    "width": "The width of the passage at the spot nearest to the place.",
+    "curvature": "How sharply the passage bends at the spot nearest to the place.",
+    "clearance": "The distance to a wall from the spot nearest to the place.",
+    "exposure": "How open to view the spot nearest to the place is.",
+    "traffic": "How much of the level's traffic passes the spot nearest to the place.",
+    "belief": "How likely an enemy that has gone out of view is to be at the place, from 0 to 1.",
+    "sightings": "1 where the team sees an enemy now. It falls to 0 with age and distance.",
+    "losses": "1 where an ally has just died. It falls to 0 with age and distance.",
+}
 
 FUNCTIONS = {
-    "min": Function("min(a, b, ...)", _OF_NUMBERS),
-    "max": Function("max(a, b, ...)", _OF_NUMBERS),
-    "abs": Function("abs(x)", _OF_NUMBERS),
-    "clamp": Function("clamp(x) or clamp(x, low, high)", _OF_NUMBERS),
-    "chance": Function("chance(p)", _OF_NUMBERS),
-    "random": Function("random(low, high)", _OF_NUMBERS),
-    "rank": Function("rank(x)", _OF_NUMBERS),
-    "count": Function("count(condition)", ("fact",)),
-    "distance": Function("distance(place) or distance(place, place)", _OF_PLACES),
-    "position": Function("position(entity)", _OF_PLACES),
-    "angle": Function("angle(at, place, place)", _OF_PLACES),
-    "point": Function("point(x, y) or point(x, y, z)", _OF_NUMBERS),
-    "offset": Function("offset(place, x, y) or offset(place, x, y, z)", ("point", "number")),
-    "toward": Function("toward(from, to, distance)", ("point", "point", "number")),
-    "sees": Function("sees(place) or sees(place, place)", _OF_PLACES),
-    "walk": Function("walk(place) or walk(from, to)", _OF_PLACES),
-    "overlooks": Function("overlooks(place, from, to)", _OF_PLACES),
-    "detour": Function("detour(place, from, to)", _OF_PLACES),
-    "vantage": Function("vantage(cover, threat)", _OF_PLACES),
-    **{name: Function(f"{name}(place)", _OF_PLACES) for name in _OF_ONE_PLACE},
+    "min": Function("min(a, b, ...)", _OF_NUMBERS, "The least of the numbers."),
+    "max": Function("max(a, b, ...)", _OF_NUMBERS, "The greatest of the numbers."),
+    "abs": Function("abs(x)", _OF_NUMBERS, "The number without its sign."),
+    "clamp": Function(
+        "clamp(x) or clamp(x, low, high)", _OF_NUMBERS, "The number, kept from 0 to 1 or from low to high."
+    ),
+    "chance": Function("chance(p)", _OF_NUMBERS, "True with probability p, drawn whenever it is read."),
+    "random": Function("random(low, high)", _OF_NUMBERS, "A random number, drawn whenever it is read."),
+    "rank": Function("rank(x)", _OF_NUMBERS, "The number of living allies whose x is lower than this bot's."),
+    "count": Function("count(condition)", ("fact",), "The number of other living allies for whom it holds."),
+    "distance": Function(
+        "distance(place) or distance(place, place)",
+        _OF_PLACES,
+        "The straight distance from the bot, or between two places. It is infinite if one is missing.",
+    ),
+    "position": Function("position(entity)", _OF_PLACES, "The point at which the entity is now."),
+    "angle": Function(
+        "angle(at, place, place)", _OF_PLACES, "The degrees, 0 to 180, between two places as seen from `at`."
+    ),
+    "point": Function("point(x, y) or point(x, y, z)", _OF_NUMBERS, "A point in the level's coordinates."),
+    "offset": Function(
+        "offset(place, x, y) or offset(place, x, y, z)",
+        ("point", "number"),
+        "The point that lies so far from the place along each axis.",
+    ),
+    "toward": Function(
+        "toward(from, to, distance)",
+        ("point", "point", "number"),
+        "The point at a distance from `from` in the direction of `to`, or away from it if negative.",
+    ),
+    "sees": Function(
+        "sees(place) or sees(place, place)",
+        _OF_PLACES,
+        "Whether no wall or closed door lies between the bot and a place, or between two places.",
+    ),
+    "walk": Function(
+        "walk(place) or walk(from, to)",
+        _OF_PLACES,
+        "The walking distance from the bot, or between two places. It is infinite if there is no way.",
+    ),
+    "overlooks": Function(
+        "overlooks(place, from, to)", _OF_PLACES, "The share of a route, 0 to 1, that is seen from the place."
+    ),
+    "detour": Function(
+        "detour(place, from, to)", _OF_PLACES, "How much longer a walk becomes by way of the place."
+    ),
+    "vantage": Function(
+        "vantage(cover, threat)", _OF_PLACES, "The spot nearest to the cover from which the threat is seen."
+    ),
+    **{name: Function(f"{name}(place)", _OF_PLACES, help) for name, help in _OF_ONE_PLACE.items()},
 }
 
 

@@ -26,6 +26,7 @@ from fieldcraft.core.files import MEGABYTE, read_text
 MAX_BOT_BYTES = MEGABYTE
 MAX_NODES = 10_000  # and words
 MAX_NESTING = 64
+SUFFIXES = (".bot", ".rules")
 LIBRARY = Path("<fieldcraft>")  # the folder that messages and stored bots give for a file of the library
 
 ROUTINES = {"tree": "a tree", "planner_action": "an action", "task": "a task"}  # the forms that DO names
@@ -108,22 +109,43 @@ def parse_line(code: str, actions: Container[str] = ()) -> ParseTree:
         raise LineError(message.strip(), error.column) from None
     parser: Any = _parser().parse_interactive()
     try:
-        for token, following in zip_longest(tokens, tokens[1:]):
-            keyword, wanted = _TERMINALS.get(token.upper()), parser.choices()
-            is_own = "NAME" in wanted and (
-                following == "="
-                or ("_DO" in wanted and token.casefold() in actions)
-                or (keyword in _ALSO_COUNTS and str(following).upper() == "TIMES")
-            )
-            if keyword and (keyword == "ELSE" or (keyword in wanted and not is_own)):
-                token = Token.new_borrow_pos(keyword, str(token), token)
-            parser.feed_token(token)
+        _feed(parser, tokens, actions)
         tree = cast(ParseTree, parser.feed_eof(tokens[-1]))
     except UnexpectedToken as error:
         # The error's own list is LALR's, which has tokens that could follow only in other kinds of line.
         raise _syntax_error(code, tokens, error.token, parser.accepts(), actions) from None
     _check_nesting(code, tree)
     return tree
+
+
+def parse_start(code: str, actions: Container[str]) -> tuple[list[str], set[str]] | None:
+    """The terminals in the start of a line, and those that may come next; None if no line starts so.
+
+    A keyword's terminal is given as the keyword itself.
+    """
+    parser: Any = _parser().parse_interactive()
+    try:
+        read = _feed(parser, list(_parser().lex(code)), actions)
+    except (UnexpectedCharacters, UnexpectedToken):
+        return None
+    return [each.lstrip("_") for each in read], {each.lstrip("_") for each in parser.accepts()}
+
+
+def _feed(parser: Any, tokens: list[Token], actions: Container[str]) -> list[str]:
+    """Give tokens to the parser, deciding which of the words are keywords. Returns their terminals."""
+    terminals = []
+    for token, following in zip_longest(tokens, tokens[1:]):
+        keyword, wanted = _TERMINALS.get(token.upper()), parser.choices()
+        is_own = "NAME" in wanted and (
+            following == "="
+            or ("_DO" in wanted and token.casefold() in actions)
+            or (keyword in _ALSO_COUNTS and str(following).upper() == "TIMES")
+        )
+        if keyword and (keyword == "ELSE" or (keyword in wanted and not is_own)):
+            token = Token.new_borrow_pos(keyword, str(token), token)
+        parser.feed_token(token)
+        terminals.append(token.type)
+    return terminals
 
 
 # A search compiles thousands of bots that differ in one line. No parse tree is changed, so they share them.
@@ -193,9 +215,27 @@ def read_source(path: Path) -> str:
     return read_text(path, limit=MAX_BOT_BYTES, errors="replace")
 
 
+def library_files() -> Mapping[str, Path]:
+    """Where each library is installed, by the name that USE gives it."""
+    return _LIBRARIES
+
+
 def read_library(path: Path) -> str:
     """The text of a file in the folder LIBRARY."""
     return read_source(_LIBRARIES[path.stem])
+
+
+def used_path(name: str, user: str) -> Path:
+    """The file that `USE "name"` means in the file `user`. Raises LineError if no file can have the name."""
+    if name.casefold() in _LIBRARIES:
+        return LIBRARY / f"{name.casefold()}.bot"
+    path = Path(user).parent / name.replace("\\", "/")
+    if path.suffix.lower() not in SUFFIXES or "\0" in name or path.parent == LIBRARY:
+        libraries = ", ".join(f'"{library}"' for library in _LIBRARIES)
+        raise LineError(
+            f"The name of a file to use must end in .bot or .rules. Or use the library {libraries}."
+        )
+    return path
 
 
 @dataclass(frozen=True)
@@ -292,7 +332,7 @@ class SourceBlock:
 def declared_game(source: str) -> tuple[str, int] | None:
     """The game that a bot's GAME line names, and that line's number; None if it has no such line."""
     for number, text in enumerate(source.split("\n"), 1):
-        if found := re.fullmatch(r"game (\w+)", " ".join(_strip_comment(text).split()), re.IGNORECASE):
+        if found := re.fullmatch(r"game (\w+)", " ".join(strip_comment(text).split()), re.IGNORECASE):
             return found[1].casefold(), number
     return None
 
@@ -325,21 +365,14 @@ class BlockParser:
         return blocks
 
     def _use(self, name: str, user: str, depth: int) -> list[SourceBlock]:
-        path = Path(user).parent / name.replace("\\", "/")
-        if name.casefold() in _LIBRARIES:
-            path = LIBRARY / f"{name.casefold()}.bot"
-        elif path.suffix.lower() not in (".bot", ".rules") or "\0" in name or path.parent == LIBRARY:
-            libraries = ", ".join(f'"{library}"' for library in _LIBRARIES)
-            raise LineError(
-                f"The name of a file to use must end in .bot or .rules. Or use the library {libraries}."
-            )
+        path = used_path(name, user)
         source = self._includes.fetch(path)
         return [] if source is None else self.read(source, str(path), depth + 1)
 
     def _parse(self, source: str, file: str) -> Iterator[SourceBlock]:
         query: SourceBlock | None = None  # the one that this line may be in, where no word is an action
         for number, text in enumerate(source.split("\n"), 1):
-            if code := _strip_comment(text).rstrip():
+            if code := strip_comment(text).rstrip():
                 self._words += len(re.findall(r"\w[\w.]*|[-(]", code))
                 if self._words > MAX_NODES:
                     cause = f"The bot is over the limit of {MAX_NODES:,} words and numbers."
@@ -375,7 +408,8 @@ class BlockParser:
         return outermost
 
 
-def _strip_comment(text: str) -> str:
+def strip_comment(text: str) -> str:
+    """A line without its comment. Invisible marks become spaces, so that columns stay as they are."""
     return re.sub("[\u200b\ufeff]", " ", text.partition("#")[0])
 
 

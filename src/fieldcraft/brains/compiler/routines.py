@@ -8,7 +8,7 @@ from lark import Token
 
 from fieldcraft.brains.compiler.parser import ParseTree, SourceBlock
 from fieldcraft.brains.compiler.typecheck import Declared, TypeChecker, parameters_of
-from fieldcraft.brains.expressions import Expression
+from fieldcraft.brains.expressions import UNKNOWN, Expression
 from fieldcraft.brains.problems import LineError
 from fieldcraft.core.errors import suggest
 
@@ -67,7 +67,7 @@ class Routines:
             raise LineError(f"The {word} '{routine.name}' would contain itself. Use REPEAT to loop.", column)
         symbols = self._checker.symbols
         named = {
-            key.casefold(): value if value.name else symbols.named(value, key)
+            key.casefold(): value if value.name or value is UNKNOWN else symbols.named(value, key)
             for key, value in arguments.items()
         }
         self.used.add(routine.name.casefold())

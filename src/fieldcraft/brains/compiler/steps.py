@@ -19,6 +19,7 @@ from fieldcraft.brains.compiler.parser import (
     MAX_NODES,
     ParseTree,
     SourceBlock,
+    parse_line,
 )
 from fieldcraft.brains.compiler.planning.compile import PlanCompiler
 from fieldcraft.brains.compiler.routines import Routines
@@ -65,6 +66,24 @@ class StepCompiler:
         self.plans = PlanCompiler(self, checker, definitions, log)
         self._machines: list[list[str]] = []  # the state names of each enclosing machine, outermost first
         self._depth = self._nodes = self._parts = 0
+        self._is_caller_unknown = False
+
+    def check_routines(self) -> None:
+        """Find the errors in the routines of a file of definitions, which has no step that runs them.
+
+        Nothing is assumed of their callers: an argument may be anything, and a state machine may be running.
+        """
+        symbols = self._checker.symbols
+        symbols.state_time = symbols.allocate("number")
+        self._is_caller_unknown = True
+        for key, routine in reversed(self.routines.all.items()):  # callers tend to come last
+            if key in self.routines.used and routine.block.form != "planner_action":
+                continue  # an action is checked again, as DO does not read its COST
+            with self._log.catching(routine.block.line):
+                keyword = "DO" if routine.block.form == "tree" else "PLAN"
+                call = parse_line(f"{keyword} {routine.name}({', '.join('_' * len(routine.parameters))})")
+                with symbols.scope({"_": UNKNOWN}, self.routines.own_names):
+                    self._step(SourceBlock(routine.block.line, call), call, SUCCESS)
 
     def body(self, line: Line, blocks: Sequence[SourceBlock], idle_status: int = SUCCESS) -> IRNode:
         """Compile the blocks under a line into one node. Several steps make a sequence."""
@@ -305,6 +324,8 @@ class StepCompiler:
             for ordinal, state in enumerate(states):
                 if state.casefold() == name.casefold():
                     return IRNode(NodeKind.GOTO, line, name=state, destination=(depth, ordinal))
+        if not self._machines and self._is_caller_unknown:
+            return IRNode(NodeKind.GOTO, line, name=str(name))
         if not self._machines:
             raise LineError("GOTO can be used only inside STATES.")
         hint = suggest(name, (state for states in self._machines for state in states))

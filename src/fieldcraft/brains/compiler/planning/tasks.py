@@ -16,7 +16,7 @@ from fieldcraft.brains.compiler.parser import ParseTree, SourceBlock
 from fieldcraft.brains.compiler.planning.model import Given
 from fieldcraft.brains.compiler.planning.operators import OperatorBuilder
 from fieldcraft.brains.compiler.routines import Routine
-from fieldcraft.brains.expressions import PLACE_TYPES, Expression, ValueType, constant, read_slot
+from fieldcraft.brains.expressions import PLACE_TYPES, UNKNOWN, Expression, ValueType, constant, read_slot
 from fieldcraft.brains.ir import IRNode
 from fieldcraft.brains.planner_ir import IRCondition, IRMethod, IRProblem, IRSubtask, IRTask, PassedValue
 from fieldcraft.brains.problems import Line, LineError
@@ -104,6 +104,8 @@ class TaskNetwork:
         )
 
     def _is_named_place(self, value: Expression) -> bool:
+        if value is UNKNOWN:  # it may be one, and no error should follow from a guess
+            return True
         is_plain = value.operation == Op.CONSTANT and value.type in PLACE_TYPES
         return is_plain and int(value.number) not in self._builder.model.parameter_slots
 
