@@ -32,6 +32,7 @@ _COMMANDS = {
     "analyze": "analyze",
     "map": "convert_map",
     "studio": "studio",
+    "lsp": "lsp",
     "check": "check",
     "export": "export",
     "new": "new",

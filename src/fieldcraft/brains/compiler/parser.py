@@ -427,9 +427,10 @@ def _misplacement(block: SourceBlock, above: list[SourceBlock]) -> str:
 
 def _is_deeper(one: SourceBlock, other: SourceBlock) -> list[bool]:
     """Whether one block is indented more than another, for each width that a tab may have."""
+    return [indentation(one.line.text, stop) > indentation(other.line.text, stop) for stop in _TAB_STOPS]
 
-    def indent(block: SourceBlock, stop: int) -> int:
-        text = re.sub("[\u200b\ufeff]", "", block.line.text).expandtabs(stop)
-        return len(text) - len(text.lstrip())
 
-    return [indent(one, stop) > indent(other, stop) for stop in _TAB_STOPS]
+def indentation(text: str, tab_stop: int = _TAB_STOPS[0]) -> int:
+    """The width of the space at the start of a line."""
+    text = re.sub("[\u200b\ufeff]", "", text).expandtabs(tab_stop)
+    return len(text) - len(text.lstrip())

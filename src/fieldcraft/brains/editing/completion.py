@@ -17,6 +17,7 @@ _STORED = ("parameter", "variable", "field", "sense", "target")  # what GIVES ca
 _VALUES = (*_STORED, "param", "let", "message", "role", "query", "function", "constant")
 _PLACE_FUNCTIONS = ("position", "point", "offset", "toward", "vantage")
 _KINDS_AFTER = {  # the kinds of name that can follow a terminal
+    "GAME": ("game",),
     "DO": ("tree", "planner_action", "task"),
     "PLAN": ("task", "planner_action"),
     "GOTO": ("state",),
@@ -53,7 +54,6 @@ class Completer:
 
     def __init__(self, words: Sequence[Word], vocabulary: Vocabulary, facts: Iterable[tuple[str, str]]):
         self._words = words
-        self._game = vocabulary.game
         self._actions = {name.casefold(): each for name, each in layout_of(vocabulary).actions.items()}
         self._facts = list(facts)
 
@@ -88,8 +88,6 @@ class Completer:
         is_in_brackets = code.count("(") > code.count(")")
         if read[-1] in _KINDS_AFTER:
             yield from self._of_kind(*_KINDS_AFTER[read[-1]])
-        elif read == ["GAME"]:
-            yield Word(self._game, "game", f"GAME {self._game}")
         elif read[0] == "FACT":
             yield from self._of_kind("fact", "label")
         elif read[-1] == "IS" or read[-2:] == ["IS", "NOT"]:

@@ -73,7 +73,7 @@ class Document:
     ) -> None:
         self.text = text
         self.file = file
-        self._vocabulary = vocabulary
+        self.vocabulary = vocabulary
         self._make_includes = make_includes
         self._other_games = tuple(other_games)
         self._actions = frozenset(map(str.casefold, vocabulary.actions))
@@ -81,9 +81,9 @@ class Document:
     def check(self) -> CheckResult:
         """Compile the text, and report its problems."""
         try:
-            with suggesting_game(self._vocabulary, self.text, self.file, self._other_games):
+            with suggesting_game(self.vocabulary, self.text, self.file, self._other_games):
                 _, warnings = compile_program(
-                    self.text, self.file, self._vocabulary, self._make_includes(), {}
+                    self.text, self.file, self.vocabulary, self._make_includes(), {}
                 )
         except OnlyDefinitionsError as found:
             return CheckResult(found.warnings, is_definitions=True)
@@ -112,7 +112,7 @@ class Document:
         members.sort(key=lambda each: len(each.scope or ()))  # the innermost machine comes first
         own += [m.word for m in members if is_any_state or (m.scope and m.scope.start in enclosing)]
         own += self._global_words
-        given = given_words(self._vocabulary)
+        given = given_words(self.vocabulary)
         labels = [label for word in own for label in label_words(word)]
         return _without_hidden([*own, *_entity_fields(own, given), *labels, *given])
 
@@ -159,23 +159,37 @@ class Document:
                 return _signature(word, index)
         return None
 
+    def line_that_uses(self, file: str) -> int | None:
+        """The USE line that brings in the file of a Problem or a Location, directly or not."""
+        return next((line for line, outline in self._used if outline.file == file), None)
+
     @cached_property
     def _outline(self) -> Outline:
         return Outline(self.text, self.file, self._actions)
 
     @cached_property
+    def _used(self) -> list[tuple[int, Outline]]:
+        """Each file that is used, directly or not, after the number of the USE line that leads to it."""
+        includes, used = self._make_includes(), []
+
+        def follow(name: str, user: str, line: int, depth: int) -> None:
+            with suppress(LineError, InputError):  # `check` reports it
+                if (
+                    depth <= MAX_NESTING
+                    and (text := includes.fetch(path := used_path(name, user))) is not None
+                ):
+                    used.append((line, outline := Outline(text, str(path), self._actions)))
+                    for further in outline.uses.values():
+                        follow(further, outline.file, line, depth + 1)
+
+        for line, name in self._outline.uses.items():
+            follow(name, self.file, line, 1)
+        return used
+
+    @cached_property
     def _outlines(self) -> list[Outline]:
         """Those of this file and of all that it uses. Libraries come last, as other names hide theirs."""
-        outlines, includes = [self._outline], self._make_includes()
-        users = outlines[:]
-        for _ in range(MAX_NESTING):
-            names = [(name, user.file) for user in users for name in user.uses]
-            users = []
-            for name, user in names:
-                with suppress(LineError, InputError):  # `check` reports it
-                    if (text := includes.fetch(path := used_path(name, user))) is not None:
-                        users.append(Outline(text, str(path), self._actions))
-            outlines += users
+        outlines = [self._outline, *(outline for _, outline in self._used)]
         return sorted(outlines, key=lambda outline: Path(outline.file).parent == LIBRARY)
 
     @cached_property
@@ -189,7 +203,9 @@ class Document:
         code = strip_comment(self._outline.text_of(line)[: column - 1])
         parent = next(iter(self._outline.enclosing(line, column)), 0)
         facts = (fact for outline in self._outlines for fact in outline.facts)
-        completer = Completer(self.words(line, column), self._vocabulary, facts)
+        names = dict.fromkeys(each.game for each in (self.vocabulary, *self._other_games))
+        games = [Word(name, "game", f"GAME {name}") for name in names]
+        completer = Completer([*self.words(line, column), *games], self.vocabulary, facts)
         return completer.after(code, strip_comment(self._outline.text_of(parent)))
 
     def _meaning(self, name: str, line: int, column: int, *, is_called: bool) -> Word | None:

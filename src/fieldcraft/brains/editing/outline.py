@@ -8,7 +8,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
-from fieldcraft.brains.compiler.parser import strip_comment
+from fieldcraft.brains.compiler.parser import indentation, strip_comment
 from fieldcraft.brains.editing.words import SPOT, Location, Word, WordKind
 
 QUOTES = "\"“”'‘’"  # noqa: RUF001
@@ -34,7 +34,6 @@ _HEAD = re.compile(
 )
 _FACT = re.compile(rf"\s*FACT\s+(?P<subject>{_NAME})\s+IS\s+(?P<name>{_NAME})", re.IGNORECASE)
 _FIELD = re.compile(rf"(?P<name>{_NAME})\s*(?::\s*(?P<type>{_NAME}(?:\s*\|\s*{_NAME})*))?")
-_TAB_STOP = 4
 
 
 @dataclass
@@ -58,12 +57,12 @@ class Outline:
         self._last_lines: dict[int, int] = {}  # of the block under each line
         self._nest()
         self.definitions: list[Definition] = []
-        self.uses: list[str] = []  # the names in its USE lines
+        self.uses: dict[int, str] = {}  # the name in each USE line, by the line's number
         self.facts: list[tuple[str, str]] = []  # the two sides of each FACT, in lower case
         for number in self._parents:
             code = self._codes[number]
             if use := USE_LINE.match(code):
-                self.uses.append(use["name"])
+                self.uses[number] = use["name"]
             elif code.split()[0].casefold() in actions:
                 continue  # the game's action wins over a keyword
             elif head := _HEAD.match(code):
@@ -78,12 +77,12 @@ class Outline:
 
     def enclosing(self, line: int, column: int) -> list[int]:
         """The lines that a position is indented under, innermost first. Its own line may be blank."""
-        text = strip_comment(self.text_of(line))
-        indent = _indent(text if text.strip() else text[: column - 1])
+        text = self.text_of(line)
+        indent = indentation(text if text.strip() else text[: column - 1])
         above = next((n for n in range(min(line, len(self._codes)) - 1, 0, -1) if n in self._parents), 0)
         chain = []
         while above:
-            chain += [above] * (_indent(self._codes[above]) < indent)
+            chain += [above] * (indentation(self._texts[above]) < indent)
             above = self._parents[above]
         return chain
 
@@ -92,7 +91,7 @@ class Outline:
         previous = 0
         for number, code in enumerate(self._codes):
             if code.strip():
-                indent = _indent(code)
+                indent = indentation(self._texts[number])
                 while open_lines and open_lines[-1][0] >= indent:
                     self._last_lines[open_lines.pop()[1]] = previous
                 self._parents[number] = open_lines[-1][1] if open_lines else 0
@@ -135,11 +134,6 @@ class Outline:
         )
         comments = (self._texts[n].partition("#")[2].strip("# \t") for n in [*reversed([*above]), number])
         return " ".join(filter(None, comments))
-
-
-def _indent(code: str) -> int:
-    expanded = code.expandtabs(_TAB_STOP)
-    return len(expanded) - len(expanded.lstrip())
 
 
 def _typed(word: Word, declared: re.Match[str]) -> Word:

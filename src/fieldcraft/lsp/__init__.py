@@ -1,0 +1,1 @@
+"""The language server: it gives editors the answers of `brains.editing`."""
