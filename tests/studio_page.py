@@ -54,6 +54,14 @@ def type_at_end(page, text):
     page.keyboard.type(text)
 
 
+def type_completing(page, keys):
+    """Type, where a tab waits for the list of completions and takes the first."""
+    for key in keys:
+        if key == "\t":
+            expect(page.locator("#completions")).to_be_visible()
+        page.keyboard.press({"\t": "Tab", "\n": "Enter"}.get(key, key))
+
+
 def compare_pairs(page, pairs):
     switch_tab(page, "compare")
     page.fill("#pairs", str(pairs))

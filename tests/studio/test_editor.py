@@ -2,8 +2,16 @@
 
 import pytest
 from playwright.sync_api import expect
-
-from studio_page import MINE, another_tab, come_back, edit_bot, expect_match, save_as, type_at_end
+from studio_page import (
+    MINE,
+    another_tab,
+    come_back,
+    edit_bot,
+    expect_match,
+    save_as,
+    type_at_end,
+    type_completing,
+)
 
 OTHER = "GAME ctf\nMove flagPoint\n"
 TREE = "GAME ctf\n   # a remark\nSEQUENCE\n  Move flagPoint\n  Move myBase\n"
@@ -179,3 +187,31 @@ def test_a_seed_that_is_typed_is_the_one_that_ctrl_enter_plays(visit):
     press(page, "Control+a", "Delete")
     page.click("#run")
     expect(page.locator("#seed")).to_have_value("7")
+
+
+def test_a_bots_own_names_are_completed_explained_and_found(studio, visit):
+    studio.write("a.bot", head := 'GAME ctf\nUSE "lib.bot"\nPARAM bravery = 0.5\nWAIT\n')
+    studio.write("lib.bot", "\n# Too weak to fight.\nLET wounded = health < 0.3\n")
+    page = visit()
+    type_at_end(page, "")
+    type_completing(page, "IF health > brav\t AND NOT woun\t")
+    expect(page.locator("#source")).to_have_value(f"{head}IF health > bravery AND NOT wounded")
+    expect(page.locator("#word-help")).to_have_text("wounded: Too weak to fight.")
+
+    page.locator("#source").dispatch_event("click", {"ctrlKey": True})
+    expect(page.locator("#editing")).to_have_value("lib.bot")
+    expect(page.locator("#word-help")).to_have_text("wounded: Too weak to fight.")
+    expect(page.locator("#source")).to_have_js_property("selectionStart", 26)
+
+
+def test_a_file_of_definitions_is_not_taken_for_a_broken_bot(studio, visit):
+    studio.write("a-library.bot", "LET wounded = health < 0.3\n")
+    studio.write("b.bot", MINE)
+    page = visit()
+    expect(page.locator("#team-0 [label='In this folder'] option")).to_have_text(["b.bot"])
+    edit_bot(page, "a-library.bot")
+    expect(page.locator("#bot-note")).to_contain_text("a file of definitions")
+    type_at_end(page, "LET lost = helth < 0.1")
+    expect(page.locator("#problems")).to_contain_text("error in line 2")
+    press(page, *["Control+z"] * 6)
+    expect(page.locator("#problems")).to_have_text("No problems")

@@ -1,7 +1,7 @@
 """The editor and the Watch and Compare tabs, in a browser."""
 
 from playwright.sync_api import expect
-from studio_page import MARKUP, MINE, expect_match, save_as, switch_tab
+from studio_page import MARKUP, MINE, expect_match, save_as, switch_tab, type_completing
 
 import fieldcraft as fc
 from fieldcraft.games.registry import GAMES
@@ -56,8 +56,7 @@ def test_in_an_empty_folder_a_bundled_bot_is_edited_rerun_compared_and_saved(stu
 def test_a_planner_is_completed_coloured_and_run(studio, visit):
     page = visit()
     page.fill("#source", "GAME ctf\nACTION Fetch(what: point)\n    Move what\n")
-    for key in "TAS\t Play\nMETH\t\nDO Fet\tflagPoint)":
-        page.keyboard.press({"\t": "Tab", "\n": "Enter"}.get(key, key))
+    type_completing(page, "TAS\t Play\nMETH\t\nDO Fet\tflagPoint)")
     expect(page.locator("#lines .keyword-control")).to_contain_text(["ACTION", "TASK", "METHOD"])
     text = page.input_value("#source")
     assert text.endswith("TASK Play\n    METHOD\n        DO Fetch(flagPoint)")
@@ -74,8 +73,7 @@ def test_a_tactical_bot_is_completed_coloured_run_and_watched(studio, visit):
     page = visit()
     page.fill("#source", 'GAME ctf\nUSE "tactics"\n')
     for typed in ("QUE\t Near WITHI\t 9\n", "WHER\t deto\tspo\t, self, myBase) < 9\n"):
-        for key in typed:
-            page.keyboard.press({"\t": "Tab", "\n": "Enter"}.get(key, key))
+        type_completing(page, typed)
     page.keyboard.press("Shift+Tab")
     page.keyboard.type("IF Near is known THEN Move Overw")
     expect(page.locator("#completions li")).to_have_text(["OverwatchOverwatch(from, to, reach, room)"])

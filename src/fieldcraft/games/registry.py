@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import lru_cache, partial
 from os import PathLike
@@ -140,7 +139,8 @@ def _checked_source(source: object) -> FileName:
 def compile_for(text: str, game: GameLike | None, *, name: str, file: str) -> Bot:
     """A bot for `game`, or else for the one that it declares."""
     vocabulary = _vocabulary_for(text, file, game)
-    with _suggesting_game(vocabulary, text, file, GAMES.values() if game is None else ()):
+    others = [other.vocabulary for other in GAMES.values()] if game is None else []
+    with suggesting_game(vocabulary, text, file, others):
         return compile_text(text, vocabulary, name=name, file=file)
 
 
@@ -236,9 +236,3 @@ def _find(source: FileName, games: list[Game], patterns: Iterable[str] = ("*.bot
         cure = suggest(str(source), [*bundled, *neighbours])
         raise InputError(f"There is no such file or bundled bot.{cure}", file=source)
     return path
-
-
-def _suggesting_game(
-    vocabulary: Vocabulary, text: str, file: str, games: Iterable[Game]
-) -> AbstractContextManager[None]:
-    return suggesting_game(vocabulary, text, file, (game.vocabulary for game in games))

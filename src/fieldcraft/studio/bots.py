@@ -8,29 +8,32 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from fieldcraft.brains.bot import Bot
-from fieldcraft.brains.compiler.compile import compile_program
+from fieldcraft.brains.compiler.compile import compile_program, suggesting_game
 from fieldcraft.brains.compiler.parser import (
     LIBRARY,
     MAX_BOT_BYTES,
+    SUFFIXES,
     BlockParser,
     BotSource,
     StoredIncludes,
     declared_game,
     read_library,
 )
-from fieldcraft.brains.problems import BotError, LineError, Problem, ProblemLog
+from fieldcraft.brains.editing.document import Document
+from fieldcraft.brains.editing.words import Word
+from fieldcraft.brains.problems import LineError, Problem, ProblemLog
 from fieldcraft.brains.vocabulary import layout_of
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import FileName, decode_text, is_file, read_bytes
 from fieldcraft.games.protocol import Game
-from fieldcraft.games.registry import GAMES, _suggesting_game, custom_class_of
+from fieldcraft.games.registry import GAMES, custom_class_of
 from fieldcraft.studio.folder import Folder, stamp_of
 
-SUFFIXES = (".bot", ".rules")
 _IDLE = "idle"  # a bot that does nothing, so that a custom game always has an opponent and a starter
 _UNREADABLE = "\N{REPLACEMENT CHARACTER}"  # stands for each byte of a file that is not Unicode text
 _NOT_UTF_8 = f"The file is not UTF-8, so the studio shows {_UNREADABLE} for what it cannot read."
@@ -61,10 +64,27 @@ def texts_of(bot: Bot) -> dict[str, str]:
     return {source.file: source.text} | used
 
 
+def describe_word(word: Word) -> dict[str, Any]:
+    """A word as the type Word in web/types.js. It has a `location` if the page can open its definition."""
+    found = word.location
+    if found and Path(found.file).parent == LIBRARY:
+        found = None
+    return {
+        "word": word.name,
+        "kind": word.kind,
+        "usage": word.usage,
+        "help": word.help,
+        "detail": word.detail,
+        "isCall": word.is_call,
+        "location": asdict(found) | {"file": normalise_name(found.file)} if found else None,
+    }
+
+
 class BotStore:
     def __init__(self, folder: Folder, games: Mapping[str, Game]) -> None:
         self._folder = folder
         self._games = games
+        self._vocabularies = [game.vocabulary for game in games.values()]
         self._custom = next(filter(custom_class_of, games.values()), None)
         self._bundled = {
             name: path
@@ -85,8 +105,8 @@ class BotStore:
         stem = name.removesuffix(".bot")
         return stem if self._custom and {user, stem} <= self._bundled.keys() else name
 
-    def listing(self) -> list[dict[str, str | None]]:
-        """The folder's bots, each with its stamp and the game that it declares, if any."""
+    def listing(self) -> list[dict[str, Any]]:
+        """The folder's bots, as the type BotFile in web/types.js."""
         return list(map(self._entry, self._folder.names(SUFFIXES)))
 
     def read(self, name: str) -> tuple[str, str | None]:
@@ -117,7 +137,7 @@ class BotStore:
     def compile(self, name: str, game: Game, drafts: Mapping[str, str]) -> Bot:
         text = self.text_of(name, drafts)
         library = _UseResolver(self, drafts, name)
-        with _suggesting_game(game.vocabulary, text, name, self._games.values()):
+        with suggesting_game(game.vocabulary, text, name, self._vocabularies):
             program, warnings = compile_program(text, name, game.vocabulary, library, {})
         return Bot(
             Path(name).stem, text, warnings, program, BotSource(name, text, tuple(library.used.items()))
@@ -137,18 +157,22 @@ class BotStore:
             BlockParser(actions, ProblemLog(), resolver).read(self.text_of(name, drafts), name)
         return [*resolver.wanted]
 
+    def document(self, name: str, game: Game, drafts: Mapping[str, str]) -> Document:
+        """A bot's text, ready for an editor's questions."""
+        text = self.text_of(name, drafts)
+        includes = partial(_UseResolver, self, drafts, name)
+        return Document(text, name, game.vocabulary, includes, self._vocabularies)
+
     def problems(self, name: str, game: Game, drafts: Mapping[str, str]) -> list[dict[str, Any]]:
         try:
-            found = self.compile(name, game, drafts).warnings
-        except BotError as error:
-            found = error.problems
-        except InputError as error:
-            found = (Problem("error", error.cause, error.file or name, error.line),)
-        with suppress(InputError):  # a file that cannot be read has been reported
-            if self._would_damage(name, text := self.text_of(name, drafts)):
-                line = text.count("\n", 0, text.index(_UNREADABLE)) + 1
+            document = self.document(name, game, drafts)
+            found = document.check().problems
+            if self._would_damage(name, document.text):
+                line = document.text.count("\n", 0, document.text.index(_UNREADABLE)) + 1
                 cure = "Type those characters again, or save the file as UTF-8 in another editor."
                 found += (Problem("warning", f"{_NOT_UTF_8} {cure}", name, line),)
+        except InputError as error:
+            found = (Problem("error", error.cause, error.file or name, error.line),)
         return [asdict(problem) | {"file": normalise_name(problem.file)} for problem in found]
 
     def _would_damage(self, name: str, text: str) -> bool:
@@ -164,13 +188,19 @@ class BotStore:
             return True
         return False
 
-    def _entry(self, name: str) -> dict[str, str | None]:
+    def _entry(self, name: str) -> dict[str, Any]:
         try:
             text, stamp = self.read(name)
         except InputError:
             text, stamp = "", None  # opening it will say what is wrong
         game, _ = declared_game(text) or (None, None)
-        return {"name": name, "game": game if game in GAMES or game in self._games else None, "stamp": stamp}
+        vocabulary = self._games[game].vocabulary if game in self._games else self._vocabularies[0]
+        return {
+            "name": name,
+            "game": game if game in GAMES or game in self._games else None,
+            "stamp": stamp,
+            "onlyDefines": Document(text, name, vocabulary, partial(StoredIncludes, {})).only_defines,
+        }
 
 
 class _UseResolver(StoredIncludes):

@@ -14,6 +14,12 @@ class CheckBotRequest(Message):
     drafts: Drafts = Field(default_factory=dict)
 
 
+class CaretRequest(CheckBotRequest):
+    line: int = Field(ge=1)
+    column: int = Field(ge=1)  # in code points
+    files: tuple[Name, ...] = ()  # the names to offer after USE
+
+
 class UsesRequest(Message):
     """Ask which files each of these bots uses."""
 

@@ -23,6 +23,7 @@ from fieldcraft.games.registry import GAMES
 from fieldcraft.replay.page import web_files
 from fieldcraft.studio import messages
 from fieldcraft.studio.base_message import MAX_MESSAGE_BYTES, Message, OpenRequest
+from fieldcraft.studio.editing import at_caret, words_in_scope
 from fieldcraft.studio.folder import ConflictError
 from fieldcraft.studio.maps.analysis import markers
 from fieldcraft.studio.maps.requests import map_requests
@@ -68,6 +69,8 @@ def routes_for(workspace: Workspace) -> list[BaseRoute]:
         post("files", Message, files),
         post("bot/open", OpenRequest, open_bot),
         post("bot/check", messages.CheckBotRequest, check_bot),
+        post("bot/words", messages.CheckBotRequest, partial(words_in_scope, workspace)),
+        post("bot/caret", messages.CaretRequest, partial(at_caret, workspace)),
         post("bot/uses", messages.UsesRequest, uses),
         post("bot/save", messages.SaveBotRequest, lambda m: bots.save(m.name, m.text, m.stamp)),
         *starmap(post, map_requests(maps)),

@@ -1,15 +1,11 @@
 """The studio's games, bots and maps: what the page may choose, and turning its choices into a match."""
 
 import re
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from fieldcraft.brains.compiler.functions import FUNCTIONS
-from fieldcraft.brains.compiler.parser import _LIBRARIES, KEYWORDS, read_library
 from fieldcraft.brains.debug.highlighting import scope_patterns
-from fieldcraft.brains.vm.format import Candidates
-from fieldcraft.brains.vocabulary import layout_of
+from fieldcraft.brains.editing.words import given_words
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.settings import FILE_SETTINGS, Settings, parse_assignments
 from fieldcraft.games.kit.recording import HasViewer
@@ -21,7 +17,7 @@ from fieldcraft.maps.generator import MAP_KINDS
 from fieldcraft.maps.level import Level
 from fieldcraft.maps.load_save import BUNDLED_MAPS
 from fieldcraft.net.settings import NetworkSettings
-from fieldcraft.studio.bots import BotStore, starters_of
+from fieldcraft.studio.bots import BotStore, describe_word, starters_of
 from fieldcraft.studio.folder import Folder
 from fieldcraft.studio.maps.store import MapStore
 from fieldcraft.studio.messages import GameOptions, MatchSetup
@@ -76,7 +72,6 @@ class Workspace:
             "games": games,
             "bundledMaps": [*BUNDLED_MAPS],
             "generatedMaps": generated,
-            "libraries": {name: read_library(path) for name, path in _LIBRARIES.items()},
         }
 
     def _describe(self, game: Game) -> dict[str, Any]:
@@ -103,7 +98,7 @@ class Workspace:
             "defaultMap": default_map,
             "maps": [default_map] if default_map and default_map.endswith(":map") else [],
             "settings": sorted(settings, key=lambda row: row["name"] in NetworkSettings.model_fields),
-            "words": _words(game),
+            "words": list(map(describe_word, given_words(game.vocabulary))),
             "colouring": scope_patterns(game.vocabulary),
         }
 
@@ -119,23 +114,3 @@ def _example_bot(game: Game) -> str:
     """The bot of a bundled game to show first: the first that reads the terrain, or else the last."""
     rivals = [row for row in catalogue(game.vocabulary.game, None)["bots"] if row["name"] != game.baseline]
     return str(next((row for row in rivals if row["aware"]), rivals[-1])["name"])
-
-
-@cache
-def _words(game: Game) -> list[dict[str, Any]]:
-    """Every word that the editor completes. No bot of a custom game is compiled, as one may have errors."""
-    rows = catalogue(None, game.vocabulary)
-    words = [
-        {"word": row["name"], "kind": kind, "detail": row[detail], "help": row["about"]}
-        for kind, detail in (("sense", "values"), ("target", "type"), ("action", "takes"))
-        for row in rows[f"{kind}s"]
-    ]
-    words += [
-        {"word": name, "kind": "function", "detail": "", "help": "", "usage": function.usage}
-        for name, function in FUNCTIONS.items()
-    ]
-    senses = layout_of(game.vocabulary).senses.values()
-    labels = dict.fromkeys(label for sense in senses for group in sense.labels for label in group)
-    words += [{"word": label, "kind": "label", "detail": "", "help": ""} for label in labels]
-    keywords = (*KEYWORDS, "spot", *(kind.name.lower() for kind in Candidates))
-    return words + [{"word": word, "kind": "keyword", "detail": "", "help": ""} for word in keywords]

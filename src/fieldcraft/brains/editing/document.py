@@ -98,6 +98,11 @@ class Document:
         """What this file itself defines, in the order of its lines."""
         return self._outline.definitions
 
+    @property
+    def only_defines(self) -> bool:
+        """Whether this looks like a file of definitions. It ignores errors, and is quicker than `check`."""
+        return self._outline.only_defines
+
     def words(self, line: int = 0, column: int = 1) -> list[Word]:
         """The words in scope at a position, the bot's own first.
 

@@ -8,7 +8,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
-from fieldcraft.brains.compiler.parser import indentation, strip_comment
+from fieldcraft.brains.compiler.parser import declared_game, indentation, strip_comment
 from fieldcraft.brains.editing.words import SPOT, Location, Word, WordKind
 
 QUOTES = "\"“”'‘’"  # noqa: RUF001
@@ -74,6 +74,14 @@ class Outline:
     def text_of(self, line: int) -> str:
         """A line as it is written, or "" if there is no such line."""
         return self._texts[line] if 0 < line < len(self._texts) else ""
+
+    @property
+    def only_defines(self) -> bool:
+        """Whether there are definitions, and no step: nothing else but GAME and USE lines."""
+        defining = {each.lines.start for each in self.definitions if each.scope is None}
+        outermost = {number for number, parent in self._parents.items() if not parent}
+        others = outermost - defining - self.uses.keys()
+        return bool(defining) and all(declared_game(self._codes[number]) for number in others)
 
     def enclosing(self, line: int, column: int) -> list[int]:
         """The lines that a position is indented under, innermost first. Its own line may be blank."""

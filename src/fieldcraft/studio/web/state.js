@@ -45,7 +45,9 @@ export class StudioState extends EventTarget {
     this.maps = new MapDrafts(files.folder);
     this.#store = new BrowserStore(files.folder, "choices");
     this.#stored = new Map(this.#store.entries());
-    this.game = this.#gameNamed(this.#stored.get("")?.game ?? files.bots[0]?.game);
+    this.game = this.#gameNamed(
+      this.#stored.get("")?.game ?? files.bots.find(({ onlyDefines }) => !onlyDefines)?.game,
+    );
     this.choices = this.#restoreChoices();
   }
 
@@ -98,10 +100,10 @@ export class StudioState extends EventTarget {
     return JSON.stringify([this.gameOptions(), bots, this.choices.seed, changes]);
   }
 
-  /** The folder's bots for this game. A bot that declares no game counts as the first game's. */
+  /** The folder's bots that can play this game. A bot that declares no game counts as the first game's. */
   ownBots() {
     const matching = this.files.bots.filter(
-      ({ game }) => (game ?? this.catalogue.games[0].name) === this.game.name,
+      ({ game, onlyDefines }) => !onlyDefines && (game ?? this.catalogue.games[0].name) === this.game.name,
     );
     return matching.map(({ name }) => name);
   }
@@ -144,10 +146,12 @@ export class StudioState extends EventTarget {
     if (JSON.stringify(this.files) !== before) this.emit("labels");
 
     const names = [...new Set([...this.choices.bots, this.choices.editing])];
+    const usedBefore = JSON.stringify(this.filesOf(this.choices.bots));
     try {
       changed.push(...(await this.bots.reloadChanged(this.files.bots)));
       const uses = await post("bot/uses", { game: this.game.name, names, drafts: this.bots.unsaved() });
       for (const name of names) this.#uses.set(name, uses[name]);
+      if (JSON.stringify(this.filesOf(this.choices.bots)) !== usedBefore) this.emit("labels");
       const readable = this.filesOf(names).filter(
         (name) => stamps.get(name) || this.game.bots.includes(name),
       );

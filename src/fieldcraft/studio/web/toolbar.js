@@ -90,7 +90,13 @@ function showSettings(/** @type {StudioState} */ state) {
     const range = [limits, unit].filter(Boolean).join(" ");
     return {
       input,
-      label: element("label", {}, element("code", {}, name), input, range ? `${about} (${range})` : about),
+      label: element(
+        "label",
+        {},
+        element("code", {}, name),
+        input,
+        element("span", {}, range ? `${about} (${range})` : about),
+      ),
     };
   });
   const list = element("div", "settings", ...rows.map(({ label }) => label));

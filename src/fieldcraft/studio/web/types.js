@@ -2,8 +2,22 @@
 
 /**
  * @typedef {[number, number]} XY
- * @typedef {{word: string, kind: string, detail: string, help: string, usage?: string}} Word
- *   A word that takes arguments in brackets has a `usage`, such as "abs(x)".
+ * @typedef {{file: string, line: number, column: number}} Location Lines and columns count from 1.
+ *
+ * @typedef {object} Word
+ * @property {string} word
+ * @property {string} kind
+ * @property {string} usage How it is written, such as "abs(x)".
+ * @property {string} help
+ * @property {string} detail
+ * @property {boolean} isCall Whether arguments in brackets must follow it.
+ * @property {Location | null} location Of its definition, if that is in a file which the page can open.
+ *
+ * @typedef {object} CaretAnswer
+ * @property {number} start The column from which a completion replaces the text.
+ * @property {Word[]} completions All that fit there, whatever has been typed.
+ * @property {Word | null} word The word that the caret touches, or else the call that it is in.
+ *
  * @typedef {{name: string, default: string, unit: string, limits: string, about: string}} Setting
  *
  * @typedef {object} Game
@@ -26,9 +40,8 @@
  * @property {Game[]} games
  * @property {string[]} bundledMaps
  * @property {string[]} generatedMaps
- * @property {Record<string, string>} libraries The text of each, by the name that USE gives it.
  *
- * @typedef {{name: string, game: string | null, stamp: string | null}} BotFile
+ * @typedef {{name: string, game: string | null, stamp: string | null, onlyDefines: boolean}} BotFile
  * @typedef {{folder: string, bots: BotFile[], maps: string[]}} Files
  * @typedef {{severity: string, message: string, file: string, line: number | null, column: number | null}} Problem
  * @typedef {{team: number | null, lines: {file: string, number: number}[]}} ActiveLines

@@ -39,9 +39,10 @@ export class BotDrafts {
     this.#listener = listener;
     this.#drafts = new Map(this.#store.entries());
     for (const [name, { saved }] of this.#drafts) this.versions.note(name, saved);
-    this.#store.listen((name, draft) => {
-      if (!draft) return; // #share has already sent what is left
-      this.#historyOf(name).rebase(changeBetween(this.get(name)?.text ?? "", draft.text));
+    this.#store.listen((name, shared) => {
+      if (!shared) return; // #share has already sent what is left
+      const { caret, ...draft } = shared;
+      this.#historyOf(name).rebase(changeBetween(this.get(name)?.text ?? "", draft.text, caret));
       this.#set(name, draft);
     });
   }
@@ -79,15 +80,17 @@ export class BotDrafts {
     const draft = this.get(name);
     if (!draft) return;
     this.#historyOf(name).record(changeBetween(draft.text, text, caret), inputType);
-    this.#share(name, { ...draft, text });
+    this.#share(name, { ...draft, text }, caret);
   }
 
-  /** Undo or redo one of this browser tab's steps. Returns the change that it made, if any. */
+  /** Undo or redo one of this browser tab's steps. Returns where its change ends, if there was a step. */
   step(/** @type {string} */ name, /** @type {"undo" | "redo"} */ direction) {
     const draft = this.get(name);
     const change = this.#historyOf(name).step(direction);
-    if (draft && change) this.#share(name, { ...draft, text: applyChange(draft.text, change) });
-    return change;
+    if (!draft || !change) return undefined;
+    const caret = change.at + change.inserted.length;
+    this.#share(name, { ...draft, text: applyChange(draft.text, change) }, caret);
+    return caret;
   }
 
   /** Go back to the saved text, in a step that can be undone. */
@@ -144,8 +147,8 @@ export class BotDrafts {
   }
 
   /** Set a draft here and in the other browser tabs. The browser keeps it only if it is unsaved. */
-  #share(/** @type {string} */ name, /** @type {BotDraft} */ draft) {
-    this.isKept = this.#store.write(name, draft);
+  #share(/** @type {string} */ name, /** @type {BotDraft} */ draft, caret = 0) {
+    this.isKept = this.#store.write(name, { ...draft, caret });
     if (draft.text === draft.saved) this.#store.write(name, null);
     this.#set(name, draft);
   }

@@ -47,7 +47,8 @@ export class Editor {
 
   goTo(/** @type {number} */ line, /** @type {number} */ column) {
     const above = this.source.value.split("\n").slice(0, line - 1);
-    const offset = above.reduce((sum, text) => sum + text.length + 1, column - 1);
+    const head = [...(this.source.value.split("\n")[line - 1] ?? "")].slice(0, column - 1).join("");
+    const offset = above.reduce((sum, text) => sum + text.length + 1, head.length);
     this.source.focus({ preventScroll: true });
     this.source.setSelectionRange(offset, offset);
     this.#lines.children[line - 1]?.scrollIntoView({ block: "nearest" });

@@ -1,17 +1,15 @@
 // The pane round the bot editor: opening a bot, checking it, and its buttons.
 
 /** @import { StudioState } from "../state.js" */
-/** @import { ActiveLines, Firing, Problem, Word } from "../types.js" */
+/** @import { ActiveLines, Firing, Location, Problem } from "../types.js" */
 import { byId, element, fillSelect, showText } from "../../../web/dom.js";
 import { oneAtATime, post, userMessage } from "../api.js";
 import { confirmDiscard } from "../dialogs.js";
-import { mountCompletion, mountWordHelp } from "./completion.js";
-import { definitionsIn } from "./definitions.js";
 import { Editor } from "./editor.js";
 import { askNewBot, saveBot } from "./saving.js";
+import { mountWords } from "./words.js";
 
 const CHECK_AFTER_MS = 200; // of no typing
-const INVITATION = "Change a line and press Run. Save makes this bot your own.";
 /** @type {Partial<Record<string, "undo" | "redo">>} By the inputType of an InputEvent. */
 const NATIVE_UNDO = { historyUndo: "undo", historyRedo: "redo" };
 
@@ -27,20 +25,14 @@ export function mountBotPane(/** @type {StudioState} */ state) {
   let name = "";
   let game = "";
   let timer = 0;
-  /** @type {Word[]} */
-  let words = [];
-  let wordsKey = "";
+  /** @type {Location | null} Where to put the caret, once that file is open. */
+  let destination = null;
+  const updateWords = mountWords(state, editor, { name: () => name, draw, goTo });
 
-  /** Bring the words that are coloured, completed and listed up to date with the game and the text. */
-  function updateWords() {
-    const defined = definitionsIn(editor.source.value, state.catalogue.libraries);
-    const key = JSON.stringify([game, defined]);
-    if (key === wordsKey) return;
-    wordsKey = key;
-    const names = new Set(defined.map(({ word }) => word.toLowerCase())); // they hide the game's words
-    words = [...defined, ...state.game.words.filter(({ word }) => !names.has(word.toLowerCase()))];
-    editor.setColouring(withNames(state.game.colouring, [...names]));
-    listWords();
+  function goTo(/** @type {Location} */ location) {
+    if (location.file === name) return editor.goTo(location.line, location.column);
+    destination = location;
+    state.choose({ editing: location.file });
   }
 
   /** Redraw the editor. Firing counts and active lines show only while the text is the one that was played. */
@@ -62,6 +54,7 @@ export function mountBotPane(/** @type {StudioState} */ state) {
   }
 
   const check = oneAtATime(async (isStale) => {
+    updateWords();
     const found = await post("bot/check", { game, name, drafts: state.bots.unsaved() }).catch(asProblems);
     if (!isStale()) editor.keepingCaretInView(() => showProblems(found));
   });
@@ -74,8 +67,7 @@ export function mountBotPane(/** @type {StudioState} */ state) {
     problems = found;
     const items = found.map(({ severity, message, file, line, column }) => {
       const place = [file === name ? "" : file, line ? `line ${line}` : ""].filter(Boolean).join(", ");
-      const onclick = () =>
-        file === name ? editor.goTo(line ?? 1, column ?? 1) : state.choose({ editing: file });
+      const onclick = () => goTo({ file, line: line ?? 1, column: column ?? 1 });
       const heading = element("b", {}, place ? `${severity} in ${place}` : severity);
       return element("li", severity, element("button", { onclick }, heading, " ", message));
     });
@@ -99,11 +91,13 @@ export function mountBotPane(/** @type {StudioState} */ state) {
     }
     editor.follow(text);
     name = wanted;
+    if (game !== state.game.name) editor.setColouring(state.game.colouring);
     game = state.game.name;
     editor.source.readOnly = Boolean(failure);
     label();
-    updateWords();
     draw();
+    if (destination?.file === name) goTo(destination);
+    destination = null;
     if (failure) showProblems(failure);
     else check();
   });
@@ -126,14 +120,8 @@ export function mountBotPane(/** @type {StudioState} */ state) {
   }
 
   function showNote() {
-    const isPlayed = played.fired.flat().some(([file]) => file === name);
-    const isAbsent = !isPlayed && !state.filesOf(state.choices.bots).includes(name);
-    const advice = isAbsent
-      ? "This bot is not in the match."
-      : state.game.bots.includes(name)
-        ? INVITATION
-        : "";
     const warning = warningAbout(state, name);
+    const advice = adviceAbout(state, name);
     note.className = warning ? "warning" : "";
     showText(note, warning || advice);
   }
@@ -141,7 +129,6 @@ export function mountBotPane(/** @type {StudioState} */ state) {
   /** Follow a change to any bot's text: by typing, by undo, in another browser tab or on disk. */
   function showEdit() {
     editor.follow(state.bots.get(name)?.text ?? "");
-    updateWords();
     draw();
     showNote();
     clearTimeout(timer);
@@ -149,9 +136,8 @@ export function mountBotPane(/** @type {StudioState} */ state) {
   }
 
   function step(/** @type {"undo" | "redo"} */ direction) {
-    const change = state.bots.step(name, direction);
-    if (!change) return;
-    const caret = change.at + change.inserted.length;
+    const caret = state.bots.step(name, direction);
+    if (caret === undefined) return;
     editor.source.setSelectionRange(caret, caret);
     editor.revealCaret();
   }
@@ -167,8 +153,6 @@ export function mountBotPane(/** @type {StudioState} */ state) {
       state.bots.edit(name, editor.source.value, { caret: editor.source.selectionEnd, inputType });
     }
   });
-  mountCompletion(editor, () => words);
-  const listWords = mountWordHelp(editor, () => words);
   mountDivider();
 
   const run = () => state.emit("choice");
@@ -194,11 +178,18 @@ export function mountBotPane(/** @type {StudioState} */ state) {
     redo: () => step("redo"),
     noteMatch(/** @type {Partial<typeof played>} */ changes) {
       Object.assign(played, changes);
-      if (changes.fired) label();
       draw();
       if (changes.active) editor.revealActiveLine();
     },
   };
+}
+
+function adviceAbout(/** @type {StudioState} */ state, /** @type {string} */ name) {
+  if (state.files.bots.some((file) => file.name === name && file.onlyDefines)) {
+    return "This is a file of definitions, which other bots USE.";
+  }
+  if (!state.filesOf(state.choices.bots).includes(name)) return "This bot is not in the match.";
+  return state.game.bots.includes(name) ? "Change a line and press Run. Save makes this bot your own." : "";
 }
 
 /** What puts the text of an open bot at risk, or "" if nothing does. */
@@ -209,12 +200,6 @@ function warningAbout(/** @type {StudioState} */ state, /** @type {string} */ na
   if (!state.bots.isUnsaved(name)) return "";
   if (stamp && stamp !== onDisk) return `${name} has changed on disk since you began these edits.`;
   return state.bots.isKept ? "" : "This browser cannot keep your edits. Save them before you close the page.";
-}
-
-/** Colouring rules that also colour some names, which are plain words, as functions. */
-function withNames(/** @type {Record<string, string>} */ colouring, /** @type {string[]} */ names) {
-  if (names.length === 0) return colouring;
-  return { ...colouring, "support.function.defined": String.raw`\b(${names.join("|")})\b` };
 }
 
 /** Let the user resize the pane by dragging its edge. */
