@@ -193,6 +193,7 @@ def test_a_bots_own_names_are_completed_explained_and_found(studio, visit):
     studio.write("a.bot", head := 'GAME ctf\nUSE "lib.bot"\nPARAM bravery = 0.5\nWAIT\n')
     studio.write("lib.bot", "\n# Too weak to fight.\nLET wounded = health < 0.3\n")
     page = visit()
+    page.expected_errors.append("400")  # the match is played with a line that is half typed
     type_at_end(page, "")
     type_completing(page, "IF health > brav\t AND NOT woun\t")
     expect(page.locator("#source")).to_have_value(f"{head}IF health > bravery AND NOT wounded")
