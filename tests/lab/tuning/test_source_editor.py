@@ -72,3 +72,14 @@ def test_conditions_are_split_only_at_an_outermost_and():
     assert first == Rule(("(health<0.5 or justShot)", "enemyBot is visible"), "Flee myBase")
     assert second.conditions == ("((IF index > 1 THEN far ELSE 5) > distance(flagPoint) OR time > 20)",)
     assert last == Rule((), "Attack flagPoint")
+
+
+def test_new_rules_say_that_the_opening_comment_is_of_the_starting_bot():
+    def rewritten(bot):
+        return RuleEditor(SourceEditor(bot)).text((Rule(("width < 3",), "Camp myBase"),))
+
+    text = rewritten(fc.load_bot("veteran"))
+    assert "It uses no terrain word." in text
+    assert text.count("The opening comment describes the bot that it started from.") == 1
+    assert rewritten(fc.compile_bot(text)) == text
+    assert "opening comment" not in rewritten(fc.compile_bot("Move flagPoint"))

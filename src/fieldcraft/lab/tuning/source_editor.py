@@ -20,6 +20,7 @@ _VALUE = re.compile(r"(=\s*)(?:-\s*)?[0-9.]+(?:e[+-]?[0-9]+)?(m?s\b)?", re.IGNOR
 _MS_PER_SECOND = 1000
 _INDENT = "  "
 CREDIT = "# These rules were found by `fieldcraft tune`."
+_OLD_DESCRIPTION = " The opening comment describes the bot that it started from."
 
 
 class SourceEditor:
@@ -156,9 +157,11 @@ class RuleEditor:
         else:
             self.rules = (Rule((), _indented([lines[index] for span in spans for index in span])),)
         taken = {index for span in spans for index in span}
-        rest = "\n".join(line for index, line in enumerate(lines) if index not in taken and line != CREDIT)
+        kept = (line for index, line in enumerate(lines) if index not in taken)
+        rest = "\n".join(line for line in kept if not line.startswith(CREDIT))
         rest = re.sub(r"\n{3,}", "\n\n", rest).strip("\n")
-        self._preamble = f"{rest}\n\n{CREDIT}\n".lstrip("\n")
+        caveat = _OLD_DESCRIPTION if rest.startswith("#") else ""
+        self._preamble = f"{rest}\n\n{CREDIT}{caveat}\n".lstrip("\n")
 
     def text(self, rules: RuleList) -> str:
         """The bot's text with `rules` as its plan."""
