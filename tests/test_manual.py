@@ -20,7 +20,9 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # The squad tutorial's bots and commands are for the example's game, so test_squad_example.py runs them.
 # The page on external games needs Node, and games/external/test_external_manual.py runs it.
 # The page on engines has a vocabulary of its own, and the tests in runtimes/ run it.
-RUN_HERE = [page for page in PAGES if page.stem not in ("squad-tutorial", "external-games", "engines")]
+# The page on editors needs Neovim, and lsp/test_neovim.py runs it.
+_RUN_ELSEWHERE = ("squad-tutorial", "external-games", "engines", "editors")
+RUN_HERE = [page for page in PAGES if page.stem not in _RUN_ELSEWHERE]
 
 # Outside the tutorial, a command is run as it is written but with less to do.
 _BRIEF = "--pairs 2 --duration 2"

@@ -12,9 +12,7 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import ArrayLike
 
 from fieldcraft.brains.compiler.compile import compile_program, empty_program
-from fieldcraft.brains.compiler.linker import LinkedPrograms, link
 from fieldcraft.brains.compiler.parser import BotSource, DiskIncludes, StoredIncludes, read_source
-from fieldcraft.brains.debug.diagram import draw_diagram
 from fieldcraft.brains.ir import Parameter, Program
 from fieldcraft.brains.problems import Line, Problem
 from fieldcraft.brains.vocabulary import Vocabulary, layout_of
@@ -23,6 +21,7 @@ from fieldcraft.core.files import FileName, read_bytes, write_atomically
 from fieldcraft.core.user_code import file_of, find_class
 
 if TYPE_CHECKING:
+    from fieldcraft.brains.compiler.linker import LinkedPrograms
     from fieldcraft.brains.host.agent import Agent
     from fieldcraft.brains.host.crowd import Crowd
     from fieldcraft.brains.host.tactics import HasTables as TacticalMap
@@ -94,6 +93,8 @@ class Bot:
 
     def diagram(self) -> str:
         """The bot's structure as the text of a Mermaid flowchart."""
+        from fieldcraft.brains.debug.diagram import draw_diagram
+
         return draw_diagram(self._runnable, self.name)
 
     def export(self, path: FileName) -> None:
@@ -140,7 +141,9 @@ class Bot:
         return self._program
 
     @cached_property
-    def _linked(self) -> LinkedPrograms:
+    def _linked(self) -> "LinkedPrograms":
+        from fieldcraft.brains.compiler.linker import link  # checking a bot does not link it
+
         return link([self._program])
 
 

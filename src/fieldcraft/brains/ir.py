@@ -4,14 +4,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, pairwise, starmap
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from fieldcraft.brains.expressions import PLACE_TYPES, Expression, IRQuery, ValueType
-from fieldcraft.brains.planner_ir import IRPlanner
 from fieldcraft.brains.problems import Line
 from fieldcraft.brains.vm.format import PLACE_SIZE, RECIPIENT, SELF, SENDER, Op
 from fieldcraft.brains.vm.node_kinds import NodeKind
 from fieldcraft.brains.vocabulary import Vocabulary, layout_of
+
+if TYPE_CHECKING:
+    from fieldcraft.brains.planner_ir import IRPlanner
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +31,7 @@ class IRNode:
     is_implicit: bool = False  # the compiler added it; the author did not write it
     scratch_size: int | None = None  # values of scratch memory to reserve, if not its kind's usual number
     role: int | None = None  # AS_ROLE: the first slot of the role
-    planner: IRPlanner | None = None  # PLAN
+    planner: "IRPlanner | None" = None  # PLAN
 
     def walk(self) -> Iterator["IRNode"]:
         """The node and its descendants, in pre-order."""
@@ -130,7 +132,7 @@ class Program:
         return (*(node.expression for node in self.nodes if node.expression), *planned, *self.python_reads)
 
     @cached_property
-    def planners(self) -> tuple[IRPlanner, ...]:
+    def planners(self) -> tuple["IRPlanner", ...]:
         """That of each of its PLAN nodes, in order."""
         return tuple(node.planner for node in self.nodes if node.planner)
 

@@ -15,7 +15,6 @@ from fieldcraft.brains.compiler.parser import (
     SourceBlock,
     declared_game,
 )
-from fieldcraft.brains.compiler.planning.lint import warn_of_wants
 from fieldcraft.brains.compiler.steps import StepCompiler
 from fieldcraft.brains.compiler.symbols import SymbolTable
 from fieldcraft.brains.compiler.typecheck import TypeChecker
@@ -95,7 +94,8 @@ def compile_program(
     )
     if lint:
         lint_program(program, log)
-        warn_of_wants(program, steps.actions.written | steps.plans.given_unplanned, log)
+    if lint and steps.plans:
+        steps.plans.lint(program, steps.actions.written)
     _warn_of_unused(definitions, steps, file, log)
     return program, log.with_severity("warning")
 
@@ -204,8 +204,10 @@ def _warn_of_unused(definitions: Definitions, steps: StepCompiler, file: str, lo
         for name, block in definitions.routines.items()
         if name not in steps.routines.used
     ]
-    unused += [(line, _NEVER_PLANNED) for line in steps.plans.never_planned]
-    written = steps.actions.written | steps.plans.given
+    written = steps.actions.written
+    if steps.plans:
+        unused += [(line, _NEVER_PLANNED) for line in steps.plans.never_planned]
+        written = written | steps.plans.given
     for names, warning in (
         (definitions.variables, "This variable is never SET."),
         (definitions.messages, "This message is never said."),

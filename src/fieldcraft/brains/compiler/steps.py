@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from itertools import groupby, takewhile
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lark import Token
 
@@ -21,7 +21,6 @@ from fieldcraft.brains.compiler.parser import (
     SourceBlock,
     parse_line,
 )
-from fieldcraft.brains.compiler.planning.compile import PlanCompiler
 from fieldcraft.brains.compiler.routines import Routines
 from fieldcraft.brains.compiler.symbols import MAX_PARTS
 from fieldcraft.brains.compiler.typecheck import TypeChecker, read_number
@@ -30,6 +29,9 @@ from fieldcraft.brains.ir import IRNode
 from fieldcraft.brains.problems import Line, LineError, ProblemLog
 from fieldcraft.brains.vm.node_kinds import FAILURE, RUNNING, SUCCESS, NodeKind
 from fieldcraft.core.errors import InputError, suggest
+
+if TYPE_CHECKING:
+    from fieldcraft.brains.compiler.planning.compile import PlanCompiler
 
 _STATUSES = {"done": RUNNING, "success": SUCCESS, "failure": FAILURE}
 _HANDLERS = ("on_enter", "on_exit")
@@ -63,7 +65,7 @@ class StepCompiler:
         self._log = log
         self.actions = ActionCompiler(checker, definitions, log, arguments)
         self.routines = Routines(definitions.routines, checker)
-        self.plans = PlanCompiler(self, checker, definitions, log)
+        self.plans: PlanCompiler | None = None  # made for the first PLAN or ACTION that is used
         self._machines: list[list[str]] = []  # the state names of each enclosing machine, outermost first
         self._depth = self._nodes = self._parts = 0
         self._is_caller_unknown = False
@@ -151,7 +153,7 @@ class StepCompiler:
                 name, values = step.children
                 return self._do(line, name, values.children if values else [], idle_status)
             case "plan":
-                return self.plans.compile(block, step)
+                return self._plan_compiler().compile(block, step)
             case "choose":
                 return self._choice(block)
             case "as_role":
@@ -168,6 +170,12 @@ class StepCompiler:
                 fields = {"forced_status": _STATUSES[step.children[0].casefold()]}
                 return replace(self._from_traits(block, step, idle_status), fields=fields)
         return self._from_traits(block, step, idle_status)
+
+    def _plan_compiler(self) -> "PlanCompiler":
+        from fieldcraft.brains.compiler.planning.compile import PlanCompiler  # other bots start sooner
+
+        self.plans = self.plans or PlanCompiler(self, self._checker, self._definitions, self._log)
+        return self.plans
 
     def _from_traits(self, block: SourceBlock, step: ParseTree, idle_status: int) -> IRNode:
         """Compile a step whose syntax is fully described by the traits of its kind."""
@@ -212,7 +220,7 @@ class StepCompiler:
                     self.body(routine.block.line, routine.block.children, idle_status),
                 )
             else:
-                steps = self.plans.unplanned_action(routine)
+                steps = self._plan_compiler().unplanned_action(routine)
         return IRNode(NodeKind.SEQUENCE, line, (*rolls, *steps), name=str(name))
 
     def _choice(self, block: SourceBlock) -> IRNode:

@@ -6,6 +6,7 @@ from typing import Any
 
 from fieldcraft.brains.compiler.definitions import Definitions
 from fieldcraft.brains.compiler.parser import ParseTree, SourceBlock, column_of
+from fieldcraft.brains.compiler.planning.lint import warn_of_wants
 from fieldcraft.brains.compiler.planning.model import text_of
 from fieldcraft.brains.compiler.planning.operators import OperatorBuilder, Steps
 from fieldcraft.brains.compiler.planning.tasks import TaskNetwork
@@ -14,7 +15,7 @@ from fieldcraft.brains.compiler.typecheck import TypeChecker
 from fieldcraft.brains.expressions import (
     TRUE,
 )
-from fieldcraft.brains.ir import IRNode
+from fieldcraft.brains.ir import IRNode, Program
 from fieldcraft.brains.planner_ir import (
     IRPlanner,
     IRProblem,
@@ -89,6 +90,10 @@ class PlanCompiler:
         self.given_unplanned |= {each.variable.name.casefold() for each in given if each.variable}
         self._is_used[action.block.line] = True
         return *builder.checks(action, "needs"), *builder.action_steps(action, given)
+
+    def lint(self, program: Program, written: set[str]) -> None:
+        """Warn of WANTs that no action can bring about. `written` has the variables that are SET."""
+        warn_of_wants(program, written | self.given_unplanned, self._log)
 
     def _builder(self) -> OperatorBuilder:
         return OperatorBuilder(self._steps, self._checker, self._definitions, self._log, self.given)
