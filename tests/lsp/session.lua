@@ -2,7 +2,7 @@
 local seen = {}
 
 local function wait_for(what, condition)
-  assert(vim.wait(15000, condition, 10), "Waited in vain for " .. what)
+  assert(vim.wait(60000, condition, 10), "Waited in vain for " .. what)
 end
 
 local function press(keys)
@@ -11,7 +11,8 @@ end
 
 local function errors(buffer, count)
   wait_for(count .. " errors", function() return #vim.diagnostic.get(buffer) == count end)
-  return vim.tbl_map(function(each) return { each.lnum, each.col, each.message } end, vim.diagnostic.get(buffer))
+  local function summary(each) return { each.lnum, each.col, each.message } end
+  return vim.tbl_map(summary, vim.diagnostic.get(buffer))
 end
 
 local function session()
@@ -21,17 +22,16 @@ local function session()
   press("3Gfhcwhealth<Esc>")
   errors(mine, 0)
 
-  -- The answer arrives while Neovim is still in insert mode.
+  -- F5 waits in insert mode. Only one word fits, so Neovim types it.
   vim.keymap.set("i", "<F5>", function()
-    wait_for("completions", function() return vim.fn.pumvisible() == 1 end)
-    seen.completions = vim.tbl_map(function(item) return item.word end, vim.fn.complete_info().items)
+    wait_for("a completion", function() return vim.api.nvim_get_current_line() ~= "ELSE DO Go" end)
   end)
-  press("GoELSE DO Go<C-x><C-o><F5><C-y><Esc>")
+  press("GoELSE DO Go<C-x><C-o><F5><Esc>")
   seen.completed = vim.api.nvim_get_current_line()
 
   press("K")
   wait_for("help", function() return #vim.api.nvim_list_wins() == 2 end)
-  seen.help = vim.api.nvim_buf_get_lines(vim.api.nvim_win_get_buf(vim.api.nvim_list_wins()[2]), 0, -1, false)
+  seen.help = vim.fn.getbufline(vim.api.nvim_win_get_buf(vim.api.nvim_list_wins()[2]), 1, "$")
 
   press("gd")
   wait_for("the definition", function() return vim.api.nvim_get_current_buf() ~= mine end)

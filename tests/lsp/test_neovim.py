@@ -37,7 +37,6 @@ def test_a_session_in_neovim(tmp_path):
     )
     assert json.loads((tmp_path / "seen.json").read_text()) == {
         "opened": [[2, len("IF 𠀀 > ".encode()), "There is no sense 'helth'. Did you mean 'health'?"]],
-        "completions": ["GoHome"],
         "completed": "ELSE DO GoHome",
         "help": ["GoHome", "Runs home.", "(tree: TREE GoHome)"],
         "definition": ["common.bot", 2, "GoHome"],

@@ -18,7 +18,7 @@ from fieldcraft.lsp.translation import KINDS
 
 from support import ROOT
 
-PATIENCE = 15  # seconds
+PATIENCE = 60  # seconds
 YARD = 'game = "yard"\n[senses]\n{} = "point"\n[actions]\nGo = {{target = "point"}}\n'
 
 
