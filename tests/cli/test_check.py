@@ -127,8 +127,8 @@ def test_a_file_of_definitions_passes_as_one_but_cannot_be_played(run, tmp_path)
     assert "common.bot:2:8: error: There is no target 'myBsae'" in run("check", file).err
 
 
-def test_checking_a_bot_without_a_planner_imports_no_planner_and_no_linker():
+def test_checking_a_bot_without_a_planner_imports_no_planner_linker_or_geometry():
     command = [sys.executable, "-X", "importtime", "-m", "fieldcraft", "check", "rusher"]
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "fieldcraft.brains.compiler.steps" in imported
-    assert re.findall(r"fieldcraft\S*(?:plann|linker|editing)\S*", imported) == []
+    assert re.findall(r"fieldcraft\S*(?:plann|linker|editing)\S*|shapely", imported) == []

@@ -13,10 +13,10 @@ from fieldcraft.brains.bot import Bot
 from fieldcraft.brains.vocabulary import Vocabulary
 from fieldcraft.core.files import FileName
 from fieldcraft.core.settings import Settings
-from fieldcraft.maps.level import Level
 
 if TYPE_CHECKING:
     from fieldcraft.brains.debug.explain import Reason
+    from fieldcraft.maps.level import Level
     from fieldcraft.net.network import Network
     from fieldcraft.net.overlays.protocol import OverlayFactory
 
@@ -170,7 +170,7 @@ class Game(Hashable, Protocol):
     def prepares_in_parallel(self) -> bool:
         """Whether several threads may call `prepare` at once."""
 
-    def prepare(self, level: Level | None, settings: Any) -> Arena:
+    def prepare(self, level: "Level | None", settings: Any) -> Arena:
         """Do the slow work that all matches share. `settings` is an instance of `self.settings`."""
 
 
@@ -196,7 +196,7 @@ class SpawnLayout:
 class HasSpawnLayout(Protocol):
     """A Game that places things on its level."""
 
-    def spawn_layout(self, level: Level, settings: Any) -> SpawnLayout:
+    def spawn_layout(self, level: "Level", settings: Any) -> SpawnLayout:
         """How a match would be set out. Raises InputError if none can be played on this level."""
 
 
@@ -247,10 +247,10 @@ class External(Game, Protocol):
     def load_entrant(self, path: Path) -> Bot:
         """The entrant for a file that is passed as it is."""
 
-    def load_map(self, source: Level | FileName | None, **options: Any) -> Level | None:
+    def load_map(self, source: "Level | FileName | None", **options: Any) -> "Level | None":
         """The map `source`, or else its default, if it has one. A floor that cannot be read is empty."""
 
-    def restore_map(self, level: Level, file: PassedFile) -> Level:
+    def restore_map(self, level: "Level", file: PassedFile) -> "Level":
         """The map that a run stored as `level`, and whose file is now `file`."""
 
 
@@ -259,7 +259,7 @@ def as_external(game: Game | None) -> External | None:
     return cast(External, game) if getattr(game, "is_external", False) else None
 
 
-def passed_file_of(item: Bot | Level | None) -> PassedFile | None:
+def passed_file_of(item: "Bot | Level | None") -> PassedFile | None:
     """The file behind an entrant or a map, if an external game is given that file as it is."""
     return getattr(item, "passed_file", None)
 

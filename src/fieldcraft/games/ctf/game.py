@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from fieldcraft.games.ctf.settings import CtfSettings
 from fieldcraft.games.ctf.vocabulary import TWO_FLAGS_WORDS, VOCABULARY
 from fieldcraft.games.protocol import GameFolder, SpawnLayout, SpawnMarker
-from fieldcraft.maps.level import Level
 
 if TYPE_CHECKING:
     from fieldcraft.games.ctf.arena import CtfArena
+    from fieldcraft.maps.level import Level
 
 
 class CaptureTheFlag(GameFolder):
@@ -27,7 +27,7 @@ class CaptureTheFlag(GameFolder):
     prepares_in_parallel = True
     added_steps = frozenset({"Camp randomEnemy", "Camp nearestEnemy"})
 
-    def prepare(self, level: Level | None, settings: CtfSettings) -> "CtfArena":
+    def prepare(self, level: "Level | None", settings: CtfSettings) -> "CtfArena":
         from fieldcraft.games.ctf.arena import CtfArena, compile_engine_in_background
         from fieldcraft.games.ctf.level_cache import baked_level
 
@@ -38,7 +38,7 @@ class CaptureTheFlag(GameFolder):
     def unused_words(self, settings: CtfSettings) -> frozenset[str]:
         return TWO_FLAGS_WORDS if settings.mode == "classic" else frozenset()
 
-    def spawn_layout(self, level: Level, settings: CtfSettings) -> SpawnLayout:
+    def spawn_layout(self, level: "Level", settings: CtfSettings) -> SpawnLayout:
         from fieldcraft.games.ctf.level_cache import baked_level
 
         baked = baked_level(level, settings)

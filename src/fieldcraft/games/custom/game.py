@@ -18,9 +18,9 @@ from fieldcraft.core.settings import Settings, setting
 from fieldcraft.core.user_code import error_in_user_code, file_of
 from fieldcraft.games.custom.snapshot import CustomRules
 from fieldcraft.games.protocol import Game, GameFolder, Match
-from fieldcraft.maps.level import Level
 
 if TYPE_CHECKING:
+    from fieldcraft.maps.level import Level
     from fieldcraft.terrain.analysis import Terrain
     from fieldcraft.terrain.tactical.tactical_map import TacticalMap
 
@@ -83,7 +83,7 @@ class CustomGame(GameFolder):
         """If the game has no folder of starters, a new bot starts as a copy of the baseline."""
         return super().starters or {"rules": self.bundled_bots[self.baseline]}
 
-    def prepare(self, level: Level | None, settings: Settings) -> "CustomArena":
+    def prepare(self, level: "Level | None", settings: Settings) -> "CustomArena":
         return CustomArena(self, level, dict(settings))
 
     def attribute(self, name: str, default: object, kind: Any, description: str) -> Any:
@@ -117,7 +117,7 @@ class CustomGame(GameFolder):
 @dataclass(frozen=True, eq=False)
 class CustomArena:
     game: CustomGame
-    level: Level | None
+    level: "Level | None"
     settings: Mapping[str, Any]
 
     def start(self, bots: Sequence[Bot], seed: int) -> Match:

@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike, NDArray
 from fieldcraft.brains.vocabulary import Vocabulary
 from fieldcraft.core.errors import InputError
 from fieldcraft.games.protocol import Columns, Event
-from fieldcraft.maps.level import Level
 
 if TYPE_CHECKING:
     from fieldcraft.brains.host.crowd import Crowd
+    from fieldcraft.maps.level import Level
     from fieldcraft.terrain.tactical.tactical_map import TacticalMap
 
 
@@ -23,7 +23,7 @@ class Setup:
 
     teams: Sequence["Crowd"]  # a Crowd for each team, with `team_size` agents of its bot
     settings: Mapping[str, Any]  # every setting by name, defaults included
-    level: Level | None  # the map, or None if the game has no `default_map`
+    level: "Level | None"  # the map, or None if the game has no `default_map`
     random: "np.random.Generator"  # draw all random numbers from this, or matches will not repeat
     dt: float  # the game seconds in a tick
     _tactical_map: "Callable[[], TacticalMap] | None" = field(default=None, repr=False)

@@ -7,10 +7,10 @@ from fieldcraft.brains.bot import compile_text
 from fieldcraft.games.protocol import GameFolder
 from fieldcraft.games.space.settings import SpaceSettings
 from fieldcraft.games.space.vocabulary import VOCABULARY
-from fieldcraft.maps.level import Level
 
 if TYPE_CHECKING:
     from fieldcraft.games.space.arena import SpaceArena
+    from fieldcraft.maps.level import Level
 
 
 class Space(GameFolder):
@@ -27,7 +27,7 @@ class Space(GameFolder):
     prepares_in_parallel = False
     baseline = "fsm"
 
-    def prepare(self, level: Level | None, settings: SpaceSettings) -> "SpaceArena":
+    def prepare(self, level: "Level | None", settings: SpaceSettings) -> "SpaceArena":
         from fieldcraft.games.space.arena import SpaceArena
 
         # Load or compile the engine now, so that no match is charged for it.
