@@ -118,17 +118,19 @@ def parse_line(code: str, actions: Container[str] = ()) -> ParseTree:
     return tree
 
 
-def parse_start(code: str, actions: Container[str]) -> tuple[list[str], set[str]] | None:
-    """The terminals in the start of a line, and those that may come next; None if no line starts so.
+def parse_start(code: str, actions: Container[str]) -> tuple[list[str], list[str], set[str]] | None:
+    """For the start of a line: its tokens in lower case, their terminals, and those that may come next.
 
-    A keyword's terminal is given as the keyword itself.
+    A keyword's terminal is the keyword itself, and that of an action which begins a step is "ORDER". The
+    result is None if no line starts so.
     """
     parser: Any = _parser().parse_interactive()
     try:
-        read = _feed(parser, list(_parser().lex(code)), actions)
+        read = _feed(parser, tokens := list(_parser().lex(code)), actions)
     except (UnexpectedCharacters, UnexpectedToken):
         return None
-    return [each.lstrip("_") for each in read], {each.lstrip("_") for each in parser.accepts()}
+    expected = {each.lstrip("_") for each in parser.accepts()}
+    return [each.casefold() for each in tokens], [each.lstrip("_") for each in read], expected
 
 
 def _feed(parser: Any, tokens: list[Token], actions: Container[str]) -> list[str]:
@@ -136,15 +138,14 @@ def _feed(parser: Any, tokens: list[Token], actions: Container[str]) -> list[str
     terminals = []
     for token, following in zip_longest(tokens, tokens[1:]):
         keyword, wanted = _TERMINALS.get(token.upper()), parser.choices()
+        is_order = "_DO" in wanted and token.casefold() in actions
         is_own = "NAME" in wanted and (
-            following == "="
-            or ("_DO" in wanted and token.casefold() in actions)
-            or (keyword in _ALSO_COUNTS and str(following).upper() == "TIMES")
+            following == "=" or is_order or (keyword in _ALSO_COUNTS and str(following).upper() == "TIMES")
         )
         if keyword and (keyword == "ELSE" or (keyword in wanted and not is_own)):
             token = Token.new_borrow_pos(keyword, str(token), token)
         parser.feed_token(token)
-        terminals.append(token.type)
+        terminals.append("ORDER" if is_order else token.type)
     return terminals
 
 

@@ -4,14 +4,13 @@ The grammar says which keywords may come next, and whether a name may. The words
 name can stand for.
 """
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from fieldcraft.brains.compiler.parser import parse_start
 from fieldcraft.brains.editing.words import Word, argument_words, label_words
 from fieldcraft.brains.expressions import PLACE_TYPES
-from fieldcraft.brains.vocabulary import Action, Vocabulary, layout_of
+from fieldcraft.brains.vocabulary import Vocabulary, layout_of
 
 _STORED = ("parameter", "variable", "field", "sense", "target")  # what GIVES can change
 _VALUES = (*_STORED, "param", "let", "message", "role", "query", "function", "constant")
@@ -65,27 +64,26 @@ class Completer:
         owner = self._owner(parent)
         if (parsed := parse_start(code, () if owner == "QUERY" else self._actions)) is None:
             return list(self._words)
-        read, expected = parsed
+        spelt, read, expected = parsed
         if not read:
             allowed = set(_STARTS_UNDER.get(owner, "").split())
             expected = allowed if owner in _HOLD_NO_STEPS else (expected - _PLACED) | allowed
         keywords = [word for word in self._of_kind("keyword") if word.name in expected]
         actions = self._of_kind("action") if "DO" in expected else []
-        names = list(self._names(code, read, expected)) if read and "NAME" in expected else []
+        names = list(self._names(spelt, read, expected)) if read and "NAME" in expected else []
         return [*actions, *names, *keywords]
 
     def _owner(self, parent: str) -> str:
         """The keyword that opens the block under a line; "" under no line, and "step" under any other."""
         if not parent:
             return ""
-        read, _ = parse_start(parent, self._actions) or (parent.upper().split()[:1], None)
+        parsed = parse_start(parent, self._actions)
+        read = parsed[1] if parsed else parent.upper().split()[:1]
         return next((each for each in reversed(read) if each in _STARTS_UNDER), "step")
 
-    def _names(self, code: str, read: list[str], expected: set[str]) -> Iterator[Word]:
+    def _names(self, spelt: list[str], read: list[str], expected: set[str]) -> Iterator[Word]:
         """The words, other than actions, that can stand where the grammar expects a name."""
-        spelt = re.findall(r"[\w.]+|[<>=!]=?|\S", code.casefold())
-        action = self._action_in(code)
-        is_in_brackets = code.count("(") > code.count(")")
+        action = self._actions[spelt[read.index("ORDER")]] if "ORDER" in read else None
         if read[-1] in _KINDS_AFTER:
             yield from self._of_kind(*_KINDS_AFTER[read[-1]])
         elif read[0] == "FACT":
@@ -97,9 +95,9 @@ class Completer:
             if spelt[-1] in ("=", "==", "!="):
                 for subject in _named(spelt[-2], [*arguments, *self._of_kind(*_STORED)]):
                     yield from label_words(subject)
-            if action and read[-1] == "NAME" and action.target:
+            if action and read[-1] == "ORDER" and action.target:
                 yield from filter(_may_be_place, self._of_kind(*_VALUES))
-            elif action and read[-1] == "NAME":
+            elif action and read[-1] == "ORDER":
                 yield from [*arguments, *self._of_kind(*_VALUES)] if arguments else []
             else:
                 yield from self._of_kind(*_VALUES)
@@ -107,18 +105,9 @@ class Completer:
             yield from self._of_kind(*_STORED)
         elif "USING" in read:
             yield from self._of_kind("planner_action")
-        elif action and not is_in_brackets and "DO" not in expected:
+        elif action:
             given = {name for name, sign in pairwise(spelt) if sign == "="}
             yield from (word for word in argument_words(action) if word.name.casefold() not in given)
-
-    def _action_in(self, code: str) -> Action | None:
-        """The game's action that the code orders: the first that stands where a step can."""
-        for word in re.finditer(r"[\w.]+", code):
-            if action := self._actions.get(word[0].casefold()):
-                parsed = parse_start(code[: word.start()], self._actions)
-                if parsed and "DO" in parsed[1]:
-                    return action
-        return None
 
     def _labels_of(self, name: str) -> list[Word]:
         """What can follow `name is`: its own labels, and whatever FACTs say that those are."""

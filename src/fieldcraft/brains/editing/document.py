@@ -153,7 +153,7 @@ class Document:
         before = self._outline.text_of(line)[: column - 1]
         if "#" in before:
             return None
-        for name, start, index in reversed(_open_calls(before)):
+        for name, start, index in reversed(_open_calls(before)[-MAX_NESTING:]):
             word = self._meaning(name, line, start, is_called=True)
             if word and (word.is_call or (word.kind == "message" and word.usage != word.name)):
                 return _signature(word, index)
