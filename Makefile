@@ -23,10 +23,11 @@ lint: .venv/installed-dev
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
 
-lint-js: node_modules/installed
+lint-js: node_modules/installed editors/vscode/node_modules/installed
 	npx tsc
 	npx tsc --project tsconfig.runtimes.json
-	npx prettier --check --log-level warn "{src,runtimes,examples,benchmarks,tests/runtimes}/**/*.{js,ts}"
+	npx tsc --project editors/vscode
+	npx prettier --check --log-level warn "{src,runtimes,editors,examples,benchmarks,tests/runtimes}/**/*.{js,ts}"
 
 # Between them, the two projects build all the C#. The configuration Lint runs the analyzers.
 lint-cs:
@@ -55,6 +56,10 @@ docs: .venv/installed-rl
 
 node_modules/installed: package.json
 	npm install --no-package-lock --no-audit --no-fund --silent
+	touch $@
+
+editors/vscode/node_modules/installed: editors/vscode/package.json
+	cd editors/vscode && npm install --no-audit --no-fund --silent
 	touch $@
 
 .venv/installed-%: .venv/installed

@@ -265,7 +265,7 @@ namespace Fieldcraft
         /// A recording has one brain, so the team's ends here. Give another to go on.
         /// </param>
         /// <returns>
-        /// Whether the plans were kept, as they are if only numbers and comments have changed.
+        /// Whether the plans were kept, as they are if only comments and the values of PARAMs have changed.
         /// </returns>
         /// <exception cref="FieldcraftException">
         /// The brain does not suit. The team is then left as it was.
