@@ -129,3 +129,14 @@ def test_an_overlay_in_python_is_run_again_only_if_it_is_named_again(run):
     assert "--overlay mute.py" in run("replay", "run", 0).err
     assert not Path("ran").exists()
     assert run("replay", "run", 0, "--overlay", "mute.py").status == 0
+
+
+def test_a_report_that_hides_source_names_the_files_beside_it_that_still_hold_it(run):
+    run("match", "rusher", "guard", *SHORT, "--out", "run")
+    run("replay", "run", 0)
+    run("replay", "run", 0, "--hide-source", "--out", "run/safe.html")
+    run("report", "run", "--out", "run/first.html")
+    run("match", "sentry", "sentry", *SHORT, "--replay", "unrelated.html")
+    named = re.findall(r"run/[\w/.-]+\w", run("report", "run", "--hide-source").err)
+    assert named == ["run/first-replays/match.html", "run/first.html", "run/match-0.html", "run/run.sqlite"]
+    assert run("report", "run", "--hide-source", "--out", "public.html").err == ""

@@ -1,9 +1,12 @@
 """The Play tab, in a browser."""
 
 import json
+import re
 
 from playwright.sync_api import expect
 from studio_page import HALL, listed_value, switch_tab
+
+SOON = 10_000  # milliseconds, for what needs no compiling
 
 
 def start_playing(page, **settings):
@@ -68,10 +71,12 @@ def test_a_person_flies_locks_on_and_shoots_a_ship_down(studio, visit):
     start_playing(page, team_size="1", duration="60", damage="0.5", turn_rate="720", **near)
     middle = page.locator("#play-view").bounding_box()
     page.mouse.move(middle["width"] / 2, middle["y"] + middle["height"] / 2)
+    expect(page.locator(".pointer.enemy:visible")).to_have_text(re.compile(r"\d+ m"), timeout=SOON)
     page.keyboard.press("e")
     expect(page.locator("#target")).to_be_visible()
     page.mouse.down()
     expect(listed_value(page, "facts", "Kills")).to_have_text("1 to 0")
+    expect(page.locator("#kill-feed")).to_contain_text("You killed idle #1", timeout=SOON)
     expect(page.get_by_role("meter", name="Energy")).not_to_have_attribute("aria-valuenow", "100")
     page.mouse.up()
     expect(page.get_by_role("meter", name="Health")).to_have_attribute("aria-valuenow", "100")
@@ -98,3 +103,53 @@ def test_a_person_flies_locks_on_and_shoots_a_ship_down(studio, visit):
     fly_until(lambda step, _: step.imag > 2)
     page.mouse.move(950, 340)
     fly_until(lambda _, turn: turn.imag < -0.5)
+
+
+def test_only_start_again_ends_a_match_in_progress(studio, visit):
+    page, sockets = visit(), []
+    page.on("websocket", lambda socket: sockets.append(socket))
+    start_playing(page, team_size="1", duration="600")
+    title, changed, clock = page.locator("#card-title"), page.locator("#changed"), page.locator("#facts dd").last
+    expect(clock).not_to_have_text("10:00")
+
+    for view in ("play", "compare", "play"):
+        switch_tab(page, view)
+    expect(title).to_have_text("Paused", timeout=SOON)
+    expect(changed).to_be_hidden()
+    page.fill("#seed", "2")
+    page.keyboard.press("Tab")
+    expect(changed).to_contain_text("changed since this match began", timeout=SOON)
+    paused_at = clock.inner_text()
+    page.click("#go")
+    expect(clock).not_to_have_text(paused_at)
+    assert [socket.is_closed() for socket in sockets if socket.url.endswith("play")] == [False]
+
+    page.keyboard.press("Escape")
+    page.click("#again")
+    expect(title).to_contain_text("Play against")
+    expect(clock).to_have_text("10:00")
+    expect(changed).to_be_hidden()
+
+
+def test_over_a_network_that_loses_everything_no_enemy_is_shown_and_the_score_is(studio, visit):
+    studio.write("idle.bot", "GAME space\nWAIT")
+    page = visit()
+    page.select_option("#team-1", "idle.bot")
+    lossy = {"overlay": "psense", "packet_loss": "1", "spawn_radius": "200"}
+    start_playing(page, team_size="1", duration="60", victory="points", **lossy)
+    expect(listed_value(page, "facts", "Time left")).not_to_have_text("1:00")
+    expect(listed_value(page, "facts", "Enemies near")).to_have_text("0", timeout=SOON)
+    expect(page.locator(".pointer.enemy:visible")).to_have_count(0)
+    expect(listed_value(page, "facts", "Point-seconds")).to_be_visible(timeout=SOON)
+
+
+def test_on_a_phone_the_tab_fits_and_says_that_it_needs_a_keyboard(studio, visit):
+    studio.write("idle.bot", "GAME space\nWAIT")
+    page = visit()
+    page.set_viewport_size({"width": 390, "height": 760})
+    switch_tab(page, "play")
+    expect(page.locator("#go")).to_be_visible()
+    card, gauges, facts = (page.locator(name).bounding_box() for name in ("#card", "#gauges", "#facts"))
+    assert all(0 <= box["x"] <= 390 - box["width"] for box in (card, gauges, facts))
+    assert facts["y"] + facts["height"] <= gauges["y"]
+    expect(page.locator("#card")).to_contain_text("needs a keyboard and a mouse", timeout=SOON)

@@ -10,10 +10,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, fields, is_dataclass
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 from typer import Option
 
+from fieldcraft.cli.outputs import check_outputs
 from fieldcraft.cli.terminal import print_text
 from fieldcraft.core.errors import InputError
 
@@ -225,7 +226,10 @@ class RunFlags:
 
 
 def expand_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Decorate a command so that Typer sees each dataclass parameter as one flag per field."""
+    """Decorate a command so that Typer sees each dataclass parameter as one flag per field.
+
+    With all the flags at hand, the command's outputs are checked here too, before it starts.
+    """
     signature = inspect.signature(command)
     groups: dict[str, Any] = {
         name: parameter.annotation
@@ -237,9 +241,12 @@ def expand_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
         for name, parameter in signature.parameters.items()
         for part in (inspect.signature(groups[name]).parameters.values() if name in groups else [parameter])
     ]
+    # Only the reader of a map knows all its files, so commands that write maps check those themselves.
+    maps = [parameter.name for parameter in parameters if _takes_map(parameter)]
 
     @wraps(command)
     def expanded(**given: Any) -> None:
+        check_outputs({name: value for name, value in given.items() if name not in maps})
         gathered = {
             name: group(**{each.name: given.pop(each.name) for each in fields(group) if each.init})
             for name, group in groups.items()
@@ -249,6 +256,10 @@ def expand_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
     expanded.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
     expanded.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return expanded
+
+
+def _takes_map(parameter: inspect.Parameter) -> bool:
+    return any(info.metavar in ("MAP", "OLD_MAP") for info in get_args(parameter.annotation)[1:])
 
 
 def load_bots(sources: Sequence[str], game: str | None) -> list["Bot"]:

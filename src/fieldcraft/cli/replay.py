@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _RECORDINGS = (".jsonl", ".ndjson", ".json", ".txt", ".log")
 
 
+@options.expand_flag_groups
 def replay(
     source: Annotated[
         Path,

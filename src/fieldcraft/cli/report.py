@@ -1,6 +1,5 @@
 """`fieldcraft report`: analyse a stored run or a CSV file, and write its HTML report."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -31,7 +30,7 @@ def report(
 
     folder = source.parent if source.name == OVERLAYS_FILE else source
     if is_file(folder / OVERLAYS_FILE):
-        _report_overlays(folder, run_report.report_path(out or folder), json)
+        _report_overlays(folder, out or folder, json)
         return
     if out is None and run_report.is_run(source):
         out = source if source.is_dir() else source.parent
@@ -47,13 +46,14 @@ def report(
         print_text(f"\nThe report is {page}" if page else "\nFor a report with more, add --out report.html")
 
 
-def _report_overlays(folder: Path, page: Path, json: bool) -> None:
+def _report_overlays(folder: Path, out: Path, json: bool) -> None:
     """Report on a folder that `fieldcraft net` wrote."""
     from fieldcraft.cli.net import print_comparison
     from fieldcraft.lab.netbench.comparison import read_comparison
+    from fieldcraft.lab.report.run_report import prepare_report_path
+    from fieldcraft.lab.store.run_folder import OVERLAYS_FILE
 
     comparison = read_comparison(folder)
-    with suppress(OSError):  # writing the page then names the cause
-        page.parent.mkdir(parents=True, exist_ok=True)
+    page = prepare_report_path(out, folder / OVERLAYS_FILE)
     comparison.save_report(page)
     print_comparison(comparison, [page], json=json)

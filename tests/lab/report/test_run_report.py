@@ -72,5 +72,5 @@ def test_a_space_report_has_its_series_and_speaks_of_no_map(here):
 
 def test_a_report_never_overwrites_the_report_of_another_run(here):
     fc.compare("rusher", "guard", pairs=1, out="one")
-    with pytest.raises(fc.InputError, match="holds another run"):
+    with pytest.raises(fc.InputError, match="belongs to the run in 'one'"):
         fc.report("one/results.csv", out="one")

@@ -1,12 +1,14 @@
-"""A tournament's headline, from tables of made-up results."""
+"""The headlines of a tournament and of a match, from made-up results."""
 
 import re
 from itertools import combinations
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import fieldcraft as fc
+from fieldcraft.lab.stats.summary_text import describe_match
 
 
 def tournament_of(pairs_won, cases=("",), out=None):
@@ -67,3 +69,21 @@ def test_no_headline_contradicts_a_verdict_or_breaks_a_tie(here):
             for meeting in case.meetings:
                 if any({meeting.bot, *meeting.against} == {first.name, name} for name in names):
                     assert meeting.verdict == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("columns", "figures"),
+    [
+        ({"score": (12, 7), "kills": (12, 7), "captures": (1, 5)}, " (score 12 to 7)"),
+        ({"score": (12345.6, 12345.5), "kills": (2, 3)}, " (score 12,345.6 to 12,345.5, kills 2 to 3)"),
+        ({"captures": (2, 1), "kills": (2, 1)}, " (captures 2 to 1)"),
+        ({"kills": (3, 2), "shots": (9, 9)}, " (kills 3 to 2)"),
+        ({"score": (5, 1, 3)}, " (score 5 to 1 to 3)"),
+        ({"score": (40, *range(20))}, " (score 40 to 19 at best)"),
+        ({"score": (float("nan"), 1)}, ""),
+    ],
+)
+def test_a_match_is_described_with_the_score_that_decided_it(columns, figures):
+    teams = tuple(dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+    result = fc.MatchResult(0, "score", 600, 60.0, teams, (), 600, 0.0, "")
+    assert describe_match(["a"] * len(teams), result) == f"a (team 0) wins by score after 60 s{figures}."

@@ -18,14 +18,13 @@ from matplotlib.figure import Figure
 # Colour-blind readers can tell these apart. They are from Okabe and Ito's Color Universal Design.
 BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"
 INK, MUTED, RULE = "#1c2430", "#5d6877", "#dfe3e9"  # text, secondary text and grid lines, as in base.css
-PAGE_WIDTH = 10.0  # inches; a figure this wide fills the page, and its text is the size of a table's
+CHART_WIDTH = 4.6  # inches; two such charts fit side by side on a desktop, and one stays legible on a phone
 
 _SERIES_COLOURS = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, INK)
 _LINE_STYLES = ("-", "--", ":", "-.")
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a name may hold dollar signs
     "svg.fonttype": "none",  # text stays text, in the page's font
-    "svg.hashsalt": "fieldcraft",  # the same figure gives the same bytes
     "font.size": 10,
     "text.color": INK,
     "axes.prop_cycle": f"cycler(color={list(_SERIES_COLOURS)})".replace("#", ""),
@@ -61,7 +60,7 @@ def line_style(index: int) -> str:
 
 
 @contextmanager
-def new_figure(*, height: float, width: float = PAGE_WIDTH) -> Iterator[Figure]:
+def new_figure(*, height: float, width: float = CHART_WIDTH) -> Iterator[Figure]:
     """Create a figure in the reports' style, sized in inches. Draw on it inside the `with` block."""
     with _styled():
         yield Figure((width, height), layout="constrained")
@@ -70,7 +69,8 @@ def new_figure(*, height: float, width: float = PAGE_WIDTH) -> Iterator[Figure]:
 def inline_svg(figure: Figure, description: str) -> Markup:
     """Convert a figure to an <svg> element for a template. `description` is its label for screen readers."""
     document = io.StringIO()
-    with _styled():
+    # With a salt, the same figure gives the same bytes. With its own, a chart's ids are not another chart's.
+    with _styled(), matplotlib.rc_context({"svg.hashsalt": description}):
         figure.savefig(document, format="svg", transparent=True, metadata=_NO_METADATA)
     element = document.getvalue().partition("<svg ")[2]  # in which Matplotlib has escaped all text
     return Markup('<svg class="chart" role="img" aria-label="{}" ').format(description) + Markup(element)

@@ -13,6 +13,8 @@ from fieldcraft.games.kit.state import NOBODY, TICKS_PER_SECOND
 from fieldcraft.terrain.nav_grid import NavGrid
 
 _SIGHTS_COS = 0.94  # an enemy within 20 degrees of the aim is in the sights
+_CLASSIC_GOAL = "Carry the flag to your base, or kill every enemy. If time runs out, it is a draw."
+_TWO_FLAGS_GOAL = "Carry their flag to your base. The team with more captures at the end wins."
 _WALK = human.KeyBinding("walk", ("ShiftLeft", "ShiftRight"), "Walk ready, in silence, instead of running")
 
 
@@ -76,6 +78,7 @@ class CtfHumanController(human.HumanController):
         return human.Hud(
             alive=bool(me.alive),
             gauges=gauges,
+            goal=_TWO_FLAGS_GOAL if self._has_two_flags else _CLASSIC_GOAL,
             facts=facts,
             notice=self._notice(),
             target=None if target == NOBODY else target,

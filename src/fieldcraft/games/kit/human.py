@@ -48,12 +48,18 @@ class Hud:
 
     alive: bool
     gauges: tuple[Gauge, ...]
-    facts: tuple[tuple[str, str], ...]  # a label and its text
+    goal: str  # how the match is won
+    facts: tuple[tuple[str, str], ...]  # a label and its text; the first is the one that decides the match
     notice: str  # what matters most just now, if anything
     target: int | None  # the bot that it is aiming at
-    hidden: tuple[int, ...]  # enemies that are not to be drawn, since a brain would not know of them
+    hidden: tuple[int, ...]  # bots that are not to be drawn, since a brain would not know of them
     waypoint: tuple[str, tuple[float, ...]] | None = None  # what to head for, and where it is
     stand_in: int | None = None  # the bot to watch, once the person is out
+    pointers: tuple[tuple[str, int], ...] = ()  # the enemies to point to: a label, and the bot
+    # Over a network, what the person's peer believes of each bot, to be drawn in place of the truth. The
+    # names are columns of the replay's sheet "bots". None if there is no network.
+    beliefs: dict[int, dict[str, float]] | None = None
+    hidden_bullets: tuple[int, ...] = ()  # the rows of the sheet "bullets" that hidden bots fired
 
 
 class HumanController(Controller, ABC):

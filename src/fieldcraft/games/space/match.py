@@ -130,7 +130,8 @@ class SpaceMatch(CompiledMatch[World]):
         return self.controllers.explain(index) if me.alive else ()
 
     def human_controller(self, index: int, *, y_up: bool) -> SpaceHumanController:
-        return self.controllers.assign(index, SpaceHumanController(self.world, self.controllers.check(index)))
+        human = SpaceHumanController(self.world, self._settings, self.controllers.check(index))
+        return self.controllers.assign(index, human)
 
     def result(self) -> MatchResult:
         world, lineup = self.world, self._lineup

@@ -7,7 +7,6 @@ import numpy as np
 from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, PowerNorm
-from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from scipy import ndimage
 
@@ -19,7 +18,9 @@ from fieldcraft.maps.level import Level
 from fieldcraft.terrain.export.drawing import FLOOR, WALL, filled_path, rings_of
 
 _MAX_LINES = 12
-_PANELS_ACROSS = 2
+_LEGEND_WIDTH, _LEGEND_SAMPLE = 48, 7  # letters: of a whole row, and of the sample before each name
+_LEGEND_ROW = 0.22  # inches
+_MAX_NAME = 36  # letters of a name in a chart
 _MAX_PANELS_PER_MAP = 4  # with more bots, the deaths of all of them share one panel
 _MAX_DOTS = 150  # if any panel has more deaths, all panels are heat maps, so that they can be compared
 _HEAT_CELLS = 128  # along a map's longer side
@@ -30,19 +31,23 @@ _MINUTES_FROM = 600  # seconds
 _MARKERS = "osD^vP"
 
 
-def draw_series(data: ChartData, names: Sequence[str], order: Sequence[int]) -> Markup | None:
-    """Draw a panel for each of the game's time series, with a line for the first few bots in `order`."""
+def draw_series(data: ChartData, names: Sequence[str], order: Sequence[int]) -> list[Markup]:
+    """Draw a chart for each of the game's time series, with a line for the first few bots in `order`."""
     series = list(dict.fromkeys(name for name, _ in data.series))
     if not series:
-        return None
+        return []
     present = {owner for _, owner in data.series}
     outcomes = sorted(owner for owner in present if isinstance(owner, str))[::-1]  # in self-play
     owners: list[int | str] = [*outcomes, *(bot for bot in order if bot in present)]
     del owners[_MAX_LINES:]
     longest = max(curve.mean()[0, -1] for curve in data.series.values())
     unit, seconds = ("minutes", 60) if longest >= _MINUTES_FROM else ("seconds", 1)
-    with style.new_figure(height=0.4 + 2.4 * math.ceil(len(series) / _PANELS_ACROSS)) as figure:
-        for name, axes in zip(series, _panels(figure, len(series)), strict=True):
+    labels = [owner if isinstance(owner, str) else _shortened(names[owner]) for owner in owners]
+    charts = []
+    for name in series:
+        title = name.replace("_", " ").capitalize()
+        with style.new_figure(height=2.4 + _legend_height(labels)) as figure:
+            axes = figure.subplots()
             for index, owner in enumerate(owners):
                 times, values = data.series[name, owner].mean()
                 axes.plot(
@@ -51,14 +56,14 @@ def draw_series(data: ChartData, names: Sequence[str], order: Sequence[int]) -> 
                     color=style.series_colour(index),
                     linestyle=style.line_style(index),
                 )
-            axes.set(title=name.replace("_", " ").capitalize(), xlabel=f"game {unit}", xlim=(0, None))
-        labels = [owner if isinstance(owner, str) else names[owner] for owner in owners]
-        figure.legend(axes.lines, labels, loc="outside upper left", ncols=min(len(labels), 6))
-        return style.inline_svg(figure, "Each team's figures over the time of a match")
+            axes.set(title=title, xlabel=f"game {unit}", xlim=(0, None))
+            figure.legend(axes.lines, labels, loc="outside lower center", ncols=_legend_columns(labels))
+            charts.append(style.inline_svg(figure, f"{title} over the time of a match"))
+    return charts
 
 
-def draw_deaths(data: ChartData, names: Sequence[str], levels: Mapping[int, Level]) -> Markup | None:
-    """Draw where bots died, with a panel for each map and bot. `levels` are the maps, by number."""
+def draw_deaths(data: ChartData, names: Sequence[str], levels: Mapping[int, Level]) -> list[tuple[str, Markup]]:
+    """Draw where bots died: a caption and a chart for each map and bot. `levels` are the maps, by number."""
     panels: list[tuple[str, Level, Floats]] = []
     for number, level in levels.items():
         spots = {
@@ -69,25 +74,23 @@ def draw_deaths(data: ChartData, names: Sequence[str], levels: Mapping[int, Leve
         if len(spots) > _MAX_PANELS_PER_MAP:
             spots = {"All bots": np.concatenate(list(spots.values()))}
         panels += [(f"{who} on {level.name}", level, points) for who, points in spots.items()]
-    if not panels:
-        return None
-    tallest = max(
-        (level.bounds[3] - level.bounds[1]) / (level.bounds[2] - level.bounds[0]) for _, level, _ in panels
-    )
-    as_dots = max(len(points) for *_, points in panels) <= _MAX_DOTS
-    row_height = 0.35 + style.PAGE_WIDTH / _PANELS_ACROSS * min(tallest, 1.0)
-    with style.new_figure(height=row_height * math.ceil(len(panels) / _PANELS_ACROSS)) as figure:
-        for (title, level, points), axes in zip(panels, _panels(figure, len(panels)), strict=True):
-            _draw_death_map(axes, level, points, as_dots=as_dots)
-            axes.set_title(title)
-        return style.inline_svg(figure, "Where on each map the bots died")
+    as_dots = all(len(points) <= _MAX_DOTS for *_, points in panels)
+    charts = []
+    for title, level, points in panels:
+        left, top, right, bottom = level.bounds
+        with style.new_figure(height=style.CHART_WIDTH * min((bottom - top) / (right - left), 1.0)) as figure:
+            figure.set_layout_engine("none")
+            _draw_death_map(figure.add_axes((0, 0, 1, 1)), level, points, as_dots=as_dots)
+            charts.append((title, style.inline_svg(figure, f"Where bots died: {title}")))
+    return charts
 
 
 def draw_regression(analysis: GroupAnalysis) -> Markup | None:
     """Plot each bot's mean score against its conditions per rule, with each group's regression line."""
     if not analysis.regressions:
         return None
-    with style.new_figure(height=3.4, width=7) as figure:
+    labels = list(map(_shortened, analysis.groups))
+    with style.new_figure(height=3 + _legend_height(labels)) as figure:
         axes = figure.subplots()
         handles = {}
         for index, group in enumerate(analysis.groups):
@@ -98,13 +101,23 @@ def draw_regression(analysis: GroupAnalysis) -> Markup | None:
                 ends = np.array([x.min(), x.max()])
                 axes.plot(ends, np.polyval(analysis.regressions[group], ends), color=colour)
         axes.set(xlabel="conditions per rule", ylabel="mean score as first team")
-        figure.legend(list(handles.values()), list(handles), loc="outside right upper")
+        figure.legend(list(handles.values()), labels, loc="outside lower center", ncols=_legend_columns(labels))
         return style.inline_svg(figure, "Mean score against conditions per rule, with a line for each group")
 
 
-def _panels(figure: Figure, count: int) -> list[Axes]:
-    rows = math.ceil(count / _PANELS_ACROSS)
-    return [figure.add_subplot(rows, _PANELS_ACROSS, index + 1) for index in range(count)]
+def _shortened(name: str) -> str:
+    """A name that fits a legend. Its middle goes, since versions of a bot often differ only at the end."""
+    half = _MAX_NAME // 2
+    return name if len(name) <= _MAX_NAME else f"{name[:half]}\N{HORIZONTAL ELLIPSIS}{name[1 - half :]}"
+
+
+def _legend_columns(labels: Sequence[str]) -> int:
+    return max(_LEGEND_WIDTH // (max(map(len, labels)) + _LEGEND_SAMPLE), 1)
+
+
+def _legend_height(labels: Sequence[str]) -> float:
+    """In inches."""
+    return _LEGEND_ROW * math.ceil(len(labels) / _legend_columns(labels))
 
 
 def _draw_death_map(axes: Axes, level: Level, deaths: Floats, *, as_dots: bool) -> None:

@@ -4,20 +4,25 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from fieldcraft.core.errors import InputError, whole_number
-from fieldcraft.core.files import FileName, is_file, write_atomically
+from fieldcraft.core.files import FileName, write_atomically
 from fieldcraft.core.report.render import render
 from fieldcraft.core.settings import shown_settings
+from fieldcraft.games.protocol import MatchResult
 from fieldcraft.lab.plan.groups import GroupPatterns, resolve_groups
 from fieldcraft.lab.plan.model import RunPlan
 from fieldcraft.lab.plan.schedule import count_matches
 from fieldcraft.lab.report import charts, matrices
+from fieldcraft.lab.report.exposed_source import warn_of_source_beside
 from fieldcraft.lab.report.typical_matches import TypicalMatch, record_typical_matches
 from fieldcraft.lab.stats.findings import Findings, Standings
+from fieldcraft.lab.stats.intervals import Average
+from fieldcraft.lab.stats.metric_formats import metric_formats
 from fieldcraft.lab.stats.summary_text import describe_lopsided_maps, tied_for_first
 from fieldcraft.lab.stats.totals import MAPS_DRAWN, RunTotals
 from fieldcraft.lab.stats.verdicts import compute_findings
+from fieldcraft.lab.store.protected_files import check_unprotected
 from fieldcraft.lab.store.results_csv import group_csv_matches, read_results_csv, write_results_csv
-from fieldcraft.lab.store.run_folder import CSV_FILE, DATABASE_FILE, REPORT_FILE, StoredRun
+from fieldcraft.lab.store.run_folder import CSV_FILE, DATABASE_FILE, OVERLAYS_FILE, REPORT_FILE, StoredRun
 from fieldcraft.maps.level import Level
 
 MORRIS_TEAM_SIZE = 5
@@ -47,8 +52,8 @@ def report(
     `source` is a run's folder, finished or not, or a CSV file of matches. `out` is an .html file or a folder;
     in the run's own folder, results.csv is written again too. `groups`, such as {"aware": "*w"}, sorts bots
     into groups by patterns on their names, and adds a comparison of the groups. `hide_source` keeps the bots'
-    text out of the report. `team_size` is for counting kills from a CSV file that gives only survivors. No
-    match is played, except to record the report's few replays.
+    text out of the report, and warns of files beside it that hold the text. `team_size` is for counting kills
+    from a CSV file that gives only survivors. No match is played, except to record the report's few replays.
     """
     path = Path(source)
     if advice := _ADVICE_BY_SUFFIX.get(path.suffix.lower()):
@@ -62,7 +67,7 @@ def report(
             totals.add_group(match_group)
         findings = compute_findings(totals, totals.matches)
         if out is not None:
-            write_report(findings, totals, lambda _: None, _prepare_folder(Path(out), None))
+            write_report(findings, totals, lambda _: None, prepare_report_path(Path(out), None))
         return findings
 
     with StoredRun(source) as run:
@@ -73,11 +78,13 @@ def report(
             totals.add(record)
         findings = compute_findings(totals, count_matches(run.plan))
         if out is not None:
-            page = _prepare_folder(Path(out), run.path)
+            page = prepare_report_path(Path(out), run.path)
             typical = record_typical_matches(run, findings, page, hide_source=totals.plan.hide_source)
             write_report(findings, totals, run.level, page, typical)
-            if page.parent.samefile(run.path.parent):
-                write_results_csv(run, page.with_name(CSV_FILE))
+            if _is_own_file(table := page.with_name(CSV_FILE), CSV_FILE, run.path):
+                write_results_csv(run, table)
+            if hide_source:
+                warn_of_source_beside(page, run)
         return findings
 
 
@@ -121,6 +128,28 @@ def report_path(out: Path) -> Path:
     return out if out.suffix.lower() in (".html", ".htm") else out / REPORT_FILE
 
 
+def prepare_report_path(out: Path, database: Path | None) -> Path:
+    """Create the report's folder, and return the report's file. `database` holds what it reports on.
+
+    Of the files that belong to stored results, only the report of that database may be replaced.
+    """
+    page = report_path(out)
+    if not _is_own_file(page, REPORT_FILE, database):
+        check_unprotected(page)
+    try:
+        page.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write there: {error.strerror}.", file=page.parent) from None
+    return page
+
+
+def _is_own_file(file: Path, name: str, database: Path | None) -> bool:
+    """Whether `file` is the one called `name` in the folder of `database`. A renamed copy owns no files."""
+    if database is None or database.name not in (DATABASE_FILE, OVERLAYS_FILE):
+        return False
+    return file.name == name and file.parent.is_dir() and file.parent.samefile(database.parent)
+
+
 def _empty_totals(plan: RunPlan, groups: GroupPatterns | None, hide_source: bool) -> RunTotals:
     overrides = {
         "groups": resolve_groups(groups, plan.names) if groups else plan.groups,
@@ -129,17 +158,16 @@ def _empty_totals(plan: RunPlan, groups: GroupPatterns | None, hide_source: bool
     return RunTotals(plan.model_copy(update=overrides))
 
 
-def _prepare_folder(out: Path, database: Path | None) -> Path:
-    """Create the report's folder and return the report's path. Refuse to overwrite another run's report."""
-    page = report_path(out)
-    neighbour = page.with_name(DATABASE_FILE)
-    if page.name == REPORT_FILE and is_file(neighbour) and not (database and neighbour.samefile(database)):
-        raise InputError("This folder holds another run. Give --out another name.", file=page.parent)
-    try:
-        page.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot write there: {error.strerror}.", file=page.parent) from None
-    return page
+def _network_rows(match: MatchResult | None, standings: Standings) -> list[tuple[str, Average]]:
+    """The label of each figure of the network, if there was one, and its value in the label's unit."""
+    figures = {key: Average(value, None) for key, value in match.network.items()} if match else standings.network
+    rows = []
+    for metric in metric_formats(figures):
+        if metric.needs is None or (metric.needs in figures and figures[metric.needs].mean > 0):
+            figure = figures[metric.key]
+            interval = figure.interval and (figure.interval[0] * metric.scale, figure.interval[1] * metric.scale)
+            rows.append((metric.label, Average(figure.mean * metric.scale, interval)))
+    return rows
 
 
 def _case_context(
@@ -171,8 +199,9 @@ def _case_context(
         "side_matrices": matrices.side_matrices(standings),
         "lopsided_maps": describe_lopsided_maps(standings.side_advantage),
         "map_matrix": matrices.map_matrix(standings),
-        "series_chart": in_full and charts.draw_series(totals.chart_data, names, order),
-        "deaths_chart": in_full and charts.draw_deaths(totals.chart_data, names, levels),
+        "network": _network_rows(run.single_match, standings),
+        "series_charts": in_full and charts.draw_series(totals.chart_data, names, order),
+        "death_charts": in_full and charts.draw_deaths(totals.chart_data, names, levels),
         "regression_chart": in_full and standings.groups and charts.draw_regression(standings.groups),
         "listings": {name: files for name, files in listings.items() if files},
         "settings": shown_settings(plan.cases[number].settings),

@@ -3,14 +3,16 @@
 The argument `where` is always the phrase that `describe_scope` returns.
 """
 
+import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from fieldcraft.games.protocol import MatchResult
 from fieldcraft.lab.stats.findings import Meeting, Rank, Scope, SideAdvantage, Standings
 from fieldcraft.lab.stats.intervals import CONFIDENCE, EVEN_SCORE, Estimate, Interval
 
 _MAX_NAMES = 3  # in a list; any more are only counted
+_MAX_TEAMS = 8  # whose scores are all given; of more, only the best two
 _TIE_ELO = 1e-4  # ratings closer than this differ only by rounding
 _OPPOSITE = {"a": "b", "b": "a", "undecided": "undecided"}
 
@@ -23,12 +25,28 @@ def describe_scope(scope: Scope, maps: Sequence[str]) -> str:
 
 
 def describe_match(names: Sequence[str], result: MatchResult) -> str:
-    """Say who won a match, how and when. `names` has the name of each team's bot."""
+    """Say who won a match, how, when and by what score. `names` has the name of each team's bot."""
     outcome = "A draw" if result.winner is None else f"{names[result.winner]} (team {result.winner}) wins"
     length = f" after {result.game_seconds:g} s"
     if not (result.game_seconds or result.bot_ticks):  # an external game need not say how long it lasted
         length = f" after {result.ticks:,} ticks" if result.ticks else ""
-    return f"{outcome} by {result.ending}{length}."
+    figures = ", ".join(_describe_scores(result.teams))
+    return f"{outcome} by {result.ending}{length}{f' ({figures})' if figures else ''}."
+
+
+def _describe_scores(teams: Sequence[Mapping[str, float]]) -> list[str]:
+    """Phrases such as "score 7 to 12", in the teams' order: the deciding figure, and the kills if they differ."""
+    columns = {name: [team.get(name, math.nan) for team in teams] for name in ("score", "captures", "kills")}
+    columns = {name: values for name, values in columns.items() if values and all(map(math.isfinite, values))}
+    shown = list(columns)[:1]
+    if "kills" in columns and columns["kills"] != columns[shown[0]]:
+        shown.append("kills")
+    is_many = len(teams) > _MAX_TEAMS
+    phrases = []
+    for name in shown:
+        values = sorted(columns[name], reverse=True)[:2] if is_many else columns[name]
+        phrases.append(f"{name} {' to '.join(f'{value:,.10g}' for value in values)}{' at best' * is_many}")
+    return phrases
 
 
 def describe_meeting(

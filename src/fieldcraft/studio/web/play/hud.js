@@ -1,4 +1,4 @@
-// The head-up display over a live match: gauges, the crosshair and other marks, and the list of keys.
+// The head-up display over a live match: gauges, the crosshair, pointers, and the list of keys.
 
 /** @import { LiveView } from "../../../replay/web/live.js" */
 /** @import { Dashboard, SeatInfo } from "./types.js" */
@@ -6,10 +6,15 @@ import { byId, element, fillList, showText } from "../../../web/dom.js";
 
 /** @typedef {{x: number, y: number} | null} ScreenPoint */
 
-const RIM = 0.8; // where the waypoint's arrow sits, as a share of the way to the view's edge
+const RIM = 0.8; // where a pointer to something out of view sits, as a share of the way to the view's edge
 const LOW = 0.3; // the share below which a gauge turns red
 /** @type {Record<string, string>} */
 const KEY_NAMES = { Mouse0: "Click", ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→" };
+
+/** Add the parts that are not in the page. */
+export function mountHud() {
+  byId("div", "hud").prepend(element("div", { id: "pointers" }), element("ol", { id: "kill-feed" }));
+}
 
 export function showDashboard(/** @type {Dashboard} */ { gauges, facts, notice }) {
   const rows = gauges.map(({ label, value, full }) => {
@@ -32,24 +37,65 @@ export function showDashboard(/** @type {Dashboard} */ { gauges, facts, notice }
  * @param {SeatInfo} seat
  * @param {Dashboard} dashboard
  */
-export function placeMarks(live, { index, aiming }, { alive, target, waypoint }) {
+export function placeMarks(live, { index, aiming }, { alive, target, waypoint, pointers }) {
   place("you", alive && aiming === "point" ? live.toScreen(index) : null);
   place("crosshair", alive && aiming === "stick" ? live.crosshair() : null);
   place("target", target === null ? null : live.toScreen(target));
-  pointTo(waypoint?.[0] ?? "", waypoint && live.toScreen(waypoint[1]));
+
+  const subjects = [...pointers, ...(waypoint ? [waypoint] : [])];
+  const list = byId("div", "pointers");
+  while (list.children.length < subjects.length) list.append(element("div"));
+  while (list.children.length > subjects.length) list.lastChild?.remove();
+  subjects.forEach(([label, subject], number) => {
+    const pointer = /** @type {HTMLElement} */ (list.children[number]);
+    if (pointer.textContent !== label) pointer.textContent = label;
+    const offset = offsetOnScreen(live, subject) ?? bearingBehind(live, index, subject);
+    pointTo(pointer, offset, typeof subject === "number");
+  });
 }
 
-/** Point to something that is out of view, from an ellipse round the middle. */
-function pointTo(/** @type {string} */ label, /** @type {ScreenPoint} */ point) {
-  const mark = byId("div", "waypoint");
-  const hud = byId("div", "hud");
-  const [across, down] = [hud.clientWidth / 2, hud.clientHeight / 2];
-  const [x, y] = point ? [point.x - across, point.y - down] : [0, 0];
-  const share = RIM / Math.hypot(x / across, y / down);
-  const isOutOfView = Math.abs(x) > across || Math.abs(y) > down;
-  place("waypoint", isOutOfView ? { x: across + share * x, y: down + share * y } : null);
-  mark.style.setProperty("--bearing", `${Math.atan2(y, x)}rad`);
-  if (mark.textContent !== label) mark.textContent = label;
+/**
+ * Put a pointer under a subject that is in view, or else on an ellipse round the middle, with an arrow.
+ * @param {HTMLElement} pointer
+ * @param {{x: number, y: number}} offset The subject's pixels from the middle of the view.
+ * @param {boolean} isEnemy
+ */
+function pointTo(pointer, { x, y }, isEnemy) {
+  const [across, down] = halfOfView();
+  const isInView = Math.abs(x) <= across && Math.abs(y) <= down;
+  const share = isInView ? 1 : RIM / Math.hypot(x / across, y / down);
+  pointer.className = `pointer ${isEnemy ? "enemy" : "place"} ${isInView ? "in-view" : "at-rim"}`;
+  pointer.style.translate = `${across + share * x}px ${down + share * y}px`;
+  pointer.style.setProperty("--bearing", `${Math.atan2(y, x)}rad`);
+}
+
+/** The pixels from the middle of the view to a bot or a position, or null if it is behind the camera. */
+function offsetOnScreen(/** @type {LiveView} */ live, /** @type {number | number[]} */ subject) {
+  const [point, [across, down]] = [live.toScreen(subject), halfOfView()];
+  return point && { x: point.x - across, y: point.y - down };
+}
+
+/**
+ * For a subject behind the camera, an offset beyond the view's edge, in the way that the player must turn.
+ * @param {LiveView} live
+ * @param {number} player
+ * @param {number | number[]} subject
+ */
+function bearingBehind({ replay }, player, subject) {
+  const [own, nose] = ["", "heading_"].map((prefix) => replay.positionOf(player, replay.lastFrame, prefix));
+  const { x, y, z } =
+    typeof subject === "number"
+      ? replay.positionOf(subject, replay.lastFrame)
+      : { x: subject[0], y: subject[1], z: subject[2] };
+  const right = ((x - own.x) * nose.y - (y - own.y) * nose.x) / Math.hypot(nose.x, nose.y);
+  const angle = Math.atan2(own.z - z, right);
+  const reach = 2 * Math.hypot(...halfOfView());
+  return { x: reach * Math.cos(angle), y: reach * Math.sin(angle) };
+}
+
+function halfOfView() {
+  const { clientWidth, clientHeight } = byId("div", "hud");
+  return [clientWidth / 2, clientHeight / 2];
 }
 
 function place(/** @type {string} */ id, /** @type {ScreenPoint} */ point) {

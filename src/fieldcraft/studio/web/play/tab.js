@@ -2,38 +2,72 @@
 
 /** @import { LiveView } from "../../../replay/web/live.js" */
 /** @import { StudioState } from "../state.js" */
-/** @import { Tab, XY } from "../types.js" */
+/** @import { Tab } from "../types.js" */
 /** @import { Dashboard, SeatInfo } from "./types.js" */
 import { mountLiveView } from "../../../replay/web/live.js";
-import { byId, element } from "../../../web/dom.js";
+import { byId, element, showText } from "../../../web/dom.js";
 import { openSocket } from "../api.js";
-import { placeMarks, showControls, showDashboard } from "./hud.js";
+import { applyBeliefs } from "./beliefs.js";
+import { mountHud, placeMarks, showControls, showDashboard } from "./hud.js";
+import { InputReader } from "./input.js";
+import { KillFeed } from "./kill-feed.js";
 
 const AIM_PERIOD_MS = 40; // between messages of the player's aim
-const STICK_REACH = 0.35; // of the shorter side of the view, from its middle to full tilt
+const NEEDS = "Playing needs a keyboard and a mouse.";
+const CHANGED =
+  "The choices or the files have changed since this match began. Go on with it as it was, or start again.";
 
-/** @returns {Tab} */
+/**
+ * A match in progress outlives every change of tab, choice or file. Only the button "Start again" ends it.
+ * @returns {Tab}
+ */
 export function mountPlay(/** @type {StudioState} */ state) {
   /** @type {LiveMatch | undefined} */
   let match;
-  function leave() {
+  let versionPlayed = "";
+  let versionSeen = ""; // so that each change pauses the match only once
+  const version = () => JSON.stringify(state.setup());
+  const changed = element("p", { id: "changed", role: "status", hidden: true });
+
+  function discard() {
     match?.end();
     match = undefined;
   }
   function restart() {
-    leave();
+    discard();
+    versionPlayed = versionSeen = version();
+    showText(changed, "");
     match = new LiveMatch(state);
   }
+  function show() {
+    const now = version();
+    if (match?.stage === "playing") {
+      showText(changed, now === versionPlayed ? "" : CHANGED);
+      if (now !== versionSeen) match.pause();
+      versionSeen = now;
+    } else if (!match || match.stage === "failed" || now !== versionPlayed) restart();
+  }
+  function hide() {
+    if (match?.stage === "playing") match.pause();
+    else discard();
+  }
+
+  mountHud();
+  byId("p", "card-text").after(changed);
+  byId("dl", "controls").after(element("p", { id: "needs" }, NEEDS));
   byId("button", "go").onclick = () => match?.resume();
   byId("button", "again").onclick = restart;
   addEventListener("blur", () => match?.pause());
   addEventListener("keydown", ({ key }) => key === "Escape" && match?.pause());
+  addEventListener("beforeunload", (event) => match?.stage === "playing" && event.preventDefault());
   byId("header", "bar").addEventListener("focusin", () => match?.pause());
-  return { show: restart, hide: leave };
+  return { show, hide };
 }
 
 /** One match with the user in it. The server plays it in real time, and waits while it is paused. */
 class LiveMatch {
+  /** @type {"waiting" | "playing" | "over" | "failed"} A match that is paused is still "playing". */
+  stage = "waiting";
   #socket;
   #holder = element("div");
   /** @type {LiveView | undefined} */
@@ -42,6 +76,8 @@ class LiveMatch {
   #seat;
   /** @type {Dashboard | undefined} */
   #dashboard;
+  /** @type {KillFeed | undefined} */
+  #killFeed;
   /** @type {InputReader | undefined} Undefined while the match is paused. */
   #input;
   #timer = 0;
@@ -63,8 +99,10 @@ class LiveMatch {
           await this.#takeSeat(seat, opening, `Play against ${[...new Set(rivals)].join(" and ")}`, own);
         if (frame) this.#show(frame, dashboard);
         if (ending || error) {
+          this.stage = error ? "failed" : "over";
           this.#releaseInput();
           showControls(null);
+          showText(byId("p", "changed"), "");
           if (error) showCard("This match cannot be played", error, { again: "Try again" });
           else showCard(headline(ending.winner), ending.summary, { again: "Play again" });
         }
@@ -74,6 +112,7 @@ class LiveMatch {
 
   resume() {
     if (!this.#seat || this.#input) return;
+    this.stage = "playing";
     const send = () => this.#socket.send(input.read((x, y) => this.#live?.toWorld(x, y) ?? null));
     const input = (this.#input = new InputReader(this.#seat, byId("section", "play-view"), send));
     this.#timer = setInterval(send, AIM_PERIOD_MS); // the aim moves with the camera, though the mouse may not
@@ -85,7 +124,7 @@ class LiveMatch {
     if (!this.#input) return;
     this.#releaseInput();
     this.#socket.send({ paused: true });
-    showCard("Paused", "", { again: "Start again", go: "Go on" });
+    showCard("Paused", this.#dashboard?.goal ?? "", { again: "Start again", go: "Go on" });
   }
 
   end() {
@@ -106,10 +145,12 @@ class LiveMatch {
     if (this.#isEnded) return live.destroy();
     this.#live = live;
     this.#seat = seat;
+    this.#dashboard = seat.dashboard;
     showDashboard(seat.dashboard);
+    this.#killFeed = new KillFeed(byId("ol", "kill-feed"), live.replay, seat.index);
     showControls(seat);
     byId("div", "hud").hidden = false;
-    showCard(title, `You take one place in the team of ${allies}.`, { go: "Start" });
+    showCard(title, `You take one place in the team of ${allies}. ${seat.dashboard.goal}`, { go: "Start" });
     const mark = () => {
       if (this.#isEnded) return;
       placeMarks(live, seat, this.#dashboard ?? seat.dashboard);
@@ -118,10 +159,15 @@ class LiveMatch {
     mark();
   }
 
-  #show(/** @type {string} */ frame, /** @type {Dashboard} */ dashboard) {
+  #show(/** @type {string} */ text, /** @type {Dashboard} */ dashboard) {
+    const live = this.#live;
+    if (!live) return;
+    const frame = JSON.parse(text);
+    this.#killFeed?.add(frame);
+    applyBeliefs(frame, live.replay, dashboard, this.#dashboard ?? dashboard);
     this.#dashboard = dashboard;
-    this.#live?.push(JSON.parse(frame), dashboard.hidden);
-    if (dashboard.stand_in !== null) this.#live?.watch(dashboard.stand_in);
+    live.push(frame, dashboard.hidden);
+    if (dashboard.stand_in !== null) live.watch(dashboard.stand_in);
     showDashboard(dashboard);
   }
 
@@ -153,59 +199,4 @@ function showCard(title, text, { again = "", go = "" } = {}) {
   });
   Object.assign(byId("button", "go"), { textContent: go, hidden: !go });
   if (go && !byId("div", "setup").contains(document.activeElement)) byId("button", "go").focus();
-}
-
-/** Turns the keyboard and mouse into the commands that the game declares. */
-class InputReader {
-  #seat;
-  #surface;
-  /** @type {Set<string>} */
-  #down = new Set();
-  /** @type {XY | null} */
-  #mouse = null;
-  #ending = new AbortController();
-
-  /**
-   * @param {SeatInfo} seat
-   * @param {HTMLElement} surface
-   * @param {() => void} onChange Called when a key goes down or up.
-   */
-  constructor(seat, surface, onChange) {
-    this.#seat = seat;
-    this.#surface = surface;
-    const options = { signal: this.#ending.signal };
-    /** @type {(event: Event, key: string, isDown: boolean) => void} */
-    const note = (event, key, isDown) => {
-      if (!seat.controls.some(({ keys }) => keys.includes(key))) return;
-      event.preventDefault();
-      if (this.#down.has(key) === isDown) return;
-      this.#down[isDown ? "add" : "delete"](key);
-      onChange();
-    };
-    addEventListener("keydown", (event) => note(event, event.code, true), options);
-    addEventListener("keyup", (event) => note(event, event.code, false), options);
-    surface.addEventListener("mousedown", (event) => note(event, `Mouse${event.button}`, true), options);
-    addEventListener("mouseup", (event) => note(event, `Mouse${event.button}`, false), options);
-    addEventListener("mousemove", ({ clientX, clientY }) => (this.#mouse = [clientX, clientY]), options);
-    surface.addEventListener("contextmenu", (event) => event.preventDefault(), options);
-  }
-
-  read(/** @type {(clientX: number, clientY: number) => {x: number, y: number} | null} */ toWorld) {
-    const held = this.#seat.controls.filter(({ keys }) => keys.some((key) => this.#down.has(key)));
-    return { held: held.map(({ command }) => command), aim: this.#mouse && this.#aim(this.#mouse, toWorld) };
-  }
-
-  release() {
-    this.#ending.abort();
-  }
-
-  #aim(/** @type {XY} */ [x, y], /** @type {Parameters<InputReader["read"]>[0]} */ toWorld) {
-    if (this.#seat.aiming === "point") {
-      const point = toWorld(x, y);
-      return point && [point.x, point.y];
-    }
-    const { left, top, width, height } = this.#surface.getBoundingClientRect();
-    const reach = STICK_REACH * Math.min(width, height);
-    return [(x - left - width / 2) / reach, (top + height / 2 - y) / reach];
-  }
 }
