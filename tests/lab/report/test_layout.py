@@ -29,7 +29,7 @@ def reports(tmp_path_factory):
     folder = tmp_path_factory.mktemp("reports")
     bots = [
         replace(fc.load_bot(name), name=f"the_{name}_of_alexandra_konstantinopoulou")
-        for name in ("rusher", "guard", "raider", "brawler", "wanderer")
+        for name in ("rusher", "guard", "tactician", "sergeant", "wanderer")
     ]
     fc.tournament(*bots, pairs=1, groups={"a": "*er_of*"}, settings={"duration": 20}, out=folder / "tournament")
     networked = {"overlay": "psense", "duration": 3, "team_size": 2}

@@ -16,7 +16,7 @@ from fieldcraft.lab.report.exposed_source import warn_of_source_beside
 from fieldcraft.lab.report.typical_matches import TypicalMatch, record_typical_matches
 from fieldcraft.lab.stats.findings import Findings, Standings
 from fieldcraft.lab.stats.intervals import Average
-from fieldcraft.lab.stats.metric_formats import metric_formats
+from fieldcraft.net.metric_formats import metric_formats
 from fieldcraft.lab.stats.summary_text import describe_lopsided_maps, tied_for_first
 from fieldcraft.lab.stats.totals import MAPS_DRAWN, RunTotals
 from fieldcraft.lab.stats.verdicts import compute_findings

@@ -20,7 +20,7 @@ def render_awareness_report(result: AwarenessResult) -> str:
     return render(
         Path(__file__).with_suffix(".html"),
         result=result,
-        chart=_chart(result),
+        charts=_charts(result),
         searched=experiment.searched_arms,
         mode=experiment.mode,
         sparring=[Path(opponent).stem for opponent in experiment.tuning_opponents],
@@ -28,10 +28,11 @@ def render_awareness_report(result: AwarenessResult) -> str:
     )
 
 
-def _chart(result: AwarenessResult) -> Markup:
-    with new_figure(height=3.4) as figure:
-        scores, gains = figure.subplots(1, 2, sharey=True)
-        aware = np.array([champion.score for champion in result.arms["aware"].champions])
+def _charts(result: AwarenessResult) -> list[Markup]:
+    """Each arm's score, and its difference from the aware arm, with intervals."""
+    aware = np.array([champion.score for champion in result.arms["aware"].champions])
+    with new_figure(height=3.4) as left, new_figure(height=3.4) as right:
+        scores, gains = left.subplots(), right.subplots()
         for row, (name, arm) in enumerate(result.arms.items()):
             each = np.array([champion.score for champion in arm.champions])
             marks = [(scores, each, arm.score, arm.interval)]
@@ -44,8 +45,12 @@ def _chart(result: AwarenessResult) -> Markup:
                 axes.plot(100 * mean, row, "o", color=INK)
         scores.axvline(100 * result.start_score, color=MUTED, linestyle="--", linewidth=1)
         gains.axvline(0, color=INK, linewidth=1)
-        scores.set_yticks(range(len(result.arms)), list(result.arms))
         scores.set(title="Score in the test", xlabel="% (dashed: where every search began)")
         gains.set(title="The aware arm, less this one", xlabel="Points of score")
-        scores.set_ylim(len(result.arms) - 0.4, -0.5)
-        return inline_svg(figure, "Each arm's score, and its difference from the aware arm, with intervals")
+        for axes in (scores, gains):
+            axes.set_yticks(range(len(result.arms)), list(result.arms))
+            axes.set_ylim(len(result.arms) - 0.4, -0.5)
+        return [
+            inline_svg(left, "Each arm's score, with its interval"),
+            inline_svg(right, "Each arm's difference from the aware arm, with its interval"),
+        ]
