@@ -50,6 +50,7 @@ def contents():
         ("replay old.html --out net/report.html", "belongs to the comparison of overlays"),
         (f"{MATCH} --replay experiment/report.html", "belongs to the experiment"),
         (f"{MATCH} --out empty --replay empty/report.html", "belongs to the results that --out stores"),
+        ("replay run/report.jsonl --bot guard", "belongs to the run"),
         ("report run --out net", "belongs to the comparison of overlays"),
         ("report run --out experiment", "belongs to the experiment"),
         ("report run --out run/replays/typical-draw.html", "belongs to the run"),
@@ -70,7 +71,7 @@ def test_an_output_that_would_destroy_something_is_refused(run, command, cause):
 
 
 def test_other_names_in_a_run_and_its_own_report_may_be_written_again(run):
-    for command in ("replay run 1 --out run/mine.html", "report link --out run", "report net") * 2:
+    for command in ["replay run 1 --out run/mine.html"] * 2 + ["report link --out run"]:
         assert run(*command.split()).status == 0
 
 

@@ -7,6 +7,11 @@ from playwright.sync_api import expect
 from studio_page import HALL, listed_value, switch_tab
 
 SOON = 10_000  # milliseconds, for what needs no compiling
+APPLY_BELIEFS = """async ([frame, now, before]) => {
+    const { applyBeliefs } = await import("./studio/web/play/beliefs.js");
+    applyBeliefs(frame, { sheet: () => ({ labels: { kind: ["hit", "death"] } }) }, now, before);
+    return frame.sheets;
+}"""
 
 
 def start_playing(page, **settings):
@@ -105,11 +110,15 @@ def test_a_person_flies_locks_on_and_shoots_a_ship_down(studio, visit):
     fly_until(lambda _, turn: turn.imag < -0.5)
 
 
-def test_only_start_again_ends_a_match_in_progress(studio, visit):
+def test_only_start_again_ends_a_match_in_progress_and_the_tab_fits_a_phone(studio, visit):
     page, sockets = visit(), []
     page.on("websocket", lambda socket: sockets.append(socket))
     start_playing(page, team_size="1", duration="600")
-    title, changed, clock = page.locator("#card-title"), page.locator("#changed"), page.locator("#facts dd").last
+    title, changed, clock = (
+        page.locator("#card-title"),
+        page.locator("#changed"),
+        page.locator("#facts dd").last,
+    )
     expect(clock).not_to_have_text("10:00")
 
     for view in ("play", "compare", "play"):
@@ -130,6 +139,12 @@ def test_only_start_again_ends_a_match_in_progress(studio, visit):
     expect(clock).to_have_text("10:00")
     expect(changed).to_be_hidden()
 
+    page.set_viewport_size({"width": 390, "height": 760})
+    card, gauges, facts = (page.locator(name).bounding_box() for name in ("#card", "#gauges", "#facts"))
+    assert all(0 <= box["x"] <= 390 - box["width"] for box in (card, gauges, facts))
+    assert facts["y"] + facts["height"] <= gauges["y"]
+    expect(page.locator("#card")).to_contain_text("needs a keyboard and a mouse", timeout=SOON)
+
 
 def test_over_a_network_that_loses_everything_no_enemy_is_shown_and_the_score_is(studio, visit):
     studio.write("idle.bot", "GAME space\nWAIT")
@@ -142,14 +157,12 @@ def test_over_a_network_that_loses_everything_no_enemy_is_shown_and_the_score_is
     expect(page.locator(".pointer.enemy:visible")).to_have_count(0)
     expect(listed_value(page, "facts", "Point-seconds")).to_be_visible(timeout=SOON)
 
-
-def test_on_a_phone_the_tab_fits_and_says_that_it_needs_a_keyboard(studio, visit):
-    studio.write("idle.bot", "GAME space\nWAIT")
-    page = visit()
-    page.set_viewport_size({"width": 390, "height": 760})
-    switch_tab(page, "play")
-    expect(page.locator("#go")).to_be_visible()
-    card, gauges, facts = (page.locator(name).bounding_box() for name in ("#card", "#gauges", "#facts"))
-    assert all(0 <= box["x"] <= 390 - box["width"] for box in (card, gauges, facts))
-    assert facts["y"] + facts["height"] <= gauges["y"]
-    expect(page.locator("#card")).to_contain_text("needs a keyboard and a mouse", timeout=SOON)
+    bots = {"alive": [1, 1, 1, 0], "x": [0, 10, 20, 30]}
+    events = {"kind": [0, 0, 1, 1], "bot": [1, 2, 2, 3]}  # two hits and two deaths
+    frame = {"sheets": {"bots": bots, "bullets": {"x": [5, 6]}, "events": events}}
+    now = {"beliefs": {"1": {"x": 99}, "3": {"alive": 1}}, "hidden": [2], "hidden_bullets": [0]}
+    assert page.evaluate(APPLY_BELIEFS, [frame, now, {"hidden": [3]}]) == {
+        "bots": {"alive": [1, 1, 0, 1], "x": [0, 99, 20, 30]},
+        "bullets": {"x": [6]},
+        "events": {"kind": [0, 1], "bot": [1, 2]},
+    }

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from fieldcraft.cli import options
+from fieldcraft.cli.outputs import check_outputs
 from fieldcraft.cli.progress import progress_bar
 from fieldcraft.cli.terminal import print_json, print_text
 from fieldcraft.core.errors import InputError
@@ -67,6 +68,7 @@ def replay(
         if len(python or ()) != 1 or not python or number is not None or hide_source or overlay:
             raise InputError("A recording takes one --bot, and no number, --hide-source or --overlay.")
         out = page_path(out or source.with_suffix(".html"))
+        check_outputs({"out": out})  # the default may be a run's file too
         with progress_bar("Playing"):
             recorded = _from_recording(source, python[0], game, vocabulary, tactical_map, level, focus or 0)
         recorded.save(out)

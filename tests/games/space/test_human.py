@@ -132,6 +132,7 @@ def test_pointers_give_the_nearest_enemies_in_vision_and_else_a_point_to_take(sc
 def test_the_first_fact_is_what_decides_the_match(scene, settings, first_fact):
     points = [(900, 0, 0), (0, 900, 0), (-900, 0, 0)]
     play = scene("WAIT", "WAIT", ships=[(0, 0, 0)], points=points, **settings)
+    columns(play.teams)["points"] = 0  # in a knockout, each team begins with one
     play.give(points[0], 0).give(points[1], 0).give(points[2], 1)
     columns(play.teams)["kills"], columns(play.teams)["deaths"] = (3, 1), (2, 3)
     human = play.match.human_controller(0, y_up=False)

@@ -17,9 +17,10 @@ from support import SAMPLES
 PHONE, DESKTOP = {"width": 390, "height": 800}, {"width": 1280, "height": 800}
 LEAST_FONT = 9  # pixels
 STUDY = 'bots = ["rusher", "guard"]\npairs = 2\n[settings]\nduration = 2\n[sweep]\nteam_size = [1, 2]\n'
-SMALLEST_CHART_TEXT = """() => Math.min(99, ...[...document.querySelectorAll(".chart text")].map(
-    (text) => parseFloat(getComputedStyle(text).fontSize) * Math.hypot(text.getScreenCTM().a, text.getScreenCTM().b)
-))"""
+SMALLEST_CHART_TEXT = """() => Math.min(...[...document.querySelectorAll(".chart text")].map((text) => {
+    const { a, b } = text.getScreenCTM();
+    return parseFloat(getComputedStyle(text).fontSize) * Math.hypot(a, b);
+}))"""
 CLIPPED = "(nodes) => nodes.map((node) => node.parentNode.scrollWidth - node.parentNode.clientWidth)"
 
 
@@ -31,11 +32,15 @@ def reports(tmp_path_factory):
         replace(fc.load_bot(name), name=f"the_{name}_of_alexandra_konstantinopoulou")
         for name in ("rusher", "guard", "tactician", "sergeant", "wanderer")
     ]
-    fc.tournament(*bots, pairs=1, groups={"a": "*er_of*"}, settings={"duration": 20}, out=folder / "tournament")
+    fc.tournament(
+        *bots, pairs=1, groups={"a": "*er_of*"}, settings={"duration": 20}, out=folder / "tournament"
+    )
     networked = {"overlay": "psense", "duration": 3, "team_size": 2}
     fc.compare("dragon", "fsm", pairs=2, settings=networked, out=folder / "compare")
     with pytest.raises(SystemExit):
-        main(["match", "fsm", "fsm", "--overlay", "psense", "--duration", "3", "--out", str(folder / "match")])
+        main(
+            ["match", "fsm", "fsm", "--overlay", "psense", "--duration", "3", "--out", str(folder / "match")]
+        )
     (folder / "study.toml").write_text(STUDY)
     fc.run_study(folder / "study.toml", out=folder / "study")
     fc.compare_overlays("psense", peers=5, settings={"duration": 2}, out=folder / "net")
@@ -72,4 +77,6 @@ def test_network_figures_have_units_and_name_the_overlay(page, reports, kind):
     assert "Network: psense" in page.locator("h3").all_inner_texts()
     shown = page.locator("tr", has_text="Up, mean (kB/s)").locator("td").first.inner_text().split()[0]
     rows = list(csv.DictReader((reports / kind / "results.csv").read_text().splitlines()))
-    assert float(shown) == pytest.approx(fmean(float(row["network_bytes_up"]) for row in rows) / 1000, rel=0.01)
+    assert float(shown) == pytest.approx(
+        fmean(float(row["network_bytes_up"]) for row in rows) / 1000, rel=0.01
+    )

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -44,7 +45,7 @@ def test_a_report_opens_with_its_verdict_loads_nothing_and_keeps_names_as_text(h
         "Which lines fired",
     ]
     assert "script" not in page.tags
-    assert f"{HOSTILE} on {HOSTILE}" in page.texts["text"]  # in a chart
+    assert f"{HOSTILE} on {HOSTILE}" in page.texts["figcaption"]
     assert any(address.startswith("replays/") for address in page.addresses)
     assert all(address.startswith(("#", "data:", "replays/")) for address in page.addresses)
 
@@ -62,11 +63,12 @@ def test_hidden_sources_stay_out_of_the_report_and_the_findings(bot_with_library
 
 
 def test_a_space_report_has_its_series_and_speaks_of_no_map(here):
+    hostile = replace(fc.load_bot("fsm"), name=HOSTILE)
     fc.compare(
-        "dragon", "fsm", pairs=2, settings={"duration": 60, "team_size": 2}, hide_source=True, out="run"
+        "dragon", hostile, pairs=2, settings={"duration": 60, "team_size": 2}, hide_source=True, out="run"
     )
     page = Page("run/report.html")
-    assert {"Kills", "Points", "dragon", "fsm"} <= set(page.texts["text"])
+    assert {"Kills", "Points", "dragon", HOSTILE} <= set(page.texts["text"])
     assert "map" not in page.text.casefold()
 
 

@@ -104,7 +104,7 @@ class SpaceHumanController(HumanController):
         )
 
     def _known_ships(self) -> _KnownShips:
-        """What a bot in this seat would know: the updates that its peer holds, or with no network the truth."""
+        """What a bot in this seat would know: its peer's latest updates, or with no network the truth."""
         world, me, truth = self._world, self._me, columns(self._world.ships)
         if world.rules[0].is_networked:
             states = columns(world.interface.known)[me.index, : world.interface.known_counts[me.index]]
@@ -147,7 +147,7 @@ class SpaceHumanController(HumanController):
 
         def against_best_rival(values: Floats, decimals: int = 0) -> str:
             pair = values[own], np.delete(values, own).max()
-            return " to ".join(f"{round(value, decimals):,.10g}" for value in pair)
+            return " to ".join(f"{round(value, decimals) + 0:,.10g}" for value in pair)
 
         kills = {"Kills": against_best_rival(teams["kills"])}
         if settings.victory == "knockout":
@@ -185,7 +185,9 @@ def _describe_goal(settings: SpaceSettings) -> str:
     if settings.victory == "knockout":
         return "A team that holds no upgrade point is out. If time runs out, the team with most points wins."
     if settings.victory == "points":
-        return "Each upgrade point that you hold scores 1 a second. The highest score wins, or holding them all."
+        return (
+            "Each upgrade point that you hold scores 1 a second. The highest score wins, or holding them all."
+        )
     if settings.death_penalty:
         return f"A kill scores 1 and a death costs {settings.death_penalty:g}. The highest score wins."
     return "The team with most kills wins."
@@ -198,7 +200,9 @@ def _beliefs(known: _KnownShips, is_shown: Bools) -> dict[int, dict[str, float]]
         state = {"alive": 1, "life": known.lives[row], "health": known.health[row]}
         state.update(zip(("x", "y", "z"), known.places[row], strict=True))
         if speed := math.hypot(*known.velocities[row]):
-            state.update(zip(("heading_x", "heading_y", "heading_z"), known.velocities[row] / speed, strict=True))
+            state.update(
+                zip(("heading_x", "heading_y", "heading_z"), known.velocities[row] / speed, strict=True)
+            )
         beliefs[int(known.ships[row])] = {name: round(float(value), 3) for name, value in state.items()}
     return beliefs
 

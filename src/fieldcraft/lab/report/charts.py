@@ -62,7 +62,9 @@ def draw_series(data: ChartData, names: Sequence[str], order: Sequence[int]) -> 
     return charts
 
 
-def draw_deaths(data: ChartData, names: Sequence[str], levels: Mapping[int, Level]) -> list[tuple[str, Markup]]:
+def draw_deaths(
+    data: ChartData, names: Sequence[str], levels: Mapping[int, Level]
+) -> list[tuple[str, Markup]]:
     """Draw where bots died: a caption and a chart for each map and bot. `levels` are the maps, by number."""
     panels: list[tuple[str, Level, Floats]] = []
     for number, level in levels.items():
@@ -101,7 +103,9 @@ def draw_regression(analysis: GroupAnalysis) -> Markup | None:
                 ends = np.array([x.min(), x.max()])
                 axes.plot(ends, np.polyval(analysis.regressions[group], ends), color=colour)
         axes.set(xlabel="conditions per rule", ylabel="mean score as first team")
-        figure.legend(list(handles.values()), labels, loc="outside lower center", ncols=_legend_columns(labels))
+        figure.legend(
+            list(handles.values()), labels, loc="outside lower center", ncols=_legend_columns(labels)
+        )
         return style.inline_svg(figure, "Mean score against conditions per rule, with a line for each group")
 
 

@@ -16,7 +16,6 @@ from fieldcraft.lab.report.exposed_source import warn_of_source_beside
 from fieldcraft.lab.report.typical_matches import TypicalMatch, record_typical_matches
 from fieldcraft.lab.stats.findings import Findings, Standings
 from fieldcraft.lab.stats.intervals import Average
-from fieldcraft.net.metric_formats import metric_formats
 from fieldcraft.lab.stats.summary_text import describe_lopsided_maps, tied_for_first
 from fieldcraft.lab.stats.totals import MAPS_DRAWN, RunTotals
 from fieldcraft.lab.stats.verdicts import compute_findings
@@ -24,6 +23,7 @@ from fieldcraft.lab.store.protected_files import check_unprotected
 from fieldcraft.lab.store.results_csv import group_csv_matches, read_results_csv, write_results_csv
 from fieldcraft.lab.store.run_folder import CSV_FILE, DATABASE_FILE, OVERLAYS_FILE, REPORT_FILE, StoredRun
 from fieldcraft.maps.level import Level
+from fieldcraft.net.metric_formats import metric_formats
 
 MORRIS_TEAM_SIZE = 5
 
@@ -160,12 +160,17 @@ def _empty_totals(plan: RunPlan, groups: GroupPatterns | None, hide_source: bool
 
 def _network_rows(match: MatchResult | None, standings: Standings) -> list[tuple[str, Average]]:
     """The label of each figure of the network, if there was one, and its value in the label's unit."""
-    figures = {key: Average(value, None) for key, value in match.network.items()} if match else standings.network
+    figures = (
+        {key: Average(value, None) for key, value in match.network.items()} if match else standings.network
+    )
     rows = []
     for metric in metric_formats(figures):
         if metric.needs is None or (metric.needs in figures and figures[metric.needs].mean > 0):
             figure = figures[metric.key]
-            interval = figure.interval and (figure.interval[0] * metric.scale, figure.interval[1] * metric.scale)
+            interval = figure.interval and (
+                figure.interval[0] * metric.scale,
+                figure.interval[1] * metric.scale,
+            )
             rows.append((metric.label, Average(figure.mean * metric.scale, interval)))
     return rows
 

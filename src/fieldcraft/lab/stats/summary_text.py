@@ -35,7 +35,7 @@ def describe_match(names: Sequence[str], result: MatchResult) -> str:
 
 
 def _describe_scores(teams: Sequence[Mapping[str, float]]) -> list[str]:
-    """Phrases such as "score 7 to 12", in the teams' order: the deciding figure, and the kills if they differ."""
+    """Phrases such as "score 7 to 12", in the teams' order: what decided, and the kills if they differ."""
     columns = {name: [team.get(name, math.nan) for team in teams] for name in ("score", "captures", "kills")}
     columns = {name: values for name, values in columns.items() if values and all(map(math.isfinite, values))}
     shown = list(columns)[:1]

@@ -40,7 +40,9 @@ def check_unprotected(path: Path, *, planned: Path | None = None) -> None:
     for kind in _KINDS:
         for folder in file.parents[:2]:
             if _belongs(file, folder, kind) and all(os.path.lexists(folder / mark) for mark in kind.marks):
-                raise InputError(f"That file belongs to the {kind.noun} in '{folder.name}'. {cure}", file=path)
+                raise InputError(
+                    f"That file belongs to the {kind.noun} in '{folder.name}'. {cure}", file=path
+                )
         if planned and _belongs(file, _real(planned), kind):
             raise InputError(f"That file belongs to the results that --out stores. {cure}", file=path)
 

@@ -25,5 +25,6 @@ export function applyBeliefs({ sheets }, replay, now, before) {
 
 /** @param {Record<string, number[]>} sheet @param {(row: number) => boolean} isDropped */
 function dropRows(sheet, isDropped) {
-  for (const [name, values] of Object.entries(sheet)) sheet[name] = values.filter((_, row) => !isDropped(row));
+  for (const [name, values] of Object.entries(sheet))
+    sheet[name] = values.filter((_, row) => !isDropped(row));
 }

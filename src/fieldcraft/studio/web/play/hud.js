@@ -6,7 +6,7 @@ import { byId, element, fillList, showText } from "../../../web/dom.js";
 
 /** @typedef {{x: number, y: number} | null} ScreenPoint */
 
-const RIM = 0.8; // where a pointer to something out of view sits, as a share of the way to the view's edge
+const RIM = 0.66; // where a pointer to something out of view sits, as a share of the way to the view's edge
 const LOW = 0.3; // the share below which a gauge turns red
 /** @type {Record<string, string>} */
 const KEY_NAMES = { Mouse0: "Click", ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→" };
