@@ -185,9 +185,7 @@ def _describe_goal(settings: SpaceSettings) -> str:
     if settings.victory == "knockout":
         return "A team that holds no upgrade point is out. If time runs out, the team with most points wins."
     if settings.victory == "points":
-        return (
-            "Each upgrade point that you hold scores 1 a second. The highest score wins, or holding them all."
-        )
+        return "Each upgrade point held scores 1 a second. Win with the highest score, or by holding all."
     if settings.death_penalty:
         return f"A kill scores 1 and a death costs {settings.death_penalty:g}. The highest score wins."
     return "The team with most kills wins."
