@@ -52,6 +52,11 @@ export class LiveView {
     this.#viewState.selected = bot;
   }
 
+  /** Leave these bots out of the picture, until the next frame is pushed. */
+  hide(/** @type {number[]} */ bots) {
+    this.#viewport.hidden = new Set(bots);
+  }
+
   toWorld(/** @type {number} */ clientX, /** @type {number} */ clientY) {
     return this.#viewport.scene.camera.toWorld(pointerIn(this.#viewport.canvas, { clientX, clientY }));
   }

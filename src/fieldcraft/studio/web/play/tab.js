@@ -146,7 +146,7 @@ class LiveMatch {
     this.#live = live;
     this.#seat = seat;
     this.#dashboard = seat.dashboard;
-    hideInOpening(live, seat.dashboard.hidden);
+    live.hide(seat.dashboard.hidden);
     showDashboard(seat.dashboard);
     this.#killFeed = new KillFeed(byId("ol", "kill-feed"), live.replay, seat.index);
     showControls(seat);
@@ -177,13 +177,6 @@ class LiveMatch {
     this.#input?.release();
     this.#input = undefined;
   }
-}
-
-/** Hide bots before the first tick. An empty frame adds nothing, but upsets the time between frames. */
-function hideInOpening(/** @type {LiveView} */ live, /** @type {number[]} */ bots) {
-  const { interval } = live.replay.header;
-  live.push({ seconds: 0, sheets: {} }, bots);
-  live.replay.header.interval = interval;
 }
 
 function headline(/** @type {number | null} */ winner) {
