@@ -26,7 +26,7 @@ export function mountPlay(/** @type {StudioState} */ state) {
   let match;
   let versionPlayed = "";
   let versionSeen = ""; // so that each change pauses the match only once
-  const version = () => JSON.stringify(state.setup());
+  const version = () => state.version();
   const changed = element("p", { id: "changed", role: "status", hidden: true });
 
   function discard() {
