@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from fieldcraft.brains.debug.explain import Reason
     from fieldcraft.net.network import Network
     from fieldcraft.net.overlays.protocol import OverlayFactory
+    from fieldcraft.terrain.nav_grid import NavGrid
 
 Columns: TypeAlias = Mapping[str, NDArray[Any]]  # by name, with a row for each bot, first team first
 
@@ -175,8 +176,18 @@ class Game(Hashable, Protocol):
 
 
 @dataclass(frozen=True)
+class SpawnPiece:
+    """A base, a flag or the like. A map fixes its place by a marker with `word` in its name or class."""
+
+    word: str
+    team: int | None
+    place: tuple[float, float] | None = None  # where a setting puts it, whatever the map's markers say
+    is_in_play: bool = True  # if not, matches have no such piece, but its marker must still suit the others
+
+
+@dataclass(frozen=True)
 class SpawnMarker:
-    """Where a base, a flag or the like stands. Markers with `word` in their name fix that in a map."""
+    """Where a `SpawnPiece` stands in a match."""
 
     word: str
     team: int | None
@@ -184,17 +195,22 @@ class SpawnMarker:
     y: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SpawnLayout:
     """How a game sets itself out on a level, for the map editor to show and change."""
 
     pieces: tuple[SpawnMarker, ...]
     bot_size: float  # in the level's units; bots sense lengths as multiples of it
+    grid: "NavGrid"  # on which bots move
+    standable: NDArray[Any]  # [y, x]: whether a bot can walk to that cell of the grid
 
 
 @runtime_checkable
 class HasSpawnLayout(Protocol):
     """A Game that places things on its level."""
+
+    def spawn_pieces(self, settings: Any) -> tuple[SpawnPiece, ...]:
+        """What it places. Pieces with the same word take that word's markers in order."""
 
     def spawn_layout(self, level: Level, settings: Any) -> SpawnLayout:
         """How a match would be set out. Raises InputError if none can be played on this level."""

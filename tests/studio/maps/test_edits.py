@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import shapely
@@ -54,8 +56,16 @@ def test_drawn_geometry_is_painted_exactly():
     ).floor.area == pytest.approx(97)
 
 
-def test_placing_replaces_the_markers_of_those_pieces_and_keeps_the_rest():
-    markers = [fc.Marker(shapely.Point(1, 1), name) for name in ("RedBase", "door")]
+def test_a_moved_marker_keeps_its_name_shape_and_properties():
+    base = fc.Marker(shapely.box(0, 0, 1, 1), "RedBase", "spawn", 7, {"lives": 3})
+    level = apply_edit(
+        grid("... ...", markers=[base]), MarkerPlacement(kind="place", pieces=[("base", (2.5, 1.5))])
+    )
+    assert level.markers == (replace(base, geometry=shapely.box(2, 1, 3, 2)),)
+
+
+def test_placing_replaces_markers_that_are_too_many_for_the_pieces_and_keeps_the_rest():
+    markers = [fc.Marker(shapely.Point(1, 1), name) for name in ("RedBase", "door", "BlueBase")]
     level = apply_edit(
         grid("... ...", markers=markers), MarkerPlacement(kind="place", pieces=[("base", (2, 1))])
     )

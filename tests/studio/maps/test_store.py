@@ -1,9 +1,13 @@
 import json
+import os
+from hashlib import sha256
 
 import pytest
+import shapely
 from PIL import Image, ImageOps
 
 import fieldcraft as fc
+from fieldcraft.studio.maps.messages import MAX_EDITS
 
 HALL = "\n".join(["." * 60] * 30)
 PILLAR = {"kind": "wall", "points": [[20, 10], [24, 19]]}
@@ -117,3 +121,83 @@ def test_a_map_is_read_again_when_a_file_that_it_needs_changes(studio):
         assert studio.ask("map/analysis", name="a.yaml")["counts"]["Floor area"] == pytest.approx(
             (side / 20) ** 2
         )
+
+
+def test_a_map_is_read_again_when_its_file_keeps_its_size_and_time(studio, hall):
+    before = hall.stat()
+    studio.ask("map/analysis", name="hall.txt")
+    hall.write_text(f"#{HALL[1:]}")
+    os.utime(hall, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert studio.ask("map/analysis", name="hall.txt")["counts"]["Floor area"] == 1799
+
+
+POINT = '{"type": "Point", "coordinates": [3, 3]}'
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('"role": "floor"', '"role": "floor", "author": "me"'),
+        ('"format": 1', '"format": 1, "licence": "CC0"'),
+        ('"features"', '"title": "Hall", "features"'),
+        ("[\n", '[{"type": "Feature", "properties": {"todo": "more cover"}, "geometry": null},\n'),
+        ("[\n", f'[{{"type": "Feature", "properties": {{"role": "cover"}}, "geometry": {POINT}}},\n'),
+        (".0]", ".0, 2.5]"),
+    ],
+    ids=["property", "header", "member", "feature", "analysis", "heights"],
+)
+def test_a_file_with_more_than_the_studio_writes_is_not_replaced(studio, old, new):
+    studio.ask("map/save", name="mine.geojson", map={"name": "hall.txt"}, stamp=None)
+    path = studio.folder / "mine.geojson"
+    opening, features = path.read_text().split('"y_up"')
+    if old in opening and old != ".0]":
+        opening = opening.replace(old, new)
+    path.write_text(text := f'{opening}"y_up"{features.replace(old, new)}')
+    save = {"name": "mine.geojson", "map": {"name": "mine.geojson", "edits": [PILLAR]}}
+    assert "would lose" in studio.error_of("map/save", **save, stamp=sha256(path.read_bytes()).hexdigest())
+    assert (path.read_text(), studio.ask("map/open", name="mine.geojson")) == (text, None)
+
+
+def test_saving_in_place_keeps_the_maps_name_and_never_drops_a_marker(studio):
+    markers = [fc.Marker(shapely.Point(x, 5), f"base {x}") for x in (5, 30, 55)]
+    level = fc.Level.from_shape(shapely.box(0, 0, 60, 30), markers=markers, name="The Great Hall")
+    fc.save_map(level, path := studio.folder / "mine.geojson")
+    stamp = studio.ask("map/open", name=path.name)
+    stamp = studio.ask("map/save", name=path.name, map={"name": path.name, "edits": [PILLAR]}, stamp=stamp)
+    assert fc.load_map(path).name == "The Great Hall"
+    placed = EDITED | {"name": path.name}
+    assert "the marker 'base 5'" in studio.error_of("map/save", name=path.name, map=placed, stamp=stamp)
+
+
+def test_a_version_outlives_its_file_and_the_studio(studio, studio_for, hall):
+    version = studio.ask("map/status", name="hall.txt")["version"]
+    hall.unlink()
+    restarted = studio_for(None, studio.folder)
+    restarted.ask("map/save", name="mine.geojson", map=EDITED | {"version": version}, stamp=None)
+    assert fc.load_map(studio.folder / "mine.geojson").floor.area == 1750
+    assert restarted.ask("map/status", name="hall.txt", version="0")["lostVersion"] == "0"
+    assert "changed on disk" in restarted.error_of("map/analysis", name="mine.geojson", version="0")
+
+
+def test_an_edit_that_cannot_be_made_is_left_out_and_blocks_nothing(studio):
+    in_pillar = {"kind": "place", "pieces": [["flag", [22, 15]]]}
+    nothing = {"kind": "place", "pieces": []}
+    edits = [PILLAR, in_pillar, *[nothing] * (MAX_EDITS - 1)]
+    analysis = studio.ask("map/analysis", name="hall.txt", edits=edits)
+    assert (analysis["counts"]["Floor area"], [*dict(analysis["refused"])]) == (1750, [1, MAX_EDITS])
+
+
+def test_two_flags_shows_the_neutral_flag_only_while_it_is_in_the_way(studio):
+    def pieces(flag):
+        draft = {"name": "hall.txt", "edits": [{"kind": "place", "pieces": [*PLACES[:2], ["flag", flag]]}]}
+        layout = studio.ask("map/markers", game="ctf", map=draft, settings={"mode": "two_flags"})
+        return [piece["word"] for piece in layout["markers"]]
+
+    assert (pieces([6.5, 5.5]), pieces([30.5, 4.5])) == (["base", "base", "flag"], ["base", "base"])
+
+
+def test_a_blank_map_of_the_least_size_can_be_played_and_replaces_no_file(studio):
+    studio.ask("map/new", name="new.geojson", width=16, height=16)
+    assert studio.ask("map/markers", game="ctf", map={"name": "new.geojson"})["warnings"] == []
+    assert "exists" in studio.error_of("map/new", name="new.geojson", width=20, height=20)
+    assert "width" in studio.error_of("map/new", name="other.geojson", width=15, height=20)

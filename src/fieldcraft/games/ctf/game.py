@@ -3,9 +3,11 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from fieldcraft.games.ctf.settings import CtfSettings
 from fieldcraft.games.ctf.vocabulary import TWO_FLAGS_WORDS, VOCABULARY
-from fieldcraft.games.protocol import GameFolder, SpawnLayout, SpawnMarker
+from fieldcraft.games.protocol import GameFolder, SpawnLayout, SpawnMarker, SpawnPiece
 from fieldcraft.maps.level import Level
 
 if TYPE_CHECKING:
@@ -38,11 +40,17 @@ class CaptureTheFlag(GameFolder):
     def unused_words(self, settings: CtfSettings) -> frozenset[str]:
         return TWO_FLAGS_WORDS if settings.mode == "classic" else frozenset()
 
+    def spawn_pieces(self, settings: CtfSettings) -> tuple[SpawnPiece, ...]:
+        bases = (SpawnPiece("base", team, place) for team, place in enumerate(settings.bases or (None, None)))
+        return *bases, SpawnPiece("flag", None, settings.flag, is_in_play=settings.mode == "classic")
+
     def spawn_layout(self, level: Level, settings: CtfSettings) -> SpawnLayout:
         from fieldcraft.games.ctf.level_cache import baked_level
 
         baked = baked_level(level, settings)
-        first, second, flag = baked.grid.to_level(baked.landmarks).tolist()
-        bases = SpawnMarker("base", 0, *first), SpawnMarker("base", 1, *second)
-        markers = (*bases, SpawnMarker("flag", None, *flag)) if settings.mode == "classic" else bases
-        return SpawnLayout(markers, float(baked.rules[0].diameter * baked.grid.cell_size))
+        places = zip(self.spawn_pieces(settings), baked.grid.to_level(baked.landmarks).tolist(), strict=True)
+        markers = tuple(SpawnMarker(piece.word, piece.team, *at) for piece, at in places if piece.is_in_play)
+        standable = np.zeros(baked.grid.clearance.shape, bool)
+        standable.flat[baked.tables.floor] = True
+        bot_size = float(baked.rules[0].diameter * baked.grid.cell_size)
+        return SpawnLayout(markers, bot_size, baked.grid, standable)

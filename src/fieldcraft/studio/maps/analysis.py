@@ -2,7 +2,6 @@
 
 import math
 import threading
-from dataclasses import asdict
 from functools import lru_cache
 from typing import Any
 
@@ -10,12 +9,12 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from fieldcraft.core.errors import InputError
 from fieldcraft.core.settings import Settings
+from fieldcraft.core.tables import Floats
 from fieldcraft.games.protocol import Game, HasSpawnLayout
 from fieldcraft.maps.geometry.polygons import polygons_of
 from fieldcraft.maps.level import Level
-from fieldcraft.studio.maps.store import collecting_warnings
+from fieldcraft.studio.maps.layout import describe_layout
 from fieldcraft.terrain.analysis import Terrain
 
 MEASURES = ("width", "clearance", "curvature", "exposure", "traffic")
@@ -52,12 +51,10 @@ def analysis(level: Level) -> dict[str, Any]:
 
 def heat_map(level: Level, measure: str) -> dict[str, Any]:
     """A measure, sampled row by row at the centres of square cells. It is None inside walls."""
-    left, top, right, bottom = level.bounds
-    step = max(right - left, bottom - top) / _SAMPLES
-    x, y = (np.arange(low + step / 2, high + step / 2, step) for low, high in ((left, right), (top, bottom)))
+    step, points = _sample_points(level)
     with _terrain_lock:
-        values = getattr(_terrain_of(level), measure)(np.stack(np.meshgrid(x, y), axis=-1))
-    return {"step": step, "columns": len(x), "values": list(map(_number, values.ravel().tolist()))}
+        values = getattr(_terrain_of(level), measure)(points)
+    return {"step": step, "columns": points.shape[1], "values": list(map(_number, values.ravel().tolist()))}
 
 
 def probe(level: Level, point: tuple[float, float]) -> dict[str, Any]:
@@ -72,16 +69,18 @@ def probe(level: Level, point: tuple[float, float]) -> dict[str, Any]:
 
 @lru_cache(maxsize=16)
 def markers(game: Game, level: Level, settings: Settings) -> dict[str, Any]:
-    """Where the game puts its bases and flag, and its warnings. An unplayable level has no markers."""
-    nothing: dict[str, Any] = {"markers": [], "botSize": None, "warnings": []}
+    """How the game sets itself out on a level, as the type Layout in web/map/types.js."""
     if not isinstance(game, HasSpawnLayout):
-        return nothing
-    try:
-        with collecting_warnings() as warnings:
-            found = game.spawn_layout(level, settings)
-    except InputError as error:
-        return nothing | {"warnings": [error.cause]}
-    return {"markers": list(map(asdict, found.pieces)), "botSize": found.bot_size, "warnings": warnings}
+        return {"markers": [], "botSize": None, "reach": None, "warnings": []}
+    return describe_layout(game, level, settings, _sample_points(level)[1])
+
+
+def _sample_points(level: Level) -> tuple[float, Floats]:
+    """The side of a heat map's cells, and their centres, indexed by row and column."""
+    left, top, right, bottom = level.bounds
+    step = max(right - left, bottom - top) / _SAMPLES
+    x, y = (np.arange(low + step / 2, high + step / 2, step) for low, high in ((left, right), (top, bottom)))
+    return step, np.stack(np.meshgrid(x, y), axis=-1)
 
 
 def _rings(area: BaseGeometry) -> list[list[float]]:

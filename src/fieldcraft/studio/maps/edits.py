@@ -1,5 +1,7 @@
 """Applying the map editor's edits to a level. A grid level is edited in whole cells, so it stays a grid."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 
@@ -21,19 +23,68 @@ _ARC_SEGMENTS = 3  # in a quarter of a round brush
 _ON_GRID = 1e-6  # cells; a point this near a grid line is snapped to it
 
 
+def apply_edits(level: Level, edits: Iterable[Stroke | MarkerPlacement]) -> tuple[Level, dict[int, str]]:
+    """The edited level, and by index the cause of each edit that could not be made and was left out.
+
+    One such edit must not block the rest: an undo in one browser tab can take the floor from under a piece
+    that was moved in another.
+    """
+    refused = {}
+    for index, edit in enumerate(edits):
+        try:
+            if index >= MAX_EDITS:
+                raise InputError(f"A map is limited to {MAX_EDITS} unsaved edits. Save it, and go on.")
+            level = apply_edit(level, edit)
+        except InputError as error:
+            refused[index] = error.cause
+    return level, refused
+
+
 @lru_cache(maxsize=MAX_EDITS + 1)  # so that one more edit costs only itself, and undoing costs nothing
 def apply_edit(level: Level, edit: Stroke | MarkerPlacement) -> Level:
     return _apply_stroke(level, edit) if isinstance(edit, Stroke) else _place_markers(level, edit)
 
 
+def marked_places(level: Level, word: str) -> dict[int, tuple[float, float]]:
+    """Where each marker with `word` in its name or class stands, by its index in `level.markers`."""
+    return {
+        index: marker.geometry.representative_point().coords[0][:2]
+        for index, marker in enumerate(level.markers)
+        if word in split_words(f"{marker.name} {marker.class_name}") and not marker.geometry.is_empty
+    }
+
+
 def _place_markers(level: Level, placement: MarkerPlacement) -> Level:
-    for word, point in placement.pieces:
-        if not shapely.intersects_xy(level.floor, *point):
-            raise InputError(f"A {word} must stand on the floor.")
-    words = {word for word, _ in placement.pieces}
-    kept = (old for old in level.markers if words.isdisjoint(split_words(f"{old.name} {old.class_name}")))
-    placed = (Marker(shapely.Point(point), word) for word, point in placement.pieces)
-    return replace(level, markers=(*kept, *placed))
+    """Move the markers of the moved pieces, which keep their names, shapes and properties.
+
+    If a word has more or fewer markers than pieces, the game cannot use them, and they are replaced.
+    """
+    pieces = placement.pieces
+    moved = range(len(pieces)) if placement.moved is None else placement.moved
+    for number, (word, point) in enumerate(pieces):
+        if number in moved and not shapely.intersects_xy(level.floor, *point):
+            is_image = placement.moved is not None and number != moved[0]
+            cause = f"A {word} must stand on the floor."
+            raise InputError(f"{cause} Mirror would put the other {word} in a wall." if is_image else cause)
+
+    marked = {word: marked_places(level, word) for word, _ in pieces}
+    uses = Counter(index for places in marked.values() for index in places)
+    markers = dict(enumerate(level.markers))
+    added = []
+    for word, places in marked.items():
+        targets = {number: point for number, (name, point) in enumerate(pieces) if name == word}
+        if len(places) != len(targets) or any(uses[index] > 1 for index in places):
+            markers = {index: marker for index, marker in markers.items() if index not in places}
+            added += [Marker(shapely.Point(point), word) for point in targets.values()]
+            continue
+        for (index, place), (number, target) in zip(places.items(), targets.items(), strict=True):
+            if number in moved:
+                markers[index] = _moved(markers[index], place, target)
+    return replace(level, markers=(*markers.values(), *added))
+
+
+def _moved(marker: Marker, start: tuple[float, float], end: tuple[float, float]) -> Marker:
+    return replace(marker, geometry=shapely.transform(marker.geometry, lambda points: points - start + end))
 
 
 def _apply_stroke(level: Level, stroke: Stroke) -> Level:

@@ -9,6 +9,8 @@ from fieldcraft.studio.base_message import Message, Name, Point
 
 MAX_EDITS = 500  # of a map, between saves
 
+Side = Annotated[int, Field(ge=16, le=512)]  # of a blank map, in cells
+
 
 class Stroke(Message):
     """A map edit that lays wall or floor along a line. With no `width`, it fills the points' bounding box."""
@@ -20,24 +22,37 @@ class Stroke(Message):
 
 
 class MarkerPlacement(Message):
-    """A map edit that sets where all of the game's markers stand."""
+    """A map edit that moves some of the game's pieces, and gives a marker to each that has none yet."""
 
     kind: Literal["place"]
     pieces: tuple[tuple[Name, Point], ...] = Field(max_length=256)  # such as ("flag", (3, 4))
+    moved: tuple[int, ...] | None = None  # indices in `pieces`, the dragged one first; None stands for all
 
 
 Edit = Annotated[Stroke | MarkerPlacement, Field(discriminator="kind")]
 
 
+class MapStatusRequest(Message):
+    name: Name
+    version: Name | None = None  # that the page has edits to
+
+
+class NewMapRequest(Message):
+    name: Name
+    width: Side
+    height: Side
+
+
 class MapDraft(Message):
     name: Name
+    version: Name | None = None  # of the map that the edits apply to; None for what its file holds now
     edits: tuple[Edit, ...] = ()  # unsaved, in order
 
 
 class SaveMapRequest(Message):
     name: Name
     map: MapDraft
-    stamp: str | None
+    stamp: str | None  # of the file that it replaces; None for a new file
 
 
 class HeatMapRequest(Message):

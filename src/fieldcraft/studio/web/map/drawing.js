@@ -5,15 +5,18 @@
 /** @import { XY } from "../types.js" */
 /** @import { MapAnalysis, Marker, Stroke } from "./types.js" */
 import { FLOOR_COLOUR, seeThroughPattern } from "../../../replay/web/top-down.js";
-import { prepareCanvas } from "../../../web/canvas.js";
+import { disc, line as drawLine, prepareCanvas } from "../../../web/canvas.js";
 import { BACKGROUND, teamColour, TEXT } from "../../../web/colours.js";
 import { drawHeatMap } from "../../../web/heatmap.js";
+import { FLIPS, imageOf } from "./mirror.js";
 
 /**
  * @typedef {object} Picture Everything that the map editor draws.
  * @property {ReturnType<typeof toPaths> | null} map
  * @property {HeatMap | null} heatMap
  * @property {Marker[]} markers
+ * @property {Map<number, XY>} placesLeft Where pieces stood before the game moved them, by their index.
+ * @property {string} mirror
  * @property {number[][]} view The rings of the area that is visible from the pointer.
  * @property {Stroke[]} strokes Strokes that the server has not yet applied, and the brush preview.
  */
@@ -23,8 +26,7 @@ export const MARKER_RADIUS = 14; // pixels
 const WALL = "#39465b";
 const EDGE = "#aebbd0";
 const CHOKE = "#ff7eb6";
-/** @type {Record<string, XY>} */
-const FLIPS = { turn: [-1, -1], across: [-1, 1], down: [1, -1] };
+const MIRROR = "#f0e442b0";
 
 /** Turn an analysis into canvas paths, once for all the frames that show it. */
 export function toPaths(/** @type {MapAnalysis} */ analysis) {
@@ -48,7 +50,8 @@ export function toPaths(/** @type {MapAnalysis} */ analysis) {
  * @param {Picture} picture
  * @param {(layer: string) => boolean} isShown
  */
-export function drawPicture(canvas, camera, { map, heatMap, markers, view, strokes }, isShown) {
+export function drawPicture(canvas, camera, picture, isShown) {
+  const { map, heatMap, markers, placesLeft, mirror, view, strokes } = picture;
   const { context, width, height } = prepareCanvas(canvas);
   if (!map) return;
   camera.fit(width, height);
@@ -87,23 +90,53 @@ export function drawPicture(canvas, camera, { map, heatMap, markers, view, strok
     line(map.chokepoints, BACKGROUND, 6);
     line(map.chokepoints, CHOKE, 3.5);
   }
-  for (const stroke of strokes) drawStroke(context, stroke, [(left + right) / 2, (top + bottom) / 2]);
+  for (const stroke of strokes) drawStroke(context, stroke, map.analysis.bounds);
 
   context.setTransform(screen);
+  drawMirror(context, camera, mirror);
+  for (const [index, marker] of markers.entries()) {
+    const other = marker.playedAt ?? placesLeft.get(index);
+    if (other) drawOtherPlace(context, marker, camera.toScreen(marker), camera.project(...other));
+  }
   for (const marker of markers) drawMarker(context, marker, camera.toScreen(marker));
+}
+
+/**
+ * Draw a mirror's axis, or the centre of a half turn.
+ * @type {(context: CanvasRenderingContext2D, camera: Camera2D, mirror: string) => void}
+ */
+function drawMirror(context, camera, mirror) {
+  const [left, top, right, bottom] = camera.bounds;
+  const [x, y] = [(left + right) / 2, (top + bottom) / 2];
+  const style = { stroke: MIRROR, width: 1.5, dash: [6, 5] };
+  if (mirror === "across") drawLine(context, [camera.project(x, top), camera.project(x, bottom)], style);
+  if (mirror === "down") drawLine(context, [camera.project(left, y), camera.project(right, y)], style);
+  if (mirror === "turn") disc(context, camera.project(x, y), MARKER_RADIUS + 6, style);
+}
+
+/**
+ * Draw a dashed ring where a piece was, or is in matches, with a line to the piece.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Marker} marker
+ * @param {{ x: number, y: number }} at
+ * @param {{ x: number, y: number }} other
+ */
+function drawOtherPlace(context, { team }, at, other) {
+  const stroke = team === null ? TEXT : teamColour(team);
+  drawLine(context, [at, other], { stroke, dash: [2, 5] });
+  disc(context, other, MARKER_RADIUS - 3, { fill: BACKGROUND, stroke, width: 2, dash: [4, 4] });
 }
 
 /**
  * @param {CanvasRenderingContext2D} context
  * @param {Stroke} stroke
- * @param {XY} middle
+ * @param {number[]} bounds
  */
-function drawStroke(context, { kind, points, width, mirror }, middle) {
+function drawStroke(context, { kind, points, width, mirror }, bounds) {
   context.strokeStyle = context.fillStyle = kind === "wall" ? "#c3cddccc" : "#0e131bb0";
-  for (const flip of FLIPS[mirror] ? [[1, 1], FLIPS[mirror]] : [[1, 1]]) {
-    const path = points.map((point) =>
-      point.map((value, axis) => middle[axis] + (value - middle[axis]) * flip[axis]),
-    );
+  for (const path of FLIPS[mirror]
+    ? [points, points.map((point) => imageOf(point, mirror, bounds))]
+    : [points]) {
     const [[x, y], [farX, farY]] = [path[0], path[path.length - 1]];
     if (width === null) {
       context.fillRect(x, y, farX - x, farY - y);

@@ -1,15 +1,15 @@
 // Showing terrain measures, such as width: as a heat map, and as numbers under the pointer.
 
 /** @import { Camera2D } from "../../../web/camera.js" */
-/** @import { StudioState } from "../state.js" */
 /** @import { XY } from "../types.js" */
-/** @import { HeatMapSamples, MapAnalysis, Probe } from "./types.js" */
+/** @import { HeatMapSamples, MapAnalysis, MapRequest, Probe } from "./types.js" */
 import { byId, element } from "../../../web/dom.js";
 import { paintHeatMap } from "../../../web/heatmap.js";
 import { oneAtATime, post, userMessage } from "../api.js";
 
 const RAMP = ["#2c246e", "#245ca0", "#268a92", "#5cb284", "#ced874"]; // steadily lighter, so no hue matters
 const TOP_SHARE = 0.98; // the quantile at the top of the scale, so that a few peaks do not flatten it
+const [COMES_CLOSE, STANDS] = "12"; // the digits of a Layout's reach
 const SHARES = ["exposure", "traffic"]; // the measures that are shown as percentages
 const OFFSET = 18; // pixels from the pointer
 /** @type {Record<string, number>} The power of length in each measure's unit. */
@@ -21,20 +21,29 @@ export function formatMeasure(/** @type {string} */ measure, /** @type {number} 
 }
 
 /**
- * Paint a measure's heat map. Colour spreads one cell under the walls, so that it leaves no ragged edge.
+ * Paint a measure's heat map. The colours span the values where bots can stand, and floor that is out of
+ * their reach gets none. Colour spreads one cell under the walls, so that it leaves no ragged edge.
  * @param {HeatMapSamples} samples
  * @param {MapAnalysis} analysis
+ * @param {string | null} reach As in a Layout. If it is not known, all the floor counts.
  */
-export function paintMeasure({ step, columns, values }, { bounds: [left, top] }) {
-  const known = Float64Array.from(values.filter((value) => value !== null)).sort();
+export function paintMeasure({ step, columns, values }, { bounds: [left, top] }, reach) {
+  const within = (/** @type {string} */ digit) =>
+    values.map((value, index) => (!reach?.includes(STANDS) || reach[index] >= digit ? value : null));
+  const shown = within(COMES_CLOSE);
+  const known = Float64Array.from(within(STANDS).filter((value) => value !== null)).sort();
   const [least, most] = [known[0] ?? 0, known[Math.floor(TOP_SHARE * known.length)] ?? 0];
   const beside = [0, -1, 1, -columns, columns, -columns - 1, -columns + 1, columns - 1, columns + 1];
+  const isUnreached = (/** @type {number} */ index) => shown[index] !== values[index];
   const image = element("canvas", { width: columns, height: values.length / columns });
   paintHeatMap(image, RAMP, (index) => {
-    const value = beside.map((offset) => values[index + offset]).find((near) => typeof near === "number");
-    return value === undefined ? null : (value - least) / (most - least || 1);
+    const value = beside.map((offset) => shown[index + offset]).find((near) => typeof near === "number");
+    return value === undefined || isUnreached(index)
+      ? null
+      : Math.max(value - least, 0) / (most - least || 1);
   });
-  return { image, left, top, cell: step, least, most };
+  const hasUnreached = values.some((_, index) => isUnreached(index));
+  return { image, left, top, cell: step, least, most, hasUnreached };
 }
 
 export function paintRamp(/** @type {HTMLCanvasElement} */ canvas) {
@@ -52,15 +61,16 @@ export class ProbeTable {
   #read;
 
   /**
-   * @param {StudioState} state
+   * @param {() => MapRequest | undefined} shownMap
    * @param {Camera2D} camera
    * @param {(rings: number[][]) => void} showView
    */
-  constructor(state, camera, showView) {
+  constructor(shownMap, camera, showView) {
     this.#camera = camera;
     this.#read = oneAtATime(async () => {
       const point = this.#pointer;
-      const probe = point && (await probeAt(state, point));
+      const map = shownMap();
+      const probe = point && map && (await probeAt(map, point));
       const isShown = this.#pointer && probe && probe.values.clearance !== null;
       this.#table.hidden = !isShown;
       showView(isShown ? probe.view : []);
@@ -97,16 +107,17 @@ export class ProbeTable {
     const surface = byId("div", "map-area");
     const { x, y } = this.#camera.project(...this.#pointer);
     /** @type {(at: number, size: number, room: number) => string} */
-    const beside = (at, size, room) => `${at + OFFSET + size < room ? at + OFFSET : at - OFFSET - size}px`;
+    const beside = (at, size, room) =>
+      `${at + OFFSET + size < room ? at + OFFSET : Math.max(at - OFFSET - size, 0)}px`;
     table.style.left = beside(x, table.offsetWidth, surface.clientWidth);
     table.style.top = beside(y, table.offsetHeight, surface.clientHeight);
   }
 }
 
 /** @returns {Promise<Probe | null>} */
-async function probeAt(/** @type {StudioState} */ state, /** @type {XY} */ point) {
+async function probeAt(/** @type {MapRequest} */ map, /** @type {XY} */ point) {
   try {
-    return await post("map/probe", { map: state.gameOptions().map, point });
+    return await post("map/probe", { map, point });
   } catch (error) {
     userMessage(error); // the Map tab already shows this error
     return null;
