@@ -54,7 +54,10 @@ class MapEditor:
 
 @pytest.fixture
 def edit(studio, page):
-    """Opens a map in the Map tab, of the test's page or of another browser tab."""
+    """Opens a map in the Map tab, of the test's page or of another browser tab.
+
+    Watch is refused its matches, which take most of a page's time, until a test removes that route.
+    """
     expect.set_options(timeout=int(os.environ.get("FIELDCRAFT_TEST_WAIT", "300")) * 1000)
     page.expected_errors += ["400", "409"]
 
@@ -62,8 +65,9 @@ def edit(studio, page):
         tab.set_viewport_size(dict(zip(("width", "height"), viewport, strict=True)))
         tab.emulate_media(reduced_motion="reduce")
         tab.on("dialog", lambda warning: warning.accept())  # of leaving with unsaved edits
+        tab.route("**/api/match", lambda route: route.fulfill(status=400, json={"error": "Not wanted."}))
         tab.goto(studio.address)
-        expect(tab.locator("#watch-view")).to_have_attribute("aria-busy", "false", timeout=300_000)
+        expect(tab.locator("#watch-view")).to_have_attribute("aria-busy", "false")
         return MapEditor(tab, size).open(name)
 
     return edit

@@ -26,6 +26,10 @@ def narrow(path):
     path.write_text(path.read_text().replace("[61.0,", "[60.0,"))
 
 
+def rename(path):
+    path.rename(path.with_stem("renamed"))
+
+
 def test_browser_tabs_share_their_edits_and_each_undoes_only_its_own(edit, page, hall):
     one, two = edit(hall.name), edit(hall.name, tab=page.context.new_page())
     one.box((10, 3), (10, 3))
@@ -88,7 +92,7 @@ def test_saving_does_not_drop_a_files_analysis(studio, edit, page, hall):
     assert (path.read_bytes(), fc.load_map(studio.folder / "mine.geojson").floor.area) == (before, 1799)
 
 
-@pytest.mark.parametrize("change", [narrow, lambda path: path.rename(path.with_stem("renamed"))])
+@pytest.mark.parametrize("change", [narrow, rename])
 def test_edits_are_saved_on_the_map_that_was_shown_whatever_became_of_its_file(
     studio, edit, page, hall, change
 ):
@@ -127,6 +131,7 @@ def test_map_and_watch_follow_the_file_on_disk(edit, page, hall):
     page.clock.fast_forward(2000)
     editor.expect_area(1770)
 
+    page.unroute("**/api/match")
     switch_tab(page, "watch")
     expect_match(page, "tactician", "rusher", map=hall)
     hall.write_text(original.replace("[31.0, 16.0]", "[25.0, 8.0]"))

@@ -103,7 +103,7 @@ def test_a_phone_draws_drags_probes_and_pinches(studio, edit, page):
             screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
 
     def probed(point):
-        page.click("text=Look")
+        page.click("#tools >> text=Look")
         touch([point])
         expect(page.locator("#probe")).to_be_visible()
         return [float(number) for number in page.locator("#probe td").first.inner_text()[3:].split(",")]

@@ -63,9 +63,7 @@ def _place_markers(level: Level, placement: MarkerPlacement) -> Level:
     moved = range(len(pieces)) if placement.moved is None else placement.moved
     for number, (word, point) in enumerate(pieces):
         if number in moved and not shapely.intersects_xy(level.floor, *point):
-            is_image = placement.moved is not None and number != moved[0]
-            cause = f"A {word} must stand on the floor."
-            raise InputError(f"{cause} Mirror would put the other {word} in a wall." if is_image else cause)
+            raise InputError(f"A {word} must stand on the floor.")
 
     marked = {word: marked_places(level, word) for word, _ in pieces}
     uses = Counter(index for places in marked.values() for index in places)

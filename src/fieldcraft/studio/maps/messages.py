@@ -26,7 +26,7 @@ class MarkerPlacement(Message):
 
     kind: Literal["place"]
     pieces: tuple[tuple[Name, Point], ...] = Field(max_length=256)  # such as ("flag", (3, 4))
-    moved: tuple[int, ...] | None = None  # indices in `pieces`, the dragged one first; None stands for all
+    moved: tuple[int, ...] | None = None  # indices in `pieces`; None stands for all
 
 
 Edit = Annotated[Stroke | MarkerPlacement, Field(discriminator="kind")]

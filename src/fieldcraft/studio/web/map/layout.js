@@ -69,16 +69,15 @@ export function layoutNotes({ layout, unedited, placesLeft: left }, commit) {
   return notes.filter(({ text }) => text);
 }
 
-/** The earlier places of the pieces that the game has moved of its own accord, by the index of the piece. */
+/** Where the pieces stood that the game has moved of its own accord, by index. Slight moves alone give none. */
 function placesLeft(/** @type {Layout} */ before, /** @type {Layout} */ { markers, botSize }) {
-  /** @type {Map<number, XY>} */
-  const places = new Map();
-  for (const [index, { x, y, source }] of markers.entries()) {
+  const moves = markers.flatMap(({ x, y, source }, index) => {
     const old = before.markers[index];
-    const isMoved = old && Math.hypot(x - old.x, y - old.y) > NOTICEABLE_MOVE * (botSize ?? 0);
-    if (isMoved && source === "game" && old.source === "game") places.set(index, [old.x, old.y]);
-  }
-  return places;
+    const length = source === "game" && old?.source === "game" ? Math.hypot(x - old.x, y - old.y) : 0;
+    return length ? [{ index, length, from: /** @type {XY} */ ([old.x, old.y]) }] : [];
+  });
+  const isNoticeable = moves.some(({ length }) => length > NOTICEABLE_MOVE * (botSize ?? 0));
+  return new Map(isNoticeable ? moves.map(({ index, from }) => [index, from]) : []);
 }
 
 /** What to say if edits have changed the size of the bots, which the game fits to the map. */
