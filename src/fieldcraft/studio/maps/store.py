@@ -48,7 +48,7 @@ class LoadedMap:
     """A map before any edit."""
 
     level: Level
-    version: str  # see `MapVersions`
+    version: str | None = None  # see `MapVersions`; a bundled or generated map never changes, and has none
     warnings: tuple[str, ...] = ()
     stamp: str | None = None  # of its file, if that is GeoJSON
     loss: str | None = None  # what rewriting that file would lose, if anything
@@ -85,8 +85,7 @@ class MapStore:
     def original(self, name: str) -> LoadedMap:
         """A map as it is on disk. It is read again if any of the files that it needs has changed."""
         if _is_built_in(name):
-            level = _built_in(name)
-            return LoadedMap(level, self._versions.add(level))
+            return LoadedMap(_built_in(name))
         path = self._game_maps.get(name) or self._folder.existing(name, SUFFIXES)
         known = self._readings.get(path)
         if known is None or any(_status_of(file) != seen for file, seen in known.sources.items()):

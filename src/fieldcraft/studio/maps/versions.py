@@ -29,14 +29,12 @@ class MapVersions:
 
     def add(self, level: Level) -> str:
         """Keep a level, and return its version."""
+        data = pack_level(level)
+        version = hashlib.sha256(data).hexdigest()
         with self._lock:
-            if known := next((version for version, kept in self._recent.items() if kept is level), None):
-                return known
-            data = pack_level(level)
-            version = hashlib.sha256(data).hexdigest()
             self._files.write(self._key(version), [np.frombuffer(data, np.uint8)])
             self._remember(version, level)
-            return version
+        return version
 
     def get(self, version: str) -> Level | None:
         """The level of that version, or None if its copy has been removed from the cache."""

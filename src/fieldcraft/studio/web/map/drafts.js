@@ -11,7 +11,7 @@ import { openTabs, thisTab } from "../open-tabs.js";
  * @typedef {object} MapDraft
  * @property {KeptEdit[]} edits
  * @property {KeptEdit[]} undone
- * @property {string | null} version Of the map that the edits were made on, once that is known.
+ * @property {string | null} version Of the map that the edits were made on, if it has a file and that is known.
  * @property {string | null} [stamp] Of that map's file. Earlier releases kept this in place of the version.
  */
 
@@ -24,9 +24,9 @@ export class MapDrafts {
   #onChange;
   /** @type {Map<string, MapDraft>} */
   #drafts;
-  /** @type {Map<string, {status: MapStatus | null, time: number}>} The newest word of each map's files. */
+  /** @type {Map<string, {status: MapStatus | null, time: number}>} The latest status of each map. */
   #files = new Map();
-  #clock = 0; // orders that word, since answers may overtake each other
+  #clock = 0; // orders the statuses, since answers may overtake each other
   /** @type {Map<string, KeptEdit[]>} For each draft that storage has refused, the edits that it lacks. */
   #unstored = new Map();
   /** @type {Set<string | undefined>} */
@@ -97,7 +97,7 @@ export class MapDrafts {
     this.#openTabs = tabs;
     if (time < (this.#files.get(name)?.time ?? 0)) return;
     const shown = () => JSON.stringify([this.request(name).version, this.conflict(name)]);
-    const [wasKnown, before] = [this.#files.has(name), shown()];
+    const before = shown();
     this.#files.set(name, { status, time });
     const { edits, version, stamp } = this.#get(name);
     if (edits.length && !version && status.version) {
@@ -106,7 +106,7 @@ export class MapDrafts {
       if (this.conflict(name))
         this.#files.set(name, { status: { ...status, lostVersion: stamp ?? null }, time });
     }
-    if (wasKnown ? shown() !== before : this.conflict(name)) this.#onChange(name);
+    if (shown() !== before) this.#onChange(name);
   }
 
   /**

@@ -11,7 +11,7 @@
  * @typedef {{values: Record<string, number | null>, view: number[][]}} Probe
  *
  * @typedef {object} MapStatus What a map's files hold now.
- * @property {string | null} version A hash of the map, or null if it is gone or cannot be read.
+ * @property {string | null} version A hash of the map, or null if it has no file that can be read.
  * @property {string | null} stamp A hash of its file, if that is GeoJSON.
  * @property {string | null} lostVersion The version that was asked about, if the server has no copy of it.
  *
