@@ -116,11 +116,14 @@ def test_a_map_cannot_lead_to_a_file_outside(studio, name, text):
 
 def test_a_map_is_read_again_when_a_file_that_it_needs_changes(studio):
     studio.write("a.yaml", ROS.format("floor.png"))
+    versions = set()
     for side in (20, 40):
         ImageOps.expand(Image.new("L", (side, side), 255), 2).save(studio.folder / "floor.png")
         assert studio.ask("map/analysis", name="a.yaml")["counts"]["Floor area"] == pytest.approx(
             (side / 20) ** 2
         )
+        versions.add(studio.ask("map/status", name="a.yaml")["version"])
+    assert len(versions) == 2
 
 
 def test_a_map_is_read_again_when_its_file_keeps_its_size_and_time(studio, hall):

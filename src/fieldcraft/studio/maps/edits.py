@@ -47,11 +47,12 @@ def apply_edit(level: Level, edit: Stroke | MarkerPlacement) -> Level:
 
 def marked_places(level: Level, word: str) -> dict[int, tuple[float, float]]:
     """Where each marker with `word` in its name or class stands, by its index in `level.markers`."""
-    return {
-        index: marker.geometry.representative_point().coords[0][:2]
+    points = {
+        index: marker.geometry.representative_point()
         for index, marker in enumerate(level.markers)
         if word in split_words(f"{marker.name} {marker.class_name}") and not marker.geometry.is_empty
     }
+    return {index: (point.x, point.y) for index, point in points.items()}
 
 
 def _place_markers(level: Level, placement: MarkerPlacement) -> Level:

@@ -66,7 +66,7 @@ def _reach(layout: SpawnLayout, points: Floats) -> str:
     grid = layout.grid
     into_corners = math.ceil(layout.bot_size / grid.cell_size)  # steps of one cell, across or down
     is_close = ndimage.binary_dilation(layout.standable, iterations=into_corners, mask=grid.clearance > 0)
-    is_close = ndimage.binary_dilation(is_close, np.ones((3, 3)))  # a cell at a wall may be partly floor
+    is_close = ndimage.binary_dilation(is_close, np.ones((3, 3), bool), mask=~grid.fits(0))  # cells at walls
     reach = is_close.astype(int) + layout.standable
     columns, rows = np.floor(grid.to_grid(points.reshape(-1, 2))).T
     return "".join(map(str, ndimage.map_coordinates(reach, [rows, columns], order=0).tolist()))

@@ -17,11 +17,11 @@ def lost_by_rewriting(data: bytes, level: Level) -> str | None:
         return "the way that another program wrote it"
     try:
         document, rewritten = json.loads(data.decode()), json.loads(write_geojson(level))
-    except (InputError, ValueError):
+        features, new_features = (list(map(_comparable, each["features"])) for each in (document, rewritten))
+    except (InputError, LookupError, TypeError, ValueError):
         return "values that Fieldcraft cannot write"
     if any(_role_of(feature) in ANALYSIS_ROLES for feature in document["features"]):
         return "its analysis"
-    features, new_features = (list(map(_comparable, each["features"])) for each in (document, rewritten))
     is_kept = (
         document.keys() == rewritten.keys()
         and document["fieldcraft"].items() <= rewritten["fieldcraft"].items()

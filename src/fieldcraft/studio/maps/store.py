@@ -4,6 +4,7 @@ The page holds a map's unsaved edits and sends them with its name and version, s
 lose. The same version and edits give the same Level object, which is the key of every cached analysis.
 """
 
+import os
 import re
 import threading
 from collections.abc import Iterable, Iterator
@@ -152,7 +153,8 @@ class MapStore:
             if re.search(r" --\w", error.cause):
                 error.cause += " `fieldcraft map` takes such flags, and writes a .geojson to open here."
             return _Reading(error, sources)
-        loaded = LoadedMap(level, self._versions.add(level), tuple(warnings))
+        relative = tuple(warning.replace(f"{self._folder.root}{os.sep}", "") for warning in warnings)
+        loaded = LoadedMap(level, self._versions.add(level), relative)
         if data is not None:
             loaded = replace(loaded, stamp=stamp_of(data), loss=lost_by_rewriting(data, level))
         return _Reading(loaded, sources)

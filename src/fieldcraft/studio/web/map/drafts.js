@@ -11,7 +11,7 @@ import { openTabs, thisTab } from "../open-tabs.js";
  * @typedef {object} MapDraft
  * @property {KeptEdit[]} edits
  * @property {KeptEdit[]} undone
- * @property {string | null} version Of the map that the edits were made on, if it has a file and that is known.
+ * @property {string | null} version Of the map that the edits were made on, once its file has been read.
  * @property {string | null} [stamp] Of that map's file. Earlier releases kept this in place of the version.
  */
 

@@ -69,7 +69,7 @@ export function layoutNotes({ layout, unedited, placesLeft: left }, commit) {
   return notes.filter(({ text }) => text);
 }
 
-/** Where the pieces stood that the game has moved of its own accord, by index. Slight moves alone give none. */
+/** Where the pieces stood that the game has moved by itself, by index, unless it moved none far. */
 function placesLeft(/** @type {Layout} */ before, /** @type {Layout} */ { markers, botSize }) {
   const moves = markers.flatMap(({ x, y, source }, index) => {
     const old = before.markers[index];
@@ -86,6 +86,6 @@ function resizeNote(/** @type {Layout} */ { botSize: old }, /** @type {Layout} *
   const [before, after] = [old, botSize].map((size) => formatMeasure("width", size));
   if (before === after) return "";
   const change = botSize < old ? "shrunk" : "grown";
-  const cure = "Set bot_size in Settings to keep a size.";
-  return `All bots have ${change} from ${before} to ${after} across, to fit the edited map's passages. ${cure}`;
+  const cause = "to fit the edited map's passages. Set bot_size in Settings to keep a size.";
+  return `All bots have ${change} from ${before} to ${after} across, ${cause}`;
 }

@@ -1,4 +1,4 @@
-// The Map tab. After each edit it fetches the outline and skeleton, then the heat map, then the game's layout.
+// The Map tab. After each edit it fetches the outline and skeleton, the heat map, and the game's layout.
 
 /** @import { StudioState } from "../state.js" */
 /** @import { XY } from "../types.js" */
