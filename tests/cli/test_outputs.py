@@ -58,7 +58,6 @@ def contents():
         ("analyze lanes --out run/report.html", "belongs to the run"),
         (f"{NET} --out run/report.html", "belongs to the run"),
         (f"{NET} --save-trace run/results.csv", "belongs to the run"),
-        ("replay old.html --out old.html", "reads that file"),
         (f"{NET} --workload trace.csv --save-trace ./trace.csv", "reads that file"),
         (f"{NET} --set latency_matrix=rtt.csv --save-trace rtt.csv", "reads that file"),
         (f"{NET} --settings rtt.toml --save-trace rtt.csv", "reads that file"),
@@ -73,6 +72,14 @@ def test_an_output_that_would_destroy_something_is_refused(run, command, cause):
 def test_other_names_in_a_run_and_its_own_report_may_be_written_again(run):
     for command in ["replay run 1 --out run/mine.html"] * 2 + ["report link --out run"]:
         assert run(*command.split()).status == 0
+
+
+def test_a_replay_is_upgraded_in_place_but_a_report_is_not_taken_for_one(run):
+    data, report = fc.Replay.load("old.html").data, Path("run/report.html").read_bytes()
+    assert run("replay", "old.html", "--out", "old.html").status == 0
+    assert fc.Replay.load("old.html").data == data
+    assert run("replay", "run/report.html", "--out", "run/report.html").status == 2
+    assert Path("run/report.html").read_bytes() == report
 
 
 def test_a_copy_of_a_database_leaves_the_table_of_the_run_beside_it_alone(run):

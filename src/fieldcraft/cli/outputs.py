@@ -21,9 +21,17 @@ def check_outputs(arguments: Mapping[str, object]) -> None:
 
     out = arguments.get("out")
     for output in outputs:
+        if _is_upgrade(arguments.get("source"), output):
+            continue
         check_unprotected(output, planned=out if isinstance(out, Path) else None)
         if is_file(output) and any(is_file(file) and file.samefile(output) for file in _inputs(arguments)):
             raise InputError("This command reads that file. Give its output another name.", file=output)
+
+
+def _is_upgrade(source: object, output: Path) -> bool:
+    """Whether a replay is being given today's player in place, which keeps all that it holds."""
+    is_page = output.suffix.lower() in (".html", ".htm") and is_file(output)
+    return is_page and isinstance(source, Path) and is_file(source) and source.samefile(output)
 
 
 def _inputs(arguments: Mapping[str, object]) -> Iterator[Path]:

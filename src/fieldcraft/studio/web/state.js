@@ -42,7 +42,10 @@ export class StudioState extends EventTarget {
       },
       onSaveState: () => this.emit("labels"),
     });
-    this.maps = new MapDrafts(files.folder);
+    this.maps = new MapDrafts(files.folder, (name) => {
+      this.emit("labels");
+      if (name === this.choices.map) this.emit("choice");
+    });
     this.#store = new BrowserStore(files.folder, "choices");
     this.#stored = new Map(this.#store.entries());
     this.game = this.#gameNamed(
@@ -71,10 +74,11 @@ export class StudioState extends EventTarget {
     this.dispatchEvent(new Event(event));
   }
 
-  /** Look at the folder again, once any earlier look has ended, and follow the changes to the chosen bots. */
+  /** Look at the folder again, once any earlier look has ended, and follow changes to the chosen bots and map. */
   refresh() {
     const refresh = () => this.#refreshBots();
-    return (this.#lastRefresh = this.#lastRefresh.then(refresh, refresh));
+    this.#lastRefresh = this.#lastRefresh.then(refresh, refresh);
+    return Promise.all([this.#lastRefresh, this.maps.refresh(this.choices.map)]);
   }
 
   /** Save a bot's draft to the file `target`, which is its own or a new one. */
@@ -190,7 +194,8 @@ export class StudioState extends EventTarget {
     const mapNames = new Set([...files.maps, ...catalogue.bundledMaps, ...catalogue.generatedMaps]);
     const existingOrFirst = (/** @type {string} */ name) =>
       botNames.has(name) || this.bots.isUnsaved(name) ? name : first;
-    const map = game.defaultMap && stored.map && mapNames.has(stored.map) ? stored.map : game.defaultMap;
+    const hasMap = stored.map && (mapNames.has(stored.map) || this.maps.isUnsaved(stored.map));
+    const map = game.defaultMap && hasMap ? stored.map : game.defaultMap;
     const hasValidTeams = game.teams[0] <= stored.bots.length && stored.bots.length <= game.teams[1];
     return {
       ...stored,

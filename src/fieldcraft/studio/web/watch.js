@@ -31,13 +31,16 @@ export function mountWatch(state, pane) {
   let version = ""; // of the match that was last asked for
 
   const run = oneAtATime(async (isStale) => {
-    const setup = state.setup();
-    const texts = state.bots.texts();
-    version = state.version();
     const slow = setTimeout(() => (change.textContent = SLOW), SLOW_MS);
     view.ariaBusy = "true";
     playerHost.hold();
     try {
+      const { map } = state.choices;
+      if (map && !state.maps.status(map)) await state.maps.refresh(map); // to learn which version to play
+      if (isStale()) return;
+      const setup = state.setup();
+      const texts = state.bots.texts();
+      version = state.version();
       /** @type {Match} */
       const match = await post("match", setup);
       if (isStale()) return;
