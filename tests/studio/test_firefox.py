@@ -15,10 +15,9 @@ from selenium.common.exceptions import StaleElementReferenceException
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select, WebDriverWait
+from studio_page import HALL, MINE
 
 import fieldcraft as fc
-
-from studio_page import HALL, MINE
 
 pytestmark = pytest.mark.firefox
 

@@ -12,7 +12,6 @@ from itertools import count, groupby
 
 import pytest
 from playwright.sync_api import expect
-
 from studio_page import another_tab, come_back, compare_pairs, edit_bot, save_as
 
 STEPS, PAIRS = 60, 4
@@ -63,8 +62,8 @@ class Session:
 
     def step(self):
         weights = {
-            **{self.add_line: 6, self.delete_line: 1, self.switch: 3, self.undo: 4, self.redo: 1},
-            **{self.save: 2, self.reload: 0.5, self.change_outside: 1.5, self.compare: 3},
+            self.add_line: 6, self.delete_line: 1, self.switch: 3, self.undo: 4, self.redo: 1,
+            self.save: 2, self.reload: 0.5, self.change_outside: 1.5, self.compare: 3,
         }
         (action,) = self.random.choices([*weights], weights.values())
         tab = self.random.choice(self.tabs)

@@ -15,8 +15,8 @@ from fieldcraft.core.files import FileName
 from fieldcraft.core.settings import Settings
 
 if TYPE_CHECKING:
-    from fieldcraft.maps.level import Level
     from fieldcraft.brains.debug.explain import Reason
+    from fieldcraft.maps.level import Level
     from fieldcraft.net.network import Network
     from fieldcraft.net.overlays.protocol import OverlayFactory
     from fieldcraft.terrain.nav_grid import NavGrid

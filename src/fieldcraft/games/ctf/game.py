@@ -10,8 +10,8 @@ from fieldcraft.games.ctf.vocabulary import TWO_FLAGS_WORDS, VOCABULARY
 from fieldcraft.games.protocol import GameFolder, SpawnLayout, SpawnMarker, SpawnPiece
 
 if TYPE_CHECKING:
-    from fieldcraft.maps.level import Level
     from fieldcraft.games.ctf.arena import CtfArena
+    from fieldcraft.maps.level import Level
 
 
 class CaptureTheFlag(GameFolder):
