@@ -89,7 +89,13 @@ def speed(source: str) -> None:
     job = f"`Cover` over {SPOTS} spots of {terrain.level.name}"
     figure(job, ours, "µs", "SciPy's Dijkstra and `terrain.line_of_sight`", whole)
     figure("The same", ours, "µs", "`terrain.line_of_sight`, given the walks", sight_only)
-    figure("With a score that needs every spot", scoring, "µs", "SciPy's Dijkstra and `terrain.line_of_sight`", whole)
+    figure(
+        "With a score that needs every spot",
+        scoring,
+        "µs",
+        "SciPy's Dijkstra and `terrain.line_of_sight`",
+        whole,
+    )
 
 
 def cover(source: str) -> None:

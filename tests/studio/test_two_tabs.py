@@ -62,8 +62,15 @@ class Session:
 
     def step(self):
         weights = {
-            self.add_line: 6, self.delete_line: 1, self.switch: 3, self.undo: 4, self.redo: 1,
-            self.save: 2, self.reload: 0.5, self.change_outside: 1.5, self.compare: 3,
+            self.add_line: 6,
+            self.delete_line: 1,
+            self.switch: 3,
+            self.undo: 4,
+            self.redo: 1,
+            self.save: 2,
+            self.reload: 0.5,
+            self.change_outside: 1.5,
+            self.compare: 3,
         }
         (action,) = self.random.choices([*weights], weights.values())
         tab = self.random.choice(self.tabs)
