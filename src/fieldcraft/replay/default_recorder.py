@@ -14,7 +14,7 @@ from fieldcraft.brains.debug.plans import notes_among, planner_lines
 from fieldcraft.brains.problems import Line
 from fieldcraft.brains.vm.node_kinds import NodeKind
 from fieldcraft.games.kit.decision_trace import describe_files, sources_of
-from fieldcraft.games.kit.recording import RecordOptions, Sheet, StaticData, level_outline
+from fieldcraft.games.kit.recording import Recorder, RecordOptions, Sheet, StaticData, level_outline
 from fieldcraft.games.protocol import Columns, Match, Tick
 
 if TYPE_CHECKING:
@@ -58,6 +58,13 @@ class HasChanges(Protocol):
     def changed(self) -> Sequence[int]: ...
 
 
+@runtime_checkable
+class RecordsDecisions(Protocol):
+    """A Match that records why its bots act, which is quicker and fuller than asking it to `explain`."""
+
+    def decision_recorders(self, options: RecordOptions) -> Sequence[Recorder]: ...
+
+
 class DefaultRecorder:
     """A recorder for any game. It steps the match itself, so its first frame is after the first tick."""
 
@@ -66,7 +73,8 @@ class DefaultRecorder:
         self._bots = bots
         self._options = options
         self._teams = len(bots)
-        self._logs = [] if options.hide_source else [DecisionLog(bot) for bot in bots]
+        asks_why = not (options.hide_source or isinstance(match, RecordsDecisions))
+        self._logs = [DecisionLog(bot) for bot in bots] if asks_why else []
         self._queries: QueryLog | None = None
         self._ticks: list[Tick] = []
         self._tallied = match if isinstance(match, HasTallies) else None

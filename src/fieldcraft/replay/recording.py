@@ -23,7 +23,7 @@ from fieldcraft.games.kit.recording import (
 )
 from fieldcraft.games.protocol import Game, Match, MatchResult
 from fieldcraft.maps.level import Level
-from fieldcraft.replay.default_recorder import DefaultRecorder
+from fieldcraft.replay.default_recorder import DefaultRecorder, RecordsDecisions
 from fieldcraft.replay.format import MAX_VALUES, ReplayWriter
 
 _ROWS_PER_BATCH = 2000  # bots times frames; more would only spill out of the processor's cache
@@ -66,6 +66,8 @@ def record_match(match: Match, info: MatchInfo, options: RecordOptions) -> tuple
         is_running = True
     else:
         recorders = [default := DefaultRecorder(match, info.bots, options)]
+        if isinstance(match, RecordsDecisions) and not options.hide_source:
+            recorders = [default, *match.decision_recorders(options)]
         min_ticks = 1
         play_tick = partial(default.play_tick)
         is_running = play_tick()

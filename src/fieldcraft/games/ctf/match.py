@@ -72,15 +72,16 @@ class CtfMatch(CompiledMatch[World]):
         return self.controllers.assign(index, human)
 
     def recorders(self, options: RecordOptions) -> list[Recorder]:
-        from fieldcraft.games.ctf.recording import (
-            CtfRecorder,  # it imports the analysis, which is slow to load
-        )
+        from fieldcraft.games.ctf import recording  # it imports the analysis, which is slow to load
 
         self._events.restart()
         phases = self.tactical.phases.value if self.tactical else None
-        recorders: list[Recorder] = [CtfRecorder(self.world, phases, self._grid, options), self._events]
+        scene = recording.CtfRecorder(self.world, phases, self._grid, options)
+        recorders: list[Recorder] = [scene, self._events]
         if not (options.hide_source or options.is_live):
-            recorders.append(DecisionRecorder(self._bots, range(len(self._bots)), self._linked, self.world))
+            teams = range(len(self._bots))
+            recorders.append(DecisionRecorder(self._bots, teams, self._linked, self.world.pool))
+            recorders.append(recording.CtfPlaceRecorder(self._bots, self.world, self._grid))
             if self.tactical and any(program.queries for program in self._linked.programs):
                 recorders.append(self._query_recorder(self.tactical, options))
         return recorders
@@ -90,10 +91,15 @@ class CtfMatch(CompiledMatch[World]):
         return read_results(tables, self._grid, self._linked, self._bots, self._cpu_seconds)[0]
 
     def _query_recorder(self, tactical: "TacticalBinding", options: RecordOptions) -> Recorder:
-        from fieldcraft.games.kit.query_trace import QueryLog, QueryRecorder
+        from fieldcraft.games.kit.query_trace import Asker, QueryLog, QueryRecorder
+
+        is_alive = self._alive()
+
+        def find(bot: int) -> Asker | None:
+            return (tactical.brains, bot) if is_alive[bot] and self._progress.tick else None
 
         log = QueryLog(self._bots, columns(self.world.bots)["team"].tolist(), options)
-        return QueryRecorder(log, tactical.brains, self._alive(), self._grid.to_level, 1 / TICKS_PER_SECOND)
+        return QueryRecorder(log, find, self._grid.to_level, 1 / TICKS_PER_SECOND)
 
     def _alive(self) -> Bools:
         return columns(self.world.bots)["alive"]

@@ -1,12 +1,13 @@
 """Recording a match for a replay. Lengths are in the level's own units."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fieldcraft.brains.bot import Bot
 from fieldcraft.brains.vm.format import NONE
 from fieldcraft.core.tables import Floats, Ints, columns
 from fieldcraft.games.ctf.sim.actions import IDLE
@@ -15,6 +16,7 @@ from fieldcraft.games.ctf.sim.state import World
 from fieldcraft.games.ctf.terrain_layers import terrain_layers
 from fieldcraft.games.ctf.vocabulary import VOCABULARY
 from fieldcraft.games.kit import recording
+from fieldcraft.games.kit.place_trace import PlaceRecorder
 from fieldcraft.games.kit.recording import RecordOptions, Sheet, StaticData, TableHistory
 from fieldcraft.games.kit.state import NOBODY, TICKS_PER_SECOND
 from fieldcraft.terrain.nav_grid import NavGrid
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     from fieldcraft.games.ctf.sim.tactical import TacticalWorld
 
 _STEPS_PER_CELL, _ROUTE_STEPS_PER_CELL = 256, 4  # the precision of stored positions, and of stored paths
+_TARGET_STEPS_PER_CELL = 16  # the precision of stored targets and variables
 _ROUTES_PER_SECOND = 20  # about this many paths are recorded again although their bots' orders are unchanged
 _HEADING_STEP = 1 / 256  # the precision of stored headings
 
@@ -143,6 +146,29 @@ class CtfRecorder:
         steps = dict.fromkeys("xy", self._step * _STEPS_PER_CELL / _ROUTE_STEPS_PER_CELL)
         rows = {"bot": np.repeat(bot, counts), "x": x, "y": y}
         return Sheet.sparse(len(bots), np.repeat(frame, counts), rows, steps=steps)
+
+
+class CtfPlaceRecorder(PlaceRecorder):
+    """Records targets and variables. Targets are the engine's, which updates them between decisions."""
+
+    ids_are_bots = True
+
+    def __init__(self, bots: Sequence[Bot], world: World, grid: NavGrid) -> None:
+        super().__init__(
+            bots, world.pool, 2.0 ** math.floor(math.log2(grid.cell_size / _TARGET_STEPS_PER_CELL))
+        )
+        self._grid = grid
+        self._bots = TableHistory(world.bots)
+
+    def capture(self) -> None:
+        super().capture()
+        self._bots.capture()
+
+    def convert(self, x: Floats, y: Floats, ids: Floats) -> None:
+        bots = self._bots.stacked()
+        x[..., 0], y[..., 0], ids[..., 0] = bots["goal_x"], bots["goal_y"], bots["target_bot"]
+        for axis, origin in zip((x, y), self._grid.origin, strict=True):
+            axis[:] = origin + axis * self._grid.cell_size
 
 
 class _HiddenPaths:

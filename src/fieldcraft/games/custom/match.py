@@ -29,6 +29,7 @@ from fieldcraft.games.protocol import Columns, Event, MatchResult, Tick
 from fieldcraft.maps.level import Level
 
 if TYPE_CHECKING:
+    from fieldcraft.games.kit.recording import Recorder, RecordOptions
     from fieldcraft.terrain.tactical.tactical_map import TacticalMap
 
 _MOST_SAMPLES = 100  # of each series
@@ -51,6 +52,7 @@ class CustomMatch:
         self.tick = self._bot_ticks = 0  # the number of ticks played
         self._python_teams: list[PythonTeam] = []
         self._tactical_map = cache(new_tactical_map)
+        self._bots = bots
         self._crowds = [self._spawn(bot, team) for team, bot in enumerate(bots)]
         self._teams = np.repeat(np.arange(len(bots)), self.team_size)
         random = np.random.default_rng(derive_key("outside", seed))
@@ -105,6 +107,14 @@ class CustomMatch:
     def explain(self, index: int) -> tuple[Reason, ...] | None:
         team, row = divmod(checked_bot_index(index, len(self._teams)), self.team_size)
         return self._crowds[team][row].explain() if self._crowds[team].alive[row] else None
+
+    def decision_recorders(self, options: "RecordOptions") -> "Sequence[Recorder]":
+        """The recorders of why the bots act. Call this before the first tick."""
+        from fieldcraft.games.custom.recording import decision_recorders
+
+        return decision_recorders(
+            self._bots, [crowd._group for crowd in self._crowds], 1 / self._rate, options
+        )
 
     def result(self) -> MatchResult:
         count, tallies = len(self._crowds), _listed(self._tallies)

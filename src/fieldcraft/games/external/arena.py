@@ -8,6 +8,8 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from fieldcraft.brains.bot import Bot, origin_of
 from fieldcraft.brains.compiler.parser import BotSource
 from fieldcraft.brains.debug.explain import Reason
@@ -134,6 +136,12 @@ class RecordedMatch:
     def tallies(self) -> Columns:
         """The teams' scores as they stand."""
         return {"score": self._frames.scores[self._frame]}
+
+    @property
+    def changed(self) -> list[int]:
+        """The bots whose line is not that of the frame before. In the first frame, that is all of them."""
+        lines, frame = self._frames.lines, self._frame
+        return list(np.flatnonzero((lines[frame] != lines[frame - 1]) | (frame == 0)).tolist())
 
     def explain(self, index: int) -> tuple[Reason, ...] | None:
         """The line that the frame gives for the bot. The values that it read are not known.

@@ -15,11 +15,10 @@ from fieldcraft.brains.debug.explain import Readouts, active_names, plan_nodes, 
 from fieldcraft.brains.debug.plans import plan_signatures, plans_of
 from fieldcraft.brains.ir import IRNode
 from fieldcraft.brains.problems import Line
-from fieldcraft.brains.vm.format import NONE, NOW, AgentMemory
+from fieldcraft.brains.vm.format import NONE, NOW, SOURCE, AgentMemory, AgentPool
 from fieldcraft.brains.vm.node_kinds import NodeKind
 from fieldcraft.brains.vocabulary import layout_of
 from fieldcraft.core.tables import Floats, Ints, columns
-from fieldcraft.games.kit.controllers import ControlledWorld
 from fieldcraft.games.kit.recording import Sheet, StaticData
 
 _BOTS_PER_TICK = 10  # about so many bots are sampled in a tick although their plans have not changed
@@ -37,6 +36,11 @@ def sources_of(bot: Bot) -> dict[Path, str]:
 def describe_files(bot: Bot) -> list[dict[str, str]]:
     """A bot's files for a replay. Replays are passed around, so this names no folder."""
     return [{"name": path.name, "text": text} for path, text in sources_of(bot).items()]
+
+
+def sampling_period(bots: int) -> int:
+    """The ticks between two samples of something that keeps changing, in a match of so many bots."""
+    return min(math.ceil(bots / _BOTS_PER_TICK), _LONGEST_GAP)
 
 
 class PlanCatalogue:
@@ -73,12 +77,13 @@ class PlanCatalogue:
     def look_up_orders(self, orders: Ints) -> Ints:
         """Like `look_up` for a Python bot, from [sample, channel] of an action and its target's slot."""
         program, numbers = program_of(self._bot), []
+        declared = list(layout_of(program.vocabulary).actions.items())
         for sample in orders:
             if self._numbers.setdefault(key := sample.tobytes(), len(self._plans)) == len(self._plans):
+                given = [(*declared[action], target) for action, target in sample.tolist() if action != NONE]
                 actions = [
-                    f"{program.vocabulary.actions[action]} {program.place_names.get(target, '')}".strip()
-                    for action, target in sample.tolist()
-                    if action != NONE
+                    f"{name} {program.place_names.get(target, '')}".strip() if action.target else name
+                    for name, action, target in given
                 ]
                 self._plans.append({"names": [], "actions": actions, "lines": [], "goals": []})
             numbers.append(self._numbers[key])
@@ -132,31 +137,43 @@ class DecisionRecorder:
     """Records decisions for a replay. Teams are of one size; `programs` has each team's index in `linked`."""
 
     def __init__(
-        self, bots: Sequence[Bot], programs: Sequence[int], linked: LinkedPrograms, world: ControlledWorld
+        self,
+        bots: Sequence[Bot],
+        programs: Sequence[int],
+        linked: LinkedPrograms,
+        pool: AgentPool,
+        match_size: int | None = None,
     ) -> None:
-        pool = world.pool
+        """`match_size` counts the match's bots, if the pool has only some."""
         owners = dict(zip(programs, bots, strict=True))
         self._catalogues = [PlanCatalogue(owners[number], linked, number) for number in range(len(owners))]
         self._is_python = [python_class_of(owners[number]) is not None for number in range(len(owners))]
         self._programs = list(programs)
         count = len(pool.values)
         self._program_of_bot = np.repeat(programs, count // len(bots))
-        self._period = min(math.ceil(count / _BOTS_PER_TICK), _LONGEST_GAP)
+        self._period = sampling_period(match_size or count)
+        layout = layout_of(program_of(bots[0]).vocabulary)
+        self._sources = [layout.order_slot(channel) + SOURCE for channel in range(len(layout.channels))]
 
         self._linked = linked
-        self._values = pool.values
-        self._node_states = columns(pool.node_states)
-        self._agents = columns(pool.agents)
-        self._node_bytes = self._node_states.view(np.uint8)  # bytes are quicker to copy than records
-        self._agent_bytes = self._agents.view(np.uint8)
-        self._running = self._node_states["running"]
-        self._clocks = pool.values[:, NOW]
-        self._actions, self._commands = columns(pool.channels)["action"], columns(world.commands)
+        self.read_from(pool)
         self._was_running = self._snapshot()
         self._sampled_at = self._clocks.copy()
         self._frame = 0
         self._samples: list[tuple[Ints, Floats, NDArray[np.uint8], NDArray[np.uint8]]] = []
         self._orders: list[Ints] = []  # for the same samples, if there is a Python bot
+
+    def read_from(self, pool: AgentPool) -> None:
+        """Read the bots' memory from this pool from now on. Any rows that it has gained are ignored."""
+        rows = slice(len(self._program_of_bot))
+        self._values = pool.values[rows]
+        self._node_states = columns(pool.node_states)[rows]
+        self._agents = columns(pool.agents)[rows]
+        self._node_bytes = self._node_states.view(np.uint8)  # bytes are quicker to copy than records
+        self._agent_bytes = self._agents.view(np.uint8)
+        self._running = self._node_states["running"]
+        self._clocks = self._values[:, NOW]
+        self._actions = columns(pool.channels)["action"][rows]
 
     def capture(self) -> None:
         """Sample each bot whose plan has changed in this tick, and now and then every thinking bot."""
@@ -169,9 +186,7 @@ class DecisionRecorder:
         rows = self._values.take(bots, 0), self._node_bytes.take(bots, 0), self._agent_bytes.take(bots, 0)
         self._samples.append((bots, *rows))
         if any(self._is_python):
-            self._orders.append(
-                np.stack([self._actions[bots], self._commands["running_target"][bots]], axis=2)
-            )
+            self._orders.append(np.stack([self._actions[bots], self._targets()[bots]], axis=2))
         self._was_running = running
         self._frame += 1
 
@@ -202,9 +217,13 @@ class DecisionRecorder:
         brains = [catalogue.describe() for catalogue in self._catalogues]
         return StaticData({"brains": brains, "brain_of_team": self._programs})
 
+    def _targets(self) -> Ints:
+        """[bot, channel] of the slot that the latest target was read from."""
+        return self._values[:, self._sources].astype(np.int64)
+
     def _snapshot(self) -> NDArray[Any]:
         """For each bot, a row that changes when its plan does."""
-        parts = [self._running, self._commands["running_number"]] if any(self._is_python) else [self._running]
+        parts = [self._running, self._actions, self._targets()] if any(self._is_python) else [self._running]
         for program in range(len(self._catalogues)) if self._linked.planners else ():
             planned = plan_signatures(self._linked, program, self._values, self._node_states)
             parts.append(planned * (self._program_of_bot == program)[:, None])

@@ -18,7 +18,7 @@ from fieldcraft.brains.debug.explain import Reason
 from fieldcraft.brains.vm.format import ANSWER, ASKED_AT, ID, NONE, NOW
 from fieldcraft.brains.vm.tactics.state import Tactics
 from fieldcraft.core.pointers import Pinned
-from fieldcraft.core.tables import Bools, Ints
+from fieldcraft.core.tables import Ints
 from fieldcraft.games.kit.decision_trace import rounded, sources_of
 from fieldcraft.games.kit.recording import RecordOptions, Sheet, StaticData, position_step
 
@@ -34,6 +34,7 @@ _REFRESH_AFTER = 0.5  # seconds, at least, between samples of an answer that has
 _COARSENESS = 16  # of a candidate's position, in steps of the level's outline
 
 Answer = tuple[float, float] | int | None  # a spot's place, an entity's id, or None if nothing was found
+Asker = tuple[Pinned[Tactics], int]  # the tables that hold a bot's memory, and its row in them
 
 
 class _Sample(NamedTuple):
@@ -187,15 +188,14 @@ def _describe_queries(bot: Bot) -> list[dict[str, Any]]:
 
 
 class QueryRecorder:
-    """The `Recorder` of the queries in a compiled game. It judges only the candidates that it will store."""
+    """The `Recorder` of queries, from the bots' memory. It judges only the candidates that it will store."""
 
     def __init__(
-        self, log: QueryLog, tactics: Pinned[Tactics], is_alive: Bools, to_level: ToLevel, interval: float
+        self, log: QueryLog, find: Callable[[int], Asker | None], to_level: ToLevel | None, interval: float
     ) -> None:
-        """`is_alive` is a column of the game's own table. `interval` is the seconds between frames."""
+        """`find` gives a bot's memory, or None while it is dead. `interval` is the seconds between frames."""
         self._log = log
-        self._tactics = tactics
-        self._is_alive = is_alive
+        self._find = find
         self._to_level = to_level
         self._interval = interval
         self._thought_at = dict.fromkeys(log.recorded, -math.inf)
@@ -204,14 +204,15 @@ class QueryRecorder:
     def capture(self) -> None:
         """Look at each bot that has thought or died in this tick."""
         for bot, earlier in self._thought_at.items():
-            values = self._tactics.value.pool.values[bot]
-            now = values[NOW] if self._is_alive[bot] and self._frame else -math.inf
+            asker = self._find(bot)
+            values = asker[0].value.pool.values[asker[1]] if asker else None
+            now = -math.inf if values is None else values[NOW]
             if now == earlier:
                 continue
             answers = {
                 number: _answer_in(values[query.slot + ANSWER :])
                 for number, query in enumerate(self._log.queries_of[bot])
-                if values[query.slot + ASKED_AT] == now > -math.inf
+                if values is not None and values[query.slot + ASKED_AT] == now
             }
             self._log.add(self._frame, self._frame * self._interval, bot, answers, partial(self._judge, bot))
             self._thought_at[bot] = now
@@ -225,7 +226,9 @@ class QueryRecorder:
         return self._log.static_data(self._frame)
 
     def _judge(self, bot: int, number: int) -> Judgement:
-        return judge(self._log.queries_of[bot][number], number, self._tactics, bot, self._to_level)
+        asker = self._find(bot)
+        assert asker
+        return judge(self._log.queries_of[bot][number], number, *asker, self._to_level)
 
 
 def _answer_of(reason: Reason) -> Answer:

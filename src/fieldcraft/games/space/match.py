@@ -181,7 +181,8 @@ class SpaceMatch(CompiledMatch[World]):
             overlay = PurePath(self._settings.overlay).name  # it may be a file
             recorders.append(recording.NetworkRecorder(self._network, overlay, options.focus))
         if not (options.hide_source or options.is_live):
-            recorders.append(DecisionRecorder(lineup.bots, lineup.programs, lineup.linked, world))
+            recorders.append(DecisionRecorder(lineup.bots, lineup.programs, lineup.linked, world.pool))
+            recorders.append(recording.SpacePlaceRecorder(lineup.bots, world))
         return recorders
 
     def _play(self, until: int) -> None:

@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 from fieldcraft.brains.bot import Bot, program_of
 from fieldcraft.brains.expressions import PLACE_TYPES
 from fieldcraft.brains.ir import MessageType
-from fieldcraft.core.tables import Ints, Table, columns
+from fieldcraft.core.tables import Floats, Ints, Table, columns
+from fieldcraft.games.kit.place_trace import PlaceRecorder
 from fieldcraft.games.kit.recording import Sheet, StaticData, TableHistory
 from fieldcraft.games.kit.state import TICKS_PER_SECOND
 from fieldcraft.games.space.settings import SpaceSettings
+from fieldcraft.games.space.sim.senses import LIFE_STRIDE
 from fieldcraft.games.space.sim.state import AUDIENCE_NAMES, LANDMARK_RANGE, SHIP_RADIUS, World
 from fieldcraft.net.network import Network
 
@@ -28,7 +30,7 @@ _ADDRESS = ("kind", "sender", "audience", "addressee")
 
 _MOST_PEERS = 12  # that are recorded; each knows dozens of ships, so recording all would swamp the replay
 
-_ERROR_STEP = 1.0  # metres
+_ERROR_STEP = _TARGET_STEP = 1.0  # metres
 
 
 class SceneRecorder:
@@ -108,6 +110,18 @@ def score_of(team: Any, settings: SpaceSettings) -> Any:
 def _places(objects: Table[Any], *others: str) -> Sheet:
     names = ("x", "y", "z", *others)
     return Sheet({name: columns(objects)[name] for name in names}, steps=dict.fromkeys(names, _PLACE_STEP))
+
+
+class SpacePlaceRecorder(PlaceRecorder):
+    """Records targets and variables. The id of a ship also counts its lives, which a replay leaves out."""
+
+    ids_are_bots = True
+
+    def __init__(self, bots: Sequence[Bot], world: World) -> None:
+        super().__init__(bots, world.pool, _TARGET_STEP)
+
+    def convert(self, x: Floats, y: Floats, ids: Floats) -> None:
+        ids[ids > 0] %= LIFE_STRIDE
 
 
 class ChatRecorder:
