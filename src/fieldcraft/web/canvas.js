@@ -6,6 +6,8 @@ import { BACKGROUND, TEXT, withAlpha } from "./colours.js";
 /** @typedef {{ x: number, y: number }} Point */
 /** @typedef {{ fill?: string | CanvasGradient, stroke?: string | CanvasGradient, width?: number, dash?: number[] }} Style */
 
+export const CAPTION_FONT = "600 11px system-ui, sans-serif";
+
 /** Size a canvas to its box and to the screen's pixels, and clear it. The context draws in CSS pixels. */
 export function prepareCanvas(
   /** @type {HTMLCanvasElement} */ canvas,
@@ -108,7 +110,7 @@ export function caption(
   align = "center",
 ) {
   Object.assign(context, {
-    font: "600 11px system-ui, sans-serif",
+    font: CAPTION_FONT,
     textAlign: align,
     textBaseline: "middle",
   });

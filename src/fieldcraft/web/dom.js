@@ -33,14 +33,22 @@ export function button(content, title, onclick, className = "") {
   return node;
 }
 
-/** A button for a list that is redrawn during play. It acts on the press, as it may be gone by the release. */
+/**
+ * A button for a list that is redrawn during play. A mouse acts on the press, as the button may be gone by the
+ * release. A finger acts on the release, as it may have come to scroll the list.
+ */
 export function listButton(
   /** @type {() => void} */ action,
   /** @type {string} */ className,
   /** @type {Child[]} */ ...children
 ) {
-  const onclick = (/** @type {MouseEvent} */ event) => event.detail === 0 && action(); // by the keyboard
-  return element("button", { type: "button", className, onpointerdown: action, onclick }, ...children);
+  let hasActed = false;
+  const onpointerdown = (/** @type {PointerEvent} */ event) => {
+    hasActed = event.pointerType === "mouse";
+    if (hasActed) action();
+  };
+  const onclick = (/** @type {MouseEvent} */ event) => (event.detail === 0 || !hasActed) && action();
+  return element("button", { type: "button", className, onpointerdown, onclick }, ...children);
 }
 
 /** A 16 by 16 icon, from the data of an SVG path. */

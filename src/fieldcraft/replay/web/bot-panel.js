@@ -1,15 +1,18 @@
-// The sidebar's Bot tab: one bot's stats, source, plan, queries and senses.
+// The sidebar's Bot tab: one bot's stats, source, plan, places, queries and senses.
 
-/** @import { Plan } from "./decisions.js" */
+/** @import { Change, Plan } from "./decisions.js" */
+/** @import { Place } from "./places.js" */
 /** @import { Playback } from "./playback.js" */
+/** @import { GameEvent, Replay } from "./replay.js" */
 /** @import { Panel } from "./scene.js" */
 import { withTeamColour } from "../../web/colours.js";
 import { element, listButton, meter, section, setChildren } from "../../web/dom.js";
 import { decidingLines, DecisionTrace, describePlan } from "./decisions.js";
+import { describePlace, placesOf } from "./places.js";
 import { QueryTrace } from "./queries.js";
 import { linesOf, queriesPanel } from "./query-panel.js";
 import { SourceView } from "./source-view.js";
-import { formatNumber, formatTime } from "./text.js";
+import { formatNumber, joinPhrases, timeOf } from "./text.js";
 
 const MAX_CHANGES = 5;
 
@@ -26,6 +29,7 @@ export function botPanels(
       statsPanel(playback, bot),
       ...extras,
       decisionPanel(playback, trace, queries),
+      variablesPanel(playback, bot),
       ...(queries ? [queriesPanel(playback, queries)] : []),
       planChangesPanel(playback, trace),
       sensesPanel(playback, trace),
@@ -41,11 +45,16 @@ export function botPanels(
 }
 
 /** @returns {Panel} */
-function statsPanel(/** @type {Playback} */ { replay, scene }, /** @type {number} */ bot) {
+function statsPanel(/** @type {Playback} */ { replay, scene, markedEvents }, /** @type {number} */ bot) {
   const status = element("span", "muted");
+  const cause = element("p", "muted cause-of-death");
   const list = element("div", "stats");
   const update = (/** @type {number} */ frame) => {
-    status.textContent = replay.value("alive", bot, frame) ? "" : "out of play";
+    const isAlive = replay.value("alive", bot, frame) > 0;
+    const death = isAlive ? null : markedEvents.findLast((event) => isDeathOf(bot, event, frame));
+    status.textContent = isAlive ? "" : "out of play";
+    setChildren(cause, death ? joinPhrases(replay, scene.describeEvent(death)) : null);
+    if (death) cause.append(` at ${timeOf(replay, death.frame)}`);
     const cells = scene
       .stats(bot, frame)
       .map(({ label, text, share }) =>
@@ -61,12 +70,17 @@ function statsPanel(/** @type {Playback} */ { replay, scene }, /** @type {number
   };
   const title = element("h1", "", element("span", "name", replay.nameOf(bot)), status);
   return {
-    element: withTeamColour(element("section", "bot-header", title, list), replay.teamOf(bot)),
+    element: withTeamColour(element("section", "bot-header", title, list, cause), replay.teamOf(bot)),
     update,
   };
 }
 
-/** The bot's plan, its source with the active lines highlighted, and its goals' scores. @returns {Panel} */
+/** Whether an event is a death of `bot`, no later than `frame`. @param {number} bot @param {GameEvent} event @param {number} frame */
+function isDeathOf(bot, event, frame) {
+  return event.kind === "death" && event.bot === bot && event.frame <= frame;
+}
+
+/** The bot's plan, its targets, its source with the active lines highlighted, and its goals' scores. @returns {Panel} */
 function decisionPanel(
   /** @type {Playback} */ { replay, viewState },
   /** @type {DecisionTrace} */ trace,
@@ -75,6 +89,7 @@ function decisionPanel(
   const { files } = trace.brain;
   const sourceView = new SourceView(files, replay.header.colouring);
   const plan = element("p", "plan");
+  const targets = element("p", { className: "targets", hidden: !replay.header.facts.places });
   const planning = element("div", "planning");
   const goals = element("div", "goals");
   const source =
@@ -84,10 +99,14 @@ function decisionPanel(
   let shown = "";
   const update = (/** @type {number} */ frame) => {
     const [decision, drawn] = [trace.decisionAt(frame), queries?.drawnAt(frame, viewState.query)];
-    const wanted = `${decision?.row} ${drawn?.index}`;
+    const idle = decision ? "" : whyNoDecision(replay, trace.bot, frame);
+    const aimed = placesOf(replay, trace.bot, frame).filter(({ isTarget }) => isTarget);
+    setChildren(targets, ...aimed.map((place) => targetOf(replay, place)));
+    if (aimed.length === 0) targets.append(element("span", "muted", "No target"));
+    const wanted = `${decision?.row} ${drawn?.index} ${idle}`;
     if (wanted === shown) return;
     shown = wanted;
-    plan.title = plan.textContent = decision ? describePlan(decision.plan) : "It has not thought yet";
+    plan.title = plan.textContent = decision ? describePlan(decision.plan) : idle;
     setChildren(planning, ...(decision ? plannerRows(decision.plan) : []));
     setChildren(goals, ...(decision ? goalRows(trace, decision.plan, decision.row) : []));
     const queryLines = drawn ? linesOf(drawn).map((line) => ({ ...line, reads: [] })) : [];
@@ -103,9 +122,46 @@ function decisionPanel(
     });
   };
   return {
-    element: element("section", queries ? "decision short" : "decision", plan, source, planning, goals),
+    element: element(
+      "section",
+      queries ? "decision short" : "decision",
+      plan,
+      targets,
+      source,
+      planning,
+      goals,
+    ),
     update,
   };
+}
+
+function whyNoDecision(/** @type {Replay} */ replay, /** @type {number} */ bot, /** @type {number} */ frame) {
+  if (replay.isActing(bot, frame)) return "It has not thought yet";
+  return replay.value("alive", bot, frame) ? "No order: it dies in this tick" : "No order: it is out of play";
+}
+
+function targetOf(/** @type {Replay} */ replay, /** @type {Place} */ place) {
+  return joinPhrases(replay, [`${place.name} → `, describePlace(replay, place)]);
+}
+
+/** The variables that hold a point or an entity. @returns {Panel} */
+function variablesPanel(/** @type {Playback} */ { replay }, /** @type {number} */ bot) {
+  const list = element("dl", "senses");
+  const node = section("Places in variables", "places", list);
+  const update = (/** @type {number} */ frame) => {
+    const variables = placesOf(replay, bot, frame).filter(({ isTarget }) => !isTarget);
+    const rows = variables.map((place) =>
+      element(
+        "div",
+        "",
+        element("dt", "", place.name),
+        element("dd", "", joinPhrases(replay, [describePlace(replay, place)])),
+      ),
+    );
+    node.hidden = rows.length === 0;
+    setChildren(list, ...rows);
+  };
+  return { element: node, update };
 }
 
 /** @returns {Panel} */
@@ -131,7 +187,7 @@ function sensesPanel(/** @type {Playback} */ { replay }, /** @type {DecisionTrac
         ),
     );
     setChildren(list, ...rows);
-    when.textContent = `as read at ${formatTime(replay.secondsAt(decision.frame))}`;
+    when.textContent = `as read at ${timeOf(replay, decision.frame)}`;
   });
   return { element: node, update };
 }
@@ -179,12 +235,16 @@ function goalRows(/** @type {DecisionTrace} */ trace, /** @type {Plan} */ plan, 
 /** @returns {Panel} */
 function planChangesPanel(/** @type {Playback} */ playback, /** @type {DecisionTrace} */ trace) {
   const list = element("div", "log");
-  const update = onNewDecision(trace, (decision) => {
-    const recent = decision ? trace.planChanges(decision.frame, MAX_CHANGES) : [];
+  /** @type {Change | null | undefined} */
+  let shown = null;
+  const update = (/** @type {number} */ now) => {
+    const recent = trace.planChanges(now, MAX_CHANGES);
+    if (recent[0] === shown) return;
+    shown = recent[0];
     const entries = recent.map(({ frame, plan }) => {
       const numbers = decidingLines(plan).map(({ number }) => number);
       const cells = [
-        element("time", "", formatTime(playback.replay.secondsAt(frame))),
+        element("time", "", timeOf(playback.replay, frame)),
         element("span", "", describePlan(plan)),
       ];
       const lines =
@@ -193,6 +253,6 @@ function planChangesPanel(/** @type {Playback} */ playback, /** @type {DecisionT
       return listButton(() => playback.step(frame - playback.frame), "entry", ...cells, lines);
     });
     setChildren(list, ...entries, entries.length === 0 && element("p", "muted", "None yet."));
-  });
+  };
   return { element: section("Changes of plan", "changes", list), update };
 }

@@ -6,9 +6,10 @@ import { prepareCanvas } from "../../web/canvas.js";
 import { BACKGROUND, teamColour, withAlpha, withTeamColour } from "../../web/colours.js";
 import { button, element, icon, setChildren } from "../../web/dom.js";
 import { SPEEDS } from "./playback.js";
-import { describeResult, formatNumber, formatTime, joinPhrases } from "./text.js";
+import { describeResult, formatNumber, joinPhrases, timeOf } from "./text.js";
 
 const MAX_SCORES = 4;
+const LAYER_KEYS = 9; // layers that have a key
 const ICONS = {
   play: "M4 2l10 6-10 6z",
   pause: "M3 2h4v12H3zM9 2h4v12H9z",
@@ -64,7 +65,7 @@ export function topBar(/** @type {Playback} */ playback, /** @type {() => void} 
 export function layerBar(/** @type {Playback} */ playback) {
   const { scene, viewState } = playback;
   const toggles = scene.layers.map(({ label, hint }, index) =>
-    button(label, `${hint} (${index + 1})`, () => playback.toggleLayer(index)),
+    button(label, index < LAYER_KEYS ? `${hint} (${index + 1})` : hint, () => playback.toggleLayer(index)),
   );
   const update = () =>
     toggles.forEach(
@@ -93,29 +94,21 @@ export function playbackBar(/** @type {Playback} */ playback) {
   const line = timeline(playback);
   const options = SPEEDS.map((speed) => element("option", { value: String(speed) }, `${speed}×`));
   const speed = element("select", { title: "Speed (↑ ↓)", ariaLabel: "Speed" }, ...options);
-  speed.onchange = () => {
-    playback.set({ speed: Number(speed.value) });
-    toggle.focus();
-  };
+  speed.onchange = () => playback.set({ speed: Number(speed.value) });
   const bar = element(
     "footer",
     "",
     button(icon(ICONS.back), "Step back (←)", () => playback.step(-1)),
     toggle,
     button(icon(ICONS.forward), "Step forward (→)", () => playback.step(1)),
-    element(
-      "span",
-      "clock",
-      now,
-      element("span", "muted", ` / ${formatTime(replay.secondsAt(replay.lastFrame))}`),
-    ),
+    element("span", "clock", now, element("span", "muted", ` / ${timeOf(replay, replay.lastFrame)}`)),
     line.element,
     speed,
   );
   const update = () => {
     const symbol = playback.playing ? pause : play;
     if (toggle.firstChild !== symbol) setChildren(toggle, symbol);
-    now.textContent = formatTime(replay.secondsAt(playback.frame));
+    now.textContent = timeOf(replay, playback.frame);
     if (speed.value !== String(playback.speed)) speed.value = String(playback.speed);
     line.update();
   };
@@ -146,9 +139,11 @@ function timeline(/** @type {Playback} */ playback) {
 
   slider.oninput = () => playback.step(slider.valueAsNumber - playback.frame);
   bar.onpointerleave = () => (tip.hidden = true);
-  bar.onpointermove = ({ clientX }) => {
+  bar.onpointerdown = bar.onpointermove = ({ clientX, pointerType }) => {
     const { left, width } = bar.getBoundingClientRect();
     const frame = Math.max(0, Math.min(((clientX - left) / width) * last, last));
+    // Some browsers let a finger move a slider only by its thumb, which is hard to hit.
+    if (pointerType === "touch") playback.step(Math.round(frame) - playback.frame);
     const near = markedEvents.filter(
       (event) => (Math.abs(event.frame - frame) * width) / last <= HOVER_RADIUS,
     );
@@ -156,7 +151,7 @@ function timeline(/** @type {Playback} */ playback) {
       .slice(0, TIP_EVENTS)
       .map((event) => joinPhrases(replay, scene.describeEvent(event)));
     const more = near.length > TIP_EVENTS && element("span", "muted", `and ${near.length - TIP_EVENTS} more`);
-    setChildren(tip, element("time", "", formatTime(replay.secondsAt(frame))), ...descriptions, more).hidden =
+    setChildren(tip, element("time", "", timeOf(replay, Math.round(frame))), ...descriptions, more).hidden =
       false;
     tip.style.setProperty("--at", String(frame / last));
   };
@@ -164,7 +159,7 @@ function timeline(/** @type {Playback} */ playback) {
   let drawnWidth = 0;
   const update = () => {
     slider.valueAsNumber = playback.frame;
-    slider.ariaValueText = formatTime(replay.secondsAt(playback.frame));
+    slider.ariaValueText = timeOf(replay, playback.frame);
     bar.style.setProperty("--played", String(playback.playhead / last));
     if (canvas.clientWidth === drawnWidth) return;
     const { context, width } = prepareCanvas(canvas);

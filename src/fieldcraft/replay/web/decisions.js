@@ -21,8 +21,15 @@ import { formatNumber } from "./text.js";
  * @typedef {{ frame: number, plan: Plan }} Change
  */
 
+/** @type {Plan} */
+const NO_PLAN = { names: [], actions: [], lines: [], goals: [] };
+
 /** The recorded decisions of one bot. */
 export class DecisionTrace {
+  #replay;
+  /** @type {Change[] | undefined} */
+  #changes;
+
   /** @returns {DecisionTrace | null} Null if the replay hides its bots' source. */
   static of(/** @type {Replay} */ replay, /** @type {number} */ bot) {
     const number = replay.header.facts.brain_of_team?.[replay.teamOf(bot)];
@@ -31,28 +38,39 @@ export class DecisionTrace {
 
   /** @param {Replay} replay @param {number} bot @param {number} number The index of the bot's brain. */
   constructor(replay, bot, number) {
+    this.#replay = replay;
     this.bot = bot;
     /** @type {Brain} */
     this.brain = replay.header.facts.brains[number];
     this.sheet = replay.sheet(`thoughts/${number}`);
   }
 
-  /** The latest decision up to `frame`, or null if there is none yet. */
+  /** The latest decision up to `frame`. It is null if there is none yet, or the bot is out of play. */
   decisionAt(/** @type {number} */ frame) {
     const { rows, count } = this.sheet.rowsOfBot(this.bot, frame);
-    if (count === 0) return null;
+    if (count === 0 || !this.#replay.isActing(this.bot, frame)) return null;
     const row = rows[count - 1];
     return { row, frame: this.sheet.frameOf(row), plan: this.#planOf(row) };
   }
 
   /** @returns {Change[]} Up to `most` changes of plan up to `frame`, the latest first. */
   planChanges(/** @type {number} */ frame, /** @type {number} */ most) {
-    const { rows, count } = this.sheet.rowsOfBot(this.bot, frame);
+    const changes = (this.#changes ??= this.#listChanges());
+    const count = changes.findLastIndex((change) => change.frame <= frame) + 1;
+    return changes.slice(Math.max(count - most, 0), count).reverse();
+  }
+
+  /** @returns {Change[]} Every change of plan, in order. A bot's death ends its plan. */
+  #listChanges() {
+    const replay = this.#replay;
+    const { rows } = this.sheet.rowsOfBot(this.bot, 0);
     const changes = [];
-    for (let index = count - 1; index >= 0 && changes.length < most; index--) {
-      const plan = this.#planOf(rows[index]);
-      const isNew = index === 0 || planKey(plan) !== planKey(this.#planOf(rows[index - 1]));
-      if (isNew) changes.push({ frame: this.sheet.frameOf(rows[index]), plan });
+    let [next, latest, listed] = [0, NO_PLAN, NO_PLAN];
+    for (let frame = -replay.decisionLag; frame <= replay.lastFrame; frame++) {
+      if (next < rows.length && this.sheet.frameOf(rows[next]) === frame) latest = this.#planOf(rows[next++]);
+      const plan = replay.value("alive", this.bot, replay.frameOfOrders(frame)) ? latest : NO_PLAN;
+      if (plan !== listed && planKey(plan) !== planKey(listed)) changes.push({ frame, plan });
+      listed = plan;
     }
     return changes;
   }

@@ -7,7 +7,7 @@ import { prepareCanvas } from "../../web/canvas.js";
 import { BORDER, MUTED, teamColour, withTeamColour } from "../../web/colours.js";
 import { button, element, section } from "../../web/dom.js";
 import { countUpTo } from "./replay.js";
-import { describeResult, formatNumber, joinPhrases, logPanel, withSpaces } from "./text.js";
+import { describeResult, formatNumber, joinPhrases, logPanel, timeOf, withSpaces } from "./text.js";
 
 const MAX_BOTS_LISTED = 48; // bots; the rest are picked in the scene, or by number
 const MAX_TEAM_COLUMNS = 4; // with more teams, the result has a row for each team
@@ -51,7 +51,6 @@ function roster(/** @type {Playback} */ playback) {
     max: String(replay.botCount - 1),
     placeholder: "Any bot, by number",
   });
-  number.onkeydown = (event) => event.stopPropagation();
   number.onchange = () => number.value && number.reportValidity() && playback.select(number.valueAsNumber);
 
   const update = (/** @type {number} */ frame) => {
@@ -61,7 +60,7 @@ function roster(/** @type {Playback} */ playback) {
     }
   };
   return {
-    element: section("Click a bot to see why", "roster", ...rows, badges.size < replay.botCount && number),
+    element: section("Choose a bot to see why", "roster", ...rows, badges.size < replay.botCount && number),
     update,
   };
 }
@@ -72,7 +71,7 @@ function eventLog(/** @type {Playback} */ playback) {
     const event = markedEvents[index];
     const text = joinPhrases(replay, scene.describeEvent(event));
     const onClick = () => (playback.step(event.frame - 1 - playback.frame), playback.select(event.bot));
-    return { seconds: replay.secondsAt(event.frame), text, onClick };
+    return { time: timeOf(replay, event.frame), text, onClick };
   };
   return logPanel("Events", (frame) => countUpTo(markedFrames, frame), entryAt);
 }

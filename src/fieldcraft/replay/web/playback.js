@@ -12,7 +12,7 @@ export class Playback {
   playing = false;
   /** @type {"match" | "bot"} */
   tab = "match";
-  /** @type {boolean | null} Whether the sidebar is open. While null, it is open if there is room. */
+  /** @type {boolean | null} Whether the sidebar is open. While null, it is open if there is room or a bot is selected. */
   panel = null;
   help = false;
 

@@ -7,18 +7,24 @@ import { botPanels } from "./bot-panel.js";
 import { layerBar, playbackBar, resultBanner, topBar } from "./controls.js";
 import { DecisionTrace } from "./decisions.js";
 import { decodeBase64, decodeReplay } from "./format.js";
+import { killFeed } from "./kill-feed.js";
 import { matchPanels } from "./match-panel.js";
+import { drawPlaces } from "./place-marks.js";
 import { Playback } from "./playback.js";
 import { QueryOverlay } from "./query-overlay.js";
 import { openScene } from "./scene.js";
-import { handleKey, helpCard } from "./shortcuts.js";
+import { helpCard, Keyboard } from "./shortcuts.js";
 import { loadViewer, Viewport } from "./viewport.js";
 
-const MIN_WIDTH_FOR_SIDEBAR = 900; // pixels
+// These are the player's own size, in pixels.
+const MIN_WIDTH_FOR_SIDEBAR = 900;
+const NARROW = 640; // below this width, player.css puts the sidebar under the scene
+const MIN_HEIGHT_FOR_SIDEBAR_BELOW = 640;
+
 const MAX_FRAME_TIME = 0.25; // seconds; so a hidden browser tab does not play on
 
 /**
- * @typedef {ViewState & Pick<Playback, "speed" | "playing" | "tab" | "panel"> & { game: string, seconds: number }} PlayerState
+ * @typedef {ViewState & Pick<Playback, "speed" | "playing" | "tab" | "panel"> & { game: string, seconds: number, hasKeys: boolean }} PlayerState
  * @typedef {{ autoplay?: boolean, state?: Partial<PlayerState>, viewer?: Viewer }} PlayerOptions
  */
 
@@ -38,6 +44,7 @@ export class Player {
   #playback;
   #viewport;
   #parts;
+  #keyboard;
   #resizeObserver = new ResizeObserver(() => this.#draw());
   #request = 0;
   #drawnAt = 0;
@@ -58,13 +65,20 @@ export class Player {
     );
 
     const top = topBar(playback, () => playback.set({ panel: !this.#hasPanel }));
-    const [bottom, side, ...cards] = [playbackBar, sidebar, layerBar, resultBanner, helpCard].map((create) =>
-      create(playback),
-    );
+    const makers = [playbackBar, sidebar, layerBar, killFeed, resultBanner, helpCard];
+    const [bottom, side, layers, feed, banner, help] = makers.map((create) => create(playback));
     const queries = (this.#viewport.overlay = new QueryOverlay(playback, this.#viewport.canvas));
-    const overlays = [queries, ...cards];
-    const main = element("div", "viewport", this.#viewport.canvas, ...overlays.map((part) => part.element));
-    this.#parts = [top, bottom, side, ...overlays];
+    this.#viewport.foreground = { draw: (context) => drawPlaces(context, playback) };
+    const overScene = element("div", "over-scene", layers.element, feed.element);
+    const main = element(
+      "div",
+      "viewport",
+      this.#viewport.canvas,
+      queries.element,
+      overScene,
+      banner.element,
+    );
+    this.#parts = [top, bottom, side, queries, layers, feed, banner, help];
     this.element = element(
       "div",
       { className: "replay", tabIndex: 0 },
@@ -72,8 +86,9 @@ export class Player {
       main,
       side.element,
       bottom.element,
+      help.element,
     );
-    this.element.onkeydown = (event) => handleKey(playback, event);
+    this.#keyboard = new Keyboard(this.element, playback, state.hasKeys ?? false);
     setChildren(host, this.element);
     this.#resizeObserver.observe(this.element);
 
@@ -124,17 +139,21 @@ export class Player {
       panel,
       game: this.header.game,
       seconds: this.seconds,
+      hasKeys: this.#keyboard.isActive,
     };
   }
 
   destroy() {
     cancelAnimationFrame(this.#request);
     this.#resizeObserver.disconnect();
+    this.#keyboard.destroy();
     this.element.remove();
   }
 
   get #hasPanel() {
-    return this.#playback.panel ?? this.element.clientWidth >= MIN_WIDTH_FOR_SIDEBAR;
+    const { clientWidth: width, clientHeight: height } = this.element;
+    const hasRoom = width < NARROW ? height >= MIN_HEIGHT_FOR_SIDEBAR_BELOW : width >= MIN_WIDTH_FOR_SIDEBAR;
+    return this.#playback.panel ?? (hasRoom || this.#playback.viewState.selected !== null);
   }
 
   #drawSoon() {
@@ -196,6 +215,7 @@ function sidebar(/** @type {Playback} */ playback) {
       setChildren(body, ...panels.map((panel) => panel.element));
       tabs.match.ariaPressed = String(bot === null);
       tabs.bot.ariaPressed = String(bot !== null);
+      body.scrollTop = 0;
       shownBot = bot;
     }
     const wanted = `${bot} ${viewState.selected} ${viewState.query} ${playback.frame} ${aside.clientWidth}`;
@@ -209,12 +229,16 @@ function sidebar(/** @type {Playback} */ playback) {
 export async function openPage(/** @type {Viewer} */ viewer) {
   const parameters = new URLSearchParams(location.hash.slice(1));
   const [seconds, bot] = ["t", "bot"].map((name) => Number.parseFloat(parameters.get(name) ?? ""));
-  const state = { seconds: seconds || 0, selected: Number.isInteger(bot) && bot >= 0 ? bot : undefined };
+  const state = {
+    seconds: seconds || 0,
+    selected: Number.isInteger(bot) && bot >= 0 ? bot : undefined,
+    hasKeys: true,
+  };
   const autoplay = !parameters.has("t") && !matchMedia("(prefers-reduced-motion: reduce)").matches;
   try {
     const bytes = decodeBase64(document.getElementById("fieldcraft-replay")?.textContent ?? "");
     const player = await mountPlayer(document.body, bytes, { viewer, state, autoplay });
-    player.element.focus();
+    if (window.top === window) player.element.focus(); // in a frame, it would take the keys from its host
     Object.assign(window, { player });
   } catch (error) {
     const cause = error instanceof Error ? error.message : String(error);

@@ -32,6 +32,9 @@ export const QUERY_LAYER = {
   on: true,
 };
 
+/** @type {Sample[]} */
+const NO_SAMPLES = [];
+
 /** @type {WeakMap<Replay, Map<number, QueryTrace | null>>} */
 const traces = new WeakMap();
 
@@ -72,7 +75,8 @@ export class QueryTrace {
 
   /** The latest sample of each query that the bot is asking in a frame, in the program's order. */
   askedAt(/** @type {number} */ frame) {
-    return this.#asked[this.replay.sheet("queries").rowsOfBot(this.bot, frame).count - 1] ?? [];
+    if (!this.replay.isActing(this.bot, frame)) return NO_SAMPLES;
+    return this.#asked[this.replay.sheet("queries").rowsOfBot(this.bot, frame).count - 1] ?? NO_SAMPLES;
   }
 
   /**

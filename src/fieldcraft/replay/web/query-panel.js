@@ -8,7 +8,7 @@ import { element, listButton, section, setChildren } from "../../web/dom.js";
 import { FIRST_FILTER, PASSES, QUERY_LAYER } from "./queries.js";
 import { symbolOf } from "./query-overlay.js";
 import { SourceView } from "./source-view.js";
-import { formatNumber, formatTime } from "./text.js";
+import { formatNumber, timeOf } from "./text.js";
 
 /** @returns {Panel} */
 export function queriesPanel(/** @type {Playback} */ playback, /** @type {QueryTrace} */ trace) {
@@ -36,7 +36,7 @@ export function queriesPanel(/** @type {Playback} */ playback, /** @type {QueryT
     const [asked, drawn] = [trace.askedAt(frame), trace.drawnAt(frame, viewState.query)];
     if (shown[0] === asked && shown[1] === drawn) return;
     shown = [asked, drawn];
-    when.textContent = drawn ? `as judged at ${formatTime(replay.secondsAt(drawn.frame))}` : "";
+    when.textContent = drawn ? `as judged at ${timeOf(replay, drawn.frame)}` : "";
     if (!drawn) return void setChildren(body, element("p", "muted", "It is asking none."));
     const entries = asked.map((sample) =>
       Object.assign(

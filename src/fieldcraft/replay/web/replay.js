@@ -29,10 +29,15 @@
  * @typedef {{ x: number, y: number, z: number }} Point3
  */
 
+/** The sheets of what bots decide in a tick. They are stored with the frame at the end of that tick. */
+const DECIDED = /^(thoughts\/\d+|places|queries|routes|chat)$/;
+
 /** A table of numbers whose rows are grouped into frames. */
 export class Sheet {
   /** @type {Map<number, number[]> | undefined} */
   #rowsByBot;
+  /** How many frames earlier than they are stored the rows are dated. */
+  lag = 0;
 
   /**
    * @param {Record<string, ArrayLike<number>>} columns
@@ -52,11 +57,11 @@ export class Sheet {
   /** The rows of the frames from `first` to `last`, as a start and an end. */
   rowRange(/** @type {number} */ first, last = first) {
     const clamp = (/** @type {number} */ frame) => Math.max(0, Math.min(frame, this.starts.length - 1));
-    return [this.starts[clamp(first)], this.starts[clamp(last + 1)]];
+    return [this.starts[clamp(first + this.lag)], this.starts[clamp(last + this.lag + 1)]];
   }
 
   frameOf(/** @type {number} */ row) {
-    return countUpTo(this.starts, row) - 1;
+    return countUpTo(this.starts, row) - 1 - this.lag;
   }
 
   label(/** @type {string} */ column, /** @type {number} */ row) {
@@ -91,11 +96,19 @@ export class Sheet {
   }
 }
 
-/** A recorded match. Bots are numbered from 0, first team first. */
+/**
+ * A recorded match. Bots are numbered from 0, first team first.
+ *
+ * A frame is the state between two ticks. An event is dated at the end of its tick, when its effect shows.
+ * A decision is dated at the start of its tick, with the state that the bot sensed, as `--explain` dates it.
+ */
 export class Replay {
   constructor(/** @type {Header} */ header, /** @type {Map<string, Sheet>} */ sheets) {
     this.header = header;
     this.sheets = sheets;
+    /** In a recording of agents' inputs, a frame has what they sensed together with what they then decided. */
+    this.decisionLag = header.result?.ending === "recording" ? 0 : 1;
+    for (const [name, sheet] of sheets) if (DECIDED.test(name)) sheet.lag = this.decisionLag;
     this.bots = this.sheet("bots");
     this.botCount = this.bots.starts[1];
     /** @type {number[][]} The bots of each team. */
@@ -118,6 +131,17 @@ export class Replay {
 
   secondsAt(/** @type {number} */ frame) {
     return this.header.start + frame * this.header.interval;
+  }
+
+  /** The frame whose row of "bots" has the orders that were given at `frame`. */
+  frameOfOrders(/** @type {number} */ frame) {
+    return Math.min(frame + this.decisionLag, this.lastFrame);
+  }
+
+  /** Whether a bot lives through the tick that begins at `frame`. Otherwise it has no orders then. */
+  isActing(/** @type {number} */ bot, /** @type {number} */ frame) {
+    const later = this.frameOfOrders(frame);
+    return this.isSameLife(bot, frame, later) && this.value("alive", bot, later) > 0;
   }
 
   teamOf(/** @type {number} */ bot) {

@@ -2,6 +2,7 @@
 
 /** @import { Point } from "../../web/canvas.js" */
 /** @import { GameEvent, Point3, Replay } from "./replay.js" */
+import { PLACES_LAYER } from "./places.js";
 import { QUERY_LAYER } from "./queries.js";
 
 /**
@@ -28,12 +29,22 @@ import { QUERY_LAYER } from "./queries.js";
  * @typedef {{ bot: number } | string} Phrase Part of a sentence: a bot's name, or plain text.
  * @typedef {{ element: HTMLElement, update(frame: number): void }} Panel A section of the sidebar.
  *
+ * @typedef {object} Body What a bot covers in the picture, in pixels: a disc, which may be drawn out upwards.
+ * @property {Point} foot The centre of the disc.
+ * @property {number} height
+ * @property {number} radius
+ * @property {number} depth Of two bodies, the one with less is in front.
+ * @property {number} [foreshortening] The disc's height, as a share of its width.
+ * @property {number} [reach] How far from the body a click must still pick it, if parts of the bot stick out.
+ *
  * @typedef {object} Camera How the user moves a scene's camera, and where things were last drawn.
  * @property {(dx: number, dy: number, isAlternate: boolean) => void} drag
+ * @property {(dx: number, dy: number, twist: number) => void} [dragWithTwo] Two fingers move; `twist` is in radians.
  * @property {(factor: number, at?: Point) => void} zoom
  * @property {() => void} reset
  * @property {(position: Point3) => Point | null} toScreen
  * @property {(point: Point) => Point | null} toWorld
+ * @property {(positions: Point3[]) => (Point | null)[]} [projectLine] For a line that may pass behind the camera.
  *
  * @typedef {object} Scene One replay, as a game's viewer shows it.
  * @property {{ id: string, label: string, hint: string }[]} views The first is the default.
@@ -45,7 +56,9 @@ import { QUERY_LAYER } from "./queries.js";
  * @property {{ column: string, label: string }[]} charts
  * @property {Record<string, "tick" | "dot" | "flag" | "star">} timelineMarks The events to mark, by kind.
  * @property {(event: GameEvent) => Phrase[]} describeEvent
+ * @property {boolean} [hasKillFeed] Whether the latest deaths are listed over the scene.
  * @property {(bot: number, frame: number) => Stat[]} stats
+ * @property {(bot: number, playhead: number) => Body | null} [bodyOf] Without it, a bot is a point.
  * @property {(select: (bot: number) => void) => { match?: Panel[], bot?: Panel[] }} [panels]
  *
  * @typedef {{ createScene(replay: Replay, viewState: ViewState): Scene }} Viewer
@@ -71,6 +84,7 @@ export function openScene(
   };
   const scene = viewer.createScene(replay, viewState);
   if (replay.header.facts.queries) scene.layers = [...scene.layers, QUERY_LAYER];
+  if (replay.header.facts.places?.flat().length) scene.layers = [...scene.layers, PLACES_LAYER];
   viewState.view = (scene.views.find(({ id }) => id === earlier.view) ?? scene.views[0]).id;
   for (const { id, on } of scene.layers) viewState.layers[id] = earlier.layers?.[id] ?? Boolean(on);
   return { scene, viewState };

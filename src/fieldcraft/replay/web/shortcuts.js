@@ -5,6 +5,7 @@ import { button, element } from "../../web/dom.js";
 
 const SKIP = 5; // seconds
 const ZOOM = 1.3; // times, for each press
+const EDITING_KEY = /^(\d|Arrow.+|Home|End)$/; // the keys that a field for a number keeps to itself
 
 /** @type {[keys: string[], meaning: string, actions: Record<string, (playback: Playback) => void>][]} */
 const SHORTCUTS = [
@@ -29,12 +30,45 @@ const SHORTCUTS = [
 ];
 const ACTIONS = new Map(SHORTCUTS.flatMap(([, , actions]) => Object.entries(actions)));
 
-export function handleKey(/** @type {Playback} */ playback, /** @type {KeyboardEvent} */ event) {
-  const action = ACTIONS.get(event.key.toLowerCase());
-  if (!action || event.ctrlKey || event.metaKey || event.altKey || event.target instanceof HTMLSelectElement)
-    return;
-  event.preventDefault();
-  action(playback);
+/**
+ * Gives a player its keys, from when the user clicks or focuses anything in it until they do so elsewhere.
+ *
+ * It listens to the whole document, because a redraw may remove or hide the focused element, and the browser
+ * then sends keys to the body.
+ */
+export class Keyboard {
+  #listening = new AbortController();
+
+  /** @param {HTMLElement} player @param {Playback} playback @param {boolean} isActive Whether it starts so. */
+  constructor(player, playback, isActive) {
+    this.isActive = isActive;
+    const { signal } = this.#listening;
+    const isInside = (/** @type {Event} */ event) => event.composedPath().includes(player);
+    for (const type of ["pointerdown", "focusin"])
+      document.addEventListener(type, (event) => (this.isActive = isInside(event)), {
+        signal,
+        capture: true,
+      });
+
+    const onKey = (/** @type {KeyboardEvent} */ event) => {
+      const hasLostFocus = event.target === document.body && this.isActive && player.clientWidth > 0;
+      const action = (isInside(event) || hasLostFocus) && actionOf(event);
+      if (!action) return;
+      event.preventDefault(); // also on release, when Space would press a focused button
+      if (event.type === "keydown") action(playback);
+    };
+    document.addEventListener("keydown", onKey, { signal });
+    document.addEventListener("keyup", onKey, { signal });
+  }
+
+  destroy() {
+    this.#listening.abort();
+  }
+}
+
+function actionOf(/** @type {KeyboardEvent} */ { key, target, ctrlKey, metaKey, altKey }) {
+  const isTyping = target instanceof HTMLInputElement && target.type === "number" && EDITING_KEY.test(key);
+  return ctrlKey || metaKey || altKey || isTyping ? undefined : ACTIONS.get(key.toLowerCase());
 }
 
 export function helpCard(/** @type {Playback} */ playback) {
@@ -48,14 +82,14 @@ export function helpCard(/** @type {Playback} */ playback) {
     "div",
     "help",
     element("h2", "", "Shortcuts"),
-    element("dl", "", ...rows),
     mouse,
+    element("dl", "", ...rows),
     close,
   );
   const update = () => {
     const view = playback.scene.views.find(({ id }) => id === playback.viewState.view);
     card.hidden = !playback.help;
-    mouse.textContent = `${view?.hint} Scroll to zoom. Click a bot to see why it acts; double-click to follow it.`;
+    mouse.textContent = `${view?.hint} Scroll or pinch to zoom. Click or tap a bot to see why it acts, and twice to follow it.`;
   };
   return { element: card, update };
 }

@@ -19,10 +19,19 @@ export function formatPercent(/** @type {number} */ share) {
   return `${Math.round(100 * share)}%`;
 }
 
-/** Seconds as minutes, seconds and tenths, such as 1:05.3. */
-export function formatTime(/** @type {number} */ seconds) {
-  const tenths = Math.floor(seconds * 10 + 1e-6);
-  return `${Math.floor(tenths / 600)}:${((tenths % 600) / 10).toFixed(1).padStart(4, "0")}`;
+/** Seconds as minutes and seconds, such as 1:05.3. */
+export function formatTime(/** @type {number} */ seconds, decimals = 1) {
+  const perSecond = 10 ** decimals;
+  const parts = Math.floor(seconds * perSecond + 1e-6);
+  const rest = ((parts % (60 * perSecond)) / perSecond).toFixed(decimals);
+  return `${Math.floor(parts / (60 * perSecond))}:${rest.padStart(3 + decimals, "0")}`;
+}
+
+/** The time of a frame. It has hundredths of a second if tenths would not be exact for every frame. */
+export function timeOf(/** @type {Replay} */ replay, /** @type {number} */ frame) {
+  const tenths = 10 * replay.header.interval;
+  const decimals = Math.abs(tenths - Math.round(tenths)) < 1e-6 ? 1 : 2;
+  return formatTime(Number(Math.max(replay.secondsAt(frame), 0).toFixed(decimals)), decimals);
 }
 
 export function withSpaces(/** @type {string} */ name) {
@@ -50,7 +59,7 @@ export function joinPhrases(/** @type {Replay} */ replay, /** @type {Phrase[]} *
  * A panel that lists the latest entries of a log, newest first.
  * @param {string} title Also its CSS class, in lower case.
  * @param {(frame: number) => number} countAt How many entries there are by a frame.
- * @param {(index: number) => { seconds: number, text: Node, onClick(): void }} entryAt
+ * @param {(index: number) => { time: string, text: Node, onClick(): void }} entryAt
  * @returns {Panel}
  */
 export function logPanel(title, countAt, entryAt) {
@@ -60,8 +69,8 @@ export function logPanel(title, countAt, entryAt) {
     const count = countAt(frame);
     if (count === shownCount) return;
     const entries = Array.from({ length: Math.min(count, LOG_LENGTH) }, (_, back) => {
-      const { seconds, text, onClick } = entryAt(count - 1 - back);
-      return listButton(onClick, "entry", element("time", "", formatTime(seconds)), text);
+      const { time, text, onClick } = entryAt(count - 1 - back);
+      return listButton(onClick, "entry", element("time", "", time), text);
     });
     setChildren(list, ...entries, count === 0 && element("p", "muted", "Nothing yet."));
     shownCount = count;

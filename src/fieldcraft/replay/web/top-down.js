@@ -71,6 +71,11 @@ export class TopDownCamera extends Camera2D {
       this.panTo(this.toWorld({ x: 0, y: 0 }), { x: dx, y: dy });
     }
   }
+
+  dragWithTwo(/** @type {number} */ dx, /** @type {number} */ dy, /** @type {number} */ twist) {
+    if (!this.viewState.following) this.drag(dx, dy, false);
+    if (this.isTilted) this.pose.yaw += twist;
+  }
 }
 
 /** The bounds of the level's floor and see-through ground, widened by a border of wall. */

@@ -1,5 +1,6 @@
 // Drawing the bases, the bots, their shots and the flags.
 
+/** @import { Body } from "../../../replay/web/scene.js" */
 /** @import { Point } from "../../../web/canvas.js" */
 /** @import { DrawState } from "./layers.js" */
 import { caption, cross, disc, line, paint, polygon } from "../../../web/canvas.js";
@@ -33,20 +34,32 @@ export function drawBases(/** @type {DrawState} */ { context, replay, camera }) 
   });
 }
 
-export function drawEntities(/** @type {DrawState} */ state) {
-  const { context, replay, camera, playhead, selected, hidden } = state;
-  const frame = Math.floor(playhead);
+/** @returns {Body} A bot's disc, or in 2.5D its upright cylinder. A dead bot lies flat. */
+export function botBody(
+  /** @type {Pick<DrawState, "replay" | "camera" | "playhead">} */ { replay, camera, playhead },
+  /** @type {number} */ bot,
+) {
   const radius = Math.max(
     (replay.header.facts.diameter * camera.scale) / 2,
     replay.botCount <= SMALL_MATCH ? 6 : 2,
   );
+  const foot = camera.toScreen(replay.positionOf(bot, playhead));
+  const isUpright = camera.isTilted && replay.value("alive", bot, Math.floor(playhead)) > 0;
+  const { foreshortening } = camera;
+  return { foot, height: isUpright ? BOT_HEIGHT * radius : 0, radius, foreshortening, depth: -foot.y };
+}
+
+export function drawEntities(/** @type {DrawState} */ state) {
+  const { context, replay, camera, playhead, selected, hidden } = state;
+  const frame = Math.floor(playhead);
   /** @type {Sprite[]} */
   const sprites = replay.teams.flat().map((bot) => {
-    const foot = camera.toScreen(replay.positionOf(bot, playhead));
-    const head = { x: foot.x, y: foot.y - (camera.isTilted ? BOT_HEIGHT * radius : 0) };
+    const { foot, height, radius } = botBody(state, bot);
+    const head = { x: foot.x, y: foot.y - height };
     const isAlive = replay.value("alive", bot, frame) > 0;
     return { bot, foot, head, radius, isAlive, colour: teamColour(replay.teamOf(bot)) };
   });
+  const { radius } = sprites[0];
 
   const shown = sprites.filter(({ bot }) => !hidden.has(bot)).sort((one, other) => one.foot.y - other.foot.y);
   for (const { foot, colour } of shown.filter(({ isAlive }) => !isAlive)) {
@@ -63,8 +76,8 @@ export function drawEntities(/** @type {DrawState} */ state) {
     drawFlag(context, sprites[carrier[row]]?.head ?? camera.project(x[row], y[row]), radius, colour);
   });
   if (selected === null) return;
-  const { head, foot, isAlive } = sprites[selected];
-  disc(context, isAlive ? head : foot, radius + 4, { stroke: TEXT, width: 2 }, camera.foreshortening);
+  const { head } = sprites[selected];
+  disc(context, head, radius + 4, { stroke: TEXT, width: 2 }, camera.foreshortening);
   if (replay.header.result) caption(context, { x: head.x, y: head.y - radius - 15 }, replay.nameOf(selected));
 }
 

@@ -77,7 +77,8 @@ function routeAhead(/** @type {Replay} */ replay, /** @type {number} */ bot, /**
   const sheet = replay.sheet("routes");
   const frame = Math.floor(playhead);
   const { rows, count } = sheet.rowsOfBot(bot, frame);
-  if (count === 0 || !replay.value("walking", bot, frame)) return [];
+  if (count === 0 || !replay.isActing(bot, frame)) return [];
+  if (!replay.value("walking", bot, replay.frameOfOrders(frame))) return [];
   const earlier = sheet.rowsOfBot(bot, sheet.frameOf(rows[count - 1]) - 1).count;
   const corners = rows
     .slice(earlier, count)

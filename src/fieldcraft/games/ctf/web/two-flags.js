@@ -41,12 +41,13 @@ export function drawTwoFlagsLayers(
   for (let bot = 0; bot < replay.botCount; bot++) {
     const row = Math.floor(playhead) * replay.botCount + bot;
     const team = replay.teamOf(bot);
+    const isAlive = replay.value("alive", bot, Math.floor(playhead));
     const placeOf = (/** @type {string} */ name) =>
       camera.project(senses[`${name}_x`][row], senses[`${name}_y`][row]);
     if (layers.aim && senses.aim_target[row] >= 0 && !hidden.has(bot)) {
       drawAim(state, bot, senses.aim_target[row], senses.aim_left[row]);
     }
-    if (layers.noises && senses.noise[row] && (selected ?? bot) === bot) {
+    if (layers.noises && isAlive && senses.noise[row] && (selected ?? bot) === bot) {
       NOISE_RADII.forEach((radius, ring) => {
         const stroke = withAlpha(teamColour(team), 0.9 / (ring + 1));
         disc(context, placeOf("noise"), radius, { stroke, width: 1.5 }, camera.foreshortening);

@@ -11,7 +11,7 @@ import {
   levelBounds,
   TopDownCamera,
 } from "../../../replay/web/top-down.js";
-import { drawBases, drawEntities } from "./entities.js";
+import { botBody, drawBases, drawEntities } from "./entities.js";
 import { drawFieldsOfView, drawLegend, drawRoutes, drawTerrain, drawTrails } from "./layers.js";
 import { drawTwoFlagsLayers, timeToWave, TWO_FLAGS_FIGURES, TWO_FLAGS_LAYERS } from "./two-flags.js";
 
@@ -55,7 +55,11 @@ export function createScene(/** @type {Replay} */ replay, /** @type {ViewState} 
   return {
     views: [
       { id: "above", label: "From above", hint: "Drag to pan." },
-      { id: "tilted", label: "2.5D", hint: "Drag to pan, or with Shift or the right button to turn." },
+      {
+        id: "tilted",
+        label: "2.5D",
+        hint: "Drag to pan. To turn, drag with Shift or the right button, or twist two fingers.",
+      },
     ],
     liveView: "above",
     layers: [
@@ -71,6 +75,7 @@ export function createScene(/** @type {Replay} */ replay, /** @type {ViewState} 
     ...(twoFlags && TWO_FLAGS_FIGURES),
     timelineMarks: { death: "tick", pickup: "flag", drop: "dot", capture: "star" },
     describeEvent: ({ kind, bot }) => [{ bot }, EVENT_TEXTS[kind]],
+    bodyOf: (bot, playhead) => botBody({ replay, camera, playhead }, bot),
     stats: (bot, frame) => [
       {
         label: "Health",
@@ -79,7 +84,7 @@ export function createScene(/** @type {Replay} */ replay, /** @type {ViewState} 
       },
       twoFlags && !replay.value("alive", bot, frame)
         ? { label: "Returns in", text: timeToWave(replay, frame) }
-        : { label: "Order", text: replay.bots.label("action", frame * replay.botCount + bot) || "none" },
+        : { label: "Order", text: orderOf(replay, bot, frame) || "none" },
       {
         label: "At",
         text: ["x", "y"].map((axis) => formatNumber(replay.value(axis, bot, frame))).join(", "),
@@ -107,4 +112,10 @@ export function createScene(/** @type {Replay} */ replay, /** @type {ViewState} 
       drawLegend(state, layers);
     },
   };
+}
+
+/** The action that a bot carries out in the tick that begins at `frame`, or "" if it has none. */
+function orderOf(/** @type {Replay} */ replay, /** @type {number} */ bot, /** @type {number} */ frame) {
+  const row = replay.frameOfOrders(frame) * replay.botCount + bot;
+  return replay.isActing(bot, frame) ? replay.bots.label("action", row) : "";
 }

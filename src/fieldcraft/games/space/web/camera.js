@@ -168,6 +168,10 @@ export class PerspectiveCamera {
     this.viewState.following = false;
   }
 
+  dragWithTwo(/** @type {number} */ dx, /** @type {number} */ dy) {
+    if (!this.viewState.following && !this.isChasing) this.drag(dx, dy, true);
+  }
+
   zoom(/** @type {number} */ factor) {
     const { camera } = this.viewState;
     camera.zoom = Math.max(ZOOM_LIMITS.min, Math.min(camera.zoom * factor, ZOOM_LIMITS.max));

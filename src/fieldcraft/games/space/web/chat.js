@@ -2,7 +2,7 @@
 
 /** @import { Replay } from "../../../replay/web/replay.js" */
 /** @import { DrawState } from "./camera.js" */
-import { formatNumber, joinPhrases, logPanel } from "../../../replay/web/text.js";
+import { formatNumber, joinPhrases, logPanel, timeOf } from "../../../replay/web/text.js";
 import { disc, line } from "../../../web/canvas.js";
 import { teamColour, withAlpha } from "../../../web/colours.js";
 
@@ -24,7 +24,7 @@ export function chatPanel(/** @type {Replay} */ replay, /** @type {(bot: number)
       `: ${describeMessage(replay, row)}`,
     ]);
     text.title = text.textContent ?? "";
-    return { seconds: replay.secondsAt(chat.frameOf(row)), text, onClick: () => select(sender) };
+    return { time: timeOf(replay, chat.frameOf(row)), text, onClick: () => select(sender) };
   };
   return logPanel("Chat", (frame) => chat.rowRange(frame)[1], entryAt);
 }

@@ -1,70 +1,41 @@
-// The network layers and panel: where one peer believes the ships are, and its links in the overlay.
+// The network layers and panel: where one peer believes the ships are, its mistakes, and its links.
 
-/** @import { Context } from "../../../web/canvas.js" */
+/** @import { Context, Point } from "../../../web/canvas.js" */
 /** @import { Replay } from "../../../replay/web/replay.js" */
 /** @import { Panel, ViewState } from "../../../replay/web/scene.js" */
 /** @import { DrawState } from "./camera.js" */
-import { formatNumber } from "../../../replay/web/text.js";
+/** @import { Mistake } from "./knowledge.js" */
+/** @import { LegendEntry } from "./legend.js" */
+import { formatNumber, joinPhrases } from "../../../replay/web/text.js";
 import { caption, disc, line, polygon } from "../../../web/canvas.js";
-import { BACKGROUND, MUTED, teamColour, TEXT, withAlpha } from "../../../web/colours.js";
-import { button, element, fillList, section } from "../../../web/dom.js";
-import { addScaled, distance, positionAt } from "./vectors.js";
+import { BACKGROUND, teamColour, TEXT, withAlpha } from "../../../web/colours.js";
+import { button, element, fillList, section, setChildren } from "../../../web/dom.js";
+import { knowledgeOf, peerOf, TOLERANCE } from "./knowledge.js";
 
 const LINK = "#c9ced6";
-const MISSED = "#f0e442";
 const SERVER = { x: 0, y: 0, z: 600 }; // where the server is drawn; the game gives it no position
-
-/** The peer to show: the selected ship's, or null if that was not recorded. By default, the first. */
-function peerOf(/** @type {Replay} */ replay, /** @type {number | null} */ selected) {
-  /** @type {number[]} */
-  const peers = replay.header.facts.network.peers;
-  return selected === null ? peers[0] : peers.includes(selected) ? selected : null;
-}
-
-/** A peer's `beliefs`, the ships `near` it, those of them it has `missed`, and its linked `hosts`. */
-function knowledgeOf(/** @type {Replay} */ replay, /** @type {number} */ peer, /** @type {number} */ frame) {
-  const beliefSheet = replay.sheet("beliefs");
-  const links = replay.sheet("links");
-  const { vision } = replay.header.facts;
-  const rowsOf = (/** @type {typeof beliefSheet} */ sheet) => {
-    const [start, end] = sheet.rowRange(frame);
-    return Array.from({ length: end - start }, (_, index) => start + index).filter(
-      (row) => sheet.columns.peer[row] === peer,
-    );
-  };
-  const here = replay.positionOf(peer, frame);
-  const beliefs = rowsOf(beliefSheet)
-    .filter((row) => beliefSheet.columns.alive[row] && beliefSheet.columns.bot[row] !== peer)
-    .map((row) => {
-      const ship = beliefSheet.columns.bot[row];
-      const error = positionAt(beliefSheet.columns, row, "error_");
-      return {
-        ship,
-        position: addScaled(replay.positionOf(ship, frame), error),
-        error: Math.hypot(error.x, error.y, error.z),
-        age: beliefSheet.columns.age[row],
-      };
-    });
-  const known = new Set(beliefs.map(({ ship }) => ship));
-  const near = replay.teams
-    .flat()
-    .filter(
-      (ship) =>
-        ship !== peer &&
-        replay.value("alive", ship, frame) &&
-        distance(replay.positionOf(ship, frame), here) <= vision,
-    );
-  const hosts = [...new Set(rowsOf(links).map((row) => links.columns.host[row]))].filter(
-    (host) => host !== peer,
-  );
-  return { beliefs, near, missed: near.filter((ship) => !known.has(ship)), hosts };
-}
+const LABEL = { width: 100, height: 13 }; // pixels that the name beside a mistake keeps clear of others
+const MISTAKES = {
+  missed: { title: "Missed", sign: "?", colour: "#f0e442", help: "In vision, but unknown to the peer" },
+  phantom: {
+    title: "Phantom",
+    sign: "×",
+    colour: "#ff7ab8",
+    help: `Believed to be in vision, but dead, or beyond vision and over ${TOLERANCE} m from there`,
+  },
+  misplaced: {
+    title: "Misplaced",
+    sign: "!",
+    colour: "#ff8f66",
+    help: `In vision, but over ${TOLERANCE} m from where the peer believes`,
+  },
+};
 
 export function drawNetwork(/** @type {DrawState} */ state, /** @type {Record<string, boolean>} */ layers) {
-  const { context, replay, camera, playhead, width, height } = state;
+  const { context, replay, camera, playhead } = state;
   const peer = peerOf(replay, state.selected);
   if (peer === null) return;
-  const { beliefs, missed, hosts } = knowledgeOf(replay, peer, Math.floor(playhead));
+  const { beliefs, mistakes, hosts } = knowledgeOf(replay, peer, Math.floor(playhead));
   const here = replay.positionOf(peer, playhead);
   for (const host of layers.links ? hosts : []) {
     const position = host < replay.botCount ? replay.positionOf(host, playhead) : SERVER;
@@ -72,43 +43,65 @@ export function drawNetwork(/** @type {DrawState} */ state, /** @type {Record<st
     const point = position === SERVER && camera.toScreen(position);
     if (point) caption(context, { x: point.x, y: point.y - 8 }, "server", LINK);
   }
-  if (layers.beliefs) {
-    line(context, camera.projectCircle(here, replay.header.facts.vision, 72), {
-      stroke: withAlpha(TEXT, 0.3),
-      dash: [6, 6],
+  if (!layers.beliefs) return;
+  line(context, camera.projectCircle(here, replay.header.facts.vision, 72), {
+    stroke: withAlpha(TEXT, 0.3),
+    dash: [6, 6],
+  });
+  for (const { ship, position } of beliefs) {
+    const point = camera.toScreenIfVisible(position, 0);
+    line(context, camera.projectLine([position, replay.positionOf(ship, playhead)]), {
+      stroke: withAlpha(teamColour(replay.teamOf(ship)), 0.8),
+      dash: [2, 3],
     });
-    for (const { ship, position } of beliefs) {
-      const point = camera.toScreenIfVisible(position, 0);
-      const colour = teamColour(replay.teamOf(ship));
-      line(context, camera.projectLine([position, replay.positionOf(ship, playhead)]), {
-        stroke: withAlpha(colour, 0.8),
-        dash: [2, 3],
-      });
-      if (point) drawBeliefMark(context, point);
-    }
-    for (const point of missed.map((ship) => camera.toScreenIfVisible(replay.positionOf(ship, playhead), 0)))
-      if (point) drawUnknownMark(context, { x: point.x + 13, y: point.y - 11 });
+    if (point) drawBeliefMark(context, point);
   }
+  drawMistakes(state, mistakes);
+}
 
-  const [x, y] = [width - 270, height - 18];
-  const notes = [
-    `Where ${replay.nameOf(peer)} believes a ship is`,
-    "In its vision, but unknown to it",
-    "Its links in the overlay",
+/** Mark each mistake where the peer believes the ship to be, or where it is if it is missed. */
+function drawMistakes(
+  /** @type {DrawState} */ { context, replay, camera, playhead },
+  /** @type {Mistake[]} */ mistakes,
+) {
+  /** @type {Point[]} */
+  const labels = [];
+  const isTaken = (/** @type {Point} */ at) =>
+    labels.some(({ x, y }) => Math.abs(x - at.x) < LABEL.width && Math.abs(y - at.y) < LABEL.height);
+  for (const { kind, ship, belief } of mistakes) {
+    const point = camera.toScreenIfVisible(belief?.position ?? replay.positionOf(ship, playhead), 0);
+    if (!point) continue;
+    const { colour } = MISTAKES[kind];
+    if (belief) drawBeliefMark(context, point, colour);
+    drawMistakeMark(context, { x: point.x + 13, y: point.y - 11 }, kind);
+    const at = [1, 2]
+      .map((up) => ({ x: point.x + 24, y: point.y - up * LABEL.height }))
+      .find((p) => !isTaken(p));
+    if (!at) continue;
+    labels.push(at);
+    caption(context, at, `#${ship} ${kind}`, colour, "left");
+  }
+}
+
+/** @returns {LegendEntry[]} */
+export function networkLegend(
+  /** @type {DrawState} */ { replay, selected },
+  /** @type {Record<string, boolean>} */ layers,
+) {
+  const peer = peerOf(replay, selected);
+  if (peer === null) return [];
+  /** @type {LegendEntry[]} */
+  const beliefs = [
+    { text: `Where #${peer} believes a ship is`, draw: drawBeliefMark },
+    ...kindsOfMistake().map((kind) => ({
+      text: MISTAKES[kind].title,
+      draw: (/** @type {Context} */ context, /** @type {Point} */ at) => drawMistakeMark(context, at, kind),
+    })),
   ];
-  notes.forEach((note, index) =>
-    caption(context, { x: x + 16, y: y - 22 * (2 - index) }, note, MUTED, "left"),
-  );
-  drawBeliefMark(context, { x, y: y - 44 });
-  drawUnknownMark(context, { x, y: y - 22 });
-  line(
-    context,
-    [
-      { x: x - 7, y },
-      { x: x + 7, y },
-    ],
-    { stroke: LINK },
-  );
+  return [
+    ...(layers.beliefs ? beliefs : []),
+    ...(layers.links ? [{ text: "Link", draw: drawLinkMark }] : []),
+  ];
 }
 
 /** @returns {Panel} */
@@ -120,6 +113,7 @@ export function networkPanel(
   /** @type {{ overlay: string, peers: number[] }} */
   const { overlay, peers } = replay.header.facts.network;
   const figures = element("dl", "senses");
+  const list = element("div", "mistakes");
   const whose = element("span", "aside");
   const others = element(
     "div",
@@ -131,51 +125,86 @@ export function networkPanel(
       ...peers.map((peer) => button(String(peer), replay.nameOf(peer), () => select(peer))),
     ),
   );
-  const node = section(`Network: ${overlay}`, "network", figures, others);
+  const node = section(`Network: ${overlay}`, "network", figures, list, others);
   node.firstElementChild?.append(whose);
 
   const update = (/** @type {number} */ frame) => {
     const peer = peerOf(replay, viewState.selected);
     others.hidden = peer !== null;
-    figures.hidden = peer === null;
+    figures.hidden = list.hidden = peer === null;
     whose.textContent = peer === null ? "" : `as ${replay.nameOf(peer)} has it`;
     if (peer === null) return;
-    const { beliefs, near, missed, hosts } = knowledgeOf(replay, peer, frame);
-    const seen = beliefs.filter(({ ship }) => near.includes(ship));
-    /** @param {"error" | "age"} name @param {number} times @param {string} unit */
-    const median = (name, times, unit) => {
-      const values = seen.map((belief) => belief[name]).sort((one, other) => one - other);
-      return values.length > 0
-        ? `${formatNumber(Math.round(values[values.length >> 1] * times))} ${unit}`
-        : "–";
-    };
-    const rows = {
-      "Known in vision": `${near.length - missed.length} of ${near.length}`,
-      Links: String(hosts.length),
-      "Median error": median("error", 1, "m"),
-      "Median age": median("age", 1000, "ms"),
-    };
-    fillList(figures, Object.entries(rows));
+    const { beliefs, near, mistakes, hosts } = knowledgeOf(replay, peer, frame);
+    const known = beliefs.filter(({ ship }) => near.has(ship));
+    const phantoms = mistakes.flatMap(({ kind, belief }) => (kind === "phantom" && belief ? [belief] : []));
+    const errors = [...known, ...phantoms].map(({ error }) => error);
+    const ages = [...known, ...phantoms].map(({ age }) => 1000 * age);
+    fillList(figures, [
+      ["Known in vision", `${known.length} of ${near.size}`],
+      ["Links", String(hosts.size)],
+      ["Median error", withUnit(median(errors), "m")],
+      ["Worst error", withUnit(Math.max(...errors), "m")],
+      ["Median age", withUnit(median(ages), "ms")],
+      ...kindsOfMistake().map((wanted) => {
+        const count = mistakes.filter(({ kind }) => kind === wanted).length;
+        return /** @type {[string, string]} */ ([MISTAKES[wanted].title, String(count)]);
+      }),
+    ]);
+    const rows = mistakes.map((mistake) => mistakeRow(replay, mistake));
+    setChildren(
+      list,
+      ...rows,
+      rows.length === 0 && element("p", "muted", "No ship is missed, phantom or misplaced."),
+    );
   };
   return { element: node, update };
 }
 
-/** @param {Context} context @param {{ x: number, y: number }} point */
-function drawBeliefMark(context, { x, y }) {
-  polygon(
-    context,
-    [
-      [-6, -6],
-      [6, -6],
-      [6, 6],
-      [-6, 6],
-    ].map(([dx, dy]) => ({ x: x + dx, y: y + dy })),
-    { stroke: TEXT, width: 1.5 },
-  );
+function mistakeRow(/** @type {Replay} */ replay, /** @type {Mistake} */ mistake) {
+  const { kind, ship, belief, believedRange, range } = mistake;
+  const truth = range === null ? "dead" : `${withUnit(range, "m")} away`;
+  const texts = {
+    missed: ` is ${truth}`,
+    phantom: ` seems ${withUnit(believedRange ?? NaN, "m")} away, is ${truth}`,
+    misplaced: ` is ${truth}, off by ${withUnit(belief?.error ?? NaN, "m")}`,
+  };
+  const label = element("span", "", MISTAKES[kind].title);
+  label.style.color = MISTAKES[kind].colour;
+  const sentence = joinPhrases(replay, [{ bot: ship }, texts[kind]]);
+  return element("div", { className: kind, title: MISTAKES[kind].help }, label, sentence);
 }
 
-/** @param {Context} context @param {{ x: number, y: number }} point */
-function drawUnknownMark(context, point) {
-  disc(context, point, 7, { fill: BACKGROUND, stroke: MISSED, width: 1.5 });
-  caption(context, point, "?", MISSED);
+function kindsOfMistake() {
+  return /** @type {Mistake["kind"][]} */ (Object.keys(MISTAKES));
+}
+
+function median(/** @type {number[]} */ values) {
+  return [...values].sort((one, other) => one - other)[values.length >> 1];
+}
+
+/** A whole number with its unit, or a dash if there is no number. */
+function withUnit(/** @type {number} */ value, /** @type {string} */ unit) {
+  return Number.isFinite(value) ? `${formatNumber(Math.round(value))} ${unit}` : "–";
+}
+
+function drawBeliefMark(/** @type {Context} */ context, /** @type {Point} */ { x, y }, stroke = TEXT) {
+  const corners = [
+    [-6, -6],
+    [6, -6],
+    [6, 6],
+    [-6, 6],
+  ].map(([dx, dy]) => ({ x: x + dx, y: y + dy }));
+  polygon(context, corners, { stroke, width: 1.5 });
+}
+
+/** @param {Context} context @param {Point} point @param {Mistake["kind"]} kind */
+function drawMistakeMark(context, point, kind) {
+  const { sign, colour } = MISTAKES[kind];
+  disc(context, point, 7, { fill: BACKGROUND, stroke: colour, width: 1.5 });
+  caption(context, point, sign, colour);
+}
+
+function drawLinkMark(/** @type {Context} */ context, /** @type {Point} */ { x, y }) {
+  const ends = [-7, 7].map((dx) => ({ x: x + dx, y }));
+  line(context, ends, { stroke: LINK });
 }

@@ -2,8 +2,9 @@
 
 /** @import { Context, Point } from "../../../web/canvas.js" */
 /** @import { DrawState, Projected, Solid } from "./camera.js" */
+/** @import { LegendEntry } from "./legend.js" */
 /** @import { Vector } from "./vectors.js" */
-import { caption, disc, line, polygon } from "../../../web/canvas.js";
+import { disc, line, polygon } from "../../../web/canvas.js";
 import { mix, teamColour, withAlpha } from "../../../web/colours.js";
 import {
   addScaled,
@@ -202,13 +203,11 @@ function sizeAt(/** @type {Projected} */ point) {
   return Math.max(ICON_SIZE.least, Math.min(ICON_SIZE.metres * point.scale, ICON_SIZE.most));
 }
 
-export function drawLegend(/** @type {DrawState} */ { context, height }) {
-  const y = height - 18;
-  drawPointIcon(context, { x: 22, y }, 6, UNOWNED, false);
-  caption(context, { x: 34, y }, "Upgrade point, in its owner's colour", UNOWNED, "left");
-  drawGeneratorIcon(context, { x: 280, y }, 6);
-  caption(context, { x: 294, y }, "Shield generator", UNOWNED, "left");
-}
+/** @type {LegendEntry[]} */
+export const LANDMARK_LEGEND = [
+  { text: "Upgrade point", draw: (context, centre) => drawPointIcon(context, centre, 6, UNOWNED, false) },
+  { text: "Shield generator", draw: (context, centre) => drawGeneratorIcon(context, centre, 6) },
+];
 
 /** @param {DrawState} state @param {number} index @param {Vector} position @param {Projected} point */
 function drawUpgradePoint({ context, camera, replay, playhead }, index, position, point) {

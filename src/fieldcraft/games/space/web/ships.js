@@ -1,5 +1,7 @@
 // Drawing ships, with their trails, bullets and explosions.
 
+/** @import { Replay } from "../../../replay/web/replay.js" */
+/** @import { Body } from "../../../replay/web/scene.js" */
 /** @import { Context } from "../../../web/canvas.js" */
 /** @import { DrawState, Projected, Solid } from "./camera.js" */
 /** @import { Vector } from "./vectors.js" */
@@ -148,8 +150,15 @@ export function drawLabels(/** @type {DrawState} */ state) {
   }
 }
 
+/** @returns {Body | null} The middle of a ship that is drawn at `point`, which its hull surely covers. */
+export function shipBody(/** @type {Replay} */ replay, /** @type {Projected | null} */ point) {
+  if (!point) return null;
+  const size = sizeOf({ replay }, point);
+  return { foot: point, height: 0, radius: size / 2, reach: 1.5 * size, depth: point.depth };
+}
+
 /** The radius at which a ship is drawn, in pixels. */
-function sizeOf(/** @type {DrawState} */ { replay }, /** @type {Projected} */ point) {
+function sizeOf(/** @type {{ replay: Replay }} */ { replay }, /** @type {Projected} */ point) {
   return Math.max(replay.header.facts.ship_radius * point.scale, replay.botCount <= SMALL_MATCH ? 10 : 3.5);
 }
 

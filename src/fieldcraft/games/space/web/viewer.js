@@ -5,9 +5,11 @@
 import { formatNumber, formatPercent } from "../../../replay/web/text.js";
 import { PerspectiveCamera } from "./camera.js";
 import { chatPanel, drawChat } from "./chat.js";
-import { drawNetwork, networkPanel } from "./network.js";
-import { asteroidSolids, drawGrid, drawLegend, drawSky, landmarkSolids } from "./scenery.js";
-import { drawCombatEffects, drawHeights, drawLabels, drawTrails, shipSolids } from "./ships.js";
+import { drawLegend } from "./legend.js";
+import { drawNetwork, networkLegend, networkPanel } from "./network.js";
+import { drawEnemyPointers } from "./pointers.js";
+import { asteroidSolids, drawGrid, drawSky, LANDMARK_LEGEND, landmarkSolids } from "./scenery.js";
+import { drawCombatEffects, drawHeights, drawLabels, drawTrails, shipBody, shipSolids } from "./ships.js";
 import { distance } from "./vectors.js";
 
 /** @type {Layer[]} */
@@ -32,7 +34,11 @@ export function createScene(/** @type {Replay} */ replay, /** @type {ViewState} 
   const camera = new PerspectiveCamera(replay, viewState);
   return {
     views: [
-      { id: "orbit", label: "3D", hint: "Drag to turn, or with Shift or the right button to pan." },
+      {
+        id: "orbit",
+        label: "3D",
+        hint: "Drag to turn. To pan, drag with Shift, the right button or two fingers.",
+      },
       { id: "above", label: "From above", hint: "Drag to pan." },
       { id: "chase", label: "Chase", hint: "Behind the chosen ship." },
     ],
@@ -46,6 +52,8 @@ export function createScene(/** @type {Replay} */ replay, /** @type {ViewState} 
     ],
     timelineMarks: { death: "tick", capture: "dot" },
     describeEvent,
+    hasKillFeed: true,
+    bodyOf: (ship, playhead) => shipBody(replay, camera.toScreen(replay.positionOf(ship, playhead))),
     stats: (ship, frame) => {
       const [shield, energy] = ["health", "energy"].map((name) => replay.value(name, ship, frame));
       const hasFlown = frame > 0 && replay.isSameLife(ship, frame - 1, frame);
@@ -83,7 +91,9 @@ export function createScene(/** @type {Replay} */ replay, /** @type {ViewState} 
       if (layers.chat) drawChat(state);
       if (layers.beliefs || layers.links) drawNetwork(state, layers);
       drawLabels(state);
-      if (replay.header.result) drawLegend(state);
+      if (!replay.header.result) return; // the match is live, and its host draws the rest
+      if (selected !== null && (viewState.following || camera.isChasing)) drawEnemyPointers(state, selected);
+      drawLegend(state, [...LANDMARK_LEGEND, ...(network ? networkLegend(state, layers) : [])]);
     },
   };
 }
