@@ -7,37 +7,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from replay_page import DRAWN, press, screen_position
 from tactical_bots import HIDER, Hide
 
 import fieldcraft as fc
 from fieldcraft.lab.match import load_matchup
 
 from support import SAMPLES
-
-DRAWN = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
-
-
-@pytest.fixture
-def show(page, tmp_path):
-    def show(replay, place="t=0"):
-        replay.save(tmp_path / "match.html")
-        page.goto(f"{(tmp_path / 'match.html').as_uri()}#{place}")
-        page.wait_for_selector(".replay")
-
-    return show
-
-
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-    page.evaluate(DRAWN)
-
-
-def screen_position(page, bot):
-    """Where a bot is drawn, in the window."""
-    page.evaluate(DRAWN)
-    box, point = page.locator(".scene").bounding_box(), page.evaluate("(bot) => player.toScreen(bot)", bot)
-    return box["x"] + point["x"], box["y"] + point["y"]
 
 
 def picture(page):
@@ -105,7 +81,6 @@ def test_a_layer_of_two_flags_draws_only_when_there_is_something_to_show(page, s
         "(name) => player.replay.sheet('senses').columns[name].findIndex((v) => v > 0)", column
     )
     for seconds, differs in ((0, False), (row // 10 / 10 + 0.01, True)):
-        page.goto("about:blank")
         show(recorded("two_flags"), f"t={seconds}")
         press(page)
         before = picture(page)
@@ -173,7 +148,7 @@ def test_every_view_and_every_layer_changes_the_picture(name, views, layers, pag
     if name == "networked":  # to a moment when somebody speaks
         page.evaluate("player.seek(player.replay.sheet('chat').frameOf(20) / 10)")
         press(page, "-", "-", "-")
-    expect(page.locator(".layers button")).to_have_count(layers)
+    expect(page.locator(".layers button")).to_have_count(layers + 1)  # Places needs a selected bot
     pictures = [picture(page)]
     for key in [*map(str, range(1, layers + 1)), *"v" * (views - 1)]:
         press(page, key)
@@ -190,7 +165,7 @@ def test_a_click_on_a_bot_lights_its_deciding_line_and_lists_its_changes_of_plan
     page.mouse.click(*screen_position(page, 2))
     expect(page.locator(".bot-header h1")).to_have_text("tactician #2")
     for decision in decisions:
-        page.evaluate("(seconds) => player.seek(seconds)", decision.game_seconds + 0.1)
+        page.evaluate("(seconds) => player.seek(seconds)", decision.game_seconds)
         (reason,) = decision.reasons
         expect(page.locator(".line.acts code")).to_have_text(reason.line.text)
         expect(page.locator(".line.acts")).to_be_in_viewport()
@@ -198,7 +173,7 @@ def test_a_click_on_a_bot_lights_its_deciding_line_and_lists_its_changes_of_plan
     lines = [f"line {decision.reasons[0].line.number}" for decision in reversed(decisions)]
     expect(page.locator(".changes .entry .muted")).to_have_text(lines)
     page.locator(".changes .entry").last.click()
-    expect(page.locator(".clock time")).to_have_text("0:00.1")
+    expect(page.locator(".clock time")).to_have_text("0:00.0")
 
 
 @pytest.mark.parametrize("is_bare", [False, True])
@@ -217,7 +192,7 @@ def test_a_ships_panel_has_its_goals_scores_or_its_state(page, show, recorded, s
     (match := started("space")).advance(200)
     (scores,) = [reason.values for reason in match.explain(0) if reason.line.code == "GOALS"]
     (state,) = [reason.line.code for reason in match.explain(5) if reason.line.code.startswith("STATE ")]
-    show(recorded("space"), "t=20&bot=0")
+    show(recorded("space"), "t=19.9&bot=0")  # when the last of those ticks began
     expect(page.locator(".goals > div > :first-child")).to_have_text(list(scores))
     shown = [float(text.replace("out", "-1")) for text in page.locator(".goals b").all_inner_texts()]
     assert shown == pytest.approx([-1 if score == "out" else score for score in scores.values()], rel=0.006)
@@ -277,7 +252,7 @@ def test_a_querys_candidates_are_drawn_with_the_scores_and_faults_that_explain_g
     candidates = match.explain(0)[-1].candidates
     passing = [each for each in candidates if each.rejection is None]
     faults = Counter(each.rejection for each in candidates)
-    show(fc.record(*matchup.bots, map=lanes, seed=1, settings={"team_size": 1, "duration": 1}), "t=0.1&bot=0")
+    show(fc.record(*matchup.bots, map=lanes, seed=1, settings={"team_size": 1, "duration": 1}), "t=0&bot=0")
 
     assert [colour_at(page, each.position) for each in (passing[0], passing[-1])] == ["#fde725", "#4458a8"]
     rows = [f"fails {cause}{faults[cause]}" for cause in ("WHERE walk(spot) > 4", "WHERE walk(spot) < 7")]
@@ -302,7 +277,7 @@ def test_a_querys_candidates_are_drawn_with_the_scores_and_faults_that_explain_g
 
 
 def test_a_value_that_was_not_read_is_not_shown(page, show, squad_replay):
-    show(squad_replay, "t=0.1&bot=0")
+    show(squad_replay, "t=0&bot=0")
     expect(page.locator(".senses")).to_contain_text("health")
     for word in ("walk(contact)", "Cover(", "NaN"):
         expect(page.locator(".senses")).not_to_contain_text(word)
@@ -313,7 +288,6 @@ def test_a_custom_games_queries_are_drawn_unless_the_source_is_hidden(page, show
     show(fc.record(hider, hider, game=Hide, settings={"duration": 1}), "t=0.5&bot=0")
     expect(page.locator("button.query > :first-child")).to_have_text(["Buddy", "Cover(seeker, 12, 2)"])
     expect(page.locator(".query-key")).to_contain_text("fails WHERE NOT sees(threat, spot)")
-    page.goto("about:blank")
     show(fc.record(hider, hider, game=Hide, settings={"duration": 1}, hide_source=True), "t=0.5&bot=0")
     expect(page.locator(".layers button")).to_have_text(["Trails", "Events"])
     expect(page.locator(".query-key")).to_be_hidden()
@@ -340,7 +314,6 @@ def test_a_python_bot_shows_its_orders_and_a_hidden_one_nothing(page, show, lane
     expect(page.locator(".plan")).to_have_text("Attack flagPoint")
     expect(page.locator(".senses")).to_contain_text("health1")
     expect(page.locator(".senses")).not_to_contain_text("_0")
-    page.goto("about:blank")
     show(fc.record("rusher", "guard", map=lanes, focus=1, hide_source=True), "t=3")
     expect(page.locator("aside")).to_contain_text("without the bots' source")
 

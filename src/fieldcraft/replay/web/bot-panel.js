@@ -146,7 +146,7 @@ function targetOf(/** @type {Replay} */ replay, /** @type {Place} */ place) {
 
 /** The variables that hold a point or an entity. @returns {Panel} */
 function variablesPanel(/** @type {Playback} */ { replay }, /** @type {number} */ bot) {
-  const list = element("dl", "senses");
+  const list = element("dl");
   const node = section("Places in variables", "places", list);
   const update = (/** @type {number} */ frame) => {
     const variables = placesOf(replay, bot, frame).filter(({ isTarget }) => !isTarget);

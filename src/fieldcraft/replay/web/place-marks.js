@@ -30,7 +30,8 @@ export function drawPlaces(/** @type {Context} */ context, /** @type {Playback} 
     if (place.isTarget) {
       const ends = [replay.positionOf(viewState.selected, playhead), place.position];
       const points = camera.projectLine?.(ends) ?? ends.map((end) => camera.toScreen(end));
-      line(context, points, { stroke: withAlpha(TARGET_COLOUR, 0.55), dash: [2, 5] });
+      const [from, to] = points.filter((end) => end !== null);
+      if (to) drawLineBetween(context, from, to);
     }
     const point = camera.toScreen(place.position);
     if (!point) continue;
@@ -46,6 +47,17 @@ export function drawPlaces(/** @type {Context} */ context, /** @type {Playback} 
 
 function labelOf(/** @type {Place} */ { name, bot }) {
   return bot === null ? name : `${name} #${bot}`;
+}
+
+/** A dotted line that stops short of both ends, so that it hides neither the bot nor its target.
+ * @param {Context} context @param {Point} from @param {Point} to */
+function drawLineBetween(context, from, to) {
+  const margin = RADIUS / Math.hypot(to.x - from.x, to.y - from.y);
+  const ends = [margin, 1 - margin].map((share) => ({
+    x: from.x + share * (to.x - from.x),
+    y: from.y + share * (to.y - from.y),
+  }));
+  if (margin < 0.5) line(context, ends, { stroke: withAlpha(TARGET_COLOUR, 0.55), dash: [2, 5] });
 }
 
 function drawCrosshair(/** @type {Context} */ context, /** @type {Point} */ centre, stroke = "") {

@@ -36,6 +36,7 @@ export class PerspectiveCamera {
   focal = 1; // pixels
   #centre = { x: 0, y: 0 };
   #target = this.eye;
+  #fullRange = 1; // metres to the target in orbit, at a zoom of 1
 
   constructor(/** @type {Replay} */ replay, /** @type {ViewState} */ viewState) {
     this.replay = replay;
@@ -68,7 +69,7 @@ export class PerspectiveCamera {
       );
       this.forward = normalise(subtract(addScaled(ship, heading, CHASE.ahead), this.eye));
       this.#target = ship;
-      this.range = FOLLOW_DISTANCE;
+      this.range = this.#fullRange = FOLLOW_DISTANCE;
     } else {
       const { target, range } = ship
         ? { target: ship, range: FOLLOW_DISTANCE }
@@ -76,6 +77,7 @@ export class PerspectiveCamera {
       this.forward =
         view === "above" ? direction(Math.PI / 2, 1e-4 - Math.PI / 2) : direction(camera.yaw, camera.pitch);
       this.#target = target;
+      this.#fullRange = range;
       this.range = (range * (view === "above" ? 1.5 : 1)) / camera.zoom;
       this.eye = addScaled(target, this.forward, -this.range);
     }
@@ -164,7 +166,7 @@ export class PerspectiveCamera {
       cross(UP, this.right),
       dy * metres,
     );
-    camera.fixed = { target: this.#target, range: (this.range * camera.zoom) / (view === "above" ? 1.5 : 1) };
+    camera.fixed = { target: this.#target, range: this.#fullRange };
     this.viewState.following = false;
   }
 

@@ -92,7 +92,7 @@ export function networkLegend(
   if (peer === null) return [];
   /** @type {LegendEntry[]} */
   const beliefs = [
-    { text: `Where #${peer} believes a ship is`, draw: drawBeliefMark },
+    { text: `Belief of #${peer}`, draw: drawBeliefMark },
     ...kindsOfMistake().map((kind) => ({
       text: MISTAKES[kind].title,
       draw: (/** @type {Context} */ context, /** @type {Point} */ at) => drawMistakeMark(context, at, kind),
@@ -165,7 +165,7 @@ function mistakeRow(/** @type {Replay} */ replay, /** @type {Mistake} */ mistake
   const truth = range === null ? "dead" : `${withUnit(range, "m")} away`;
   const texts = {
     missed: ` is ${truth}`,
-    phantom: ` seems ${withUnit(believedRange ?? NaN, "m")} away, is ${truth}`,
+    phantom: ` seems ${withUnit(believedRange ?? NaN, "m")} away, is ${range === null ? truth : withUnit(range, "m")}`,
     misplaced: ` is ${truth}, off by ${withUnit(belief?.error ?? NaN, "m")}`,
   };
   const label = element("span", "", MISTAKES[kind].title);

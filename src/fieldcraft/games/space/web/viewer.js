@@ -12,6 +12,8 @@ import { asteroidSolids, drawGrid, drawSky, LANDMARK_LEGEND, landmarkSolids } fr
 import { drawCombatEffects, drawHeights, drawLabels, drawTrails, shipBody, shipSolids } from "./ships.js";
 import { distance } from "./vectors.js";
 
+const MIN_WIDTH_FOR_FULL_LEGEND = 560; // pixels
+
 /** @type {Layer[]} */
 const LAYERS = [
   { id: "rocks", label: "Asteroids", hint: "Hide them to see what is behind", on: true },
@@ -93,7 +95,9 @@ export function createScene(/** @type {Replay} */ replay, /** @type {ViewState} 
       drawLabels(state);
       if (!replay.header.result) return; // the match is live, and its host draws the rest
       if (selected !== null && (viewState.following || camera.isChasing)) drawEnemyPointers(state, selected);
-      drawLegend(state, [...LANDMARK_LEGEND, ...(network ? networkLegend(state, layers) : [])]);
+      const ofNetwork = network ? networkLegend(state, layers) : [];
+      const isCrowded = ofNetwork.length > 1 && request.width < MIN_WIDTH_FOR_FULL_LEGEND;
+      drawLegend(state, [...(isCrowded ? [] : LANDMARK_LEGEND), ...ofNetwork]);
     },
   };
 }
