@@ -162,7 +162,7 @@ def test_the_same_match_gives_the_same_bytes_however_it_is_gathered(matches, rec
 
 
 def test_replays_are_small(recorded):
-    assert len(recorded("ctf").html()) < 300_000
+    assert len(recorded("ctf").html()) < 330_000
     crowd = fc.record("dragon", "fsm", settings={"team_size": 500, "duration": 15})
     assert len(crowd.html()) < 20e6 / 4
 

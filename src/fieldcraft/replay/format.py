@@ -158,7 +158,8 @@ def encode(numbers: NDArray[Any], step: float | None, stride: int) -> tuple[Colu
 
     whole = (numbers.astype(np.int64) - base).astype(np.uint32)
     middle = whole[len(whole) // 2 :][: _SAMPLE_ROWS + 2 * stride]
-    order = min(range(3), key=lambda n: np.log2(_residuals(middle, n, stride)[2 * stride :] + 1.0).sum())
+    orders = range(3 if middle.any() else 1)  # a constant needs no differences
+    order = min(orders, key=lambda n: np.log2(_residuals(middle, n, stride)[2 * stride :] + 1.0).sum())
     residuals = _residuals(whole, order, stride)
     planes = (int(residuals.max(initial=0)).bit_length() + 7) // 8
     data = _deflate(residuals, planes)

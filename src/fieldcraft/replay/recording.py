@@ -26,7 +26,7 @@ from fieldcraft.maps.level import Level
 from fieldcraft.replay.default_recorder import DefaultRecorder, RecordsDecisions
 from fieldcraft.replay.format import MAX_VALUES, ReplayWriter
 
-_ROWS_PER_BATCH = 2000  # bots times frames; more would only spill out of the processor's cache
+_ROWS_PER_BATCH = 4000  # bots times frames; more takes memory, and saves little time
 _DECIMALS = 4  # of each number in a live frame
 
 

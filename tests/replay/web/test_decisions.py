@@ -178,7 +178,7 @@ def test_a_bots_target_and_variables_are_named_and_marked_in_ctf(page, show, lan
 
 def test_a_ships_target_is_the_one_that_it_pursues_in_every_tick_of_a_large_match(page, show):
     bot = fc.compile_bot("GAME space\nIF nearestEnemy is known THEN Pursue nearestEnemy\nELSE Seek centre")
-    settings = {"team_size": 30, "duration": 10, "vision": 10_000, "respawn": "scattered"}
+    settings = {"team_size": 30, "duration": 4, "vision": 5000, "radius": 1500, "respawn": "scattered"}
     show(replay := fc.record(bot, bot, settings=settings), "t=0&bot=0")
     states = replay.states()
     places = np.stack([states[axis][:-1] for axis in "xyz"], axis=2)

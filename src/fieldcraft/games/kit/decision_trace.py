@@ -198,17 +198,19 @@ class DecisionRecorder:
         orders, self._orders = self._orders, []
         sheets = {}
         for number, catalogue in enumerate(self._catalogues):
-            own = self._program_of_bot[bots] == number
-            node_states = node_bytes[own].view(self._node_states.dtype)
-            agents = agent_bytes[own].view(self._agents.dtype)
-            readings = catalogue.readouts.measure(values[own], node_states)
+            (own,) = (self._program_of_bot[bots] == number).nonzero()
+            own_values = values.take(own, 0)
+            node_states = node_bytes.take(own, 0).view(self._node_states.dtype)
+            agents = agent_bytes.take(own, 0).view(self._agents.dtype)
             if self._is_python[number]:
                 plans = catalogue.look_up_orders(np.concatenate(orders)[own])
             else:
-                plans = catalogue.look_up(values[own], node_states, agents)
+                plans = catalogue.look_up(own_values, node_states, agents)
             rows: dict[str, Any] = {"bot": bots[own], "plan": plans}
-            for index, (readout, column) in enumerate(zip(catalogue.readouts.all, readings.T, strict=True)):
-                rows[str(index)] = column.astype(np.int64) if readout.labels else rounded(column)
+            readings = catalogue.readouts.measure(own_values, node_states).T
+            numbers = rounded(readings)
+            for index, readout in enumerate(catalogue.readouts.all):
+                rows[str(index)] = readings[index].astype(np.int64) if readout.labels else numbers[index]
             sheets[f"thoughts/{number}"] = Sheet(rows, np.bincount(frame[own], minlength=len(samples)))
         return sheets
 
