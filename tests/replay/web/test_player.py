@@ -252,7 +252,7 @@ def test_a_querys_candidates_are_drawn_with_the_scores_and_faults_that_explain_g
     candidates = match.explain(0)[-1].candidates
     passing = [each for each in candidates if each.rejection is None]
     faults = Counter(each.rejection for each in candidates)
-    show(fc.record(*matchup.bots, map=lanes, seed=1, settings={"team_size": 1, "duration": 1}), "t=0&bot=0")
+    show(fc.record(*matchup.bots, map=lanes, seed=1, settings={"team_size": 1, "duration": 1}), "t=0.1&bot=0")
 
     assert [colour_at(page, each.position) for each in (passing[0], passing[-1])] == ["#fde725", "#4458a8"]
     rows = [f"fails {cause}{faults[cause]}" for cause in ("WHERE walk(spot) > 4", "WHERE walk(spot) < 7")]

@@ -19,7 +19,7 @@ import { loadViewer, Viewport } from "./viewport.js";
 // These are the player's own size, in pixels.
 const MIN_WIDTH_FOR_SIDEBAR = 900;
 const NARROW = 640; // below this width, player.css puts the sidebar under the scene
-const MIN_HEIGHT_FOR_SIDEBAR_BELOW = 640;
+const MIN_HEIGHT_FOR_SIDEBAR_BELOW = 660;
 
 const MAX_FRAME_TIME = 0.25; // seconds; so a hidden browser tab does not play on
 
