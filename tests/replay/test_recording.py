@@ -14,6 +14,8 @@ from fieldcraft.replay import recording
 from fieldcraft.replay.format import ReplayReader
 from fieldcraft.replay.recording import LiveStream
 
+from support import ROOT
+
 TOLERANCES = {"ctf": 1 / 512, "space": 1 / 32, "networked": 1 / 32}
 
 
@@ -119,6 +121,33 @@ def test_beliefs_and_links_are_the_peers_own_and_the_focus_is_among_the_peers(ma
     assert links == known["player"].tolist()
 
 
+def test_a_moving_point_is_sampled_but_its_first_and_last_places_are_exact():
+    bot = fc.compile_bot(
+        "GAME space\nVAR trail: point\nALWAYS\n  IF time < 2.55 THEN SET trail = self\nSeek centre"
+    )
+    replay = fc.record(bot, "fsm", settings={"team_size": 50, "duration": 4})
+    rows = [row for row in rows_of(replay, "places") if row["bot"] == 0]
+    assert [row["frame"] for row in rows] == [1, 10, 20, 27]
+    np.testing.assert_allclose([row["x"] for row in rows], replay.states()["x"][[0, 9, 19, 25], 0], atol=0.6)
+
+
+def test_a_python_bot_of_a_custom_game_has_its_orders_and_targets_recorded():
+    class Fickle:
+        turns = 0
+
+        def decide(self, senses):
+            self.turns += 1
+            return ("Move", "hill") if self.turns <= 3 else "Shove"
+
+    game = ROOT / "examples" / "12_hill" / "hill.py"
+    replay = fc.record("climber", Fickle, game=game, settings={"team_size": 40, "duration": 0.6})
+    plans = ReplayReader(replay.data).about["facts"]["brains"][1]["plans"]
+    thoughts, places = ([r for r in rows_of(replay, n) if r["bot"] == 41] for n in ("thoughts/1", "places"))
+    orders = [(row["frame"], *plans[int(row["plan"])]["actions"]) for row in thoughts]
+    assert orders == [(0, "Move hill"), (3, "Shove")]
+    assert [(row["frame"], row["holds"]) for row in places] == [(0, "point"), (3, "nothing")]
+
+
 def test_chat_has_every_message_and_what_it_said(recorded):
     replay = recorded("space")
     (form,) = ReplayReader(replay.data).about["facts"]["messages"]
@@ -132,9 +161,10 @@ def test_chat_has_every_message_and_what_it_said(recorded):
 
 @pytest.mark.parametrize("is_hidden", [False, True])
 def test_hiding_the_source_leaves_none_of_its_words_in_the_file(is_hidden):
-    words = ("zebraNote", "zebraPlace", "zebraMood", "ZebraState", "zebraComment")
+    words = ("zebraNote", "zebraPlace", "zebraMood", "ZebraState", "zebraComment", "zebraFoe")
     bot = fc.compile_bot(
         "GAME space\nMESSAGE zebraNote(zebraPlace: point)\nLET zebraMood = shield > 0  # zebraComment\n"
+        "VAR zebraFoe: entity\n"
         "ALWAYS\n  SAY zebraNote(centre)\nSTATES\n  STATE ZebraState\n    IF zebraMood THEN Seek centre\n"
     )
     replay = fc.record(bot, "fsm", settings={"duration": 1}, hide_source=is_hidden)

@@ -34,8 +34,8 @@ export function button(content, title, onclick, className = "") {
 }
 
 /**
- * A button for a list that is redrawn during play. A mouse acts on the press, as the button may be gone by the
- * release. A finger acts on the release, as it may have come to scroll the list.
+ * A button for a list that is redrawn during play. A mouse acts on the press, as the button may be gone by
+ * the release. A finger acts on the release, as it may have come to scroll the list.
  */
 export function listButton(
   /** @type {() => void} */ action,

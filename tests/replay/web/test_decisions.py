@@ -58,7 +58,7 @@ def seconds_in(text):
 
 
 def assert_dated_as(decisions, page, bot):
-    """The bot's latest changes of plan have the dates of `decisions`, and light their lines at those dates."""
+    """The bot's latest changes of plan have the dates of `decisions`, and light their lines then."""
     seek(page, 1e6, bot)
     listed = [seconds_in(text) for text in texts(page, ".changes time")]
     assert listed == pytest.approx([each.game_seconds for each in decisions[::-1][:5]], abs=0.0051)

@@ -7,7 +7,7 @@ import pytest
 from replay_page import DRAWN, press, screen_position, seek, texts
 
 # The controls that cannot be scrolled into the player and then hit, or that are too small for a finger.
-OUT_OF_REACH = """() => [...document.querySelectorAll(".replay :is(button, select, input)")].flatMap((control) => {
+OUT_OF_REACH = """() => [...document.querySelectorAll("button, select, input")].flatMap((control) => {
     if (control.closest(".help")) return [];
     const scroller = control.closest(".layers, .panels");
     if (scroller) control.scrollIntoView({ block: "nearest", inline: "nearest" });

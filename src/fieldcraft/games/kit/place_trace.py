@@ -19,6 +19,7 @@ from fieldcraft.games.kit.recording import Sheet, StaticData
 
 _HOLDS = ("nothing", "point", "bot", "entity")
 _NOTHING, _POINT, _BOT, _ENTITY = range(len(_HOLDS))
+_FARTHEST = 1e12  # of a stored coordinate; a bot may make a point too far off to round to a whole number
 
 
 class PlaceRecorder:
@@ -87,10 +88,10 @@ class PlaceRecorder:
         self._frames += len(is_moving)
 
         frame, bot, place = is_due.nonzero()
-        x, y, z, *whole = states[:, frame + 1, bot, place]
-        ids, action, holds = np.array(whole, np.int64)
+        due = states[:, frame + 1, bot, place]
+        ids, action, holds = due[ID:].astype(np.int64)
         rows: dict[str, Any] = {"bot": bot, "place": place, "action": action, "holds": holds, "id": ids}
-        rows |= {"x": x, "y": y, "z": z}
+        rows |= dict(zip("xyz", due[:ID].clip(-_FARTHEST, _FARTHEST), strict=True))
         labels = {"action": self._action_labels, "holds": _HOLDS}
         return {"places": Sheet(rows, np.bincount(frame, minlength=len(is_due)), self._steps, labels)}
 

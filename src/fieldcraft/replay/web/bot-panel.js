@@ -75,12 +75,15 @@ function statsPanel(/** @type {Playback} */ { replay, scene, markedEvents }, /**
   };
 }
 
-/** Whether an event is a death of `bot`, no later than `frame`. @param {number} bot @param {GameEvent} event @param {number} frame */
+/**
+ * Whether an event is a death of `bot`, no later than `frame`.
+ * @param {number} bot @param {GameEvent} event @param {number} frame
+ */
 function isDeathOf(bot, event, frame) {
   return event.kind === "death" && event.bot === bot && event.frame <= frame;
 }
 
-/** The bot's plan, its targets, its source with the active lines highlighted, and its goals' scores. @returns {Panel} */
+/** The bot's plan, its targets, its highlighted source, and its goals' scores. @returns {Panel} */
 function decisionPanel(
   /** @type {Playback} */ { replay, viewState },
   /** @type {DecisionTrace} */ trace,

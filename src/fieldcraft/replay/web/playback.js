@@ -12,7 +12,7 @@ export class Playback {
   playing = false;
   /** @type {"match" | "bot"} */
   tab = "match";
-  /** @type {boolean | null} Whether the sidebar is open. While null, it is open if there is room or a bot is selected. */
+  /** @type {boolean | null} Whether the sidebar is open. While null, the player decides. */
   panel = null;
   help = false;
 

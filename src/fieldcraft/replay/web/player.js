@@ -24,7 +24,8 @@ const MIN_HEIGHT_FOR_SIDEBAR_BELOW = 660;
 const MAX_FRAME_TIME = 0.25; // seconds; so a hidden browser tab does not play on
 
 /**
- * @typedef {ViewState & Pick<Playback, "speed" | "playing" | "tab" | "panel"> & { game: string, seconds: number, hasKeys: boolean }} PlayerState
+ * @typedef {Pick<Playback, "speed" | "playing" | "tab" | "panel">} PlaybackState
+ * @typedef {ViewState & PlaybackState & { game: string, seconds: number, hasKeys: boolean }} PlayerState
  * @typedef {{ autoplay?: boolean, state?: Partial<PlayerState>, viewer?: Viewer }} PlayerOptions
  */
 

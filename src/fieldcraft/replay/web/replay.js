@@ -106,7 +106,7 @@ export class Replay {
   constructor(/** @type {Header} */ header, /** @type {Map<string, Sheet>} */ sheets) {
     this.header = header;
     this.sheets = sheets;
-    /** In a recording of agents' inputs, a frame has what they sensed together with what they then decided. */
+    /** In a recording of agents' inputs, a frame has both what they sensed and what they then decided. */
     this.decisionLag = header.result?.ending === "recording" ? 0 : 1;
     for (const [name, sheet] of sheets) if (DECIDED.test(name)) sheet.lag = this.decisionLag;
     this.bots = this.sheet("bots");

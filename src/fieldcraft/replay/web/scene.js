@@ -39,12 +39,14 @@ import { QUERY_LAYER } from "./queries.js";
  *
  * @typedef {object} Camera How the user moves a scene's camera, and where things were last drawn.
  * @property {(dx: number, dy: number, isAlternate: boolean) => void} drag
- * @property {(dx: number, dy: number, twist: number) => void} [dragWithTwo] Two fingers move; `twist` is in radians.
+ * @property {(dx: number, dy: number, twist: number) => void} [dragWithTwo]
+ *   Two fingers move; `twist` is in radians.
  * @property {(factor: number, at?: Point) => void} zoom
  * @property {() => void} reset
  * @property {(position: Point3) => Point | null} toScreen
  * @property {(point: Point) => Point | null} toWorld
- * @property {(positions: Point3[]) => (Point | null)[]} [projectLine] For a line that may pass behind the camera.
+ * @property {(positions: Point3[]) => (Point | null)[]} [projectLine]
+ *   For a line that may pass behind the camera.
  *
  * @typedef {object} Scene One replay, as a game's viewer shows it.
  * @property {{ id: string, label: string, hint: string }[]} views The first is the default.

@@ -5,6 +5,8 @@ import { button, element } from "../../web/dom.js";
 
 const SKIP = 5; // seconds
 const ZOOM = 1.3; // times, for each press
+const POINTER_HINT =
+  "Scroll or pinch to zoom. Click or tap a bot to see why it acts, and twice to follow it.";
 const EDITING_KEY = /^(\d|Arrow.+|Home|End)$/; // the keys that a field for a number keeps to itself
 
 /** @type {[keys: string[], meaning: string, actions: Record<string, (playback: Playback) => void>][]} */
@@ -39,7 +41,7 @@ const ACTIONS = new Map(SHORTCUTS.flatMap(([, , actions]) => Object.entries(acti
 export class Keyboard {
   #listening = new AbortController();
 
-  /** @param {HTMLElement} player @param {Playback} playback @param {boolean} isActive Whether it starts so. */
+  /** @param {HTMLElement} player @param {Playback} playback @param {boolean} isActive */
   constructor(player, playback, isActive) {
     this.isActive = isActive;
     const { signal } = this.#listening;
@@ -89,7 +91,7 @@ export function helpCard(/** @type {Playback} */ playback) {
   const update = () => {
     const view = playback.scene.views.find(({ id }) => id === playback.viewState.view);
     card.hidden = !playback.help;
-    mouse.textContent = `${view?.hint} Scroll or pinch to zoom. Click or tap a bot to see why it acts, and twice to follow it.`;
+    mouse.textContent = `${view?.hint} ${POINTER_HINT}`;
   };
   return { element: card, update };
 }

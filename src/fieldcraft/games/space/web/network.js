@@ -162,11 +162,11 @@ export function networkPanel(
 
 function mistakeRow(/** @type {Replay} */ replay, /** @type {Mistake} */ mistake) {
   const { kind, ship, belief, believedRange, range } = mistake;
-  const truth = range === null ? "dead" : `${withUnit(range, "m")} away`;
+  const truth = range === null ? "dead" : withUnit(range, "m");
   const texts = {
-    missed: ` is ${truth}`,
-    phantom: ` seems ${withUnit(believedRange ?? NaN, "m")} away, is ${range === null ? truth : withUnit(range, "m")}`,
-    misplaced: ` is ${truth}, off by ${withUnit(belief?.error ?? NaN, "m")}`,
+    missed: ` is ${truth} away`,
+    phantom: ` seems ${withUnit(believedRange ?? NaN, "m")} away, is ${truth}`,
+    misplaced: ` is ${truth} away, off by ${withUnit(belief?.error ?? NaN, "m")}`,
   };
   const label = element("span", "", MISTAKES[kind].title);
   label.style.color = MISTAKES[kind].colour;
