@@ -126,7 +126,7 @@ def test_a_moving_point_is_sampled_but_its_first_and_last_places_are_exact():
         "GAME space\nVAR trail: point\nALWAYS\n  IF time < 2.55 THEN SET trail = self\nSeek centre"
     )
     replay = fc.record(bot, "fsm", settings={"team_size": 50, "duration": 4})
-    rows = [row for row in rows_of(replay, "places") if row["bot"] == 0]
+    rows = [row for row in rows_of(replay, "places") if row["bot"] == 0 and not row["action"]]
     assert [row["frame"] for row in rows] == [1, 10, 20, 27]
     np.testing.assert_allclose([row["x"] for row in rows], replay.states()["x"][[0, 9, 19, 25], 0], atol=0.6)
 
