@@ -3,7 +3,7 @@ import json
 import pytest
 
 import fieldcraft as fc
-from fieldcraft.cli.terminal import WIDTH
+from fieldcraft.core.report.summary import WIDTH
 
 
 @pytest.mark.parametrize(

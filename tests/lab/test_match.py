@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import fieldcraft as fc
-from fieldcraft.lab import match
+from fieldcraft.lab import match_api
 
 
 @pytest.mark.parametrize("bots", [["rusher", "guard"], ["dragon", "fsm"]], ids=["ctf", "space"])
@@ -51,7 +51,7 @@ def test_realtime_holds_each_tick_back_and_makes_up_for_a_slow_reader(monkeypatc
         def sleep(self, seconds):
             self.now += seconds
 
-    monkeypatch.setattr(match, "time", clock := Clock())
+    monkeypatch.setattr(match_api, "time", clock := Clock())
     times = []
     for tick in islice(fc.simulate(["fsm", "fsm"], realtime=True), 5):
         times.append(clock.now - 50)

@@ -51,6 +51,12 @@ class Bot:
         """Nothing in a bot changes, so a copy shares its parts."""
         return replace(self)
 
+    def _repr_html_(self) -> str:
+        from fieldcraft.core.report.summary import SourceText, as_html
+
+        texts = (text for text in (self.source, *map(str, self.warnings)) if text)
+        return as_html([f"{self.name}: a {self.game} bot", *map(SourceText, texts)])
+
     @property
     def game(self) -> str:
         """The name of the game that it is for."""

@@ -9,18 +9,12 @@ from typer import Argument, Option
 
 from fieldcraft.cli import options
 from fieldcraft.cli.progress import progress_bar
-from fieldcraft.cli.terminal import WIDTH, format_number, print_json, print_table, print_text
+from fieldcraft.cli.terminal import print_json, print_summary, print_text
 from fieldcraft.core.errors import InputError
+from fieldcraft.core.report.summary import WIDTH
 
 if TYPE_CHECKING:
-    from fieldcraft.terrain.analysis import Terrain
     from fieldcraft.terrain.report.level_report import LevelReport
-
-_QUANTILES = {"p10": 0.1, "median": 0.5, "p90": 0.9}
-_FEATURES = ("regions", "chokepoints", "junctions", "dead_ends")
-_MEASURES = ("width", "curvature", "clearance")
-_CHOKEPOINT_FIELDS = ("position", "width", "ends", "importance", "is_major")
-_MAX_CHOKEPOINTS = 10  # printed
 
 _OUT_HELP = (
     "Write a designer's report (.html), a picture (.png, .svg, .pdf), all features (.geojson), grids (.npz), "
@@ -75,6 +69,7 @@ def analyze(
     from fieldcraft.maps.referenced_files import check_overwrite
     from fieldcraft.terrain import analysis  # slow to import, so a bad map is refused first
     from fieldcraft.terrain.report.request import ReportRequest, is_report_file
+    from fieldcraft.terrain.report.summary import summarise_terrain
 
     if (spacing is not None or doors) and not any(map(analysis.is_tactics_file, out or ())):
         raise InputError("--spacing and --door describe a tactical map. Name one with --out level.tactics.")
@@ -89,90 +84,24 @@ def analyze(
     with progress_bar("Analysing"):
         began = time.perf_counter()
         terrain = analysis.analyze(level, radius=radius)
-        summary = _summarise(terrain) | {"seconds": load_seconds + time.perf_counter() - began}
+        facts = analysis.facts_of(terrain) | {"seconds": load_seconds + time.perf_counter() - began}
         answered = analysis.report_on(terrain, request) if wants_report else None
         for export in exports:
             export(terrain)
     if json:
-        print_json(summary | ({"report": _report_as_json(answered)} if answered else {}))
+        print_json(facts | ({"report": _report_as_json(answered)} if answered else {}))
     else:
-        _print_summary(summary)
+        print_summary(summarise_terrain(facts))
         if answered:
             _print_report(answered)
         for index, path in enumerate(out or ()):
             print_text("\n" * (index == 0) + f"Wrote {path}")
 
 
-def _summarise(terrain: "Terrain") -> dict[str, Any]:
-    import numpy as np
-
-    from fieldcraft.maps.geometry.polygons import sample_area
-    from fieldcraft.terrain.report.chokepoint_names import chokepoint_name, rank_chokepoints
-
-    level = terrain.level
-    summary = {name: getattr(level, name) for name in ("name", "bounds", "cell_size", "notes")}
-    summary |= {"walkable_area": level.floor.area, "components": terrain.components, "loops": terrain.loops}
-    summary |= {name: len(getattr(terrain, name)) for name in _FEATURES} | {"markers": len(level.markers)}
-    points = np.vstack([sample_area(level.floor), terrain.skeleton[:1, 0]])
-    for name in _MEASURES:
-        values = getattr(terrain, name)(points)
-        values = values[np.isfinite(values)]
-        summary[name] = {
-            label: float(np.quantile(values, share)) if len(values) else 0.0
-            for label, share in _QUANTILES.items()
-        }
-    summary["major_chokepoints"] = sum(gap.is_major for gap in terrain.chokepoints)
-    summary["chokepoint_list"] = [
-        {"name": chokepoint_name(index)} | {field: getattr(gap, field) for field in _CHOKEPOINT_FIELDS}
-        for index, gap in enumerate(rank_chokepoints(terrain.chokepoints))
-    ]
-    return summary
-
-
 def _report_as_json(report: "LevelReport") -> dict[str, Any]:
     from fieldcraft.terrain.report.level_report import report_as_json
 
     return report_as_json(report)
-
-
-def _print_summary(summary: dict[str, Any]) -> None:
-    left, top, right, bottom = summary["bounds"]
-    print_text(
-        f"{summary['name']}: {right - left:g} x {bottom - top:g}, analysed in {summary['seconds']:.2f} s"
-    )
-    print_text("".join(f"{note}\n" for note in summary["notes"]))
-    _print_major_chokepoints(summary["chokepoint_list"][: summary["major_chokepoints"]])
-    counts = ("walkable_area", "components", "loops", *_FEATURES, "markers")
-    print_table(
-        [(name.replace("_", " ").capitalize(), f"{round(summary[name], 6):,.12g}") for name in counts],
-        right_from=1,
-    )
-    print_text()
-    rows = [
-        (
-            name.capitalize(),
-            *(format_number(float(f"{round(value, 6):.3g}")) for value in summary[name].values()),
-        )
-        for name in _MEASURES
-    ]
-    print_table([("Over the floor", "10%", "median", "90%"), *rows], right_from=1)
-
-
-def _print_major_chokepoints(majors: list[dict[str, Any]]) -> None:
-    if not majors:
-        return
-    rows = [
-        (
-            gap["name"],
-            *(format_number(round(value, 6)) for value in (*gap["position"], gap["width"])),
-            f"{gap['importance']:.2f}",
-        )
-        for gap in majors[:_MAX_CHOKEPOINTS]
-    ]
-    print_table([("Major chokepoint", "x", "y", "width", "importance"), *rows], right_from=1)
-    if len(majors) > len(rows):
-        print_text(f"  and {len(majors) - len(rows):,} more, which --json lists")
-    print_text()
 
 
 def _print_report(report: "LevelReport") -> None:

@@ -1,25 +1,18 @@
 """`fieldcraft compare`."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
 from fieldcraft.cli import options
 from fieldcraft.cli.options import MapReaderFlags, RunFlags, ScheduleFlags, SettingsFlags, expand_flag_groups
 from fieldcraft.cli.result_tables import (
-    format_work_time,
     line_counts_as_json,
     print_line_counts,
-    print_lopsided_maps,
 )
 from fieldcraft.cli.run_status import print_report_path, showing_progress
-from fieldcraft.cli.terminal import format_count, print_json, print_table, print_text
-
-if TYPE_CHECKING:
-    from fieldcraft.lab.comparison import Comparison
-
-_MAX_MAPS_SHOWN = 16
+from fieldcraft.cli.terminal import print_json, print_summary
 
 
 @expand_flag_groups
@@ -69,37 +62,9 @@ def compare(
         facts = {key: value for key, value in asdict(result).items() if key != "fired"}
         print_json(facts | ({"fired": line_counts_as_json([first, second], result.fired)} if lines else {}))
     else:
-        _say_result(result)
+        print_summary(comparison.summarise_comparison(result))
         if lines:
             print_line_counts([first, second], result.fired)
         print_report_path(run.out)
     if fail_if_worse and result.verdict == "b":
         raise Exit(options.WORSE)
-
-
-def _say_result(result: "Comparison") -> None:
-    (a, b), (first, second) = result.bots, result.side_wins
-    where = f" on {format_count(len(result.maps), 'map')}" if result.maps else ""
-    early = "; stopped early" if result.stopped_early else ""
-    by_side = f"first {first:,}, second {second:,}"
-    if len(sides := result.side_advantage) == 1:
-        by_side += "; first scores {:.1%} (95% interval {:.1%} to {:.1%})".format(
-            sides[0].score, *sides[0].interval
-        )
-    work = f"{result.bot_ticks:,} bot-ticks in " * bool(result.bot_ticks)
-    work += format_work_time(result.sim_seconds, result.bot_ticks)
-    print_text(f"{result}\n")
-    print_table(
-        [
-            ("Matches", f"{result.matches:,}{where}, in pairs with the sides swapped{early}"),
-            ("Wins", f"{a} {result.wins[0]:,}, {b} {result.wins[1]:,}, drawn {result.draws:,}"),
-            ("By side", by_side),
-            ("Endings", ", ".join(f"{ending} {count:,}" for ending, count in result.endings.items())),
-            ("Work", work),
-            ("Digest", result.digest),
-        ]
-    )
-    print_lopsided_maps(result.side_advantage)
-    if 1 < len(result.maps) <= _MAX_MAPS_SHOWN:
-        print_text()
-        print_table([("Map", a), *((row.name, f"{row.score:.1%}") for row in result.maps)], right_from=1)

@@ -11,6 +11,7 @@ from fieldcraft.cli.terminal import print_json, print_text
 from fieldcraft.core.errors import InputError
 
 
+@options.expand_flag_groups
 def export(
     source: Annotated[str, Argument(metavar="BOT", help="A .bot file, or a bundled bot.")],
     out: Annotated[

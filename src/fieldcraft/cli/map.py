@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from fieldcraft.cli import options
-from fieldcraft.cli.terminal import format_count, print_json, print_text
+from fieldcraft.cli.terminal import print_json, print_text
 
 _OUT_HELP = "Save the map as .geojson, or a grid map also as .txt, .map or .png. Repeatable."
 
@@ -30,21 +30,13 @@ def convert_map(
     for path in out or ():
         save_map(level, path)
 
-    pieces = len(polygons_of(level.floor))
     if json:
+        pieces = len(polygons_of(level.floor))
         facts = {"name": level.name, "bounds": level.bounds, "cell_size": level.cell_size}
         counts = {"components": pieces, "markers": len(level.markers), "costs": len(level.costs)}
         areas = {"walkable_area": level.floor.area, "see_through_area": level.see_through.area}
         print_json(facts | areas | counts | {"notes": level.notes})
         return
-    left, top, right, bottom = level.bounds
-    made_of = f"in cells of {level.cell_size:g}" if level.cell_size else "drawn geometry"
-    print_text(f"{level.name}: {right - left:g} x {bottom - top:g}, {made_of}\n")
-    markers = format_count(len(level.markers), "marker")
-    print_text(f"  Floor of area {level.floor.area:,.10g} in {format_count(pieces, 'piece')}; {markers}.")
-    if not level.see_through.is_empty:
-        print_text(f"  See-through ground of area {level.see_through.area:,.10g}.")
-    for note in level.notes:
-        print_text(f"  {note}")
+    print_text(str(level))
     for path in out or ():
         print_text(f"\nWrote {path}")

@@ -3,7 +3,7 @@
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -12,11 +12,8 @@ from fieldcraft.cli.options import HideReplaySource, MapReaderFlags, SettingsFla
 from fieldcraft.cli.progress import progress_bar
 from fieldcraft.cli.result_tables import line_counts_as_json, print_line_counts
 from fieldcraft.cli.run_status import print_report_path
-from fieldcraft.cli.terminal import format_number, print_json, print_text, print_wide_table
+from fieldcraft.cli.terminal import print_json, print_summary, print_text
 from fieldcraft.core.errors import InputError
-
-if TYPE_CHECKING:
-    from fieldcraft.games.protocol import MatchResult
 
 
 @expand_flag_groups
@@ -53,9 +50,9 @@ def match(
     loaded = options.load_bots(bots, game)
     # Imported only now, so that bad input is refused without loading Numba.
     from fieldcraft.games.protocol import as_external
+    from fieldcraft.games.results import summarise_match
     from fieldcraft.lab.match import set_up_match
     from fieldcraft.lab.run.single_match import run_match
-    from fieldcraft.lab.stats.summary_text import describe_match
     from fieldcraft.replay.file import page_path
 
     page = replay and page_path(replay)  # before anything is played or stored
@@ -65,36 +62,20 @@ def match(
 
     if explain is not None and not decisions and as_external(spec.arena.game):
         print_text(f'The game\'s frames give no "line" of a bot file for bot {explain}.', file=sys.stderr)
-    names = [bot.name for bot in loaded]
     if json:
-        facts = {"bots": names} | {key: value for key, value in asdict(result).items() if key != "fired"}
+        facts = {"bots": result.bots} | {
+            key: value for key, value in asdict(result).items() if key != "fired"
+        }
         facts |= {"fired": line_counts_as_json(loaded, result.fired)} if lines else {}
         print_json(facts | ({"decisions": list(map(asdict, decisions))} if decisions else {}))
         return
     for decision in decisions:
-        for place, reason in enumerate(decision.reasons or ["no order"]):
-            print_text(f"{'' if place else f'{decision.game_seconds:.1f} s':>8}  {reason}")
+        print_text(str(decision))
     if decisions:
         print_text()
-    print_text(f"{describe_match(names, result)}\n")
-    _say_teams(names, result)
-    print_text(f"\n  Digest {result.digest}")
+    print_summary(summarise_match(result))
     if lines:
         print_line_counts(loaded, result.fired)
     print_report_path(out)
     if replay is not None:
         print_text(f"\nThe replay is {replay}")
-
-
-def _say_teams(names: list[str], result: "MatchResult") -> None:
-    """One column for each team, since a game may have many figures."""
-    teams = [dict(columns) for columns in result.teams]
-    for columns, cost in zip(teams, result.costs, strict=False):
-        columns |= {"microseconds_per_step": cost.seconds_per_step * 1e6, "bytes_per_bot": cost.bytes_per_bot}
-    rows = [[name.replace("_", " "), *(format_number(team[name]) for team in teams)] for name in teams[0]]
-    print_wide_table([["team", *range(len(names))], ["bot", *names], *rows])
-    if result.network:
-        print_text("\n  Network")
-        print_wide_table(
-            [(name.replace("_", " "), format_number(value)) for name, value in result.network.items()]
-        )

@@ -2,7 +2,6 @@
 
 import shlex
 import sys
-import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -16,7 +15,7 @@ from typer import Argument, Option
 from fieldcraft.cli import options
 from fieldcraft.cli.options import MapReaderFlags, SettingsFlags, expand_flag_groups
 from fieldcraft.cli.progress import progress_bar
-from fieldcraft.cli.terminal import format_count, print_json, print_table, print_text
+from fieldcraft.cli.terminal import print_json, print_summary, print_text
 
 if TYPE_CHECKING:
     from fieldcraft.lab.tuning.result import Tuning
@@ -175,29 +174,12 @@ def _noting_interruption(out: Path | None) -> Iterator[None]:
 
 def _say_result(result: "Tuning", file: Path | None, compare_arguments: list[str]) -> None:
     """`compare_arguments` complete a `compare` command that would show the new bot's gain."""
-    print_text(f"{result}\n")
-    if result.exploitability:
-        print_text(f"{result.exploitability}\n")
+    from fieldcraft.lab.tuning.result import summarise_tuning
+
+    print_summary(summarise_tuning(result))
     if file is None:
-        print_text("Nothing was written. A larger --budget may find more.")
-        return
-    if result.changes:
-        rows = ((name, f"{was:g}", f"{now:g}") for name, (was, now) in result.changes.items())
-        print_table([("PARAM", "Before", "After"), *rows], right_from=1)
-    if result.exploitability or not result.changes:
-        print_text(textwrap.indent(result.bot.source.rstrip(), "  "))
-    print_text()
-    scores = ((each.opponent, f"{each.before:.1%}", f"{each.after:.1%}") for each in result.showings)
-    print_table([("Score against", "Before", "After"), *scores], right_from=1)
-    print_text()
-    print_table(
-        (stage, f"{matches:,} matches" + f" on {format_count(len(maps), 'map')}" * bool(maps))
-        for stage, matches, maps in (
-            ("Search", result.search_matches, result.tuning_maps),
-            ("Test", result.test_matches, result.test_maps),
-        )
-    )
-    if result.verdict == "better":
+        print_text("\nNothing was written. A larger --budget may find more.")
+    elif result.verdict == "better":
         print_text(
             f"\nWrote {file}. Try: {shlex.join(['fieldcraft', 'compare', str(file), *compare_arguments])}"
         )

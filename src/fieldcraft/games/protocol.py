@@ -3,16 +3,19 @@
 import threading
 from collections.abc import Hashable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias, cast, runtime_checkable
-
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast, runtime_checkable
 
 from fieldcraft.brains.bot import Bot
 from fieldcraft.brains.vocabulary import Vocabulary
 from fieldcraft.core.files import FileName
 from fieldcraft.core.settings import Settings
+from fieldcraft.games.results import BrainCost as BrainCost
+from fieldcraft.games.results import Columns as Columns
+from fieldcraft.games.results import Event as Event
+from fieldcraft.games.results import MatchResult as MatchResult
+from fieldcraft.games.results import Tick as Tick
 from fieldcraft.maps.level import Level
 
 if TYPE_CHECKING:
@@ -20,62 +23,7 @@ if TYPE_CHECKING:
     from fieldcraft.net.network import Network
     from fieldcraft.net.overlays.protocol import OverlayFactory
 
-Columns: TypeAlias = Mapping[str, NDArray[Any]]  # by name, with a row for each bot, first team first
-
 EXTERNAL_SEEDS = 2**31  # an external game's seeds are below this, so that they fit any language's integers
-
-
-@dataclass(frozen=True)
-class BrainCost:
-    """The CPU time and memory that one team's bots took to decide. Times are sampled, and vary."""
-
-    steps: int  # how many times one of its bots thought
-    seconds_per_step: float  # the mean CPU time of one of those
-    bytes_per_bot: int  # the memory that the interpreter keeps for one bot
-
-
-@dataclass(frozen=True)
-class MatchResult:
-    """How one match ended. Teams are numbered in the order in which their bots were given."""
-
-    winner: int | None  # the winning team, or None for a draw
-    ending: str  # why it ended, in the game's own word, such as "capture"
-    ticks: int  # how many were played
-    game_seconds: float  # how long it lasted in the game's time
-    teams: tuple[Mapping[str, float], ...]  # each team's figures by name, such as "kills" and "deaths"
-    fired: tuple[tuple[int, ...], ...]  # for each team, how often each of its `Bot.lines` fired
-    bot_ticks: int  # the ticks that each bot was alive for, summed over the bots
-    sim_seconds: float  # the CPU time that playing it took
-    digest: str  # a hash of what happened, which is equal for equal matches
-    deaths_at: tuple[tuple[int, float, float], ...] = ()  # each death's team, x and y, in a game with maps
-    series_seconds: tuple[float, ...] = ()  # the game times at which `series` were sampled
-    # figures such as kills over time, as series[name][team][sample]
-    series: Mapping[str, tuple[tuple[float, ...], ...]] = field(default_factory=dict)
-    network: Mapping[str, float] = field(default_factory=dict)  # the overlay's metrics, if there was one
-    # what each team's decisions cost in time and memory; empty if the game does not measure that
-    costs: tuple[BrainCost, ...] = field(default=(), compare=False)
-
-
-@dataclass(frozen=True)
-class Event:
-    """Something that a bot did, or that happened to it, in one tick."""
-
-    kind: str  # such as "shot" or "death"; each game's page lists its kinds
-    bot: int  # its index in the match, first team first
-    other: int | None = None  # the other bot involved, such as the killer
-    detail: str = ""  # such as the cause of a death
-
-
-@dataclass(frozen=True, eq=False)
-class Tick:
-    """One tick of a match, as `simulate` yields it. Columns are arrays with a row for each bot."""
-
-    number: int  # counted from 1
-    game_seconds: float  # the game time at the end of the tick
-    states: Columns  # columns after the tick: at least team, alive, health, x, y, vx and vy
-    controls: Columns  # columns of what each bot did in the tick, such as firing
-    events: tuple[Event, ...]  # what happened in the tick
-    result: MatchResult | None  # None, except in the last tick
 
 
 class Match(Protocol):

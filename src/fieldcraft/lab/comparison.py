@@ -1,11 +1,13 @@
 """`compare`: which of two bots is better, by how much, and how surely."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from numbers import Real
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import FileName
+from fieldcraft.core.report.rows import Row, Rows, choose_rows, with_interval
+from fieldcraft.core.report.summary import Block, SummaryTable, as_html, format_count
 from fieldcraft.games.registry import BotLike, GameLike
 from fieldcraft.lab.match import load_matchup
 from fieldcraft.lab.plan.builder import MapsLike, build_case, build_plan
@@ -13,8 +15,11 @@ from fieldcraft.lab.plan.entrants import EntryList, renamed
 from fieldcraft.lab.plan.schedule import count_matches
 from fieldcraft.lab.run.executor import ProgressCallback, RunOptions
 from fieldcraft.lab.run.runner import run_plan
-from fieldcraft.lab.stats.findings import Scope, SideAdvantage
+from fieldcraft.lab.stats.findings import Scope, SideAdvantage, format_work_time, summarise_notes
 from fieldcraft.lab.stats.intervals import EVEN_SCORE, Interval, Verdict
+from fieldcraft.lab.stats.verdicts import note_lopsided_maps
+
+_MAX_MAPS_SHOWN = 16
 
 
 @dataclass(frozen=True)
@@ -50,8 +55,27 @@ class Comparison:
     sim_seconds: float  # CPU time in matches
     digest: str  # a hash of what happened in all matches
 
+    def rows(self, table: str = "overall") -> Rows:
+        """Flat rows for `pandas.DataFrame`: one for the "overall" result, or one for each of the "maps"."""
+        bots: Row = {"bot": self.bots[0], "against": self.bots[1]}
+        score = with_interval("score", self.score, self.interval)
+        counts = {"matches": self.matches, "wins": self.wins[0], "draws": self.draws}
+        return choose_rows(
+            table,
+            {
+                "overall": lambda: [{**bots, **score, "verdict": self.verdict, **counts}],
+                "maps": lambda: ({**bots, "map": each.name, "score": each.score} for each in self.maps),
+            },
+        )
+
     def __str__(self) -> str:
         return self.summary
+
+    def __repr__(self) -> str:
+        return f"<Comparison: {self.summary}>"
+
+    def _repr_html_(self) -> str:
+        return as_html(summarise_comparison(self))
 
 
 def compare(
@@ -131,6 +155,33 @@ def compare(
         sim_seconds=findings.sim_seconds,
         digest=findings.digest,
     )
+
+
+def summarise_comparison(result: Comparison) -> Iterator[Block]:
+    """The verdict, the counts behind it, and the score on each map if there are few."""
+    (a, b), (first, second) = result.bots, result.side_wins
+    where = f" on {format_count(len(result.maps), 'map')}" if result.maps else ""
+    early = "; stopped early" if result.stopped_early else ""
+    by_side = f"first {first:,}, second {second:,}"
+    if len(sides := result.side_advantage) == 1:
+        by_side += "; first scores {:.1%} (95% interval {:.1%} to {:.1%})".format(
+            sides[0].score, *sides[0].interval
+        )
+    work = f"{result.bot_ticks:,} bot-ticks in " * bool(result.bot_ticks)
+    work += format_work_time(result.sim_seconds, result.bot_ticks)
+    facts = [
+        ("Matches", f"{result.matches:,}{where}, in pairs with the sides swapped{early}"),
+        ("Wins", f"{a} {result.wins[0]:,}, {b} {result.wins[1]:,}, drawn {result.draws:,}"),
+        ("By side", by_side),
+        ("Endings", ", ".join(f"{ending} {count:,}" for ending, count in result.endings.items())),
+        ("Work", work),
+        ("Digest", result.digest),
+    ]
+    yield from (result.summary, "", SummaryTable(facts, has_header=False))
+    yield from summarise_notes(note_lopsided_maps(sides))
+    if 1 < len(result.maps) <= _MAX_MAPS_SHOWN:
+        scores = [(each.name, f"{each.score:.1%}") for each in result.maps]
+        yield from ("", SummaryTable([("Map", a), *scores], right_from=1))
 
 
 def _checked_margin(margin: object, stop_early: bool) -> float | None:

@@ -1,9 +1,8 @@
-"""Setting up one match, and playing it: to its end, tick by tick, or tracing one bot's decisions."""
+"""Setting up one match, playing it, and tracing one bot's decisions in it."""
 
 import threading
-import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import CancelledError
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -15,6 +14,8 @@ from fieldcraft.brains.debug.explain import Reason
 from fieldcraft.brains.debug.plans import notes_among, planner_lines
 from fieldcraft.core.errors import InputError, errors_in_file, whole_number
 from fieldcraft.core.files import FileName
+from fieldcraft.core.report.rows import Rows, flat_rows
+from fieldcraft.core.report.summary import SourceText, as_html
 from fieldcraft.core.settings import Settings
 from fieldcraft.games.protocol import (
     Arena,
@@ -22,7 +23,6 @@ from fieldcraft.games.protocol import (
     Game,
     Match,
     MatchResult,
-    Tick,
     WholeMatchArena,
     as_external,
 )
@@ -123,55 +123,35 @@ class Matchup:
 
 @dataclass(frozen=True)
 class Decision:
-    """A change in what one bot is doing."""
+    """A change in what one bot is doing. `str()` is what `fieldcraft match --explain` prints of it."""
 
     game_seconds: float  # when the bot changed its plan
     reasons: tuple[Reason, ...]  # the lines behind the new plan; empty if the bot has nothing to do
 
+    def rows(self) -> Rows:
+        """Flat rows for `pandas.DataFrame`: each of `reasons`, with the time. `values` is JSON text."""
+        return flat_rows(
+            {
+                "game_seconds": self.game_seconds,
+                "file": reason.line.file,
+                "line": reason.line.number,
+                "code": reason.line.code,
+                "values": dict(reason.values),
+            }
+            for reason in self.reasons
+        )
 
-def play(
-    *bots: BotLike,
-    map: Level | FileName | None = None,
-    seed: int = 0,
-    game: GameLike | None = None,
-    settings: Mapping[str, object] | None = None,
-) -> MatchResult:
-    """Play one match, with one bot for each team. The same arguments always give the same match.
+    def __str__(self) -> str:
+        first, *rest = self.reasons or ["no order"]
+        time = f"{self.game_seconds:.1f} s"
+        return "\n".join([f"{time:>8}  {first}", *(f"{'':8}  {reason}" for reason in rest)])
 
-    `game` defaults to the game that the bots declare, and `map` to that game's default map. `settings`
-    overrides the game's settings by name.
-    """
-    return set_up_match(bots, map, seed, game, settings).play()
+    def __repr__(self) -> str:
+        lines = " > ".join(reason.line.code for reason in self.reasons) or "no order"
+        return f"<Decision at {self.game_seconds:.1f} s: {lines}>"
 
-
-def simulate(
-    bots: Sequence[BotLike],
-    *,
-    map: Level | FileName | None = None,
-    seed: int = 0,
-    game: GameLike | None = None,
-    settings: Mapping[str, object] | None = None,
-    realtime: bool = False,
-) -> Iterator[Tick]:
-    """Iterate over the ticks of the match that `play` gives. The last tick holds the result.
-
-    Each tick is played when it is asked for. With `realtime`, ticks are delayed to keep pace with the clock.
-    """
-    if isinstance(bots, str) or not isinstance(bots, Sequence):
-        raise InputError("Give the bots as a list, one for each team, such as ['dragon', 'fsm'].")
-    return _ticks(set_up_match(bots, map, seed, game, settings).start(), realtime)
-
-
-def explain(
-    *bots: BotLike,
-    index: int = 0,
-    map: Level | FileName | None = None,
-    seed: int = 0,
-    game: GameLike | None = None,
-    settings: Mapping[str, object] | None = None,
-) -> list[Decision]:
-    """List the decisions of bot `index` in the match that `play` gives. Bots count from 0, team by team."""
-    return trace_decisions(set_up_match(bots, map, seed, game, settings), index)
+    def _repr_html_(self) -> str:
+        return as_html([SourceText(str(self))])
 
 
 def trace_decisions(spec: MatchSpec, index: int) -> list[Decision]:
@@ -233,17 +213,6 @@ def check_team_count(game: Game, count: int) -> None:
     if count not in (counts := game.team_counts):
         name, wanted = game.vocabulary.game, " to ".join(map(str, sorted({counts[0], counts[-1]})))
         raise InputError(f"The game '{name}' takes {wanted} bots, one for each team, not {count}.")
-
-
-def _ticks(match: Match, realtime: bool) -> Iterator[Tick]:
-    began = time.monotonic()
-    while True:
-        tick = match.step()
-        if realtime:
-            time.sleep(max(began + tick.game_seconds - time.monotonic(), 0))
-        yield tick
-        if tick.result is not None:
-            return
 
 
 @lru_cache(maxsize=1)  # so that a loop over seeds on one Level prepares it once

@@ -15,6 +15,7 @@ from fieldcraft.games.kit.recording import RecordOptions
 from fieldcraft.games.protocol import Game, as_external
 from fieldcraft.games.registry import BotLike, GameLike, as_bot
 from fieldcraft.lab.match import MatchSpec, set_up_match
+from fieldcraft.lab.match_api import described
 from fieldcraft.lab.store.rebuild import RebuiltMatch, rebuild_match
 from fieldcraft.maps.level import Level
 from fieldcraft.maps.load_save import load_map
@@ -122,4 +123,5 @@ def record_match(spec: MatchSpec, focus: int | None, hide_source: bool) -> Repla
     if level and level.floor.is_empty:  # a map that only an external game can read
         level = None
     options = RecordOptions(level, focus, hide_source)
-    return Replay(*record_replay(spec.start(), match_info, options), game)
+    data, result = record_replay(spec.start(), match_info, options)
+    return Replay(data, described(result, spec), game)

@@ -15,7 +15,7 @@ from shapely.geometry.base import BaseGeometry
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.tables import Bools
 from fieldcraft.maps.geometry.grids import cells_to_polygons
-from fieldcraft.maps.geometry.polygons import Bounds, merge_areas
+from fieldcraft.maps.geometry.polygons import Bounds, merge_areas, polygons_of
 from fieldcraft.maps.limits import check_grid_size
 
 _NO_AREA = Polygon()
@@ -72,7 +72,8 @@ class Level:
 
     Whatever is neither floor nor see-through ground is wall. Those two never overlap.
 
-    Make a level with `load_map`, `generate_map`, `Level.from_grid` or `Level.from_shape`.
+    Make a level with `load_map`, `generate_map`, `Level.from_grid` or `Level.from_shape`. `str()` is what
+    `fieldcraft map` prints.
     """
 
     floor: Polygon | MultiPolygon  # the walkable area, as a shapely geometry
@@ -93,6 +94,30 @@ class Level:
 
     def __repr__(self) -> str:
         return f"<Level {self.name!r}: floor of area {self.floor.area:g}>"
+
+    def __str__(self) -> str:
+        return "\n".join(self._summary())
+
+    def _repr_html_(self) -> str:
+        from fieldcraft.core.report.summary import as_html
+        from fieldcraft.maps.picture import level_picture  # Matplotlib is slow to import
+
+        headline, *lines = self._summary()
+        picture = [] if self.floor.is_empty else [level_picture(self, f"The floor of {self.name}")]
+        return as_html([headline, *picture, *lines])
+
+    def _summary(self) -> list[str]:
+        from fieldcraft.core.report.summary import format_count
+
+        left, top, right, bottom = self.bounds
+        made_of = f"in cells of {self.cell_size:g}" if self.cell_size else "drawn geometry"
+        pieces = format_count(len(polygons_of(self.floor)), "piece")
+        markers = format_count(len(self.markers), "marker")
+        facts = [f"Floor of area {self.floor.area:,.10g} in {pieces}; {markers}."]
+        if not self.see_through.is_empty:
+            facts.append(f"See-through ground of area {self.see_through.area:,.10g}.")
+        headline = f"{self.name}: {right - left:g} x {bottom - top:g}, {made_of}"
+        return [headline, "", *(f"  {line}" for line in (*facts, *self.notes))]
 
     @cached_property
     def sight_area(self) -> Polygon | MultiPolygon:

@@ -12,6 +12,8 @@ from shapely.geometry.base import BaseGeometry
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import FileName, write_atomically
+from fieldcraft.core.report.rows import Rows
+from fieldcraft.core.report.summary import as_html, as_text
 from fieldcraft.core.tables import Floats
 from fieldcraft.maps.level import Level
 from fieldcraft.maps.load_save import as_level
@@ -23,6 +25,7 @@ from fieldcraft.terrain.paths.navigator import Method, Navigator
 from fieldcraft.terrain.pipeline import Pipeline
 from fieldcraft.terrain.regions import Region
 from fieldcraft.terrain.report.request import ReportRequest, is_report_file
+from fieldcraft.terrain.report.summary import feature_rows, summarise_terrain, terrain_facts
 
 if TYPE_CHECKING:
     from fieldcraft.terrain.report.level_report import LevelReport
@@ -37,7 +40,7 @@ class Terrain:
 
     Each measure takes one point and returns a float, or takes an array of shape (..., 2) and returns an
     array. Lengths are in the level's units, and a point in a wall gives NaN. Only the skeleton is built at
-    once; everything else is computed on first use.
+    once; everything else is computed on first use. `str()` is the summary that `fieldcraft analyze` prints.
     """
 
     def __init__(self, level: Level, radius: float = 0.0) -> None:
@@ -54,6 +57,15 @@ class Terrain:
 
     def __repr__(self) -> str:
         return f"<Terrain of {self.level.name!r}: components={self.components}, loops={self.loops}>"
+
+    def __str__(self) -> str:
+        return as_text(summarise_terrain(facts_of(self)))
+
+    def _repr_html_(self) -> str:
+        from fieldcraft.terrain.export.picture import terrain_picture  # Matplotlib is slow to import
+
+        headline, *figures = summarise_terrain(facts_of(self))
+        return as_html([headline, terrain_picture(self._pipeline), *figures])
 
     @property
     def components(self) -> int:
@@ -175,6 +187,13 @@ class Terrain:
             self._baked[spacing] = BakedTerrain(self._pipeline, spacing and float(spacing))
         return TacticalMap(self._baked[spacing])
 
+    def rows(self, table: str = "chokepoints") -> Rows:
+        """Flat rows for `pandas.DataFrame`, in the order of the attribute that `table` names.
+
+        It is "chokepoints", "regions", "junctions", "dead_ends", "cover_spots" or "ambush_spots".
+        """
+        return feature_rows(self._pipeline, table)
+
     def save(
         self,
         path: FileName,
@@ -242,6 +261,11 @@ def prepare_export(
 def is_tactics_file(path: FileName) -> bool:
     """Whether a file's name asks for a tactical map."""
     return str(path).lower().endswith(TACTICS_ENDING)
+
+
+def facts_of(terrain: Terrain) -> dict[str, Any]:
+    """The figures of a terrain's summary, under the names that `analyze --json` gives them."""
+    return terrain_facts(terrain._pipeline)
 
 
 def report_on(terrain: Terrain, request: ReportRequest) -> "LevelReport":

@@ -4,9 +4,9 @@ from scipy import stats
 import fieldcraft as fc
 from fieldcraft.lab.netbench.averages import Condition, Sample, pareto_front
 from fieldcraft.lab.netbench.plan import Configuration
-from fieldcraft.lab.netbench.results import metric_format
 from fieldcraft.lab.netbench.summary import format_average, headline, metric_table
 from fieldcraft.lab.stats.intervals import Average
+from fieldcraft.net.metric_formats import metric_format
 
 
 def sample(overlay, network_round, recall, up, server_up=0, recoveries=(1, 1), **more):

@@ -9,7 +9,7 @@ import shapely
 from PIL import Image, ImageColor
 
 import fieldcraft as fc
-from fieldcraft.terrain.export.drawing import FLOOR, SEE_THROUGH
+from fieldcraft.maps.drawing import FLOOR, SEE_THROUGH
 from fieldcraft.terrain.export.picture import LAYERS
 
 from support import grid, tiled, two_rooms

@@ -12,9 +12,18 @@ from itertools import groupby
 from statistics import fmean, stdev
 from typing import NamedTuple
 
+from fieldcraft.core.report.rows import Row, with_interval
+from fieldcraft.core.report.summary import as_html, format_count
 from fieldcraft.lab.netbench.plan import Configuration, OverlayPlan, Values
-from fieldcraft.lab.netbench.results import TOTAL_UPLOAD, OverlayRun, metric_value
+from fieldcraft.lab.netbench.results import (
+    OverlayRun,
+    describe_overlay,
+    metric_value,
+    setting_columns,
+)
 from fieldcraft.lab.stats.intervals import Average, t_quantile
+from fieldcraft.net.metric_formats import TOTAL_UPLOAD
+from fieldcraft.net.metric_table import metric_table
 
 UPLOAD = "bytes_up"
 
@@ -36,6 +45,30 @@ class OverlayAverage:
         str, Average
     ]  # by key, each with a `mean` and a 95% `interval` (None if all seeds agree)
     differences: Mapping[str, Average]  # seed by seed, from the first overlay at the same swept settings
+
+    def __repr__(self) -> str:
+        return f"<OverlayAverage of {self._title}>"
+
+    def _repr_html_(self) -> str:
+        return as_html([self._title, metric_table({key: each.mean for key, each in self.metrics.items()})])
+
+    @property
+    def _title(self) -> str:
+        overlay = describe_overlay(self.overlay, self.peers, self.settings)
+        return f"{overlay}, the mean of {format_count(self.seeds, 'seed')}"
+
+
+def average_row(means: OverlayAverage) -> Row:
+    """A flat row with three columns for each metric: its mean, and the ends of its interval."""
+    row = {
+        "overlay": means.overlay,
+        "peers": means.peers,
+        "seeds": means.seeds,
+        **setting_columns(means.settings),
+    }
+    for key, metric in means.metrics.items():
+        row |= with_interval(key, metric.mean, metric.interval)
+    return row
 
 
 @dataclass(frozen=True)

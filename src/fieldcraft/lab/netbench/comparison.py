@@ -9,10 +9,12 @@ from pathlib import Path
 
 from fieldcraft.core.errors import InputError, InputWarning, whole_number
 from fieldcraft.core.files import FileName, write_atomically
+from fieldcraft.core.report.rows import Rows, choose_rows
+from fieldcraft.core.report.summary import as_html, as_text
 from fieldcraft.games.registry import BotLike
-from fieldcraft.lab.netbench.averages import OverlayAverage, group_runs
+from fieldcraft.lab.netbench.averages import OverlayAverage, average_row, group_runs
 from fieldcraft.lab.netbench.plan import LoadedOverlayPlan, OverlayLike, OverlayPlan, load_plan
-from fieldcraft.lab.netbench.results import OverlayRun, fault_times
+from fieldcraft.lab.netbench.results import OverlayRun, fault_times, run_row, series_rows
 from fieldcraft.lab.netbench.runner import RunSlot, count_ticks, load_workload, run_slots
 from fieldcraft.lab.netbench.store import StoredComparison, open_comparison, write_runs_csv
 from fieldcraft.lab.netbench.summary import summarise
@@ -38,6 +40,23 @@ class OverlayComparison:
 
     def __str__(self) -> str:
         return self.summary
+
+    def _repr_html_(self) -> str:
+        from fieldcraft.lab.netbench.report import main_charts  # Matplotlib is slow to import
+
+        conditions = group_runs(self._plan, self.runs)
+        return as_html([*summarise(self._plan, conditions), *main_charts(conditions[-1])])
+
+    def rows(self, table: str = "runs") -> Rows:
+        """Flat rows for `pandas.DataFrame`: of the "runs", of their "averages", or of their "series"."""
+        return choose_rows(
+            table,
+            {
+                "runs": lambda: map(run_row, self.runs),
+                "averages": lambda: map(average_row, self.averages),
+                "series": lambda: (row for run in self.runs for row in series_rows(run)),
+            },
+        )
 
     def save_report(self, path: FileName) -> None:
         """Write the tables and charts to `path`, as one HTML page."""
@@ -191,7 +210,7 @@ def _conclude(
     ordered = tuple(runs[slot] for slot in sorted(runs))
     conditions = group_runs(plan, ordered)
     averages = tuple(average for condition in conditions for average in condition.averages())
-    summary = summarise(plan, conditions)
+    summary = as_text(summarise(plan, conditions))
     return OverlayComparison(ordered, plan.workload, plan.seed, settings, averages, summary, plan)
 
 

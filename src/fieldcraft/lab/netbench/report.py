@@ -11,10 +11,12 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, StrMethodFor
 
 from fieldcraft.core.report.chart_style import MUTED, RULE, inline_svg, new_figure, series_colour
 from fieldcraft.core.report.render import render
+from fieldcraft.core.report.summary import Picture
 from fieldcraft.lab.netbench import summary
 from fieldcraft.lab.netbench.averages import UPLOAD, Condition, Sample, pareto_front
 from fieldcraft.lab.netbench.plan import OverlayPlan, settings_of
-from fieldcraft.lab.netbench.results import RECOVERY_TOLERANCE, TOTAL_UPLOAD, fault_times, metric_format
+from fieldcraft.lab.netbench.results import RECOVERY_TOLERANCE, fault_times
+from fieldcraft.net.metric_formats import TOTAL_UPLOAD, metric_format
 
 _COST_LABELS = {
     UPLOAD: "Upload of each player (kB/s)",
@@ -79,6 +81,13 @@ def render_report(plan: OverlayPlan, conditions: Sequence[Condition]) -> str:
         if any(each.samples[0].runs[0].recovery for each in conditions)
         else None,
     )
+
+
+def main_charts(condition: Condition) -> list[Picture]:
+    """The report's first charts, of quality against bandwidth, as images that can leave its page."""
+    description = f"Quality against bandwidth, with {summary.describe_condition(condition)}"
+    charts = (_curve(condition, condition.quality, cost) for cost in condition.costs)
+    return [Picture(chart.encode(errors="replace"), "image/svg+xml", description) for chart in charts]
 
 
 def _curves(condition: Condition) -> list[Markup]:

@@ -1,21 +1,23 @@
 """The result of an overlay's run: its recovery times, its metrics, and their labels and units."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 
+from fieldcraft.core.report.rows import Row, Rows, choose_rows, columns_to_rows
+from fieldcraft.core.report.summary import as_html, format_count
+from fieldcraft.net.metric_formats import TOTAL_UPLOAD
+from fieldcraft.net.metric_table import metric_table
 from fieldcraft.net.settings import NetworkSettings
 
 RECOVERY_TOLERANCE = 0.01  # how close to its earlier recall and precision an overlay must come
-TOTAL_UPLOAD = "total_bytes_up"  # the key of the mean upload of a player plus its share of the server's
 
 _BASELINE_SAMPLES = 5  # before a fault; their mean is the earlier recall and precision
 _STEADY_SAMPLES = 10  # for which a recovery must hold
 _MIN_STEADY_SAMPLES = 3  # if the run ends, or another fault begins, before then
-_KILO = 1e-3
+_MEANS_OVER_FOUND = ("position_error", "update_age", "discovery_time")  # over the neighbours that were found
 
 
 @dataclass(frozen=True)
@@ -32,72 +34,19 @@ class OverlayRun:
     seed: int = 0  # which fixed the workload, the links and the faults
     settings: Mapping[str, object] = field(default_factory=dict)  # those swept, or for this overlay alone
 
+    def rows(self, table: str = "metrics") -> Rows:
+        """Flat rows for `pandas.DataFrame`: one for the "metrics", or one for each time in the "series"."""
+        return choose_rows(table, {"metrics": lambda: [run_row(self)], "series": lambda: series_rows(self)})
 
-class MetricFormat(NamedTuple):
-    key: str
-    label: str
-    decimals: int = 0  # at most
-    scale: float = 1.0
-    needs: str | None = None  # tables show the metric only if the metric with this key is above 0 in some run
+    def __repr__(self) -> str:
+        return f"<OverlayRun of {self._title}>"
 
+    def _repr_html_(self) -> str:
+        return as_html([self._title, metric_table({key: metric_value(self, key) for key in self.metrics})])
 
-def _unless_zero(key: str, label: str, decimals: int = 0, scale: float = 1.0) -> MetricFormat:
-    return MetricFormat(key, label, decimals, scale, needs=key)
-
-
-METRIC_FORMATS = (
-    MetricFormat("neighbours", "Neighbours", 1),
-    MetricFormat("recall", "Recall", 3),
-    MetricFormat("precision", "Precision", 3),
-    MetricFormat("position_error", "Position error (% of V)", 1, 100),
-    MetricFormat("update_age", "Age of updates (ms)"),
-    MetricFormat("update_rate", "Updates per player and second", 2),
-    MetricFormat("discovery_time", "Time to find a neighbour (ms)"),
-    MetricFormat("never_found", "Neighbours never found (%)", 1, 100),
-    MetricFormat("components", "Components at the end"),
-    MetricFormat("bytes_up", "Up, mean (kB/s)", 2, _KILO),
-    MetricFormat("bytes_up_p95", "Up, 95th percentile (kB/s)", 2, _KILO),
-    MetricFormat("bytes_up_max", "Up, most (kB/s)", 2, _KILO),
-    MetricFormat("bytes_down", "Down, mean (kB/s)", 2, _KILO),
-    MetricFormat("bytes_down_p95", "Down, 95th percentile (kB/s)", 2, _KILO),
-    MetricFormat("bytes_down_max", "Down, most (kB/s)", 2, _KILO),
-    _unless_zero("server_bytes_up", "Server up (kB/s)", 1, _KILO),
-    _unless_zero("server_bytes_down", "Server down (kB/s)", 1, _KILO),
-    MetricFormat(TOTAL_UPLOAD, "Up in all, per player (kB/s)", 2, _KILO, needs="server_bytes_up"),
-    _unless_zero("combat_bytes_up", "Of a player's up, shots and verdicts (kB/s)", 2, _KILO),
-    _unless_zero("server_combat_bytes_up", "Of the server's up, shots and verdicts (kB/s)", 1, _KILO),
-    _unless_zero("chat_bytes_up", "Chat up, mean (kB/s)", 2, _KILO),
-    _unless_zero("server_chat_bytes_up", "Server's chat up (kB/s)", 1, _KILO),
-    MetricFormat("chat_reach", "Chat heard (%)", 1, 100, needs="chat_bytes_up"),
-    MetricFormat("packets_sent", "Packets sent"),
-    _unless_zero("dropped_uplink", "Dropped by a full uplink"),
-    _unless_zero("dropped_loss", "Lost on the way"),
-    _unless_zero("dropped_partition", "Stopped by the partition"),
-    _unless_zero("dropped_downlink", "Dropped by a full downlink"),
-    _unless_zero("dropped_offline", "Sent to a peer that was gone"),
-    _unless_zero("dropped_no_room", "Dropped by the simulator"),
-    _unless_zero("updates_capped", "Updates held back by a cap"),
-    _unless_zero("crowded_out", "Entries crowded out"),
-    _unless_zero("bubble_population", "Peers, as gossip has it"),
-    MetricFormat("kill_rate", "Kills per player and minute", 2),
-    MetricFormat("hit_rate", "Shots that hit (%)", 1, 100),
-    MetricFormat("steady_hit_rate", "Shots that hit after the warm-up (%)", 1, 100),
-    MetricFormat("hit_disagreement", "Hits on which peers disagree (%)", 1, 100),
-    MetricFormat("rejected_hits", "Shooter's hits that did no damage (%)", 1, 100),
-    MetricFormat("phantom_hits", "Damage that the target saw miss (%)", 1, 100),
-    MetricFormat("hit_delay", "Time from a hit to its damage (ms)"),
-)
-
-_FORMATS = {metric.key: metric for metric in METRIC_FORMATS}
-_NOT_IN_TABLES = (
-    "packets_delivered",
-    "packets_in_flight",
-    "bubble_degree",
-    "bubble_stored_size",
-    "bubble_unstored_size",
-)
-_OWN_METRIC_DECIMALS = 4
-_MEANS_OVER_FOUND = ("position_error", "update_age", "discovery_time")  # over the neighbours that were found
+    @property
+    def _title(self) -> str:
+        return f"{describe_overlay(self.overlay, self.peers, self.settings)}, seed {self.seed}"
 
 
 def fault_times(settings: NetworkSettings) -> dict[str, tuple[float, float]]:
@@ -155,12 +104,25 @@ def metric_value(run: OverlayRun, key: str) -> float | None:
     return value if value is not None and math.isfinite(value) else None
 
 
-def metric_format(key: str) -> MetricFormat:
-    """How a metric is shown. An overlay's own metric is labelled with its key."""
-    return _FORMATS.get(key) or MetricFormat(key, key, _OWN_METRIC_DECIMALS)
+def describe_overlay(overlay: str, peers: int, settings: Mapping[str, object]) -> str:
+    """Such as "psense with 100 peers, uplink=128"."""
+    varied = (f"{name}={value}" for name, value in settings.items())
+    return ", ".join([f"{overlay} with {format_count(peers, 'peer')}", *varied])
 
 
-def metric_formats(keys: Iterable[str]) -> list[MetricFormat]:
-    """The formats of those `keys` that tables show: the known ones in order, then the overlays' own."""
-    given = dict.fromkeys(keys)
-    return [metric_format(key) for key in _FORMATS | given if key in given and key not in _NOT_IN_TABLES]
+def setting_columns(settings: Mapping[str, object]) -> Row:
+    """The columns of the settings that vary between runs."""
+    return {f"setting_{name}": value for name, value in settings.items()}
+
+
+def run_row(run: OverlayRun) -> Row:
+    """A run's row in results.csv, with its varied settings and its metrics unrounded."""
+    labels = {"overlay": run.overlay, "peers": run.peers, "seed": run.seed, "game_seconds": run.game_seconds}
+    recoveries = {f"recovery_{fault}": seconds for fault, seconds in run.recovery.items()}
+    return {**labels, **setting_columns(run.settings), **run.metrics, **recoveries}
+
+
+def series_rows(run: OverlayRun) -> list[Row]:
+    """A row for each time at which a run's metrics were sampled."""
+    labels = {"overlay": run.overlay, "peers": run.peers, "seed": run.seed, **setting_columns(run.settings)}
+    return [labels | sample for sample in columns_to_rows(run.series)]

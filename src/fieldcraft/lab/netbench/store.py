@@ -12,7 +12,7 @@ from pydantic import Json, TypeAdapter, ValidationError
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import write_atomically
 from fieldcraft.lab.netbench.plan import Configuration, OverlayPlan
-from fieldcraft.lab.netbench.results import OverlayRun
+from fieldcraft.lab.netbench.results import OverlayRun, run_row
 from fieldcraft.lab.netbench.runner import RunSlot
 from fieldcraft.lab.netbench.workload import BenchmarkSettings
 from fieldcraft.lab.run.resume import changed_bots, changed_fields, locked_folder, summarise_changes
@@ -103,13 +103,7 @@ def open_comparison(folder: Path, plan: OverlayPlan, *, resume: bool) -> Iterato
 
 def write_runs_csv(runs: Sequence[OverlayRun], path: Path) -> None:
     """Write a row for each run, with its varied settings and its metrics unrounded."""
-    rows = [
-        {"overlay": run.overlay, "peers": run.peers, "seed": run.seed, "game_seconds": run.game_seconds}
-        | {f"setting_{name}": value for name, value in run.settings.items()}
-        | dict(run.metrics)
-        | {f"recovery_{fault}": seconds for fault, seconds in run.recovery.items()}
-        for run in runs
-    ]
+    rows = list(map(run_row, runs))
     header = list(dict.fromkeys(name for row in rows for name in row))
     text = io.StringIO()
     for cells in (header, *(map(row.get, header) for row in rows)):

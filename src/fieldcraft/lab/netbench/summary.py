@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from fieldcraft.core.errors import display_width
+from fieldcraft.core.report.summary import Block, SummaryTable, format_count
 from fieldcraft.lab.netbench.averages import UPLOAD, Condition, Sample, average
 from fieldcraft.lab.netbench.plan import OverlayPlan, Values
-from fieldcraft.lab.netbench.results import TOTAL_UPLOAD, MetricFormat, metric_format, metric_formats
 from fieldcraft.lab.plan.study_file import point_label
 from fieldcraft.lab.stats.intervals import Average
+from fieldcraft.net.metric_formats import TOTAL_UPLOAD, MetricFormat, metric_format, metric_formats
 
 _ABSENT = "-"
 _PLUS_MINUS = "\N{PLUS-MINUS SIGN}"
@@ -199,20 +199,18 @@ def sweep_tables(condition: Condition) -> list[TextTable]:
     return tables
 
 
-def summarise(plan: OverlayPlan, conditions: Sequence[Condition]) -> str:
+def summarise(plan: OverlayPlan, conditions: Sequence[Condition]) -> Iterator[Block]:
     """What the command line prints. A sweep of an overlay's settings shows only the main metrics."""
-    lines = [f"{plan.workload} on {describe_link(plan)}: {describe_span(conditions)}"]
+    yield f"{plan.workload} on {describe_link(plan)}: {describe_span(conditions)}"
     if overrides := describe_overrides(plan):
-        lines.append(f"For one overlay alone: {', '.join(overrides)}")
+        yield f"For one overlay alone: {', '.join(overrides)}"
     for condition in conditions:
         if condition.has_curves or condition.settings or condition.seeds > 1:
-            lines += [
-                "",
-                f"{describe_condition(condition)}, {condition.seeds:,} seed{'s' * (condition.seeds > 1)}",
-            ]
+            yield f"\n{describe_condition(condition)}, {format_count(condition.seeds, 'seed')}"
         for table in sweep_tables(condition) if condition.has_curves else [metric_table(condition)]:
-            lines += ["", *[f"  {table.title}"] * bool(table.title), *_aligned(table)]
-    return "\n".join([*lines, "", f"{headline(conditions)}.", describe_intervals(conditions)])
+            yield f"\n  {table.title}" if table.title else ""
+            yield SummaryTable(table.rows, right_from=table.labels)
+    yield from ("", f"{headline(conditions)}.", describe_intervals(conditions))
 
 
 def _first_place(value: float) -> int:
@@ -257,13 +255,3 @@ def _speed(sample: Sample) -> str:
 def _describe_range(seconds: Sequence[float]) -> str:
     low, high = min(seconds), max(seconds)
     return f"{low:g} to {high:g} s" if low < high else f"{low:g} s"
-
-
-def _aligned(table: TextTable) -> Iterator[str]:
-    widths = [max(map(display_width, column)) for column in zip(*table.rows, strict=True)]
-    for row in table.rows:
-        line = ""
-        for index, (cell, width) in enumerate(zip(row, widths, strict=True)):
-            gap = " " * (width - display_width(cell))
-            line += f"  {cell}{gap}" if index < table.labels else f"  {gap}{cell}"
-        yield line.rstrip()

@@ -15,8 +15,8 @@ from fieldcraft.core.report import chart_style as style
 from fieldcraft.core.tables import Floats
 from fieldcraft.lab.stats.morris_anova import GroupAnalysis, regression_points
 from fieldcraft.lab.stats.totals import ChartData
+from fieldcraft.maps.drawing import FLOOR, WALL, filled_path, rings_of
 from fieldcraft.maps.level import Level
-from fieldcraft.terrain.export.drawing import FLOOR, WALL, filled_path, rings_of
 
 _MAX_LINES = 12
 _PANELS_ACROSS = 2

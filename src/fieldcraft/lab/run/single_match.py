@@ -4,6 +4,7 @@ from pathlib import Path
 
 from fieldcraft.games.protocol import MatchResult
 from fieldcraft.lab.match import Decision, MatchSpec, trace_decisions
+from fieldcraft.lab.match_api import described
 from fieldcraft.lab.plan.builder import build_case, build_plan
 from fieldcraft.lab.plan.entrants import EntryList, distinct_names, renamed
 from fieldcraft.lab.replays import record_match
@@ -24,7 +25,7 @@ def run_match(
         recording = record_match(spec, explain, hide_source)
         recording.save(replay)
         result = result or recording.result
-    return result or spec.play(), decisions
+    return described(result or spec.play(), spec), decisions
 
 
 def _store(spec: MatchSpec, out: Path, hide_source: bool) -> MatchResult:

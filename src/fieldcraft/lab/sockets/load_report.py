@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from fieldcraft.core.report.rows import Rows, choose_rows, columns_to_rows
+from fieldcraft.core.report.summary import Block, SummaryTable, as_html, as_text
 from fieldcraft.lab.sockets.pacing import MAX_LATE_SHARE
 from fieldcraft.net.sockets import replies
 from fieldcraft.net.sockets.remote_server import (
@@ -74,7 +76,22 @@ class LoadTest:
     metrics: Mapping[str, float]  # by key, such as "late_ticks"; docs/sockets.md lists the keys
     series: Mapping[str, Sequence[float]] = field(repr=False)  # "seconds", and figures for each second
 
+    def rows(self, table: str = "metrics") -> Rows:
+        """Flat rows for `pandas.DataFrame`: one for the "metrics", or one for each second of the "series"."""
+        labels = {"server": self.server, "players": self.players, "rate": self.rate, "seed": self.seed}
+        row = {**labels, "ending": self.ending, "game_seconds": self.game_seconds, **self.metrics}
+        return choose_rows(table, {"metrics": lambda: [row], "series": lambda: columns_to_rows(self.series)})
+
     def __str__(self) -> str:
+        return as_text(self._summary())
+
+    def __repr__(self) -> str:
+        return f"<LoadTest of {self.players:,} bots against {self.server}: {self.ending}>"
+
+    def _repr_html_(self) -> str:
+        return as_html(self._summary())
+
+    def _summary(self) -> list[Block]:
         rows = [
             (label, text.format(**self.metrics) if self.metrics[key] else _ABSENT)
             for label, text, key in _ROWS
@@ -82,13 +99,12 @@ class LoadTest:
         rows += [
             (key, f"{value:,.4g}") for key, value in self.metrics.items() if key.startswith(CLIENT_PREFIX)
         ]
-        width = max(len(label) for label, _ in rows)
         title = (
             f"{self.players:,} bots against {self.server}, at a rate of {self.rate:g}: "
             f"{self.game_seconds:g} s played in {self.seconds:.1f} s"
         )
-        table = [f"  {label:{width}}  {text}" for label, text in rows]
-        return "\n".join([title, "", *table, "", *(self.problems or ["Nothing went wrong."])])
+        table = SummaryTable(rows, has_header=False)
+        return [title, "", table, "", *(self.problems or ["Nothing went wrong."])]
 
 
 def find_problems(

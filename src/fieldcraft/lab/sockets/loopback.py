@@ -9,6 +9,8 @@ from typing import cast
 
 from fieldcraft.core.errors import InputError, suggest, whole_number
 from fieldcraft.core.files import FileName
+from fieldcraft.core.report.rows import Rows, flat_rows
+from fieldcraft.core.report.summary import Block, SummaryTable, as_html, as_text
 from fieldcraft.lab.netbench.workload import (
     MOBILITY_MODELS,
     TICK_MS,
@@ -67,7 +69,23 @@ class LoopbackCheck:
     real: Mapping[str, float]  # those of the run on real sockets, and its `ticks` and `late_ticks`
     disagreements: tuple[str, ...]  # in words: where the runs differ by over 0.02 in recall or 10% in bytes
 
+    def rows(self) -> Rows:
+        """Flat rows for `pandas.DataFrame`: the metrics of the simulated run, and those of the real one."""
+        labels = {"overlay": self.overlay, "peers": self.peers, "seed": self.seed}
+        runs = {"simulated": self.simulated, "real": self.real}
+        return flat_rows({**labels, "run": name, **metrics} for name, metrics in runs.items())
+
     def __str__(self) -> str:
+        return as_text(self._summary())
+
+    def __repr__(self) -> str:
+        verdict = "disagree" if self.disagreements else "agree"
+        return f"<LoopbackCheck of {self.overlay} with {self.peers} peers: the runs {verdict}>"
+
+    def _repr_html_(self) -> str:
+        return as_html(self._summary())
+
+    def _summary(self) -> list[Block]:
         own = [(key, key, ",.4g") for key in {**self.simulated, **self.real} if key.startswith(OWN_PREFIX)]
         rows = [("", "Simulated", "Real")]
         for key, label, spec in (*_ROWS, *own):
@@ -77,15 +95,13 @@ class LoopbackCheck:
             if self.simulated.get(key) or not key.startswith("server"):
                 rows.append((label, one, other))
         rows.append(("Late ticks", "", f"{self.real['late_ticks']:,} of {self.real['ticks']:,}"))
-        first, second, third = (max(map(len, column)) for column in zip(*rows, strict=True))
-        table = [f"  {label:{first}}  {one:>{second}}  {other:>{third}}" for label, one, other in rows]
         agreement = f"The runs agree, within {RECALL_TOLERANCE} in recall and {BYTES_TOLERANCE:.0%} in bytes."
         verdict = list(self.disagreements or [agreement])
         if self.real["late_ticks"] >= MAX_LATE_SHARE * self.real["ticks"]:
             verdict.append("This machine did not keep up with real time. Use fewer peers, or a quieter one.")
         processes = f"{self.processes} process{'es' * (self.processes > 1)}"
         title = f"{self.overlay}: {self.peers} peers in {processes}, for {self.game_seconds:g} s"
-        return "\n".join([title, "", *table, "", *verdict])
+        return [title, "", SummaryTable(rows, right_from=1), "", *verdict]
 
 
 def run_loopback(

@@ -1,14 +1,22 @@
 """The results of a run. A score is a bot's share of the points: 1 for a win, an equal share for a draw."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+from operator import attrgetter
 from typing import Literal
 
+from fieldcraft.core.report.rows import Row, Rows, choose_rows, with_interval
+from fieldcraft.core.report.summary import Block, SummaryTable, as_html, format_count, format_number
 from fieldcraft.lab.stats.intervals import Average, Estimate, Interval, Verdict
-from fieldcraft.lab.stats.morris_anova import GroupAnalysis
+from fieldcraft.lab.stats.morris_anova import GroupAnalysis, summarise_groups
 
 # What the verdicts hold for: the listed maps, generated maps of those kinds, or the worlds of any seed.
 Scope = Literal["listed", "generated", "worlds"]
+
+_MAX_BOTS_IN_MATRIX = 12
+_RANKING_HEADER = ("", "Bot", "Rating", "95% interval", "Score", "Won", "Drawn", "Lost", "Surely above")
 
 
 @dataclass(frozen=True)
@@ -74,9 +82,21 @@ class Standings:
     network: Mapping[str, Average]  # the overlay's metrics, if the game was played over a network
     groups: GroupAnalysis | None  # Morris's analysis, if the bots were put in groups
     side_advantage: tuple[SideAdvantage, ...] = ()  # for each map on which two teams have played a pair
+    notes: tuple[str, ...] = ()  # sentences that point out lopsided maps, if there are any
+
+    def rows(self, table: str = "ranking") -> Rows:
+        """Flat rows for `pandas.DataFrame`: of the "ranking", "meetings", "by_map" or "columns"."""
+        return choose_rows(table, {name: partial(rows, self) for name, rows in _CASE_TABLES.items()})
 
     def __str__(self) -> str:
         return self.summary
+
+    def __repr__(self) -> str:
+        return f"<Standings{f' of {self.name!r}' * bool(self.name)}: {self.summary}>"
+
+    def _repr_html_(self) -> str:
+        headline = f"{self.name}: {self.summary}" if self.name else self.summary
+        return as_html([headline, *_summarise_case(self, with_matrix=True)])
 
 
 @dataclass(frozen=True)
@@ -113,5 +133,153 @@ class Findings:
         """The ranking of the first case, which in a tournament is the only case."""
         return self.cases[0].ranking
 
+    def rows(self, table: str = "ranking") -> Rows:
+        """Flat rows for `pandas.DataFrame`: a table of `Standings.rows` for all cases, or "contrasts"."""
+
+        def of_all_cases(name: str) -> Iterator[Row]:
+            return (row for case in self.cases for row in _CASE_TABLES[name](case))
+
+        tables = {name: partial(of_all_cases, name) for name in _CASE_TABLES}
+        return choose_rows(table, {**tables, "contrasts": lambda: map(_contrast_row, self.contrasts)})
+
     def __str__(self) -> str:
         return self.summary
+
+    def __repr__(self) -> str:
+        return f"<Findings of {self.title!r}: {self.summary}>"
+
+    def _repr_html_(self) -> str:
+        return as_html(summarise_findings(self))
+
+
+def summarise_findings(findings: Findings) -> Iterator[Block]:
+    """The verdict, each case's tables, the differences between cases, and any forfeits."""
+    yield findings.summary
+    if not findings.finished:
+        yield "The run is unfinished, so this is provisional."
+    for case in findings.cases:
+        if case.name:
+            yield f"\n{case.name}"
+        if findings.cases[1:]:
+            yield f"  {case.summary}"
+        yield from _summarise_case(case, with_matrix=not findings.cases[1:])
+    for (bot, baseline), contrasts in groupby(findings.contrasts, attrgetter("bot", "baseline")):
+        yield f"\nChanges of score for {bot}, in percentage points, from {baseline}"
+        yield SummaryTable(list(map(_contrast_cells, contrasts)), right_from=1, has_header=False)
+    if findings.forfeits:
+        yield "\nForfeits"
+        reasons = [(name, reason.partition("\n")[0]) for name, reason in findings.forfeits.items()]
+        yield SummaryTable(reasons, has_header=False)
+    seconds = format_work_time(findings.sim_seconds, findings.bot_ticks)
+    work = f" in {seconds}; digest {findings.digest}" if findings.digest else ""
+    yield f"\n  {findings.matches:,} match{'es' * (findings.matches != 1)}{work}"
+
+
+def summarise_notes(notes: tuple[str, ...]) -> list[Block]:
+    """The `Standings.notes` as an indented paragraph."""
+    return ["", *(f"  {note}" for note in notes)] if notes else []
+
+
+def format_work_time(seconds: float, bot_ticks: int) -> str:
+    """The time spent in matches. An external game counts no bot-ticks, and is timed by the clock."""
+    return f"{seconds:.2f} CPU seconds" if bot_ticks or not seconds else f"{seconds:.2f} seconds of matches"
+
+
+def _summarise_case(case: Standings, *, with_matrix: bool) -> Iterator[Block]:
+    if case.meetings[1:]:
+        rows = [
+            (
+                *(place, rank.name, f"{round(rank.rating):+}"),
+                *("{:+} to {:+}".format(*map(round, rank.interval)), f"{rank.score:.1%}"),
+                *(f"{count:,}" for count in (rank.wins, rank.draws, rank.matches - rank.wins - rank.draws)),
+                format_count(len(rank.above), "bot"),
+            )
+            for place, rank in enumerate(case.ranking, 1)
+        ]
+        yield from ("", SummaryTable([_RANKING_HEADER, *rows], right_from=2))
+        if with_matrix:
+            yield from _head_to_head(case)
+    for a, b, c in case.cycles:
+        yield f"\n  A cycle: {a} beats {b}, {b} beats {c}, and {c} beats {a}."
+    yield from summarise_notes(case.notes)
+    if case.leaders and not case.meetings:
+        yield from ("", _leaders(case))
+    if case.groups:
+        yield from summarise_groups(case.groups)
+
+
+def _head_to_head(case: Standings) -> Iterator[Block]:
+    cells = {}
+    for meeting in case.meetings:
+        if len(meeting.against) == 1:
+            mark = " " if meeting.verdict == "undecided" else "*"
+            cells[meeting.bot, meeting.against[0]] = f"{meeting.score:.0%}{mark}"
+            cells[meeting.against[0], meeting.bot] = f"{1 - meeting.score:.0%}{mark}"
+    names = [rank.name for rank in case.ranking]
+    if cells and len(names) <= _MAX_BOTS_IN_MATRIX and not case.challenge:
+        header = ("", "Against", *(f"{place} " for place in range(1, len(names) + 1)))
+        rows = [(place, a, *(cells.get((a, b), "") for b in names)) for place, a in enumerate(names, 1)]
+        yield from ("", SummaryTable([header, *rows], right_from=2))
+        yield "  * marks a verdict, corrected for the number of comparisons."
+
+
+def _leaders(case: Standings) -> SummaryTable:
+    """For self-play, which has no verdict: how well each result column predicts the winner."""
+    bot, columns = next(iter(case.columns.items()))
+    rows = [
+        (
+            name.replace("_", " "),
+            format_number(columns[name].mean),
+            "{:.0%} ({:.0%} to {:.0%})".format(case.leaders[name].score, *case.leaders[name].interval),
+        )
+        for name in columns
+        if name in case.leaders
+    ]
+    return SummaryTable([(bot, "Mean", "The team with most won"), *rows], right_from=1, wraps=True)
+
+
+def _contrast_cells(contrast: Contrast) -> tuple[str, ...]:
+    change, low, high = (f"{100 * share:+.1f}" for share in (contrast.difference, *contrast.interval))
+    verdict = {"a": "higher", "b": "lower"}.get(contrast.verdict, "undecided")
+    return contrast.case, change, f"({low} to {high})", verdict
+
+
+def _contrast_row(contrast: Contrast) -> Row:
+    names = {"case": contrast.case, "baseline": contrast.baseline, "bot": contrast.bot}
+    difference = with_interval("difference", contrast.difference, contrast.interval)
+    return {**names, **difference, "p": contrast.p, "verdict": contrast.verdict}
+
+
+def _ranking_rows(case: Standings) -> Iterator[Row]:
+    for rank in case.ranking:
+        rating = with_interval("rating", rank.rating, rank.interval)
+        counts = {"matches": rank.matches, "wins": rank.wins, "draws": rank.draws}
+        yield {"case": case.name, "bot": rank.name, **rating, "score": rank.score, **counts}
+
+
+def _meeting_rows(case: Standings) -> Iterator[Row]:
+    for meeting in case.meetings:
+        names = {"case": case.name, "bot": meeting.bot, "against": ", ".join(meeting.against)}
+        score = with_interval("score", meeting.score, meeting.interval)
+        test = {"even": meeting.even, "p": meeting.p, "verdict": meeting.verdict}
+        yield {**names, "pairs": meeting.pairs, **score, **test}
+
+
+def _map_rows(case: Standings) -> Iterator[Row]:
+    for name, scores in case.by_map.items():
+        yield from ({"case": case.name, "map": name, "bot": bot, "score": scores[bot]} for bot in scores)
+
+
+def _column_rows(case: Standings) -> Iterator[Row]:
+    for bot, columns in case.columns.items():
+        for name, average in columns.items():
+            mean = with_interval("mean", average.mean, average.interval)
+            yield {"case": case.name, "bot": bot, "column": name, **mean}
+
+
+_CASE_TABLES: Mapping[str, Callable[[Standings], Iterator[Row]]] = {
+    "ranking": _ranking_rows,
+    "meetings": _meeting_rows,
+    "by_map": _map_rows,
+    "columns": _column_rows,
+}

@@ -4,13 +4,14 @@ Like the thesis, it treats every match as an independent observation. No verdict
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import StatisticsError, linear_regression
 
 import numpy as np
 import scipy  # which loads its slow parts on first use
 
+from fieldcraft.core.report.summary import Block, SummaryTable
 from fieldcraft.lab.outcome import MatchRecord
 from fieldcraft.lab.plan.model import RunPlan
 from fieldcraft.lab.stats.intervals import Estimate, RunningSums
@@ -168,3 +169,36 @@ def _anova(groups: Sequence[RunningSums]) -> Anova:
         return Anova(None, None, dof, (between, within))
     f = between / dof[0] / (within / dof[1])
     return Anova(f, float(scipy.special.fdtrc(*dof, f)), dof, (between, within))
+
+
+def summarise_groups(analysis: GroupAnalysis) -> Iterator[Block]:
+    """The scores of each group and of its bots, and the tests between the groups."""
+
+    def cells(spread: Spread | None) -> tuple[str, ...]:
+        if spread is None:
+            return "", "", ""
+        deviation = "" if spread.deviation is None else f"{spread.deviation:.2f}"
+        return f"{spread.mean:.2f}", deviation, f"{spread.count:,}"
+
+    rows = []
+    for group, spread in analysis.groups.items():
+        rows.append((group, *cells(spread)))
+        rows += [
+            (f"  {name}", *cells(bot.as_first_team))
+            for name, bot in analysis.bots.items()
+            if bot.group == group
+        ]
+    header = (f"{analysis.measure} as first team", "Mean", "Deviation", "Matches")
+    yield from ("", SummaryTable([header, *rows], right_from=1))
+    anova = analysis.anova
+    test = "no score varies within a group"
+    if anova.p is not None:
+        test = f"F{anova.freedom} = {anova.f:.3f}, p {'< 0.001' if anova.p < 0.001 else f'= {anova.p:.3f}'}"
+    totals = ", ".join(f"{total:.2f} as team {side}" for side, total in enumerate(analysis.mean_totals))
+    facts = [("ANOVA", test), ("Mean total per bot", totals)]
+    if slopes := [f"{group} {slope:+.2f}" for group, (slope, _) in analysis.regressions.items()]:
+        facts.append(("Score per condition", ", ".join(slopes)))
+    if share := analysis.first_against_rest:
+        points = "{:.1%} of the points (95% interval {:.1%} to {:.1%})".format(share.score, *share.interval)
+        facts.append(("Head to head", f"{next(iter(analysis.groups))} takes {points}"))
+    yield from ("", SummaryTable(facts, has_header=False))

@@ -208,6 +208,7 @@ def _standings(
         columns[names[bot]][column] = sample.estimate_mean(generated=generated)
     team_counts = set(map(len, board.lineups))
     first_group = case.score_against_rest(next(iter(plan.groups.values()))) if plan.groups else None
+    sides = tuple(_side_advantage(plan, case, *test) for test in side_p_values.items())
     return Standings(
         name=case.name,
         summary=summary,
@@ -229,8 +230,15 @@ def _standings(
         },
         network={name: sample.estimate_mean(generated=generated) for name, sample in samples.network.items()},
         groups=case.totals.morris.analyse(plan, first_group),
-        side_advantage=tuple(_side_advantage(plan, case, *test) for test in side_p_values.items()),
+        side_advantage=sides,
+        notes=note_lopsided_maps(sides),
     )
+
+
+def note_lopsided_maps(sides: Sequence[SideAdvantage]) -> tuple[str, ...]:
+    """Sentences that point out the maps which significantly favour one side, if there are any."""
+    sentences = summary_text.describe_lopsided_maps(sides)
+    return (*sentences, "Every bot plays both sides, so that favours no bot.") if sentences else ()
 
 
 def _side_advantage(plan: RunPlan, case: _CaseEstimates, map_number: int, p: float) -> SideAdvantage:

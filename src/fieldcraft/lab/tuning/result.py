@@ -1,13 +1,15 @@
 """The result of tuning a bot, and saving the tuned bot."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal
 
 from fieldcraft.brains.bot import Bot
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import FileName, write_atomically
+from fieldcraft.core.report.rows import Rows, choose_rows
+from fieldcraft.core.report.summary import Block, SourceText, SummaryTable, as_html, format_count
 from fieldcraft.lab.stats.intervals import CONFIDENCE
 from fieldcraft.lab.tuning.map_split import Unseen
 from fieldcraft.lab.tuning.source_editor import SourceEditor
@@ -69,6 +71,21 @@ class Tuning:
             return f"No improvement shown {self._where()}: tuning changed {name} by {figures}."
         return f"Tuning made {name} {self.verdict} {self._where()}: {figures}."
 
+    def __repr__(self) -> str:
+        return f"<Tuning: {self}>"
+
+    def _repr_html_(self) -> str:
+        return as_html(summarise_tuning(self))
+
+    def rows(self, table: str = "showings") -> Rows:
+        """Flat rows for `pandas.DataFrame`: of the "showings" against each opponent, or of the "changes"."""
+        changes = [
+            {"parameter": name, "before": was, "after": now} for name, (was, now) in self.changes.items()
+        ]
+        return choose_rows(
+            table, {"showings": lambda: map(asdict, self.showings), "changes": lambda: changes}
+        )
+
     def save(self, path: FileName) -> None:
         """Write the tuned bot to `path`, which must end in .bot and must not exist yet."""
         path = Path(path)
@@ -83,6 +100,31 @@ class Tuning:
             return f"on {maps[0] if len(maps) == 1 else f'these {len(maps)} maps'}, which it never saw"
         same_maps = f", on the map{'s' * (len(maps) > 1)} it was tuned on" if maps else ""
         return f"with seeds that it never saw{same_maps}"
+
+
+def summarise_tuning(result: Tuning) -> Iterator[Block]:
+    """The verdict and, if the bot changed, what changed and how it scored."""
+    yield str(result)
+    if result.exploitability:
+        yield f"\n{result.exploitability}"
+    if result.verdict == "unchanged":
+        return
+    yield ""
+    if result.changes:
+        changes = [(name, f"{was:g}", f"{now:g}") for name, (was, now) in result.changes.items()]
+        yield SummaryTable([("PARAM", "Before", "After"), *changes], right_from=1)
+    if result.exploitability or not result.changes:
+        yield SourceText(result.bot.source)
+    scores = [(each.opponent, f"{each.before:.1%}", f"{each.after:.1%}") for each in result.showings]
+    yield from ("", SummaryTable([("Score against", "Before", "After"), *scores], right_from=1))
+    work = [
+        (stage, f"{matches:,} matches" + f" on {format_count(len(maps), 'map')}" * bool(maps))
+        for stage, matches, maps in (
+            ("Search", result.search_matches, result.tuning_maps),
+            ("Test", result.test_matches, result.test_maps),
+        )
+    ]
+    yield from ("", SummaryTable(work, has_header=False))
 
 
 def tuned_file_contents(tuning: Tuning, path: Path) -> bytes:

@@ -5,7 +5,6 @@ import math
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -14,30 +13,26 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap, LogNorm, Normalize
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch, PathPatch
-from matplotlib.patheffects import withStroke
+from matplotlib.patches import PathPatch
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from scipy import ndimage
 
+from fieldcraft.core.report.summary import Picture
 from fieldcraft.core.tables import Floats
-from fieldcraft.maps.level import Level
+from fieldcraft.maps import drawing
+from fieldcraft.maps.drawing import FLOOR, INK, PAPER
+from fieldcraft.maps.picture import draw_level, draw_markers, notebook_picture
 from fieldcraft.terrain.cover_and_ambush import Spot
-from fieldcraft.terrain.export import drawing
-from fieldcraft.terrain.export.drawing import FLOOR, INK, PAPER, SEE_THROUGH, WALL
 from fieldcraft.terrain.junctions_and_dead_ends import DeadEnd, Junction
 from fieldcraft.terrain.pipeline import Pipeline
 
 _DEFAULT_LAYERS = ("width", "regions", "skeleton", "chokepoints", "markers")
 _PANEL = 7.0  # inches along a panel's longer side
 _LABELS = (1.1, 0.6)  # inches across and down, for a panel's scales and title
-_MARGIN = 0.025  # of the longer side
-_HATCH = "////"
-_RIPPLES: dict[str, Any] = {"hatch": "...", "edgecolor": WALL, "linewidth": 0}  # no palette looks like it
 _DARKEST = 0.68  # of a palette; beyond it the skeleton and the walls would not stand out
 _PASTELS = ("#f7e3b2", "#c5e0d3", "#c9d9f0", "#f3cfc6", "#ddd0ea", "#dfe8b9", "#e6dccf", "#f7d4e6")
 _RED, _PINK, _GREY = "#d7263d", "#e8808d", "#7c8594"
 _MINOR_SIZE = 0.45  # of the line or dot of a major feature
-_MAX_LABELS = 16  # with more markers than this, their names are left out
 
 
 def write_picture(pipeline: Pipeline, kind: str, show: tuple[str, ...]) -> bytes:
@@ -47,6 +42,12 @@ def write_picture(pipeline: Pipeline, kind: str, show: tuple[str, ...]) -> bytes
         warnings.filterwarnings("ignore", "Glyph .* missing")  # a name in a script that the font lacks
         _draw(pipeline, show or _DEFAULT_LAYERS).savefig(image, format=kind, dpi=150, bbox_inches="tight")
     return image.getvalue()
+
+
+def terrain_picture(pipeline: Pipeline) -> Picture:
+    """The default layers, for a notebook."""
+    description = f"The widths, regions and chokepoints of {pipeline.level.name}"
+    return notebook_picture(lambda: _draw(pipeline, _DEFAULT_LAYERS), description)
 
 
 def _draw(pipeline: Pipeline, show: tuple[str, ...]) -> Figure:
@@ -66,37 +67,15 @@ def _draw(pipeline: Pipeline, show: tuple[str, ...]) -> Figure:
         if fills:
             fills[place](axes, pipeline)
         legend = [entry for name, draw in _OVERLAYS.items() if name in show for entry in draw(axes, pipeline)]
-        _draw_level(axes, level)
+        ground = draw_level(axes, level)
 
     agent = f", for an agent of radius {pipeline.radius:g}" if pipeline.radius else ""
     figure.suptitle(level.name + agent, fontsize="xx-large", fontweight="bold", parse_math=False)
-    entries = [Patch(color=WALL, label="wall"), *legend]
-    if not level.see_through.is_empty:
-        entries.insert(1, Patch(facecolor=SEE_THROUGH, label="see-through", **_RIPPLES))
-    if level.costs:
-        entries.append(Patch(fill=False, hatch=_HATCH, linewidth=0, label="costly ground"))
+    entries = [*ground, *legend]
     figure.legend(
         handles=entries, loc="outside lower center", ncols=int(figure.get_figwidth() / 2.3), frameon=False
     )
     return figure
-
-
-def _draw_level(axes: Axes, level: Level) -> None:
-    corners = np.reshape(level.sight_area.bounds, (2, 2))
-    margin = _MARGIN * np.ptp(corners, axis=0).max() * np.array([[-1], [1]])
-    frame = (corners + 2 * margin).ravel()[[[0, 1], [0, 3], [2, 3], [2, 1]]]
-    if costly := [ring for region in level.costs for ring in drawing.rings_of(region.geometry)]:
-        axes.add_artist(
-            PathPatch(drawing.filled_path(costly), fill=False, hatch=_HATCH, linewidth=0, alpha=0.4)
-        )
-    walls = drawing.filled_path([frame, *drawing.rings_of(level.floor)])
-    axes.add_artist(PathPatch(walls, color=WALL, linewidth=0, zorder=2))
-    if rings := drawing.rings_of(level.see_through - level.floor):
-        axes.add_artist(PathPatch(drawing.filled_path(rings), facecolor=SEE_THROUGH, zorder=2, **_RIPPLES))
-    across, down = (corners + margin).T.tolist()
-    axes.set(xlim=across, ylim=down if level.y_up else down[::-1], aspect="equal")
-    axes.tick_params(labelsize="small", colors="#6b7280", length=2)
-    axes.spines[:].set_visible(False)
 
 
 @dataclass(frozen=True)
@@ -258,30 +237,6 @@ class _SpotOverlay:
         )
 
 
-def _markers(axes: Axes, pipeline: Pipeline) -> list[Line2D]:
-    markers = [marker for marker in pipeline.level.markers if not marker.geometry.is_empty]
-    if not markers:
-        return []
-    x, y = np.transpose([marker.position for marker in markers])
-    size = drawing.scaled_size(2 * len(x), 6)
-    (dots,) = axes.plot(x, y, "o", color=PAPER, ms=size, mec=INK, mew=0.8, zorder=5, label="marker")
-    if len(markers) > _MAX_LABELS:
-        return [dots]
-    for marker, *place in zip(markers, x, y, strict=True):
-        axes.annotate(
-            (marker.name or marker.class_name)[:30],
-            tuple(place),
-            (0, 6),
-            textcoords="offset points",
-            ha="center",
-            fontsize="small",
-            parse_math=False,
-            path_effects=[withStroke(linewidth=2.5, foreground=PAPER)],
-            zorder=6,
-        )
-    return [dots]
-
-
 # Each function draws an overlay, and returns its entries in the legend.
 _OVERLAYS: dict[str, Callable[[Axes, Pipeline], list[Line2D]]] = {
     "triangles": _triangles,
@@ -292,6 +247,6 @@ _OVERLAYS: dict[str, Callable[[Axes, Pipeline], list[Line2D]]] = {
     "dead_ends": _PointOverlay(lambda pipeline: pipeline.branches.dead_ends, "dead end", "X", "#c25a00", 8),
     "cover": _SpotOverlay("cover", "cover", "s", "#12805c", 7.5),
     "ambush": _SpotOverlay("ambush", "ambush spot", "*", "#8321c4", 15),
-    "markers": _markers,
+    "markers": lambda axes, pipeline: draw_markers(axes, pipeline.level),
 }
 LAYERS = (*_FILLS, *_OVERLAYS)  # every name that `show` accepts

@@ -12,8 +12,8 @@ from shapely.geometry.base import BaseGeometry
 
 from fieldcraft.core.errors import display_width
 from fieldcraft.core.tables import Floats
+from fieldcraft.maps.drawing import rings_of
 from fieldcraft.maps.geometry.polygons import Bounds
-from fieldcraft.terrain.export.drawing import rings_of
 from fieldcraft.terrain.geometry import Point
 
 _MAX_SIZE = (920, 680)  # pixels, of the level

@@ -10,7 +10,7 @@ import shapely
 
 from fieldcraft.core.report import chart_style
 from fieldcraft.core.report.render import render
-from fieldcraft.terrain.export import drawing
+from fieldcraft.maps import drawing
 from fieldcraft.terrain.export.report_map import Caption, Label, MapLayout
 from fieldcraft.terrain.report import sentences
 from fieldcraft.terrain.report.chokepoint_names import chokepoint_name

@@ -53,6 +53,9 @@ class LoadedMap(TacticalMap):
     def __repr__(self) -> str:
         return f"<TacticalMap from a file: spots={len(self._tables.spots)}, spacing={self.spacing:g}>"
 
+    def _repr_html_(self) -> None:
+        """There is no level to draw, so a notebook shows the repr."""
+
     @property
     def radius(self) -> float:
         return self._file.radius

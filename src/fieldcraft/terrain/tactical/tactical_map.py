@@ -8,7 +8,7 @@ from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from numbers import Real
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -28,7 +28,12 @@ from fieldcraft.terrain.tactical.baking import DoorOutlines, bake, close_doors, 
 from fieldcraft.terrain.tactical.file_format import TacticsFile, write_tactics
 from fieldcraft.terrain.tactical.named_doors import Doors, bake_doors
 
+if TYPE_CHECKING:
+    from fieldcraft.core.report.rows import Rows
+
 DEFAULT_CAUTION = 4.0  # a step in a threat's sight costs as much as five hidden steps
+
+_SPOT_COLUMNS = ("x", "y", "width", "curvature", "clearance", "exposure", "traffic")
 
 
 class BakedTerrain:
@@ -79,6 +84,21 @@ class TacticalMap:
     def __repr__(self) -> str:
         name = self._baked.pipeline.level.name
         return f"<TacticalMap of {name!r}: spots={len(self._tables.spots)}, spacing={self.spacing:g}>"
+
+    def _repr_html_(self) -> str | None:
+        from fieldcraft.core.report.summary import as_html
+        from fieldcraft.maps.picture import level_picture  # Matplotlib is slow to import
+
+        level = self._baked.pipeline.level
+        headline = f"{level.name}: {len(self._tables.spots):,} spots, {self.spacing:.3g} apart on open ground"
+        return as_html([headline, level_picture(level, f"The spots of {level.name}", self.spots)])
+
+    def rows(self) -> "Rows":
+        """Flat rows for `pandas.DataFrame`: each of `spots`, with its width, exposure and other measures."""
+        from fieldcraft.core.report.rows import columns_to_rows, flat_rows
+
+        spots = columns(self._tables.spots)
+        return flat_rows(columns_to_rows({name: spots[name].tolist() for name in _SPOT_COLUMNS}))
 
     @property
     def spots(self) -> Floats:

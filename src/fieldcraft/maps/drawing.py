@@ -1,14 +1,14 @@
-"""Matplotlib paths made from geometry, and the colours that the terrain's pictures share with reports."""
+"""Matplotlib paths made from geometry, and the colours that pictures of levels share with reports."""
 
 from collections.abc import Iterable
 
 import numpy as np
+import shapely
 from matplotlib.path import Path
 from shapely.geometry.base import BaseGeometry
 
 from fieldcraft.core.tables import Floats
 from fieldcraft.maps.geometry.polygons import polygons_of
-from fieldcraft.terrain.geometry import Walls
 
 WALL, FLOOR, INK, PAPER = "#3a404c", "#f6f3ec", "#16181d", "#ffffff"
 SEE_THROUGH = "#7fa9c9"  # ground that blocks walking but not sight
@@ -16,10 +16,8 @@ SEE_THROUGH = "#7fa9c9"  # ground that blocks walking but not sight
 
 def rings_of(shape: BaseGeometry) -> list[Floats]:
     """The corners of each ring of a shape's polygons, with the inside on the left."""
-    if len(polygons_of(shape)) == 0:
-        return []
-    walls = Walls.around(shape)
-    return np.split(walls.starts, np.flatnonzero(np.diff(walls.ring)) + 1)
+    rings = map(shapely.get_coordinates, shapely.get_rings(shapely.orient_polygons(polygons_of(shape))))
+    return [ring[:-1][(ring[:-1] != ring[1:]).any(axis=1)] for ring in rings]
 
 
 def filled_path(rings: Iterable[Floats]) -> Path:
