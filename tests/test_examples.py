@@ -5,7 +5,9 @@ import runpy
 import subprocess
 import sys
 
+import nbformat
 import pytest
+from nbclient import NotebookClient
 
 from support import ROOT
 
@@ -37,7 +39,32 @@ def test_an_example_prints_what_it_promises(path, capsys):
 
 def test_the_index_links_to_every_example():
     links = re.findall(r"(?m)^\| \[.*?\]\((.*?)\)", (ROOT / "examples" / "README.md").read_text("utf-8"))
-    assert links == sorted([*EXPECTED, "13_squad/main.py", "15_depot/README.md", "16_coin_raid/README.md"])
+    others = ["13_squad/main.py", "15_depot/README.md", "16_coin_raid/README.md", "18_notebook.ipynb"]
+    assert links == sorted([*EXPECTED, *others])
+
+
+def test_the_notebook_runs_from_top_to_bottom_and_each_cell_shows_one_thing(tmp_path, monkeypatch):
+    for folder in ("IPYTHONDIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR"):  # not the user's own kernels
+        monkeypatch.setenv(folder, str(tmp_path))
+    notebook = nbformat.read(ROOT / "examples" / "18_notebook.ipynb", as_version=4)
+    cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    assert not any(cell.outputs or cell.execution_count for cell in cells)
+
+    NotebookClient(notebook, timeout=600).execute(cwd=tmp_path)
+
+    assert [[output.output_type for output in cell.outputs] for cell in cells] == [["execute_result"]] * len(
+        cells
+    )
+    shown = "".join(cell.outputs[0].data["text/html"] for cell in cells)
+    promised = (
+        "image/png",
+        "dataframe",
+        "interceptor is better than wanderer",
+        "Rating",
+        "<iframe",
+        "image/svg",
+    )
+    assert re.search(".*?".join(promised), shown, re.DOTALL)
 
 
 def kernels_loaded_after(warm_up, game):
