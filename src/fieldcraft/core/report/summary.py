@@ -15,6 +15,8 @@ from fieldcraft.core.errors import display_width
 WIDTH = 110  # columns of text
 
 _INDENT = "  "
+_LABEL_STYLE = "text-align:left;white-space:pre-wrap"
+_FIGURE_STYLE = "text-align:right;white-space:pre"  # "2.3 to 2.9" stays on one line
 _NO_FORMULAS = "tex2jax_ignore mathjax_ignore"  # or a notebook would typeset what lies between two $ signs
 
 
@@ -143,10 +145,12 @@ def _block_html(block: Block, *, is_first: bool) -> str:
 
 def _table_html(table: SummaryTable) -> str:
     def row_html(row: Sequence[object], tag: str) -> str:
-        sides = ("right" if _is_right(column, table.right_from) else "left" for column in range(len(row)))
+        styles = (
+            _FIGURE_STYLE if _is_right(at, table.right_from) else _LABEL_STYLE for at in range(len(row))
+        )
         cells = (
-            f'<{tag} style="text-align:{side};white-space:pre-wrap">{_escape(str(cell))}</{tag}>'
-            for cell, side in zip(row, sides, strict=True)
+            f'<{tag} style="{style}">{_escape(str(cell))}</{tag}>'
+            for cell, style in zip(row, styles, strict=True)
         )
         return f"<tr>{''.join(cells)}</tr>"
 

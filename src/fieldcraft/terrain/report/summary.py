@@ -103,7 +103,7 @@ def _major_chokepoints(majors: Sequence[Mapping[str, Any]]) -> Iterator[Block]:
     ]
     yield SummaryTable([("Major chokepoint", "x", "y", "width", "importance"), *rows], right_from=1)
     if len(majors) > len(rows):
-        yield f"  and {len(majors) - len(rows):,} more, which --json lists"
+        yield f"  and {len(majors) - len(rows):,} more, which --json or rows() lists"
     yield ""
 
 
