@@ -2,10 +2,12 @@ import html
 import json
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import shapely
 
 import fieldcraft as fc
+from fieldcraft.terrain.pipeline import Pipeline
 
 from support import two_rooms
 
@@ -55,7 +57,7 @@ def test_the_major_chokepoints_come_first_in_the_text_and_in_the_json(run, monke
         fc.Chokepoint((x, 5.0), 2.0, ((x, 4.0), (x, 6.0)), (0, 1), importance, is_major)
         for x, importance, is_major in ((1.0, 0.1, False), (2.0, 0.4, True), (3.0, 0.9, True))
     ]
-    monkeypatch.setattr(fc.Terrain, "chokepoints", tuple(gaps))
+    monkeypatch.setattr(Pipeline, "partition", SimpleNamespace(chokepoints=tuple(gaps), regions=()))
     printed = json.loads(run("analyze", "keep", "--json").out)
     listed = [(gap["name"], gap["importance"], gap["is_major"]) for gap in printed["chokepoint_list"]]
     assert listed == [("C1", 0.9, True), ("C2", 0.4, True), ("C3", 0.1, False)]
