@@ -15,7 +15,7 @@ from operator import getitem
 
 import numpy as np
 
-from fieldcraft.games.protocol import MatchResult
+from fieldcraft.games.results import MatchResult
 from fieldcraft.lab.outcome import MatchOutcome, MatchRecord
 from fieldcraft.lab.plan.model import Case, Entrant, Lineup, RunPlan
 from fieldcraft.lab.plan.schedule import schedule

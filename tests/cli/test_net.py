@@ -70,7 +70,7 @@ def test_bad_flags_are_refused_with_a_cure(run, flags, message):
 
 def test_a_trace_is_never_saved_over_itself(run, tmp_path):
     (copy := tmp_path / "play.csv").write_bytes(SKIRMISH.read_bytes())
-    assert "being played" in run("net", "--workload", copy, "--save-trace", copy).err
+    assert "reads that file" in run("net", "--workload", copy, "--save-trace", copy).err
 
 
 def test_printing_a_comparison_gives_what_the_command_prints(run):

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from fieldcraft.brains.compiler.parser import library_files
+from fieldcraft.brains.compiler.sources import library_files
 from fieldcraft.brains.editing.words import WordKind
 from fieldcraft.lsp.translation import KINDS
 

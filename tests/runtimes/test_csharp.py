@@ -15,7 +15,7 @@ import suite
 
 import fieldcraft as fc
 from fieldcraft.brains.bot import program_of
-from fieldcraft.brains.compiler.parser import BotSource
+from fieldcraft.brains.compiler.sources import BotSource
 from fieldcraft.brains.export.brain_file import brain_bytes
 from fieldcraft.brains.export.names import names_source
 from fieldcraft.brains.ir import IRNode

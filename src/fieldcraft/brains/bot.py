@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import ArrayLike
 
 from fieldcraft.brains.compiler.compile import compile_program, empty_program
-from fieldcraft.brains.compiler.parser import BotSource, DiskIncludes, StoredIncludes, read_source
+from fieldcraft.brains.compiler.sources import BotSource, DiskIncludes, StoredIncludes, read_source
 from fieldcraft.brains.ir import Parameter, Program
 from fieldcraft.brains.problems import Line, Problem
 from fieldcraft.brains.vocabulary import Vocabulary, layout_of

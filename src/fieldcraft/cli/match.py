@@ -27,7 +27,9 @@ def match(
     settings: SettingsFlags,
     explain: Annotated[
         int | None,
-        Option(metavar="BOT_INDEX", help="Trace one bot's plans. Bots count from 0, first team first."),
+        Option(
+            metavar="BOT_INDEX", help="Print each change in what one bot does, and why. Bots count from 0."
+        ),
     ] = None,
     out: Annotated[
         Path | None, Option(metavar="FOLDER", help="Store the match and its report there.")

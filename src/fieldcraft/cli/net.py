@@ -36,7 +36,9 @@ def net(
     peers: Annotated[list[str] | None, Option(metavar="N,N,...", help="Populations; 100 by default.")] = None,
     workload: Annotated[str, Option(metavar="NAME|FILE", help=_WORKLOAD_HELP)] = "waypoint",
     bot: Annotated[list[str] | None, Option("--bot", metavar="BOT", help=_BOT_HELP)] = None,
-    live: Annotated[bool, Option("--live", help="Let the bots play over each overlay, unrecorded.")] = False,
+    live: Annotated[
+        bool, Option("--live", help="Let the bots play over each overlay, and not replay one recorded match.")
+    ] = False,
     *,
     seed: options.Seed = 0,
     seeds: Annotated[str, Option(metavar="N|N,N,...", help=_SEEDS_HELP)] = "1",

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 WORSE = 1  # the exit status of `compare --fail-if-worse` if the first bot is worse
 BAD_INPUT = 2  # the exit status after any mistake in the input
 
-BOT_HELP = "A bot file, a bundled bot's name, file.py:Class, or name=file."
+BOT_HELP = "A .bot or .brain file, a bundled bot's name, file.py:Class, or name=file."
 MAP_HELP = "A map file, a bundled map's name, or KIND:SEED for a generated map, such as caves:7."
 
 Family = Annotated[
@@ -137,7 +137,9 @@ class BasicSettingsFlags:
     ] = None
     assignments: Annotated[
         list[str] | None,
-        Option("--set", metavar="NAME=VALUE", help="Change a setting; `list settings` shows all."),
+        Option(
+            "--set", metavar="NAME=VALUE", help="Change a setting; `list settings --game NAME` shows all."
+        ),
     ] = None
 
     def merged_settings(self) -> dict[str, object]:
@@ -165,7 +167,7 @@ class SettingsFlags(BasicSettingsFlags):
 
     overlay: Annotated[
         str | None,
-        Option(metavar="NAME", help="Play over this network overlay: psense, bubblestorm or server."),
+        Option(metavar="NAME", help="Play over this overlay: psense, bubblestorm, server or file.py:Class."),
     ] = None
     team_size: Annotated[int | None, Option(metavar="N", help="Bots in each team.")] = None
     bases: Annotated[

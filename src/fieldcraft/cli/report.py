@@ -13,7 +13,10 @@ from fieldcraft.core.files import is_file
 
 
 def report(
-    source: Annotated[Path, Argument(metavar="RUN_OR_CSV", help="A run's folder, or a CSV file of matches.")],
+    source: Annotated[
+        Path,
+        Argument(metavar="RUN_OR_CSV", help="The folder of a run or of `net`, or a CSV file of matches."),
+    ],
     groups: options.Groups = None,
     out: Annotated[
         Path | None,

@@ -31,7 +31,7 @@ def run_study(
     groups: options.Groups = None,
     bot_timeout: options.BotTimeout = None,
     allow_python: options.AllowPython = False,
-    seed: Annotated[int | None, Option(metavar="N", help="In place of the study's own.")] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="The seed, in place of the study's own.")] = None,
     settings: SettingsFlags,
     map_reader: MapReaderFlags,
     run: RunFlags,

@@ -22,7 +22,11 @@ def studio(
     port: Annotated[
         int | None,
         Option(
-            "--port", metavar="N", min=0, max=65535, help="Default: 8750, or any free port if that is taken."
+            "--port",
+            metavar="N",
+            min=0,
+            max=65535,
+            help="The port to listen on. Default: 8750, or any free one.",
         ),
     ] = None,
     no_browser: Annotated[bool, Option("--no-browser", help="Do not open a browser.")] = False,

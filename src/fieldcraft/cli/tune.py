@@ -39,7 +39,7 @@ Budget = Annotated[
     Option(
         "--budget",
         metavar="MATCHES",
-        help="For the search: 10,000, or 30,000 with --rules or --league; less if matches are long.",
+        help="Matches to search with. Default: 10,000, or 30,000 for rules; fewer if they are long.",
     ),
 ]
 TuningMaps = Annotated[
@@ -49,11 +49,16 @@ TestMaps = Annotated[
     list[str] | None, Option("--test-map", metavar="MAP", help="Judge the result on this map. Repeatable.")
 ]
 Generate = Annotated[
-    int | None, Option("--generate", metavar="N", help="Tune on N generated maps and judge on N others: 20.")
+    int | None,
+    Option("--generate", metavar="N", help="Tune on N generated maps and judge on N others. Default: 20."),
 ]
 Pairs = Annotated[
     int | None,
-    Option("--pairs", metavar="N", help="To judge by, for each map and opponent: 200, or 20 if generated."),
+    Option(
+        "--pairs",
+        metavar="N",
+        help="Pairs to judge by, for each map and opponent. Default: 200, or 20 on generated maps.",
+    ),
 ]
 Out = Annotated[
     Path | None,

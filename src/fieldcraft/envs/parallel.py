@@ -13,8 +13,8 @@ from fieldcraft.envs.config import EnvConfig, Maps
 from fieldcraft.envs.interface import Interface
 from fieldcraft.envs.vector_env import Batch, VectorEnv
 from fieldcraft.games.kit.observations import Observations
-from fieldcraft.games.protocol import MatchResult
 from fieldcraft.games.registry import BotLike, GameLike, as_game
+from fieldcraft.games.results import MatchResult
 
 T = TypeVar("T")
 Each = dict[str, T]  # by agent

@@ -16,8 +16,8 @@ from fieldcraft.games.kit.action_space import NO_ACTION
 from fieldcraft.games.kit.controllers import LearnerController, PolicyBot, Turn
 from fieldcraft.games.kit.observations import Observations
 from fieldcraft.games.kit.vector_env import EnvBuffers, Episode, LearnerState, observe_and_act
-from fieldcraft.games.protocol import MatchResult
 from fieldcraft.games.registry import as_bot
+from fieldcraft.games.results import MatchResult
 
 MOST_BOTS = 1_000_000  # in all the worlds of a batch
 

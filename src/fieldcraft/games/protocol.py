@@ -7,15 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast, runtime_checkable
 
+from numpy.typing import NDArray
+
 from fieldcraft.brains.bot import Bot
 from fieldcraft.brains.vocabulary import Vocabulary
 from fieldcraft.core.files import FileName
 from fieldcraft.core.settings import Settings
-from fieldcraft.games.results import BrainCost as BrainCost
-from fieldcraft.games.results import Columns as Columns
-from fieldcraft.games.results import Event as Event
-from fieldcraft.games.results import MatchResult as MatchResult
-from fieldcraft.games.results import Tick as Tick
+from fieldcraft.games.results import MatchResult, Tick
 
 if TYPE_CHECKING:
     from fieldcraft.brains.debug.explain import Reason

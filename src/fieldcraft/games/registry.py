@@ -20,7 +20,8 @@ from fieldcraft.brains.bot import (
     read_brain,
 )
 from fieldcraft.brains.compiler.compile import suggesting_game
-from fieldcraft.brains.compiler.parser import declared_game, read_source
+from fieldcraft.brains.compiler.parser import declared_game
+from fieldcraft.brains.compiler.sources import read_source
 from fieldcraft.brains.vocabulary import Vocabulary
 from fieldcraft.core.errors import InputError, suggest
 from fieldcraft.core.files import FileName, is_file

@@ -17,16 +17,9 @@ from fieldcraft.core.files import FileName
 from fieldcraft.core.report.rows import Rows, flat_rows
 from fieldcraft.core.report.summary import SourceText, as_html
 from fieldcraft.core.settings import Settings
-from fieldcraft.games.protocol import (
-    Arena,
-    BatchArena,
-    Game,
-    Match,
-    MatchResult,
-    WholeMatchArena,
-    as_external,
-)
+from fieldcraft.games.protocol import Arena, BatchArena, Game, Match, WholeMatchArena, as_external
 from fieldcraft.games.registry import BotLike, GameLike, as_bot, as_game, game_of
+from fieldcraft.games.results import MatchResult
 from fieldcraft.maps.level import Level
 from fieldcraft.maps.load_save import as_level
 

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import FileName
-from fieldcraft.games.protocol import Match, MatchResult, Tick
+from fieldcraft.games.protocol import Match
 from fieldcraft.games.registry import BotLike, GameLike
+from fieldcraft.games.results import MatchResult, Tick
 from fieldcraft.lab.match import Decision, MatchSpec, set_up_match, trace_decisions
 from fieldcraft.lab.stats.summary_text import describe_match
 from fieldcraft.maps.level import Level

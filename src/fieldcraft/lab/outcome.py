@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from fieldcraft.core.random_numbers import derive_key
-from fieldcraft.games.protocol import MatchResult
+from fieldcraft.games.results import MatchResult
 from fieldcraft.lab.match import MatchSpec
 from fieldcraft.lab.plan.schedule import MatchSlot
 

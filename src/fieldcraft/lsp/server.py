@@ -10,7 +10,7 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import from_fs_path, to_fs_path
 
 from fieldcraft import __version__
-from fieldcraft.brains.compiler.parser import LIBRARY, library_files, read_source
+from fieldcraft.brains.compiler.sources import LIBRARY, library_files, read_source
 from fieldcraft.brains.editing.document import Document
 from fieldcraft.brains.editing.words import Location
 from fieldcraft.brains.problems import Problem

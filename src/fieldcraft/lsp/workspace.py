@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from fieldcraft.brains.compiler.parser import LIBRARY, SUFFIXES, DiskIncludes, declared_game
+from fieldcraft.brains.compiler.parser import declared_game
+from fieldcraft.brains.compiler.sources import LIBRARY, SUFFIXES, DiskIncludes
 from fieldcraft.brains.editing.document import Document
 from fieldcraft.brains.problems import Problem
 from fieldcraft.brains.vocabulary import Vocabulary

@@ -29,7 +29,7 @@ _Reader: TypeAlias = Callable[[Path, ReadOptions], Level]
 
 BUNDLED_MAPS = {  # the maps in the folder `bundled`, with a summary of each
     "lanes": "Symmetric, with a narrow, a middling and a wide lane between the bases",
-    "keep": "Lopsided: a walled keep with rooms and a yard, in open ground",
+    "keep": "Asymmetric: a walled keep with rooms and a yard, in open ground",
     "marsh": "Symmetric and drawn as polygons, with slow ground on the direct route",
 }
 

@@ -15,7 +15,8 @@ from fieldcraft.brains.problems import Line
 from fieldcraft.brains.vm.node_kinds import NodeKind
 from fieldcraft.games.kit.decision_trace import describe_files, sources_of
 from fieldcraft.games.kit.recording import Recorder, RecordOptions, Sheet, StaticData, level_outline
-from fieldcraft.games.protocol import Columns, Match, Tick
+from fieldcraft.games.protocol import Match
+from fieldcraft.games.results import Columns, Tick
 
 if TYPE_CHECKING:
     from fieldcraft.games.kit.query_trace import QueryLog

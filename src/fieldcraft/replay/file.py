@@ -15,8 +15,9 @@ from fieldcraft.core.files import FileName, read_text, write_atomically
 from fieldcraft.core.report.rows import Rows, columns_to_rows, flat_rows
 from fieldcraft.core.report.summary import EmbeddedPage, as_html
 from fieldcraft.games.kit.recording import HasViewer
-from fieldcraft.games.protocol import Game, MatchResult
+from fieldcraft.games.protocol import Game
 from fieldcraft.games.registry import find_game
+from fieldcraft.games.results import MatchResult
 from fieldcraft.replay.format import ReplayReader
 from fieldcraft.replay.page import build_page, extract_data
 

@@ -21,7 +21,8 @@ from fieldcraft.games.kit.recording import (
     _rings,
     position_step,
 )
-from fieldcraft.games.protocol import Game, Match, MatchResult
+from fieldcraft.games.protocol import Game, Match
+from fieldcraft.games.results import MatchResult
 from fieldcraft.maps.level import Level
 from fieldcraft.replay.default_recorder import DefaultRecorder, RecordsDecisions
 from fieldcraft.replay.format import MAX_VALUES, ReplayWriter

@@ -14,14 +14,13 @@ from typing import Any
 
 from fieldcraft.brains.bot import Bot
 from fieldcraft.brains.compiler.compile import compile_program, suggesting_game
-from fieldcraft.brains.compiler.parser import (
+from fieldcraft.brains.compiler.parser import BlockParser, declared_game
+from fieldcraft.brains.compiler.sources import (
     LIBRARY,
     MAX_BOT_BYTES,
     SUFFIXES,
-    BlockParser,
     BotSource,
     StoredIncludes,
-    declared_game,
     read_library,
 )
 from fieldcraft.brains.editing.document import Document
@@ -194,7 +193,7 @@ class BotStore:
         except InputError:
             text, stamp = "", None  # opening it will say what is wrong
         game, _ = declared_game(text) or (None, None)
-        vocabulary = self._games[game].vocabulary if game in self._games else self._vocabularies[0]
+        vocabulary = self._games[game].vocabulary if game and game in self._games else self._vocabularies[0]
         return {
             "name": name,
             "game": game if game in GAMES or game in self._games else None,

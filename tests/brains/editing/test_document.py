@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 import fieldcraft as fc
-from fieldcraft.brains.compiler.parser import KEYWORDS, LIBRARY, StoredIncludes, read_library
+from fieldcraft.brains.compiler.parser import KEYWORDS
+from fieldcraft.brains.compiler.sources import LIBRARY, StoredIncludes, read_library
 from fieldcraft.brains.compiler.symbols import BUILT_IN
 from fieldcraft.brains.editing.document import Document
 from fieldcraft.brains.editing.keywords import KEYWORD_HELP

@@ -7,8 +7,8 @@ import pytest
 
 import fieldcraft as fc
 from fieldcraft.core.settings import Settings
-from fieldcraft.games.protocol import MatchResult
 from fieldcraft.games.registry import GAMES
+from fieldcraft.games.results import MatchResult
 
 FISH, LEGAL_WEIGHT = 30, 300
 LAKE = np.arange(1000.0)  # the weights

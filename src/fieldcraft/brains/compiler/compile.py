@@ -6,15 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from fieldcraft.brains.compiler.definitions import Definitions
-from fieldcraft.brains.compiler.parser import (
-    DEFINITIONS,
-    LAYERS,
-    LIBRARY,
-    BlockParser,
-    Includes,
-    SourceBlock,
-    declared_game,
-)
+from fieldcraft.brains.compiler.parser import DEFINITIONS, LAYERS, BlockParser, SourceBlock, declared_game
+from fieldcraft.brains.compiler.sources import LIBRARY, Includes
 from fieldcraft.brains.compiler.steps import StepCompiler
 from fieldcraft.brains.compiler.symbols import SymbolTable
 from fieldcraft.brains.compiler.typecheck import TypeChecker

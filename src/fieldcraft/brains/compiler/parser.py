@@ -7,7 +7,7 @@ So a game may have a sense called `goal`, and a keyword that is added later brea
 import io
 import re
 import sys
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from itertools import zip_longest
@@ -17,17 +17,14 @@ from typing import Any, Protocol, cast
 import lark
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
+from fieldcraft.brains.compiler.sources import MAX_BOT_BYTES, Includes, used_path
 from fieldcraft.brains.problems import Line, LineError, ProblemLog
 from fieldcraft.brains.vm.node_kinds import NodeKind
 from fieldcraft.core.disk_cache import CompiledFiles
 from fieldcraft.core.errors import InputError, suggest
-from fieldcraft.core.files import MEGABYTE, read_text
 
-MAX_BOT_BYTES = MEGABYTE
 MAX_NODES = 10_000  # and words
 MAX_NESTING = 64
-SUFFIXES = (".bot", ".rules")
-LIBRARY = Path("<fieldcraft>")  # the folder that messages and stored bots give for a file of the library
 
 ROUTINES = {"tree": "a tree", "planner_action": "an action", "task": "a task"}  # the forms that DO names
 DEFINITIONS = (
@@ -60,7 +57,6 @@ _ALSO_COUNTS = ("_CHOOSE", "_WEIGHT", "_AS", "_PLAN")
 _SHORT_LINE = 200  # characters
 _TAB_STOPS = (4, 8)  # the widths that a tab may have
 
-_LIBRARIES = {path.stem: path for path in Path(__file__).parents[1].glob("library/*.bot")}
 _GRAMMAR = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
 _TERMINALS = {
     terminal.lstrip("_"): terminal
@@ -209,82 +205,6 @@ def _check_nesting(code: str, tree: ParseTree) -> None:
         depth += 1
     if max(depth, deepest) > MAX_NESTING:
         raise LineError(f"This is nested more than the limit of {MAX_NESTING} levels deep.")
-
-
-def read_source(path: Path) -> str:
-    """Read a bot file. An undecodable byte is harmless in a comment, and is an error at its place in code."""
-    return read_text(path, limit=MAX_BOT_BYTES, errors="replace")
-
-
-def library_files() -> Mapping[str, Path]:
-    """Where each library is installed, by the name that USE gives it."""
-    return _LIBRARIES
-
-
-def read_library(path: Path) -> str:
-    """The text of a file in the folder LIBRARY."""
-    return read_source(_LIBRARIES[path.stem])
-
-
-def used_path(name: str, user: str) -> Path:
-    """The file that `USE "name"` means in the file `user`. Raises LineError if no file can have the name."""
-    if name.casefold() in _LIBRARIES:
-        return LIBRARY / f"{name.casefold()}.bot"
-    path = Path(user).parent / name.replace("\\", "/")
-    if path.suffix.lower() not in SUFFIXES or "\0" in name or path.parent == LIBRARY:
-        libraries = ", ".join(f'"{library}"' for library in _LIBRARIES)
-        raise LineError(
-            f"The name of a file to use must end in .bot or .rules. Or use the library {libraries}."
-        )
-    return path
-
-
-@dataclass(frozen=True)
-class BotSource:
-    """The source of a bot and of all that it uses, as plain data that can be stored or sent elsewhere."""
-
-    file: str
-    text: str
-    used: tuple[tuple[str, str], ...] = ()  # the path and text of each file that it USEs
-    overrides: tuple[tuple[str, float], ...] = ()  # the name and value of each PARAM that has been changed
-
-
-class DiskIncludes:
-    """Reads the files that the bot in `file` includes with USE, and keeps a copy of each."""
-
-    def __init__(self, file: str) -> None:
-        self.copies: dict[str, str] = {}
-        self._seen = {Path(file).resolve()}
-
-    def fetch(self, path: Path) -> str | None:
-        """The file's text, or None if it has been fetched before."""
-        if path.parent == LIBRARY:
-            is_new = path.as_posix() not in self.copies
-            return self.copies.setdefault(path.as_posix(), read_library(path)) if is_new else None
-        try:
-            if not path.is_file():
-                raise LineError(f"There is no file {path}.")
-            if path.resolve() in self._seen:
-                return None
-            self._seen.add(path.resolve())
-        except OSError as error:
-            raise LineError(f"Cannot read that file: {error.strerror}.") from None
-        text = self.copies[path.as_posix()] = read_source(path)
-        return text
-
-
-class StoredIncludes:
-    """Serves the copies that a DiskIncludes kept, so that a stored bot compiles without its files."""
-
-    def __init__(self, copies: Mapping[str, str]) -> None:
-        self._waiting = dict(copies)
-
-    def fetch(self, path: Path) -> str | None:
-        """The file's text, or None if it has been fetched before."""
-        return self._waiting.pop(path.as_posix(), None)
-
-
-Includes = DiskIncludes | StoredIncludes
 
 
 @dataclass

@@ -28,7 +28,7 @@ from fieldcraft.core.tables import Floats, Ints, Table, table
 class Candidate:
     """A place that a query considered. `Reason.candidates` lists them."""
 
-    position: tuple[float, float]  # in the level
+    position: tuple[float, float]  # its x and y, in the level's coordinates
     entity: int | None  # its id, in a query over allies or enemies
     score: float  # the sum of `scores`
     scores: tuple[float, ...]  # one for each SCORE line

@@ -23,9 +23,9 @@ from fieldcraft.core.tables import Floats, Ints
 class Plan:
     """What one PLAN of a bot did in the last step. `Agent.plans` lists them."""
 
-    line: Line  # of the PLAN
-    want: Line | None  # of the WANT that the plan is for; None for a task, or if there is no plan
-    methods: tuple[Line, ...]  # of each METHOD that was chosen among several, up to any LATER
+    line: Line  # the line on which the PLAN stands
+    want: Line | None  # the line of the WANT that the plan is for; None for a task, or with no plan
+    methods: tuple[Line, ...]  # the line of each METHOD that was chosen among several, up to any LATER
     steps: tuple[str, ...]  # each action with its arguments; none if there is no plan
     position: int  # how many of the steps are done
     cost: float  # of all the steps, as the planner imagined them

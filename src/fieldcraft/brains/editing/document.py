@@ -9,15 +9,8 @@ from functools import cached_property
 from pathlib import Path
 
 from fieldcraft.brains.compiler.compile import compile_program, suggesting_game
-from fieldcraft.brains.compiler.parser import (
-    LIBRARY,
-    MAX_NESTING,
-    Includes,
-    library_files,
-    read_library,
-    strip_comment,
-    used_path,
-)
+from fieldcraft.brains.compiler.parser import MAX_NESTING, strip_comment
+from fieldcraft.brains.compiler.sources import LIBRARY, Includes, library_files, read_library, used_path
 from fieldcraft.brains.editing.completion import Completer
 from fieldcraft.brains.editing.outline import USE_LINE, Definition, Outline
 from fieldcraft.brains.editing.words import Location, Word, given_words, label_words

@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
 from fieldcraft.brains.compiler.linker import link
-from fieldcraft.brains.compiler.parser import BotSource
+from fieldcraft.brains.compiler.sources import BotSource
 from fieldcraft.brains.compiler.symbols import RECORDED_FACT
 from fieldcraft.brains.debug.explain import explainable_parts
 from fieldcraft.brains.export.inputs import inputs_of

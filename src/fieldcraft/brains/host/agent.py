@@ -171,15 +171,15 @@ class Agent:
         return self._group.explain(self._living_row)
 
     def belief(self, xy: ArrayLike) -> Any:
-        """What the bot's `belief(...)` gives at a point, or at each of an array of points."""
+        """How likely a lost enemy is to be at a point, or at each of an array of points, from 0 to 1."""
         return self._group.recall(self._living_row, "belief", xy)
 
     def sightings(self, xy: ArrayLike) -> Any:
-        """What the bot's `sightings(...)` gives at a point, or at each of an array of points."""
+        """How recently an enemy was seen near a point, or near each of an array of points, from 0 to 1."""
         return self._group.recall(self._living_row, "sightings", xy)
 
     def losses(self, xy: ArrayLike) -> Any:
-        """What the bot's `losses(...)` gives at a point, or at each of an array of points."""
+        """How recently an ally died near a point, or near each of an array of points, from 0 to 1."""
         return self._group.recall(self._living_row, "losses", xy)
 
     def state(self) -> dict[str, Any]:

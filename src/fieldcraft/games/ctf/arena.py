@@ -27,7 +27,7 @@ from fieldcraft.games.ctf.sim.two_flags_state import TwoFlagsRules
 from fieldcraft.games.ctf.vocabulary import LANES, TWO_FLAGS_WORDS, VOCABULARY
 from fieldcraft.games.kit.batches import Batch
 from fieldcraft.games.kit.state import NOBODY, TICKS_PER_SECOND
-from fieldcraft.games.protocol import MatchResult
+from fieldcraft.games.results import MatchResult
 
 if TYPE_CHECKING:
     from fieldcraft.games.ctf.match import CtfMatch

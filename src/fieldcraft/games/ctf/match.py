@@ -19,7 +19,7 @@ from fieldcraft.games.kit.events import EventLog, EventNames
 from fieldcraft.games.kit.match import CompiledMatch
 from fieldcraft.games.kit.recording import Recorder, RecordOptions
 from fieldcraft.games.kit.state import TICKS_PER_SECOND
-from fieldcraft.games.protocol import Columns, Event, MatchResult
+from fieldcraft.games.results import Columns, Event, MatchResult
 from fieldcraft.terrain.nav_grid import NavGrid
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from fieldcraft.brains.compiler.linker import LinkedPrograms
 from fieldcraft.core.tables import Ints, columns
 from fieldcraft.games.ctf.sim.state import CAPTURED, TIME_UP, WIPEOUT, World
 from fieldcraft.games.kit.state import NOBODY, PLAYING, TICKS_PER_SECOND
-from fieldcraft.games.protocol import MatchResult
+from fieldcraft.games.results import MatchResult
 from fieldcraft.terrain.nav_grid import NavGrid
 
 _ENDINGS = {PLAYING: "unfinished", CAPTURED: "capture", WIPEOUT: "wipeout", TIME_UP: "time"}

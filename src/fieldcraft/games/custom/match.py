@@ -25,7 +25,7 @@ from fieldcraft.games.custom.snapshot import (
     team_columns,
 )
 from fieldcraft.games.kit.controllers import PythonTeam, checked_bot_index
-from fieldcraft.games.protocol import Columns, Event, MatchResult, Tick
+from fieldcraft.games.results import Columns, Event, MatchResult, Tick
 from fieldcraft.maps.level import Level
 
 if TYPE_CHECKING:

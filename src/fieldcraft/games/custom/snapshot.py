@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fieldcraft.brains.vocabulary import Vocabulary
 from fieldcraft.core.errors import InputError
-from fieldcraft.games.protocol import Columns, Event
+from fieldcraft.games.results import Columns, Event
 
 if TYPE_CHECKING:
     from fieldcraft.brains.host.crowd import Crowd

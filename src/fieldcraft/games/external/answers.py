@@ -8,7 +8,7 @@ from typing import Any
 
 from fieldcraft.brains.bot import Bot
 from fieldcraft.games.external.process import shortened
-from fieldcraft.games.protocol import MatchResult
+from fieldcraft.games.results import MatchResult
 
 MAX_COLUMNS = 100
 

@@ -11,14 +11,15 @@ from typing import Any
 import numpy as np
 
 from fieldcraft.brains.bot import Bot, origin_of
-from fieldcraft.brains.compiler.parser import BotSource
+from fieldcraft.brains.compiler.sources import BotSource
 from fieldcraft.brains.debug.explain import Reason
 from fieldcraft.brains.problems import Line
 from fieldcraft.core.errors import InputError, whole_number
 from fieldcraft.games.external.answers import WrongAnswerError, read_result
 from fieldcraft.games.external.frames import Frames, read_frames
 from fieldcraft.games.external.session import Request, Session
-from fieldcraft.games.protocol import EXTERNAL_SEEDS, Columns, MatchResult, Tick
+from fieldcraft.games.protocol import EXTERNAL_SEEDS
+from fieldcraft.games.results import Columns, MatchResult, Tick
 from fieldcraft.maps.level import Level
 
 

@@ -15,7 +15,7 @@ import shapely
 
 from fieldcraft.brains.bot import Bot
 from fieldcraft.brains.compiler.compile import empty_program
-from fieldcraft.brains.compiler.parser import BotSource
+from fieldcraft.brains.compiler.sources import BotSource
 from fieldcraft.brains.vocabulary import Vocabulary
 from fieldcraft.core.errors import InputError, holding_warnings
 from fieldcraft.core.files import FileName, is_file

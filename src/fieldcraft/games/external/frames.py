@@ -21,7 +21,7 @@ from fieldcraft.games.external.answers import (
     team_numbers,
     words,
 )
-from fieldcraft.games.protocol import Event, MatchResult
+from fieldcraft.games.results import Event, MatchResult
 
 _MAX_VALUES = 50_000_000  # frames times bots times columns
 _FRAMES_PER_SECOND = 30  # if the game does not say how long the match lasted

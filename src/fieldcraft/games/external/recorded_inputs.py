@@ -22,7 +22,7 @@ from fieldcraft.brains.vocabulary import layout_of
 from fieldcraft.core.errors import InputError, InputWarning
 from fieldcraft.core.files import read_text
 from fieldcraft.games.kit.controllers import checked_bot_index
-from fieldcraft.games.protocol import MatchResult, Tick
+from fieldcraft.games.results import MatchResult, Tick
 
 if TYPE_CHECKING:
     from fieldcraft.terrain.tactical.tactical_map import TacticalMap

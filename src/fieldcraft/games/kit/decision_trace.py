@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fieldcraft.brains.bot import Bot, origin_of, program_of, python_class_of
 from fieldcraft.brains.compiler.linker import LinkedPrograms
-from fieldcraft.brains.compiler.parser import BotSource
+from fieldcraft.brains.compiler.sources import BotSource
 from fieldcraft.brains.debug.explain import Readouts, active_names, plan_nodes, running_nodes
 from fieldcraft.brains.debug.plans import plan_signatures, plans_of
 from fieldcraft.brains.ir import IRNode

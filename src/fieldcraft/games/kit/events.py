@@ -13,7 +13,7 @@ from fieldcraft.core.jit import kernel
 from fieldcraft.core.tables import Table, columns
 from fieldcraft.games.kit.recording import Sheet, StaticData, TableHistory
 from fieldcraft.games.kit.state import NOBODY, Progress
-from fieldcraft.games.protocol import Event
+from fieldcraft.games.results import Event
 
 
 class EventRow:

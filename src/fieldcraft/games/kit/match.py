@@ -11,7 +11,7 @@ from fieldcraft.core.tables import Bools
 from fieldcraft.games.kit.controllers import Controllers
 from fieldcraft.games.kit.events import EventLog
 from fieldcraft.games.kit.state import NOBODY, PLAYING, TICKS_PER_SECOND, Progress
-from fieldcraft.games.protocol import Columns, Event, MatchResult, Tick
+from fieldcraft.games.results import Columns, Event, MatchResult, Tick
 
 World = TypeVar("World")
 

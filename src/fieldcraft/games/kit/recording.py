@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
 from fieldcraft.core.tables import Ints, Table, columns
-from fieldcraft.games.protocol import Columns
+from fieldcraft.games.results import Columns
 from fieldcraft.maps.level import Level
 
 

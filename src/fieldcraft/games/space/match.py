@@ -22,7 +22,7 @@ from fieldcraft.games.kit.events import EventLog, EventNames
 from fieldcraft.games.kit.match import CompiledMatch
 from fieldcraft.games.kit.recording import Recorder, RecordOptions
 from fieldcraft.games.kit.state import NOBODY, PLAYING, TICKS_PER_SECOND
-from fieldcraft.games.protocol import BrainCost, Columns, Event, MatchResult
+from fieldcraft.games.results import BrainCost, Columns, Event, MatchResult
 from fieldcraft.games.space import recording
 from fieldcraft.games.space.human import SpaceHumanController
 from fieldcraft.games.space.settings import MOST_POINTS, SpaceSettings

@@ -10,8 +10,9 @@ import numpy as np
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.tables import Ints, columns, table
-from fieldcraft.games.protocol import Match, MatchResult, NetworkedArena, Tick
+from fieldcraft.games.protocol import Match, NetworkedArena
 from fieldcraft.games.registry import BotLike
+from fieldcraft.games.results import MatchResult, Tick
 from fieldcraft.lab.match import Matchup, load_matchup
 from fieldcraft.lab.netbench.trace import AUDIENCES, STATE, Trace, record_trace
 from fieldcraft.lab.netbench.workload import CHAT_PAYLOAD, TICK_MS, WorkloadFrame, feed_frame

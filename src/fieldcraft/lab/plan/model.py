@@ -4,7 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from fieldcraft.brains.compiler.parser import BotSource
+from fieldcraft.brains.compiler.sources import BotSource
 
 Lineup = tuple[int, ...]  # for each team, the index of its bot in `RunPlan.entrants`
 RunKind = Literal["match", "comparison", "tournament", "study", "table"]  # "table" is a CSV file

@@ -7,7 +7,7 @@ from fieldcraft.core.errors import InputError, whole_number
 from fieldcraft.core.files import FileName, write_atomically
 from fieldcraft.core.report.render import render
 from fieldcraft.core.settings import shown_settings
-from fieldcraft.games.protocol import MatchResult
+from fieldcraft.games.results import MatchResult
 from fieldcraft.lab.plan.groups import GroupPatterns, resolve_groups
 from fieldcraft.lab.plan.model import RunPlan
 from fieldcraft.lab.plan.schedule import count_matches

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import is_file
-from fieldcraft.games.protocol import MatchResult
+from fieldcraft.games.results import MatchResult
 from fieldcraft.lab.plan.model import RunPlan
 from fieldcraft.lab.replays import record_rebuilt
 from fieldcraft.lab.stats.findings import Findings

@@ -16,7 +16,7 @@ from weakref import WeakKeyDictionary
 from pydantic_core import from_json, to_json
 
 from fieldcraft.brains.bot import Bot, compile_source, origin_of
-from fieldcraft.brains.compiler.parser import BotSource
+from fieldcraft.brains.compiler.sources import BotSource
 from fieldcraft.core.errors import InputError
 from fieldcraft.games.protocol import as_external
 from fieldcraft.games.registry import custom_class_of, find_game

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from fieldcraft.games.protocol import MatchResult
+from fieldcraft.games.results import MatchResult
 from fieldcraft.lab.match import Decision, MatchSpec, trace_decisions
 from fieldcraft.lab.match_api import described
 from fieldcraft.lab.plan.builder import build_case, build_plan

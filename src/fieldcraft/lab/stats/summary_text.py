@@ -7,7 +7,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from fieldcraft.games.protocol import MatchResult
+from fieldcraft.games.results import MatchResult
 from fieldcraft.lab.stats.findings import Meeting, Rank, Scope, SideAdvantage, Standings
 from fieldcraft.lab.stats.intervals import CONFIDENCE, EVEN_SCORE, Estimate, Interval
 

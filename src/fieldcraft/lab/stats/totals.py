@@ -11,7 +11,7 @@ from statistics import fmean
 import numpy as np
 
 from fieldcraft.core.tables import Floats
-from fieldcraft.games.protocol import MatchResult
+from fieldcraft.games.results import MatchResult
 from fieldcraft.lab.outcome import MatchRecord
 from fieldcraft.lab.plan.model import Lineup, RunPlan
 from fieldcraft.lab.plan.schedule import rotations

@@ -9,8 +9,9 @@ from fieldcraft.core.errors import InputError, errors_in_file
 from fieldcraft.core.files import FileName, is_file
 from fieldcraft.core.settings import Settings
 from fieldcraft.core.user_code import hash_of
-from fieldcraft.games.protocol import External, Game, MatchResult, PassedFile, as_external, passed_file_of
+from fieldcraft.games.protocol import External, Game, PassedFile, as_external, passed_file_of
 from fieldcraft.games.registry import BotLike, GameLike, as_bot, as_game, split_python_source
+from fieldcraft.games.results import MatchResult
 from fieldcraft.lab.match import ArenaSpec, MatchSpec
 from fieldcraft.lab.plan.entrants import describe_class, describe_overlay, renamed
 from fieldcraft.lab.plan.model import Case, Entrant, FileRef

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from fieldcraft.core.errors import InputError, InputWarning
 from fieldcraft.core.files import read_text
-from fieldcraft.games.protocol import MatchResult
+from fieldcraft.games.results import MatchResult
 from fieldcraft.lab.outcome import FORFEIT, MatchOutcome, MatchRecord
 from fieldcraft.lab.plan.model import Case, Entrant, Lineup, RunPlan
 from fieldcraft.lab.plan.schedule import MatchSlot, rotations

@@ -8,8 +8,9 @@ from pydantic_core import from_json, to_json
 
 from fieldcraft.core.errors import InputError, errors_in_file
 from fieldcraft.core.files import FileName, is_file
-from fieldcraft.games.protocol import BrainCost, Game, MatchResult, as_external
+from fieldcraft.games.protocol import Game, as_external
 from fieldcraft.games.registry import find_game
+from fieldcraft.games.results import BrainCost, MatchResult
 from fieldcraft.lab.outcome import FORFEIT, MatchOutcome, MatchRecord
 from fieldcraft.lab.plan.entrants import describe_external_game, describe_game
 from fieldcraft.lab.plan.model import FileRef, PythonClassRef, RunPlan

@@ -14,7 +14,7 @@ import numpy as np
 from fieldcraft.brains.bot import Bot
 from fieldcraft.core.random_numbers import derive_key
 from fieldcraft.core.tables import Floats, Ints
-from fieldcraft.games.protocol import MatchResult
+from fieldcraft.games.results import MatchResult
 from fieldcraft.lab.match import ArenaSpec, MatchSpec
 from fieldcraft.lab.outcome import MatchOutcome
 from fieldcraft.lab.run.executor import Executor, ProgressCallback

@@ -12,7 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from fieldcraft.brains.bot import Bot, compile_source, origin_of, program_of
-from fieldcraft.brains.compiler.parser import DEFINITIONS, LIBRARY, BlockParser, SourceBlock, StoredIncludes
+from fieldcraft.brains.compiler.parser import DEFINITIONS, BlockParser, SourceBlock
+from fieldcraft.brains.compiler.sources import LIBRARY, StoredIncludes
 from fieldcraft.brains.problems import ProblemLog
 from fieldcraft.core.errors import InputError
 

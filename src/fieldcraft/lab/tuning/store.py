@@ -16,7 +16,8 @@ from pydantic_core import to_json
 from fieldcraft.core.errors import InputError
 from fieldcraft.core.files import is_file
 from fieldcraft.core.random_numbers import derive_key
-from fieldcraft.games.protocol import Game, MatchResult
+from fieldcraft.games.protocol import Game
+from fieldcraft.games.results import MatchResult
 from fieldcraft.lab.match import MatchSpec
 from fieldcraft.lab.outcome import MatchOutcome
 from fieldcraft.lab.plan.model import Case, Entrant, FileRef, PythonClassRef

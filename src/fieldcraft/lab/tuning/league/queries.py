@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 
-from fieldcraft.brains.compiler.parser import LIBRARY, read_library
+from fieldcraft.brains.compiler.sources import LIBRARY, read_library
 from fieldcraft.lab.tuning.source_editor import format_number
 
 LIBRARY_FILE = LIBRARY / "tactics.bot"
