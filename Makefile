@@ -2,16 +2,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test test-firefox conformance lint lint-js lint-cs bench docs
+.PHONY: demo test test-browsers conformance lint lint-js lint-cs bench docs
 
 demo: .venv/installed
 	$(BIN)/fieldcraft compare tactician rusher
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m "not browser"
 
-test-firefox: .venv/installed-dev
-	$(BIN)/pytest -m firefox tests/studio/test_firefox.py
+# Needs Chromium, and Firefox with geckodriver.
+test-browsers: .venv/installed-dev
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup -m browser
 
 # make test has 150 of these random programs.
 conformance: .venv/installed-dev

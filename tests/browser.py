@@ -1,12 +1,14 @@
 """A page in headless Chromium, which fails its test on any console error or any request to the outside."""
 
 import os
+import re
 import shutil
-from urllib.parse import urlsplit
 
 import pytest
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
+# A pattern, as Playwright would send every request to Python to ask a function about it.
+_OUTSIDE = re.compile(r"^(?!(file|data|blob|about):|\w+://127\.0\.0\.1[:/])")
 _QUIET = (
     *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
     *("--disable-gpu", "--disable-quic", "--no-first-run"),
@@ -41,13 +43,8 @@ def page(browser):
     page.set_default_timeout(60_000)
     context.on("console", lambda message: message.type == "error" and errors.append(message.text))
     context.on("weberror", lambda failure: errors.append(str(failure.error.stack)))
-    context.route(_is_outside, lambda route: (outside_requests.append(route.request.url), route.abort()))
+    context.route(_OUTSIDE, lambda route: (outside_requests.append(route.request.url), route.abort()))
     yield page
     context.close()
     assert outside_requests == []
     assert [error for error in errors if not any(text in error for text in page.expected_errors)] == []
-
-
-def _is_outside(url):
-    address = urlsplit(url)
-    return address.scheme not in ("file", "data", "blob", "about") and address.hostname != "127.0.0.1"

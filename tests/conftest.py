@@ -18,6 +18,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         groups = (name for name, folders in _GROUPS.items() if item.nodeid.startswith(folders))
         item.add_marker(pytest.mark.xdist_group(next(groups, item.nodeid.partition("::")[0])))
+        if not {"browser", "firefox"}.isdisjoint(item.fixturenames):
+            item.add_marker(pytest.mark.browser)
 
 
 class Outcome(NamedTuple):

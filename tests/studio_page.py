@@ -1,8 +1,12 @@
 """Using the studio's page in a browser test."""
 
+import os
+
 from playwright.sync_api import expect
 
 import fieldcraft as fc
+
+WAIT_SECONDS = int(os.environ.get("FIELDCRAFT_TEST_WAIT", "300"))  # a game may have to be compiled
 
 MINE = "GAME ctf\nIF thisBot is carryingFlag THEN Move myBase\nELSE Attack flagPoint\n"
 HALL = "\n".join(["#" * 62, *["#" + "." * 60 + "#"] * 30, "#" * 62])

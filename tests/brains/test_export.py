@@ -68,8 +68,9 @@ def test_the_command_writes_beside_the_bot(project, run):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--out", "ai/guard.bot"], "ends in .brain"),
-        (["--names", "manor.toml"], "ends in .js, .mjs or .cs"),
+        (["--out", "ai/guard.bot"], "reads that file"),
+        (["--out", "ai/other.bot"], "ends in .brain"),
+        (["--names", "other.toml"], "ends in .js, .mjs or .cs"),
         (["--out", "nowhere/guard.brain"], "nowhere"),
     ],
 )

@@ -1,6 +1,5 @@
 import http.client
 import json
-import os
 import shutil
 import threading
 from contextlib import ExitStack, contextmanager
@@ -12,6 +11,7 @@ from websockets.sync.client import connect
 
 from fieldcraft.studio.server import Studio
 
+from studio_page import WAIT_SECONDS
 from support import ROOT
 
 
@@ -105,9 +105,7 @@ def studio(server):
 @pytest.fixture
 def visit(studio, page):
     """Opens the studio's page, with a folder as it then is, and waits for its first match."""
-    expect.set_options(
-        timeout=int(os.environ.get("FIELDCRAFT_TEST_WAIT", 300)) * 1000
-    )  # a game may have to be compiled
+    expect.set_options(timeout=WAIT_SECONDS * 1000)
     page.set_viewport_size({"width": 1000, "height": 600})  # every pixel is drawn in software
     page.emulate_media(reduced_motion="reduce")  # so that replays wait
 

@@ -2,6 +2,7 @@
 
 import pytest
 from playwright.sync_api import expect
+
 from studio_page import (
     MINE,
     another_tab,

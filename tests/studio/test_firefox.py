@@ -1,9 +1,10 @@
-"""The main paths of replays and of the studio's four tabs, in Firefox. `make test-firefox` runs these.
+"""The main paths of replays and of the studio's four tabs, in Firefox.
 
 Playwright drives only its own build of Firefox, so these tests use Selenium and geckodriver.
 """
 
 import io
+import os
 import shutil
 
 import numpy as np
@@ -15,13 +16,10 @@ from selenium.common.exceptions import StaleElementReferenceException
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select, WebDriverWait
-from studio_page import HALL, MINE
 
 import fieldcraft as fc
 
-pytestmark = pytest.mark.firefox
-
-WAIT_SECONDS = 300  # a game may have to be compiled
+from studio_page import HALL, MINE, WAIT_SECONDS
 
 
 class Firefox(webdriver.Firefox):
@@ -62,7 +60,9 @@ class Firefox(webdriver.Firefox):
 @pytest.fixture(scope="module")
 def driver():
     browser, geckodriver = shutil.which("firefox-esr") or shutil.which("firefox"), shutil.which("geckodriver")
-    assert browser and geckodriver, "these tests need Firefox and geckodriver on the PATH"  # noqa: PT018
+    if not (browser and geckodriver):
+        reason = "there is no Firefox with geckodriver on the PATH"
+        (pytest.fail if os.environ.get("FIELDCRAFT_NEEDS_BROWSER") else pytest.skip)(reason)
     options = webdriver.FirefoxOptions()
     options.binary_location = browser
     options.enable_bidi = True

@@ -4,6 +4,7 @@ import json
 import re
 
 from playwright.sync_api import expect
+
 from studio_page import HALL, listed_value, switch_tab
 
 SOON = 10_000  # milliseconds, for what needs no compiling

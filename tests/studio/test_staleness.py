@@ -1,9 +1,10 @@
 """What Watch and Compare show is true of the files as they now stand, wherever those were changed."""
 
 from playwright.sync_api import expect
-from studio_page import MINE, come_back, compare_pairs, edit_bot, expect_match, switch_tab, type_at_end
 
 import fieldcraft as fc
+
+from studio_page import MINE, come_back, compare_pairs, edit_bot, expect_match, switch_tab, type_at_end
 
 PAIRS = 3
 USER = 'GAME ctf\nUSE "lib.bot"\nIF thisBot is carryingFlag THEN Move myBase\nELSE DO Fetch\n'

@@ -12,6 +12,7 @@ from itertools import count, groupby
 
 import pytest
 from playwright.sync_api import expect
+
 from studio_page import another_tab, come_back, compare_pairs, edit_bot, save_as
 
 STEPS, PAIRS = 60, 4

@@ -1,10 +1,11 @@
 """The editor and the Watch and Compare tabs, in a browser."""
 
 from playwright.sync_api import expect
-from studio_page import MARKUP, MINE, expect_match, save_as, switch_tab, type_completing
 
 import fieldcraft as fc
 from fieldcraft.games.registry import GAMES
+
+from studio_page import MARKUP, MINE, expect_match, save_as, switch_tab, type_completing
 
 
 def test_in_an_empty_folder_a_bundled_bot_is_edited_rerun_compared_and_saved(studio, visit):

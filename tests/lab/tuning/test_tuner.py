@@ -150,7 +150,8 @@ def test_bad_input_is_refused_with_its_cause(fishing, bot, arguments, cause):
 )
 def test_without_a_league_a_search_finds_the_bot_that_earlier_releases_found(bot, options, digest):
     result = tune(bot, against="guard", maps="lanes", settings={"team_size": 2}, **QUICK, **options)
-    assert hashlib.sha256(result.bot.source.encode()).hexdigest().startswith(digest)
+    source = result.bot.source.replace(" The opening comment describes the bot that it started from.", "")
+    assert hashlib.sha256(source.encode()).hexdigest().startswith(digest)
 
 
 def test_the_command_writes_a_new_file_each_time_and_overwrites_none(fishing, run):
@@ -162,7 +163,8 @@ def test_the_command_writes_a_new_file_each_time_and_overwrites_none(fishing, ru
     assert fc.load_bot("mine-tuned-2.bot").parameters["least"].value == facts["changes"]["least"][1]
 
     fishing.seeds.clear()
-    for out, cause in (("mine.bot", "exists"), ("nowhere/new.bot", "no folder"), ("results", "ends in .bot")):
+    refusals = {"mine.bot": "reads that file", "mine-tuned.bot": "exists"}
+    for out, cause in (refusals | {"nowhere/new.bot": "no folder", "results": "ends in .bot"}).items():
         status, _, error = run(*command, "--out", out)
         assert (status, cause in error) == (2, True)
     assert (fishing.seeds, Path("mine.bot").read_text()) == ([], source)

@@ -7,12 +7,12 @@ from typing import ClassVar
 
 import numpy as np
 import pytest
-from replay_page import captions, press, seek, texts
 from tactical_bots import Hide
 
 import fieldcraft as fc
 from fieldcraft.replay.format import ReplayReader
 
+from replay_page import captions, press, seek, texts
 from support import SAMPLES
 
 TIMED = "IF time < 0.45 THEN {0}\nIF time < 1.05 THEN {1}\nELSE {0}"

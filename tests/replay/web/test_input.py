@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+
 from replay_page import DRAWN, press, screen_position, seek, texts
 
 # The controls that cannot be scrolled into the player and then hit, or that are too small for a finger.

@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from playwright.sync_api import expect
-from replay_page import DRAWN, press, screen_position
 from tactical_bots import HIDER, Hide
 
 import fieldcraft as fc
 from fieldcraft.lab.match import load_matchup
 
+from replay_page import DRAWN, press, screen_position
 from support import SAMPLES
 
 

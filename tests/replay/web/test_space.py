@@ -4,11 +4,12 @@ import re
 
 import numpy as np
 import pytest
-from replay_page import captions, press, seek, texts
 
 import fieldcraft as fc
 from fieldcraft.core.tables import columns
 from fieldcraft.lab.match import load_matchup
+
+from replay_page import captions, press, seek, texts
 
 
 @pytest.fixture(autouse=True)

@@ -1,8 +1,7 @@
-import os
-
 import pytest
 from playwright.sync_api import expect
-from studio_page import listed_value, switch_tab
+
+from studio_page import WAIT_SECONDS, listed_value, switch_tab
 
 
 class MapEditor:
@@ -58,7 +57,7 @@ def edit(studio, page):
 
     Watch is refused its matches, which take most of a page's time, until a test removes that route.
     """
-    expect.set_options(timeout=int(os.environ.get("FIELDCRAFT_TEST_WAIT", "300")) * 1000)
+    expect.set_options(timeout=WAIT_SECONDS * 1000)
     page.expected_errors += ["400", "409"]
 
     def edit(name, *, tab=page, viewport=(1000, 600), size=(62, 32)):

@@ -3,10 +3,11 @@
 import pytest
 import shapely
 from playwright.sync_api import expect
-from studio_page import HALL, expect_match, listed_value, save_as, switch_tab
 
 import fieldcraft as fc
 from fieldcraft.maps.load_save import save_map
+
+from studio_page import HALL, expect_match, listed_value, save_as, switch_tab
 
 
 def test_the_map_editor_draws_see_through_ground_unlike_wall(studio, visit):

@@ -5,9 +5,10 @@ import json
 import pytest
 import shapely
 from playwright.sync_api import expect
-from studio_page import HALL, expect_match, save_as, switch_tab
 
 import fieldcraft as fc
+
+from studio_page import HALL, expect_match, save_as, switch_tab
 
 BASES_AND_FLAG = (("base", 6, 16), ("base", 56, 16), ("flag", 31, 16))
 
