@@ -111,13 +111,13 @@ def in_studio(firefox, studio):
 def test_a_replay_is_drawn_played_and_explained(firefox, tmp_path, bots, options):
     replay = fc.record(*bots, seed=1, **options)
     replay.save(tmp_path / "match.html")
-    firefox.get(f"{(tmp_path / 'match.html').as_uri()}#t=5")
-    firefox.shows(".clock time", "0:05.0")
+    firefox.get(f"{(tmp_path / 'match.html').as_uri()}#t=1")
+    firefox.shows(".clock time", "0:01.0")
     first = firefox.pixels(".scene")
     assert len(np.unique(first.reshape(-1, 3), axis=0)) > 100
 
     firefox.press(Keys.SPACE)
-    firefox.until(lambda: firefox.execute_script("return player.seconds") > 5.5)
+    firefox.until(lambda: firefox.execute_script("return player.seconds") > 1.2)
     firefox.press(Keys.SPACE, "n")
     lit = firefox.find(".replay .source .line[title]:not([title=''])").text
     assert any(line.strip() in lit for line in fc.load_bot(bots[0]).source.splitlines() if line.strip())
@@ -178,7 +178,7 @@ def test_a_person_captures_the_flag(in_studio):
     firefox.choose("#map", "hall.txt")
     firefox.click("#settings")
     settings = {
-        "team_size": "1",
+        "team_size": "2",
         "speed": "5",
         "bases": "[[10.5, 16.5], [50.5, 8.5]]",
         "flag": "[14.5, 16.5]",

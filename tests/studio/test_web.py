@@ -182,3 +182,18 @@ def test_a_custom_game_is_edited_watched_and_compared(hill, studio_for, visit):
     page.click("#save")
     expect(page.locator("#revert")).to_be_disabled()
     assert (hill.parent / "bots" / "shover.bot").read_text() == "Move rival"
+
+
+def test_on_a_phone_every_tab_fits_and_choosing_a_bot_leaves_the_match_in_view(visit):
+    page = visit()
+    page.set_viewport_size({"width": 390, "height": 700})
+    for key in ("l", "n"):  # skip ahead, and choose the first bot
+        page.locator(".replay").press(key)
+    expect(page.locator("#lines .active").first).to_be_attached()
+    expect(page.locator("#outcome")).to_be_in_viewport()
+    for tab in ("watch", "compare", "map", "play"):
+        switch_tab(page, tab)
+        assert (
+            page.evaluate("[document.body, document.querySelector('main')].map((e) => e.scrollWidth)")
+            == [390] * 2
+        )

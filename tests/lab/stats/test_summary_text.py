@@ -87,3 +87,8 @@ def test_a_match_is_described_with_the_score_that_decided_it(columns, figures):
     teams = tuple(dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
     result = fc.MatchResult(0, "score", 600, 60.0, teams, (), 600, 0.0, "")
     assert describe_match(["a"] * len(teams), result) == f"a (team 0) wins by score after 60 s{figures}."
+
+
+def test_the_winners_score_comes_first():
+    result = fc.MatchResult(1, "score", 600, 60.0, ({"score": 7}, {"score": 12}), (), 600, 0.0, "")
+    assert describe_match("ab", result) == "b (team 1) wins by score after 60 s (score 12 to 7)."

@@ -25,17 +25,18 @@ def describe_scope(scope: Scope, maps: Sequence[str]) -> str:
 
 
 def describe_match(names: Sequence[str], result: MatchResult) -> str:
-    """Say who won a match, how, when and by what score. `names` has the name of each team's bot."""
+    """Say who won a match, how, when and by what score, the winner's first. `names` has each team's bot."""
     outcome = "A draw" if result.winner is None else f"{names[result.winner]} (team {result.winner}) wins"
     length = f" after {result.game_seconds:g} s"
     if not (result.game_seconds or result.bot_ticks):  # an external game need not say how long it lasted
         length = f" after {result.ticks:,} ticks" if result.ticks else ""
-    figures = ", ".join(_describe_scores(result.teams))
+    winner_first = sorted(range(len(result.teams)), key=lambda team: team != result.winner)
+    figures = ", ".join(_describe_scores([result.teams[team] for team in winner_first]))
     return f"{outcome} by {result.ending}{length}{f' ({figures})' if figures else ''}."
 
 
 def _describe_scores(teams: Sequence[Mapping[str, float]]) -> list[str]:
-    """Phrases such as "score 7 to 12", in the teams' order: what decided, and the kills if they differ."""
+    """Phrases such as "score 12 to 7", in the order of `teams`: what decided, and the kills if they differ."""
     columns = {name: [team.get(name, math.nan) for team in teams] for name in ("score", "captures", "kills")}
     columns = {name: values for name, values in columns.items() if values and all(map(math.isfinite, values))}
     shown = list(columns)[:1]

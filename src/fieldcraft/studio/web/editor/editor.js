@@ -54,10 +54,13 @@ export class Editor {
     this.#lines.children[line - 1]?.scrollIntoView({ block: "nearest" });
   }
 
-  /** Scroll to the last active line, unless the user is typing. */
+  /** Scroll the editor, and never the page, to the last active line, unless the user is typing. */
   revealActiveLine() {
-    if (document.activeElement === this.source) return;
-    [...this.#lines.querySelectorAll(".active")].at(-1)?.scrollIntoView({ block: "nearest" });
+    const line = [...this.#lines.querySelectorAll(".active")].at(-1)?.getBoundingClientRect();
+    if (!line || document.activeElement === this.source) return;
+    const scroller = byId("div", "editor");
+    const frame = scroller.getBoundingClientRect();
+    scroller.scrollTop += Math.min(line.top - frame.top, 0) + Math.max(line.bottom - frame.bottom, 0);
   }
 
   /** Make a change that may shrink the editor, and scroll if that hides the line being typed. */
