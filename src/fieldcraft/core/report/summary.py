@@ -15,8 +15,8 @@ from fieldcraft.core.errors import display_width
 WIDTH = 110  # columns of text
 
 _INDENT = "  "
-_LABEL_STYLE = "text-align:left;white-space:pre-wrap"
-_FIGURE_STYLE = "text-align:right;white-space:pre"  # "2.3 to 2.9" stays on one line
+_LABEL_STYLE = "padding:0.2em 0.5em;text-align:left;white-space:pre-wrap"
+_FIGURE_STYLE = "padding:0.2em 0.5em;text-align:right;white-space:pre"  # "2.3 to 2.9" stays on one line
 _NO_FORMULAS = "tex2jax_ignore mathjax_ignore"  # or a notebook would typeset what lies between two $ signs
 
 
