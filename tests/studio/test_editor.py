@@ -217,3 +217,50 @@ def test_a_file_of_definitions_is_not_taken_for_a_broken_bot(studio, visit):
     expect(page.locator("#problems")).to_contain_text("error in line 2")
     press(page, *["Control+z"] * 6)
     expect(page.locator("#problems")).to_have_text("No problems")
+
+
+def test_edits_that_were_undone_outlive_a_reload_from_disk(studio, visit):
+    path = studio.write("a.bot", MINE)
+    page = visit()
+    type_at_end(page, "# kept")
+    path.write_text(OTHER)
+    press(page, "Control+z", "Control+z")
+    come_back(page)
+    expect(page.locator("#source")).to_have_value(OTHER)
+    for text in (MINE, f"{MINE}# ", f"{MINE}# kept", f"{MINE}# ", MINE):
+        press(page, "Control+z")
+        expect(page.locator("#source")).to_have_value(text)
+
+
+def test_a_text_that_storage_refuses_is_flagged_and_outlives_another_tabs_edit(studio, visit):
+    studio.write("a.bot", MINE)
+    first = visit()
+    second = another_tab(first)
+    first.evaluate("() => { Storage.prototype.setItem = () => { throw new Error('full'); }; }")
+    type_at_end(first, "#first")
+    expect(first.locator("#bot-note")).to_contain_text("cannot keep your edits")
+    type_at_end(second, "#")
+    expect(first.locator("#source")).to_have_value(f"{MINE}#")
+    press(first, "Control+z")
+    expect(first.locator("#source")).to_have_value(f"{MINE}#first")
+
+
+def test_a_copy_is_of_the_bot_that_was_being_saved_whichever_is_open_by_then(studio, visit):
+    path = studio.write("a.bot", MINE)
+    page, held = visit(), []
+    page.expected_errors.append("409")
+    type_at_end(page, "# mine")
+    path.write_text(OTHER)
+    page.route("**/bot/save", lambda route: held.append(route), times=1)
+    press(page, "Control+s")
+    edit_bot(page, "guard")
+    held[0].continue_()
+    save_as(page, "copy")
+    expect(page.locator("#editing")).to_have_value("copy.bot")
+    assert (studio.folder / "copy.bot").read_text() == f"{MINE}# mine"
+
+
+def test_a_copy_with_unreadable_characters_is_still_flagged(studio):
+    studio.write("a.bot", "WAIT\n# caf\ufffd\n")
+    (problem,) = studio.ask("bot/check", game="ctf", name="a.bot")
+    assert (problem["severity"], problem["line"]) == ("warning", 2)

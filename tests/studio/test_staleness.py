@@ -4,7 +4,16 @@ from playwright.sync_api import expect
 
 import fieldcraft as fc
 
-from studio_page import MINE, come_back, compare_pairs, edit_bot, expect_match, switch_tab, type_at_end
+from studio_page import (
+    MINE,
+    another_tab,
+    come_back,
+    compare_pairs,
+    edit_bot,
+    expect_match,
+    switch_tab,
+    type_at_end,
+)
 
 PAIRS = 3
 USER = 'GAME ctf\nUSE "lib.bot"\nIF thisBot is carryingFlag THEN Move myBase\nELSE DO Fetch\n'
@@ -131,3 +140,43 @@ def test_an_edited_bot_never_goes_by_the_name_of_the_original(visit):
     expect_row(page, 1, "New guard=guard", fc.compile_bot(idle, name="Edited rusher"))
     switch_tab(page, "watch")
     expect(page.locator("#outcome")).to_contain_text("Edited guard")
+
+
+def test_a_bot_that_is_its_own_opponent_is_compared_again_once_saved(hill, studio_for, visit):
+    page = visit(studio_for(hill, hill.parent))
+    page.select_option("#team-0", "bots/climber.bot")
+    expect(page.locator("#source")).to_have_attribute("aria-label", "The text of bots/climber.bot")
+    page.fill("#source", "WAIT")
+    compare_pairs(page, PAIRS)
+    expect(page.locator(".comparisons .score").nth(2)).to_have_text("50.0%")
+    page.keyboard.press("Control+s")
+    expect(page.locator(".comparisons .score").nth(2)).to_have_text("100.0%")
+
+
+def test_an_earlier_edit_of_a_used_file_does_not_make_a_new_match_look_old(studio, visit):
+    for name, text in {"a.bot": MINE, "b.bot": USER, "lib.bot": EAGER}.items():
+        studio.write(name, text)
+    page = visit()
+    edit_bot(page, "lib.bot")
+    page.fill("#source", IDLE)
+    page.select_option("#team-1", "b.bot")
+    expect_match(page, studio.folder / "a.bot", bot_with(IDLE, "b"))
+    edit_bot(page, "guard")
+    expect(page.locator("#change")).to_have_text("The same match as before.")
+    type_at_end(page, "#")  # which is not in the match
+    expect(page.locator("#change")).to_have_text("The same match as before.")
+
+
+def test_a_paused_match_says_when_a_bot_is_edited_in_another_tab_or_on_disk(studio, visit):
+    path = studio.write("a.bot", MINE)
+    page = visit()
+    other = another_tab(page)
+    switch_tab(page, "play")
+    for change in (lambda: path.write_text(f"{MINE}#"), lambda: type_at_end(other, "#")):
+        page.click("#go")
+        page.keyboard.press("Escape")
+        expect(page.locator("#changed")).to_be_hidden()
+        change()
+        come_back(page)
+        expect(page.locator("#changed")).to_be_visible()
+        page.click("#again")

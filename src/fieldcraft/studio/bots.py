@@ -36,6 +36,8 @@ from fieldcraft.studio.folder import Folder, stamp_of
 _IDLE = "idle"  # a bot that does nothing, so that a custom game always has an opponent and a starter
 _UNREADABLE = "\N{REPLACEMENT CHARACTER}"  # stands for each byte of a file that is not Unicode text
 _NOT_UTF_8 = f"The file is not UTF-8, so the studio shows {_UNREADABLE} for what it cannot read."
+_LOST = f"Each {_UNREADABLE} stands for a character that could not be read from an earlier file."
+_RETYPE = "Type those characters again."
 
 
 def starters_of(game: Game) -> dict[str, Path]:
@@ -123,7 +125,7 @@ class BotStore:
     def save(self, name: str, text: str, stamp: str | None) -> str:
         """Write a bot, keeping its file's encoding and line endings. Returns the new stamp."""
         if stamp and self._would_damage(name, text):
-            raise InputError(f"{_NOT_UTF_8} Saving would lose those characters.", file=name)
+            raise InputError(f"{_NOT_UTF_8} Saving would lose that. {_RETYPE}", file=name)
         path = self._folder.path(name, SUFFIXES)
         old = read_bytes(path, limit=MAX_BOT_BYTES) if is_file(path) else b""
         encoding = json.detect_encoding(old)
@@ -166,10 +168,10 @@ class BotStore:
         try:
             document = self.document(name, game, drafts)
             found = document.check().problems
-            if self._would_damage(name, document.text):
+            if _UNREADABLE in document.text:
                 line = document.text.count("\n", 0, document.text.index(_UNREADABLE)) + 1
-                cure = "Type those characters again, or save the file as UTF-8 in another editor."
-                found += (Problem("warning", f"{_NOT_UTF_8} {cure}", name, line),)
+                cause = _NOT_UTF_8 if self._would_damage(name, document.text) else _LOST
+                found += (Problem("warning", f"{cause} {_RETYPE}", name, line),)
         except InputError as error:
             found = (Problem("error", error.cause, error.file or name, error.line),)
         return [asdict(problem) | {"file": normalise_name(problem.file)} for problem in found]

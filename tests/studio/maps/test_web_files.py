@@ -159,3 +159,17 @@ def test_a_blank_map_of_a_chosen_size_is_drawn_on_and_saved_as_another(studio, e
     expect(page.locator("#map")).to_have_value("copy.geojson")
     areas = [fc.load_map(studio.folder / f"{name}.geojson").floor.area for name in ("blank", "copy")]
     assert (areas, "●" in page.locator("#map").inner_text()) == ([760, 758], False)
+
+
+def test_a_stroke_just_after_a_save_lands_on_the_saved_map(edit, page, hall):
+    editor, held = edit(hall.name), []
+    page.click("text=Draw wall")
+    page.route("**/map/heatmap", lambda route: held.append(route), times=1)
+    page.select_option("[name=measure]", "clearance")  # which keeps the shown map from being renewed
+    page.select_option("[name=shape]", "box")
+    editor.drag((10.5, 3.5), (10.5, 3.5))
+    page.keyboard.press("Control+s")
+    expect(page.locator("#revert-map")).to_be_disabled()
+    editor.drag((20.5, 3.5), (21.5, 3.5))
+    held[0].continue_()
+    editor.expect_area(1797)

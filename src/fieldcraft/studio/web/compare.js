@@ -29,6 +29,7 @@ export function mountCompare(/** @type {StudioState} */ state) {
   /** @type {ReturnType<typeof openSocket> | undefined} */
   let socket;
   let shownKey = ""; // of the request that is being played, or whose results are shown
+  let hasChanged = () => false; // since that request was made
   let picked = { name: "", time: 0 }; // the old version that the user has chosen in place of the default
   let isVisible = false;
   /** @type {Map<string, boolean>} Whether an old version has errors, by its bot's name and its time. */
@@ -51,7 +52,9 @@ export function mountCompare(/** @type {StudioState} */ state) {
     const opponent = state.choices.bots.find((bot) => bot !== name) ?? state.game.baseline;
     const { [name]: before, ...used_before } = old.texts;
     const request = { setup: state.setup(), name, before, used_before, opponent, pairs: pairs.valueAsNumber };
-    return { request, key: JSON.stringify([state.version([name, opponent]), old.time, request.pairs]) };
+    const stamps = opponent === name && state.filesOf([name]).map((file) => state.stampOnDisk(file)); // it plays as saved
+    const key = JSON.stringify([name, opponent, old.time, request.pairs, stamps]);
+    return { request, key, isShown: key === shownKey && !hasChanged() };
   }
 
   /** Learn of every file that the bots use, and of the old versions that cannot be played. */
@@ -73,10 +76,11 @@ export function mountCompare(/** @type {StudioState} */ state) {
     await prepare().catch(userMessage); // the comparison itself reports an error that lasts
     if (isStale() || !isVisible) return;
     const current = dropIfStale();
-    if (!current || current.key === shownKey || !pairs.reportValidity()) return;
+    if (!current || current.isShown || !pairs.reportValidity()) return;
 
     stop(element("h1", "muted", "Playing…"));
     shownKey = current.key;
+    hasChanged = state.changeDetector(() => [current.request.name, current.request.opponent]);
     showRunning(true);
     socket = openSocket("compare", current.request, ({ changes, progress, comparisons, error }) => {
       if (changes) diff.replaceChildren(...changes.map(changeElement));
@@ -97,7 +101,7 @@ export function mountCompare(/** @type {StudioState} */ state) {
     if (!current) {
       const help = `Change a line of ${title.textContent} and press Compare, to play it against its saved version.`;
       stop(element("h1", {}, "Did that edit help?"), paragraph(help));
-    } else if (current.key !== shownKey) {
+    } else if (!current.isShown) {
       stop(element("h1", "muted", "Not compared yet"), paragraph("Press Compare to play this version."));
     }
     return current;
@@ -133,7 +137,7 @@ export function mountCompare(/** @type {StudioState} */ state) {
     picked = { name: comparedBot(state), time: Number(versionPicker.value) };
     start();
   };
-  state.addEventListener("edit", () => isVisible && dropIfStale());
+  for (const event of ["edit", "labels"]) state.addEventListener(event, () => isVisible && dropIfStale());
   return {
     show() {
       isVisible = true;

@@ -97,11 +97,16 @@ export class StudioState extends EventTarget {
     return [...new Set([...bots, ...bots.flatMap((name) => this.#uses.get(name) ?? [])])];
   }
 
-  /** A text that changes whenever a match of these bots would, by a choice, an edit or a change on disk. */
-  version(bots = this.choices.bots) {
-    const files = this.filesOf(bots);
-    const changes = [...this.#changeCounts].filter(([name]) => files.includes(name));
-    return JSON.stringify([this.gameOptions(), bots, this.choices.seed, changes]);
+  /**
+   * Make a function that tells whether the match is now another, by a choice, an edit or a change on disk.
+   * @param {() => string[]} bots Those in the match. The files that they use need not be known yet.
+   */
+  changeDetector(bots = () => this.choices.bots) {
+    const choices = () => JSON.stringify([this.gameOptions(), bots(), this.choices.seed]);
+    const before = choices();
+    const counts = new Map(this.#changeCounts);
+    const isChanged = (/** @type {string} */ name) => this.#changeCounts.get(name) !== counts.get(name);
+    return () => choices() !== before || this.filesOf(bots()).some(isChanged);
   }
 
   /** The folder's bots that can play this game. A bot that declares no game counts as the first game's. */

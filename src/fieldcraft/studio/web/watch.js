@@ -28,7 +28,7 @@ export function mountWatch(state, pane) {
   const playerHost = new PlayerHost((active) => pane.noteMatch({ active }));
   /** @type {{match: Match, key: string, mapKey: string} | undefined} */
   let shown;
-  let version = ""; // of the match that was last asked for
+  let hasChanged = () => false; // since the match was last asked for
 
   const run = oneAtATime(async (isStale) => {
     const slow = setTimeout(() => (change.textContent = SLOW), SLOW_MS);
@@ -40,7 +40,7 @@ export function mountWatch(state, pane) {
       if (isStale()) return;
       const setup = state.setup();
       const texts = state.bots.texts();
-      version = state.version();
+      hasChanged = state.changeDetector();
       /** @type {Match} */
       const match = await post("match", setup);
       if (isStale()) return;
@@ -80,7 +80,7 @@ export function mountWatch(state, pane) {
   }
 
   function noteEdit() {
-    if (shown && state.version() !== version) change.textContent = change.title = EDITED;
+    if (shown && hasChanged()) change.textContent = change.title = EDITED;
   }
 
   state.addEventListener("edit", noteEdit);

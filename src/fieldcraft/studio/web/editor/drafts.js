@@ -21,14 +21,14 @@ import { SavedVersions } from "./versions.js";
 
 export class BotDrafts {
   versions = new SavedVersions();
-  /** False while the browser refuses to keep the edits, because its storage is full or forbidden. */
-  isKept = true;
   #store;
   #listener;
   /** @type {Map<string, BotDraft>} */
   #drafts;
   /** @type {Map<string, UndoHistory>} */
   #histories = new Map();
+  /** @type {Set<string>} The bots whose latest text the browser has refused to store. */
+  #unstored = new Set();
 
   /**
    * @param {string} folder
@@ -42,7 +42,10 @@ export class BotDrafts {
     this.#store.listen((name, shared) => {
       if (!shared) return; // #share has already sent what is left
       const { caret, ...draft } = shared;
-      this.#historyOf(name).rebase(changeBetween(this.get(name)?.text ?? "", draft.text, caret));
+      const change = changeBetween(this.get(name)?.text ?? "", draft.text, caret);
+      // The other tab never saw a text that was not stored, so only undo can bring that back.
+      if (this.#unstored.delete(name)) this.#historyOf(name).recordUnasked(change);
+      else this.#historyOf(name).rebase(change);
       this.#set(name, draft);
     });
   }
@@ -53,6 +56,11 @@ export class BotDrafts {
 
   /** @param {string} name */
   isUnsaved = (name) => this.get(name)?.text !== this.get(name)?.saved;
+
+  /** Whether the browser has kept the latest edits. It cannot if its storage is full or forbidden. */
+  isStored(/** @type {string} */ name) {
+    return !this.#unstored.has(name);
+  }
 
   /** The texts as they stand, by name. */
   texts() {
@@ -133,7 +141,7 @@ export class BotDrafts {
       if (!draft || !onDisk || draft.stamp === onDisk || this.isUnsaved(name)) continue;
       const { text, stamp } = await post("bot/open", { name });
       if (this.get(name) !== draft) continue;
-      this.#historyOf(name).record(changeBetween(draft.text, text));
+      this.#historyOf(name).recordUnasked(changeBetween(draft.text, text));
       this.#set(name, { text, saved: text, stamp }, time);
       if (text !== draft.text) changed.push(name);
     }
@@ -148,7 +156,8 @@ export class BotDrafts {
 
   /** Set a draft here and in the other browser tabs. The browser keeps it only if it is unsaved. */
   #share(/** @type {string} */ name, /** @type {BotDraft} */ draft, caret = 0) {
-    this.isKept = this.#store.write(name, { ...draft, caret });
+    if (this.#store.write(name, { ...draft, caret })) this.#unstored.delete(name);
+    else this.#unstored.add(name);
     if (draft.text === draft.saved) this.#store.write(name, null);
     this.#set(name, draft);
   }

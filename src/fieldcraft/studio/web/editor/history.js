@@ -54,6 +54,14 @@ export class UndoHistory {
     this.#lastInputType = inputType;
   }
 
+  /** Record a change that the user did not make. What could be redone is not lost: undo now passes through it. */
+  recordUnasked(/** @type {Change} */ change) {
+    if (change.removed === change.inserted) return;
+    const { undo, redo } = this.#stacks;
+    undo.push(...redo.toReversed().map(reversed), ...redo);
+    this.record(change);
+  }
+
   /** Take one step, and return the change to make, if there is any. */
   step(/** @type {"undo" | "redo"} */ direction) {
     const change = this.#stacks[direction].pop();

@@ -199,7 +199,9 @@ function warningAbout(/** @type {StudioState} */ state, /** @type {string} */ na
   if (stamp && onDisk === undefined) return `${name} is no longer on disk. Save writes it again.`;
   if (!state.bots.isUnsaved(name)) return "";
   if (stamp && stamp !== onDisk) return `${name} has changed on disk since you began these edits.`;
-  return state.bots.isKept ? "" : "This browser cannot keep your edits. Save them before you close the page.";
+  return state.bots.isStored(name)
+    ? ""
+    : "This browser cannot keep your edits. Save them before you close the page.";
 }
 
 /** Let the user resize the pane by dragging its edge. */

@@ -14,7 +14,7 @@ export async function saveBot(/** @type {StudioState} */ state) {
   if (draft.stamp === null) {
     const owner = state.game.isCustom ? "the game" : "Fieldcraft";
     const why = paragraph(`${name} is bundled with ${owner}, so yours is saved as a file in this folder.`);
-    return askSaveCopy(state, "Save your own bot", [why], `my-${name}`);
+    return askSaveCopy(state, name, "Save your own bot", [why], `my-${name}`);
   }
   try {
     if (state.bots.isUnsaved(name) || !state.files.bots.some((file) => file.name === name)) {
@@ -30,7 +30,7 @@ export async function saveBot(/** @type {StudioState} */ state) {
       error.status === 409 &&
       (await post("bot/open", { name }).catch(userMessage));
     const diff = onDisk?.stamp ? [diffElement(onDisk.text, draft.text, ["On disk", "Yours"], name)] : [];
-    askSaveCopy(state, `${name} was not saved`, [...body, ...diff], name);
+    askSaveCopy(state, name, `${name} was not saved`, [...body, ...diff], name);
   }
 }
 
@@ -54,18 +54,19 @@ export function askNewBot(/** @type {StudioState} */ state) {
 }
 
 /**
- * Ask for a name, and save the edited bot under it. The copy replaces the original in its first team.
+ * Ask for a name, and save a bot under it. The copy replaces the original in its first team.
  * @param {StudioState} state
+ * @param {string} original
  * @param {string} title
  * @param {Node[]} body
  * @param {string} basedOn
  */
-function askSaveCopy(state, title, body, basedOn) {
-  const { editing, bots } = state.choices;
+function askSaveCopy(state, original, title, body, basedOn) {
   askFileName({ title, body, basedOn, ...fileOptions(state) }, async (name) => {
-    await state.saveBot(editing, name);
+    await state.saveBot(original, name);
     await state.refresh();
-    const team = bots.indexOf(editing);
+    const { bots } = state.choices;
+    const team = bots.indexOf(original);
     state.choose({ editing: name, bots: bots.map((bot, place) => (place === team ? name : bot)) });
   });
 }

@@ -31,6 +31,8 @@ export class MapDrafts {
   #unstored = new Map();
   /** @type {Set<string | undefined>} */
   #openTabs = new Set();
+  /** @type {Map<string | null, string | null>} For each version that this tab has saved over, the one that it wrote. */
+  #savedAs = new Map();
 
   /**
    * @param {string} folder
@@ -117,8 +119,10 @@ export class MapDrafts {
   add({ name, version, edits: shownEdits }, edit) {
     const added = { ...edit, id: crypto.randomUUID(), tab: thisTab };
     const undone = this.#get(name).undone.filter((other) => this.#isOfAnotherTab(other));
-    // If the edits that were shown have gone since, they were saved or discarded, and the file is the map.
-    this.#append(name, added, undone, shownEdits.length ? this.request(name).version : version);
+    // If the shown map has been saved since, or its edits have gone, then the file is the map.
+    const current = this.request(name).version;
+    const isOutdated = shownEdits.length > 0 || this.#savedAs.get(version) === current;
+    this.#append(name, added, undone, isOutdated ? current : version);
     return added.id;
   }
 
@@ -170,8 +174,10 @@ export class MapDrafts {
   async save(name, target, stamp) {
     if (target !== name) this.checkUnused(target);
     const saved = new Set(this.edits(name).map(({ id }) => id));
-    await post("map/save", { name: target, map: this.request(name), stamp });
+    const map = this.request(name);
+    await post("map/save", { name: target, map, stamp });
     const status = await this.#askStatus(target);
+    if (target === name) this.#savedAs.set(map.version, status.version);
     this.#files.set(target, { status, time: ++this.#clock });
     const edits = this.edits(name).filter(({ id }) => !saved.has(id));
     if (target !== name) this.revert(name);

@@ -13,6 +13,7 @@ import { InputReader } from "./input.js";
 import { KillFeed } from "./kill-feed.js";
 
 const AIM_PERIOD_MS = 40; // between messages of the player's aim
+const FOLLOW_EDIT_MS = 300; // of no typing in another browser tab
 const NEEDS = "Playing needs a keyboard and a mouse.";
 const CHANGED =
   "The choices or the files have changed since this match began. Go on with it as it was, or start again.";
@@ -24,9 +25,9 @@ const CHANGED =
 export function mountPlay(/** @type {StudioState} */ state) {
   /** @type {LiveMatch | undefined} */
   let match;
-  let versionPlayed = "";
-  let versionSeen = ""; // so that each change pauses the match only once
-  const version = () => state.version();
+  let hasChanged = () => false; // since the match began
+  let hasNews = () => false; // so that each change pauses the match only once
+  let timer = 0;
   const changed = element("p", { id: "changed", role: "status", hidden: true });
 
   function discard() {
@@ -35,17 +36,16 @@ export function mountPlay(/** @type {StudioState} */ state) {
   }
   function restart() {
     discard();
-    versionPlayed = versionSeen = version();
+    hasChanged = hasNews = state.changeDetector();
     showText(changed, "");
     match = new LiveMatch(state);
   }
   function show() {
-    const now = version();
     if (match?.stage === "playing") {
-      showText(changed, now === versionPlayed ? "" : CHANGED);
-      if (now !== versionSeen) match.pause();
-      versionSeen = now;
-    } else if (!match || match.stage === "failed" || now !== versionPlayed) restart();
+      showText(changed, hasChanged() ? CHANGED : "");
+      if (hasNews()) match.pause();
+      hasNews = state.changeDetector();
+    } else if (!match || match.stage === "failed" || hasChanged()) restart();
   }
   function hide() {
     if (match?.stage === "playing") match.pause();
@@ -61,6 +61,10 @@ export function mountPlay(/** @type {StudioState} */ state) {
   addEventListener("keydown", ({ key }) => key === "Escape" && match?.pause());
   addEventListener("beforeunload", (event) => match?.stage === "playing" && event.preventDefault());
   byId("header", "bar").addEventListener("focusin", () => match?.pause());
+  state.addEventListener("edit", () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => byId("section", "play-view").hidden || show(), FOLLOW_EDIT_MS);
+  });
   return { show, hide };
 }
 
