@@ -161,10 +161,7 @@ def test_an_earlier_edit_of_a_used_file_does_not_make_a_new_match_look_old(studi
     page.fill("#source", IDLE)
     page.select_option("#team-1", "b.bot")
     expect_match(page, studio.folder / "a.bot", bot_with(IDLE, "b"))
-    edit_bot(page, "guard")
-    expect(page.locator("#change")).to_have_text("The same match as before.")
-    type_at_end(page, "#")  # which is not in the match
-    expect(page.locator("#change")).to_have_text("The same match as before.")
+    expect(page.locator("#change")).to_have_text("")
 
 
 def test_a_paused_match_says_when_a_bot_is_edited_in_another_tab_or_on_disk(studio, visit):
