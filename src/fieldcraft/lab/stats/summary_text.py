@@ -36,7 +36,7 @@ def describe_match(names: Sequence[str], result: MatchResult) -> str:
 
 
 def _describe_scores(teams: Sequence[Mapping[str, float]]) -> list[str]:
-    """Phrases such as "score 12 to 7", in the order of `teams`: what decided, and the kills if they differ."""
+    """Phrases such as "score 12 to 7", in the order of `teams`: what decided, and kills if they differ."""
     columns = {name: [team.get(name, math.nan) for team in teams] for name in ("score", "captures", "kills")}
     columns = {name: values for name, values in columns.items() if values and all(map(math.isfinite, values))}
     shown = list(columns)[:1]

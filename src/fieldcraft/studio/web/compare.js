@@ -28,7 +28,7 @@ export function mountCompare(/** @type {StudioState} */ state) {
   pairs.parentElement?.before(versionLabel);
   /** @type {ReturnType<typeof openSocket> | undefined} */
   let socket;
-  let shownKey = ""; // of the request that is being played, or whose results are shown
+  let shownKey = ""; // of the request that is being played, or whose results or error are shown
   let hasChanged = () => false; // since that request was made
   let picked = { name: "", time: 0 }; // the old version that the user has chosen in place of the default
   let isVisible = false;
@@ -52,7 +52,8 @@ export function mountCompare(/** @type {StudioState} */ state) {
     const opponent = state.choices.bots.find((bot) => bot !== name) ?? state.game.baseline;
     const { [name]: before, ...used_before } = old.texts;
     const request = { setup: state.setup(), name, before, used_before, opponent, pairs: pairs.valueAsNumber };
-    const stamps = opponent === name && state.filesOf([name]).map((file) => state.stampOnDisk(file)); // it plays as saved
+    // A bot that is its own opponent plays that part as it is on disk.
+    const stamps = opponent === name && state.filesOf([name]).map((file) => state.stampOnDisk(file));
     const key = JSON.stringify([name, opponent, old.time, request.pairs, stamps]);
     return { request, key, isShown: key === shownKey && !hasChanged() };
   }
@@ -76,7 +77,7 @@ export function mountCompare(/** @type {StudioState} */ state) {
     await prepare().catch(userMessage); // the comparison itself reports an error that lasts
     if (isStale() || !isVisible) return;
     const current = dropIfStale();
-    if (!current || current.isShown || !pairs.reportValidity()) return;
+    if (!current || (current.isShown && errorText.hidden) || !pairs.reportValidity()) return;
 
     stop(element("h1", "muted", "Playing…"));
     shownKey = current.key;
@@ -90,7 +91,6 @@ export function mountCompare(/** @type {StudioState} */ state) {
       if (error) {
         results.replaceChildren();
         showText(errorText, error);
-        shownKey = "";
       }
     });
   });
