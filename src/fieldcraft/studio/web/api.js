@@ -28,7 +28,9 @@ export async function post(/** @type {string} */ path, /** @type {object} */ mes
   );
   if (!response || response.status === 403) throw new RequestError(SERVER_GONE);
   if (response.status >= 500) throw new RequestError("Fieldcraft has failed. Its terminal says how.");
-  const answer = await response.json();
+  const answer = await response.json().catch(() => {
+    throw new RequestError(SERVER_GONE); // the answer was cut short
+  });
   if (!response.ok) throw new RequestError(answer.error, response.status);
   return answer;
 }
