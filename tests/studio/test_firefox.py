@@ -81,6 +81,7 @@ def firefox(driver):
     handler = driver.script.add_javascript_error_handler(errors.append)
     yield driver
     driver.script.remove_javascript_error_handler(handler)
+    driver.get("about:blank")
     assert [error.text for error in errors] == []
 
 
@@ -96,7 +97,6 @@ def in_studio(firefox, studio):
     firefox.has("#source", "value", MINE)
     yield firefox
     firefox.execute_script("localStorage.clear()")
-    firefox.get("about:blank")
 
 
 @pytest.mark.parametrize(
