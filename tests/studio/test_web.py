@@ -184,13 +184,14 @@ def test_a_custom_game_is_edited_watched_and_compared(hill, studio_for, visit):
     assert (hill.parent / "bots" / "shover.bot").read_text() == "Move rival"
 
 
-def test_on_a_phone_every_tab_fits_and_choosing_a_bot_leaves_the_match_in_view(visit):
-    page = visit()
+def test_on_a_phone_every_tab_fits_and_choosing_a_bot_leaves_the_match_in_view(visit, page):
     page.set_viewport_size({"width": 390, "height": 700})
+    visit()
+    expect(page.locator("#problems")).to_have_text("No problems")
     for key in ("l", "n"):  # skip ahead, and choose the first bot
         page.locator(".replay").press(key)
     expect(page.locator("#lines .active").first).to_be_attached()
-    expect(page.locator("#outcome")).to_be_in_viewport()
+    assert page.locator("main").evaluate("main => main.scrollTop") == 0
     for tab in ("watch", "compare", "map", "play"):
         switch_tab(page, tab)
         assert (

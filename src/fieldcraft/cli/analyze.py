@@ -11,7 +11,6 @@ from fieldcraft.cli import options
 from fieldcraft.cli.progress import progress_bar
 from fieldcraft.cli.terminal import print_json, print_summary, print_text
 from fieldcraft.core.errors import InputError
-from fieldcraft.core.report.summary import WIDTH
 
 if TYPE_CHECKING:
     from fieldcraft.terrain.report.level_report import LevelReport
@@ -105,6 +104,8 @@ def _report_as_json(report: "LevelReport") -> dict[str, Any]:
 
 
 def _print_report(report: "LevelReport") -> None:
+    from fieldcraft.core.report.summary import WIDTH
+
     print_text(f"\n{textwrap.fill(report.headline, WIDTH)}")
     for topic, answer in report.answers.items():
         if topic != "chokepoints":  # the summary has listed them

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fieldcraft.cli import options
-from fieldcraft.cli.terminal import format_count, print_json, print_text
+from fieldcraft.cli.terminal import print_json, print_text
 from fieldcraft.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -65,13 +65,19 @@ def check(
         for bot in passed:
             print_text(bot.diagram() if diagram else _summary(bot))
         for each in definitions:
-            verdict = f"no errors, {format_count(len(each.warnings), 'warning')}"
+            verdict = _verdict(len(each.warnings))
             print_text(
                 f"{each.file}: {verdict}; a file of definitions for {each.game} bots to USE.",
                 file=sys.stderr if diagram else sys.stdout,
             )
     if len(passed) + len(definitions) < len(bots):
         raise typer.Exit(options.BAD_INPUT)
+
+
+def _verdict(warnings: int) -> str:
+    from fieldcraft.core.report.summary import format_count
+
+    return f"no errors, {format_count(warnings, 'warning')}"
 
 
 def _summary(bot: "Bot") -> str:
@@ -81,7 +87,7 @@ def _summary(bot: "Bot") -> str:
 
     if passed_file_of(bot):
         return f"{bot.name}: not checked, since it is no .bot file. The game is given it as it is."
-    summary = f"{bot.name}: no errors, {format_count(len(bot.warnings), 'warning')}; a {bot.game} bot"
+    summary = f"{bot.name}: {_verdict(len(bot.warnings))}; a {bot.game} bot"
     if bot.aware:
         return f"{summary}, terrain-aware ({', '.join(sorted(bot.terrain_words))})."
     senses = layout_of(program_of(bot).vocabulary).senses.values()

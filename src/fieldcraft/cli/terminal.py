@@ -1,13 +1,12 @@
-"""Printing text and tables."""
+"""Printing text and tables. Their layout is imported only when it is used, so that `--help` is quick."""
 
 import json
 import sys
 from collections.abc import Iterable, Sequence
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
-from fieldcraft.core.report.summary import Block, SummaryTable, as_text, format_count
-
-__all__ = ["format_count", "print_json", "print_summary", "print_table", "print_text"]
+if TYPE_CHECKING:
+    from fieldcraft.core.report.summary import Block
 
 
 def print_text(text: str = "", *, file: TextIO | None = None) -> None:
@@ -15,14 +14,18 @@ def print_text(text: str = "", *, file: TextIO | None = None) -> None:
     print_summary([text], file=file)
 
 
-def print_summary(blocks: Iterable[Block], *, file: TextIO | None = None) -> None:
+def print_summary(blocks: Iterable["Block"], *, file: TextIO | None = None) -> None:
     """Print a result's sentences and tables, as `print_text` prints text."""
+    from fieldcraft.core.report.summary import as_text
+
     file = file or sys.stdout
     print(as_text(blocks, file.encoding or "utf-8"), file=file)
 
 
 def print_table(rows: Iterable[Sequence[object]], *, right_from: int | None = None) -> None:
     """Print an indented table. The columns from index `right_from` on are aligned right."""
+    from fieldcraft.core.report.summary import SummaryTable
+
     if cells := list(rows):
         print_summary([SummaryTable(cells, right_from)])
 

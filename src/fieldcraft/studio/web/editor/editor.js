@@ -68,7 +68,7 @@ export class Editor {
     const frame = byId("div", "editor").getBoundingClientRect();
     const top = this.#caretLine()?.getBoundingClientRect().top ?? NaN;
     change();
-    if (frame.top <= top && top < frame.bottom) this.revealCaret();
+    if (document.activeElement === this.source && frame.top <= top && top < frame.bottom) this.revealCaret();
   }
 
   /** The caret's line, in its parts before and after the caret. */

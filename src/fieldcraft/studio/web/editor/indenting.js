@@ -4,9 +4,10 @@
 import { byId } from "../../../web/dom.js";
 
 const DEFAULT_INDENT = "    ";
-// A line that is incomplete without an indented block: a definition, or one that ends in one of these words.
-const OPENS_BLOCK =
-  /^\s*(QUERY|TREE|ACTION|TASK|METHOD|STATE|GOAL|INTERRUPT)\s|(^|\s)(THEN|ELSE|ALWAYS|CHOOSE|SEQUENCE|FALLBACK|PARALLEL|STATES|GOALS|PLAN|METHOD)\s*$/i;
+// A line is incomplete without an indented block if it starts with one of these words, or ends with one.
+const FIRST_WORDS = "QUERY|TREE|ACTION|TASK|METHOD|STATE|GOAL|INTERRUPT";
+const LAST_WORDS = "THEN|ELSE|ALWAYS|CHOOSE|SEQUENCE|FALLBACK|PARALLEL|STATES|GOALS|PLAN|METHOD";
+const OPENS_BLOCK = new RegExp(String.raw`^\s*(${FIRST_WORDS})\s|(^|\s)(${LAST_WORDS})\s*$`, "i");
 
 /**
  * Enter keeps the indent or opens a block, and Tab and Shift+Tab change it. They move the focus instead if the
