@@ -183,3 +183,20 @@ def test_a_paused_match_says_when_a_bot_is_edited_in_another_tab_or_on_disk(stud
         come_back(page)
         expect(page.locator("#changed")).to_be_visible()
         page.click("#again")
+
+
+def test_only_stop_ends_a_comparison_that_began_by_itself(visit, page):
+    page.route_web_socket("**/api/compare", lambda _: None)  # with no answer, a comparison never ends
+    visit()
+    type_at_end(page, "#")
+    switch_tab(page, "compare")
+    heading = page.locator("#results h1")
+    expect(heading).to_have_text("Playing…")
+    page.click("#compare")
+    assert heading.inner_text() == "Playing…"
+
+    page.get_by_role("button", name="Stop").click()
+    expect(heading).to_have_text("Stopped")
+    expect(page.locator("#compare")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(heading).to_have_text("Playing…")

@@ -17,6 +17,8 @@ const HEADLINES = {
 /** @returns {Tab} */
 export function mountCompare(/** @type {StudioState} */ state) {
   const button = byId("button", "compare");
+  // Not the same button, as a comparison may begin or end by itself just before a click.
+  const stopButton = element("button", { id: "stop-comparing" }, "Stop");
   const pairs = byId("input", "pairs");
   const bar = byId("progress", "progress");
   const results = byId("div", "results");
@@ -79,15 +81,15 @@ export function mountCompare(/** @type {StudioState} */ state) {
     const current = dropIfStale();
     if (!current || (current.isShown && errorText.hidden) || !pairs.reportValidity()) return;
 
-    stop(element("h1", "muted", "Playing…"));
+    stop(element("h1", "muted", "Playing…"), stopButton);
     shownKey = current.key;
     hasChanged = state.changeDetector(() => [current.request.name, current.request.opponent]);
     showRunning(true);
     socket = openSocket("compare", current.request, ({ changes, progress, comparisons, error }) => {
       if (changes) diff.replaceChildren(...changes.map(changeElement));
       if (progress) bar.value = progress;
-      if (comparisons) results.replaceChildren(...resultElements(comparisons));
       if (comparisons || error) disconnect();
+      if (comparisons) results.replaceChildren(...resultElements(comparisons));
       if (error) {
         results.replaceChildren();
         showText(errorText, error);
@@ -120,15 +122,16 @@ export function mountCompare(/** @type {StudioState} */ state) {
     socket?.close();
     socket = undefined;
     showRunning(false);
+    if (document.activeElement === stopButton) button.focus();
   }
 
   function showRunning(/** @type {boolean} */ isRunning) {
     bar.hidden = !isRunning;
     bar.value = 0;
-    button.textContent = isRunning ? "Stop" : "Compare";
   }
 
-  button.onclick = () => (socket ? stop(element("h1", "muted", "Stopped")) : start());
+  button.onclick = start;
+  stopButton.onclick = () => stop(element("h1", "muted", "Stopped"));
   pairs.oninput = dropIfStale;
   pairs.onkeydown = ({ key }) => {
     if (key === "Enter") start();
