@@ -34,7 +34,7 @@ class Errands:
     vocabulary = fc.Vocabulary(
         {
             "game": "errands",
-            "senses": {"shop": "entity", "mood": ["calm", "cross"]},
+            "senses": {"shop": "entity", "thief": "entity", "mood": ["calm", "cross"]},
             "actions": {"Walk": {"target": "entity", "arguments": {"pace": 1}}, "Hum": {"channel": "voice"}},
         }
     )
@@ -46,7 +46,7 @@ class Errands:
     def play(self, setup):
         self.crowd = setup.teams[0]
         for tick in range(6):
-            senses = {"position": (0, 0), "shop": (tick, 4), "shop.id": 7, "mood": "cross"}
+            senses = {"position": (0, 0), "shop": (tick, 4), "shop.id": 7, "thief": None, "mood": "cross"}
             self.orders.append(orders := self.crowd[0].step(setup.dt, senses))
             if tick % 2 and (walk := orders.on("movement")):
                 self.crowd[0].done(walk)
@@ -77,6 +77,13 @@ def test_a_class_plays_the_same_matches_as_the_rules_that_it_copies(hill):
         expected = fc.play(rules, "shover", game="hill.py", seed=seed)
         assert expected.teams[0]["score"] > 0
         assert fc.play(twin, "shover", game="hill.py", seed=seed).digest == expected.digest
+
+
+def test_an_order_whose_target_is_missing_leaves_the_running_order_as_it_was():
+    game = errands(scripted(*[()] * 4, "Walk shop pace=2", "Walk thief pace=9"))
+    walk = game.orders[-1].on("movement")
+    assert (walk.target, walk.arguments, walk.serial) == ("shop", {"pace": 2}, 1)
+    assert [reason.line.code for reason in game.crowd[0].explain()] == ["Walk shop"]
 
 
 def test_a_single_agent_gives_orders_that_follow_their_target_and_end_when_done():

@@ -120,14 +120,14 @@ def run_commands(agent: AgentMemory, commands: Table[Command], now: float) -> No
         command, channel = commands[index], agent.channels[index]
         command.is_pending = False
         is_running = channel.action != NONE and not channel.has_ended
-        if command.number != NONE and _can_aim(values, command.target):
+        if command.number != NONE and can_aim(values, command.target):
             if not (is_running and command.number == command.running_number):
                 channel.action = command.action
                 channel.has_ended = False
                 channel.serial += 1
                 command.running_number = command.number
                 command.running_target = command.target
-        elif not (is_running and command.may_carry_on and _can_aim(values, command.running_target)):
+        elif not (is_running and command.may_carry_on and can_aim(values, command.running_target)):
             channel.action = NONE
             command.running_number = command.running_target = NONE
         if command.running_target != NONE:
@@ -144,5 +144,6 @@ def clear_commands(commands: Table[Command]) -> None:
 
 
 @kernel
-def _can_aim(values: Floats, target: int) -> bool:
+def can_aim(values: Floats, target: int) -> bool:
+    """Whether an order needs no target, or its target is known."""
     return target == NONE or is_known(values, target)

@@ -32,6 +32,7 @@ from fieldcraft.games.kit.commands import (
     PROGRAM,
     PYTHON,
     Command,
+    can_aim,
     give_action,
     give_order,
 )
@@ -132,7 +133,7 @@ class PythonController(Controller):
     def __init__(self, bot_class: type, program: Program) -> None:
         self._program = program
         self._parser = order_parser(layout_of(program.vocabulary), getattr(bot_class, "aware", True))
-        self._orders: list[ParsedOrder] = []  # the last that it gave
+        self._orders: list[ParsedOrder] = []  # the last that it gave on each channel in use
         self._has_given_places = False
         self._instance = bot_class()
 
@@ -146,16 +147,22 @@ class PythonController(Controller):
         if answer is None:
             plan.number = NONE
             return
-        self._orders = self._parser.parse(answer)
+        orders, values = self._parser.parse(answer), turn.memory.values
+        running_plan = [order for order in self._orders if order.channel == 0]
+        plan.may_carry_on = any(order.channel == 0 for order in orders)
+        self._orders = []
         for command in turn.commands:
             command.number = NONE
-        for order in self._orders:
+        for order in orders:
+            if order.channel == 0 and not can_aim(values, order.row.target):
+                self._orders += running_plan  # which carries on, and must keep its own arguments
+                continue
+            self._orders.append(order)
             arguments: Floats = np.array([*order.arguments.values()])
-            give_order(turn.commands[order.channel], turn.memory.values, order.row, arguments)
+            give_order(turn.commands[order.channel], values, order.row, arguments)
             self._has_given_places |= bool(order.places)
             if self._has_given_places:
-                self._give_places(order, turn.memory.values)
-        plan.may_carry_on = plan.number != NONE
+                self._give_places(order, values)
 
     def _give_places(self, order: ParsedOrder, values: Floats) -> None:
         """Copy each place argument from its sense, or clear it."""
