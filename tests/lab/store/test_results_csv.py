@@ -234,3 +234,18 @@ def test_the_order_of_the_columns_does_not_matter(here):
 def test_a_file_of_another_kind_is_not_read_as_a_table(file, cure):
     with pytest.raises(fc.InputError, match=cure):
         fc.report(file)
+
+
+def test_a_match_that_is_in_two_joined_tables_counts_once(here):
+    for name, pairs in (("short", 4), ("long", 10)):
+        fc.compare("tactician", "rusher", pairs=pairs, seed=3, out=name)
+    short, long = ((here / name / "results.csv").read_text() for name in ("short", "long"))
+    (here / "joined.csv").write_text(short + long)
+    with pytest.warns(fc.InputWarning, match="8 of 28 rows repeat a match"):
+        joined = fc.report("joined.csv")
+    assert (joined.matches, joined.cases) == (20, fc.report("long/results.csv").cases)
+
+
+def test_equal_rows_count_as_two_matches_unless_they_have_a_seed_and_a_digest(here):
+    (here / "t.csv").write_text(ROWS * 2)
+    assert fc.report("t.csv").matches == 8

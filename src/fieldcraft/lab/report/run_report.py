@@ -19,8 +19,9 @@ from fieldcraft.lab.stats.intervals import Average
 from fieldcraft.lab.stats.summary_text import describe_lopsided_maps, tied_for_first
 from fieldcraft.lab.stats.totals import MAPS_DRAWN, RunTotals
 from fieldcraft.lab.stats.verdicts import compute_findings
+from fieldcraft.lab.store.csv_pairing import group_csv_matches
 from fieldcraft.lab.store.protected_files import check_unprotected
-from fieldcraft.lab.store.results_csv import group_csv_matches, read_results_csv, write_results_csv
+from fieldcraft.lab.store.results_csv import read_results_csv, write_results_csv
 from fieldcraft.lab.store.run_folder import CSV_FILE, DATABASE_FILE, OVERLAYS_FILE, REPORT_FILE, StoredRun
 from fieldcraft.maps.level import Level
 from fieldcraft.net.metric_formats import metric_formats
