@@ -1,6 +1,7 @@
 """Using the studio's page in a browser test."""
 
 import os
+from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
@@ -70,3 +71,21 @@ def compare_pairs(page, pairs):
     switch_tab(page, "compare")
     page.fill("#pairs", str(pairs))
     page.keyboard.press("Enter")
+
+
+@contextmanager
+def holding_back(page, route):
+    """Keep the page's next request to `route` from the server. Gives a function that waits for it."""
+    held = []
+
+    def wait():
+        for _ in range(WAIT_SECONDS * 20):
+            if held:
+                return
+            page.wait_for_timeout(50)
+        raise AssertionError(f"The page made no request to {route}.")
+
+    page.route(f"**/api/{route}", lambda request: held.append(request), times=1)
+    yield wait
+    wait()
+    held[0].continue_()

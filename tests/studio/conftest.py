@@ -1,5 +1,8 @@
+import asyncio
 import http.client
 import json
+import os
+import random
 import shutil
 import threading
 from contextlib import ExitStack, contextmanager
@@ -9,7 +12,7 @@ import pytest
 from playwright.sync_api import expect
 from websockets.sync.client import connect
 
-from fieldcraft.studio.server import Studio
+from fieldcraft.studio.server import AccessControl, Studio
 
 from studio_page import WAIT_SECONDS
 from support import ROOT
@@ -67,6 +70,29 @@ def serving(folder, game=None):
     finally:
         studio.stop()
         thread.join()
+
+
+@pytest.fixture(autouse=True)
+def lag(monkeypatch):
+    """Hold up the studio's requests and answers at random, by up to FIELDCRAFT_TEST_LAG seconds each."""
+    if not (longest := float(os.environ.get("FIELDCRAFT_TEST_LAG", "0"))):
+        return
+    answer = AccessControl.__call__
+
+    async def answer_late(self, scope, receive, send):
+        async def wait():
+            if "/api/" in scope["path"] and random.random() < 0.5:
+                await asyncio.sleep(random.uniform(0, longest))
+
+        async def send_late(message):
+            if message["type"] == "http.response.start":
+                await wait()
+            await send(message)
+
+        await wait()
+        await answer(self, scope, receive, send_late)
+
+    monkeypatch.setattr(AccessControl, "__call__", answer_late)
 
 
 @pytest.fixture(scope="session")

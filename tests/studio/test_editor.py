@@ -9,6 +9,7 @@ from studio_page import (
     come_back,
     edit_bot,
     expect_match,
+    holding_back,
     save_as,
     type_at_end,
     type_completing,
@@ -247,14 +248,13 @@ def test_a_text_that_storage_refuses_is_flagged_and_outlives_another_tabs_edit(s
 
 def test_a_copy_is_of_the_bot_that_was_being_saved_whichever_is_open_by_then(studio, visit):
     path = studio.write("a.bot", MINE)
-    page, held = visit(), []
+    page = visit()
     page.expected_errors.append("409")
     type_at_end(page, "# mine")
     path.write_text(OTHER)
-    page.route("**/bot/save", lambda route: held.append(route), times=1)
-    press(page, "Control+s")
-    edit_bot(page, "guard")
-    held[0].continue_()
+    with holding_back(page, "bot/save"):
+        press(page, "Control+s")
+        edit_bot(page, "guard")
     save_as(page, "copy")
     expect(page.locator("#editing")).to_have_value("copy.bot")
     assert (studio.folder / "copy.bot").read_text() == f"{MINE}# mine"

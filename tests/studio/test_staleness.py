@@ -11,6 +11,7 @@ from studio_page import (
     compare_pairs,
     edit_bot,
     expect_match,
+    holding_back,
     switch_tab,
     type_at_end,
 )
@@ -160,12 +161,10 @@ def test_an_earlier_edit_of_a_used_file_does_not_make_a_new_match_look_old(studi
     edit_bot(page, "lib.bot")
     page.fill("#source", IDLE)
     expect(page.locator("#watch-view")).to_have_attribute("aria-busy", "false")
-    held = []  # so that the page learns what b.bot uses while its match is being played
-    page.route("**/api/match", lambda route: held.append(route), times=1)
-    page.select_option("#team-1", "b.bot")
-    with page.expect_response(lambda response: "/bot/uses" in response.url and "b.bot" in response.text()):
-        come_back(page)
-    held[0].continue_()
+    with holding_back(page, "match"):  # so that the page learns what b.bot uses while its match is played
+        page.select_option("#team-1", "b.bot")
+        with page.expect_response(lambda answer: "/bot/uses" in answer.url and "b.bot" in answer.text()):
+            come_back(page)
     expect_match(page, studio.folder / "a.bot", bot_with(IDLE, "b"))
     expect(page.locator("#change")).to_have_text("")
 

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import fieldcraft as fc
 
-from studio_page import HALL, expect_match, save_as, switch_tab
+from studio_page import HALL, expect_match, holding_back, save_as, switch_tab
 
 BASES_AND_FLAG = (("base", 6, 16), ("base", 56, 16), ("flag", 31, 16))
 
@@ -114,12 +114,10 @@ def test_edits_are_saved_on_the_map_that_was_shown_whatever_became_of_its_file(
 def test_a_stroke_made_while_another_map_loads_does_not_land_on_it(edit, page, hall):
     editor = edit(hall.name)
     page.click("text=Draw wall")
-    held = []
-    page.route("**/map/analysis", lambda route: held.append(route), times=1)
-    with page.expect_request("**/map/analysis"):
+    with holding_back(page, "map/analysis") as wait_for_request:
         page.select_option("#map", "lanes")
-    editor.drag((10, 3), (20, 3))
-    held[0].continue_()
+        wait_for_request()
+        editor.drag((10, 3), (20, 3))
     editor.settle()
     assert "●" not in page.locator("#map").inner_text()
 
@@ -162,14 +160,14 @@ def test_a_blank_map_of_a_chosen_size_is_drawn_on_and_saved_as_another(studio, e
 
 
 def test_a_stroke_just_after_a_save_lands_on_the_saved_map(edit, page, hall):
-    editor, held = edit(hall.name), []
+    editor = edit(hall.name)
     page.click("text=Draw wall")
-    page.route("**/map/heatmap", lambda route: held.append(route), times=1)
-    page.select_option("[name=measure]", "clearance")  # which keeps the shown map from being renewed
-    page.select_option("[name=shape]", "box")
-    editor.drag((10.5, 3.5), (10.5, 3.5))
-    page.keyboard.press("Control+s")
-    expect(page.locator("#revert-map")).to_be_disabled()
-    editor.drag((20.5, 3.5), (21.5, 3.5))
-    held[0].continue_()
+    with holding_back(page, "map/heatmap") as wait_for_request:
+        page.select_option("[name=measure]", "clearance")  # which keeps the shown map from being renewed
+        wait_for_request()
+        page.select_option("[name=shape]", "box")
+        editor.drag((10.5, 3.5), (10.5, 3.5))
+        page.keyboard.press("Control+s")
+        expect(page.locator("#revert-map")).to_be_disabled()
+        editor.drag((20.5, 3.5), (21.5, 3.5))
     editor.expect_area(1797)
