@@ -34,12 +34,13 @@ def save_as(page, name):
 
 
 def another_tab(page):
-    """The same studio in a second tab of the same browser, once its first match is shown."""
+    """The same studio in a second tab of the same browser, once its first match and bot are shown."""
     other = page.context.new_page()
     other.set_viewport_size(page.viewport_size)
     other.emulate_media(reduced_motion="reduce")
     other.goto(page.url)
     expect(other.locator("#watch-view")).to_have_attribute("aria-busy", "false")
+    expect(other.locator("#source")).to_be_editable()
     return other
 
 

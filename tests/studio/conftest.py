@@ -3,6 +3,7 @@ import http.client
 import json
 import os
 import random
+import re
 import shutil
 import threading
 from contextlib import ExitStack, contextmanager
@@ -130,7 +131,7 @@ def studio(server):
 
 @pytest.fixture
 def visit(studio, page):
-    """Opens the studio's page, with a folder as it then is, and waits for its first match."""
+    """Opens the studio's page, with a folder as it then is, and waits for its first match and bot."""
     expect.set_options(timeout=WAIT_SECONDS * 1000)
     page.set_viewport_size({"width": 1000, "height": 600})  # every pixel is drawn in software
     page.emulate_media(reduced_motion="reduce")  # so that replays wait
@@ -138,6 +139,7 @@ def visit(studio, page):
     def visit(client=studio):
         page.goto(client.address)
         expect(page.locator("#watch-view")).to_have_attribute("aria-busy", "false", timeout=300_000)
+        expect(page.locator("#source")).to_have_attribute("aria-label", re.compile("The text of"))
         return page
 
     return visit

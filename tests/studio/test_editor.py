@@ -152,6 +152,26 @@ def test_the_editor_says_when_a_file_has_changed_or_gone_and_no_save_replaces_it
     assert path.read_text() == f"{MINE}# kept"
 
 
+def test_nothing_can_be_typed_before_the_first_bot_is_open(studio, page):
+    page.route("**/api/bot/open", lambda _: None)  # which is never answered
+    with page.expect_request("**/api/bot/open"):
+        page.goto(studio.address)
+    page.click("#source")
+    page.keyboard.type("# would be replaced")
+    assert page.input_value("#source") == ""
+
+
+def test_save_is_of_the_bot_that_is_shown_while_another_is_being_opened(studio, visit):
+    path = studio.write("a.bot", MINE)
+    page = visit()
+    type_at_end(page, "# mine")
+    page.route("**/api/bot/open", lambda _: None)  # which is never answered
+    page.select_option("#editing", "guard")
+    press(page, "Control+s")
+    expect(page.locator("#revert")).to_be_disabled()
+    assert path.read_text() == f"{MINE}# mine"
+
+
 def test_tab_indents_as_the_file_does_and_shift_tab_works_anywhere_in_a_line(studio, visit):
     studio.write("a.bot", TREE)
     page = visit()

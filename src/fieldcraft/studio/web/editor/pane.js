@@ -156,7 +156,7 @@ export function mountBotPane(/** @type {StudioState} */ state) {
   mountDivider();
 
   const run = () => state.emit("choice");
-  const save = oneAtATime(() => saveBot(state));
+  const save = oneAtATime(() => saveBot(state, name));
   function discard() {
     state.bots.revert(name);
     state.choose({});

@@ -6,9 +6,8 @@ import { post, RequestError, userMessage } from "../api.js";
 import { askFileName, isDialogOpen, paragraph } from "../dialogs.js";
 import { diffElement } from "../diff.js";
 
-/** Save the edited bot. Ask for a new name if it is bundled, or if its file has changed on disk. */
-export async function saveBot(/** @type {StudioState} */ state) {
-  const name = state.choices.editing;
+/** Save an open bot. Ask for a new name if it is bundled, or if its file has changed on disk. */
+export async function saveBot(/** @type {StudioState} */ state, /** @type {string} */ name) {
   const draft = state.bots.get(name);
   if (!draft || isDialogOpen()) return;
   if (draft.stamp === null) {
