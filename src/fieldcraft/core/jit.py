@@ -193,6 +193,21 @@ overload(prefetch, jit_options=OPTIONS | {"forceinline": True})(
 )
 
 
+def trailing_zeros(word: int) -> int:
+    """The place of the lowest bit that is set, in a word that is not 0."""
+    return int(word & -word).bit_length() - 1
+
+
+def _emit_zero_count(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.cttz(arguments[0], cgutils.true_bit)
+
+
+_count_zeros = intrinsic(lambda typing_context, word: (numba.int64(numba.int64), _emit_zero_count))
+overload(trailing_zeros, jit_options=OPTIONS | {"forceinline": True})(
+    lambda word: lambda word: _count_zeros(word)
+)
+
+
 def _announce(function: Callable[..., Any]) -> None:
     """Explain the wait when an entry point is not in the cache."""
     if function.__module__.startswith("fieldcraft."):

@@ -10,6 +10,8 @@ gives it. No operator lowers the estimate by more than it costs, so the first pl
 
 import math
 
+import numpy as np
+
 from fieldcraft.brains.vm.format import NONE
 from fieldcraft.brains.vm.planning.format import BITS_PER_WORD, Condition, Outcome, Planner, Problem
 from fieldcraft.brains.vm.planning.workspace import (
@@ -24,10 +26,11 @@ from fieldcraft.brains.vm.planning.workspace import (
     load_slots,
     value_of,
 )
-from fieldcraft.core.jit import kernel
+from fieldcraft.core.jit import kernel, trailing_zeros
 from fieldcraft.core.tables import Floats, Ints, Table
 
 _LOW_31 = 0x7FFFFFFF
+_AFTER_ALL = (1 << 63) - 1  # a total in the heap that is greater than the bits of any float
 _STATE_BITS = 24  # of an entry in the hash table; the stamp is above them
 
 
@@ -93,7 +96,8 @@ def _list_usable(planning: Planning, row: int, problem: Problem) -> int:
     count = 0
     for index in range(problem.first_operator, problem.end_operator):
         planning.usable[count] = index
-        planning.usable_masks[count] = tables.masks[index, 0]
+        planning.needs_set[count] = tables.masks[index, 0].needs_set
+        planning.needs_clear[count] = tables.masks[index, 0].needs_clear
         count += int(costs[index] < math.inf)
     return count
 
@@ -190,16 +194,17 @@ def _store_numbers(values: Floats, slots: Ints, numbers: Floats, start: int) -> 
 @kernel
 def _list_applicable(planning: Planning, count: int, state: int, words: int) -> int:
     """List the usable operators whose tracked needs hold in a state, and count them."""
-    applicable, usable, masks, bits = (
-        planning.applicable,
-        planning.usable,
-        planning.usable_masks,
-        planning.bits,
-    )
+    applicable, bits = planning.applicable, planning.bits
     first, found = bits[state * words], 0
-    for index in range(count):  # without a branch, which the processor could not predict
-        applicable[found] = usable[index]
-        found += int(masks[index].needs_set & ~first | masks[index].needs_clear & first == 0)
+    for start in range(0, count, BITS_PER_WORD):
+        needs_set, needs_clear = planning.needs_set[start:], planning.needs_clear[start:]
+        passed = 0  # a bit for each operator, so that the processor can test several at once
+        for index in range(min(count - start, BITS_PER_WORD)):
+            passed |= int(needs_set[index] & ~first | needs_clear[index] & first == 0) << index
+        while passed:
+            applicable[found] = planning.usable[start + trailing_zeros(passed)]
+            found += 1
+            passed &= passed - 1
     for word in range(1, words):
         others, listed, found = bits[state * words + word], found, 0
         for operator in applicable[:listed]:
@@ -266,43 +271,46 @@ def _is_set(bits: Ints, state: int, words: int, condition: Condition) -> bool:
 
 
 @kernel
-def _comes_before(total: float, estimate: float, state: int, other: OpenState) -> bool:
-    """The order is total, so that every runtime expands the same states, whatever its heap."""
-    wins_tie = (estimate < other.estimate) | ((estimate == other.estimate) & (state < other.state))
-    return (total < other.total) | ((total == other.total) & wins_tie)
+def _comes_before(total: int, estimate: int, state: int, other: OpenState) -> bool:
+    """Order by total, then estimate, then state, so that every runtime expands the same states.
 
-
-@kernel
-def _put(heap: Table[OpenState], states: Table[SearchState], place: int, state: int) -> None:
-    entry = heap[place]
-    entry.total = states[state].cost + states[state].estimate
-    entry.estimate = states[state].estimate
-    entry.state = state
-    states[state].place = place
+    For whole numbers, a < b + 1 means a <= b. So winning a tie adds 1 to the other side, without a branch.
+    """
+    wins_tie = estimate < other.estimate + int(state < other.state)
+    return total < other.total + int(wins_tie)
 
 
 @kernel
 def _sift_up(heap: Table[OpenState], states: Table[SearchState], place: int, state: int) -> None:
     """Put a state that is new, or has become cheaper, at `place` in the heap or above it."""
-    estimate = states[state].estimate
-    total = states[state].cost + estimate
+    estimate = _bits_of(states[state].estimate)
+    total = _bits_of(states[state].cost + states[state].estimate)
     while place > 0 and _comes_before(total, estimate, state, heap[(place - 1) >> 1]):
         heap[place] = heap[(place - 1) >> 1]
         states[heap[place].state].place = place
         place = (place - 1) >> 1
-    _put(heap, states, place, state)
+    entry = heap[place]
+    entry.total = total
+    entry.estimate = estimate
+    entry.state = state
+    states[state].place = place
+
+
+@kernel
+def _bits_of(number: float) -> int:
+    """Floats that are not negative have the same order as their bits."""
+    return int(np.float64(number).view(np.int64))
 
 
 @kernel
 def _pop(heap: Table[OpenState], states: Table[SearchState], size: int) -> int:
     """Remove the first state. Its hole sinks to a leaf, where the last entry fills it."""
     first, place, last = heap[0].state, 0, size - 1
+    heap[last].total = _AFTER_ALL  # so that it stays where it is meanwhile
     while 2 * place + 1 < last:
-        child = 2 * place + 1
-        right = heap[child + 1]  # which may be the last entry
-        child += int(
-            _comes_before(right.total, right.estimate, right.state, heap[child]) & (child + 1 < last)
-        )
+        child = (2 * place + 1) & _LOW_31  # which tells the compiler that no index is negative
+        right = heap[child + 1]
+        child += int(_comes_before(right.total, right.estimate, right.state, heap[child]))
         heap[place] = heap[child]
         states[heap[place].state].place = place
         place = child

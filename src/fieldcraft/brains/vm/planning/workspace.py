@@ -8,7 +8,7 @@ import numpy as np
 from fieldcraft.brains.vm.evaluator import evaluate
 from fieldcraft.brains.vm.format import NONE, AgentPool, Bytecode, Op
 from fieldcraft.brains.vm.nodes.control import TIME_TOLERANCE
-from fieldcraft.brains.vm.planning.format import Masks, PlannerTables
+from fieldcraft.brains.vm.planning.format import PlannerTables
 from fieldcraft.core.jit import kernel, subroutine
 from fieldcraft.core.tables import Bools, Floats, Int32, Ints, Table, columns, table
 
@@ -38,10 +38,10 @@ class SearchState:
 
 
 class OpenState:
-    """GOAP: an entry of the heap."""
+    """GOAP: an entry of the heap. Its costs are the bits of floats, which are quicker to compare."""
 
-    total: float  # the state's cost plus its estimate
-    estimate: float
+    total: int  # the state's cost plus its estimate
+    estimate: int
     state: int
 
 
@@ -71,7 +71,8 @@ class Planning(NamedTuple):
     shares: Floats  # GOAP, for each condition of the goal: what it adds to an estimate while it is unmet
     costs: Floats  # GOAP, for each operator: its cost if that is fixed, and otherwise 0
     usable: Ints  # GOAP: operators
-    usable_masks: Table[Masks]  # the first word of each of those
+    needs_set: Ints  # for each of those, from the first word of its Masks
+    needs_clear: Ints  # likewise
     applicable: Ints  # GOAP: operators
     states: Table[SearchState]
     bits: Ints  # GOAP: [state, word]
@@ -111,7 +112,8 @@ def new_planning(bytecode: Bytecode, pool: AgentPool, tables: PlannerTables) -> 
         shares=np.empty(conditions),
         costs=np.empty(operators),
         usable=np.empty(operators, np.int64),
-        usable_masks=table(Masks, operators),
+        needs_set=np.empty(operators, np.int64),
+        needs_clear=np.empty(operators, np.int64),
         applicable=np.empty(operators, np.int64),
         states=table(SearchState, states),
         bits=np.empty(int(((owners["budget"] + 1) * problems["words"]).max()), np.int64),
