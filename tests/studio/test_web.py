@@ -45,6 +45,7 @@ def test_in_an_empty_folder_a_bundled_bot_is_edited_rerun_compared_and_saved(stu
     page.fill("#source", MINE)
     page.keyboard.press("Control+s")
     expect_match(page, fc.compile_bot(MINE), "rusher")
+    expect(page.locator("#revert")).to_be_disabled()
     assert (studio.folder / "mine.bot").read_text() == MINE
 
     page.click("#new-bot")
@@ -158,7 +159,8 @@ def test_a_custom_game_is_edited_watched_and_compared(hill, studio_for, visit):
         expect(page.locator(f"#views [data-view={tab}]")).to_be_disabled()
         assert reason in page.get_attribute(f"#views [data-view={tab}]", "title")
     page.click("#words summary")
-    assert {"onHill", "rival", "Shove"} <= {*page.locator("#word-list dt").all_inner_texts()}
+    for word in ("onHill", "rival", "Shove"):
+        expect(page.locator("#word-list").get_by_role("button", name=word, exact=True)).to_be_visible()
 
     page.fill("#source", "")
     page.keyboard.type("Move riv")
