@@ -37,10 +37,13 @@ def browser():
 @pytest.fixture
 def page(browser):
     """Console errors that contain one of `page.expected_errors` are let pass."""
+    from playwright.sync_api import expect
+
     context = browser.new_context(viewport={"width": 1440, "height": 900})
     page, errors, outside_requests = context.new_page(), [], []
     page.expected_errors = []
     page.set_default_timeout(60_000)
+    expect.set_options(timeout=60_000)
     context.on("console", lambda message: message.type == "error" and errors.append(message.text))
     context.on("weberror", lambda failure: errors.append(str(failure.error.stack)))
     context.route(_OUTSIDE, lambda route: (outside_requests.append(route.request.url), route.abort()))

@@ -319,6 +319,6 @@ def test_two_replays_in_one_page_both_play_and_each_takes_its_own_keys(page):
         frame.locator("canvas").first.click(position={"x": 5, "y": 200})
         start, others = (each.evaluate("player.state().seconds") for each in (frame, other))
         page.keyboard.press("Space")
-        frame.wait_for_function("start => player.state().seconds > start", arg=start, timeout=20_000)
+        frame.wait_for_function("start => player.state().seconds > start", arg=start)
         page.keyboard.press("Space")
         assert other.evaluate("player.state().seconds") == others

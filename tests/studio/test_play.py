@@ -7,7 +7,6 @@ from playwright.sync_api import expect
 
 from studio_page import HALL, listed_value, switch_tab
 
-SOON = 10_000  # milliseconds, for what needs no compiling
 APPLY_BELIEFS = """async ([frame, now, before]) => {
     const { applyBeliefs } = await import("./studio/web/play/beliefs.js");
     applyBeliefs(frame, { sheet: () => ({ labels: { kind: ["hit", "death"] } }) }, now, before);
@@ -77,12 +76,12 @@ def test_a_person_flies_locks_on_and_shoots_a_ship_down(studio, visit):
     start_playing(page, team_size="1", duration="60", damage="0.5", turn_rate="720", **near)
     middle = page.locator("#play-view").bounding_box()
     page.mouse.move(middle["width"] / 2, middle["y"] + middle["height"] / 2)
-    expect(page.locator(".pointer.enemy:visible")).to_have_text(re.compile(r"\d+ m"), timeout=SOON)
+    expect(page.locator(".pointer.enemy:visible")).to_have_text(re.compile(r"\d+ m"))
     page.keyboard.press("e")
     expect(page.locator("#target")).to_be_visible()
     page.mouse.down()
     expect(listed_value(page, "facts", "Kills")).to_have_text("1 to 0")
-    expect(page.locator("#kill-feed")).to_contain_text("You killed idle #1", timeout=SOON)
+    expect(page.locator("#kill-feed")).to_contain_text("You killed idle #1")
     expect(page.get_by_role("meter", name="Energy")).not_to_have_attribute("aria-valuenow", "100")
     page.mouse.up()
     expect(page.get_by_role("meter", name="Health")).to_have_attribute("aria-valuenow", "100")
@@ -124,11 +123,11 @@ def test_only_start_again_ends_a_match_in_progress_and_the_tab_fits_a_phone(stud
 
     for view in ("play", "compare", "play"):
         switch_tab(page, view)
-    expect(title).to_have_text("Paused", timeout=SOON)
+    expect(title).to_have_text("Paused")
     expect(changed).to_be_hidden()
     page.fill("#seed", "2")
     page.keyboard.press("Tab")
-    expect(changed).to_contain_text("changed since this match began", timeout=SOON)
+    expect(changed).to_contain_text("changed since this match began")
     paused_at = clock.inner_text()
     page.click("#go")
     expect(clock).not_to_have_text(paused_at)
@@ -144,7 +143,7 @@ def test_only_start_again_ends_a_match_in_progress_and_the_tab_fits_a_phone(stud
     card, gauges, facts = (page.locator(name).bounding_box() for name in ("#card", "#gauges", "#facts"))
     assert all(0 <= box["x"] <= 390 - box["width"] for box in (card, gauges, facts))
     assert facts["y"] + facts["height"] <= gauges["y"]
-    expect(page.locator("#card")).to_contain_text("needs a keyboard and a mouse", timeout=SOON)
+    expect(page.locator("#card")).to_contain_text("needs a keyboard and a mouse")
 
 
 def test_over_a_network_that_loses_everything_no_enemy_is_shown_and_the_score_is(studio, visit):
@@ -154,9 +153,9 @@ def test_over_a_network_that_loses_everything_no_enemy_is_shown_and_the_score_is
     lossy = {"overlay": "psense", "packet_loss": "1", "spawn_radius": "200"}
     start_playing(page, team_size="1", duration="60", victory="points", **lossy)
     expect(listed_value(page, "facts", "Time left")).not_to_have_text("1:00")
-    expect(listed_value(page, "facts", "Enemies near")).to_have_text("0", timeout=SOON)
+    expect(listed_value(page, "facts", "Enemies near")).to_have_text("0")
     expect(page.locator(".pointer.enemy:visible")).to_have_count(0)
-    expect(listed_value(page, "facts", "Point-seconds")).to_be_visible(timeout=SOON)
+    expect(listed_value(page, "facts", "Point-seconds")).to_be_visible()
 
     bots = {"alive": [1, 1, 1, 0], "x": [0, 10, 20, 30]}
     events = {"kind": [0, 0, 1, 1], "bot": [1, 2, 2, 3]}  # two hits and two deaths

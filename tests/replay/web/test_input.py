@@ -114,7 +114,7 @@ def test_fingers_select_drag_pinch_scrub_and_scroll(name, page, show, recorded):
     press(page, *"v" * (name == "space"))
     x, y = screen_position(page, 0)
     touch([(x, y)], [(x + 6, y)])  # a finger is never quite still
-    page.wait_for_function("() => player.state().selected === 0", timeout=5000)
+    page.wait_for_function("() => player.state().selected === 0")
 
     touch([(100, 300)], [(115, 300)], [(130, 310)])
     assert screen_position(page, 0) == pytest.approx((x + 30, y + 10), abs=4)

@@ -115,7 +115,7 @@ def test_it_plays_pauses_steps_and_leaps_from_event_to_event(page, show, matches
 
     page.get_by_label("Speed").select_option("16")
     page.get_by_title("Play or pause").click()
-    expect(page.locator(".banner")).to_be_visible(timeout=60_000)
+    expect(page.locator(".banner")).to_be_visible()
     assert page.evaluate("player.state().playing") is False
 
 

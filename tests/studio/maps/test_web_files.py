@@ -55,8 +55,9 @@ def test_browser_tabs_share_their_edits_and_each_undoes_only_its_own(edit, page,
 
     two.box((10, 8), (17, 8))
     one.expect_area(1789)
+    lock = two.page.evaluate("async () => (await import('./studio/web/open-tabs.js')).thisTab")
     two.page.close()
-    page.wait_for_function("async () => (await navigator.locks.query()).held.length === 1")
+    page.evaluate("id => navigator.locks.request(id, { signal: AbortSignal.timeout(60000) }, () => {})", lock)
     page.click("#undo")
     one.expect_area(1797)
 
