@@ -174,7 +174,8 @@ def test_a_map_is_drawn_on_undone_and_saved(in_studio, studio):
 
 def test_a_person_captures_the_flag(in_studio):
     firefox = in_studio
-    firefox.choose("#team-1", "idle.rules")
+    for team in ("#team-0", "#team-1"):  # an ally that moved might reach the flag first
+        firefox.choose(team, "idle.rules")
     firefox.choose("#map", "hall.txt")
     firefox.click("#settings")
     settings = {
