@@ -1,10 +1,13 @@
-"""What Watch and Compare show is true of the files as they now stand, wherever those were changed."""
+"""What Watch, Compare and Play show is true of the files as they now stand, wherever those were changed."""
+
+import json
 
 from playwright.sync_api import expect
 
 import fieldcraft as fc
 
 from studio_page import (
+    HALL,
     MINE,
     another_tab,
     come_back,
@@ -199,3 +202,20 @@ def test_only_stop_ends_a_comparison_that_began_by_itself(visit, page):
     expect(page.locator("#compare")).to_be_focused()
     page.keyboard.press("Enter")
     expect(heading).to_have_text("Playing…")
+
+
+def test_play_waits_for_a_maps_version_so_that_it_is_not_taken_for_a_change(studio, visit):
+    studio.write("hall.txt", HALL)
+    page, asked = visit(), []
+    switch_tab(page, "play")
+    expect(page.locator("#go")).to_be_visible()
+    page.on("websocket", lambda socket: socket.on("framesent", lambda text: asked.append(json.loads(text))))
+    page.route("**/api/map/status", lambda _: None)
+    with page.expect_response("**/api/bot/uses"):
+        page.select_option("#map", "hall.txt")
+    page.unroute("**/api/map/status")  # which lets the held requests go on
+    page.click("#go")
+    page.keyboard.press("Escape")
+    expect(page.locator("#card-title")).to_have_text("Paused")
+    assert asked[0]["map"]["version"] == studio.ask("map/status", name="hall.txt", version=None)["version"]
+    expect(page.locator("#changed")).to_be_hidden()

@@ -81,6 +81,12 @@ export class StudioState extends EventTarget {
     return Promise.all([this.#lastRefresh, this.maps.refresh(this.choices.map)]);
   }
 
+  /** Learn which version of the chosen map to play, if that is not yet known. */
+  async learnMapVersion() {
+    const { map } = this.choices;
+    if (map && !this.maps.status(map)) await this.maps.refresh(map);
+  }
+
   /** Save a bot's draft to the file `target`, which is its own or a new one. */
   async saveBot(/** @type {string} */ name, /** @type {string} */ target) {
     this.#stamps.set(target, await this.bots.save(name, target));

@@ -35,8 +35,7 @@ export function mountWatch(state, pane) {
     view.ariaBusy = "true";
     playerHost.hold();
     try {
-      const { map } = state.choices;
-      if (map && !state.maps.status(map)) await state.maps.refresh(map); // to learn which version to play
+      await state.learnMapVersion();
       if (isStale()) return;
       const setup = state.setup();
       const texts = state.bots.texts();

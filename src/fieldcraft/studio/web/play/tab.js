@@ -6,7 +6,7 @@
 /** @import { Dashboard, SeatInfo } from "./types.js" */
 import { mountLiveView } from "../../../replay/web/live.js";
 import { byId, element, showText } from "../../../web/dom.js";
-import { openSocket } from "../api.js";
+import { oneAtATime, openSocket, userMessage } from "../api.js";
 import { applyBeliefs } from "./beliefs.js";
 import { mountHud, placeMarks, showControls, showDashboard } from "./hud.js";
 import { InputReader } from "./input.js";
@@ -34,12 +34,17 @@ export function mountPlay(/** @type {StudioState} */ state) {
     match?.end();
     match = undefined;
   }
-  function restart() {
+  const restart = oneAtATime(async (isStale) => {
     discard();
-    hasChanged = hasNews = state.changeDetector();
     showText(changed, "");
+    byId("div", "hud").hidden = true;
+    showControls(null);
+    showCard("Getting ready…", "A game is compiled before its first match, once, which can take a minute.");
+    await state.learnMapVersion().catch(userMessage); // the match itself reports an error that lasts
+    if (isStale() || byId("section", "play-view").hidden) return;
+    hasChanged = hasNews = state.changeDetector();
     match = new LiveMatch(state);
-  }
+  });
   function show() {
     if (match?.stage === "playing") {
       showText(changed, hasChanged() ? CHANGED : "");
@@ -91,9 +96,6 @@ class LiveMatch {
     const [own, ...rivals] = state.choices.bots;
     let opening = new Uint8Array();
     byId("div", "scene").replaceChildren(this.#holder);
-    byId("div", "hud").hidden = true;
-    showControls(null);
-    showCard("Getting ready…", "A game is compiled before its first match, once, which can take a minute.");
     this.#socket = openSocket(
       "play",
       state.setup(),
