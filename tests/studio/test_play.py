@@ -35,9 +35,12 @@ def test_a_person_shoots_and_captures_the_flag(studio, visit):
     page.mouse.move(500, 100)
     expect(page.locator("#target")).to_be_visible()
     page.mouse.down()
-    expect(listed_value(page, "facts", "Standing")).to_have_text("2 against 1")
+    expect(listed_value(page, "facts", "Standing")).to_have_text("2 against 0")
     page.mouse.up()
 
+    page.click("#again")
+    page.click("#go")
+    expect(listed_value(page, "facts", "Standing")).to_have_text("2 against 2")
     page.keyboard.press("Escape")
     expect(page.locator("#card-title")).to_have_text("Paused")
     page.click("#go")
