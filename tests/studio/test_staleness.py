@@ -194,11 +194,15 @@ def test_only_stop_ends_a_comparison_that_began_by_itself(visit, page):
     switch_tab(page, "compare")
     heading = page.locator("#results h1")
     expect(heading).to_have_text("Playing…")
-    page.click("#compare")
-    assert heading.inner_text() == "Playing…"
-
-    page.get_by_role("button", name="Stop").click()
-    expect(heading).to_have_text("Stopped")
+    with holding_back(page, "files") as wait_for_request:  # so that Compare is still pending at Stop
+        page.click("#compare")
+        wait_for_request()
+        assert heading.inner_text() == "Playing…"
+        page.get_by_role("button", name="Stop").click()
+    for _ in range(3):  # looks at the folder take turns, so the one for Compare is then over
+        with page.expect_response("**/api/bot/uses"):
+            come_back(page)
+    assert heading.inner_text() == "Stopped"
     expect(page.locator("#compare")).to_be_focused()
     page.keyboard.press("Enter")
     expect(heading).to_have_text("Playing…")

@@ -34,6 +34,7 @@ export function mountCompare(/** @type {StudioState} */ state) {
   let hasChanged = () => false; // since that request was made
   let picked = { name: "", time: 0 }; // the old version that the user has chosen in place of the default
   let isVisible = false;
+  let isCancelled = false; // by Stop or by leaving the tab, since a comparison was last asked for
   /** @type {Map<string, boolean>} Whether an old version has errors, by its bot's name and its time. */
   const hasErrors = new Map();
 
@@ -75,9 +76,14 @@ export function mountCompare(/** @type {StudioState} */ state) {
     }
   }
 
-  const start = oneAtATime(async (isStale) => {
+  function start() {
+    isCancelled = false;
+    prepareAndPlay();
+  }
+
+  const prepareAndPlay = oneAtATime(async (isStale) => {
     await prepare().catch(userMessage); // the comparison itself reports an error that lasts
-    if (isStale() || !isVisible) return;
+    if (isStale() || isCancelled) return;
     const current = dropIfStale();
     if (!current || (current.isShown && errorText.hidden) || !pairs.reportValidity()) return;
 
@@ -131,7 +137,10 @@ export function mountCompare(/** @type {StudioState} */ state) {
   }
 
   button.onclick = start;
-  stopButton.onclick = () => stop(element("h1", "muted", "Stopped"));
+  stopButton.onclick = () => {
+    isCancelled = true;
+    stop(element("h1", "muted", "Stopped"));
+  };
   pairs.oninput = dropIfStale;
   pairs.onkeydown = ({ key }) => {
     if (key === "Enter") start();
@@ -149,6 +158,7 @@ export function mountCompare(/** @type {StudioState} */ state) {
     },
     hide() {
       isVisible = false;
+      isCancelled = true;
       if (socket) stop();
     },
   };
